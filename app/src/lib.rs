@@ -1,0 +1,1 @@
+//! LevPro Desktop: chat with a local model that works through MCP tools.

@@ -1,0 +1,1 @@
+//! What can be switched on: servers, their packages, and models.

@@ -1,0 +1,1 @@
+//! What the model reads, and how its output is read.

@@ -1,0 +1,1 @@
+//! The inference worker and model conversion, on llama.cpp.

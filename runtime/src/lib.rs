@@ -1,0 +1,1 @@
+//! Runs turns: routing, approval, MCP servers and stored chats.

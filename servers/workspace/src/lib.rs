@@ -1,0 +1,1 @@
+//! Touches a user's folder safely: confinement, text, undo and the jail.
