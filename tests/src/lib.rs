@@ -1,1 +1,5 @@
-//! End-to-end tests, their support code, and benchmarks.
+//! Support code for the end-to-end tests and the benchmarks.
+
+mod locations;
+
+pub use locations::{levpro_path, test_cache};
