@@ -1,0 +1,34 @@
+//! A chat as the host knows it, in no model's format.
+
+use serde_json::Value;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct ToolSpec {
+    pub name: String,
+    pub description: String,
+    /// The JSON Schema of the arguments, as [`compact_schema`](crate::compact_schema) returns it.
+    pub parameters: Value,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct ToolCall {
+    pub id: String,
+    pub name: String,
+    pub arguments: Value,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Message {
+    User(String),
+    Assistant { text: String, reasoning: String, calls: Vec<ToolCall> },
+    ToolResult { call_id: String, name: String, text: String },
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Conversation {
+    pub system: String,
+    pub tools: Vec<ToolSpec>,
+    pub messages: Vec<Message>,
+    /// Whether to ask a model that can reason before it answers to do so.
+    pub thinking: bool,
+}

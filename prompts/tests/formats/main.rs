@@ -1,0 +1,10 @@
+//! The chat formats, through the crate's public interface.
+
+mod choosing;
+mod gbnf;
+mod grammars;
+mod parsing;
+mod published;
+mod rendering;
+mod schemas;
+mod support;
