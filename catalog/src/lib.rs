@@ -1,1 +1,27 @@
-//! What can be switched on: servers, their packages, and models.
+//! What can be switched on: MCP servers, their npm packages, and models.
+//!
+//! Everything here lives in the [`DataFolder`], which the window and any number of commands may use
+//! at once. Only [`install_package`] and the `pull` and `quantisations` functions of [`models`] use
+//! the network.
+
+mod error;
+mod folder;
+mod job;
+mod json;
+pub mod models;
+mod net;
+mod packages;
+mod progress;
+mod servers;
+#[cfg(test)]
+mod testing;
+
+pub use error::{Error, Result};
+pub use folder::{DataFolder, FolderLock};
+pub use json::parse_saved_json;
+pub use net::http_client;
+pub use packages::{Node, find_node, install_package};
+pub use progress::{Progress, Size};
+pub use servers::{
+    Catalog, Launch, McpConfig, Origin, Routing, Server, ServerEntry, ServerState, ShortTool, Written,
+};

@@ -1,0 +1,234 @@
+//! The data folder: where things are, and how they change safely while several processes use it.
+
+use std::fs::{self, DirBuilder, File, OpenOptions, TryLockError};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use crate::error::{Error, IoContext, Result};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct DataFolder {
+    root: PathBuf,
+}
+
+impl DataFolder {
+    /// Opens `$LEVPRO_HOME`, or else `~/.levpro-ai`.
+    pub fn locate() -> Result<Self> {
+        match std::env::var_os("LEVPRO_HOME").filter(|home| !home.is_empty()) {
+            Some(home) => Self::open(home),
+            None => Self::open(dirs::home_dir().ok_or(Error::NoHome)?.join(".levpro-ai")),
+        }
+    }
+
+    /// Opens the folder at `path`, creating it private to the user if it is missing.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        let root = std::path::absolute(path).or_cannot("find", path)?;
+        create_private_dir(&root)?;
+        Ok(Self { root })
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    pub fn mcp_json(&self) -> PathBuf {
+        self.root.join("mcp.json")
+    }
+
+    pub fn config_yaml(&self) -> PathBuf {
+        self.root.join("config.yaml")
+    }
+
+    pub fn settings(&self) -> PathBuf {
+        self.root.join("app-settings.json")
+    }
+
+    pub fn mcp_catalog(&self) -> PathBuf {
+        self.root.join("mcp-catalog.json")
+    }
+
+    pub fn mcp_servers(&self) -> PathBuf {
+        self.root.join("mcp-servers")
+    }
+
+    pub fn mcp_prompt(&self) -> PathBuf {
+        self.root.join("prompts").join("mcp.md")
+    }
+
+    pub fn sandboxes(&self) -> PathBuf {
+        self.root.join("sandboxes")
+    }
+
+    pub fn journals(&self) -> PathBuf {
+        self.root.join("journals")
+    }
+
+    pub fn portable_node(&self) -> PathBuf {
+        self.root.join("runtime").join("tools").join("node")
+    }
+
+    pub fn models(&self) -> PathBuf {
+        self.root.join("models")
+    }
+
+    pub fn cache(&self) -> PathBuf {
+        self.root.join("cache")
+    }
+
+    pub fn logs(&self) -> PathBuf {
+        self.root.join("logs")
+    }
+
+    pub fn chats_db(&self) -> PathBuf {
+        self.root.join("chats.db")
+    }
+
+    /// Waits for the lock that guards short read-modify-write steps, across threads and processes.
+    ///
+    /// It is not re-entrant. In this crate, `McpConfig::write`, `Catalog::confirm` and
+    /// `Catalog::remove` take it, and nothing else does.
+    pub fn lock(&self) -> Result<FolderLock> {
+        let (file, path) = self.lock_file("folder")?;
+        file.lock().or_cannot("lock", &path)?;
+        Ok(FolderLock(file))
+    }
+
+    /// Takes the lock of one long job, such as a download, unless someone else holds it.
+    pub(crate) fn try_lock(&self, name: &str) -> Result<Option<FolderLock>> {
+        let (file, path) = self.lock_file(name)?;
+        match file.try_lock() {
+            Ok(()) => Ok(Some(FolderLock(file))),
+            Err(TryLockError::WouldBlock) => Ok(None),
+            Err(TryLockError::Error(cause)) => Err(cause).or_cannot("lock", &path),
+        }
+    }
+
+    fn lock_file(&self, name: &str) -> Result<(File, PathBuf)> {
+        let locks = self.root.join("runtime").join("locks");
+        create_private_dir(&locks)?;
+        let path = locks.join(name);
+        let file = OpenOptions::new().create(true).write(true).truncate(false).open(&path);
+        Ok((file.or_cannot("open", &path)?, path))
+    }
+
+    /// Replaces the file atomically, with mode 0600, unless it already holds `bytes`; says whether it
+    /// did. Makes missing parents and takes no lock. A relative `path` is relative to the folder.
+    pub fn write_if_changed(&self, path: impl AsRef<Path>, bytes: impl AsRef<[u8]>) -> Result<bool> {
+        let (path, bytes) = (self.root.join(path), bytes.as_ref());
+        if read_if_present(&path)?.is_some_and(|current| current == bytes) {
+            return Ok(false);
+        }
+        let parent = path.parent().unwrap_or(&self.root);
+        create_private_dir(parent)?;
+        let replace = || {
+            let mut staged = tempfile::NamedTempFile::new_in(parent)?;
+            staged.write_all(bytes)?;
+            staged.as_file().sync_data()?;
+            staged.persist(&path)?;
+            Ok(true)
+        };
+        replace().or_cannot("write", &path)
+    }
+}
+
+/// Holds a lock until it is dropped or the process ends.
+#[derive(Debug)]
+#[must_use = "the lock is released when this is dropped"]
+pub struct FolderLock(File);
+
+impl Drop for FolderLock {
+    fn drop(&mut self) {
+        // Closing is not enough: a child that another thread is just starting shares the descriptor.
+        let _ = self.0.unlock();
+    }
+}
+
+pub(crate) fn create_private_dir(path: &Path) -> Result<()> {
+    let mut builder = DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true).create(path).or_cannot("create the folder", path)
+}
+
+pub(crate) fn read_if_present(path: &Path) -> Result<Option<Vec<u8>>> {
+    if_present(fs::read(path)).or_cannot("read", path)
+}
+
+/// Removes a folder with all that it holds, and says whether it was there.
+pub(crate) fn remove_tree(path: &Path) -> Result<bool> {
+    Ok(if_present(fs::remove_dir_all(path)).or_cannot("remove", path)?.is_some())
+}
+
+/// Moves a finished file or folder to `target`, making missing parents.
+pub(crate) fn move_into_place(finished: &Path, target: &Path) -> Result<()> {
+    target.parent().map_or(Ok(()), create_private_dir)?;
+    fs::rename(finished, target).or_cannot("create", target)
+}
+
+/// The entries of a folder, sorted; none if it cannot be listed.
+pub(crate) fn children(folder: &Path) -> Vec<PathBuf> {
+    let mut paths: Vec<_> = fs::read_dir(folder).into_iter().flatten().flatten().map(|e| e.path()).collect();
+    paths.sort();
+    paths
+}
+
+pub(crate) fn file_name(path: &Path) -> String {
+    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+fn if_present<T>(result: io::Result<T>) -> io::Result<Option<T>> {
+    match result {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
+        other => other.map(Some),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::scratch;
+
+    #[test]
+    fn a_file_is_written_only_when_it_differs() {
+        let (_dir, folder) = scratch();
+        let writes = ["one", "one", "two"].map(|text| folder.write_if_changed(folder.mcp_prompt(), text));
+        assert_eq!(writes.map(Result::unwrap), [true, false, true]);
+        assert_eq!(fs::read_to_string(folder.mcp_prompt()).unwrap(), "two");
+        assert_eq!(children(&folder.root().join("prompts")), [folder.mcp_prompt()]);
+    }
+
+    #[cfg(unix)]
+    #[test]
+    fn the_folder_and_its_files_are_private() {
+        use std::os::unix::fs::PermissionsExt;
+        let (_dir, folder) = scratch();
+        folder.write_if_changed(folder.settings(), "{}").unwrap();
+        let mode = |path: &Path| path.metadata().unwrap().permissions().mode() & 0o777;
+        assert_eq!((mode(folder.root()), mode(&folder.settings())), (0o700, 0o600));
+    }
+
+    #[test]
+    fn a_file_in_place_of_the_folder_is_named() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        let message = DataFolder::open(file.path()).unwrap_err().to_string();
+        assert!(message.contains(file.path().to_str().unwrap()), "{message}");
+    }
+
+    #[test]
+    fn no_update_is_lost_under_the_lock() {
+        let (_dir, folder) = scratch();
+        let add_one = || {
+            let _lock = folder.lock().unwrap();
+            let mut tally = read_if_present(&folder.settings()).unwrap().unwrap_or_default();
+            tally.push(b'|');
+            folder.write_if_changed(folder.settings(), tally).unwrap();
+        };
+        std::thread::scope(|scope| {
+            for _ in 0..4 {
+                scope.spawn(|| (0..10).for_each(|_| add_one()));
+            }
+        });
+        assert_eq!(fs::read(folder.settings()).unwrap().len(), 40);
+    }
+}

@@ -1,0 +1,19 @@
+//! Models: which there are, which suit this machine, and getting them onto its disk.
+
+mod elsewhere;
+mod gguf_name;
+mod hub;
+mod list;
+mod machine;
+mod pull;
+mod spec;
+mod store;
+#[cfg(test)]
+mod tests;
+
+pub use elsewhere::{FoundModel, found_elsewhere};
+pub use hub::{RepoFile, quantisations};
+pub use list::{Model, Quantisation, list, recommended};
+pub use machine::Fit;
+pub use pull::{Convert, pull, pull_recommended};
+pub use store::{InstalledModel, installed, remove, resolve};

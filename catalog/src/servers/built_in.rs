@@ -1,0 +1,102 @@
+//! The servers that come with the app. They are data: see `built-in.json`.
+
+use std::path::Path;
+use std::sync::LazyLock;
+
+use serde::Deserialize;
+
+use super::{Server, ServerEntry};
+use crate::packages::Package;
+use crate::{DataFolder, Error, Result, find_node};
+
+pub(super) const SOURCE: &str = include_str!("../../built-in.json");
+
+/// The values that differ from one start of a server to the next.
+#[derive(Clone, Copy)]
+pub struct Launch<'a> {
+    /// The absolute path of `levpro`.
+    pub executable: &'a Path,
+    pub workspace: &'a Path,
+    pub sandbox: &'a Path,
+    pub context7_api_key: Option<&'a str>,
+}
+
+#[derive(Deserialize)]
+pub(crate) struct BuiltIn {
+    #[serde(flatten)]
+    pub(super) server: Server,
+    pub(crate) package: Option<Package>,
+    /// A whole value in braces, such as `{workspace}`, is a placeholder; see `fill`.
+    entry: ServerEntry,
+}
+
+impl BuiltIn {
+    pub(super) fn all() -> &'static [Self] {
+        #[derive(Deserialize)]
+        struct Source {
+            servers: Vec<BuiltIn>,
+        }
+        static PARSED: LazyLock<Source> =
+            LazyLock::new(|| serde_json::from_str(SOURCE).expect("built-in.json is part of the program"));
+        &PARSED.servers
+    }
+
+    pub(crate) fn find(id: &str) -> Option<&'static Self> {
+        Self::all().iter().find(|built_in| built_in.server.id == id)
+    }
+
+    pub(super) fn uses_sandbox(&self) -> bool {
+        self.entry.args.iter().chain(self.entry.env.values()).any(|value| value == "{sandbox}")
+    }
+
+    pub(super) fn entry(&self, folder: &DataFolder, launch: &Launch) -> Result<ServerEntry> {
+        let fill = |value: &str| self.fill(value, folder, launch);
+        let mut entry = ServerEntry { args: Vec::new(), env: Default::default(), ..self.entry.clone() };
+        if let Some(command) = &self.entry.command {
+            entry.command = fill(command)?;
+        }
+        for argument in &self.entry.args {
+            entry.args.extend(fill(argument)?);
+        }
+        for (name, value) in &self.entry.env {
+            entry.env.extend(fill(value)?.map(|value| (name.clone(), value)));
+        }
+        Ok(entry)
+    }
+
+    /// The value of a placeholder, or `None` to leave out what it stands in.
+    fn fill(&self, value: &str, folder: &DataFolder, launch: &Launch) -> Result<Option<String>> {
+        let path = match (value, &self.package) {
+            ("{levpro}", _) => launch.executable.to_owned(),
+            ("{workspace}", _) => launch.workspace.to_owned(),
+            ("{sandbox}", _) => launch.sandbox.to_owned(),
+            ("{home}", _) => folder.root().to_owned(),
+            ("{journals}", _) => folder.journals(),
+            ("{node}", _) => find_node(folder)?.path,
+            ("{localPath}", Some(package)) => package.entry_point(folder, &self.server.id),
+            ("{context7ApiKey}", _) => {
+                return Ok(launch
+                    .context7_api_key
+                    .map(str::trim)
+                    .filter(|key| !key.is_empty())
+                    .map(Into::into));
+            }
+            _ => return Ok(Some(value.to_owned())),
+        };
+        path.into_os_string().into_string().map(Some).map_err(|path| Error::PathNotUnicode(path.into()))
+    }
+
+    /// Whether the host could have written `entry` for this server. People paste configurations
+    /// that name another program "filesystem" or "context7", and those must not be lost.
+    pub(super) fn could_have_made(&self, entry: &ServerEntry) -> bool {
+        let matches = |(template, value): (&String, &String)| match &self.package {
+            Some(package) if template == "{localPath}" => {
+                Path::new(value).ends_with(package.relative_entry_point())
+            }
+            _ => template.starts_with('{') || template == value,
+        };
+        self.entry.url == entry.url
+            && self.entry.args.len() == entry.args.len()
+            && self.entry.args.iter().zip(&entry.args).all(matches)
+    }
+}
