@@ -9,7 +9,7 @@ use crate::ToolSpec;
 
 const BREAK: char = '\u{200B}';
 
-/// Gemma's vocabulary lists these among its special tokens, yet they are ordinary text to the model.
+/// Some vocabularies add these as tokens of their own, yet they are ordinary text to the model.
 const HTML_TAGS: &str = "a b blockquote body caption code div em footer h1 h2 h3 h4 h5 h6 html i iframe img \
                          li span strong sub sup table tbody td tfoot th thead tr u ul";
 
