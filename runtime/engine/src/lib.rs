@@ -1,1 +1,34 @@
 //! The inference worker and model conversion, on llama.cpp.
+//!
+//! llama.cpp aborts its process on some inputs, so the host never loads a model itself: it starts a
+//! worker that runs [`serve`], and speaks the [`protocol`] to it.
+
+mod backend;
+mod convert;
+mod engine;
+mod generate;
+mod gguf;
+mod machine;
+mod model;
+mod prompt;
+pub mod protocol;
+mod responder;
+mod score;
+mod sequence;
+mod slot;
+mod store;
+#[cfg(test)]
+mod tests;
+mod worker;
+
+pub use convert::{ConvertError, Quantisation, convert};
+pub use store::forget_chat;
+pub use worker::{serve, serve_on};
+
+/// Whether this build can use a GPU. llama.cpp always includes Metal on Apple silicon.
+pub const HAS_GPU_BACKEND: bool = cfg!(any(
+    feature = "cuda",
+    feature = "metal",
+    feature = "vulkan",
+    all(target_os = "macos", target_arch = "aarch64")
+));

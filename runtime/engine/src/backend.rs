@@ -1,0 +1,55 @@
+//! llama.cpp's process-wide parts: its start, and its log.
+
+use std::ffi::{CStr, c_char, c_void};
+use std::fmt::Display;
+use std::io::{self, Write};
+use std::ptr;
+use std::sync::{LazyLock, Mutex, PoisonError};
+
+use llama_cpp_2::llama_backend::LlamaBackend;
+use llama_cpp_sys_2 as sys;
+
+use crate::machine;
+use crate::protocol::Failure;
+
+/// llama.cpp's functions return a bare null, and log the cause before its consequences.
+static FIRST_ERROR: Mutex<Option<String>> = Mutex::new(None);
+
+/// Starts llama.cpp on first use, if this processor can run it.
+#[allow(unsafe_code)]
+pub(crate) fn get() -> Result<&'static LlamaBackend, Failure> {
+    static BACKEND: LazyLock<Result<LlamaBackend, Failure>> = LazyLock::new(|| {
+        machine::check_instructions()?;
+        // SAFETY: the callback lives for ever and uses no user data.
+        unsafe { sys::llama_log_set(Some(on_log), ptr::null_mut()) };
+        LlamaBackend::init().map_err(|error| Failure::Other(format!("llama.cpp did not start: {error}.")))
+    });
+    BACKEND.as_ref().map_err(Clone::clone)
+}
+
+/// Runs a call into llama.cpp, and replaces its error by the cause that llama.cpp logged.
+pub(crate) fn explained<T, E: Display>(call: impl FnOnce() -> Result<T, E>) -> Result<T, String> {
+    let take = || FIRST_ERROR.lock().unwrap_or_else(PoisonError::into_inner).take();
+    take();
+    call().map_err(|error| take().unwrap_or_else(|| error.to_string()))
+}
+
+/// Unlike `eprintln!`, this survives a host that has closed the pipe.
+pub(crate) fn log(message: impl Display) {
+    let _ = writeln!(io::stderr(), "{message}");
+}
+
+#[allow(unsafe_code)]
+unsafe extern "C" fn on_log(level: sys::ggml_log_level, text: *const c_char, _: *mut c_void) {
+    if text.is_null() || !matches!(level, sys::GGML_LOG_LEVEL_WARN | sys::GGML_LOG_LEVEL_ERROR) {
+        return;
+    }
+    // SAFETY: llama.cpp passes a terminated string that outlives this call.
+    let text = unsafe { CStr::from_ptr(text) }.to_string_lossy();
+    let text = text.trim_end();
+    log(text);
+    if level == sys::GGML_LOG_LEVEL_ERROR {
+        let cause = text.split_once(": ").map_or(text, |(_function, cause)| cause);
+        FIRST_ERROR.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert_with(|| cause.to_owned());
+    }
+}

@@ -1,0 +1,57 @@
+//! Answers requests with one loaded model.
+
+use crate::backend::log;
+use crate::generate::generate;
+use crate::model::Model;
+use crate::prompt::{Prompt, tokenize};
+use crate::protocol::{self, Done, Failure, Generate, Load, Score};
+use crate::responder::Responder;
+use crate::score::score;
+use crate::slot::{Purpose, Slot};
+use crate::store::Store;
+
+pub(crate) struct Engine<'m> {
+    model: &'m Model,
+    chat: Slot<'m>,
+    router: Slot<'m>,
+    store: Option<Store>,
+}
+
+impl<'m> Engine<'m> {
+    pub(crate) fn new(model: &'m Model, load: &Load) -> Self {
+        let store = load.cache_dir.as_ref().and_then(|cache_dir| {
+            Store::open(cache_dir, &load.path, model.on_gpu)
+                .inspect_err(|error| log(format_args!("no states will be saved: {error}")))
+                .ok()
+        });
+        Self { model, chat: Slot::new(model), router: Slot::new(model), store }
+    }
+
+    pub(crate) fn generate(&mut self, request: &Generate, responder: &Responder) -> Result<Done, Failure> {
+        let prompt = Prompt::new(self.model, &request.prompt, request.shared_prefix)?;
+        let predict = request.max_tokens != Some(0);
+        let purpose = Purpose { chat: request.chat.as_deref(), predict, continues: true };
+        let start = self.chat.read(&prompt, purpose, self.store.as_mut(), responder)?;
+        generate(self.model, &mut self.chat.sequence, &start, request, responder)
+    }
+
+    pub(crate) fn score(&mut self, request: &Score, responder: &Responder) -> Result<Vec<f32>, Failure> {
+        let prompt = Prompt::new(self.model, &request.prompt, request.shared_prefix)?;
+        let (slot, continues) = match request.keep {
+            protocol::Slot::Chat => (&mut self.chat, true),
+            protocol::Slot::Router => (&mut self.router, false),
+        };
+        let purpose = Purpose { chat: None, predict: true, continues };
+        let start = slot.read(&prompt, purpose, self.store.as_mut(), responder)?;
+        score(self.model, &mut slot.sequence, &start.logits, &request.choices, responder)
+    }
+
+    pub(crate) fn count(&self, text: &str) -> u32 {
+        tokenize(self.model, text).len() as u32
+    }
+
+    /// Starts to save the chat. Dropping the engine waits for the end of it.
+    pub(crate) fn save(&mut self) {
+        self.chat.save(self.store.as_mut());
+    }
+}

@@ -1,0 +1,189 @@
+//! Checks a GGUF file before llama.cpp sees it, which would abort or fail without saying why.
+
+use std::collections::HashMap;
+use std::fs::File;
+use std::io::{self, BufReader, Read};
+use std::path::Path;
+
+use llama_cpp_sys_2 as sys;
+
+use super::{DEFAULT_ALIGNMENT, MAGIC, row_size};
+use crate::protocol::Failure;
+
+/// Longer arrays describe the vocabulary, not the layers.
+const LONGEST_KEPT_ARRAY: u64 = 1024;
+const LONGEST_KEY: u64 = u16::MAX as u64;
+
+/// The header of a file that is long enough for all its tensors.
+pub(crate) struct Header {
+    /// Integer and boolean settings: one value, or one for each layer.
+    numbers: HashMap<String, Vec<u64>>,
+    pub file_size: u64,
+}
+
+impl Header {
+    pub(crate) fn read(path: &Path) -> Result<Self, Failure> {
+        let parsed = Decoder::open(path).and_then(Decoder::header);
+        let path = path.to_owned();
+        parsed.map_err(|problem| match problem {
+            Problem::Malformed(reason) => Failure::NotGguf { path, reason: reason.to_owned() },
+            Problem::Short { expected, actual } => Failure::Truncated { path, expected, actual },
+            Problem::Io(error) if error.kind() == io::ErrorKind::NotFound => Failure::MissingFile { path },
+            Problem::Io(error) => Failure::Other(format!(
+                "The model file {} cannot be read: {error}. Check its permissions.",
+                path.display()
+            )),
+        })
+    }
+
+    /// A setting of the model's architecture, named without the architecture's prefix.
+    pub(crate) fn numbers(&self, setting: &str) -> &[u64] {
+        self.numbers.get(setting).map_or(&[], Vec::as_slice)
+    }
+
+    pub(crate) fn number(&self, setting: &str) -> Option<u64> {
+        self.numbers(setting).first().copied()
+    }
+}
+
+enum Problem {
+    Malformed(&'static str),
+    Short { expected: u64, actual: u64 },
+    Io(io::Error),
+}
+
+impl From<io::Error> for Problem {
+    fn from(error: io::Error) -> Self {
+        Self::Io(error)
+    }
+}
+
+const DAMAGED: Problem = Problem::Malformed("its header is damaged");
+
+struct Decoder {
+    file: BufReader<File>,
+    position: u64,
+    file_size: u64,
+}
+
+impl Decoder {
+    fn open(path: &Path) -> Result<Self, Problem> {
+        let metadata = path.metadata()?;
+        if !metadata.is_file() {
+            return Err(Problem::Malformed("it is not a file"));
+        }
+        Ok(Self { file: BufReader::new(File::open(path)?), position: 0, file_size: metadata.len() })
+    }
+
+    fn header(mut self) -> Result<Header, Problem> {
+        if self.bytes(4)? != MAGIC {
+            return Err(Problem::Malformed("it does not start as one"));
+        }
+        if !matches!(self.number(4)?, 2 | 3) {
+            return Err(Problem::Malformed("this build reads only versions 2 and 3 of the format"));
+        }
+        let (tensors, settings) = (self.number(8)?, self.number(8)?);
+
+        let mut numbers = HashMap::new();
+        for _ in 0..settings {
+            let (key, kind) = (self.key()?, self.number(4)?);
+            let values = self.value(kind as sys::gguf_type)?;
+            if let Some((_, setting)) = key.split_once('.').filter(|_| !values.is_empty()) {
+                numbers.insert(setting.to_owned(), values);
+            }
+        }
+        let header = Header { numbers, file_size: self.file_size };
+
+        let mut data_size = 0;
+        for _ in 0..tensors {
+            data_size = data_size.max(self.tensor_end()?);
+        }
+        if tensors > 0 {
+            let alignment = header.number("alignment").unwrap_or(DEFAULT_ALIGNMENT);
+            self.position = self.position.checked_next_multiple_of(alignment).ok_or(DAMAGED)?;
+            self.claim(data_size)?;
+        }
+        Ok(header)
+    }
+
+    /// Reads a value, and returns it if it is an integer, a boolean or a short array of them.
+    fn value(&mut self, kind: sys::gguf_type) -> Result<Vec<u64>, Problem> {
+        let (element, count) = match kind {
+            sys::GGUF_TYPE_ARRAY => (self.number(4)? as sys::gguf_type, self.number(8)?),
+            _ => (kind, 1),
+        };
+        let (width, is_integer) = match element {
+            sys::GGUF_TYPE_UINT8 | sys::GGUF_TYPE_INT8 | sys::GGUF_TYPE_BOOL => (1, true),
+            sys::GGUF_TYPE_UINT16 | sys::GGUF_TYPE_INT16 => (2, true),
+            sys::GGUF_TYPE_UINT32 | sys::GGUF_TYPE_INT32 => (4, true),
+            sys::GGUF_TYPE_UINT64 | sys::GGUF_TYPE_INT64 => (8, true),
+            sys::GGUF_TYPE_FLOAT32 => (4, false),
+            sys::GGUF_TYPE_FLOAT64 => (8, false),
+            sys::GGUF_TYPE_STRING => {
+                for _ in 0..count {
+                    let length = self.number(8)?;
+                    self.skip(length)?;
+                }
+                return Ok(Vec::new());
+            }
+            _ => return Err(DAMAGED),
+        };
+        if is_integer && count <= LONGEST_KEPT_ARRAY {
+            return (0..count).map(|_| self.number(width)).collect();
+        }
+        self.skip(count.checked_mul(width as u64).ok_or(DAMAGED)?)?;
+        Ok(Vec::new())
+    }
+
+    /// Reads a tensor's description, and returns where its data ends.
+    fn tensor_end(&mut self) -> Result<u64, Problem> {
+        self.key()?;
+        let rank = self.number(4)?;
+        if rank > 4 {
+            return Err(DAMAGED);
+        }
+        let dimensions = (0..rank).map(|_| self.number(8)).collect::<Result<Vec<_>, _>>()?;
+        let (kind, offset) = (self.number(4)?, self.number(8)?);
+        let (&row_length, rows) = dimensions.split_first().unwrap_or((&1, &[]));
+        let row = row_size(kind as sys::ggml_type, row_length)
+            .ok_or(Problem::Malformed("it has a type of tensor that this build does not know"))?;
+        let size = rows.iter().try_fold(row, |size, &count| size.checked_mul(count));
+        size.and_then(|size| size.checked_add(offset)).ok_or(DAMAGED)
+    }
+
+    fn key(&mut self) -> Result<String, Problem> {
+        let length = self.number(8)?;
+        if length > LONGEST_KEY {
+            return Err(DAMAGED);
+        }
+        String::from_utf8(self.bytes(length)?).map_err(|_| DAMAGED)
+    }
+
+    fn number(&mut self, width: usize) -> Result<u64, Problem> {
+        self.claim(width as u64)?;
+        let mut bytes = [0; 8];
+        self.file.read_exact(&mut bytes[..width])?;
+        Ok(u64::from_le_bytes(bytes))
+    }
+
+    fn bytes(&mut self, length: u64) -> Result<Vec<u8>, Problem> {
+        self.claim(length)?;
+        let mut bytes = vec![0; length as usize];
+        self.file.read_exact(&mut bytes)?;
+        Ok(bytes)
+    }
+
+    fn skip(&mut self, length: u64) -> Result<(), Problem> {
+        self.claim(length)?;
+        Ok(self.file.seek_relative(length.cast_signed())?)
+    }
+
+    /// Accounts for the next `length` bytes, which the file must have.
+    fn claim(&mut self, length: u64) -> Result<(), Problem> {
+        self.position = self.position.checked_add(length).ok_or(DAMAGED)?;
+        if self.position > self.file_size {
+            return Err(Problem::Short { expected: self.position, actual: self.file_size });
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,98 @@
+//! Text as tokens.
+
+use llama_cpp_2::token::LlamaToken;
+
+use crate::model::Model;
+use crate::protocol::Failure;
+
+pub(crate) struct Prompt {
+    /// Never empty, and shorter than the context.
+    pub tokens: Vec<LlamaToken>,
+    /// How many of the tokens other prompts share.
+    pub shared: usize,
+}
+
+impl Prompt {
+    pub(crate) fn new(model: &Model, text: &str, shared_bytes: usize) -> Result<Self, Failure> {
+        let vocab = model.llama.vocab();
+        let with_bos = |text| {
+            let mut tokens = tokenize(model, text);
+            if vocab.should_add_bos() && tokens.first() != Some(&vocab.bos()) {
+                tokens.insert(0, vocab.bos());
+            }
+            tokens
+        };
+        let tokens = with_bos(text);
+        if tokens.is_empty() {
+            return Err(Failure::Other("The prompt is empty. Write a message first.".to_owned()));
+        }
+        if tokens.len() >= model.context_size {
+            return Err(Failure::PromptTooLong {
+                tokens: tokens.len() as u32,
+                limit: model.context_size as u32,
+            });
+        }
+        let shared = common_length(&tokens, &with_bos(&text[..text.floor_char_boundary(shared_bytes)]));
+        Ok(Self { tokens, shared })
+    }
+
+    /// The same text in as many of the `held` tokens as possible.
+    ///
+    /// A model often writes a word in other tokens than the tokenizer would choose, and the reply
+    /// comes back in the next prompt. A special token matches only itself, never its spelling.
+    pub(crate) fn respelled(&self, model: &Model, held: &[LlamaToken]) -> Vec<LlamaToken> {
+        let (mut old, mut new) = (0, 0);
+        while let Some((old_run, new_run)) = same_text(model, &held[old..], &self.tokens[new..]) {
+            old += old_run;
+            new += new_run;
+        }
+        let tokens = [&held[..old], &self.tokens[new..]].concat();
+        if tokens.len() < model.context_size { tokens } else { self.tokens.clone() }
+    }
+}
+
+/// The lengths of the shortest runs at the start of `left` and `right` that spell the same text.
+fn same_text(model: &Model, left: &[LlamaToken], right: &[LlamaToken]) -> Option<(usize, usize)> {
+    if left.first()? == right.first()? {
+        return Some((1, 1));
+    }
+    let mut sides = [(left, 0, Vec::new()), (right, 0, Vec::new())];
+    loop {
+        let behind = usize::from(sides[1].2.len() < sides[0].2.len());
+        let (tokens, taken, text) = &mut sides[behind];
+        let piece = model.piece(*tokens.get(*taken).filter(|&&token| !model.is_special(token))?);
+        if piece.is_empty() {
+            return None;
+        }
+        *taken += 1;
+        text.extend(piece);
+        let [(_, left_run, left_text), (_, right_run, right_text)] = &sides;
+        if common_length(left_text, right_text) < left_text.len().min(right_text.len()) {
+            return None;
+        }
+        if left_text.len() == right_text.len() {
+            return Some((*left_run, *right_run));
+        }
+    }
+}
+
+pub(crate) fn tokenize(model: &Model, text: &str) -> Vec<LlamaToken> {
+    model.llama.vocab().tokenize(text.as_bytes(), false, true)
+}
+
+/// Tokenizes text that follows other text. Some tokenizers put a space before whatever comes first.
+pub(crate) fn tokenize_continuation(model: &Model, text: &str) -> Vec<LlamaToken> {
+    let spells_text =
+        |tokens: &[LlamaToken]| tokens.iter().flat_map(|&token| model.piece(token)).eq(text.bytes());
+    let alone = tokenize(model, text);
+    if spells_text(&alone) {
+        return alone;
+    }
+    let anchored = tokenize(model, &format!("\n{text}"));
+    let after_anchor = anchored.strip_prefix(tokenize(model, "\n").as_slice());
+    after_anchor.filter(|tokens| spells_text(tokens)).map_or(alone, <[_]>::to_vec)
+}
+
+pub(crate) fn common_length<T: PartialEq>(left: &[T], right: &[T]) -> usize {
+    left.iter().zip(right).take_while(|(left, right)| left == right).count()
+}
