@@ -28,6 +28,8 @@ pub enum Error {
     ServerNotInstalled(String),
     #[error("The server {0} was found in mcp.json and stays off until you confirm it.")]
     ServerUnconfirmed(String),
+    #[error("The server {0} has just been changed. Look at it again before you confirm it.")]
+    ServerChanged(String),
     #[error("The server {0} is built in and cannot be removed. Switch it off instead.")]
     ServerBuiltIn(String),
     #[error(

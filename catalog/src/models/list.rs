@@ -129,7 +129,7 @@ static MODELS: [Model; 8] = [
         id: "smollm2-1.7b",
         name: "SmolLM2 1.7B",
         licence: APACHE,
-        bytes: 1_015_000_000,
+        bytes: 991_000_000,
         repo: "HuggingFaceTB/SmolLM2-1.7B-Instruct",
         file: "SmolLM2-1.7B-Instruct-Q4_0.gguf",
         source: Source::Safetensors { bytes: 3_422_777_952, quantisation: Quantisation::Q4_0 },

@@ -89,14 +89,15 @@ impl BuiltIn {
     /// Whether the host could have written `entry` for this server. People paste configurations
     /// that name another program "filesystem" or "context7", and those must not be lost.
     pub(super) fn could_have_made(&self, entry: &ServerEntry) -> bool {
-        let matches = |(template, value): (&String, &String)| match &self.package {
-            Some(package) if template == "{localPath}" => {
-                Path::new(value).ends_with(package.relative_entry_point())
+        // Only the start is compared, because another release may pass other arguments.
+        match &self.package {
+            Some(package) => entry.args.first().is_some_and(|script| {
+                Path::new(script)
+                    .ends_with(Path::new(&self.server.id).join("npm").join(package.relative_entry_point()))
+            }),
+            None => {
+                entry.url == self.entry.url && entry.args.iter().take(2).eq(self.entry.args.iter().take(2))
             }
-            _ => template.starts_with('{') || template == value,
-        };
-        self.entry.url == entry.url
-            && self.entry.args.len() == entry.args.len()
-            && self.entry.args.iter().zip(&entry.args).all(matches)
+        }
     }
 }

@@ -71,6 +71,11 @@ impl Catalog {
         }
         let _lock = self.folder.lock()?;
         let mut manifest = Manifest::read(&self.folder, id)?.ok_or_else(|| unknown(id))?;
+        // The user saw this catalog's entry, and has not agreed to one that was typed in since.
+        let entries = manifest.entry.as_ref().zip(server.added_entry.as_ref());
+        if !entries.is_some_and(|(recorded, shown)| recorded.known.starts_like(shown)) {
+            return Err(Error::ServerChanged(id.to_owned()));
+        }
         manifest.server.state = ServerState::Ready;
         manifest.write(&self.folder)?;
         server.state = ServerState::Ready;

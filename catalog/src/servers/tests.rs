@@ -72,6 +72,7 @@ fn a_package_is_ready_only_in_its_pinned_version() {
     assert_eq!(state_with("4.7.1"), ServerState::Ready);
     let local_path = &read(manifest(&folder, "context7"))["localPath"];
     assert_eq!(Path::new(local_path.as_str().unwrap()), package.join("dist/index.js"));
+    assert!(type_in(&folder, json!({ "context7": { "command": "node", "args": [local_path] } })).is_empty());
 }
 
 #[test]
@@ -186,7 +187,9 @@ fn typing_again_corrects_an_unconfirmed_server_but_never_a_confirmed_one() {
     let first = fingerprint();
     assert_eq!(type_in(&folder, json!({ "notes": { "command": "a", "env": { "KEY": "2" } } })), ["notes"]);
     assert_eq!(fingerprint(), first);
+    let mut seen_before = Catalog::sync(&folder).unwrap();
     type_in(&folder, json!({ "notes": { "command": "a", "args": ["b"] } }));
+    assert!(matches!(seen_before.confirm("notes"), Err(Error::ServerChanged(_))));
     let second = fingerprint();
     assert_ne!(second, first);
 
