@@ -1,1 +1,26 @@
 //! Touches a user's folder safely: confinement, text, undo and the jail.
+
+mod diff;
+mod edit;
+mod editor;
+mod error;
+mod guard;
+pub mod jail;
+mod journal;
+pub mod process;
+pub mod python;
+mod read;
+mod resolve;
+mod step;
+mod text;
+mod walk;
+mod workspace;
+
+pub use edit::{Edit, EditError};
+pub use editor::Editor;
+pub use error::Error;
+pub use journal::{ChangeKind, FileChange, Journal, JournalError, TurnChanges};
+pub use read::{End, Info};
+pub use text::{TextError, decode_text, text_of};
+pub use walk::{Entry, EntryKind};
+pub use workspace::{SANDBOX, VENV, Workspace};

@@ -1,0 +1,157 @@
+//! What each turn changed, kept outside the workspace so that it can be shown, undone and redone.
+
+mod store;
+mod summary;
+
+use std::fs::{self, File};
+use std::io;
+use std::path::{Path, PathBuf};
+
+use self::store::{Record, TurnFolder};
+pub use self::summary::{ChangeKind, FileChange, TurnChanges};
+use crate::step::Step;
+use crate::{Error, Workspace};
+
+#[derive(Debug, thiserror::Error)]
+pub enum JournalError {
+    #[error("{0:?} is not a turn id. Use up to 128 letters, digits, dots, dashes and underscores.")]
+    BadTurn(String),
+    #[error("That turn changed no files, or is too old to still be in the undo journal.")]
+    NoChanges,
+    #[error("That turn's changes are already undone.")]
+    AlreadyUndone,
+    #[error("That turn's changes are in place, so there is nothing to redo.")]
+    NotUndone,
+    #[error("That turn changed files in {}. Open that folder instead.", .0.display())]
+    OtherWorkspace(PathBuf),
+    #[error("Nothing was restored, because later changes to these would be lost: {}. Revert those changes first.", .0.join(", "))]
+    ChangedSince(Vec<String>),
+    #[error("This turn has changed more than undo can hold. Continue in a new message.")]
+    Full,
+    #[error("{} was written by a newer LevPro. Update LevPro to use it.", .0.display())]
+    Newer(PathBuf),
+    #[error("Cannot use the undo journal at {}: {source}. Check its permissions and the free disk space.", path.display())]
+    Io { path: PathBuf, source: io::Error },
+    #[error("Nothing was restored. {0}")]
+    Workspace(#[source] Error),
+}
+
+impl JournalError {
+    fn at(path: &Path) -> impl Fn(io::Error) -> Self + Copy {
+        move |source| Self::Io { path: path.to_owned(), source }
+    }
+}
+
+/// One folder of turns, which any number of processes may use at once.
+#[derive(Debug, Clone)]
+pub struct Journal {
+    folder: PathBuf,
+}
+
+impl Journal {
+    /// Touches nothing: the folder is made on first use.
+    pub fn open(folder: impl AsRef<Path>) -> Self {
+        Self { folder: folder.as_ref().to_owned() }
+    }
+
+    /// The net effect of a turn. It has no files if the turn changed none or was pruned.
+    pub fn changes(&self, turn: &str) -> Result<TurnChanges, JournalError> {
+        let folder = TurnFolder::new(&self.folder, turn)?;
+        if !folder.exists() {
+            return Ok(TurnChanges::default());
+        }
+        let _lock = self.lock()?;
+        let Some(record) = folder.load()? else { return Ok(TurnChanges::default()) };
+        Ok(summary::summarise(&folder.steps(&record)?, record.undone))
+    }
+
+    /// Takes back all of a turn's changes, or none if a file was changed since.
+    pub fn undo(&self, turn: &str, workspace: &Workspace) -> Result<TurnChanges, JournalError> {
+        self.replay(turn, workspace, true)
+    }
+
+    /// Makes an undone turn's changes again, on the same terms.
+    pub fn redo(&self, turn: &str, workspace: &Workspace) -> Result<TurnChanges, JournalError> {
+        self.replay(turn, workspace, false)
+    }
+
+    /// Deletes a turn's copies of files, for when its chat is deleted.
+    pub fn forget(&self, turn: &str) -> Result<(), JournalError> {
+        let folder = TurnFolder::new(&self.folder, turn)?;
+        if !folder.exists() {
+            return Ok(());
+        }
+        let _lock = self.lock()?;
+        folder.remove()
+    }
+
+    /// Writes the steps down and only then takes them.
+    pub(crate) fn record(&self, turn: &str, workspace: &Workspace, steps: Vec<Step>) -> Result<(), Error> {
+        let unrecorded = |error| Error::Unrecorded(Box::new(error));
+        let folder = TurnFolder::new(&self.folder, turn).map_err(unrecorded)?;
+        let _lock = self.lock().map_err(unrecorded)?;
+        let earlier = match folder.load().map_err(unrecorded)? {
+            Some(record) if record.root != workspace.root => {
+                return Err(unrecorded(JournalError::OtherWorkspace(record.root)));
+            }
+            // As in an editor, a change after an undo ends the chance to redo.
+            Some(record) if !record.undone => record,
+            _ => {
+                store::make_room(&self.folder);
+                Record::new(&workspace.root)
+            }
+        };
+        folder.append(earlier.clone(), &steps).map_err(unrecorded)?;
+        workspace.take_steps(steps).inspect_err(|_| {
+            // Should this fail too, undo passes over a step that was never taken.
+            let _ = folder.save(&earlier);
+        })
+    }
+
+    fn replay(&self, turn: &str, workspace: &Workspace, undo: bool) -> Result<TurnChanges, JournalError> {
+        let folder = TurnFolder::new(&self.folder, turn)?;
+        let _lock = self.lock()?;
+        let mut record =
+            folder.load()?.filter(|record| !record.steps.is_empty()).ok_or(JournalError::NoChanges)?;
+        if record.root != workspace.root {
+            return Err(JournalError::OtherWorkspace(record.root));
+        } else if record.undone == undo {
+            return Err(if undo { JournalError::AlreadyUndone } else { JournalError::NotUndone });
+        }
+
+        let mut steps = folder.steps(&record)?;
+        let changes = summary::summarise(&steps, undo);
+        if undo {
+            steps = steps.into_iter().rev().map(Step::inverse).collect();
+        }
+        let changed = summary::changed_since(&steps, workspace);
+        if !changed.is_empty() {
+            return Err(JournalError::ChangedSince(changed));
+        }
+        workspace.take_steps(steps).map_err(|error| match error {
+            Error::Changed(path) | Error::Exists(path) | Error::NotFound(path) => {
+                JournalError::ChangedSince(vec![path])
+            }
+            error => JournalError::Workspace(error),
+        })?;
+        record.undone = undo;
+        folder.save(&record)?;
+        Ok(changes)
+    }
+
+    fn lock(&self) -> Result<File, JournalError> {
+        let failed = JournalError::at(&self.folder);
+        create_private(&self.folder).map_err(failed)?;
+        let file = File::create(self.folder.join("journal.lock")).map_err(failed)?;
+        file.lock().map_err(failed)?;
+        Ok(file)
+    }
+}
+
+/// The journal holds copies of files that other users may not read.
+fn create_private(folder: &Path) -> io::Result<()> {
+    let mut builder = fs::DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true).create(folder)
+}

@@ -1,0 +1,130 @@
+//! Reading files and their metadata.
+
+use std::io::{Read, Seek, SeekFrom};
+use std::path::Path;
+use std::time::SystemTime;
+
+use cap_fs_ext::{FollowSymlinks, OpenOptionsFollowExt, OpenOptionsSyncExt};
+use cap_std::fs::{Dir, File, Metadata, OpenOptions};
+
+use crate::error::shown;
+use crate::{EntryKind, Error, Workspace, decode_text, text_of};
+
+/// The largest file that is read whole.
+pub(crate) const MAX_FILE_MIB: u64 = 64;
+/// How much is read from one end of a larger file.
+const END_BYTES: u64 = 1 << 20;
+
+/// One end of a file.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum End {
+    Head,
+    Tail,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Info {
+    pub kind: EntryKind,
+    pub size: u64,
+    pub created: Option<SystemTime>,
+    pub modified: Option<SystemTime>,
+    pub accessed: Option<SystemTime>,
+    /// Unix permission bits, or their nearest equivalent.
+    pub mode: u32,
+}
+
+impl Workspace {
+    /// The text of a file in any common encoding, or of a PDF or DOCX document.
+    pub fn read_text(&self, path: &str) -> Result<String, Error> {
+        let resolved = self.resolve(path)?;
+        let bytes = self.read_resolved(&resolved, MAX_FILE_MIB)?;
+        text_of(path, &bytes).map_err(|source| Error::Text { path: shown(&resolved), source })
+    }
+
+    /// About a mebibyte of text from one end of a file that is too large for [`Self::read_text`].
+    pub fn read_end(&self, path: &str, end: End) -> Result<String, Error> {
+        let resolved = self.resolve(path)?;
+        let (parent, name) = self.open_parent(&resolved)?;
+        let (mut file, metadata) = open_file(&parent, name, &resolved)?;
+        let start = match end {
+            End::Head => 0,
+            // Even, so as not to split a UTF-16 unit.
+            End::Tail => metadata.len().saturating_sub(END_BYTES).next_multiple_of(2),
+        };
+        let mut bytes = Vec::new();
+        let read =
+            file.seek(SeekFrom::Start(start)).and_then(|_| file.take(END_BYTES).read_to_end(&mut bytes));
+        read.map_err(|error| Error::io(&resolved, error))?;
+        decode_text(&bytes).map_err(|source| Error::Text { path: shown(&resolved), source })
+    }
+
+    pub fn read_bytes(&self, path: &str, limit_mib: u64) -> Result<Vec<u8>, Error> {
+        self.read_resolved(&self.resolve(path)?, limit_mib)
+    }
+
+    /// Describes what `path` leads to.
+    pub fn info(&self, path: &str) -> Result<Info, Error> {
+        let metadata = self.metadata(&self.resolve(path)?)?;
+        #[cfg(unix)]
+        let mode = cap_std::fs::MetadataExt::mode(&metadata) & 0o777;
+        #[cfg(not(unix))]
+        let mode = if metadata.permissions().readonly() { 0o444 } else { 0o666 };
+        let time = |time: std::io::Result<cap_std::time::SystemTime>| time.ok().map(|time| time.into_std());
+        Ok(Info {
+            kind: metadata.file_type().into(),
+            size: metadata.len(),
+            created: time(metadata.created()),
+            modified: time(metadata.modified()),
+            accessed: time(metadata.accessed()),
+            mode,
+        })
+    }
+
+    pub(crate) fn metadata(&self, resolved: &Path) -> Result<Metadata, Error> {
+        let metadata = if resolved.as_os_str().is_empty() {
+            self.dir.dir_metadata()
+        } else {
+            let (parent, name) = self.open_parent(resolved)?;
+            parent.symlink_metadata(name)
+        };
+        metadata.map_err(|error| Error::io(resolved, error))
+    }
+
+    /// The content of a resolved path, or `None` if nothing is there.
+    pub(crate) fn content(&self, resolved: &Path) -> Result<Option<Vec<u8>>, Error> {
+        match self.read_resolved(resolved, MAX_FILE_MIB) {
+            Err(Error::NotFound(_)) => Ok(None),
+            read => read.map(Some),
+        }
+    }
+
+    fn read_resolved(&self, resolved: &Path, limit_mib: u64) -> Result<Vec<u8>, Error> {
+        let (parent, name) = self.open_parent(resolved)?;
+        let (file, metadata) = open_file(&parent, name, resolved)?;
+        let limit = limit_mib << 20;
+        let too_large = || Error::TooLarge { path: shown(resolved), limit_mib };
+        if metadata.len() > limit {
+            return Err(too_large());
+        }
+        let mut bytes = Vec::with_capacity(metadata.len() as usize + 1);
+        file.take(limit + 1).read_to_end(&mut bytes).map_err(|error| Error::io(resolved, error))?;
+        if bytes.len() as u64 > limit { Err(too_large()) } else { Ok(bytes) }
+    }
+}
+
+fn open_file(parent: &Dir, name: &Path, resolved: &Path) -> Result<(File, Metadata), Error> {
+    let failed = |error| Error::io(resolved, error);
+    let ordinary = |metadata: Metadata| match metadata.file_type().into() {
+        EntryKind::File => Ok(metadata),
+        EntryKind::Folder => Err(Error::IsFolder(shown(resolved))),
+        EntryKind::Link => Err(Error::Changed(shown(resolved))),
+        EntryKind::Special => Err(Error::Special(shown(resolved))),
+    };
+    // Looked at before, as merely opening a device can act on it, and after, in case of a swap.
+    ordinary(parent.symlink_metadata(name).map_err(failed)?)?;
+    let mut options = OpenOptions::new();
+    options.read(true).follow(FollowSymlinks::No).nonblock(true);
+    let file = parent.open_with(name, &options).map_err(failed)?;
+    let metadata = ordinary(file.metadata().map_err(failed)?)?;
+    Ok((file, metadata))
+}

@@ -1,0 +1,182 @@
+//! The reversible steps that every change, undo and redo is made of.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use cap_std::fs::Dir;
+use cap_tempfile::TempFile;
+use serde::{Deserialize, Serialize};
+
+use crate::error::shown;
+use crate::{Error, Workspace};
+
+/// Paths are resolved. `Content` is a file's bytes, or in the journal their hash.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "step", rename_all = "snake_case")]
+pub(crate) enum Step<Content = Vec<u8>> {
+    /// `None` stands for no file.
+    Write {
+        path: PathBuf,
+        before: Option<Content>,
+        after: Option<Content>,
+    },
+    Move {
+        from: PathBuf,
+        to: PathBuf,
+    },
+    MakeFolder {
+        path: PathBuf,
+    },
+    RemoveFolder {
+        path: PathBuf,
+    },
+}
+
+impl<Content> Step<Content> {
+    pub(crate) fn inverse(self) -> Self {
+        match self {
+            Self::Write { path, before, after } => Self::Write { path, before: after, after: before },
+            Self::Move { from, to } => Self::Move { from: to, to: from },
+            Self::MakeFolder { path } => Self::RemoveFolder { path },
+            Self::RemoveFolder { path } => Self::MakeFolder { path },
+        }
+    }
+
+    pub(crate) fn try_map<T, E>(
+        &self,
+        mut convert: impl FnMut(&Content) -> Result<T, E>,
+    ) -> Result<Step<T>, E> {
+        Ok(match self {
+            Self::Write { path, before, after } => Step::Write {
+                path: path.clone(),
+                before: before.as_ref().map(&mut convert).transpose()?,
+                after: after.as_ref().map(&mut convert).transpose()?,
+            },
+            Self::Move { from, to } => Step::Move { from: from.clone(), to: to.clone() },
+            Self::MakeFolder { path } => Step::MakeFolder { path: path.clone() },
+            Self::RemoveFolder { path } => Step::RemoveFolder { path: path.clone() },
+        })
+    }
+}
+
+impl Workspace {
+    /// Takes all the steps, or on a failure takes back those already taken.
+    pub(crate) fn take_steps(&self, steps: Vec<Step>) -> Result<(), Error> {
+        let mut taken = Vec::new();
+        for step in steps {
+            match self.take_step(&step) {
+                Ok(true) => taken.push(step),
+                Ok(false) => {}
+                Err(error) => {
+                    for step in taken.into_iter().rev() {
+                        // The first error is the one to report, and the rest must still be tried.
+                        let _ = self.take_step(&step.inverse());
+                    }
+                    return Err(error);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// False if there was nothing to do, as when a crash came between the journal and the change.
+    fn take_step(&self, step: &Step) -> Result<bool, Error> {
+        match step {
+            Step::Write { path, before, after } => {
+                self.check_writable(path)?;
+                let current = self.content(path)?;
+                if current == *after {
+                    return Ok(false);
+                } else if current != *before {
+                    return Err(Error::Changed(shown(path)));
+                }
+                let (parent, name) = self.open_parent(path)?;
+                let done = after
+                    .as_ref()
+                    .map_or_else(|| parent.remove_file(name), |after| replace(&parent, name, after));
+                done.map(|()| true).map_err(|error| Error::io(path, error))
+            }
+            Step::Move { from, to } => {
+                self.check_movable(from)?;
+                self.check_movable(to)?;
+                if matches!(self.metadata(from), Err(Error::NotFound(_))) && self.metadata(to).is_ok() {
+                    return Ok(false);
+                }
+                let (source, destination) = (self.open_parent(from)?, self.open_parent(to)?);
+                rename_new(&source, &destination).map(|()| true).map_err(|error| match error.kind() {
+                    io::ErrorKind::AlreadyExists => Error::Exists(shown(to)),
+                    _ => Error::io(from, error),
+                })
+            }
+            Step::MakeFolder { path } => {
+                self.check_writable(path)?;
+                let (parent, name) = self.open_parent(path)?;
+                match parent.create_dir(name) {
+                    Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {
+                        self.open_folder(path).map(|_| false)
+                    }
+                    made => made.map(|()| true).map_err(|error| Error::io(path, error)),
+                }
+            }
+            // A folder that has gained other files stays.
+            Step::RemoveFolder { path } => {
+                Ok(self.open_parent(path).is_ok_and(|(parent, name)| parent.remove_dir(name).is_ok()))
+            }
+        }
+    }
+
+    pub(crate) fn check_writable(&self, resolved: &Path) -> Result<(), Error> {
+        let absolute = self.root.join(resolved);
+        if self.guard.is_hidden(&absolute) {
+            Err(Error::Private(shown(resolved)))
+        } else if self.guard.is_locked(&absolute) {
+            Err(Error::Protected(shown(resolved)))
+        } else {
+            Ok(())
+        }
+    }
+
+    pub(crate) fn check_movable(&self, resolved: &Path) -> Result<(), Error> {
+        self.check_writable(resolved)?;
+        if self.guard.is_pinned(&self.root.join(resolved)) {
+            Err(Error::Protected(shown(resolved)))
+        } else {
+            Ok(())
+        }
+    }
+}
+
+/// Replaces a file atomically, keeping its mode and, where permitted, its owner.
+pub(crate) fn replace(parent: &Dir, name: &Path, content: &[u8]) -> io::Result<()> {
+    let mut new = TempFile::new(parent)?;
+    if let Some(old) = parent.symlink_metadata(name).ok().filter(|old| old.is_file()) {
+        #[cfg(unix)]
+        {
+            use cap_std::fs::MetadataExt;
+            // Only root may give a file away, and only root needs to.
+            let _ = std::os::unix::fs::fchown(new.as_file(), Some(old.uid()), Some(old.gid()));
+        }
+        new.as_file().set_permissions(old.permissions())?;
+    }
+    new.write_all(content)?;
+    new.as_file().sync_data()?;
+    new.replace(name)
+}
+
+/// Renames, unless something is at the destination.
+fn rename_new((from_dir, from): &(Dir, &Path), (to_dir, to): &(Dir, &Path)) -> io::Result<()> {
+    #[cfg(any(target_os = "linux", target_os = "macos"))]
+    {
+        use rustix::fs::{RenameFlags, renameat_with};
+        use rustix::io::Errno;
+        match renameat_with(from_dir, *from, to_dir, *to, RenameFlags::NOREPLACE) {
+            // Some file systems lack the atomic form.
+            Err(Errno::INVAL | Errno::NOSYS | Errno::NOTSUP) => {}
+            renamed => return Ok(renamed?),
+        }
+    }
+    if to_dir.symlink_metadata(to).is_ok() {
+        return Err(io::ErrorKind::AlreadyExists.into());
+    }
+    from_dir.rename(from, to_dir, to)
+}

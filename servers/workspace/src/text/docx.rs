@@ -1,0 +1,112 @@
+use std::error::Error;
+use std::io::{Cursor, Read};
+
+use quick_xml::Reader;
+use quick_xml::escape::resolve_predefined_entity;
+use quick_xml::events::Event;
+use zip::ZipArchive;
+
+use super::{TextError, decode_text};
+
+/// A small archive can unpack to any size.
+const MAX_XML_BYTES: u64 = 128 << 20;
+
+/// The body, a paragraph or table row a line with tabs between cells, then any notes.
+pub(super) fn text(bytes: &[u8]) -> Result<String, TextError> {
+    extract(bytes).map_err(|reason| TextError::Unreadable { format: "DOCX", reason: reason.to_string() })
+}
+
+fn extract(bytes: &[u8]) -> Result<String, Box<dyn Error>> {
+    let mut archive = ZipArchive::new(Cursor::new(bytes))?;
+    // Word on the web names the body document2.xml.
+    let body = match part(&mut archive, "word/document.xml")? {
+        Some(body) => body,
+        None => part(&mut archive, "word/document2.xml")?.ok_or("it holds no document")?,
+    };
+    let mut text = xml_text(&body)?;
+    for name in ["word/footnotes.xml", "word/endnotes.xml"] {
+        let notes = xml_text(&part(&mut archive, name)?.unwrap_or_default())?;
+        if !notes.trim().is_empty() {
+            text.extend(["\n", notes.trim(), "\n"]);
+        }
+    }
+    Ok(text)
+}
+
+fn part(archive: &mut ZipArchive<Cursor<&[u8]>>, name: &str) -> Result<Option<String>, Box<dyn Error>> {
+    let Some(index) = archive.index_for_name(name) else { return Ok(None) };
+    let mut xml = Vec::new();
+    archive.by_index(index)?.take(MAX_XML_BYTES + 1).read_to_end(&mut xml)?;
+    if xml.len() as u64 > MAX_XML_BYTES {
+        return Err("it unpacks to an enormous size".into());
+    }
+    Ok(Some(decode_text(&xml).map_err(|_| "its content is not XML")?))
+}
+
+fn xml_text(xml: &str) -> Result<String, quick_xml::Error> {
+    let mut reader = Reader::from_str(xml);
+    let mut text = String::new();
+    let (mut in_text, mut cell_depth) = (false, 0_u32);
+    loop {
+        match reader.read_event()? {
+            Event::Start(tag) => match tag.local_name().into_inner() {
+                "t" => in_text = true,
+                "tc" => cell_depth += 1,
+                // Tab stops, text that was moved away, and the second copy of a text box.
+                "pPr" | "moveFrom" | "Fallback" => _ = reader.read_to_end(tag.name())?,
+                name => text.extend(symbol(name, cell_depth > 0)),
+            },
+            Event::Empty(tag) if tag.local_name().into_inner() == "p" && cell_depth == 0 => text.push('\n'),
+            Event::Empty(tag) => text.extend(symbol(tag.local_name().into_inner(), cell_depth > 0)),
+            Event::End(tag) => match tag.local_name().into_inner() {
+                "t" => in_text = false,
+                "p" => text.push(if cell_depth > 0 { ' ' } else { '\n' }),
+                "tc" => {
+                    cell_depth = cell_depth.saturating_sub(1);
+                    replace_last(&mut text, ' ', '\t');
+                }
+                "tr" => replace_last(&mut text, '\t', '\n'),
+                _ => {}
+            },
+            Event::Text(content) if in_text => text.push_str(&content),
+            Event::CData(content) if in_text => text.push_str(&content),
+            Event::GeneralRef(reference) if in_text => match reference.resolve_char_ref()? {
+                Some(character) => text.push(character),
+                None => text.extend(resolve_predefined_entity(&reference)),
+            },
+            Event::Eof => return Ok(text),
+            _ => {}
+        }
+    }
+}
+
+fn symbol(element: &str, in_cell: bool) -> Option<char> {
+    match element {
+        "tab" | "br" | "cr" if in_cell => Some(' '),
+        "tab" => Some('\t'),
+        "br" | "cr" => Some('\n'),
+        "noBreakHyphen" => Some('-'),
+        _ => None,
+    }
+}
+
+fn replace_last(text: &mut String, separator: char, with: char) {
+    if text.ends_with(separator) {
+        text.pop();
+    }
+    text.push(with);
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn paragraphs_tables_and_tracked_changes_read_as_word_shows_them() {
+        let xml = "<w:body><w:p><w:pPr><w:tabs><w:tab/></w:tabs></w:pPr><w:r><w:t>R&amp;D</w:t><w:tab/>\
+            <w:t>caf&#233;</w:t></w:r><w:del><w:r><w:delText>gone</w:delText></w:r></w:del></w:p>\
+            <w:tbl><w:tr><w:tc><w:p><w:r><w:t>a</w:t></w:r></w:p></w:tc><w:tc><w:p/></w:tc>\
+            <w:tc><w:p><w:r><w:t>c</w:t></w:r></w:p></w:tc></w:tr></w:tbl></w:body>";
+        assert_eq!(xml_text(xml).unwrap(), "R&D\tcafé\na\t\tc\n");
+    }
+}

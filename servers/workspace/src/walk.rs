@@ -1,0 +1,117 @@
+//! Listing folders.
+
+use std::collections::VecDeque;
+use std::ops::ControlFlow;
+use std::path::{Path, PathBuf};
+
+use cap_fs_ext::DirExt;
+use cap_std::fs::{Dir, FileType};
+use serde::Serialize;
+
+use crate::error::shown;
+use crate::{Error, Workspace};
+
+/// Deeper than any real tree, and shallow enough for callers to recurse.
+const MAX_DEPTH: usize = 256;
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct Entry {
+    pub name: String,
+    pub kind: EntryKind,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum EntryKind {
+    File,
+    Folder,
+    Link,
+    /// A pipe, socket or device.
+    Special,
+}
+
+impl From<FileType> for EntryKind {
+    fn from(kind: FileType) -> Self {
+        match (kind.is_symlink(), kind.is_dir(), kind.is_file()) {
+            (true, ..) => Self::Link,
+            (_, true, _) => Self::Folder,
+            (.., true) => Self::File,
+            _ => Self::Special,
+        }
+    }
+}
+
+impl Workspace {
+    /// The entries of a folder, sorted by name.
+    pub fn list(&self, folder: &str) -> Result<Vec<Entry>, Error> {
+        let resolved = self.resolve(folder)?;
+        self.entries(&self.open_folder(&resolved)?, &resolved)
+    }
+
+    /// Lists `start` and the folders under it, nearest first. `visit` gets each folder's path from
+    /// `start` ("" at first, then "a/", "a/b/") with its entries, and prunes by removing some.
+    ///
+    /// Links are not followed. Unreadable folders, `.git` and a sandbox's venv are not entered.
+    pub fn walk(
+        &self,
+        start: &str,
+        mut visit: impl FnMut(&str, &mut Vec<Entry>) -> ControlFlow<()>,
+    ) -> Result<(), Error> {
+        let start = self.resolve(start)?;
+        let mut queue = VecDeque::new();
+        let mut report =
+            |prefix: String, mut entries: Vec<Entry>, queue: &mut VecDeque<(String, Vec<Entry>)>| {
+                visit(&prefix, &mut entries)?;
+                entries.retain(|entry| entry.kind == EntryKind::Folder);
+                if !entries.is_empty() && prefix.matches('/').count() < MAX_DEPTH {
+                    entries.shrink_to_fit();
+                    queue.push_back((prefix, entries));
+                }
+                ControlFlow::Continue(())
+            };
+
+        let top = self.entries(&self.open_folder(&start)?, &start)?;
+        if report(String::new(), top, &mut queue).is_break() {
+            return Ok(());
+        }
+        let starts_locked = self.guard.is_locked(&self.root.join(&start));
+        while let Some((prefix, folders)) = queue.pop_front() {
+            let parent_path = start.join(&prefix);
+            let Ok(parent) = self.open_folder(&parent_path) else { continue };
+            for Entry { name, .. } in folders {
+                let path = parent_path.join(&name);
+                if name.starts_with('.') && !starts_locked && self.guard.is_locked(&self.root.join(&path)) {
+                    continue;
+                }
+                let Ok(dir) = parent.open_dir_nofollow(&name) else { continue };
+                let Ok(entries) = self.entries(&dir, &path) else { continue };
+                if report(format!("{prefix}{name}/"), entries, &mut queue).is_break() {
+                    return Ok(());
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn entries(&self, dir: &Dir, resolved: &Path) -> Result<Vec<Entry>, Error> {
+        let failed = |source| Error::Io { path: shown(resolved), source };
+        let mut entries = Vec::new();
+        for entry in dir.entries().map_err(failed)? {
+            let entry = entry.map_err(failed)?;
+            let mut kind = entry.file_type().map_or(EntryKind::Special, EntryKind::from);
+            if kind == EntryKind::Special {
+                // Some file systems give no type in a listing.
+                kind = entry.metadata().map_or(kind, |metadata| metadata.file_type().into());
+            }
+            let name =
+                entry.file_name().into_string().unwrap_or_else(|raw| raw.to_string_lossy().into_owned());
+            entries.push(Entry { name, kind });
+        }
+        let folder: PathBuf = self.root.join(resolved);
+        if self.guard.hides_child_of(&folder) {
+            entries.retain(|entry| !self.guard.is_hidden(&folder.join(&entry.name)));
+        }
+        entries.sort_unstable_by(|a, b| a.name.cmp(&b.name));
+        Ok(entries)
+    }
+}
