@@ -1,0 +1,42 @@
+//! `levpro mcp`: a bundled server on standard input and output.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use levpro_servers::{code_sandbox, filesystem};
+
+#[derive(Debug, clap::Args)]
+pub(crate) struct Args {
+    #[command(subcommand)]
+    server: Server,
+}
+
+#[derive(Debug, clap::Subcommand)]
+enum Server {
+    /// Read and change the files under one folder
+    Filesystem {
+        /// The only folder that the tools can reach
+        root: PathBuf,
+    },
+    /// Run Python and shell code in a jail
+    CodeSandbox {
+        /// A folder that the code may read
+        #[arg(long, value_name = "DIR")]
+        workspace: Option<PathBuf>,
+    },
+}
+
+/// Starts its own async runtime, so it must not be called from within one.
+pub(crate) fn run(args: Args) -> ExitCode {
+    let served = match args.server {
+        Server::Filesystem { root } => filesystem::serve(&root),
+        Server::CodeSandbox { workspace } => code_sandbox::serve(workspace.as_deref()),
+    };
+    match served {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error}");
+            ExitCode::FAILURE
+        }
+    }
+}

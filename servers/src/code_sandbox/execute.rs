@@ -1,0 +1,120 @@
+//! The `execute` tool.
+
+use std::collections::BTreeMap;
+use std::ops::ControlFlow;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
+
+use levpro_workspace::jail::Outcome;
+use levpro_workspace::{EntryKind, Error, VENV, Workspace};
+use rmcp::model::{CallToolResult, ContentBlock};
+
+use super::folders::Folders;
+use super::links::Links;
+use super::report;
+use super::venv::Venv;
+use crate::arguments::Arguments;
+use crate::server::{Reply, ToolError};
+use crate::{media, suggest};
+
+const MAX_SECONDS: usize = 600;
+const MAX_WATCHED_FILES: usize = 5000;
+const MAX_NAMED_FILES: usize = 20;
+const MAX_IMAGES: usize = 4;
+const MAX_IMAGE_MIB: u64 = 4;
+
+pub(super) async fn execute(venv: &Venv<'_>, arguments: &Arguments) -> Reply {
+    let Folders { sandbox, workspace } = venv.folders;
+    let code = arguments.text("code")?;
+    let code = without_fence(&code);
+    let mut policy = venv.policy();
+    policy.readable.extend(workspace.map(|workspace| workspace.root().to_owned()));
+    if let Some(seconds) = arguments.count("timeout_s")? {
+        policy.time_limit = Duration::from_secs(seconds.min(MAX_SECONDS) as u64);
+    }
+    let (program, args, input) =
+        match arguments.optional_text("language")?.unwrap_or_default().to_lowercase().as_str() {
+            "" | "python" | "python3" | "py" => {
+                (venv.program("python"), ["-c", include_str!("scripts/run.py")], code)
+            }
+            "shell" | "bash" | "sh" => (shell(), [if cfg!(windows) { "/C" } else { "-c" }, code], ""),
+            _ => return Err(ToolError::Usage("\"language\" must be \"python\" or \"shell\".".into())),
+        };
+
+    let before = snapshot(sandbox);
+    let links = workspace.map(|workspace| Links::create(sandbox, workspace));
+    let outcome = policy.run(&program, &args, input.as_bytes()).await?;
+    drop(links);
+    let after = snapshot(sandbox).into_iter();
+    let written: Vec<String> =
+        after.filter(|(path, now)| before.get(path) != Some(now)).map(|(path, _)| path).collect();
+
+    let advice =
+        report::advice(&outcome, &policy).or_else(|| missing_file(&outcome, workspace.unwrap_or(sandbox)));
+    let parts =
+        [report::describe(&outcome, &policy), advice.unwrap_or_default(), named(&written, venv.folders)];
+    let mut summary = report::lines(parts.iter().map(String::as_str));
+    if summary.is_empty() {
+        summary = "Exit status 0, with no output. Print a value to see it.".into();
+    }
+    let images = written.iter().filter_map(|path| image(sandbox, path)).take(MAX_IMAGES);
+    let content = [ContentBlock::text(summary)].into_iter().chain(images).collect();
+    Ok(if outcome.succeeded() { CallToolResult::success(content) } else { CallToolResult::error(content) })
+}
+
+/// Models often wrap code as they would in a chat.
+pub(super) fn without_fence(code: &str) -> &str {
+    let inside = code.trim().strip_prefix("```").and_then(|rest| rest.strip_suffix("```"));
+    inside.and_then(|inside| inside.split_once('\n')).map_or(code, |(_language, code)| code)
+}
+
+fn shell() -> PathBuf {
+    if cfg!(windows) {
+        return std::env::var_os("ComSpec").unwrap_or_else(|| "cmd.exe".into()).into();
+    }
+    let bash = Path::new("/bin/bash");
+    if bash.exists() { bash.into() } else { "/bin/sh".into() }
+}
+
+fn missing_file(outcome: &Outcome, workspace: &Workspace) -> Option<String> {
+    let error = outcome.stderr.trim_end().lines().last()?.strip_prefix("FileNotFoundError: ")?;
+    let path = error.split('\'').nth(1)?.to_owned();
+    let error = workspace.resolve(&path).err().unwrap_or(Error::NotFound(path));
+    Some(suggest::advice(workspace, &error, true))
+}
+
+/// The size and date of each file in the sandbox, outside its venv.
+fn snapshot(sandbox: &Workspace) -> BTreeMap<String, (u64, Option<SystemTime>)> {
+    let mut files = BTreeMap::new();
+    // If code has made the sandbox unreadable, there are no files to report.
+    let _ = sandbox.walk(".", |prefix, entries| {
+        entries.retain(|entry| entry.name != VENV && entry.name != "__pycache__");
+        let found = entries.iter().filter(|entry| entry.kind == EntryKind::File);
+        for path in found.take(MAX_WATCHED_FILES).map(|entry| format!("{prefix}{}", entry.name)) {
+            if let Ok(info) = sandbox.info(&path) {
+                files.insert(path, (info.size, info.modified));
+            }
+        }
+        if files.len() < MAX_WATCHED_FILES { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+    });
+    files
+}
+
+fn named(written: &[String], folders: &Folders) -> String {
+    let mut names: Vec<String> =
+        written.iter().take(MAX_NAMED_FILES).map(|path| folders.path_for_tools(path)).collect();
+    match written.len() {
+        0 => return String::new(),
+        1..=MAX_NAMED_FILES => {}
+        count => names.push(format!("and {} more", count - MAX_NAMED_FILES)),
+    }
+    format!("Files written (not undoable): {}", names.join(", "))
+}
+
+/// Only the formats that hosts and models can all show.
+fn image(sandbox: &Workspace, path: &str) -> Option<ContentBlock> {
+    let mime_type = media::mime_type(path)?;
+    let is_common = ["image/png", "image/jpeg", "image/gif", "image/webp"].contains(&mime_type);
+    let bytes = is_common.then(|| sandbox.read_bytes(path, MAX_IMAGE_MIB).ok())??;
+    Some(media::content(mime_type, &bytes))
+}

@@ -1,0 +1,62 @@
+//! A finished run, in as few words as a model needs.
+
+use levpro_workspace::jail::{Ending, Outcome, Policy};
+
+/// The output as printed, then any errors, then how the run ended unless it went well.
+pub(super) fn describe(outcome: &Outcome, policy: &Policy) -> String {
+    let errors = match outcome.stderr.trim_end() {
+        "" => String::new(),
+        errors => format!("stderr:\n{errors}"),
+    };
+    let ending = match outcome.ending {
+        Ending::Exited(0) => String::new(),
+        Ending::Exited(code) => format!("Exit status {code}."),
+        Ending::OutOfTime => format!(
+            "Timed out: stopped after {} s. Make it finish sooner, or pass a larger timeout_s.",
+            policy.time_limit.as_secs()
+        ),
+        Ending::TooMuchOutput => "Stopped for too much output. Print less.".to_owned(),
+    };
+    lines([outcome.stdout.trim_end(), &errors, &ending])
+}
+
+/// Joins the parts that are not empty.
+pub(super) fn lines<'a>(parts: impl IntoIterator<Item = &'a str>) -> String {
+    parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n")
+}
+
+/// Packages whose import name differs. Installing that name would fail, or fetch a stranger's package.
+const PACKAGE_OF_MODULE: [(&str, &str); 8] = [
+    ("PIL", "pillow"),
+    ("bs4", "beautifulsoup4"),
+    ("cv2", "opencv-python-headless"),
+    ("dateutil", "python-dateutil"),
+    ("docx", "python-docx"),
+    ("pptx", "python-pptx"),
+    ("sklearn", "scikit-learn"),
+    ("yaml", "pyyaml"),
+];
+
+/// Advice for the failures that the sandbox itself causes, which a traceback does not explain.
+pub(super) fn advice(outcome: &Outcome, policy: &Policy) -> Option<String> {
+    let last = outcome.stderr.trim_end().lines().last().filter(|_| !outcome.succeeded())?;
+    let mentions = |signs: &[&str]| signs.iter().any(|sign| last.contains(sign));
+    if let Some(module) = last.strip_prefix("ModuleNotFoundError: No module named '") {
+        let module = module.split(['.', '\'']).next()?;
+        let package =
+            PACKAGE_OF_MODULE.iter().find(|(known, _)| *known == module).map_or(module, |(_, name)| name);
+        Some(format!("Call install_library with {{\"name\": \"{package}\"}}, then run the code again."))
+    } else if mentions(&["pip: not found", "pip: command not found", "No module named pip"]) {
+        Some("Use the install_library tool to install packages.".into())
+    } else if mentions(&["MemoryError"]) {
+        Some(format!("Memory is limited to {} GiB. Work on less data at a time.", policy.memory_bytes >> 30))
+    } else if mentions(&["EOFError"]) {
+        Some("Nobody can type input here. Put the values in the code.".into())
+    } else if mentions(&["Read-only file system", "Permission denied"]) {
+        Some("Code can read workspace files but not change them. Use relative paths, and write to a new file name.".into())
+    } else if mentions(&["name resolution", "Network is unreachable", "urlopen error", "ConnectionError"]) {
+        Some("Code has no network access.".into())
+    } else {
+        None
+    }
+}

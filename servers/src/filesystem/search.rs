@@ -1,0 +1,51 @@
+use std::ops::ControlFlow;
+use std::path::PathBuf;
+
+use levpro_workspace::Workspace;
+
+use super::pattern::Patterns;
+use super::{folder, limit};
+use crate::arguments::Arguments;
+use crate::server::{Reply, text};
+use crate::suggest;
+
+pub(super) fn search(workspace: &Workspace, arguments: &Arguments) -> Reply {
+    let (folder, limit) = (folder(arguments)?, limit(arguments)?);
+    let pattern = arguments.text("pattern")?;
+    let wanted = Patterns::new(std::slice::from_ref(&pattern))?;
+    let excluded = Patterns::excluded_by(arguments)?;
+    let start = workspace.root().join(workspace.resolve(&folder)?);
+
+    let (mut found, mut left_out) = (Vec::<PathBuf>::new(), 0_usize);
+    workspace.walk(&folder, |prefix, entries| {
+        entries.retain(|entry| !excluded.matches(prefix, &entry.name));
+        for entry in entries.iter().filter(|entry| wanted.matches(prefix, &entry.name)) {
+            if found.len() < limit {
+                found.push(start.join(format!("{prefix}{}", entry.name)));
+            } else {
+                left_out += 1;
+            }
+        }
+        ControlFlow::Continue(())
+    })?;
+
+    if found.is_empty() {
+        // Models often give a word where a glob is wanted.
+        let is_word = !pattern.contains(['*', '?', '[', '{']) && arguments.get("excludePatterns").is_none();
+        let similar = if is_word { suggest::closest(workspace, &folder, &pattern) } else { Vec::new() };
+        let similar: Vec<String> =
+            similar.iter().map(|path| start.join(path).display().to_string()).collect();
+        return match similar[..] {
+            [] => text("No matches found"),
+            _ => text(format!("No matches found. Similar names:\n{}", similar.join("\n"))),
+        };
+    }
+    found.sort_unstable();
+    let mut lines: Vec<String> = found.iter().map(|path| path.display().to_string()).collect();
+    if left_out > 0 {
+        lines.push(format!(
+            "[{left_out} more matches were left out. Narrow the path or pattern, or pass a larger limit.]"
+        ));
+    }
+    text(lines.join("\n"))
+}
