@@ -130,6 +130,19 @@ impl DataFolder {
         };
         replace().or_cannot("write", &path)
     }
+
+    /// Moves a damaged `name.ext` to the first free `name.broken-N.ext`. The caller holds the lock.
+    pub fn set_aside(&self, path: &Path) -> Result<PathBuf> {
+        let extension = path.extension().unwrap_or_default().display();
+        let mut number = 1;
+        loop {
+            let aside = path.with_extension(format!("broken-{number}.{extension}"));
+            if !aside.exists() {
+                return move_into_place(path, &aside).map(|()| aside);
+            }
+            number += 1;
+        }
+    }
 }
 
 /// Holds a lock until it is dropped or the process ends.

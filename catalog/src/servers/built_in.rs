@@ -64,6 +64,16 @@ impl BuiltIn {
         Ok(entry)
     }
 
+    /// The workspace that `entry` was made for, if the host made it.
+    pub(super) fn workspace_in<'a>(&self, entry: &'a ServerEntry) -> Option<&'a Path> {
+        let position = self.entry.args.iter().position(|argument| argument == "{workspace}")?;
+        entry.args.get(position).filter(|_| self.could_have_made(entry)).map(Path::new)
+    }
+
+    pub(super) fn requires_approval(&self) -> bool {
+        self.entry.requires_approval
+    }
+
     /// The value of a placeholder, or `None` to leave out what it stands in.
     fn fill(&self, value: &str, folder: &DataFolder, launch: &Launch) -> Result<Option<String>> {
         let path = match (value, &self.package) {

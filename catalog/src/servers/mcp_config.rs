@@ -1,14 +1,14 @@
 //! mcp.json. The host owns it, but people edit it, and nothing that they typed may be lost.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use super::manifest::{Manifest, TypedEntry, candidate_ids};
 use super::{BuiltIn, ServerEntry, ServerState};
-use crate::folder::{move_into_place, read_if_present};
+use crate::folder::read_if_present;
 use crate::{DataFolder, Error, FolderLock, Result, json};
 
 /// The servers of one turn, by id.
@@ -35,6 +35,17 @@ struct OnDisk {
 }
 
 impl McpConfig {
+    /// What mcp.json lists now.
+    pub fn read(folder: &DataFolder) -> Result<Self> {
+        let entries = OnDisk::read(folder)?.unwrap_or_default().servers.into_iter();
+        Ok(Self { servers: entries.map(|(id, entry)| (id, entry.known)).collect() })
+    }
+
+    /// The folder that the built-in servers were given.
+    pub fn workspace(&self) -> Option<&Path> {
+        self.servers.iter().find_map(|(id, entry)| BuiltIn::find(id)?.workspace_in(entry))
+    }
+
     /// Makes mcp.json list exactly these servers, unless it does already. Takes the folder's lock.
     pub fn write(&self, folder: &DataFolder) -> Result<Written> {
         let _lock = folder.lock()?;
@@ -52,7 +63,7 @@ impl McpConfig {
                 other_keys = current.other;
             }
             Ok(None) => {}
-            Err(Error::Malformed { .. }) => written.set_aside = Some(set_aside(folder)?),
+            Err(Error::Malformed { .. }) => written.set_aside = Some(folder.set_aside(&folder.mcp_json())?),
             Err(error) => return Err(error),
         }
         other_keys.insert("version".to_owned(), json::FORMAT.into());
@@ -120,15 +131,4 @@ fn adopt(folder: &DataFolder, name: &str, entry: TypedEntry) -> Result<Option<St
         }
     }
     Ok(None)
-}
-
-fn set_aside(folder: &DataFolder) -> Result<PathBuf> {
-    let mut number = 1;
-    loop {
-        let aside = folder.root().join(format!("mcp.broken-{number}.json"));
-        if !aside.exists() {
-            return move_into_place(&folder.mcp_json(), &aside).map(|()| aside);
-        }
-        number += 1;
-    }
 }

@@ -91,6 +91,10 @@ impl Server {
         BuiltIn::find(&self.id).is_some_and(BuiltIn::uses_sandbox)
     }
 
+    pub fn requires_approval(&self) -> bool {
+        super::BuiltIn::find(&self.id).is_none_or(super::BuiltIn::requires_approval)
+    }
+
     /// What an added server would run or connect to, to show before the user confirms it.
     pub fn added_entry(&self) -> Option<&ServerEntry> {
         self.added_entry.as_ref()

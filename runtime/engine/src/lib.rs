@@ -4,6 +4,7 @@
 //! worker that runs [`serve`], and speaks the [`protocol`] to it.
 
 mod backend;
+mod checks;
 mod convert;
 mod engine;
 mod generate;
@@ -21,6 +22,7 @@ mod store;
 mod tests;
 mod worker;
 
+pub use checks::{check_model, describe_gpu, describe_processor};
 pub use convert::{ConvertError, Quantisation, convert};
 pub use store::forget_chat;
 pub use worker::{serve, serve_on};
