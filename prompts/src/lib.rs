@@ -5,11 +5,14 @@ mod conversation;
 mod dialect;
 mod format;
 mod grammar;
+pub mod hints;
 mod json;
 mod markers;
 mod reply;
+pub mod router;
 mod schema;
 mod template;
+pub mod texts;
 
 pub use conversation::{Conversation, Message, ToolCall, ToolSpec};
 pub use format::{ChatFormat, FormatError, ModelFacts, Prompt, Sampling};

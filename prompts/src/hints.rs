@@ -1,0 +1,97 @@
+//! What the host itself says to the model in the course of a turn. Each hint names the next step.
+
+pub const CONTINUE: &str = "Continue exactly where you stopped. Do not repeat yourself.";
+pub const CANCELLED: &str = "The call was interrupted, and may or may not have taken effect.";
+pub const DENIED: &str =
+    "The user denied this call, so nothing ran. Do not try it again. Tell the user what you could not do.";
+pub const READ_ONLY: &str = "Refused: you may only read. Describe the change in your plan instead.";
+pub const RESULT_OMITTED: &str = "[This result was dropped to make room.]";
+pub const NOTE_TAKER: &str = "You take short, exact notes on one part of a long document.";
+
+const MAX_EARLIER_REQUESTS: usize = 5;
+const MAX_QUOTE_CHARS: usize = 200;
+
+pub fn today(date: &str) -> String {
+    format!("[{date}]")
+}
+
+pub fn unknown_tool(name: &str, closest: &[&str]) -> String {
+    let name = clip(name, MAX_QUOTE_CHARS);
+    format!(
+        "There is no tool {name} here. Call one of your tools, such as {}, or answer without one.",
+        closest.join(", ")
+    )
+}
+
+pub fn malformed_call(problem: &str) -> String {
+    format!("Your tool call could not be read: {problem}. Send it again in the right format.")
+}
+
+pub fn answer_now(request: &str) -> String {
+    format!(
+        "Call no more tools. Using what you have, reply in plain words to my request: {}",
+        clip(request, MAX_QUOTE_CHARS)
+    )
+}
+
+/// The first `kept` bytes of a result that is too long, and how to get the rest.
+pub fn cut_result(text: &str, kept: usize) -> String {
+    let start = &text[..text.floor_char_boundary(kept)];
+    format!(
+        "{}\n[Cut to fit: {} of {} lines and {} of {} bytes are shown. For the rest, ask for a smaller part.]",
+        start.trim_end(),
+        start.lines().count(),
+        text.lines().count(),
+        start.len(),
+        text.len(),
+    )
+}
+
+/// Stands in for the turns that no longer fit.
+pub fn earlier_requests<'a>(requests: impl DoubleEndedIterator<Item = &'a str>) -> Option<String> {
+    let mut latest: Vec<_> = requests
+        .rev()
+        .take(MAX_EARLIER_REQUESTS)
+        .map(|text| format!("- {}", clip(text, MAX_QUOTE_CHARS)))
+        .collect();
+    latest.reverse();
+    (!latest.is_empty())
+        .then(|| format!("[The start of this chat is left out. In it I asked:\n{}]", latest.join("\n")))
+}
+
+pub fn attachment(name: &str, text: &str) -> String {
+    // The text must not be able to end its own frame.
+    let text = text.trim_end().replace("</attachment", "< /attachment");
+    format!("<attachment name={name:?}>\n{text}\n</attachment>")
+}
+
+pub fn attached_image(name: &str) -> String {
+    format!("[The image {name:?} is attached. If you cannot see it, say so.]")
+}
+
+pub fn attachment_in_notes(name: &str) -> String {
+    format!("[The file {name:?} is attached. It is too long to show, so notes on it follow.]")
+}
+
+pub fn take_notes(name: &str, part: &str, request: &str) -> String {
+    format!(
+        "{}\n\nWrite down what this part says that helps with the following request, and nothing else: {request}",
+        attachment(name, part)
+    )
+}
+
+pub fn notes_on_attachment(name: &str, notes: &str, request: &str) -> String {
+    format!(
+        "Notes on all parts of the file:\n{}\n\n{}",
+        attachment(name, notes),
+        clip(request, MAX_QUOTE_CHARS)
+    )
+}
+
+/// At most `limit` characters, ending in an ellipsis if some were dropped.
+pub fn clip(text: &str, limit: usize) -> String {
+    match text.char_indices().nth(limit) {
+        Some(_) => text.chars().take(limit.saturating_sub(1)).collect::<String>().trim_end().to_owned() + "…",
+        None => text.to_owned(),
+    }
+}
