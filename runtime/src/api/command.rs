@@ -1,0 +1,155 @@
+//! What a front end can ask for. A command that fails is answered by [`super::Event::Failed`].
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use super::{CallId, ChatId, ChatOptions, Decision, ExportFormat, ModelChoice, Preferences, Secret, TurnId};
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Command {
+    /// A folder that holds the user's home is opened only once `confirmed`.
+    OpenFolder {
+        path: PathBuf,
+        confirmed: bool,
+    },
+    /// Deletes the project's chats and its `.sandbox`, and nothing else in the folder.
+    RemoveProject(PathBuf),
+    /// Points a project whose folder has moved, with its chats, at the new place.
+    RelocateProject {
+        from: PathBuf,
+        to: PathBuf,
+    },
+    /// `folder` is relative to the project; empty for its top level.
+    ListFolder {
+        project: PathBuf,
+        folder: String,
+    },
+    /// Files whose path contains `query`, for `@` mentions.
+    FindFiles {
+        project: PathBuf,
+        query: String,
+    },
+    ReadInstructions(PathBuf),
+    WriteInstructions {
+        project: PathBuf,
+        text: String,
+    },
+
+    OpenChat(ChatId),
+    /// Opens the chat on the branch that passes through `turn`.
+    OpenBranch {
+        chat: ChatId,
+        turn: TurnId,
+    },
+    RenameChat {
+        chat: ChatId,
+        title: String,
+    },
+    DeleteChat(ChatId),
+    SearchChats(String),
+    ExportChat {
+        chat: ChatId,
+        format: ExportFormat,
+        target: PathBuf,
+    },
+
+    Ask(Box<Ask>),
+    /// Loads the model and reads what the chat's next prompt will start with, while the user types.
+    Warm {
+        chat: ChatId,
+        project: Option<PathBuf>,
+        options: ChatOptions,
+    },
+    /// Stops the chat's running and waiting turns.
+    Stop(ChatId),
+    Decide {
+        call: CallId,
+        decision: Decision,
+    },
+    Undo {
+        chat: ChatId,
+        turn: TurnId,
+    },
+    Redo {
+        chat: ChatId,
+        turn: TurnId,
+    },
+
+    SetPreferences(Preferences),
+    SetContext7Key(Option<Secret>),
+    RevokeGrant(String),
+    /// Switching on also confirms a server that was found in mcp.json.
+    EnableServer {
+        id: String,
+        enabled: bool,
+    },
+    /// Tries again to install the packages that are missing.
+    InstallPackages,
+    ReadServerLog(String),
+
+    /// An id or `REPO[:FILE]`; with none, the recommended model. The new model becomes the chosen one.
+    PullModel(Option<String>),
+    /// What was downloaded so far is kept for the next try.
+    CancelPull,
+    ListQuantisations(String),
+    UseModel {
+        choice: ModelChoice,
+        api_key: Option<Secret>,
+    },
+    UnloadModel,
+    RemoveModel(String),
+}
+
+/// Starts a turn.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Ask {
+    /// A fresh id starts a new chat, in `project`.
+    pub chat: ChatId,
+    pub project: Option<PathBuf>,
+    pub input: Input,
+    /// Saved with the chat. Missing: as they were.
+    pub options: Option<ChatOptions>,
+    pub overrides: Overrides,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Input {
+    Message {
+        text: String,
+        attachments: Vec<AttachmentSource>,
+    },
+    /// Branches off beside `turn`, with its attachments and this text.
+    Edit {
+        turn: TurnId,
+        text: String,
+    },
+    /// Branches off beside `turn`, with the same message.
+    Regenerate(TurnId),
+    /// Goes on with the chat's last reply, which was cut.
+    Continue,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum AttachmentSource {
+    File(PathBuf),
+    Bytes { name: String, bytes: Vec<u8> },
+}
+
+/// Choices for one turn, which are not saved.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Overrides {
+    pub model: Option<ModelChoice>,
+    /// Skips routing.
+    pub servers: Option<BTreeSet<String>>,
+    /// Servers that run as if they were granted.
+    pub allowed_servers: BTreeSet<String>,
+    pub max_tokens: Option<u32>,
+    pub temperature: Option<f32>,
+}
+
+impl Ask {
+    pub fn message(chat: ChatId, project: Option<PathBuf>, text: impl Into<String>) -> Self {
+        let input = Input::Message { text: text.into(), attachments: Vec::new() };
+        Self { chat, project, input, options: None, overrides: Overrides::default() }
+    }
+}

@@ -1,0 +1,19 @@
+//! What front ends see: the commands they send, the events they receive, and the data in both.
+//!
+//! No type here holds a secret, except the commands that set one.
+
+mod chat;
+mod command;
+mod event;
+mod notice;
+mod overview;
+mod problem;
+mod turn;
+
+pub use chat::*;
+pub use command::*;
+pub use event::*;
+pub use notice::*;
+pub use overview::*;
+pub use problem::*;
+pub use turn::*;

@@ -1,0 +1,35 @@
+//! Things that the user should know, though nothing failed for good.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, thiserror::Error)]
+#[serde(rename_all = "snake_case")]
+pub enum Notice {
+    #[error("Routing failed, so this turn keeps the chat's current servers. {cause}")]
+    RoutingFailed { cause: String },
+    #[error("The turn goes on without the server {server}. {cause}")]
+    ServerUnavailable { server: String, cause: String },
+    #[error(
+        "The server {server} was found in mcp.json and kept, switched off. \
+         To use it, run `levpro servers enable {server}`."
+    )]
+    ServerAdopted { server: String },
+    #[error("A damaged file was set aside as {}, and a new one was started.", path.display())]
+    FileSetAside { path: PathBuf },
+    #[error("The project's instructions were left out. {cause}")]
+    InstructionsUnreadable { cause: String },
+    #[error("The model kept calling tools, so it was told to answer with what it has.")]
+    ToolUseEnded,
+    #[error("The model gave no answer. Try again, or put the request in other words.")]
+    NoAnswer,
+    #[error("The chat outgrew the model's context, so the model no longer sees its first {turns} turn(s).")]
+    Compacted { turns: usize },
+    #[error("{name} is too long for the model's context, so it is read in {parts} parts.")]
+    AttachmentInParts { name: String, parts: usize },
+    #[error("This model cannot see images, so {name} was left out. Choose an endpoint whose model can.")]
+    ImageUnseen { name: String },
+    #[error("The model could not start on the GPU, so it runs on the CPU.")]
+    GpuUnavailable,
+}

@@ -1,0 +1,126 @@
+//! Settings, models and servers, as the user sees and changes them.
+
+use std::collections::BTreeSet;
+use std::fmt;
+use std::path::PathBuf;
+
+use levpro_catalog::models::{Fit, FoundModel, InstalledModel, Model};
+use serde::{Deserialize, Serialize};
+
+/// The settings that hold no secret.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Preferences {
+    /// A language tag such as "ru". Missing: the system's language.
+    pub language: Option<String>,
+    pub theme: Theme,
+    /// The user's own instructions for all chats.
+    pub instructions: String,
+    /// Missing, like the next three: what suits the model and the machine.
+    pub temperature: Option<f32>,
+    pub top_p: Option<f32>,
+    pub top_k: Option<i32>,
+    pub context_size: Option<u32>,
+    pub thinking: bool,
+    /// Servers that are never routed to.
+    pub disabled_servers: BTreeSet<String>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Theme {
+    #[default]
+    System,
+    Light,
+    Dark,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ModelChoice {
+    /// The id of an installed model, or the path of a GGUF file.
+    Local(String),
+    /// An OpenAI-compatible server. With no model named, the first that it lists is used.
+    Endpoint { url: String, model: Option<String> },
+}
+
+/// A key. It prints as stars, so that it cannot reach a log by accident.
+#[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct Secret(String);
+
+impl Secret {
+    /// Pasted keys often carry spaces around them, and a blank one means none.
+    pub fn new(key: &str) -> Option<Self> {
+        Some(key.trim()).filter(|key| !key.is_empty()).map(|key| Self(key.to_owned()))
+    }
+
+    pub(crate) fn expose(&self) -> &str {
+        &self.0
+    }
+}
+
+impl fmt::Debug for Secret {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str("***")
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct SettingsOverview {
+    pub preferences: Preferences,
+    /// The model that the next turn would use. Missing on the first run.
+    pub model: Option<ModelChoice>,
+    pub has_context7_key: bool,
+    /// Servers that the user allowed always.
+    pub grants: Vec<String>,
+    pub data_folder: PathBuf,
+    pub logs_folder: PathBuf,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct ModelsOverview {
+    pub recommended: &'static Model,
+    /// What can be downloaded by id, each with its fit for this machine.
+    pub listed: Vec<(&'static Model, Fit)>,
+    pub installed: Vec<InstalledModel>,
+    /// Other apps' models, which can be used in place.
+    pub found: Vec<FoundModel>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum ModelState {
+    #[default]
+    Unloaded,
+    Loading,
+    Ready,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct ServerOverview {
+    pub id: String,
+    pub name: String,
+    pub description: String,
+    pub state: ServerState,
+    pub always_on: bool,
+    pub requires_approval: bool,
+    /// Its calls leave this machine.
+    pub sends_data_out: bool,
+    /// For a server that the user added: what it runs or connects to.
+    pub command: Option<String>,
+    /// Roughly what its tools add to every prompt. Known once it has run.
+    pub token_cost: Option<usize>,
+    pub last_error: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ServerState {
+    NotInstalled,
+    Installing,
+    /// Switched off by the user, or found in mcp.json and not yet confirmed.
+    Disabled,
+    /// Starts when a task needs it.
+    Ready,
+    Running,
+}

@@ -1,0 +1,52 @@
+//! A chat as a document.
+
+use serde_json::json;
+
+use crate::{Call, Chat, Entry, ExportFormat, Turn};
+
+const JSON_VERSION: u32 = 1;
+
+impl Chat {
+    pub fn export(&self, format: ExportFormat) -> String {
+        match format {
+            ExportFormat::Json => format!("{:#}\n", json!({ "version": JSON_VERSION, "chat": self })),
+            ExportFormat::Markdown => {
+                let blocks = [format!("# {}", self.summary.title)]
+                    .into_iter()
+                    .chain(self.turns.iter().flat_map(blocks));
+                blocks.collect::<Vec<_>>().join("\n\n") + "\n"
+            }
+        }
+    }
+}
+
+fn blocks(turn: &Turn) -> Vec<String> {
+    let mut blocks = vec!["## User".to_owned(), turn.message.text.clone()];
+    blocks
+        .extend(turn.message.attachments.iter().map(|attachment| format!("*Attached: {}*", attachment.name)));
+    blocks.push("## Assistant".to_owned());
+    blocks.extend(turn.entries.iter().filter_map(|entry| match entry {
+        Entry::Text(text) => Some(text.trim().to_owned()),
+        Entry::Call(call) => Some(call_block(call)),
+        Entry::Notice(notice) => Some(format!("> {notice}")),
+        Entry::Error(problem) => Some(format!("> Error: {problem}")),
+        Entry::Reasoning(_) | Entry::Hint(_) => None,
+    }));
+    blocks
+}
+
+fn call_block(call: &Call) -> String {
+    let mut parts = vec![
+        format!("**Tool: {} {}**", call.server, call.tool),
+        fenced("json", &format!("{:#}", call.arguments)),
+    ];
+    parts.extend(call.result.iter().map(|result| fenced("text", &result.text)));
+    parts.join("\n\n")
+}
+
+/// The fence is longer than any run of backticks inside, so the text cannot close it.
+fn fenced(language: &str, text: &str) -> String {
+    let longest_run = text.split(|letter| letter != '`').map(str::len).max().unwrap_or(0);
+    let fence = "`".repeat(longest_run.max(2) + 1);
+    format!("{fence}{language}\n{}\n{fence}", text.trim_end())
+}

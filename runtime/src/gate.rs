@@ -1,0 +1,142 @@
+//! The one function that every tool call passes. It is pure: callers gather the facts.
+
+use std::path::Path;
+
+use levpro_catalog::ServerEntry;
+
+use crate::{Agent, ApprovalReason};
+
+pub(crate) struct Facts<'a> {
+    pub(crate) entry: &'a ServerEntry,
+    pub(crate) tool: &'a str,
+    pub(crate) agent: Agent,
+    /// The user allowed this server always, or for this run.
+    pub(crate) granted: bool,
+    /// A file that the call would write and that programs obey by themselves.
+    pub(crate) obeyed_file: Option<String>,
+}
+
+#[derive(Debug, PartialEq)]
+pub(crate) enum Verdict {
+    Run,
+    Ask(ApprovalReason),
+    Refuse(Refusal),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Refusal {
+    NotAllowed,
+    NotReadOnly,
+}
+
+pub(crate) fn decide(facts: Facts) -> Verdict {
+    let Facts { entry, tool, agent, granted, obeyed_file } = facts;
+    if let Some(refusal) = refusal(entry, tool, agent) {
+        Verdict::Refuse(refusal)
+    } else if is_read_only(entry, tool) {
+        Verdict::Run
+    } else if let Some(file) = obeyed_file {
+        Verdict::Ask(ApprovalReason::ObeyedFile(file))
+    } else if !entry.requires_approval || granted {
+        Verdict::Run
+    } else {
+        Verdict::Ask(ApprovalReason::Server)
+    }
+}
+
+/// A tool that would be refused is not offered either.
+pub(crate) fn refusal(entry: &ServerEntry, tool: &str, agent: Agent) -> Option<Refusal> {
+    if entry.allowed_tools.as_ref().is_some_and(|allowed| !allowed.iter().any(|name| name == tool)) {
+        Some(Refusal::NotAllowed)
+    } else if agent == Agent::Planner && !is_read_only(entry, tool) {
+        Some(Refusal::NotReadOnly)
+    } else {
+        None
+    }
+}
+
+/// Only our catalog can say so. A server's own hint grants nothing.
+pub(crate) fn is_read_only(entry: &ServerEntry, tool: &str) -> bool {
+    entry.readonly_tools.iter().any(|name| name == tool)
+}
+
+/// The files that a project's instructions are read from, by precedence.
+pub(crate) const INSTRUCTION_FILES: [&str; 2] = ["instructions.md", "AGENTS.md"];
+
+#[rustfmt::skip]
+const OBEYED_NAMES: &[&str] = &[
+    ".profile", ".bashrc", ".bash_profile", ".bash_login", ".bash_logout", ".bash_aliases",
+    ".zshrc", ".zshenv", ".zprofile", ".zlogin", ".zlogout", ".cshrc", ".tcshrc", ".kshrc", ".login",
+    ".xprofile", ".xinitrc", "config.fish", "profile.ps1", "Microsoft.PowerShell_profile.ps1",
+    ".ssh", ".gitconfig", ".envrc", ".husky", ".vscode", ".cursor", ".mcp.json",
+];
+/// Folders inside `.config` whose content runs at login.
+const OBEYED_CONFIG_FOLDERS: [&str; 4] = ["fish", "autostart", "systemd", "environment.d"];
+
+/// Whether programs run or obey what stands at this path without being asked to.
+pub(crate) fn is_obeyed(path: &Path) -> bool {
+    // macOS and Windows ignore letter case, and Windows also trailing dots and spaces.
+    let names: Vec<String> =
+        path.iter().map(|name| name.to_string_lossy().trim_end_matches(['.', ' ']).to_lowercase()).collect();
+    let among = |list: &[&str], name: &str| list.iter().any(|listed| listed.eq_ignore_ascii_case(name));
+    names.iter().any(|name| among(OBEYED_NAMES, name) || among(&INSTRUCTION_FILES, name))
+        || names.last().is_some_and(|name| name == ".config")
+        || names.windows(2).any(|pair| pair[0] == ".config" && among(&OBEYED_CONFIG_FOLDERS, &pair[1]))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn verdict(tool: &str, agent: Agent, approval: bool, granted: bool, obeyed: Option<&str>) -> Verdict {
+        let entry = ServerEntry {
+            allowed_tools: Some(vec!["read".into(), "write".into()]),
+            readonly_tools: vec!["read".into(), "hidden".into()],
+            requires_approval: approval,
+            ..ServerEntry::default()
+        };
+        decide(Facts { entry: &entry, tool, agent, granted, obeyed_file: obeyed.map(str::to_owned) })
+    }
+
+    #[test]
+    fn refusal_comes_before_every_way_to_run() {
+        assert_eq!(
+            verdict("hidden", Agent::Assistant, false, true, None),
+            Verdict::Refuse(Refusal::NotAllowed)
+        );
+        assert_eq!(
+            verdict("write", Agent::Planner, false, true, None),
+            Verdict::Refuse(Refusal::NotReadOnly)
+        );
+    }
+
+    #[test]
+    fn a_call_runs_if_trusted_read_only_or_granted_and_asks_otherwise() {
+        assert_eq!(verdict("write", Agent::Assistant, false, false, None), Verdict::Run);
+        assert_eq!(verdict("read", Agent::Planner, true, false, None), Verdict::Run);
+        assert_eq!(verdict("write", Agent::Assistant, true, true, None), Verdict::Run);
+        assert_eq!(
+            verdict("write", Agent::Assistant, true, false, None),
+            Verdict::Ask(ApprovalReason::Server)
+        );
+    }
+
+    #[test]
+    fn an_obeyed_file_asks_whatever_was_granted() {
+        let asks = Verdict::Ask(ApprovalReason::ObeyedFile(".envrc".into()));
+        assert_eq!(verdict("write", Agent::Assistant, false, true, Some(".envrc")), asks);
+    }
+
+    #[test]
+    fn obeyed_files_are_known_at_any_depth_and_in_any_case() {
+        for path in [".bashrc", "a/.VSCode/tasks.json", "agents.MD", ".envrc. ", ".config/fish/conf.d/x.fish"]
+        {
+            assert!(is_obeyed(Path::new(path)), "{path}");
+        }
+        for path in
+            ["notes.md", "my.bashrc", "fish/recipes.md", "docs/instructions.md.bak", ".config/app.toml"]
+        {
+            assert!(!is_obeyed(Path::new(path)), "{path}");
+        }
+    }
+}

@@ -1,0 +1,162 @@
+//! Stored chats: opening, finding, exporting and deleting them, and undoing their file changes.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use levpro_workspace::{Journal, JournalError, Workspace};
+
+use crate::place::Place;
+use crate::turn::unknown_turn;
+use crate::{
+    ChangedFile, Chat, ChatId, ChatOptions, ChatSummary, Event, ExportFormat, Host, Problem, ProblemKind,
+    SearchHit, Turn, TurnChanges, TurnId,
+};
+
+type Replay = fn(&Journal, &str, &Workspace) -> Result<levpro_workspace::TurnChanges, JournalError>;
+
+impl Host {
+    pub fn chats(&self) -> Result<Vec<ChatSummary>, Problem> {
+        self.store.chats()
+    }
+
+    pub fn search_chats(&self, text: &str) -> Result<Vec<SearchHit>, Problem> {
+        self.store.search(text)
+    }
+
+    pub fn chat(&self, id: &str) -> Result<Chat, Problem> {
+        let (summary, options) = self.find_chat(id)?;
+        let mut turns = self.store.branch(&summary.id, None)?;
+        for turn in &mut turns {
+            turn.changes = self.changes_of(turn);
+        }
+        Ok(Chat { summary, options, turns })
+    }
+
+    pub fn find_chat(&self, id: &str) -> Result<(ChatSummary, ChatOptions), Problem> {
+        let unknown = || {
+            ProblemKind::BadRequest
+                .because(format!("There is no chat {id:?}. `levpro chats list` shows them all."))
+        };
+        self.store.find_chat(id)?.ok_or_else(unknown)
+    }
+
+    /// A chat with no project takes its sandbox with it.
+    pub async fn delete_chat(&self, id: &ChatId) -> Result<(), Problem> {
+        let (chat, _) = self.find_chat(id.as_str())?;
+        self.live_turns.stop(id).await;
+        if chat.project.is_none() {
+            let root = Place::of_chat(&self.data, id, None).root;
+            self.leave(&root)?;
+            remove_folder(&root)?;
+        }
+        self.forget_traces(id)?;
+        self.store.delete_chat(id)?;
+        self.announce_library();
+        Ok(())
+    }
+
+    pub fn undo(&self, chat: &ChatId, turn: &TurnId) -> Result<TurnChanges, Problem> {
+        self.replay(chat, turn, Journal::undo)
+    }
+
+    pub fn redo(&self, chat: &ChatId, turn: &TurnId) -> Result<TurnChanges, Problem> {
+        self.replay(chat, turn, Journal::redo)
+    }
+
+    pub(crate) fn changes_of(&self, turn: &Turn) -> TurnChanges {
+        if turn.calls().next().is_none() {
+            return TurnChanges::default();
+        }
+        let changes = self.journal().changes(turn.id.as_str());
+        changes.inspect_err(|error| tracing::warn!("{error}")).map(TurnChanges::from).unwrap_or_default()
+    }
+
+    pub(super) fn open_chat(&self, id: &ChatId) -> Result<(), Problem> {
+        self.live_turns.while_paused(|refresh| {
+            let mut chat = self.chat(id.as_str())?;
+            chat.turns.iter_mut().for_each(refresh);
+            self.emit(Event::ChatOpened(Box::new(chat)));
+            Ok(())
+        })
+    }
+
+    pub(super) fn open_branch(&self, chat: &ChatId, turn: &TurnId) -> Result<(), Problem> {
+        if self.store.show_branch(chat, turn)? { self.open_chat(chat) } else { Err(unknown_turn(chat)) }
+    }
+
+    pub(super) fn rename_chat(&self, chat: &ChatId, title: &str) -> Result<(), Problem> {
+        if title.trim().is_empty() {
+            return Err(ProblemKind::BadRequest.because("A chat needs a title. Type one."));
+        }
+        self.store.rename_chat(chat, title.trim())?;
+        self.announce_library();
+        Ok(())
+    }
+
+    pub(super) fn export_chat(
+        &self,
+        chat: &ChatId,
+        format: ExportFormat,
+        target: PathBuf,
+    ) -> Result<(), Problem> {
+        write_atomically(&target, &self.chat(chat.as_str())?.export(format)).map_err(|error| {
+            ProblemKind::Storage
+                .because(format!("{} cannot be written: {error}. Choose another place.", target.display()))
+        })?;
+        self.emit(Event::Exported(target));
+        Ok(())
+    }
+
+    /// The undo journal and the model's saved state hold copies of what the chat touched and said.
+    pub(super) fn forget_traces(&self, chat: &ChatId) -> Result<(), Problem> {
+        for turn in self.store.turn_ids(chat)? {
+            self.journal().forget(turn.as_str()).map_err(|error| ProblemKind::Storage.because(error))?;
+        }
+        self.loaded_model.forget(chat);
+        Ok(())
+    }
+
+    fn replay(&self, chat: &ChatId, turn: &TurnId, replay: Replay) -> Result<TurnChanges, Problem> {
+        if self.live_turns.contains(turn) {
+            return Err(
+                ProblemKind::Undo.because("That turn is still running. Stop it, or wait for its end.")
+            );
+        }
+        let (summary, _) = self.find_chat(chat.as_str())?;
+        let workspace = Place::of_chat(&self.data, chat, summary.project.as_deref()).open(&self.data)?;
+        let changes = replay(&self.journal(), turn.as_str(), &workspace);
+        changes.map(TurnChanges::from).map_err(|error| ProblemKind::Undo.because(error))
+    }
+
+    fn journal(&self) -> Journal {
+        Journal::open(self.data.journals())
+    }
+}
+
+impl From<levpro_workspace::TurnChanges> for TurnChanges {
+    fn from(changes: levpro_workspace::TurnChanges) -> Self {
+        let files = changes.files.into_iter().map(|file| ChangedFile {
+            path: file.path,
+            diff: file.diff,
+            lines_added: file.added,
+            lines_removed: file.removed,
+        });
+        Self { files: files.collect(), undone: changes.undone }
+    }
+}
+
+fn remove_folder(path: &Path) -> Result<(), Problem> {
+    match fs::remove_dir_all(path) {
+        Err(error) if error.kind() != io::ErrorKind::NotFound => Err(ProblemKind::Storage
+            .because(format!("{} cannot be deleted: {error}. Check its permissions.", path.display()))),
+        _ => Ok(()),
+    }
+}
+
+fn write_atomically(path: &Path, text: &str) -> io::Result<()> {
+    let path = std::path::absolute(path)?;
+    let mut file = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(&path))?;
+    file.write_all(text.as_bytes())?;
+    file.persist(&path).map(drop).map_err(io::Error::from)
+}

@@ -1,0 +1,110 @@
+//! The files that the host writes for its core: mcp.json, config.yaml and the prompts.
+
+use std::collections::BTreeSet;
+
+use levpro_catalog::{DataFolder, McpConfig};
+
+use crate::core_config::{CoreConfig, PromptFile};
+use crate::mcp::Servers;
+use crate::place::{Place, instructions_file};
+use crate::settings::Settings;
+use crate::sync::Locked;
+use crate::{Event, Host, Notice, Problem};
+
+/// What mcp.json is made from.
+#[derive(Clone)]
+pub(crate) struct Selection {
+    pub(crate) place: Place,
+    /// Beside those that are always on.
+    pub(crate) servers: BTreeSet<String>,
+}
+
+impl Selection {
+    /// That of the latest turn, so that starting a command does not rewrite mcp.json.
+    pub(super) fn recorded(data: &DataFolder) -> Self {
+        let config = McpConfig::read(data).unwrap_or_default();
+        let place =
+            config.workspace().map_or_else(|| Place::nowhere(data), |root| Place::at(data, root.to_owned()));
+        Self { place, servers: config.servers.into_keys().collect() }
+    }
+}
+
+impl Host {
+    pub(crate) fn selection(&self) -> Selection {
+        self.selection.locked().clone()
+    }
+
+    /// Brings the files and the core in line with the settings, for the same folder and servers.
+    pub(super) fn ensure_files(&self) -> Result<(), Problem> {
+        let mut selection = self.selection();
+        if !selection.place.root.is_dir() {
+            selection.place = Place::nowhere(&self.data);
+            selection.place.open(&self.data)?;
+        }
+        let (settings, catalog) = (self.settings.read()?, self.catalog()?);
+        selection.servers.retain(|id| catalog.get(id).is_some_and(|server| settings.can_route_to(server)));
+        self.select(&selection)
+    }
+
+    pub(super) fn select(&self, selection: &Selection) -> Result<(), Problem> {
+        let notify = |notice| self.emit(Event::Notice(notice));
+        self.write_core_config(&self.settings.read()?, &selection.place, &|_| {})?;
+        self.core.want(self.write_mcp_json(selection, &notify)?);
+        Ok(())
+    }
+
+    /// Returns what was written. An optional server that cannot run is left out: starting it says why.
+    pub(crate) fn write_mcp_json(
+        &self,
+        selection: &Selection,
+        notify: &dyn Fn(Notice),
+    ) -> Result<Servers, Problem> {
+        let (settings, catalog) = (self.settings.read()?, self.catalog()?);
+        let mut config = McpConfig::default();
+        for server in catalog
+            .servers()
+            .iter()
+            .filter(|server| server.always_on || selection.servers.contains(&server.id))
+        {
+            match self.entry(&catalog, &settings, &server.id, &selection.place) {
+                Ok(entry) => drop(config.servers.insert(server.id.clone(), entry)),
+                Err(problem) if server.always_on => return Err(problem),
+                Err(problem) => tracing::warn!("{} is left out of mcp.json: {problem}", server.id),
+            }
+        }
+        let written = config.write(&self.data)?;
+        *self.selection.locked() = selection.clone();
+        written.adopted.into_iter().for_each(|server| notify(Notice::ServerAdopted { server }));
+        written.set_aside.into_iter().for_each(|path| notify(Notice::FileSetAside { path }));
+        Ok(config.servers)
+    }
+
+    pub(crate) fn write_core_config(
+        &self,
+        settings: &Settings,
+        place: &Place,
+        notify: &dyn Fn(Notice),
+    ) -> Result<CoreConfig, Problem> {
+        let config = self.core_config(settings, place, notify);
+        config.write(&self.data)?;
+        Ok(config)
+    }
+
+    pub(crate) fn core_config(
+        &self,
+        settings: &Settings,
+        place: &Place,
+        notify: &dyn Fn(Notice),
+    ) -> CoreConfig {
+        // A chat with no project has no instructions: code may write anywhere in its root.
+        let workspace = place.is_project.then(|| place.open(&self.data).ok()).flatten();
+        let instructions = workspace.and_then(|workspace| {
+            let name = instructions_file(&workspace)?;
+            let text = workspace
+                .read_text(name)
+                .map_err(|error| notify(Notice::InstructionsUnreadable { cause: error.to_string() }));
+            Some(PromptFile { path: place.root.join(name), text: text.ok()? })
+        });
+        CoreConfig::new(&self.data, &settings.preferences.instructions, instructions)
+    }
+}

@@ -1,0 +1,168 @@
+//! The state that all commands share. Each submodule adds the commands of one subject.
+
+mod approvals;
+mod chats;
+mod dispatch;
+mod files;
+mod models;
+mod projects;
+mod servers;
+
+use std::collections::{BTreeSet, HashMap};
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex};
+
+use levpro_catalog::DataFolder;
+use tokio::sync::oneshot;
+use tokio_util::sync::CancellationToken;
+use tokio_util::task::TaskTracker;
+
+pub(crate) use files::Selection;
+
+use crate::clock::SystemClock;
+use crate::mcp::Core;
+use crate::model::ModelSlot;
+use crate::settings::{Settings, SettingsFile};
+use crate::store::Store;
+use crate::turn::LiveTurns;
+use crate::{CallId, Clock, Decision, Event, EventSink, ModelState, Problem, SettingsOverview};
+
+#[derive(Clone)]
+pub struct Options {
+    pub data_folder: DataFolder,
+    /// The `levpro` executable, which is also the inference worker and the bundled servers.
+    pub executable: PathBuf,
+    /// Whether a [`crate::Runtime`] installs the catalog's missing packages when it starts.
+    pub install_packages: bool,
+    pub clock: Arc<dyn Clock>,
+}
+
+impl Options {
+    pub fn new(data_folder: DataFolder, executable: PathBuf) -> Self {
+        Self { data_folder, executable, install_packages: false, clock: Arc::new(SystemClock) }
+    }
+}
+
+pub struct Host {
+    pub(crate) data: DataFolder,
+    pub(crate) clock: Arc<dyn Clock>,
+    pub(crate) store: Store,
+    pub(crate) settings: SettingsFile,
+    pub(crate) core: Core,
+    pub(crate) live_turns: LiveTurns,
+    /// Held by the running turn: the machine has one model, and mcp.json describes one turn.
+    pub(crate) turn_queue: tokio::sync::Mutex<()>,
+    pub(crate) warming: Mutex<CancellationToken>,
+    pub(crate) tasks: TaskTracker,
+    pub(crate) closing: CancellationToken,
+    executable: PathBuf,
+    events: EventSink,
+    loaded_model: ModelSlot,
+    /// What this process last wrote to mcp.json.
+    selection: Mutex<Selection>,
+    questions: Mutex<HashMap<CallId, oneshot::Sender<Decision>>>,
+    pulling: Mutex<CancellationToken>,
+    installing: Mutex<BTreeSet<String>>,
+}
+
+impl Host {
+    /// Must be called inside a Tokio runtime. `on_event` must not block, nor call the host.
+    pub fn open(
+        options: Options,
+        on_event: impl Fn(Event) + Send + Sync + 'static,
+    ) -> Result<Arc<Self>, Problem> {
+        let Options { data_folder: data, executable, clock, .. } = options;
+        let events: EventSink = Arc::new(on_event);
+        let store = data.lock().map_err(Problem::from).and_then(|_lock| Store::open(&data.chats_db()))?;
+        let host = Arc::new(Self {
+            store,
+            settings: SettingsFile { data: data.clone(), events: events.clone() },
+            core: Core::new(data.clone(), clock.clone(), events.clone()),
+            live_turns: LiveTurns::default(),
+            turn_queue: tokio::sync::Mutex::default(),
+            warming: Mutex::default(),
+            tasks: TaskTracker::new(),
+            closing: CancellationToken::new(),
+            loaded_model: ModelSlot::new(data.clone(), executable.clone(), events.clone()),
+            selection: Mutex::new(Selection::recorded(&data)),
+            questions: Mutex::default(),
+            pulling: Mutex::default(),
+            installing: Mutex::default(),
+            data,
+            clock,
+            executable,
+            events,
+        });
+        host.ensure_files()?;
+        host.spawn(async |host| {
+            host.core.restart_when_permitted().await;
+            Ok(())
+        });
+        Ok(host)
+    }
+
+    /// Ends and saves the running turns, and stops every child process.
+    pub async fn close(&self) {
+        self.closing.cancel();
+        self.tasks.close();
+        self.tasks.wait().await;
+        self.core.stop_all();
+        self.loaded_model.unload().await;
+    }
+
+    pub fn data_folder(&self) -> &DataFolder {
+        &self.data
+    }
+
+    pub fn settings_overview(&self) -> Result<SettingsOverview, Problem> {
+        let (settings, catalog) = (self.settings.read()?, self.catalog()?);
+        let granted = catalog.servers().iter().filter(|server| settings.has_granted(server));
+        Ok(SettingsOverview {
+            model: self.model_choice(&settings, None).ok(),
+            has_context7_key: settings.context7_key().is_some(),
+            grants: granted.map(|server| server.id.clone()).collect(),
+            data_folder: self.data.root().to_owned(),
+            logs_folder: self.data.logs(),
+            preferences: settings.preferences,
+        })
+    }
+
+    /// Sends every state that a front end shows.
+    pub(crate) fn announce(&self) {
+        self.answer(self.settings_overview().map(Event::Settings));
+        self.announce_library();
+        self.announce_servers();
+        self.emit(Event::ModelState(ModelState::Unloaded));
+        self.announce_models();
+    }
+
+    pub(crate) fn emit(&self, event: Event) {
+        (self.events)(event);
+    }
+
+    /// Tells the front end of a failure. True if there was none.
+    pub(crate) fn report(&self, outcome: Result<(), Problem>) -> bool {
+        outcome.map_err(|problem| self.emit(Event::Failed(problem))).is_ok()
+    }
+
+    fn answer(&self, outcome: Result<Event, Problem>) {
+        self.emit(outcome.unwrap_or_else(Event::Failed));
+    }
+
+    fn change_settings(&self, change: impl FnOnce(&mut Settings)) -> Result<(), Problem> {
+        self.settings.update(change)?;
+        self.emit(Event::Settings(self.settings_overview()?));
+        Ok(())
+    }
+
+    /// Runs beside later commands, until it ends or the host closes.
+    fn spawn<F>(self: &Arc<Self>, work: impl FnOnce(Arc<Self>) -> F)
+    where
+        F: Future<Output = Result<(), Problem>> + Send + 'static,
+    {
+        let (host, work) = (self.clone(), work(self.clone()));
+        self.tasks.spawn(async move {
+            host.closing.run_until_cancelled(work).await.map(|outcome| host.report(outcome))
+        });
+    }
+}

@@ -1,0 +1,175 @@
+//! Opened folders, and what the window shows of them.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use levpro_workspace::{Editor, EntryKind, Workspace};
+
+use super::Selection;
+use crate::gate::INSTRUCTION_FILES;
+use crate::place::{Place, canonical_folder, holds_home, instructions_file};
+use crate::{Event, FolderEntry, Host, Problem, ProblemKind, Project};
+
+/// Folders of generated or fetched files, which the file tree and `@` leave out.
+const CLUTTER: [&str; 9] =
+    [".git", ".sandbox", ".venv", "venv", "node_modules", "target", "__pycache__", ".idea", ".DS_Store"];
+const MAX_FOUND: usize = 20;
+const MAX_SEARCHED: usize = 50_000;
+
+impl Host {
+    pub fn projects(&self) -> Result<Vec<Project>, Problem> {
+        Ok(self.store.projects()?.into_iter().map(|path| Project { exists: path.is_dir(), path }).collect())
+    }
+
+    /// Whether the user has yet to agree to expose their home folder, which lies in this one.
+    pub fn needs_confirmation(&self, path: &Path) -> Result<bool, Problem> {
+        let path = canonical_folder(path)?;
+        Ok(holds_home(&path) && !self.store.projects()?.contains(&path))
+    }
+
+    /// Returns the project's canonical path.
+    pub fn add_project(&self, path: &Path, confirmed: bool) -> Result<PathBuf, Problem> {
+        if !confirmed && self.needs_confirmation(path)? {
+            return Err(ProblemKind::BadRequest.because(format!(
+                "{} holds your home folder, so the model could read and change all your files. Choose a \
+                 narrower folder, or open this one once in the window or on a terminal, and confirm.",
+                path.display()
+            )));
+        }
+        let path = canonical_folder(path)?;
+        if path.starts_with(self.data.root()) {
+            let message = format!("{} is part of LevPro's own data folder. Choose another.", path.display());
+            return Err(ProblemKind::BadRequest.because(message));
+        }
+        self.workspace(&path)?;
+        self.store.touch_project(&path, self.clock.now())?;
+        Ok(path)
+    }
+
+    /// Deletes the project's chats and its sandbox, and nothing else in the folder.
+    pub async fn remove_project(&self, path: &Path) -> Result<(), Problem> {
+        // A folder that is gone has no canonical path any more.
+        let path =
+            canonical_folder(path).or_else(|problem| std::path::absolute(path).map_err(|_| problem))?;
+        if !self.store.projects()?.contains(&path) {
+            let message =
+                format!("{} is not a project. `levpro projects list` shows them all.", path.display());
+            return Err(ProblemKind::BadRequest.because(message));
+        }
+        let chats: Vec<_> =
+            self.store.chats()?.into_iter().filter(|chat| chat.project.as_ref() == Some(&path)).collect();
+        for chat in &chats {
+            self.live_turns.stop(&chat.id).await;
+        }
+        self.leave(&path)?;
+        // A link that now stands in the folder's place leads to someone else's sandbox.
+        if canonical_folder(&path).is_ok_and(|now| now == path) {
+            self.workspace(&path)?.remove_sandbox().map_err(|error| ProblemKind::Storage.because(error))?;
+        }
+        for chat in &chats {
+            self.forget_traces(&chat.id)?;
+        }
+        self.store.delete_project(&path)?;
+        self.announce_library();
+        Ok(())
+    }
+
+    pub(super) fn open_folder(&self, path: &Path, confirmed: bool) -> Result<Event, Problem> {
+        if !confirmed && self.needs_confirmation(path)? {
+            return Ok(Event::FolderNeedsConfirmation(canonical_folder(path)?));
+        }
+        let path = self.add_project(path, confirmed)?;
+        // While a turn runs, mcp.json describes that turn.
+        if self.live_turns.count() == 0 && self.selection().place.root != path {
+            self.select(&Selection { place: Place::of_project(&path), servers: BTreeSet::new() })?;
+        }
+        self.announce_library();
+        Ok(Event::FolderOpened(path))
+    }
+
+    pub(super) fn relocate_project(&self, from: &Path, to: &Path) -> Result<(), Problem> {
+        let to = self.add_project(to, false)?;
+        self.store.merge_projects(from, &to)?;
+        self.leave(from)?;
+        self.emit(self.open_folder(&to, false)?);
+        Ok(())
+    }
+
+    /// Makes sure that no server runs for a root that is going away, and that mcp.json does not name it.
+    pub(super) fn leave(&self, root: &Path) -> Result<(), Problem> {
+        self.core.release(root);
+        if self.selection().place.root == root {
+            let place = Place::nowhere(&self.data);
+            place.open(&self.data)?;
+            self.select(&Selection { place, servers: BTreeSet::new() })?;
+        }
+        Ok(())
+    }
+
+    /// Folders first, each kind by name.
+    pub(super) fn list_folder(&self, project: &Path, folder: &str) -> Result<Vec<FolderEntry>, Problem> {
+        let mut entries = visible_entries(&self.workspace(project)?, folder)?;
+        entries.sort_by_cached_key(|entry| (!entry.is_folder, entry.name.to_lowercase()));
+        Ok(entries)
+    }
+
+    /// Shallow files first.
+    pub(super) fn find_files(&self, project: &Path, query: &str) -> Result<Vec<String>, Problem> {
+        let (workspace, query) = (self.workspace(project)?, query.to_lowercase());
+        let (mut folders, mut found, mut searched) =
+            (std::collections::VecDeque::from([String::new()]), Vec::new(), 0);
+        while found.len() < MAX_FOUND
+            && searched < MAX_SEARCHED
+            && let Some(folder) = folders.pop_front()
+        {
+            for entry in visible_entries(&workspace, &folder).unwrap_or_default() {
+                let path = format!("{folder}{}", entry.name);
+                searched += 1;
+                if entry.is_folder {
+                    folders.push_back(path + "/");
+                } else if path.to_lowercase().contains(&query) {
+                    found.push(path);
+                }
+            }
+        }
+        found.truncate(MAX_FOUND);
+        Ok(found)
+    }
+
+    pub(super) fn read_instructions(&self, project: &Path) -> Result<String, Problem> {
+        let workspace = self.workspace(project)?;
+        instructions_file(&workspace)
+            .map_or(Ok(String::new()), |name| workspace.read_text(name).map_err(unusable))
+    }
+
+    pub(super) fn write_instructions(&self, project: &Path, text: &str) -> Result<(), Problem> {
+        let workspace = self.workspace(project)?;
+        let name = instructions_file(&workspace).unwrap_or(INSTRUCTION_FILES[0]);
+        Editor::new(&workspace, None).write(name, text).map_err(unusable)
+    }
+
+    pub(crate) fn announce_library(&self) {
+        self.answer(
+            self.projects().and_then(|projects| Ok(Event::Library { projects, chats: self.chats()? })),
+        );
+    }
+
+    fn workspace(&self, project: &Path) -> Result<Workspace, Problem> {
+        Place::of_project(project).open(&self.data)
+    }
+}
+
+fn visible_entries(workspace: &Workspace, folder: &str) -> Result<Vec<FolderEntry>, Problem> {
+    let entries = workspace
+        .list(folder)
+        .map_err(unusable)?
+        .into_iter()
+        .filter(|entry| !CLUTTER.contains(&entry.name.as_str()));
+    Ok(entries
+        .map(|entry| FolderEntry { is_folder: entry.kind == EntryKind::Folder, name: entry.name })
+        .collect())
+}
+
+fn unusable(error: levpro_workspace::Error) -> Problem {
+    ProblemKind::BadRequest.because(error)
+}

@@ -1,0 +1,182 @@
+//! The core: the pool of running servers, and the rules for restarting it.
+//!
+//! A restart makes the running servers match mcp.json. It happens only after a real change, at most once
+//! in [`RESTART_INTERVAL`], and never during a turn. Servers are pooled by their whole entry, so a turn
+//! that may not restart starts what it lacks beside the others, and never gets another workspace's server.
+
+use std::collections::{BTreeMap, HashMap};
+use std::path::Path;
+use std::sync::{Arc, Mutex};
+
+use chrono::{DateTime, TimeDelta, Utc};
+use levpro_catalog::{DataFolder, ServerEntry};
+use tokio::sync::Notify;
+
+use super::{Connection, ServerLog};
+use crate::sync::Locked;
+use crate::{Clock, Event, EventSink, Problem};
+
+const RESTART_INTERVAL: TimeDelta = TimeDelta::seconds(15);
+
+/// Entries by server id, as in mcp.json.
+pub(crate) type Servers = BTreeMap<String, ServerEntry>;
+
+pub(crate) struct Core {
+    data: DataFolder,
+    clock: Arc<dyn Clock>,
+    events: EventSink,
+    state: Mutex<State>,
+    /// Wakes [`Core::restart_when_permitted`].
+    changed: Notify,
+}
+
+#[derive(Default)]
+struct State {
+    wanted: Servers,
+    running: HashMap<(String, ServerEntry), Arc<Connection>>,
+    /// `wanted` changed since the last restart.
+    outdated: bool,
+    in_turn: bool,
+    last_restart: Option<DateTime<Utc>>,
+    last_errors: HashMap<String, String>,
+}
+
+/// Holds restarts back until it is dropped.
+pub(crate) struct TurnGuard<'a>(&'a Core);
+
+impl Core {
+    pub(crate) fn new(data: DataFolder, clock: Arc<dyn Clock>, events: EventSink) -> Self {
+        Self { data, clock, events, state: Mutex::default(), changed: Notify::new() }
+    }
+
+    /// Takes the servers that were written to mcp.json.
+    pub(crate) fn want(&self, servers: Servers) {
+        self.state.locked().want(servers);
+        self.changed.notify_one();
+    }
+
+    /// Restarts first if the rules permit it now, and never waits for them.
+    pub(crate) fn begin_turn(&self, servers: Servers) -> TurnGuard<'_> {
+        let mut state = self.state.locked();
+        state.want(servers);
+        self.restart_if_permitted(&mut state);
+        state.in_turn = true;
+        TurnGuard(self)
+    }
+
+    /// The running server with exactly this entry, started if there is none.
+    pub(crate) async fn connect(&self, id: &str, entry: &ServerEntry) -> Result<Arc<Connection>, Problem> {
+        let key = (id.to_owned(), entry.clone());
+        if let Some(running) = self.state.locked().running.get(&key).filter(|running| running.is_alive()) {
+            return Ok(running.clone());
+        }
+        let started = self.start_unpooled(id, entry).await;
+        let mut state = self.state.locked();
+        state.running.retain(|_, running| running.is_alive());
+        Ok(state.running.entry(key).or_insert(Arc::new(started?)).clone())
+    }
+
+    /// A server that stops when it is dropped, for listing the tools of one that is switched off.
+    pub(crate) async fn start_unpooled(&self, id: &str, entry: &ServerEntry) -> Result<Connection, Problem> {
+        tracing::info!("starting the server {id}");
+        let started = Connection::start(id, entry, ServerLog::new(&self.data, id)).await;
+        self.note_outcome(id, started.as_ref().err());
+        started
+    }
+
+    /// Keeps what went wrong the last time that a server was installed or started.
+    pub(crate) fn note_outcome(&self, id: &str, problem: Option<&Problem>) {
+        let errors = &mut self.state.locked().last_errors;
+        errors.remove(id);
+        errors.extend(problem.map(|problem| (id.to_owned(), problem.message.clone())));
+    }
+
+    /// Runs for as long as the host does.
+    pub(crate) async fn restart_when_permitted(&self) {
+        loop {
+            let (missing, due) = {
+                let mut state = self.state.locked();
+                (self.restart_if_permitted(&mut state), state.restart_due(self.clock.now()))
+            };
+            for (id, entry) in missing {
+                if let Err(problem) = self.connect(&id, &entry).await {
+                    tracing::warn!("{problem}");
+                }
+            }
+            match due {
+                Some(due) => tokio::select! {
+                    () = self.clock.sleep_until(due) => {}
+                    () = self.changed.notified() => {}
+                },
+                None => self.changed.notified().await,
+            }
+        }
+    }
+
+    /// Stops the servers of a workspace that is going away. Their folder handles would be stale.
+    pub(crate) fn release(&self, workspace: &Path) {
+        let is_kept =
+            |entry: &ServerEntry| entry.args.iter().all(|argument| Path::new(argument) != workspace);
+        let mut state = self.state.locked();
+        state.running.retain(|(_, entry), _| is_kept(entry));
+        state.wanted.retain(|_, entry| is_kept(entry));
+    }
+
+    pub(crate) fn stop_all(&self) {
+        self.state.locked().running.clear();
+    }
+
+    pub(crate) fn is_running(&self, id: &str) -> bool {
+        self.state.locked().running.values().any(|running| running.id() == id && running.is_alive())
+    }
+
+    pub(crate) fn last_error(&self, id: &str) -> Option<String> {
+        self.state.locked().last_errors.get(id).cloned()
+    }
+
+    /// Stops what is no longer wanted, and returns what has yet to be started.
+    fn restart_if_permitted(&self, state: &mut State) -> Servers {
+        let now = self.clock.now();
+        if state.restart_due(now).is_none_or(|due| due > now) {
+            return Servers::new();
+        }
+        let State { wanted, running, .. } = state;
+        let retired = running.extract_if(|(id, entry), _| wanted.get(id) != Some(entry));
+        let mut stopped: Vec<String> = retired.map(|((id, _), _)| id).collect();
+        stopped.sort();
+        let missing = state.missing();
+        let started: Vec<String> = missing.keys().cloned().collect();
+        (state.outdated, state.last_restart) = (false, Some(now));
+        tracing::info!("core restarted: stopped {stopped:?}, starting {started:?}");
+        (self.events)(Event::CoreRestarted { stopped, started });
+        missing
+    }
+}
+
+impl State {
+    fn want(&mut self, servers: Servers) {
+        // With nothing running there is nothing to restart: the next turn starts what it needs.
+        self.outdated = (self.outdated || self.wanted != servers) && !self.running.is_empty();
+        self.wanted = servers;
+    }
+
+    fn missing(&self) -> Servers {
+        self.wanted.clone().into_iter().filter(|key| !self.running.contains_key(key)).collect()
+    }
+
+    /// When the next restart may happen, if one is needed and no turn stands in its way.
+    fn restart_due(&self, now: DateTime<Utc>) -> Option<DateTime<Utc>> {
+        let has_unwanted = self.running.keys().any(|(id, entry)| self.wanted.get(id) != Some(entry));
+        let is_needed = has_unwanted || (self.outdated && !self.missing().is_empty());
+        // A clock that was set back must not hold restarts up for hours.
+        let last_restart = self.last_restart.filter(|&last| last <= now);
+        (is_needed && !self.in_turn).then(|| last_restart.map_or(now, |last| last + RESTART_INTERVAL))
+    }
+}
+
+impl Drop for TurnGuard<'_> {
+    fn drop(&mut self) {
+        self.0.state.locked().in_turn = false;
+        self.0.changed.notify_one();
+    }
+}

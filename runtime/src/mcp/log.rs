@@ -1,0 +1,64 @@
+//! What a child process writes to its standard error, kept in a capped file without its secrets.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use levpro_catalog::DataFolder;
+use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, BufReader};
+
+const MAX_FILE_BYTES: u64 = 512 * 1024;
+const MAX_LINE_BYTES: u64 = 16 * 1024;
+/// Shorter values are flags such as "1", and hiding those would garble the log.
+const MIN_SECRET_BYTES: usize = 6;
+
+#[derive(Clone)]
+pub(crate) struct ServerLog {
+    path: PathBuf,
+}
+
+impl ServerLog {
+    pub(crate) fn new(data: &DataFolder, name: &str) -> Self {
+        let name = name.replace(|letter: char| !letter.is_alphanumeric() && letter != '-', "_");
+        Self { path: data.logs().join(format!("server-{name}.log")) }
+    }
+
+    /// Reads to the end even when the log cannot be written, since a full pipe would block the child.
+    pub(crate) async fn drain(self, stderr: impl AsyncRead + Unpin, secrets: Vec<String>) {
+        let mut stderr = BufReader::new(stderr);
+        let mut line = Vec::new();
+        while let Ok(1..) = (&mut stderr).take(MAX_LINE_BYTES).read_until(b'\n', &mut line).await {
+            let text = without_secrets(&String::from_utf8_lossy(&line), &secrets);
+            if let Err(error) = self.append(&text) {
+                tracing::debug!("cannot write {}: {error}", self.path.display());
+            }
+            line.clear();
+        }
+    }
+
+    pub(crate) fn tail(&self, lines: usize) -> String {
+        let text = fs::read_to_string(&self.path).unwrap_or_default();
+        let all: Vec<&str> = text.lines().collect();
+        all[all.len().saturating_sub(lines)..].join("\n")
+    }
+
+    pub(crate) fn path(&self) -> &std::path::Path {
+        &self.path
+    }
+
+    fn append(&self, text: &str) -> io::Result<()> {
+        match fs::metadata(&self.path) {
+            Ok(file) if file.len() > MAX_FILE_BYTES => {
+                fs::rename(&self.path, self.path.with_extension("old.log"))?
+            }
+            Ok(_) => {}
+            Err(_) => self.path.parent().map_or(Ok(()), fs::create_dir_all)?,
+        }
+        File::options().create(true).append(true).open(&self.path)?.write_all(text.as_bytes())
+    }
+}
+
+pub(super) fn without_secrets(text: &str, secrets: &[String]) -> String {
+    let secrets = secrets.iter().filter(|secret| secret.len() >= MIN_SECRET_BYTES);
+    secrets.fold(text.to_owned(), |text, secret| text.replace(secret, "***"))
+}

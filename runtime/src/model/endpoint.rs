@@ -1,0 +1,170 @@
+//! A model behind an OpenAI-compatible URL: llama-server, vLLM, Ollama and the like.
+
+use std::error::Error;
+use std::fmt::Display;
+use std::time::Duration;
+
+use futures::StreamExt;
+use reqwest::header::CONTENT_TYPE;
+use reqwest::{Client, RequestBuilder, Response, StatusCode, Url};
+use serde_json::Value;
+use sse_stream::SseStream;
+use tokio::time::timeout;
+
+use super::wire::{Assembler, Chunk, request_body};
+use super::{ReplyRequest, ReplySink, Usage};
+use crate::{Problem, ProblemKind, Secret};
+
+/// A server on a CPU can take minutes to read a long prompt, and says nothing meanwhile.
+const SILENCE_TIMEOUT: Duration = Duration::from_secs(15 * 60);
+const LIST_TIMEOUT: Duration = Duration::from_secs(15);
+const MAX_ERROR_CHARS: usize = 400;
+/// Sent to a server that lists no models. Those serve one, whatever it is called.
+const ANY_MODEL: &str = "default";
+
+pub(crate) struct Endpoint {
+    client: Client,
+    base: Url,
+    key: Option<Secret>,
+    model: String,
+}
+
+impl Endpoint {
+    pub(crate) async fn connect(
+        url: &str,
+        model: Option<String>,
+        key: Option<Secret>,
+    ) -> Result<Self, Problem> {
+        let client = levpro_catalog::http_client().map_err(|error| ProblemKind::Endpoint.because(error))?;
+        let mut endpoint = Self { client, base: Self::parse_url(url)?, key, model: String::new() };
+        endpoint.model = match model {
+            Some(model) => model,
+            None => endpoint.first_model().await?,
+        };
+        Ok(endpoint)
+    }
+
+    /// A bare address gets the usual `/v1`.
+    pub(crate) fn parse_url(text: &str) -> Result<Url, Problem> {
+        let is_usable = |url: &Url| matches!(url.scheme(), "http" | "https") && url.password().is_none();
+        let mut url = Url::parse(text.trim()).ok().filter(is_usable).ok_or_else(|| {
+            ProblemKind::Endpoint.because(
+                "The endpoint's address must be an http or https URL with no password in it, \
+                 such as http://localhost:11434/v1.",
+            )
+        })?;
+        let path = url.path().trim_end_matches('/').trim_end_matches("/chat/completions").to_owned();
+        url.set_path(if path.is_empty() { "/v1" } else { &path });
+        Ok(url)
+    }
+
+    pub(super) async fn reply(&self, request: &ReplyRequest, sink: ReplySink<'_>) -> Result<Usage, Problem> {
+        let post = self.client.post(self.url("chat/completions")).json(&request_body(&self.model, request));
+        let response = self.send(post, SILENCE_TIMEOUT).await?;
+        if !response.status().is_success() {
+            return Err(self.refusal(response.status(), &response.text().await.unwrap_or_default()));
+        }
+        let mut assembler = Assembler::default();
+        let content_type = response.headers().get(CONTENT_TYPE).and_then(|value| value.to_str().ok());
+        if content_type.is_some_and(|value| value.starts_with("application/json")) {
+            let whole = response.text().await.map_err(|error| self.broke_off(root_cause(&error)))?;
+            assembler.push(self.parse(&whole)?, sink);
+        } else {
+            self.read_stream(response, &mut assembler, sink).await?;
+        }
+        Ok(assembler.finish(sink))
+    }
+
+    async fn read_stream(
+        &self,
+        response: Response,
+        assembler: &mut Assembler,
+        sink: ReplySink<'_>,
+    ) -> Result<(), Problem> {
+        let mut events = SseStream::from_bytes_stream(response.bytes_stream());
+        while let Some(event) =
+            timeout(SILENCE_TIMEOUT, events.next()).await.map_err(|_| self.broke_off("it fell silent"))?
+        {
+            match event.map_err(|error| self.broke_off(root_cause(&error)))?.data.as_deref().map(str::trim) {
+                Some("[DONE]") => return Ok(()),
+                None | Some("") => {}
+                Some(data) => assembler.push(self.parse(data)?, sink),
+            }
+        }
+        if assembler.is_complete { Ok(()) } else { Err(self.broke_off("the stream ended early")) }
+    }
+
+    async fn first_model(&self) -> Result<String, Problem> {
+        let response =
+            self.send(self.client.get(self.url("models")).timeout(LIST_TIMEOUT), LIST_TIMEOUT).await?;
+        let list: Value = response.json().await.unwrap_or_default();
+        Ok(list["data"][0]["id"].as_str().unwrap_or(ANY_MODEL).to_owned())
+    }
+
+    async fn send(&self, mut request: RequestBuilder, patience: Duration) -> Result<Response, Problem> {
+        if let Some(key) = &self.key {
+            request = request.bearer_auth(key.expose());
+        }
+        let cause = match timeout(patience, request.send()).await {
+            Ok(Ok(response)) => return Ok(response),
+            Ok(Err(error)) => root_cause(&error),
+            Err(_) => "it does not answer".to_owned(),
+        };
+        Err(self.problem(format!("cannot be reached: {cause}. Check that its server runs, and the address.")))
+    }
+
+    fn parse(&self, data: &str) -> Result<Chunk, Problem> {
+        match serde_json::from_str::<Chunk>(data) {
+            Ok(Chunk { error: Some(_), .. }) => Err(self.refusal(StatusCode::INTERNAL_SERVER_ERROR, data)),
+            Ok(chunk) => Ok(chunk),
+            Err(error) => Err(self.problem(format!(
+                "sent something other than a chat completion ({error}). Check that it is OpenAI-compatible."
+            ))),
+        }
+    }
+
+    fn refusal(&self, status: StatusCode, body: &str) -> Problem {
+        let json: Value = serde_json::from_str(body).unwrap_or_default();
+        let said =
+            [&json["error"]["message"], &json["error"], &json["message"]].into_iter().find_map(Value::as_str);
+        let said = said.unwrap_or(body);
+        let said = self.key.as_ref().map_or(said.to_owned(), |key| said.replace(key.expose(), "***"));
+        let said: String = said.trim().trim_end_matches('.').chars().take(MAX_ERROR_CHARS).collect();
+
+        let is_overflow = ["context length", "context size", "context window", "too many tokens"]
+            .iter()
+            .any(|phrase| said.to_lowercase().contains(phrase));
+        let remedy = match status.as_u16() {
+            _ if is_overflow => "Shorten the message, or give the server a larger context.",
+            401 | 403 => "Check the key: set it in the model settings, or in LEVPRO_API_KEY.",
+            404 | 405 => "Check the model's name, and that the address ends in /v1.",
+            429 => "Wait a little and try again.",
+            _ => "Try again, or see that server's log.",
+        };
+        let problem = self.problem(format!("answered {status}: {said}. {remedy}").replace(": .", "."));
+        if is_overflow { Problem { kind: ProblemKind::ContextFull, ..problem } } else { problem }
+    }
+
+    fn broke_off(&self, cause: impl Display) -> Problem {
+        self.problem(format!(
+            "broke off its reply: {cause}. Check that its server still runs, and try again."
+        ))
+    }
+
+    fn problem(&self, predicate: String) -> Problem {
+        let mut shown = self.base.clone();
+        shown.set_query(None);
+        ProblemKind::Endpoint.because(format!("The endpoint {shown} {predicate}"))
+    }
+
+    fn url(&self, path: &str) -> Url {
+        let mut url = self.base.clone();
+        url.set_path(&format!("{}/{path}", self.base.path()));
+        url
+    }
+}
+
+/// The outer errors of an HTTP stack only say that sending failed.
+fn root_cause(error: &(dyn Error + 'static)) -> String {
+    std::iter::successors(Some(error), |&error| error.source()).last().unwrap_or(error).to_string()
+}

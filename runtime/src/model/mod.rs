@@ -1,0 +1,107 @@
+//! The model behind a turn: a local file in the inference worker, or an OpenAI-compatible endpoint.
+
+mod endpoint;
+mod local;
+mod slot;
+mod wire;
+mod worker;
+
+use std::sync::Arc;
+
+use levpro_prompts::{Conversation, Piece};
+
+pub(crate) use endpoint::Endpoint;
+pub(crate) use local::LocalModel;
+pub(crate) use slot::ModelSlot;
+
+use crate::{ChatId, Image, Problem};
+
+pub(crate) enum Model {
+    Local(Arc<LocalModel>),
+    Endpoint(Endpoint),
+}
+
+#[derive(Default)]
+pub(crate) struct ReplyRequest {
+    pub(crate) conversation: Conversation,
+    /// Each with the index of the message that it belongs to. Only an endpoint is sent them.
+    pub(crate) images: Vec<(usize, Image)>,
+    /// The tools stay declared, which keeps the prompt's cache valid, but the model may not call them.
+    pub(crate) forbid_calls: bool,
+    /// Names the saved state that spares a reopened chat its rereading.
+    pub(crate) chat: Option<ChatId>,
+    pub(crate) tuning: Tuning,
+}
+
+/// A missing value is left to the model's family or to the endpoint.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Tuning {
+    pub(crate) max_tokens: Option<u32>,
+    pub(crate) temperature: Option<f32>,
+    pub(crate) top_p: Option<f32>,
+    pub(crate) top_k: Option<i32>,
+}
+
+pub(crate) enum ReplyEvent {
+    Reading {
+        read: u32,
+        total: u32,
+    },
+    /// The model produced output, which may not yet amount to a piece.
+    Token,
+    Piece(Piece),
+}
+
+pub(crate) type ReplySink<'a> = &'a mut (dyn FnMut(ReplyEvent) + Send);
+
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Usage {
+    pub(crate) prompt_tokens: u32,
+    pub(crate) reused_tokens: u32,
+    pub(crate) output_tokens: u32,
+    /// The reply ran into the token limit or the end of the context.
+    pub(crate) was_cut: bool,
+}
+
+/// Low, so that an estimate errs towards more tokens, for code and Cyrillic too.
+const BYTES_PER_TOKEN: usize = 3;
+
+impl Model {
+    /// Dropping the future stops the reply. A prompt that is too long fails as `ContextFull`.
+    pub(crate) async fn reply(&self, request: &ReplyRequest, sink: ReplySink<'_>) -> Result<Usage, Problem> {
+        match self {
+            Self::Local(model) => model.reply(request, sink).await,
+            Self::Endpoint(endpoint) => endpoint.reply(request, sink).await,
+        }
+    }
+
+    /// The text of a reply that nobody watches being written.
+    pub(crate) async fn complete(&self, request: &ReplyRequest) -> Result<String, Problem> {
+        let mut answer = String::new();
+        let mut keep_text = |event| {
+            if let ReplyEvent::Piece(Piece::Text(text)) = event {
+                answer.push_str(&text);
+            }
+        };
+        self.reply(request, &mut keep_text).await?;
+        Ok(answer)
+    }
+
+    pub(crate) async fn count_tokens(&self, text: &str) -> Result<usize, Problem> {
+        match self {
+            Self::Local(model) => model.count_tokens(text).await,
+            Self::Endpoint(_) => Ok(estimate_tokens(text)),
+        }
+    }
+
+    pub(crate) fn context_size(&self) -> Option<u32> {
+        match self {
+            Self::Local(model) => Some(model.context_size()),
+            Self::Endpoint(_) => None,
+        }
+    }
+}
+
+pub(crate) fn estimate_tokens(text: &str) -> usize {
+    text.len().div_ceil(BYTES_PER_TOKEN)
+}

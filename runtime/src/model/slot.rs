@@ -1,0 +1,100 @@
+//! Keeps one local model loaded between turns.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use levpro_catalog::DataFolder;
+use levpro_engine::protocol::Load;
+use tokio::sync::Mutex;
+
+use super::LocalModel;
+use super::worker::Worker;
+use crate::mcp::ServerLog;
+use crate::{ChatId, Event, EventSink, ModelState, Notice, Problem, ProblemKind};
+
+#[derive(Clone)]
+pub(crate) struct ModelSlot {
+    data: DataFolder,
+    executable: PathBuf,
+    events: EventSink,
+    loaded: Arc<Mutex<Option<Loaded>>>,
+}
+
+struct Loaded {
+    path: PathBuf,
+    context_size: Option<u32>,
+    model: Arc<LocalModel>,
+}
+
+impl ModelSlot {
+    pub(crate) fn new(data: DataFolder, executable: PathBuf, events: EventSink) -> Self {
+        Self { data, executable, events, loaded: Arc::default() }
+    }
+
+    /// Loads in a task of its own, so that a caller who gives up does not waste the wait.
+    pub(crate) async fn get(
+        &self,
+        path: PathBuf,
+        context_size: Option<u32>,
+    ) -> Result<Arc<LocalModel>, Problem> {
+        let slot = self.clone();
+        let loading = tokio::spawn(async move { slot.get_or_load(path, context_size).await });
+        loading.await.map_err(|error| ProblemKind::Engine.because(error))?
+    }
+
+    pub(crate) async fn unload(&self) {
+        if let Some(loaded) = self.loaded.lock().await.take() {
+            loaded.model.close().await;
+            (self.events)(Event::ModelState(ModelState::Unloaded));
+        }
+    }
+
+    /// Deletes the chat's saved state.
+    pub(crate) fn forget(&self, chat: &ChatId) {
+        if let Err(error) = levpro_engine::forget_chat(&self.states_folder(), chat.as_str()) {
+            tracing::warn!("the saved state of the chat {chat} was not deleted: {error}");
+        }
+    }
+
+    fn states_folder(&self) -> PathBuf {
+        self.data.cache().join("states")
+    }
+
+    async fn get_or_load(
+        &self,
+        path: PathBuf,
+        context_size: Option<u32>,
+    ) -> Result<Arc<LocalModel>, Problem> {
+        let mut slot = self.loaded.lock().await;
+        if let Some(loaded) = slot.take() {
+            if loaded.path == path && loaded.context_size == context_size && loaded.model.is_alive() {
+                return Ok(slot.insert(loaded).model.clone());
+            }
+            // Two models at once may not fit in memory.
+            loaded.model.close().await;
+        }
+        (self.events)(Event::ModelState(ModelState::Loading));
+        let model = self.load(&path, context_size).await.map(Arc::new);
+        (self.events)(Event::ModelState(if model.is_ok() {
+            ModelState::Ready
+        } else {
+            ModelState::Unloaded
+        }));
+        Ok(slot.insert(Loaded { path, context_size, model: model? }).model.clone())
+    }
+
+    async fn load(&self, path: &std::path::Path, context_size: Option<u32>) -> Result<LocalModel, Problem> {
+        let attempt = |use_gpu| async move {
+            let worker = Worker::start(&self.executable, ServerLog::new(&self.data, "engine"))?;
+            let cache_dir = Some(self.states_folder());
+            LocalModel::load(worker, Load { path: path.to_owned(), context_size, cache_dir, use_gpu }).await
+        };
+        match attempt(levpro_engine::HAS_GPU_BACKEND).await {
+            Err(problem) if levpro_engine::HAS_GPU_BACKEND => {
+                tracing::warn!("loading on the GPU failed: {problem}");
+                attempt(false).await.inspect(|_| (self.events)(Event::Notice(Notice::GpuUnavailable)))
+            }
+            outcome => outcome,
+        }
+    }
+}

@@ -1,0 +1,87 @@
+//! Where a chat works: its workspace root and its sandbox.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use levpro_catalog::DataFolder;
+use levpro_workspace::Workspace;
+
+use crate::gate::INSTRUCTION_FILES;
+use crate::{ChatId, Problem, ProblemKind};
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Place {
+    pub(crate) root: PathBuf,
+    /// In a chat with no project, the root is the chat's sandbox.
+    pub(crate) is_project: bool,
+}
+
+impl Place {
+    pub(crate) fn of_project(path: &Path) -> Self {
+        Self { root: path.to_owned(), is_project: true }
+    }
+
+    pub(crate) fn of_chat(data: &DataFolder, chat: &ChatId, project: Option<&Path>) -> Self {
+        project.map_or_else(|| Self::at(data, data.sandboxes().join(chat.as_str())), Self::of_project)
+    }
+
+    /// An empty folder, for when there has to be a root and no chat has given one.
+    pub(crate) fn nowhere(data: &DataFolder) -> Self {
+        Self::at(data, data.sandboxes().join("none"))
+    }
+
+    pub(crate) fn at(data: &DataFolder, root: PathBuf) -> Self {
+        Self { is_project: !root.starts_with(data.sandboxes()), root }
+    }
+
+    pub(crate) fn sandbox(&self) -> PathBuf {
+        if self.is_project { self.root.join(".sandbox") } else { self.root.clone() }
+    }
+
+    /// The handle through which the host, like the servers, touches the folder.
+    pub(crate) fn open(&self, data: &DataFolder) -> Result<Workspace, Problem> {
+        if self.is_project {
+            canonical_folder(&self.root)?;
+        } else {
+            fs::create_dir_all(&self.root).map_err(|error| {
+                let root = self.root.display();
+                ProblemKind::Storage
+                    .because(format!("{root} cannot be made: {error}. Check the disk and permissions."))
+            })?;
+        }
+        Workspace::open(&self.root, Some(data.root()))
+            .map_err(|error| ProblemKind::MissingFolder.because(error))
+    }
+}
+
+/// The name of the file that holds the project's instructions, if there is one.
+pub(crate) fn instructions_file(workspace: &Workspace) -> Option<&'static str> {
+    INSTRUCTION_FILES
+        .into_iter()
+        .find(|name| !matches!(workspace.info(name), Err(levpro_workspace::Error::NotFound(_))))
+}
+
+/// The path that identifies the project in this folder.
+pub(crate) fn canonical_folder(path: &Path) -> Result<PathBuf, Problem> {
+    let problem =
+        |what: &str| ProblemKind::MissingFolder.because(format!("The folder {} {what}", path.display()));
+    let expanded = match (path.strip_prefix("~"), dirs::home_dir()) {
+        (Ok(rest), Some(home)) => home.join(rest),
+        _ => path.to_owned(),
+    };
+    match expanded.canonicalize() {
+        Ok(folder) if !folder.is_dir() => Err(problem("is a file. Open the folder that holds it.")),
+        Ok(folder) if folder.to_str().is_none() => {
+            Err(problem("has a name that is not valid Unicode. Rename it."))
+        }
+        Ok(folder) => Ok(folder),
+        Err(error) if error.kind() == std::io::ErrorKind::NotFound => {
+            Err(problem("does not exist. Check the path; if the folder has moved, open it in its new place."))
+        }
+        Err(error) => Err(problem(&format!("cannot be opened: {error}. Check its permissions."))),
+    }
+}
+
+pub(crate) fn holds_home(folder: &Path) -> bool {
+    dirs::home_dir().and_then(|home| home.canonicalize().ok()).is_some_and(|home| home.starts_with(folder))
+}

@@ -1,0 +1,111 @@
+//! app-settings.json: preferences, the chosen model, grants and keys.
+
+use std::collections::BTreeMap;
+use std::{fs, io};
+
+use levpro_catalog::{DataFolder, Server, ServerState};
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use crate::{Event, EventSink, ModelChoice, Notice, Preferences, Problem, ProblemKind, Secret};
+
+const VERSION: u64 = 1;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(crate) struct Settings {
+    version: u64,
+    pub(crate) model: Option<ModelChoice>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) endpoint_api_key: Option<Secret>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) context7_api_key: Option<Secret>,
+    /// Server ids, each with its fingerprint at the time of the grant.
+    pub(crate) grants: BTreeMap<String, String>,
+    #[serde(flatten)]
+    pub(crate) preferences: Preferences,
+    #[serde(flatten)]
+    unknown: Map<String, Value>,
+}
+
+impl Settings {
+    pub(crate) fn has_granted(&self, server: &Server) -> bool {
+        self.grants.get(&server.id) == Some(&server.fingerprint())
+    }
+
+    pub(crate) fn context7_key(&self) -> Option<&str> {
+        self.context7_api_key.as_ref().map(|key| key.expose().trim()).filter(|key| !key.is_empty())
+    }
+
+    /// The saved key, if `choice` is the endpoint that it was saved for.
+    pub(crate) fn key_for(&self, choice: &ModelChoice) -> Option<Secret> {
+        match (&self.model, choice) {
+            (Some(ModelChoice::Endpoint { url: saved, .. }), ModelChoice::Endpoint { url, .. })
+                if saved == url =>
+            {
+                self.endpoint_api_key.clone()
+            }
+            _ => None,
+        }
+    }
+
+    pub(crate) fn can_route_to(&self, server: &Server) -> bool {
+        !server.always_on
+            && server.state == ServerState::Ready
+            && !self.preferences.disabled_servers.contains(&server.id)
+    }
+}
+
+/// Read afresh for every use, since other processes change the file too.
+pub(crate) struct SettingsFile {
+    pub(crate) data: DataFolder,
+    pub(crate) events: EventSink,
+}
+
+impl SettingsFile {
+    pub(crate) fn read(&self) -> Result<Settings, Problem> {
+        match self.parse()? {
+            Some(settings) => Ok(settings),
+            None => self.update(|_| {}),
+        }
+    }
+
+    pub(crate) fn update(&self, change: impl FnOnce(&mut Settings)) -> Result<Settings, Problem> {
+        let _lock = self.data.lock()?;
+        let path = self.data.settings();
+        let mut settings = match self.parse()? {
+            Some(settings) => settings,
+            None => {
+                (self.events)(Event::Notice(Notice::FileSetAside { path: self.data.set_aside(&path)? }));
+                Settings::default()
+            }
+        };
+        change(&mut settings);
+        settings.version = VERSION;
+        let text =
+            serde_json::to_string_pretty(&settings).map_err(|error| ProblemKind::Storage.because(error))?;
+        self.data.write_if_changed(&path, (text + "\n").as_bytes())?;
+        Ok(settings)
+    }
+
+    /// `None` when the file is damaged.
+    fn parse(&self) -> Result<Option<Settings>, Problem> {
+        let path = self.data.settings();
+        let bytes = match fs::read(&path) {
+            Ok(bytes) => bytes,
+            Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Some(Settings::default())),
+            Err(error) => {
+                let message = format!("{} cannot be read: {error}. Check its permissions.", path.display());
+                return Err(ProblemKind::Storage.because(message));
+            }
+        };
+        let Ok(json) = levpro_catalog::parse_saved_json::<Value>(&bytes) else { return Ok(None) };
+        if json["version"].as_u64().is_some_and(|version| version > VERSION) {
+            return Err(ProblemKind::Storage.because(format!(
+                "{} was written by a newer LevPro Desktop and was left as it is. Update this copy.",
+                path.display()
+            )));
+        }
+        Ok(serde_json::from_value(json).ok())
+    }
+}

@@ -1,0 +1,46 @@
+//! Chats, without their turns.
+
+use std::path::PathBuf;
+
+use chrono::DateTime;
+use rusqlite::{OptionalExtension, Row, params};
+
+use super::{Json, Store};
+use crate::{ChatId, ChatOptions, ChatSummary, Problem};
+
+/// What [`summary`] reads, from [`CHATS`].
+pub(super) const SUMMARY: &str = "chats.id, chats.title, projects.path, chats.updated_at";
+pub(super) const CHATS: &str = "chats LEFT JOIN projects ON projects.id = chats.project";
+
+pub(super) fn summary(row: &Row) -> rusqlite::Result<ChatSummary> {
+    Ok(ChatSummary {
+        id: ChatId(row.get(0)?),
+        title: row.get(1)?,
+        project: row.get::<_, Option<String>>(2)?.map(PathBuf::from),
+        updated_at: DateTime::from_timestamp_millis(row.get(3)?).unwrap_or_default(),
+    })
+}
+
+impl Store {
+    pub(crate) fn chats(&self) -> Result<Vec<ChatSummary>, Problem> {
+        let sql = format!("SELECT {SUMMARY} FROM {CHATS} ORDER BY chats.updated_at DESC, chats.rowid DESC");
+        self.read(|db| db.prepare_cached(&sql)?.query_map([], summary)?.collect())
+    }
+
+    pub(crate) fn find_chat(&self, id: &str) -> Result<Option<(ChatSummary, ChatOptions)>, Problem> {
+        let sql = format!("SELECT {SUMMARY}, chats.options FROM {CHATS} WHERE chats.id = ?1");
+        self.read(|db| {
+            db.query_row(&sql, [id], |row| Ok((summary(row)?, row.get::<_, Json<_>>(4)?.0))).optional()
+        })
+    }
+
+    pub(crate) fn rename_chat(&self, id: &ChatId, title: &str) -> Result<(), Problem> {
+        self.write(|db| {
+            db.execute("UPDATE chats SET title = ?2 WHERE id = ?1", params![id.as_str(), title]).map(drop)
+        })
+    }
+
+    pub(crate) fn delete_chat(&self, id: &ChatId) -> Result<(), Problem> {
+        self.write(|db| db.execute("DELETE FROM chats WHERE id = ?1", [id.as_str()]).map(drop))
+    }
+}

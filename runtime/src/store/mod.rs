@@ -1,0 +1,123 @@
+//! Projects and chats in SQLite, shared by every process that uses the data folder.
+
+mod chats;
+mod projects;
+mod search;
+mod turns;
+
+use std::fs::OpenOptions;
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+use std::time::Duration;
+
+use rusqlite::types::{Assign, FromSql, FromSqlError, FromSqlResult, ValueRef};
+use rusqlite::{Connection, ToSql, Transaction, TransactionBehavior};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::sync::Locked;
+use crate::{Problem, ProblemKind};
+
+/// Step `n` takes a database from version `n` to the next. Released steps never change.
+const MIGRATIONS: [&str; 1] = [include_str!("schema.sql")];
+const WAIT_FOR_OTHER_PROCESSES: Duration = Duration::from_secs(10);
+
+pub(crate) struct Store {
+    path: PathBuf,
+    connection: Mutex<Connection>,
+}
+
+impl Store {
+    /// The caller holds the data folder's lock: SQLite does not wait for others when it switches to WAL.
+    pub(crate) fn open(path: &Path) -> Result<Self, Problem> {
+        create_private(path).map_err(|error| failure(path, error))?;
+        let connection = connect(path).map_err(|error| failure(path, error))?;
+        let store = Self { path: path.to_owned(), connection: Mutex::new(connection) };
+        store.migrate()?;
+        Ok(store)
+    }
+
+    fn migrate(&self) -> Result<(), Problem> {
+        let version: u32 = self.read(|db| db.pragma_query_value(None, "user_version", |row| row.get(0)))?;
+        let Some(steps) = MIGRATIONS.get(version as usize..) else {
+            return Err(ProblemKind::Storage.because(format!(
+                "{} was written by a newer LevPro Desktop and was left as it is. Update this copy.",
+                self.path.display()
+            )));
+        };
+        for (step, reached) in steps.iter().zip(version + 1..) {
+            self.write(|db| {
+                db.execute_batch(step)?;
+                db.pragma_update(None, "user_version", reached)
+            })?;
+        }
+        Ok(())
+    }
+
+    fn read<T>(&self, query: impl FnOnce(&Transaction) -> rusqlite::Result<T>) -> Result<T, Problem> {
+        self.transact(TransactionBehavior::Deferred, query)
+    }
+
+    fn write<T>(&self, change: impl FnOnce(&Transaction) -> rusqlite::Result<T>) -> Result<T, Problem> {
+        self.transact(TransactionBehavior::Immediate, change)
+    }
+
+    fn transact<T>(
+        &self,
+        behavior: TransactionBehavior,
+        work: impl FnOnce(&Transaction) -> rusqlite::Result<T>,
+    ) -> Result<T, Problem> {
+        let mut connection = self.connection.locked();
+        let outcome = connection.transaction_with_behavior(behavior).and_then(|transaction| {
+            let value = work(&transaction)?;
+            transaction.commit().map(|()| value)
+        });
+        outcome.map_err(|error| failure(&self.path, error))
+    }
+}
+
+/// SQLite gives its side files the mode of the main one.
+fn create_private(path: &Path) -> std::io::Result<()> {
+    // Closing any handle on the file would drop the locks that SQLite holds on it in this process.
+    if path.exists() {
+        return Ok(());
+    }
+    let mut options = OpenOptions::new();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    options.create(true).append(true).open(path).map(drop)
+}
+
+fn connect(path: &Path) -> rusqlite::Result<Connection> {
+    let connection = Connection::open(path)?;
+    connection.busy_timeout(WAIT_FOR_OTHER_PROCESSES)?;
+    connection.execute_batch(
+        "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON;
+         PRAGMA secure_delete = ON;",
+    )?;
+    Ok(connection)
+}
+
+fn failure(path: &Path, error: impl std::fmt::Display) -> Problem {
+    ProblemKind::Storage.because(format!(
+        "The chats in {} cannot be used: {error}. Check that the disk has room and the folder is writable; \
+         if the file is damaged, move it away and a new one is made.",
+        path.display()
+    ))
+}
+
+/// A value that is kept in a text column as JSON.
+struct Json<T>(T);
+
+impl<T: Serialize> ToSql for Json<T> {
+    fn to_sql(&self, column: Assign) -> rusqlite::Result<()> {
+        let text = serde_json::to_string(&self.0);
+        text.map_err(|error| rusqlite::Error::ToSqlConversionFailure(error.into()))?.to_sql(column)
+    }
+}
+
+impl<T: DeserializeOwned> FromSql for Json<T> {
+    fn column_result(value: ValueRef<'_>) -> FromSqlResult<Self> {
+        serde_json::from_str(value.as_str()?).map(Self).map_err(FromSqlError::other)
+    }
+}

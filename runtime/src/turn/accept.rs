@@ -1,0 +1,123 @@
+//! Checks a request for a turn, stores its message, and starts it.
+
+use std::sync::Arc;
+
+use chrono::Local;
+use levpro_prompts::hints;
+
+use super::Order;
+use super::record::Recorder;
+use crate::place::canonical_folder;
+use crate::{
+    Ask, Chat, ChatId, ChatOptions, ChatSummary, Entry, Event, Host, Input, Problem, ProblemKind, Turn,
+    TurnId, UserMessage, attachments,
+};
+
+const MAX_TITLE_CHARS: usize = 60;
+
+impl Host {
+    pub(crate) fn ask(self: &Arc<Self>, ask: Ask) {
+        let chat = ask.chat.clone();
+        if let Err(problem) = self.accept(ask) {
+            self.emit(Event::TurnRejected { chat, problem });
+        }
+    }
+
+    fn accept(self: &Arc<Self>, ask: Ask) -> Result<(), Problem> {
+        // A turn that cannot run leaves no chat behind, and the front end keeps the message.
+        self.model_choice(&self.settings.read()?, ask.overrides.model.as_ref())?;
+        for id in ask.overrides.servers.iter().flatten().chain(&ask.overrides.allowed_servers) {
+            self.find_server(id)?;
+        }
+        let mut chat = self.chat_for(&ask)?;
+        let turn = self.next_turn(&mut chat, ask.input)?;
+        if chat.summary.title.is_empty() {
+            chat.summary.title = title_of(&turn.message);
+        }
+        chat.summary.updated_at = self.clock.now();
+        chat.options = ask.options.unwrap_or(chat.options);
+        let after = chat.turns.last().map(|parent| parent.id.clone());
+        chat.turns.push(turn.clone());
+        self.store.add_last_turn(&chat)?;
+
+        self.stop_warming();
+        let stop = self.closing.child_token();
+        let recorder = Recorder::start(self.clone(), &chat.summary, after, turn, stop.clone());
+        self.announce_library();
+        let order = Order { chat: chat.summary, options: chat.options, overrides: ask.overrides };
+        self.tasks.spawn(super::run(self.clone(), order, recorder, stop));
+        Ok(())
+    }
+
+    fn chat_for(&self, ask: &Ask) -> Result<Chat, Problem> {
+        if let Some((summary, options)) = self.store.find_chat(ask.chat.as_str())? {
+            summary.project.as_deref().map(canonical_folder).transpose()?;
+            return Ok(Chat { summary, options, turns: self.store.branch(&ask.chat, None)? });
+        }
+        let project = ask.project.as_deref().map(|path| self.add_project(path, false)).transpose()?;
+        let summary =
+            ChatSummary { id: ask.chat.clone(), title: String::new(), project, updated_at: self.clock.now() };
+        Ok(Chat { summary, options: ChatOptions::default(), turns: Vec::new() })
+    }
+
+    /// The turn to run. `chat` is cut back to the turns that come before it.
+    fn next_turn(&self, chat: &mut Chat, input: Input) -> Result<Turn, Problem> {
+        let sent_at = self.clock.now().with_timezone(&Local).fixed_offset();
+        let turn = match input {
+            Input::Message { text, attachments } => {
+                let attachments = attachments.into_iter().map(attachments::read).collect::<Result<_, _>>()?;
+                Turn::new(UserMessage { text, attachments, sent_at })
+            }
+            Input::Edit { turn, text } => {
+                branch_off(chat, &turn, |old| UserMessage { text, sent_at, ..old })?
+            }
+            Input::Regenerate(turn) => branch_off(chat, &turn, |old| old)?,
+            Input::Continue => self.reopen_last(chat)?,
+        };
+        if turn.message.text.trim().is_empty() && turn.message.attachments.is_empty() {
+            return Err(ProblemKind::BadRequest.because("The message is empty. Type what you want done."));
+        }
+        Ok(turn)
+    }
+
+    fn reopen_last(&self, chat: &mut Chat) -> Result<Turn, Problem> {
+        let ended = chat.turns.pop().filter(|turn| !self.live_turns.contains(&turn.id));
+        let mut turn =
+            ended.ok_or_else(|| ProblemKind::BadRequest.because("This chat has no reply to continue."))?;
+        turn.outcome = None;
+        if !turn.reply().is_empty() {
+            turn.entries.push(Entry::Hint(hints::CONTINUE.to_owned()));
+        }
+        Ok(turn)
+    }
+}
+
+fn branch_off(
+    chat: &mut Chat,
+    beside: &TurnId,
+    message: impl FnOnce(UserMessage) -> UserMessage,
+) -> Result<Turn, Problem> {
+    let position = chat.turns.iter().position(|turn| turn.id == *beside);
+    let old = position.and_then(|position| chat.turns.drain(position..).next());
+    let old = old.ok_or_else(|| unknown_turn(&chat.summary.id))?;
+    let mut turn = Turn::new(message(old.message));
+    turn.branches.splice(..0, old.branches);
+    Ok(turn)
+}
+
+pub(crate) fn unknown_turn(chat: &ChatId) -> Problem {
+    ProblemKind::BadRequest
+        .because(format!("That message is no longer in the chat {chat}. Open the chat again."))
+}
+
+/// The message's first words. Asking the model for a title would cost seconds on a CPU.
+fn title_of(message: &UserMessage) -> String {
+    let first_line = message.text.lines().find(|line| !line.trim().is_empty());
+    let source = first_line.or(message.attachments.first().map(|attachment| attachment.name.as_str()));
+    let words: Vec<&str> = source
+        .unwrap_or_default()
+        .split(|c: char| c.is_whitespace() || c.is_control())
+        .filter(|word| !word.is_empty())
+        .collect();
+    hints::clip(&words.join(" "), MAX_TITLE_CHARS)
+}

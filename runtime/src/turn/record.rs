@@ -1,0 +1,192 @@
+//! Passes a running turn's events to the front end and into the store.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+
+use tokio_util::sync::CancellationToken;
+
+use crate::model::Usage;
+use crate::sync::Locked;
+use crate::{
+    CallResult, CallStatus, ChatId, ChatSummary, EndReason, Event, Host, Outcome, Turn, TurnEvent, TurnId,
+};
+
+/// At most this much of a streaming reply is lost if the host is killed.
+const SAVE_INTERVAL: Duration = Duration::from_secs(1);
+
+/// The turns that are running or waiting in this process.
+#[derive(Default)]
+pub(crate) struct LiveTurns(Mutex<HashMap<TurnId, LiveTurn>>);
+
+struct LiveTurn {
+    chat: ChatId,
+    turn: Arc<Mutex<Turn>>,
+    stop: CancellationToken,
+    ended: CancellationToken,
+}
+
+impl LiveTurns {
+    pub(crate) fn count(&self) -> usize {
+        self.0.locked().len()
+    }
+
+    pub(crate) fn contains(&self, turn: &TurnId) -> bool {
+        self.0.locked().contains_key(turn)
+    }
+
+    /// Returns once the chat's turns have ended and are saved.
+    pub(crate) async fn stop(&self, chat: &ChatId) {
+        let mut endings = Vec::new();
+        for live in self.0.locked().values().filter(|live| live.chat == *chat) {
+            live.stop.cancel();
+            endings.push(live.ended.clone().cancelled_owned());
+        }
+        futures::future::join_all(endings).await;
+    }
+
+    /// Runs `show` while no turn can send an event, so that a snapshot and the events after it fit
+    /// together. `show` is given a function that brings a stored turn up to date.
+    pub(crate) fn while_paused<T>(&self, show: impl FnOnce(&dyn Fn(&mut Turn)) -> T) -> T {
+        let all = self.0.locked();
+        show(&|stored| {
+            if let Some(live) = all.get(&stored.id) {
+                stored.clone_from(&live.turn.locked());
+            }
+        })
+    }
+}
+
+pub(super) struct Recorder {
+    host: Arc<Host>,
+    chat: ChatId,
+    pub(super) id: TurnId,
+    turn: Arc<Mutex<Turn>>,
+    meter: Mutex<Meter>,
+}
+
+struct Meter {
+    started: Instant,
+    saved: Instant,
+    save_failed: bool,
+    /// When the current reply's first token came.
+    writing_since: Option<Instant>,
+    writing_time: Duration,
+    replies: u32,
+    outcome: Outcome,
+}
+
+impl Recorder {
+    pub(super) fn start(
+        host: Arc<Host>,
+        chat: &ChatSummary,
+        after: Option<TurnId>,
+        turn: Turn,
+        stop: CancellationToken,
+    ) -> Self {
+        let (id, now) = (turn.id.clone(), Instant::now());
+        host.emit(Event::TurnStarted { chat: chat.id.clone(), after, turn: Box::new(turn.clone()) });
+        let turn = Arc::new(Mutex::new(turn));
+        let live =
+            LiveTurn { chat: chat.id.clone(), turn: turn.clone(), stop, ended: CancellationToken::new() };
+        host.live_turns.0.locked().insert(id.clone(), live);
+        let meter = Mutex::new(Meter {
+            started: now,
+            saved: now,
+            save_failed: false,
+            writing_since: None,
+            writing_time: Duration::ZERO,
+            replies: 0,
+            outcome: Outcome::default(),
+        });
+        Self { host, chat: chat.id.clone(), id, turn, meter }
+    }
+
+    /// The turn as far as it has come.
+    pub(super) fn turn(&self) -> Turn {
+        self.turn.locked().clone()
+    }
+
+    pub(super) fn emit(&self, event: TurnEvent) {
+        let mut live = self.host.live_turns.0.locked();
+        let mut turn = self.turn.locked();
+        turn.apply(&event);
+        self.save_if_due(&turn, &event);
+        // Gone from the list before anyone hears that it is done, so that Continue can follow at once.
+        let ended = matches!(event, TurnEvent::Done(_)).then(|| live.remove(&self.id)).flatten();
+        self.host.emit(Event::Turn { chat: self.chat.clone(), turn: self.id.clone(), event });
+        if let Some(live) = ended {
+            live.ended.cancel();
+        }
+    }
+
+    pub(super) fn start_timing(&self) {
+        self.meter.locked().started = Instant::now();
+    }
+
+    pub(super) fn count_token(&self) {
+        let mut meter = self.meter.locked();
+        let elapsed = meter.started.elapsed().as_millis() as u64;
+        meter.outcome.first_token_ms.get_or_insert(elapsed);
+        meter.writing_since.get_or_insert_with(Instant::now);
+    }
+
+    pub(super) fn count_reply(&self, usage: Usage, context_size: Option<u32>) {
+        let meter = &mut *self.meter.locked();
+        meter.writing_time += meter.writing_since.take().map_or(Duration::ZERO, |since| since.elapsed());
+        meter.replies += 1;
+        let outcome = &mut meter.outcome;
+        if meter.replies == 1 {
+            (outcome.prompt_tokens, outcome.reused_tokens) = (usage.prompt_tokens, usage.reused_tokens);
+        }
+        outcome.output_tokens = outcome.output_tokens.saturating_add(usage.output_tokens);
+        outcome.context_used = usage.prompt_tokens.saturating_add(usage.output_tokens);
+        outcome.context_size = context_size;
+        // The clock starts at each reply's first token, so those tokens are not counted.
+        let timed_tokens = outcome.output_tokens.saturating_sub(meter.replies);
+        let speed = timed_tokens as f32 / meter.writing_time.as_secs_f32();
+        outcome.tokens_per_second = speed.is_normal().then_some(speed);
+    }
+
+    pub(super) fn finish(&self, reason: EndReason) {
+        let turn = self.turn();
+        for call in turn.calls().filter(|call| call.result.is_none()) {
+            self.host.withdraw_question(&call.id);
+            let result = CallResult::of(CallStatus::Cancelled, levpro_prompts::hints::CANCELLED);
+            self.emit(TurnEvent::CallFinished { call: call.id.clone(), result });
+        }
+        let changes = self.host.changes_of(&turn);
+        if !changes.files.is_empty() {
+            self.emit(TurnEvent::Changed(changes));
+        }
+        let outcome = Outcome { reason, ..self.meter.locked().outcome.clone() };
+        self.emit(TurnEvent::Done(outcome));
+    }
+
+    fn save_if_due(&self, turn: &Turn, event: &TurnEvent) {
+        let mut meter = self.meter.locked();
+        let is_due = match event {
+            TurnEvent::Text(_) | TurnEvent::Reasoning(_) => meter.saved.elapsed() >= SAVE_INTERVAL,
+            TurnEvent::Stage(_) | TurnEvent::ApprovalNeeded(_) | TurnEvent::Decided { .. } => false,
+            _ => true,
+        };
+        if !is_due {
+            return;
+        }
+        meter.saved = Instant::now();
+        if let Err(problem) = self.host.store.save_turn(turn)
+            && !std::mem::replace(&mut meter.save_failed, true)
+        {
+            self.host.emit(Event::Failed(problem));
+        }
+    }
+}
+
+impl Drop for Recorder {
+    /// A turn that panicked still ends, so that its chat does not wait for ever.
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            self.emit(TurnEvent::Done(Outcome { reason: EndReason::Error, ..Outcome::default() }));
+        }
+    }
+}

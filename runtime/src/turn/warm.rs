@@ -1,0 +1,75 @@
+//! Does a turn's slow first steps while the user is still typing.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use levpro_prompts::{Conversation, Message};
+
+use super::history::{History, Omitted, compacted_turns};
+use super::toolbox::Toolbox;
+use crate::model::{Model, ReplyRequest};
+use crate::place::Place;
+use crate::sync::Locked;
+use crate::{ChatId, ChatOptions, Host, ModelChoice, Problem};
+
+impl Host {
+    pub(crate) fn warm(self: &Arc<Self>, chat: ChatId, project: Option<PathBuf>, options: ChatOptions) {
+        if self.live_turns.count() > 0 {
+            return;
+        }
+        let stop = self.closing.child_token();
+        std::mem::replace(&mut *self.warming.locked(), stop.clone()).cancel();
+        let host = self.clone();
+        self.tasks.spawn(async move {
+            // The turn that follows meets the same problem, and reports it.
+            if let Some(Err(problem)) =
+                stop.run_until_cancelled(host.read_ahead(chat, project, options)).await
+            {
+                tracing::debug!("warming failed: {problem}");
+            }
+        });
+    }
+
+    /// What was read so far stays in the model's cache.
+    pub(crate) fn stop_warming(&self) {
+        self.warming.locked().cancel();
+    }
+
+    async fn read_ahead(
+        &self,
+        chat: ChatId,
+        project: Option<PathBuf>,
+        options: ChatOptions,
+    ) -> Result<(), Problem> {
+        let _one_at_a_time = self.turn_queue.lock().await;
+        let (settings, catalog) = (self.settings.read()?, self.catalog()?);
+        let choice @ ModelChoice::Local(_) = self.model_choice(&settings, None)? else { return Ok(()) };
+        let Model::Local(model) = self.model(&settings, Some(&choice)).await? else { return Ok(()) };
+        self.router(&catalog, &settings).warm(&model).await?;
+
+        // A chat that may never be sent gets no sandbox folder of its own yet.
+        let place = project.as_deref().map_or_else(|| Place::nowhere(&self.data), Place::of_project);
+        place.open(&self.data)?;
+        let earlier = self.store.branch(&chat, None)?;
+        let mut toolbox = Toolbox::new(options.agent);
+        let ids = Toolbox::servers_of(&catalog, earlier.iter());
+        for server in ids.iter().filter_map(|id| catalog.get(id)) {
+            if server.always_on || (settings.can_route_to(server) && !options.removes(&server.id)) {
+                let (entry, tools) = self.list_tools(server, &place, false).await?;
+                toolbox.declare(server, &entry, tools);
+            }
+        }
+        let omitted = Omitted { turns: compacted_turns(earlier.iter()), results: 0 };
+        let mut messages = History::of(&earlier, None, omitted).messages;
+        messages.push(Message::User(String::new()));
+        let system = self.core_config(&settings, &place, &|_| {}).system_prompt(options.agent);
+        let conversation = Conversation {
+            system,
+            tools: toolbox.specs(),
+            messages,
+            thinking: settings.preferences.thinking,
+        };
+        let chat = (!earlier.is_empty()).then_some(chat);
+        model.warm(&ReplyRequest { conversation, chat, ..ReplyRequest::default() }).await
+    }
+}
