@@ -1,1 +1,4 @@
-//! LevPro Desktop: chat with a local model that works through MCP tools.
+//! The front ends of LevPro Desktop. Both send commands to the runtime and show its events.
+
+pub mod cli;
+mod logging;

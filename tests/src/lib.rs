@@ -1,5 +1,9 @@
 //! Support code for the end-to-end tests and the benchmarks.
 
+mod clock;
 mod locations;
+mod scripted;
 
+pub use clock::ManualClock;
 pub use locations::{levpro_path, test_cache};
+pub use scripted::{Reply, ScriptedModel, serve_on_loopback};

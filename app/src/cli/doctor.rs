@@ -1,0 +1,48 @@
+//! `levpro doctor`: what works on this machine, and the remedy for what does not.
+
+use std::fmt::Display;
+
+use levpro_runtime::{Host, Problem, Protection, ServerState};
+use levpro_workspace::{jail, python};
+
+use super::Status;
+use super::terminal::table;
+
+/// Fails only when no chat could run. Without the rest, one server is missing.
+pub(super) async fn run(host: &Host) -> Result<Status, Problem> {
+    let model = host.check_model();
+    let processor = levpro_engine::describe_processor();
+    let is_local = matches!(host.settings_overview()?.model, Some(levpro_runtime::ModelChoice::Local(_)));
+    let can_chat = model.is_ok() && (processor.is_ok() || !is_local);
+
+    let protection = jail::protection();
+    let node = levpro_catalog::find_node(host.data_folder());
+    let missing: Vec<_> = host
+        .servers()?
+        .into_iter()
+        .filter(|server| server.state == ServerState::NotInstalled)
+        .map(|server| server.id)
+        .collect();
+    let packages = match missing.is_empty() {
+        true => Ok("All installed"),
+        false => Err(format!("Not installed: {}. Run `levpro setup --no-model`.", missing.join(", "))),
+    };
+    table([
+        row("Data", Ok::<_, Problem>(host.data_folder().root().display())),
+        row("Model", model),
+        row("CPU", processor),
+        row("GPU", Ok::<_, Problem>(levpro_engine::describe_gpu())),
+        row("Jail", if protection == Protection::Unavailable { Err(protection) } else { Ok(protection) }),
+        row("Python", python::find()),
+        row("Node", node.map(|node| format!("Node {} at {}", node.version, node.path.display()))),
+        row("Packages", packages),
+    ]);
+    Ok(if can_chat { Status::Done } else { Status::Failed })
+}
+
+fn row(subject: &str, finding: Result<impl Display, impl Display>) -> [String; 3] {
+    match finding {
+        Ok(text) => [subject.to_owned(), "ok".to_owned(), text.to_string()],
+        Err(remedy) => [subject.to_owned(), "problem".to_owned(), remedy.to_string()],
+    }
+}

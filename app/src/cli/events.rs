@@ -1,0 +1,162 @@
+//! A turn's events, as JSON lines for programs or as text for people.
+
+use std::collections::BTreeSet;
+use std::io::{IsTerminal, stderr};
+
+use indicatif::{ProgressBar, ProgressStyle};
+use levpro_runtime::{CallStatus, ChatId, EndReason, Stage, TurnEvent};
+use serde_json::{Value, json};
+
+use super::terminal::{note, say, write_out};
+
+const MAX_SUMMARY_CHARS: usize = 160;
+
+pub(super) enum Printer {
+    Json,
+    Text(TextPrinter),
+}
+
+#[derive(Default)]
+pub(super) struct TextPrinter {
+    chat: String,
+    /// The answer's last line is not yet ended.
+    mid_line: bool,
+    status: Option<ProgressBar>,
+}
+
+impl Printer {
+    pub(super) fn start(&mut self, chat: &ChatId) {
+        match self {
+            Self::Json => say(json!({ "type": "chat", "id": chat })),
+            Self::Text(printer) => printer.chat = chat.to_string(),
+        }
+    }
+
+    pub(super) fn print(&mut self, event: &TurnEvent) {
+        match self {
+            Self::Json => to_json(event).into_iter().for_each(say),
+            Self::Text(printer) => printer.print(event),
+        }
+    }
+}
+
+pub(super) fn route_json(servers: &BTreeSet<String>, cached: bool, ms: u64) -> Value {
+    json!({ "type": "route", "servers": servers, "cached": cached, "ms": ms })
+}
+
+pub(super) fn error_json(message: &str) -> Value {
+    json!({ "type": "error", "message": message })
+}
+
+/// Programs rely on these names. Fields may be added, and nothing else may change.
+fn to_json(event: &TurnEvent) -> Option<Value> {
+    Some(match event {
+        TurnEvent::Routed { servers, cached, ms } => route_json(servers, *cached, *ms),
+        TurnEvent::Text(delta) => json!({ "type": "text", "delta": delta }),
+        TurnEvent::Reasoning(delta) => json!({ "type": "reasoning", "delta": delta }),
+        TurnEvent::CallStarted(call) => json!({
+            "type": "tool_call", "id": call.id, "server": call.server, "tool": call.tool, "arguments": call.arguments,
+        }),
+        TurnEvent::Decided { call, decision } => {
+            json!({ "type": "approval", "id": call, "decision": decision })
+        }
+        TurnEvent::CallFinished { call, result } => json!({
+            "type": "tool_result", "id": call, "is_error": result.status != CallStatus::Succeeded,
+            "text": result.text, "files": result.files,
+        }),
+        TurnEvent::Notice(notice) => json!({ "type": "notice", "message": notice.to_string() }),
+        TurnEvent::Error(problem) => error_json(&problem.message),
+        TurnEvent::Done(outcome) => json!({
+            "type": "done", "reason": outcome.reason, "prompt_tokens": outcome.prompt_tokens,
+            "reused_tokens": outcome.reused_tokens, "output_tokens": outcome.output_tokens,
+            "first_token_ms": outcome.first_token_ms, "tokens_per_second": outcome.tokens_per_second,
+        }),
+        _ => return None,
+    })
+}
+
+impl TextPrinter {
+    fn print(&mut self, event: &TurnEvent) {
+        match event {
+            TurnEvent::Stage(stage) => self.show_status(describe(stage)),
+            TurnEvent::Reasoning(_) => self.show_status("Thinking".to_owned()),
+            TurnEvent::Text(text) => {
+                self.status = None;
+                write_out(text);
+                self.mid_line = !text.ends_with('\n');
+            }
+            _ => {
+                self.status = None;
+                if std::mem::take(&mut self.mid_line) {
+                    write_out("\n");
+                }
+                self.remark(event).into_iter().for_each(note);
+            }
+        }
+    }
+
+    fn remark(&self, event: &TurnEvent) -> Option<String> {
+        let chat = &self.chat;
+        Some(match event {
+            TurnEvent::Routed { servers, .. } if !servers.is_empty() => {
+                format!("servers: {}", Vec::from_iter(servers.clone()).join(", "))
+            }
+            TurnEvent::CallStarted(call) => {
+                summary(&format!("> {} {} {}", call.server, call.tool, call.arguments))
+            }
+            TurnEvent::CallFinished { result, .. } if result.status == CallStatus::Denied => {
+                "  denied".to_owned()
+            }
+            TurnEvent::CallFinished { result, .. } if result.status != CallStatus::Succeeded => {
+                summary(&format!("  failed: {}", result.text))
+            }
+            TurnEvent::CallFinished { result, .. } if !result.files.is_empty() => result
+                .files
+                .iter()
+                .map(|file| format!("  made {}", file.display()))
+                .collect::<Vec<_>>()
+                .join("\n"),
+            TurnEvent::Notice(notice) => format!("note: {notice}"),
+            TurnEvent::Error(problem) => format!("error: {problem}"),
+            TurnEvent::Changed(changes) => {
+                let paths: Vec<&str> = changes.files.iter().map(|file| file.path.as_str()).collect();
+                format!("changed: {} (`levpro undo --chat {chat}` takes it back)", paths.join(", "))
+            }
+            TurnEvent::Done(outcome) => match outcome.reason {
+                EndReason::Stop => format!("chat: {chat}"),
+                EndReason::Length => format!("note: The reply was cut at the token limit.\nchat: {chat}"),
+                EndReason::Cancelled => format!("stopped\nchat: {chat}"),
+                EndReason::Error => return None,
+            },
+            _ => return None,
+        })
+    }
+
+    /// One line that is rewritten in place, and cleared when it is dropped.
+    fn show_status(&mut self, text: String) {
+        if stderr().is_terminal() && !self.mid_line {
+            let new_line = || ProgressBar::no_length().with_style(ProgressStyle::default_spinner());
+            let line = self.status.get_or_insert_with(new_line);
+            line.enable_steady_tick(std::time::Duration::from_millis(150));
+            line.set_message(text);
+        }
+    }
+}
+
+fn describe(stage: &Stage) -> String {
+    match stage {
+        Stage::Queued => "Waiting".to_owned(),
+        Stage::LoadingModel => "Loading the model".to_owned(),
+        Stage::Routing => "Choosing servers".to_owned(),
+        Stage::StartingServers => "Starting servers".to_owned(),
+        Stage::Reading { read, total } => format!("Reading, {read} of {total}"),
+    }
+}
+
+fn summary(text: &str) -> String {
+    let line = text.replace('\n', " ");
+    match line.char_indices().nth(MAX_SUMMARY_CHARS) {
+        Some((end, _)) => format!("{}…", &line[..end]),
+        None => line,
+    }
+}

@@ -1,0 +1,165 @@
+//! The command line.
+
+mod ask;
+mod chats;
+mod doctor;
+mod events;
+mod mcp;
+mod models;
+mod route;
+mod servers;
+mod terminal;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use clap::{Parser, Subcommand};
+use levpro_runtime::{DataFolder, Event, Host, Options, Problem, ProblemKind};
+
+use self::terminal::note;
+
+/// Chat with a model on your own computer that does real work through MCP tools.
+#[derive(Parser)]
+#[command(name = "levpro", version, args_conflicts_with_subcommands = true)]
+struct Args {
+    /// Open the window on this folder
+    folder: Option<PathBuf>,
+    #[command(subcommand)]
+    command: Option<Command>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Run one turn; piped input is attached
+    Ask(ask::Args),
+    #[command(flatten)]
+    Manage(Manage),
+    /// Check the model, the processor, the jail, Node and Python
+    Doctor,
+    /// Run a bundled MCP server on standard input and output
+    Mcp(mcp::Args),
+    /// The inference worker, which the host starts
+    #[command(hide = true)]
+    Worker,
+}
+
+/// The commands that do their work through one call of the host.
+#[derive(Subcommand)]
+enum Manage {
+    /// Download the recommended model and install the catalog's packages
+    Setup(models::SetupArgs),
+    /// Show which servers a task needs
+    Route(route::Args),
+    /// List, download, choose and remove models
+    #[command(subcommand)]
+    Models(models::Command),
+    /// List servers, and switch them on and off
+    #[command(subcommand)]
+    Servers(servers::Command),
+    /// List, add and revoke the servers that may run without asking
+    #[command(subcommand)]
+    Grants(servers::GrantCommand),
+    /// List, search, export and delete chats
+    #[command(subcommand)]
+    Chats(chats::Command),
+    /// List and remove the folders that were opened
+    #[command(subcommand)]
+    Projects(chats::ProjectCommand),
+    /// Take back the file changes of a chat's last turn that made any
+    Undo(chats::UndoArgs),
+    /// Make the changes again that `undo` took back
+    Redo(chats::UndoArgs),
+}
+
+/// The exit statuses. Bad usage, 2, is clap's.
+#[derive(Clone, Copy, PartialEq)]
+enum Status {
+    Done = 0,
+    Failed = 1,
+    Denied = 3,
+    Interrupted = 130,
+}
+
+pub fn run() -> ExitCode {
+    let args = Args::parse();
+    match args.command {
+        None => open_window(args.folder),
+        Some(Command::Mcp(args)) => mcp::run(args),
+        Some(Command::Worker) => levpro_engine::serve(),
+        Some(Command::Ask(args)) => finish(ask::run(args)),
+        Some(Command::Doctor) => finish(with_host(doctor::run)),
+        Some(Command::Manage(command)) => {
+            finish(with_host(async |host| manage(host, command).await.map(|()| Status::Done)))
+        }
+    }
+}
+
+async fn manage(host: &Host, command: Manage) -> Result<(), Problem> {
+    match command {
+        Manage::Setup(args) => models::setup(host, args).await,
+        Manage::Route(args) => route::run(host, args).await,
+        Manage::Models(command) => models::run(host, command).await,
+        Manage::Servers(command) => servers::run(host, command),
+        Manage::Grants(command) => servers::run_grants(host, command),
+        Manage::Chats(command) => chats::run(host, command).await,
+        Manage::Projects(command) => chats::run_projects(host, command).await,
+        Manage::Undo(args) => chats::undo(host, &args),
+        Manage::Redo(args) => chats::redo(host, &args),
+    }
+}
+
+fn open_window(_folder: Option<PathBuf>) -> ExitCode {
+    if let Ok(data) = DataFolder::locate() {
+        crate::logging::start(&data);
+    }
+    finish(async { Err(ProblemKind::BadRequest.because("This build has no window. Use `levpro ask`.")) })
+}
+
+fn finish(command: impl Future<Output = Result<Status, Problem>>) -> ExitCode {
+    let outcome = match tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build() {
+        Ok(tasks) => {
+            let outcome = tasks.block_on(command);
+            // A thread that waits for standard input would never end.
+            tasks.shutdown_background();
+            outcome.map_err(|problem| problem.message)
+        }
+        Err(error) => Err(format!("Threads cannot be started: {error}.")),
+    };
+    ExitCode::from(outcome.unwrap_or_else(|message| {
+        note(format!("error: {message}"));
+        Status::Failed
+    }) as u8)
+}
+
+async fn with_host(work: impl AsyncFnOnce(&Host) -> Result<Status, Problem>) -> Result<Status, Problem> {
+    let host = open_host(|event| match event {
+        Event::Notice(notice) => note(format!("note: {notice}")),
+        Event::Failed(problem) => note(format!("error: {problem}")),
+        _ => {}
+    })?;
+    let outcome = tokio::select! {
+        outcome = work(&host) => outcome,
+        () = terminal::interrupted() => Ok(Status::Interrupted),
+    };
+    host.close().await;
+    outcome
+}
+
+fn open_host(on_event: impl Fn(Event) + Send + Sync + 'static) -> Result<Arc<Host>, Problem> {
+    let data = DataFolder::locate()?;
+    crate::logging::start(&data);
+    let executable = std::env::current_exe().map_err(|error| {
+        ProblemKind::Engine
+            .because(format!("The levpro executable cannot find itself: {error}. Start it by its full path."))
+    })?;
+    Host::open(Options::new(data, executable), on_event)
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_flags_do_not_clash() {
+        <super::Args as clap::CommandFactory>::command().debug_assert();
+    }
+}

@@ -1,0 +1,147 @@
+//! `levpro setup` and `levpro models`.
+
+use std::io::{IsTerminal, stderr};
+
+use indicatif::{ProgressBar, ProgressStyle};
+use levpro_catalog::Size;
+use levpro_catalog::models::Fit;
+use levpro_runtime::{Host, ModelChoice, Problem, Progress, Secret};
+
+use super::terminal::{note, say, table};
+
+#[derive(clap::Args)]
+pub(super) struct SetupArgs {
+    /// Install the catalog's packages only
+    #[arg(long)]
+    no_model: bool,
+}
+
+#[derive(clap::Subcommand)]
+pub(super) enum Command {
+    /// Show the installed models, those that can be downloaded, and other apps' models
+    List,
+    /// Download a model; an interrupted download resumes
+    Pull {
+        /// Without it, the recommended model
+        #[arg(value_name = "ID|REPO[:FILE]")]
+        model: Option<String>,
+    },
+    /// Choose the model for the window and for `ask`
+    Use {
+        /// With --endpoint, the name of its model
+        #[arg(value_name = "ID|FILE", required_unless_present = "endpoint")]
+        model: Option<String>,
+        /// An OpenAI-compatible URL that ends in /v1; a key in LEVPRO_API_KEY is saved with it
+        #[arg(long, value_name = "URL")]
+        endpoint: Option<String>,
+    },
+    /// Delete a downloaded model
+    Remove { id: String },
+}
+
+/// A package that fails to install does not keep the model from being fetched.
+pub(super) async fn setup(host: &Host, args: SetupArgs) -> Result<(), Problem> {
+    let packages = host.install_packages(progress_display()).await;
+    let model = if args.no_model { Ok(()) } else { ensure_model(host).await };
+    if let (Err(problem), Err(_)) = (&packages, &model) {
+        note(format!("error: {problem}"));
+    }
+    model.and(packages).inspect(|()| say("Setup is complete."))
+}
+
+async fn ensure_model(host: &Host) -> Result<(), Problem> {
+    if let Ok(name) = host.check_model() {
+        say(format!("The model is {name}."));
+        return Ok(());
+    }
+    let model = host.pull_model(None, progress_display()).await?;
+    say(format!("The model is {}.", model.name));
+    host.use_model(ModelChoice::Local(model.id), None)
+}
+
+pub(super) async fn run(host: &Host, command: Command) -> Result<(), Problem> {
+    match command {
+        Command::List => list(host)?,
+        Command::Pull { model } => {
+            say(host.pull_model(model.as_deref(), progress_display()).await?.path.display())
+        }
+        Command::Use { model, endpoint: Some(url) } => {
+            let key = std::env::var("LEVPRO_API_KEY").ok().and_then(|key| Secret::new(&key));
+            host.use_model(ModelChoice::Endpoint { url, model }, key)?;
+        }
+        Command::Use { model, endpoint: None } => {
+            host.use_model(ModelChoice::Local(model.unwrap_or_default()), None)?
+        }
+        Command::Remove { id } => host.remove_model(&id).await?,
+    }
+    Ok(())
+}
+
+fn list(host: &Host) -> Result<(), Problem> {
+    let (models, chosen) = (host.models(), host.settings_overview()?.model);
+    let mut rows: Vec<(String, Option<u64>, String)> = Vec::new();
+    rows.extend(
+        models.installed.iter().map(|model| (model.id.clone(), Some(model.bytes), "installed".to_owned())),
+    );
+    for (model, fit) in
+        models.listed.iter().filter(|(model, _)| models.installed.iter().all(|here| here.id != model.id))
+    {
+        let remark = match fit {
+            _ if *model == models.recommended => "recommended",
+            Fit::Comfortable => "fits",
+            Fit::Tight => "a tight fit",
+            Fit::TooLarge => "too large for this machine",
+        };
+        rows.push((
+            model.id.to_owned(),
+            Some(model.bytes),
+            format!("not downloaded, {remark}, {}", model.licence),
+        ));
+    }
+    rows.extend(
+        models.found.iter().map(|model| {
+            (model.path.display().to_string(), Some(model.bytes), format!("from {}", model.app))
+        }),
+    );
+
+    let chosen = chosen.map(|(ModelChoice::Local(name) | ModelChoice::Endpoint { url: name, .. })| name);
+    if let Some(name) = chosen.as_ref().filter(|name| rows.iter().all(|(id, ..)| id != *name)) {
+        rows.insert(0, (name.clone(), None, "in use".to_owned()));
+    }
+    table(rows.into_iter().map(|(id, bytes, remark)| {
+        let mark = if Some(&id) == chosen.as_ref() { "*" } else { "" };
+        [mark.to_owned(), id, bytes.map(|bytes| Size(bytes).to_string()).unwrap_or_default(), remark]
+    }));
+    Ok(())
+}
+
+/// A bar on a terminal; elsewhere a line for each step and each tenth of it.
+fn progress_display() -> impl FnMut(Progress) + Send {
+    let (mut shown_step, mut shown_tenth, mut bar) = (String::new(), 0, ProgressBar::hidden());
+    move |progress| {
+        let step = progress.to_string();
+        if step != shown_step {
+            bar.finish_and_clear();
+            note(&step);
+            (shown_step, shown_tenth, bar) = (step, 0, new_bar(&progress));
+        }
+        let Some((done, total)) = progress.position() else { return };
+        bar.set_length(total);
+        bar.set_position(done);
+        let tenth = done.saturating_mul(10) / total.max(1);
+        if tenth > shown_tenth && total > 1 << 20 && !stderr().is_terminal() {
+            shown_tenth = tenth;
+            note(format!("  {}%", tenth * 10));
+        }
+    }
+}
+
+fn new_bar(progress: &Progress) -> ProgressBar {
+    let template = match progress {
+        Progress::Downloading { .. } => "{wide_bar} {decimal_bytes} of {decimal_total_bytes}, {eta} left",
+        _ if progress.position().is_some() => "{wide_bar} {percent}%",
+        _ => return ProgressBar::hidden(),
+    };
+    ProgressBar::no_length()
+        .with_style(ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar()))
+}

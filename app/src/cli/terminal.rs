@@ -1,0 +1,83 @@
+//! Reading and writing the terminal. A closed pipe is never a reason to panic.
+
+use std::borrow::Cow;
+use std::fmt::Display;
+use std::io::{self, IsTerminal, Write};
+
+/// A line of the result.
+pub(super) fn say(line: impl Display) {
+    write_out(&format!("{line}\n"));
+}
+
+pub(super) fn write_out(text: &str) {
+    let mut out = io::stdout().lock();
+    let text = if out.is_terminal() { harmless(text) } else { text.into() };
+    let _ = out.write_all(text.as_bytes()).and_then(|()| out.flush());
+}
+
+/// A line of progress or explanation.
+pub(super) fn note(line: impl Display) {
+    let _ = writeln!(io::stderr(), "{}", harmless(&line.to_string()));
+}
+
+/// Rows in columns that line up.
+pub(super) fn table<const N: usize>(rows: impl IntoIterator<Item = [String; N]>) {
+    let rows: Vec<_> = rows.into_iter().collect();
+    let widths: [usize; N] =
+        std::array::from_fn(|at| rows.iter().map(|row| row[at].chars().count()).max().unwrap_or(0));
+    for row in &rows {
+        let cells = row
+            .iter()
+            .zip(widths)
+            .filter(|(_, width)| *width > 0)
+            .map(|(cell, width)| format!("{cell:width$}"));
+        say(cells.collect::<Vec<_>>().join("  ").trim_end());
+    }
+}
+
+pub(super) fn can_ask() -> bool {
+    io::stdin().is_terminal() && io::stderr().is_terminal()
+}
+
+/// The user's answer in lower case; empty if there was none.
+pub(super) async fn ask(question: &str) -> String {
+    discard_typeahead();
+    let _ = write!(io::stderr(), "{question} ");
+    next_line().await.and_then(Result::ok).unwrap_or_default().trim().to_lowercase()
+}
+
+pub(super) async fn next_line() -> Option<io::Result<String>> {
+    tokio::task::spawn_blocking(|| io::stdin().lines().next()).await.ok().flatten()
+}
+
+/// What was typed before a question appeared must not answer it.
+fn discard_typeahead() {
+    #[cfg(unix)]
+    let _ = rustix::termios::tcflush(io::stdin(), rustix::termios::QueueSelector::IFlush);
+}
+
+/// Ends at Ctrl+C or, on Unix, at a request to terminate.
+pub(super) async fn interrupted() {
+    #[cfg(unix)]
+    if let Ok(mut terminate) = tokio::signal::unix::signal(tokio::signal::unix::SignalKind::terminate()) {
+        return tokio::select! {
+            Ok(()) = tokio::signal::ctrl_c() => {}
+            _ = terminate.recv() => {}
+        };
+    }
+    if tokio::signal::ctrl_c().await.is_err() {
+        std::future::pending().await
+    }
+}
+
+/// Text from models and files could otherwise move the cursor, or hide part of a question.
+fn harmless(text: &str) -> Cow<'_, str> {
+    let is_active = |letter: char| letter.is_control() && !matches!(letter, '\n' | '\t');
+    if !text.contains(is_active) {
+        return text.into();
+    }
+    let shown = |letter: char| {
+        if is_active(letter) { letter.escape_default().to_string() } else { letter.to_string() }
+    };
+    text.replace("\r\n", "\n").chars().map(shown).collect::<String>().into()
+}
