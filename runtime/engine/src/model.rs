@@ -1,6 +1,7 @@
 //! A loaded model, and the settings that suit it on this machine.
 
 use std::num::NonZeroU32;
+use std::ptr;
 
 use llama_cpp_2::context::LlamaContext;
 use llama_cpp_2::context::params::LlamaContextParams;
@@ -29,6 +30,21 @@ pub(crate) enum Memory {
     Recurrent,
 }
 
+impl Memory {
+    /// The file's own window setting would mislead: llama.cpp ignores some and supplies others.
+    #[allow(unsafe_code)]
+    fn of(model: &LlamaModel) -> Self {
+        // SAFETY: in the pinned llama-cpp-2, which lacks this call, `LlamaModel` is a transparent
+        // wrapper of the model's pointer.
+        let window = unsafe { sys::llama_model_n_swa(*ptr::from_ref(model).cast()) };
+        match usize::try_from(window) {
+            _ if model.is_recurrent() || model.is_hybrid() => Self::Recurrent,
+            Ok(window @ 1..) => Self::Window(window),
+            _ => Self::Full,
+        }
+    }
+}
+
 pub(crate) struct Model {
     pub llama: LlamaModel,
     pub memory: Memory,
@@ -48,9 +64,13 @@ impl Model {
         let backend = backend::get()?;
         let gpu_memory = request.use_gpu.then(machine::free_gpu_memory).flatten();
         let gpu_layers = gpu_memory.map_or(0, |free| layers_that_fit(&header, free));
-        let params = LlamaModelParams::default()
-            .with_n_gpu_layers(gpu_layers)
-            .with_progress_callback(move |_| go_on());
+        let on_gpu = gpu_layers > 0;
+        let mut params = LlamaModelParams::default().with_n_gpu_layers(gpu_layers);
+        if !on_gpu {
+            // Otherwise every context would still start the GPU, which may be what failed.
+            params = params.with_devices(&[]).expect("an empty list names no wrong device");
+        }
+        let params = params.with_progress_callback(move |_| go_on());
         let llama = backend::explained(|| LlamaModel::load_from_file(backend, &request.path, &params))
             .map_err(|cause| {
                 Failure::Other(format!(
@@ -58,7 +78,6 @@ impl Model {
                 ))
             })?;
 
-        let on_gpu = gpu_layers > 0;
         let wanted = request.context_size.map_or_else(
             || {
                 let gpu_memory = on_gpu.then(machine::free_gpu_memory).flatten();
@@ -66,11 +85,7 @@ impl Model {
             },
             u64::from,
         );
-        let memory = match header.number("attention.sliding_window") {
-            _ if llama.is_recurrent() || llama.is_hybrid() => Memory::Recurrent,
-            Some(window @ 1..) => Memory::Window(window as usize),
-            _ => Memory::Full,
-        };
+        let memory = Memory::of(&llama);
         let context_size = wanted.min(llama.n_ctx_train().into()) as usize;
         let model = Self { llama, memory, context_size, on_gpu, threads: machine::cores() };
         if on_gpu {
@@ -86,6 +101,7 @@ impl Model {
     }
 
     pub(crate) fn new_context(&self, capacity: usize) -> Result<LlamaContext<'_>, Failure> {
+        // On a CPU, flash attention slows generation and the checking of drafts.
         let flash_attention =
             if self.on_gpu { sys::LLAMA_FLASH_ATTN_TYPE_AUTO } else { sys::LLAMA_FLASH_ATTN_TYPE_DISABLED };
         let params = LlamaContextParams::default()
@@ -167,4 +183,36 @@ fn bytes_per_token(header: &Header) -> u64 {
         .filter(|&layer| sliding.len() < 2 || sliding.get(layer as usize) != Some(&1))
         .map(|layer| head_bytes * key_heads.get(layer as usize).or(key_heads.first()).unwrap_or(&heads))
         .sum()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::tests::{Architecture, Tiny};
+
+    fn header(architecture: Architecture) -> Header {
+        Header::read(&Tiny::new(architecture).load.path).unwrap()
+    }
+
+    #[test]
+    fn only_layers_that_keep_every_token_count_against_memory() {
+        // Four layers with heads of 16; one of its own with heads of 32; two with heads of 16.
+        assert_eq!(Architecture::ALL.map(|it| bytes_per_token(&header(it))), [4 * 64, 128, 2 * 64]);
+    }
+
+    #[test]
+    fn the_context_follows_free_memory_within_bounds() {
+        let header = header(Architecture::Llama);
+        let sizes = [0, 3 * 256 * 10_000, u64::MAX].map(|free| context_that_fits(&header, free));
+        assert_eq!(sizes, [SMALLEST_CONTEXT, 8192, LARGEST_CONTEXT]);
+    }
+
+    #[test]
+    fn a_small_gpu_gets_some_layers() {
+        let header = header(Architecture::Llama);
+        assert_eq!(
+            [0, header.file_size * 3 / 5, u64::MAX].map(|free| layers_that_fit(&header, free)),
+            [0, 2, 5]
+        );
+    }
 }

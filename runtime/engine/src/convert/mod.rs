@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 
 use memmap2::Mmap;
 use safetensors::SafeTensors;
+use tempfile::NamedTempFile;
 
 use crate::gguf;
 use metadata::Config;
@@ -71,8 +72,7 @@ pub fn convert(
 
     let failed = |source| ConvertError::Write { path: target.to_owned(), source };
     let folder = target.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    fs::create_dir_all(folder).map_err(failed)?;
-    let mut out = tempfile::Builder::new().prefix(".converting-").tempfile_in(folder).map_err(failed)?;
+    let mut out = start_output(folder).map_err(failed)?;
     out.write_all(&gguf::write_header(&metadata, weights.iter().map(|weight| &weight.tensor)))
         .map_err(failed)?;
 
@@ -95,6 +95,23 @@ pub fn convert(
     out.as_file().sync_all().map_err(failed)?;
     out.persist(target).map_err(|error| failed(error.error))?;
     Ok(())
+}
+
+/// Makes a locked temporary file, and deletes those that killed conversions left unlocked.
+fn start_output(folder: &Path) -> io::Result<NamedTempFile> {
+    const PREFIX: &str = ".converting-";
+    fs::create_dir_all(folder)?;
+    for entry in fs::read_dir(folder)?.flatten() {
+        if entry.file_name().to_string_lossy().starts_with(PREFIX)
+            && File::open(entry.path()).is_ok_and(|file| file.try_lock().is_ok())
+        {
+            let _ = fs::remove_file(entry.path());
+        }
+    }
+    let out = NamedTempFile::with_prefix_in(PREFIX, folder)?;
+    // Where files cannot be locked, nothing is deleted either.
+    let _ = out.as_file().try_lock();
+    Ok(out)
 }
 
 #[allow(unsafe_code)]

@@ -12,15 +12,20 @@ const LONGEST_MATCH: usize = 32;
 const PRIOR_CHANCES: [f32; 6] = [0.2, 0.4, 0.65, 0.85, 0.93, 0.97];
 /// How far one guess moves its class's chance.
 const LEARNING_RATE: f32 = 0.04;
-/// With the token before them these make batches of four, eight and so on, as ggml's CPU kernels want.
-const DRAFT_LENGTHS: [usize; 4] = [3, 7, 11, 15];
+/// Lengths of drafts, and the time of a step with each as a multiple of a step with none. With the token
+/// before them they make multiples of four, as ggml's kernels want. The times are those of two AVX2
+/// cores, where drafts gain least; they are fixed so that a seed gives the same batches on every run.
+const CPU_STEPS: Steps = [(3, 2.5), (7, 4.6), (15, 7.5), (31, 14.2)];
+/// An estimate: a GPU waits for memory, not for arithmetic.
+const GPU_STEPS: Steps = [(3, 1.4), (7, 1.9), (15, 2.8), (31, 4.5)];
+
+type Steps = [(usize, f32); 4];
 
 pub(super) struct Drafter {
     text: Vec<LlamaToken>,
     found: Option<Match>,
     chances: [f32; PRIOR_CHANCES.len()],
-    /// What a drafted token adds to a step's time, as a part of a step with no draft.
-    token_cost: f32,
+    steps: Steps,
 }
 
 /// The `length` tokens before `next` are also the text's last.
@@ -32,8 +37,8 @@ struct Match {
 
 impl Drafter {
     pub(super) fn new(prompt: &[LlamaToken], on_gpu: bool) -> Self {
-        let token_cost = if on_gpu { 0.1 } else { 0.35 };
-        Self { text: prompt.to_vec(), found: None, chances: PRIOR_CHANCES, token_cost }
+        let steps = if on_gpu { GPU_STEPS } else { CPU_STEPS };
+        Self { text: prompt.to_vec(), found: None, chances: PRIOR_CHANCES, steps }
     }
 
     /// Takes the token that the model really chose.
@@ -64,15 +69,15 @@ impl Drafter {
     /// The draft, of at most `most` tokens, that should give the most tokens for the time.
     pub(super) fn draft(&self, most: usize) -> Vec<LlamaToken> {
         let Some(Match { next, length }) = self.found else { return Vec::new() };
-        let speed = |drafted: usize| {
+        let speed = |(drafted, time): (usize, f32)| {
             let all_hold = (length..length + drafted).scan(1.0, |chance, length| {
                 *chance *= self.chances[class(length)];
                 Some(*chance)
             });
-            (1.0 + all_hold.sum::<f32>()) / (1.0 + self.token_cost * drafted as f32)
+            (1.0 + all_hold.sum::<f32>()) / time
         };
-        let paying = DRAFT_LENGTHS.into_iter().filter(|&drafted| drafted <= most && speed(drafted) > 1.0);
-        let best = paying.max_by(|&a, &b| speed(a).total_cmp(&speed(b))).unwrap_or(0);
+        let paying = self.steps.into_iter().filter(|&step| step.0 <= most && speed(step) > 1.0);
+        let best = paying.max_by(|&a, &b| speed(a).total_cmp(&speed(b))).map_or(0, |(drafted, _)| drafted);
         // A match close to the end means that the text repeats with a short period.
         self.text[next..].iter().copied().cycle().take(best).collect()
     }

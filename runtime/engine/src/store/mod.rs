@@ -10,7 +10,7 @@ use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::thread::{self, JoinHandle};
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
 use llama_cpp_2::token::LlamaToken;
 use llama_cpp_sys_2 as sys;
@@ -21,6 +21,10 @@ use crate::sequence::Snapshot;
 pub(crate) use file::Saved;
 
 const SUFFIX: &str = ".state";
+/// Names an empty file that tells running workers not to save a chat that has been deleted.
+const FORGOTTEN: &str = "forgotten";
+/// By then every worker has tried to save what it held.
+const FORGOTTEN_FOR: Duration = Duration::from_secs(3600);
 const MOST_BYTES: u64 = 4 << 30;
 const MOST_FILES: usize = 200;
 /// The cache never takes the last of a disk.
@@ -53,11 +57,12 @@ impl Store {
     }
 
     pub(crate) fn save_prefix(&mut self, snapshot: Snapshot<Vec<u8>>) {
-        self.save(self.prefix_path(&snapshot.tokens), snapshot);
+        self.save(self.prefix_path(&snapshot.tokens), None, snapshot);
     }
 
     pub(crate) fn save_chat(&mut self, chat: &str, snapshot: Snapshot<Vec<u8>>) {
-        self.save(self.folder.join(format!("{}{}", self.key, chat_suffix(chat))), snapshot);
+        let path = |start| chat_path(&self.folder, start, chat);
+        self.save(path(&self.key), Some(path(FORGOTTEN)), snapshot);
     }
 
     /// Keeps a prefix from eviction while it is in use, even if only from memory.
@@ -71,12 +76,16 @@ impl Store {
     }
 
     /// Writes in the background, one state at a time.
-    fn save(&mut self, path: PathBuf, snapshot: Snapshot<Vec<u8>>) {
+    fn save(&mut self, path: PathBuf, forgotten: Option<PathBuf>, snapshot: Snapshot<Vec<u8>>) {
         self.finish_writing();
         let (folder, key) = (self.folder.clone(), self.key.clone());
         self.writing = Some(thread::spawn(move || {
             if let Err(error) = write(&folder, &path, &key, &snapshot) {
                 log(format_args!("{} was not saved: {error}", path.display()));
+            }
+            // Looking after the write leaves no moment at which `forget_chat` misses the file.
+            if forgotten.is_some_and(|marker| marker.exists()) {
+                let _ = fs::remove_file(path);
             }
             evict(&folder, MOST_BYTES, MOST_FILES);
         }));
@@ -95,10 +104,14 @@ impl Drop for Store {
     }
 }
 
-/// Deletes a chat's saved states, which hold its text, for every model.
+/// Deletes a chat's saved states, which hold its text, for every model. Workers that hold the chat
+/// will not save it again.
 pub fn forget_chat(cache_dir: &Path, chat: &str) -> io::Result<()> {
-    let suffix = chat_suffix(chat);
-    files(cache_dir).filter(|path| name(path).ends_with(&suffix)).try_for_each(fs::remove_file)
+    let marker = chat_path(cache_dir, FORGOTTEN, chat);
+    let marked = fs::create_dir_all(cache_dir).and_then(|()| fs::write(&marker, ""));
+    let suffix = name(&marker).trim_start_matches(FORGOTTEN);
+    let mut states = files(cache_dir).filter(|path| *path != marker && name(path).ends_with(suffix));
+    states.try_for_each(fs::remove_file).and(marked)
 }
 
 fn write(folder: &Path, path: &Path, key: &str, snapshot: &Snapshot<Vec<u8>>) -> io::Result<()> {
@@ -123,10 +136,16 @@ fn evict(folder: &Path, most_bytes: u64, most_files: usize) {
         })
         .collect();
     files.sort();
-    let mut total = 0;
-    for (newer, (_, size, path)) in files.into_iter().rev().enumerate() {
-        total += size;
-        if total > most_bytes || newer >= most_files {
+    let (mut bytes, mut states) = (0, 0);
+    for (used, size, path) in files.into_iter().rev() {
+        let unwanted = if name(&path).starts_with(FORGOTTEN) {
+            used.elapsed().is_ok_and(|age| age > FORGOTTEN_FOR)
+        } else {
+            bytes += size;
+            states += 1;
+            bytes > most_bytes || states > most_files
+        };
+        if unwanted {
             let _ = fs::remove_file(path);
         }
     }
@@ -145,8 +164,8 @@ fn name(path: &Path) -> &str {
     path.file_name().and_then(|name| name.to_str()).unwrap_or_default()
 }
 
-fn chat_suffix(chat: &str) -> String {
-    format!("-chat-{}{SUFFIX}", digest(chat.as_bytes()))
+fn chat_path(folder: &Path, start: &str, chat: &str) -> PathBuf {
+    folder.join(format!("{start}-chat-{}{SUFFIX}", digest(chat.as_bytes())))
 }
 
 fn digest(bytes: &[u8]) -> String {
@@ -155,14 +174,14 @@ fn digest(bytes: &[u8]) -> String {
 
 #[cfg(test)]
 mod tests {
-    use std::time::Duration;
-
     use super::*;
 
     #[test]
     fn eviction_keeps_the_most_recently_used() {
         let folder = tempfile::tempdir().unwrap();
-        for (seconds, name) in (0..).zip(["other", "a.state", "b.state", "c.state", "d.state"]) {
+        for (seconds, name) in
+            (0..).zip(["other", "forgotten.state", "a.state", "b.state", "c.state", "d.state"])
+        {
             let file = File::create(folder.path().join(name)).unwrap();
             file.set_len(10).unwrap();
             file.set_modified(SystemTime::UNIX_EPOCH + Duration::from_secs(seconds)).unwrap();

@@ -137,6 +137,18 @@ fn a_converted_model_loads_with_its_name_template_and_special_tokens() {
 }
 
 #[test]
+fn conversion_removes_what_a_killed_one_left_but_not_what_a_running_one_writes() {
+    let source = published(|_| {});
+    let run = |name, progress: &mut dyn FnMut(u64, u64) -> bool| {
+        convert(source.path(), &source.path().join(name), Quantisation::Q8_0, progress).is_ok()
+    };
+    let left = source.path().join(".converting-killed");
+    fs::write(&left, "half a model").unwrap();
+    assert!(run("first.gguf", &mut |done, total| done < total || run("second.gguf", &mut |_, _| true)));
+    assert!(!left.exists());
+}
+
+#[test]
 fn conversion_can_be_cancelled() {
     assert_eq!(refusal(&published(|_| {}), false), ConvertError::Cancelled.to_string());
 }

@@ -147,6 +147,16 @@ fn a_new_process_restores_the_prefix_and_the_chat() {
 }
 
 #[test]
+fn a_restored_window_is_never_cut_past_its_edge() {
+    let tiny = Tiny::new(Architecture::Gemma4);
+    let prompt = chat(&[(1, 200)]);
+    let held = prompt.clone() + &earlier_use(&tiny, "a", &prompt)[..39];
+    let read = [0, 1, 2, 3]
+        .map(|cut| tokens_read(&tiny, &mut tiny.engine(), "a", &format!("{}1", &held[..held.len() - cut])));
+    assert_eq!(read, [1, 1, 46, 45]);
+}
+
+#[test]
 fn warming_up_from_disk_reads_nothing() {
     each_model(|tiny| {
         let warm = || reply(&mut tiny.engine(), &request("a", &chat(&[]), 0)).1;
@@ -237,7 +247,11 @@ fn a_forgotten_chat_leaves_only_the_prefix() {
     let tiny = Tiny::new(Architecture::Llama);
     earlier_use(&tiny, "../a", &chat(&[(1, 50)]));
     earlier_use(&tiny, "b", &chat(&[(2, 50)]));
+    let mut running = tiny.engine();
+    reply(&mut running, &request("../a", &chat(&[(1, 50), (3, 50)]), 1));
     forget_chat(tiny.load.cache_dir.as_ref().unwrap(), "../a").unwrap();
+    running.save();
+    drop(running);
     assert_eq!(tokens_read(&tiny, &mut tiny.engine(), "a", &chat(&[(1, 50)])), 50);
     assert_eq!(tokens_read(&tiny, &mut tiny.engine(), "b", &chat(&[(2, 50)])), 1);
 }

@@ -15,21 +15,21 @@ use crate::responder::Responder;
 pub(super) const WINDOW: u32 = 24;
 const WIDTH: u64 = 32;
 const HEAD: u64 = 16;
-const LAYERS: u64 = 2;
+const LAYERS: u64 = 4;
 const SPECIAL_TOKENS: [&str; 3] = ["<s>", "<|im_end|>", "<call>"];
 const MERGES: [&str; 4] = ["a b", "ab c", "> [", "> !"];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Architecture {
     Llama,
-    /// Its first layer has a sliding window.
+    /// Every other layer has a sliding window and smaller heads. The last two borrow their keys.
     Gemma4,
-    /// Its first layer is recurrent.
+    /// Every other layer is recurrent.
     Qwen35,
 }
 
 impl Architecture {
-    pub(super) const ALL: [Self; 3] = [Self::Llama, Self::Gemma4, Self::Qwen35];
+    pub(crate) const ALL: [Self; 3] = [Self::Llama, Self::Gemma4, Self::Qwen35];
 }
 
 pub(crate) struct Tiny {
@@ -96,7 +96,7 @@ pub(super) fn gguf(architecture: Architecture, seed: u64) -> Vec<u8> {
         ("output_norm.weight".to_owned(), vec![WIDTH]),
     ];
     if architecture == Architecture::Gemma4 {
-        shapes.push(("rope_freqs.weight".to_owned(), vec![HEAD / 2]));
+        shapes.push(("rope_freqs.weight".to_owned(), vec![HEAD]));
     }
     for index in 0..LAYERS {
         let named = |(name, shape)| (format!("blk.{index}.{name}"), shape);
@@ -168,7 +168,11 @@ fn settings(architecture: Architecture) -> Vec<(&'static str, Value)> {
         Architecture::Llama => vec![],
         Architecture::Gemma4 => vec![
             ("attention.sliding_window", Value::U32(WINDOW)),
-            ("attention.sliding_window_pattern", Value::Integers(vec![1, 0])),
+            ("attention.sliding_window_pattern", Value::Integers(vec![1, 0, 1, 0])),
+            ("attention.shared_kv_layers", number(2)),
+            ("attention.key_length", number(2 * HEAD)),
+            ("attention.value_length", number(2 * HEAD)),
+            ("rope.dimension_count_swa", number(HEAD)),
             ("attention.key_length_swa", number(HEAD)),
             ("attention.value_length_swa", number(HEAD)),
             ("embedding_length_per_layer_input", number(0)),
@@ -188,12 +192,14 @@ fn settings(architecture: Architecture) -> Vec<(&'static str, Value)> {
 
 fn layer(architecture: Architecture, index: u64) -> Vec<(&'static str, Vec<u64>)> {
     let (norm, square) = (|| vec![WIDTH], || vec![WIDTH, WIDTH]);
+    let head = if architecture == Architecture::Gemma4 && index % 2 == 1 { 2 * HEAD } else { HEAD };
+    let all_heads = WIDTH / HEAD * head;
     let attention = |queries| {
         vec![
             ("attn_q.weight", vec![WIDTH, queries]),
-            ("attn_k.weight", vec![WIDTH, HEAD]),
-            ("attn_v.weight", vec![WIDTH, HEAD]),
-            ("attn_output.weight", square()),
+            ("attn_k.weight", vec![WIDTH, head]),
+            ("attn_v.weight", vec![WIDTH, head]),
+            ("attn_output.weight", vec![all_heads, WIDTH]),
         ]
     };
     let common = vec![
@@ -202,13 +208,13 @@ fn layer(architecture: Architecture, index: u64) -> Vec<(&'static str, Vec<u64>)
         ("ffn_up.weight", square()),
         ("ffn_down.weight", square()),
     ];
-    let head_norms = vec![("attn_q_norm.weight", vec![HEAD]), ("attn_k_norm.weight", vec![HEAD])];
+    let head_norms = vec![("attn_q_norm.weight", vec![head]), ("attn_k_norm.weight", vec![head])];
     let (before_ffn, after_attention) = (("ffn_norm.weight", norm()), ("post_attention_norm.weight", norm()));
-    match (architecture, index) {
-        (Architecture::Llama, _) => [common, attention(WIDTH), vec![before_ffn]].concat(),
+    match (architecture, index % 2) {
+        (Architecture::Llama, _) => [common, attention(all_heads), vec![before_ffn]].concat(),
         (Architecture::Gemma4, _) => {
             let norms = vec![before_ffn, after_attention, ("post_ffw_norm.weight", norm())];
-            [common, attention(WIDTH), head_norms, norms].concat()
+            [common, attention(all_heads), head_norms, norms].concat()
         }
         (Architecture::Qwen35, 0) => {
             let (heads, channels) = (WIDTH / HEAD, 2 * HEAD + WIDTH);
@@ -227,7 +233,7 @@ fn layer(architecture: Architecture, index: u64) -> Vec<(&'static str, Vec<u64>)
             [common, recurrent].concat()
         }
         (Architecture::Qwen35, _) => {
-            [common, attention(2 * WIDTH), head_norms, vec![after_attention]].concat()
+            [common, attention(2 * all_heads), head_norms, vec![after_attention]].concat()
         }
     }
 }
