@@ -2,3 +2,4 @@
 
 pub mod cli;
 mod logging;
+pub mod window;

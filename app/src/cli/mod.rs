@@ -109,11 +109,11 @@ async fn manage(host: &Host, command: Manage) -> Result<(), Problem> {
     }
 }
 
-fn open_window(_folder: Option<PathBuf>) -> ExitCode {
+fn open_window(folder: Option<PathBuf>) -> ExitCode {
     if let Ok(data) = DataFolder::locate() {
         crate::logging::start(&data);
     }
-    finish(async { Err(ProblemKind::BadRequest.because("This build has no window. Use `levpro ask`.")) })
+    crate::window::run(folder)
 }
 
 fn finish(command: impl Future<Output = Result<Status, Problem>>) -> ExitCode {

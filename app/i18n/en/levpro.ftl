@@ -1,0 +1,362 @@
+## Words that many parts use
+
+cancel = Cancel
+save = Save
+open = Open
+close = Close
+delete = Delete
+remove = Remove
+dismiss = Dismiss
+try-again = Try again
+optional = Optional
+automatic = Auto
+nothing-found = Nothing found
+megabytes = { $amount } MB
+gigabytes = { $amount } GB
+milliseconds = { $amount } ms
+seconds = { $amount } s
+thousands = { $amount }k
+tokens = { $count } tokens
+amount-of = { $done } of { $total }
+
+## Commands
+
+new-chat = New chat
+new-chat-in-project = New chat in this project
+open-folder = Open folder
+search-chats = Search chats
+attach = Attach files
+switch-agent = Switch between assistant and planner
+regenerate = Regenerate the reply
+rename-chat = Rename chat
+export-markdown = Export to Markdown
+export-json = Export to JSON
+delete-chat = Delete chat
+settings = Settings
+manage-models = Manage models
+unload-model = Unload the model
+toggle-sidebar = Show or hide the sidebar
+theme = Theme
+theme-system = System
+theme-light = Light
+theme-dark = Dark
+language = Language
+zoom = Zoom
+zoom-in = Zoom in
+zoom-out = Zoom out
+zoom-reset = Actual size
+open-logs = Open logs
+data-folder = Data folder
+palette = All commands
+palette-hint = Type a command, a project or a chat
+
+## The top bar
+
+untitled-chat = Untitled chat
+choose-model = Choose a model
+getting-model = Getting a model… { $percent }%
+model-none = none is chosen yet
+model-remote = runs on a server
+model-unloaded = loads with the next message
+model-loading = loading
+model-ready = loaded
+
+## The sidebar
+
+search-hint = Search
+projects = Projects
+files = Files
+today = Today
+yesterday = Yesterday
+last-week = Previous 7 days
+last-month = Previous 30 days
+earlier = Earlier
+actions-for = Actions for { $name }
+fold = Fold { $name }
+unfold = Unfold { $name }
+edit-instructions = Edit project instructions
+show-folder = Show in the file manager
+locate-folder = Locate the folder
+remove-project = Remove project
+
+## The first run, and an empty chat
+
+first-run-title = Welcome to LevPro
+first-run-about = Get a model to begin. It runs on this computer, and your chats stay here.
+recommended = Recommended for this computer
+model-facts = { $size } download · { $licence } licence
+download-and-start = Download and start
+on-this-computer = Already on this computer
+other-ways = Or bring your own
+other-models = Other models
+welcome-title = What shall we work on?
+welcome-about = Ask anything. The model can read files, run code and look up documentation.
+welcome-project = The model can read and change the files in this folder, and you can undo its edits.
+suggest-overview = What is in this folder?
+suggest-readme = Summarise the README
+suggest-folder = Open a folder to work with its files
+suggest-file = Attach a PDF, a document or a table
+drop-here = Drop files to attach them, or a folder to open it
+
+## The composer
+
+message = Message
+composer-hint = Ask anything
+composer-hint-project = Ask about this folder. Type @ to mention a file
+send = Send
+stop = Stop
+remove-attachment = Remove { $name }
+assistant = Assistant
+assistant-about = Reads, edits and runs code
+planner = Planner
+planner-about = Reads and plans, changes nothing
+pin-server = Pin a server to this chat
+server-pinned = Pinned to this chat
+server-automatic = Used when needed
+server-removed = Removed from this chat
+context-used = Tokens in the context: { $used }
+context-used-of = Tokens in the context: { $used } of { $size }
+folder-moved = This project's folder is missing
+folder-moved-about = Nothing is at { $path } now. If it was moved or renamed, locate it, and its chats will follow.
+
+## The transcript
+
+stage-queued = Waiting for another chat's reply…
+stage-loading = Loading the model…
+stage-routing = Choosing tools…
+stage-starting = Starting tools…
+stage-reading = Reading… { $percent }%
+thinking-now = Thinking…
+reasoning = Reasoning
+copy-code = Copy code
+copy-reply = Copy reply
+copy-message = Copy message
+edit-message = Edit message
+edited-message = Edited message
+send-as-branch = Send as a new branch
+previous-branch = Previous branch
+next-branch = Next branch
+show-all = Show all
+show-less = Show less
+continue = Continue
+to-latest = Go to the latest message
+reply-cut = Cut at the length limit
+reply-stopped = Stopped
+reply-interrupted = Interrupted
+tokens-per-second = { $amount } tokens/s
+tokens-in-out = Tokens read: { $read } ({ $reused } from the cache). Written: { $written }.
+first-token = First token after { $time }.
+image-unreadable = This image cannot be shown.
+files-changed =
+    { $count ->
+        [one] Changed { $count } file
+       *[other] Changed { $count } files
+    }
+files-restored =
+    { $count ->
+        [one] Restored { $count } file
+       *[other] Restored { $count } files
+    }
+undo = Undo
+redo = Redo
+
+## Tool calls
+
+tool-read = Read
+tool-write = Write
+tool-edit = Edit
+tool-move = Move
+tool-search = Find files
+tool-create-folder = Create folder
+tool-inspect = Inspect
+tool-list = List files
+tool-python = Run Python code
+tool-shell = Run a shell script
+tool-install = Install a library
+tool-uninstall = Remove a library
+tool-lint = Check code
+tool-create-env = Set up Python
+tool-env-status = Check the Python environment
+tool-find-library = Find a library
+tool-docs = Search documentation
+tool-result = Result
+tool-image = Image made by a tool
+call-waiting = Waiting for you
+call-cancelled = Cancelled
+call-failed = Failed · { $time }
+call-refused = Not allowed
+call-denied = Denied
+set-context7-key = Set the Context7 key
+save-as = Save as
+save-file = Save { $name }
+saved-as = Saved as { $path }
+show-in-folder = Show in folder
+
+## Approval
+
+approval-title = { $action }?
+approval-source = The model wants to call { $tool } on the server “{ $server }”.
+approval-chat = This is for the chat “{ $name }”.
+deny = Deny
+allow-once = Allow once
+allow-always = Allow always
+allow-always-about = “{ $server }” will not ask again. You can revoke this in the settings.
+protection-full = Full protection. Code can read the workspace, writes only to its sandbox and has no network.
+protection-reduced = Reduced protection. Code can read the workspace, writes only to its sandbox and has no network, but it can change the permissions of your files.
+protection-install = This step uses the network to download a package into the sandbox.
+protection-none = Not isolated. This call can do whatever its server is able to.
+protection-unavailable = No isolation works on this computer, so code will not run. Install bubblewrap.
+protection-obeyed = Programs obey { $file } by themselves, so a change to it can run code or steer a model.
+
+## Other dialogs
+
+path = Path
+path-about = Type or paste its path, browse for it, or drop it on the window.
+path-no-picker = This desktop has no file picker, so type or paste the path.
+browse = Browse…
+recent-folders = Recent folders
+where-is = Where is { $name } now?
+attach-verb = Attach
+chat-title = Title
+instructions-for = Instructions for { $name }
+instructions-about = The model reads them in every chat of this project. They are saved in the folder as instructions.md.
+instructions-hint = For example: keep the style of the existing code.
+project-instructions = Project instructions
+delete-named = Delete “{ $name }”?
+remove-named = Remove the project “{ $name }”?
+delete-chat-about = Its messages, all their branches, and its sandbox with every file made in this chat are deleted for good.
+delete-project-chat-about = Its messages and all their branches are deleted for good, and its edits can no longer be undone. The project's files stay as they are.
+remove-project-about = Its chats ({ $chats }) and its .sandbox folder are deleted for good. Nothing else in the folder is touched.
+remove-model-about = Its file is deleted, which frees { $size }. Your chats stay.
+open-home = Open your home folder?
+open-home-about = { $path } holds your home folder. The model could read and change your personal files there. A smaller folder is safer.
+open-anyway = Open anyway
+endpoint = Endpoint
+endpoint-title = Connect to an endpoint
+endpoint-about = Any OpenAI-compatible server, such as Ollama, llama-server or vLLM. Your messages and files are sent to it.
+endpoint-url = Address, ending in /v1
+endpoint-model = Model
+endpoint-model-hint = The first one that the server lists
+endpoint-key = API key
+connect = Connect
+
+## Settings
+
+page-general = General
+page-models = Models
+page-generation = Generation
+page-servers = Servers
+page-grants = Grants
+page-agents = Agents
+context7-key = Context7 API key
+context7-key-about = Context7 looks up the documentation of libraries. Its queries leave this computer. A key raises its limits.
+key-hint = Paste the key
+key-hint-saved = Paste another key to replace it
+key-saved = A key is saved.
+clear-key = Clear the key
+appearance = Appearance
+data-stays = Chats, models and settings are kept in { $path }. There is no telemetry.
+your-models = Your models
+model-file = GGUF file
+found-in = { $size } · found in { $app }
+in-use = In use
+use-model = Use
+use-named = Use { $name }
+delete-model = Delete { $name }
+listed-models = More models
+download-named = Download { $name }
+from-hub = Any repository on Hugging Face
+repository = Repository
+look-up = Look up
+no-gguf-files = This repository has no GGUF files.
+fit-comfortable = Fits well
+fit-tight = Tight fit
+fit-too-large = Too large
+resume = Resume
+pull-starting = Connecting…
+pull-paused = Stopped. What was downloaded is kept.
+pull-waiting = Waiting for another process that is fetching { $name }
+pull-downloading = Downloading { $name }
+pull-retrying = Trying { $host } again in { $seconds } s
+pull-verifying = Checking { $name }
+pull-converting = Converting to { $name }
+pull-installing = Installing { $name }
+pull-fallback = The hub refused { $refused }, so { $instead } is downloaded in its place.
+generation-about = Auto picks what suits the model and this computer.
+thinking = Thinking
+thinking-about = Better answers to hard questions, but slower. Not every model can.
+context-size = Context size
+context-size-about = How much the model sees at once. More takes more memory.
+temperature = Temperature
+temperature-about = Low is focused, high is varied.
+top-p-about = The share of likely words to choose from.
+top-k-about = The number of likely words to choose from.
+number-between = Enter a number from { $low } to { $high }, or leave the field empty.
+servers-about = Servers give the model its tools. Each starts only when a task needs it.
+server-filesystem = Files
+server-filesystem-about = Reads and edits the files of the open folder.
+server-sandbox = Code sandbox
+server-sandbox-about = Runs Python and shell code in isolation.
+server-context7-about = Looks up current documentation for libraries.
+server-not-installed = Not installed
+server-installing = Installing…
+server-disabled = Off
+server-ready = Ready
+server-running = Running
+always-on = Always on
+asks-first = Asks before it acts
+sends-data-out = Its queries leave this computer
+token-cost = Adds about { $count } tokens to the prompt
+install = Install
+log-of = Log of { $name }
+log-empty = The log is empty.
+grants-about = Servers that you allowed always. They run without asking.
+no-grants = No server has been allowed always.
+revoke = Revoke
+agent-of-chat = The agent of this chat
+own-instructions = Your instructions for all chats
+own-instructions-about = A project's own instructions come after these.
+own-instructions-hint = For example: answer briefly.
+
+## Notices
+
+notice-routing = Tools could not be chosen, so the chat keeps those it had. { $cause }
+notice-server = The reply goes on without { $server }. { $cause }
+notice-adopted = The server { $server } was found in mcp.json and kept, switched off. Switch it on in the settings, under Servers.
+notice-set-aside = A damaged file was set aside as { $path }, and a new one was started.
+notice-instructions = The project's instructions were left out. { $cause }
+notice-tools-ended = The model kept calling tools, so it was told to answer with what it has.
+notice-compacted = The chat outgrew the context, so the model no longer sees its earliest messages ({ $turns }).
+notice-parts = { $name } is too long for the context, so it is read in { $parts } parts.
+notice-image = This model cannot see images, so { $name } was left out. Choose an endpoint whose model can.
+notice-gpu = The model could not start on the GPU, so it runs on the CPU.
+notice-no-answer = The model gave no answer. Ask again in other words, or choose a larger model.
+
+## Problems
+
+change-context = Change the context size
+show-servers = Show servers
+problem-no-model = There is no model yet
+remedy-no-model = Download a model or connect to an endpoint.
+problem-model-file = The model's file cannot be used
+remedy-model-file = It is missing, damaged or unsupported. Download it again or choose another.
+problem-engine = The model stopped
+remedy-engine = Try again. If it happens again, choose a smaller model.
+problem-endpoint = The endpoint failed
+remedy-endpoint = Check that it is running, and that its address and key are right.
+problem-context = The message is too long
+remedy-context = Shorten it or raise the context size.
+problem-folder = The folder cannot be opened
+remedy-folder = Check the path, and that its drive is connected.
+problem-attachment = The attachment cannot be read
+remedy-attachment = Attach a text, CSV, PDF or DOCX file, or an image.
+problem-server = A server failed
+remedy-server = Its log is in the settings, under Servers.
+problem-download = The download failed
+remedy-download = Check the name, the network and the free space, then try again.
+problem-undo = The files were not restored
+remedy-undo = A file that was changed since is never overwritten.
+problem-storage = The data folder cannot be used
+remedy-storage = Check its permissions and the free space.
+problem-request = That did not work
+remedy-request = Check what you entered, and try again.

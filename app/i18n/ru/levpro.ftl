@@ -1,0 +1,369 @@
+## Words that many parts use
+
+cancel = Отмена
+save = Сохранить
+open = Открыть
+close = Закрыть
+delete = Удалить
+remove = Убрать
+dismiss = Скрыть
+try-again = Повторить
+optional = Необязательно
+automatic = Авто
+nothing-found = Ничего не найдено
+megabytes = { $amount } МБ
+gigabytes = { $amount } ГБ
+milliseconds = { $amount } мс
+seconds = { $amount } с
+thousands = { $amount } тыс.
+tokens =
+    { $count ->
+        [one] { $count } токен
+        [few] { $count } токена
+       *[other] { $count } токенов
+    }
+amount-of = { $done } из { $total }
+
+## Commands
+
+new-chat = Новый чат
+new-chat-in-project = Новый чат в проекте
+open-folder = Открыть папку
+search-chats = Поиск по чатам
+attach = Прикрепить файлы
+switch-agent = Переключить: ассистент или планировщик
+regenerate = Ответить заново
+rename-chat = Переименовать чат
+export-markdown = Экспорт в Markdown
+export-json = Экспорт в JSON
+delete-chat = Удалить чат
+settings = Настройки
+manage-models = Управление моделями
+unload-model = Выгрузить модель
+toggle-sidebar = Показать или скрыть боковую панель
+theme = Тема
+theme-system = Системная
+theme-light = Светлая
+theme-dark = Тёмная
+language = Язык
+zoom = Масштаб
+zoom-in = Увеличить масштаб
+zoom-out = Уменьшить масштаб
+zoom-reset = Обычный масштаб
+open-logs = Открыть журналы
+data-folder = Папка данных
+palette = Все команды
+palette-hint = Введите команду, проект или чат
+
+## The top bar
+
+untitled-chat = Чат без названия
+choose-model = Выбрать модель
+getting-model = Загрузка модели… { $percent }%
+model-none = пока не выбрана
+model-remote = работает на сервере
+model-unloaded = загрузится со следующим сообщением
+model-loading = загружается
+model-ready = загружена
+
+## The sidebar
+
+search-hint = Поиск
+projects = Проекты
+files = Файлы
+today = Сегодня
+yesterday = Вчера
+last-week = Последние 7 дней
+last-month = Последние 30 дней
+earlier = Ранее
+actions-for = Действия: { $name }
+fold = Свернуть { $name }
+unfold = Развернуть { $name }
+edit-instructions = Инструкции проекта
+show-folder = Открыть в проводнике
+locate-folder = Найти папку
+remove-project = Убрать проект
+
+## The first run, and an empty chat
+
+first-run-title = Добро пожаловать в LevPro
+first-run-about = Для начала нужна модель. Она работает на этом компьютере, и ваши чаты остаются здесь.
+recommended = Рекомендуем для этого компьютера
+model-facts = Загрузка { $size } · лицензия { $licence }
+download-and-start = Скачать и начать
+on-this-computer = Уже на этом компьютере
+other-ways = Или выберите свою
+other-models = Другие модели
+welcome-title = Над чем поработаем?
+welcome-about = Спросите о чём угодно. Модель умеет читать файлы, запускать код и искать в документации.
+welcome-project = Модель может читать и менять файлы в этой папке, а вы — отменять её правки.
+suggest-overview = Что лежит в этой папке?
+suggest-readme = Перескажи README
+suggest-folder = Открыть папку, чтобы работать с её файлами
+suggest-file = Прикрепить PDF, документ или таблицу
+drop-here = Перетащите сюда файлы или папку
+
+## The composer
+
+message = Сообщение
+composer-hint = Спросите о чём угодно
+composer-hint-project = Спросите об этой папке. @ — упомянуть файл
+send = Отправить
+stop = Остановить
+remove-attachment = Убрать { $name }
+assistant = Ассистент
+assistant-about = Читает, правит, запускает код
+planner = Планировщик
+planner-about = Только читает и планирует
+pin-server = Закрепить сервер в этом чате
+server-pinned = Закреплён в этом чате
+server-automatic = Включается по необходимости
+server-removed = Отключён в этом чате
+context-used = Токенов в контексте: { $used }
+context-used-of = Токенов в контексте: { $used } из { $size }
+folder-moved = Папка проекта не найдена
+folder-moved-about = По пути { $path } ничего нет. Если папку переместили или переименовали, укажите её, и чаты перейдут к ней.
+
+## The transcript
+
+stage-queued = Ждём ответа в другом чате…
+stage-loading = Загружаем модель…
+stage-routing = Выбираем инструменты…
+stage-starting = Запускаем инструменты…
+stage-reading = Читаем… { $percent }%
+thinking-now = Размышляет…
+reasoning = Размышления
+copy-code = Копировать код
+copy-reply = Копировать ответ
+copy-message = Копировать сообщение
+edit-message = Изменить сообщение
+edited-message = Изменённое сообщение
+send-as-branch = Отправить новой веткой
+previous-branch = Предыдущая ветка
+next-branch = Следующая ветка
+show-all = Показать целиком
+show-less = Свернуть
+continue = Продолжить
+to-latest = К последнему сообщению
+reply-cut = Обрезан по длине
+reply-stopped = Остановлен
+reply-interrupted = Прерван
+tokens-per-second = { $amount } ток./с
+tokens-in-out = Прочитано токенов: { $read } (из кэша { $reused }). Написано: { $written }.
+first-token = Первый токен через { $time }.
+image-unreadable = Это изображение не удаётся показать.
+files-changed =
+    { $count ->
+        [one] Изменён { $count } файл
+        [few] Изменено { $count } файла
+       *[other] Изменено { $count } файлов
+    }
+files-restored =
+    { $count ->
+        [one] Восстановлен { $count } файл
+        [few] Восстановлено { $count } файла
+       *[other] Восстановлено { $count } файлов
+    }
+undo = Отменить
+redo = Вернуть
+
+## Tool calls
+
+tool-read = Чтение
+tool-write = Запись
+tool-edit = Правка
+tool-move = Перемещение
+tool-search = Поиск файлов
+tool-create-folder = Создание папки
+tool-inspect = Сведения о файле
+tool-list = Список файлов
+tool-python = Запуск кода на Python
+tool-shell = Запуск скрипта оболочки
+tool-install = Установка библиотеки
+tool-uninstall = Удаление библиотеки
+tool-lint = Проверка кода
+tool-create-env = Подготовка Python
+tool-env-status = Проверка окружения Python
+tool-find-library = Поиск библиотеки
+tool-docs = Поиск в документации
+tool-result = Результат
+tool-image = Изображение, созданное инструментом
+call-waiting = Ждёт вашего решения
+call-cancelled = Отменено
+call-failed = Ошибка · { $time }
+call-refused = Не разрешено
+call-denied = Отклонено
+set-context7-key = Указать ключ Context7
+save-as = Сохранить как
+save-file = Сохранить { $name }
+saved-as = Сохранено: { $path }
+show-in-folder = Показать в папке
+
+## Approval
+
+approval-title = { $action }: разрешить?
+approval-source = Модель хочет вызвать { $tool } на сервере «{ $server }».
+approval-chat = Запрос из чата «{ $name }».
+deny = Отклонить
+allow-once = Разрешить один раз
+allow-always = Разрешать всегда
+allow-always-about = «{ $server }» больше не будет спрашивать. Отозвать разрешение можно в настройках.
+protection-full = Полная защита. Код может читать рабочую папку, пишет только в свою песочницу и не имеет доступа к сети.
+protection-reduced = Неполная защита. Код может читать рабочую папку, пишет только в свою песочницу и не имеет доступа к сети, но может менять права ваших файлов.
+protection-install = Этот шаг обращается к сети, чтобы скачать пакет в песочницу.
+protection-none = Без изоляции. Этот вызов может сделать всё, что доступно его серверу.
+protection-unavailable = На этом компьютере изоляция не работает, поэтому код не запустится. Установите bubblewrap.
+protection-obeyed = Программы сами следуют файлу { $file }, поэтому его изменение может запустить код или повлиять на модель.
+
+## Other dialogs
+
+path = Путь
+path-about = Введите путь, выберите папку через «Обзор» или перетащите её в окно.
+path-no-picker = В этой системе нет окна выбора файлов, поэтому введите или вставьте путь.
+browse = Обзор…
+recent-folders = Недавние папки
+where-is = Где теперь папка { $name }?
+attach-verb = Прикрепить
+chat-title = Название
+instructions-for = Инструкции для { $name }
+instructions-about = Модель читает их в каждом чате проекта. Они хранятся в папке, в файле instructions.md.
+instructions-hint = Например: сохраняй стиль существующего кода.
+project-instructions = Инструкции проекта
+delete-named = Удалить «{ $name }»?
+remove-named = Убрать проект «{ $name }»?
+delete-chat-about = Сообщения, все их ветки и песочница со всеми файлами, созданными в этом чате, будут удалены навсегда.
+delete-project-chat-about = Сообщения и все их ветки будут удалены навсегда, а правки из этого чата нельзя будет отменить. Файлы проекта останутся как есть.
+remove-project-about = Его чаты ({ $chats }) и папка .sandbox будут удалены навсегда. Остальные файлы в папке не изменятся.
+remove-model-about = Файл модели будет удалён, освободится { $size }. Чаты останутся.
+open-home = Открыть домашнюю папку?
+open-home-about = В { $path } находится ваша домашняя папка. Модель сможет читать и менять ваши личные файлы. Безопаснее открыть папку поменьше.
+open-anyway = Всё равно открыть
+endpoint = Сервер API
+endpoint-title = Подключение к серверу API
+endpoint-about = Любой сервер, совместимый с OpenAI: Ollama, llama-server, vLLM. Ваши сообщения и файлы будут отправляться на него.
+endpoint-url = Адрес, с /v1 на конце
+endpoint-model = Модель
+endpoint-model-hint = Первая из списка сервера
+endpoint-key = Ключ API
+connect = Подключить
+
+## Settings
+
+page-general = Общие
+page-models = Модели
+page-generation = Генерация
+page-servers = Серверы
+page-grants = Разрешения
+page-agents = Агенты
+context7-key = Ключ API Context7
+context7-key-about = Context7 ищет документацию библиотек. Его запросы уходят с этого компьютера. Ключ повышает лимиты.
+key-hint = Вставьте ключ
+key-hint-saved = Вставьте другой ключ для замены
+key-saved = Ключ сохранён.
+clear-key = Удалить ключ
+appearance = Внешний вид
+data-stays = Чаты, модели и настройки хранятся в { $path }. Телеметрии нет.
+your-models = Ваши модели
+model-file = Файл GGUF
+found-in = { $size } · найдена в { $app }
+in-use = Выбрана
+use-model = Выбрать
+use-named = Выбрать { $name }
+delete-model = Удалить { $name }
+listed-models = Другие модели
+download-named = Скачать { $name }
+from-hub = Любой репозиторий Hugging Face
+repository = Репозиторий
+look-up = Найти
+no-gguf-files = В этом репозитории нет файлов GGUF.
+fit-comfortable = Подходит
+fit-tight = Впритык
+fit-too-large = Не поместится
+resume = Продолжить
+pull-starting = Подключаемся…
+pull-paused = Остановлено. Скачанное сохранено.
+pull-waiting = Ждём другой процесс, который скачивает { $name }
+pull-downloading = Скачиваем { $name }
+pull-retrying = Повторим запрос к { $host } через { $seconds } с
+pull-verifying = Проверяем { $name }
+pull-converting = Преобразуем в { $name }
+pull-installing = Устанавливаем { $name }
+pull-fallback = Хаб не отдал { $refused }, поэтому вместо неё скачивается { $instead }.
+generation-about = «Авто» подбирает значение под модель и этот компьютер.
+thinking = Размышления
+thinking-about = Точнее на сложных вопросах, но медленнее. Умеет не каждая модель.
+context-size = Размер контекста
+context-size-about = Сколько модель видит сразу. Больший контекст требует больше памяти.
+temperature = Температура
+temperature-about = Ниже — точнее, выше — разнообразнее.
+top-p-about = Доля вероятных слов, из которых идёт выбор.
+top-k-about = Число вероятных слов, из которых идёт выбор.
+number-between = Введите число от { $low } до { $high } или оставьте поле пустым.
+servers-about = Серверы дают модели инструменты. Каждый запускается, только когда нужен для задачи.
+server-filesystem = Файлы
+server-filesystem-about = Читает и правит файлы открытой папки.
+server-sandbox = Песочница
+server-sandbox-about = Запускает код на Python и скрипты в изоляции.
+server-context7-about = Ищет актуальную документацию библиотек.
+server-not-installed = Не установлен
+server-installing = Установка…
+server-disabled = Выключен
+server-ready = Готов
+server-running = Работает
+always-on = Всегда включён
+asks-first = Спрашивает перед действием
+sends-data-out = Запросы уходят с этого компьютера
+token-cost = Токенов в запросе: около { $count }
+install = Установить
+log-of = Журнал: { $name }
+log-empty = Журнал пуст.
+grants-about = Серверы, которым вы разрешили работать всегда. Они не спрашивают перед запуском.
+no-grants = Постоянных разрешений пока нет.
+revoke = Отозвать
+agent-of-chat = Агент этого чата
+own-instructions = Ваши инструкции для всех чатов
+own-instructions-about = Инструкции проекта идут после этих.
+own-instructions-hint = Например: отвечай кратко.
+
+## Notices
+
+notice-routing = Не удалось выбрать инструменты, поэтому в чате остаются прежние. { $cause }
+notice-server = Ответ продолжится без сервера { $server }. { $cause }
+notice-adopted = Сервер { $server } найден в mcp.json и сохранён выключенным. Включить его можно в настройках, в разделе «Серверы».
+notice-set-aside = Повреждённый файл сохранён как { $path }, вместо него создан новый.
+notice-instructions = Инструкции проекта пропущены. { $cause }
+notice-tools-ended = Модель слишком долго вызывала инструменты, поэтому её попросили ответить по тому, что уже есть.
+notice-compacted = Чат перерос контекст, поэтому модель больше не видит самые ранние сообщения ({ $turns }).
+notice-parts = { $name } не помещается в контекст и читается по частям ({ $parts }).
+notice-image = Эта модель не видит изображений, поэтому файл { $name } пропущен. Выберите сервер API с моделью, которая их видит.
+notice-gpu = Модель не запустилась на видеокарте и работает на процессоре.
+notice-no-answer = Модель не ответила. Спросите иначе или выберите модель побольше.
+
+## Problems
+
+change-context = Изменить размер контекста
+show-servers = Открыть серверы
+problem-no-model = Модель не выбрана
+remedy-no-model = Скачайте модель или подключите сервер API.
+problem-model-file = Файл модели не подходит
+remedy-model-file = Он отсутствует, повреждён или не поддерживается. Скачайте его заново или выберите другую модель.
+problem-engine = Модель остановилась
+remedy-engine = Повторите попытку. Если ошибка повторится, выберите модель поменьше.
+problem-endpoint = Ошибка сервера API
+remedy-endpoint = Проверьте, что он запущен, а адрес и ключ указаны верно.
+problem-context = Сообщение слишком длинное
+remedy-context = Сократите его или увеличьте размер контекста.
+problem-folder = Не удаётся открыть папку
+remedy-folder = Проверьте путь и убедитесь, что диск подключён.
+problem-attachment = Не удаётся прочитать вложение
+remedy-attachment = Прикрепите текст, CSV, PDF, DOCX или изображение.
+problem-server = Ошибка сервера инструментов
+remedy-server = Его журнал находится в настройках, в разделе «Серверы».
+problem-download = Не удалось скачать
+remedy-download = Проверьте название, сеть и свободное место, затем повторите.
+problem-undo = Не удалось восстановить файлы
+remedy-undo = Файл, изменённый после этого, не перезаписывается.
+problem-storage = Папка данных недоступна
+remedy-storage = Проверьте права доступа к ней и свободное место.
+problem-request = Не получилось
+remedy-request = Проверьте введённые данные и повторите.

@@ -1,0 +1,74 @@
+//! What views ask for, and what the window asks of the world outside it.
+
+use std::path::PathBuf;
+
+use levpro_runtime::{CallId, ChatId, ChatOptions, Command, Decision, Input, Preferences, TurnId};
+
+use super::desktop::{Answer, Request};
+use super::dialogs::Dialog;
+use super::shortcuts::Shortcut;
+use super::state::State;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Output {
+    Runtime(Command),
+    Desktop(Request),
+}
+
+pub(crate) enum Action {
+    Send(Command),
+    Desktop(Request),
+    /// A path that was typed in place of a picked one.
+    Typed(Answer),
+    Run(Shortcut),
+    Show(Dialog),
+    NewChat(Option<PathBuf>),
+    OpenChat(ChatId),
+    /// Opens a chat at one of its turns, on whichever branch that is.
+    Reveal {
+        chat: ChatId,
+        turn: TurnId,
+    },
+    /// Sends the draft.
+    Submit,
+    Ask(Input),
+    /// Adds to the draft.
+    Write(String),
+    SetOptions(ChatOptions),
+    Decide(CallId, Decision),
+}
+
+#[derive(Default)]
+pub(crate) struct Actions(Vec<Action>);
+
+impl Actions {
+    pub(crate) fn push(&mut self, action: Action) {
+        self.0.push(action);
+    }
+
+    pub(crate) fn send(&mut self, command: Command) {
+        self.push(Action::Send(command));
+    }
+
+    pub(crate) fn desktop(&mut self, request: Request) {
+        self.push(Action::Desktop(request));
+    }
+
+    pub(crate) fn run(&mut self, shortcut: Shortcut) {
+        self.push(Action::Run(shortcut));
+    }
+
+    pub(crate) fn show(&mut self, dialog: Dialog) {
+        self.push(Action::Show(dialog));
+    }
+
+    pub(crate) fn prefer(&mut self, state: &State, change: impl FnOnce(&mut Preferences)) {
+        let mut preferences = state.settings.preferences.clone();
+        change(&mut preferences);
+        self.send(Command::SetPreferences(preferences));
+    }
+
+    pub(crate) fn into_vec(self) -> Vec<Action> {
+        self.0
+    }
+}

@@ -1,0 +1,69 @@
+//! Questions before something that cannot be taken back. Each names what goes with it.
+
+use std::path::PathBuf;
+
+use egui::Ui;
+use levpro_catalog::models::InstalledModel;
+use levpro_runtime::{ChatId, Command};
+
+use super::buttons;
+use crate::window::action::Actions;
+use crate::window::state::State;
+use crate::window::theme::SMALL_HEADING;
+use crate::window::widgets::{Button, heading};
+use crate::window::wording::{file_name, size};
+
+pub(crate) enum Confirmation {
+    DeleteChat(ChatId),
+    RemoveProject(PathBuf),
+    RemoveModel(InstalledModel),
+    OpenHome(PathBuf),
+}
+
+impl Confirmation {
+    pub(super) fn show(&self, ui: &mut Ui, state: &State, actions: &mut Actions) -> bool {
+        let (question, consequence, verb, command) = match self {
+            Self::DeleteChat(id) => {
+                let Some(chat) = state.summary(id) else { return true };
+                let consequence = if chat.project.is_some() {
+                    t!("delete-project-chat-about")
+                } else {
+                    t!("delete-chat-about")
+                };
+                (
+                    t!("delete-named", name = chat.title.as_str()),
+                    consequence,
+                    t!("delete"),
+                    Command::DeleteChat(id.clone()),
+                )
+            }
+            Self::RemoveProject(path) => {
+                let chats = state.chats.iter().filter(|chat| chat.project.as_ref() == Some(path)).count();
+                let (question, consequence) =
+                    (t!("remove-named", name = file_name(path)), t!("remove-project-about", chats = chats));
+                (question, consequence, t!("remove"), Command::RemoveProject(path.clone()))
+            }
+            Self::RemoveModel(model) => {
+                let consequence = t!("remove-model-about", size = size(model.bytes));
+                (
+                    t!("delete-named", name = model.name.as_str()),
+                    consequence,
+                    t!("delete"),
+                    Command::RemoveModel(model.id.clone()),
+                )
+            }
+            Self::OpenHome(path) => {
+                let consequence = t!("open-home-about", path = path.display().to_string());
+                (
+                    t!("open-home"),
+                    consequence,
+                    t!("open-anyway"),
+                    Command::OpenFolder { path: path.clone(), confirmed: true },
+                )
+            }
+        };
+        heading(ui, question, SMALL_HEADING);
+        ui.label(consequence);
+        buttons(ui, Button::new(verb).danger(), true, false).conclude(actions, || command)
+    }
+}

@@ -1,0 +1,55 @@
+//! Connecting to an OpenAI-compatible server.
+
+use egui::Ui;
+use levpro_runtime::{Command, ModelChoice, Secret};
+
+use super::buttons;
+use crate::window::action::Actions;
+use crate::window::state::State;
+use crate::window::theme::SMALL_HEADING;
+use crate::window::widgets::{Button, Field, caption, heading, muted};
+
+#[derive(Default)]
+pub(crate) struct EndpointForm {
+    url: String,
+    model: String,
+    key: String,
+}
+
+impl EndpointForm {
+    pub(crate) fn new(state: &State) -> Self {
+        match &state.settings.model {
+            Some(ModelChoice::Endpoint { url, model }) => {
+                Self { url: url.clone(), model: model.clone().unwrap_or_default(), key: String::new() }
+            }
+            _ => Self::default(),
+        }
+    }
+
+    pub(super) fn show(&mut self, ui: &mut Ui, actions: &mut Actions) -> bool {
+        heading(ui, t!("endpoint-title"), SMALL_HEADING);
+        muted(ui, t!("endpoint-about"));
+        ui.spacing_mut().item_spacing.y = 4.0;
+        let label = |ui: &mut Ui, name: String| {
+            ui.add_space(6.0);
+            caption(ui, &name);
+            name
+        };
+        let mut entered = Field::line(&mut self.url, label(ui, t!("endpoint-url")))
+            .hint("http://localhost:11434/v1")
+            .prompt(ui);
+        let model =
+            Field::line(&mut self.model, label(ui, t!("endpoint-model"))).hint(t!("endpoint-model-hint"));
+        entered |= Field::entered(&ui.add(model));
+        let key = Field::line(&mut self.key, label(ui, t!("endpoint-key"))).hint(t!("optional")).masked();
+        entered |= Field::entered(&ui.add(key));
+        ui.add_space(4.0);
+
+        let (url, model) = (self.url.trim(), self.model.trim());
+        buttons(ui, Button::new(t!("connect")).primary(), !url.is_empty(), entered).conclude(actions, || {
+            let url = if url.contains("://") { url.to_owned() } else { format!("http://{url}") };
+            let choice = ModelChoice::Endpoint { url, model: (!model.is_empty()).then(|| model.to_owned()) };
+            Command::UseModel { choice, api_key: Secret::new(&self.key) }
+        })
+    }
+}

@@ -1,0 +1,161 @@
+//! Everything that opens over the window and waits for an answer.
+
+mod approval;
+mod confirmation;
+mod endpoint;
+mod palette;
+mod path;
+
+use std::path::{Path, PathBuf};
+
+use egui::{Align2, Color32, Frame, Id, Modal, ScrollArea, Ui};
+use levpro_runtime::{ChatId, Command, Problem};
+
+pub(crate) use self::approval::ApprovalDialog;
+pub(crate) use self::confirmation::Confirmation;
+pub(crate) use self::endpoint::EndpointForm;
+use self::palette::Palette;
+pub(crate) use self::path::PathPrompt;
+use super::action::Actions;
+use super::settings::{Page, Settings};
+use super::state::State;
+use super::theme::{DIALOG_RADIUS, SMALL_HEADING};
+use super::widgets::{Button, Field, heading, muted, trailing};
+use super::wording::file_name;
+
+pub(crate) enum Dialog {
+    Settings(Box<Settings>),
+    Palette(Palette),
+    Path(PathPrompt),
+    Endpoint(EndpointForm),
+    Confirm(Confirmation),
+    Rename { chat: ChatId, title: String },
+    Instructions { project: PathBuf, text: String },
+}
+
+impl Dialog {
+    pub(crate) fn settings(page: Page) -> Self {
+        Self::Settings(Box::new(Settings::new(page)))
+    }
+
+    pub(crate) fn opens_folder(&self) -> bool {
+        matches!(self, Self::Path(prompt) if prompt.opens_folder())
+    }
+
+    /// Returns whether the dialog will show it.
+    pub(crate) fn take_problem(&mut self, problem: &Problem) -> bool {
+        match self {
+            Self::Path(prompt) => prompt.take_problem(problem),
+            Self::Settings(settings) => settings.take_problem(problem),
+            _ => false,
+        }
+    }
+
+    /// Returns whether it is finished.
+    pub(crate) fn show(&mut self, ui: &Ui, state: &State, actions: &mut Actions) -> bool {
+        let sheet = match self {
+            Self::Settings(_) => Sheet { margin: 0, ..Sheet::new("settings", 720.0) },
+            Self::Palette(_) => Sheet { margin: 8, near_top: true, ..Sheet::new("palette", 560.0) },
+            Self::Path(_) => Sheet::new("path", 520.0),
+            Self::Confirm(_) => Sheet::new("confirmation", 440.0),
+            Self::Rename { .. } => Sheet::new("rename", 440.0),
+            Self::Endpoint(_) => Sheet { holds_writing: true, ..Sheet::new("endpoint", 480.0) },
+            Self::Instructions { .. } => Sheet { holds_writing: true, ..Sheet::new("instructions", 640.0) },
+        };
+        let shown = sheet.show(ui, |ui| match self {
+            Self::Settings(settings) => settings.show(ui, state, actions),
+            Self::Palette(palette) => palette.show(ui, state, actions),
+            Self::Path(prompt) => prompt.show(ui, state, actions),
+            Self::Endpoint(form) => form.show(ui, actions),
+            Self::Confirm(confirmation) => confirmation.show(ui, state, actions),
+            Self::Rename { chat, title } => rename(ui, chat, title, actions),
+            Self::Instructions { project, text } => instructions(ui, project, text, actions),
+        });
+        let stray_click = sheet.holds_writing && shown.backdrop_response.clicked();
+        shown.inner || (shown.should_close() && !stray_click)
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Sheet {
+    name: &'static str,
+    width: f32,
+    margin: i8,
+    near_top: bool,
+    /// A click beside it must not throw away what was typed.
+    holds_writing: bool,
+}
+
+impl Sheet {
+    fn new(name: &'static str, width: f32) -> Self {
+        Self { name, width, margin: 24, near_top: false, holds_writing: false }
+    }
+
+    fn show<R>(self, ui: &Ui, contents: impl FnOnce(&mut Ui) -> R) -> egui::ModalResponse<R> {
+        let (id, window) = (Id::unique(self.name), ui.content_rect());
+        let mut area = Modal::default_area(id).accessible_name(self.name);
+        if self.near_top {
+            area = area.anchor(Align2::CENTER_TOP, [0.0, (window.height() * 0.12).round()]);
+        }
+        let frame = Frame::popup(ui.style()).corner_radius(DIALOG_RADIUS).inner_margin(self.margin);
+        let backdrop = Color32::from_black_alpha(if ui.visuals().dark_mode { 150 } else { 70 });
+        Modal::new(id).area(area).frame(frame).backdrop_color(backdrop).show(ui, |ui| {
+            ui.set_width(self.width.min(window.width() - 32.0) - 2.0 * f32::from(self.margin));
+            contents(ui)
+        })
+    }
+}
+
+/// As tall as its contents, up to the window's height less `reserved`.
+fn scrolling(ui: &mut Ui, reserved: f32, contents: impl FnOnce(&mut Ui)) {
+    let height = (ui.content_rect().height() - reserved).clamp(60.0, 480.0);
+    ScrollArea::vertical().max_height(height).min_scrolled_height(height).show(ui, contents);
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Verdict {
+    Pending,
+    Accepted,
+    Cancelled,
+}
+
+/// The last line of a dialog. `entered` stands for a click on `accept`.
+fn buttons(ui: &mut Ui, accept: Button, may_accept: bool, entered: bool) -> Verdict {
+    ui.add_space(8.0);
+    trailing(ui, |ui| {
+        let accepted = ui.add_enabled(may_accept, accept.height(32.0)).clicked() || (entered && may_accept);
+        match (accepted, Button::new(t!("cancel")).height(32.0).clicked(ui)) {
+            (true, _) => Verdict::Accepted,
+            (_, true) => Verdict::Cancelled,
+            _ => Verdict::Pending,
+        }
+    })
+}
+
+impl Verdict {
+    /// Sends the command if the dialog was accepted, and returns whether it is finished.
+    fn conclude(self, actions: &mut Actions, command: impl FnOnce() -> Command) -> bool {
+        if self == Self::Accepted {
+            actions.send(command());
+        }
+        self != Self::Pending
+    }
+}
+
+fn rename(ui: &mut Ui, chat: &ChatId, title: &mut String, actions: &mut Actions) -> bool {
+    heading(ui, t!("rename-chat"), SMALL_HEADING);
+    let entered = Field::line(title, t!("chat-title")).prompt(ui);
+    let title = title.trim();
+    buttons(ui, Button::new(t!("save")).primary(), !title.is_empty(), entered)
+        .conclude(actions, || Command::RenameChat { chat: chat.clone(), title: title.to_owned() })
+}
+
+fn instructions(ui: &mut Ui, project: &Path, text: &mut String, actions: &mut Actions) -> bool {
+    heading(ui, t!("instructions-for", name = file_name(project)), SMALL_HEADING);
+    muted(ui, t!("instructions-about"));
+    scrolling(ui, 230.0, |ui| {
+        Field::lines(text, t!("project-instructions"), 10).hint(t!("instructions-hint")).prompt(ui);
+    });
+    buttons(ui, Button::new(t!("save")).primary(), true, false)
+        .conclude(actions, || Command::WriteInstructions { project: project.to_owned(), text: text.clone() })
+}

@@ -1,0 +1,70 @@
+//! What the window remembers from one start to the next. eframe keeps its size and place beside this.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
+
+use levpro_runtime::ChatId;
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Saved {
+    pub(crate) zoom: f32,
+    pub(crate) sidebar_folded: bool,
+    pub(crate) folded_projects: BTreeSet<PathBuf>,
+    pub(crate) last_chat: Option<ChatId>,
+    pub(crate) drafts: BTreeMap<DraftKey, Draft>,
+}
+
+impl Saved {
+    /// The version is part of the key, so that no release reads or overwrites another's format.
+    pub(crate) const KEY: &str = "levpro-v1";
+}
+
+impl Default for Saved {
+    fn default() -> Self {
+        Self {
+            zoom: 1.0,
+            sidebar_folded: false,
+            folded_projects: BTreeSet::new(),
+            last_chat: None,
+            drafts: BTreeMap::new(),
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) enum DraftKey {
+    Chat(ChatId),
+    /// The first message of a chat in this project, or in none.
+    New(Option<PathBuf>),
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Draft {
+    pub text: String,
+    pub files: Vec<PathBuf>,
+}
+
+impl Draft {
+    pub(crate) fn is_empty(&self) -> bool {
+        self.text.trim().is_empty() && self.files.is_empty()
+    }
+
+    pub(crate) fn attach(&mut self, files: Vec<PathBuf>) {
+        for file in files {
+            if !self.files.contains(&file) {
+                self.files.push(file);
+            }
+        }
+    }
+
+    /// Puts back a message that could not be sent, before whatever was typed since.
+    pub(crate) fn restore(&mut self, unsent: Self) {
+        let since = std::mem::replace(self, unsent);
+        if !since.text.is_empty() {
+            self.text = format!("{}\n{}", self.text, since.text);
+        }
+        self.attach(since.files);
+    }
+}

@@ -1,0 +1,125 @@
+//! What lies under the gear.
+
+mod agents;
+pub(crate) mod downloads;
+mod general;
+mod generation;
+pub(crate) mod models;
+mod servers;
+
+use egui::{Frame, Margin, ScrollArea, Ui, UiBuilder, vec2};
+use levpro_runtime::Problem;
+
+use super::action::Actions;
+use super::state::State;
+use super::theme::{DIALOG_RADIUS, SMALL_HEADING, colors};
+use super::widgets::{Button, Icon, Row, caption, heading, strong, trailing};
+
+const NAVIGATION_WIDTH: f32 = 164.0;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Page {
+    General,
+    Models,
+    Generation,
+    Servers,
+    Grants,
+    Agents,
+}
+
+impl Page {
+    const ALL: [Self; 6] =
+        [Self::General, Self::Models, Self::Generation, Self::Servers, Self::Grants, Self::Agents];
+
+    fn face(self) -> (Icon, String) {
+        match self {
+            Self::General => (Icon::Settings, t!("page-general")),
+            Self::Models => (Icon::Box, t!("page-models")),
+            Self::Generation => (Icon::SlidersHorizontal, t!("page-generation")),
+            Self::Servers => (Icon::Plug, t!("page-servers")),
+            Self::Grants => (Icon::ShieldCheck, t!("page-grants")),
+            Self::Agents => (Icon::Bot, t!("page-agents")),
+        }
+    }
+}
+
+pub(crate) struct Settings {
+    page: Page,
+    context7_key: String,
+    hub: downloads::HubSearch,
+    sampling: Option<generation::Sampling>,
+    instructions: Option<String>,
+    /// The server whose log is shown.
+    log: Option<String>,
+}
+
+impl Settings {
+    pub(crate) fn new(page: Page) -> Self {
+        Self {
+            page,
+            context7_key: String::new(),
+            hub: Default::default(),
+            sampling: None,
+            instructions: None,
+            log: None,
+        }
+    }
+
+    pub(crate) fn take_problem(&mut self, problem: &Problem) -> bool {
+        self.hub.take_problem(problem)
+    }
+
+    /// Returns whether it was closed.
+    pub(crate) fn show(&mut self, ui: &mut Ui, state: &State, actions: &mut Actions) -> bool {
+        let height = (ui.content_rect().height() - 32.0).min(600.0);
+        let (_, whole) = ui.allocate_space(vec2(ui.available_width(), height));
+        let (side, main) = whole.split_left_right_at_x(whole.left() + NAVIGATION_WIDTH);
+        let corners = egui::CornerRadius { ne: 0, se: 0, ..(DIALOG_RADIUS - 1).into() };
+        ui.painter().rect_filled(side, corners, colors(ui).sidebar);
+        self.show_navigation(&mut ui.new_child(UiBuilder::new().max_rect(side.shrink(8.0))));
+
+        let ui = &mut ui.new_child(UiBuilder::new().max_rect(main.with_max_y(main.bottom() - 8.0)));
+        let header = |ui: &mut Ui| {
+            let closed = Button::icon(Icon::X, t!("close")).clicked(ui);
+            ui.with_layout(egui::Layout::left_to_right(egui::Align::Center), |ui| {
+                heading(ui, self.page.face().1, SMALL_HEADING)
+            });
+            closed
+        };
+        let margin = Margin { left: 24, right: 12, top: 12, bottom: 0 };
+        let closed = Frame::new().inner_margin(margin).show(ui, |ui| trailing(ui, header)).inner;
+
+        let page = ScrollArea::vertical().id_salt(self.page).auto_shrink(false);
+        page.content_margin(Margin { left: 24, right: 24, top: 4, bottom: 16 }).show(ui, |ui| {
+            match self.page {
+                Page::General => general::show(ui, state, &mut self.context7_key, actions),
+                Page::Models => models::show(ui, state, &mut self.hub, actions),
+                Page::Generation => generation::show(ui, state, &mut self.sampling, actions),
+                Page::Servers => servers::show(ui, state, &mut self.log, actions),
+                Page::Grants => servers::show_grants(ui, state, actions),
+                Page::Agents => agents::show(ui, state, &mut self.instructions, actions),
+            }
+        });
+        closed
+    }
+
+    fn show_navigation(&mut self, ui: &mut Ui) {
+        ui.spacing_mut().item_spacing.y = 2.0;
+        Frame::new().inner_margin(Margin::symmetric(8, 10)).show(ui, |ui| caption(ui, t!("settings")));
+        for page in Page::ALL {
+            let (icon, name) = page.face();
+            if Row::new(name).icon(icon).selected(page == self.page).clicked(ui) {
+                self.page = page;
+            }
+        }
+    }
+}
+
+fn section(ui: &mut Ui, title: String) {
+    if ui.min_rect().height() > 0.0 {
+        ui.add_space(4.0);
+        ui.separator();
+        ui.add_space(2.0);
+    }
+    strong(ui, title);
+}

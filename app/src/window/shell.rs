@@ -1,0 +1,250 @@
+//! The window as a whole: its parts, where they lie, and what each event does to them.
+
+use std::collections::HashMap;
+
+use egui::{Align2, Context, Frame, Id, Modal, Rect, Ui, ViewportCommand};
+use levpro_runtime::{ChatId, Command, Event, Problem, Theme, TurnEvent};
+
+use super::action::{Action, Actions, Output};
+use super::composer::Composer;
+use super::dialogs::{ApprovalDialog, Confirmation, Dialog};
+use super::i18n::Language;
+use super::saved::{Draft, DraftKey, Saved};
+use super::sidebar::{self, Sidebar};
+use super::state::State;
+use super::theme::{DIALOG_RADIUS, SMALL_HEADING, colors, semibold};
+use super::toasts::{Toast, Toasts};
+use super::transcript::Transcript;
+use super::widgets::{centered_column, region};
+use super::{APP_NAME, first_run, problem, shortcuts, top_bar, welcome};
+
+/// In a narrower window the sidebar opens over the chat.
+const NARROW: f32 = 860.0;
+
+#[derive(Default)]
+pub struct Window {
+    pub(super) state: State,
+    pub(super) saved: Saved,
+    pub(super) outputs: Vec<Output>,
+    /// Messages that were sent and are not yet known to be stored.
+    pub(super) unconfirmed: HashMap<ChatId, (DraftKey, Draft)>,
+
+    pub(super) sidebar: Sidebar,
+    pub(super) is_narrow: bool,
+    pub(super) drawer_open: bool,
+    pub(super) transcript: Transcript,
+    pub(super) composer: Composer,
+    /// The last is on top, and the only one that is shown.
+    pub(super) dialogs: Vec<Dialog>,
+    pub(super) toasts: Toasts,
+    approval: ApprovalDialog,
+    title: String,
+    start_failure: Option<Problem>,
+}
+
+impl Window {
+    pub fn new(saved: Saved) -> Self {
+        Self { saved, ..Self::default() }
+    }
+
+    pub fn saved(&self) -> Saved {
+        let mut saved = self.saved.clone();
+        saved.drafts.retain(|_, draft| !draft.is_empty());
+        saved.last_chat = (!self.state.chat.is_new()).then(|| self.state.chat.id.clone()).or(saved.last_chat);
+        saved
+    }
+
+    pub fn take_outputs(&mut self) -> Vec<Output> {
+        std::mem::take(&mut self.outputs)
+    }
+
+    pub fn handle(&mut self, event: Event) {
+        match event {
+            Event::Library { .. } => {
+                self.state.apply(event);
+                self.follow_library();
+            }
+            Event::FolderOpened(path) => {
+                self.dialogs.retain(|dialog| !dialog.opens_folder());
+                self.new_chat(Some(path));
+            }
+            Event::FolderNeedsConfirmation(path) => {
+                self.dialogs.push(Dialog::Confirm(Confirmation::OpenHome(path)))
+            }
+            Event::Instructions { project, text } => {
+                self.dialogs.push(Dialog::Instructions { project, text })
+            }
+            Event::Exported(path) => self.toasts.push(Toast::Saved(path)),
+            Event::Notice(notice) => self.toasts.push(Toast::Notice(notice)),
+            Event::Failed(problem) if !self.state.ready => self.start_failure = Some(problem),
+            Event::Failed(problem) => self.report(problem),
+            Event::TurnRejected { chat, problem } => {
+                if let Some((key, unsent)) = self.unconfirmed.remove(&chat) {
+                    self.saved.drafts.entry(key).or_default().restore(unsent);
+                }
+                self.toasts.push(Toast::Problem(problem));
+            }
+            Event::TurnStarted { ref chat, .. } => {
+                let key = self.state.chat.draft_key();
+                self.unconfirmed.remove(chat);
+                self.state.apply(event);
+                // What was typed while a chat's first message was being stored belongs to that chat.
+                if let Some(typed) = self.saved.drafts.remove(&key) {
+                    self.saved.drafts.insert(self.state.chat.draft_key(), typed);
+                }
+            }
+            Event::Turn { event: TurnEvent::Done(_), .. } | Event::Changes { .. } => {
+                self.state.apply(event);
+                self.sidebar.refresh_tree();
+            }
+            event => self.state.apply(event),
+        }
+    }
+
+    fn follow_library(&mut self) {
+        if let Some(chat) = self.saved.last_chat.take() {
+            self.open_chat(chat, None);
+        }
+        let state = &self.state;
+        self.saved.drafts.retain(|key, _| match key {
+            DraftKey::Chat(chat) => *chat == state.chat.id || state.summary(chat).is_some(),
+            DraftKey::New(_) => true,
+        });
+    }
+
+    /// A dialog that waits for an answer shows the failure itself.
+    pub(super) fn report(&mut self, problem: Problem) {
+        if !self.dialogs.last_mut().is_some_and(|dialog| dialog.take_problem(&problem)) {
+            self.toasts.push(Toast::Problem(problem));
+        }
+    }
+
+    pub(super) fn send(&mut self, command: Command) {
+        self.state.anticipate(&command);
+        self.outputs.push(Output::Runtime(command));
+    }
+
+    /// Fills the whole viewport.
+    pub fn show(&mut self, ui: &mut Ui) {
+        self.adopt_preferences(ui);
+        ui.painter().rect_filled(ui.content_rect(), 0, colors(ui).canvas);
+        let mut actions = Actions::default();
+        if self.state.ready {
+            self.show_parts(ui, &mut actions);
+        } else if let Some(failure) = &self.start_failure {
+            // Any command makes a runtime that could not start try again.
+            let retry = (t!("try-again"), Action::Send(Command::InstallPackages));
+            ui.add_space(48.0);
+            centered_column(ui, 500.0, |ui| problem::show(ui, failure, Some(retry), &mut actions));
+        }
+        for action in actions.into_vec() {
+            self.perform(action);
+            ui.request_repaint();
+        }
+    }
+
+    fn show_parts(&mut self, ui: &mut Ui, actions: &mut Actions) {
+        let mut rest = ui.content_rect();
+        if self.state.approvals.is_empty() {
+            shortcuts::listen(ui, actions);
+            self.accept_drops(ui);
+        }
+        self.is_narrow = rest.width() < NARROW;
+        self.drawer_open &= self.is_narrow;
+        if !self.is_narrow && !self.saved.sidebar_folded {
+            let side;
+            (side, rest) = rest.split_left_right_at_x(rest.left() + sidebar::WIDTH);
+            self.sidebar.show(&mut region(ui, "sidebar", side), &self.state, &mut self.saved, actions);
+        }
+        let (top, body) = rest.split_top_bottom_at_y(rest.top() + top_bar::HEIGHT);
+        top_bar::show(&mut region(ui, "top bar", top), &self.state, actions);
+        self.show_chat(ui, body, actions);
+        self.show_overlays(ui, body, actions);
+    }
+
+    fn adopt_preferences(&mut self, ui: &mut Ui) {
+        let preferences = &self.state.settings.preferences;
+        Language::preferred(preferences.language.as_deref()).make_current();
+        ui.set_theme(match preferences.theme {
+            Theme::System => egui::ThemePreference::System,
+            Theme::Light => egui::ThemePreference::Light,
+            Theme::Dark => egui::ThemePreference::Dark,
+        });
+        ui.reset_style();
+        ui.set_zoom_factor(shortcuts::zoom_within_limits(self.saved.zoom));
+
+        let chat = self.state.summary(&self.state.chat.id);
+        let title = chat.map_or(APP_NAME.to_owned(), |chat| format!("{} — {APP_NAME}", chat.title));
+        if title != self.title {
+            ui.send_viewport_cmd(ViewportCommand::Title(title.clone()));
+            self.title = title;
+        }
+    }
+
+    fn show_chat(&mut self, ui: &mut Ui, body: Rect, actions: &mut Actions) {
+        let state = &self.state;
+        if state.settings.model.is_none() && state.chat.is_new() {
+            return first_run::show(&mut region(ui, "first run", body), state, actions);
+        }
+        let (above, below) = body.split_top_bottom_at_y(body.bottom() - self.composer.height());
+        if state.chat.is_new() {
+            welcome::show(&mut region(ui, "welcome", above), state, actions);
+        } else {
+            self.transcript.show(&mut region(ui, "transcript", above), state, actions);
+        }
+        let draft = self.saved.drafts.entry(state.chat.draft_key()).or_default();
+        let covered = !self.dialogs.is_empty() || !state.approvals.is_empty() || self.drawer_open;
+        self.composer.show(&mut region(ui, "composer", below), state, draft, covered, actions);
+    }
+
+    fn show_overlays(&mut self, ui: &Ui, body: Rect, actions: &mut Actions) {
+        if let Some(approval) = self.state.approvals.front() {
+            self.approval.show(ui, &self.state, approval, actions);
+        } else if let Some(dialog) = self.dialogs.last_mut() {
+            if dialog.show(ui, &self.state, actions) {
+                self.dialogs.pop();
+                ui.request_repaint();
+            }
+        } else if self.drawer_open {
+            self.show_drawer(ui, actions);
+        }
+        self.toasts.show(ui, body, actions);
+        if ui.input(|input| !input.raw.hovered_files.is_empty()) {
+            paint_drop_target(ui, body);
+        }
+    }
+
+    fn show_drawer(&mut self, ctx: &Context, actions: &mut Actions) {
+        let id = Id::unique("drawer");
+        let area = Modal::default_area(id).anchor(Align2::LEFT_TOP, [0.0, 0.0]);
+        let place = ctx.content_rect().with_max_x(ctx.content_rect().left() + sidebar::WIDTH);
+        let drawer = Modal::new(id).area(area).frame(Frame::NONE).show(ctx, |ui| {
+            ui.set_min_size(place.size());
+            self.sidebar.show(&mut region(ui, "sidebar", place), &self.state, &mut self.saved, actions);
+        });
+        if drawer.should_close() {
+            self.drawer_open = false;
+            ctx.request_repaint();
+        }
+    }
+}
+
+fn paint_drop_target(ui: &Ui, body: Rect) {
+    let colors = colors(ui);
+    let painter = ui.layer_painter(egui::LayerId::new(egui::Order::Tooltip, Id::unique("drop target")));
+    let outline = egui::Stroke::new(1.5, colors.accent);
+    painter.rect(
+        body.shrink(12.0),
+        DIALOG_RADIUS,
+        colors.tint(colors.accent),
+        outline,
+        egui::StrokeKind::Inside,
+    );
+    painter.text(
+        body.center(),
+        Align2::CENTER_CENTER,
+        t!("drop-here"),
+        semibold(SMALL_HEADING),
+        colors.accent,
+    );
+}

@@ -1,0 +1,237 @@
+//! What the window knows of the runtime, built from its events.
+
+use std::collections::{HashMap, VecDeque};
+use std::path::{Path, PathBuf};
+
+use levpro_catalog::Progress;
+use levpro_catalog::models::RepoFile;
+use levpro_runtime::{
+    ApprovalRequest, ChatId, ChatOptions, ChatSummary, Command, Event, FolderEntry, ModelState,
+    ModelsOverview, Problem, Project, SearchHit, ServerOverview, SettingsOverview, Stage, Turn, TurnEvent,
+    TurnId,
+};
+
+use super::saved::DraftKey;
+
+#[derive(Default)]
+pub(crate) struct State {
+    /// False until the settings have come, which choose the theme and the language.
+    pub ready: bool,
+    pub settings: SettingsOverview,
+    pub projects: Vec<Project>,
+    pub chats: Vec<ChatSummary>,
+    pub servers: Vec<ServerOverview>,
+    pub models: Option<ModelsOverview>,
+    pub model_state: ModelState,
+    pub pull: Option<Pull>,
+
+    pub chat: OpenChat,
+    /// Turns that have not ended, in any chat.
+    pub running: HashMap<TurnId, Running>,
+    pub approvals: VecDeque<Approval>,
+
+    /// By project and folder within it.
+    pub folders: HashMap<(PathBuf, String), Vec<FolderEntry>>,
+    pub found_files: Vec<String>,
+    pub search: (String, Vec<SearchHit>),
+    pub server_logs: HashMap<String, String>,
+    pub repo_files: Option<(String, Vec<RepoFile>)>,
+}
+
+pub(crate) struct OpenChat {
+    pub id: ChatId,
+    pub project: Option<PathBuf>,
+    pub options: ChatOptions,
+    pub turns: Vec<Turn>,
+    /// It was asked for, and its turns have not come yet.
+    pub loading: bool,
+    /// Grows whenever `turns` gains or loses a turn.
+    pub revision: u64,
+}
+
+pub(crate) struct Running {
+    pub chat: ChatId,
+    pub stage: Option<Stage>,
+}
+
+pub(crate) struct Approval {
+    pub chat: ChatId,
+    pub turn: TurnId,
+    pub request: ApprovalRequest,
+}
+
+/// The download of a model. One that was stopped stays here, so that it can be resumed.
+pub(crate) struct Pull {
+    pub target: Option<String>,
+    pub progress: Option<Progress>,
+    /// The model that the hub refused, and the one that is fetched in its place.
+    pub fallback: Option<(String, String)>,
+    pub phase: PullPhase,
+}
+
+#[derive(PartialEq)]
+pub(crate) enum PullPhase {
+    Running,
+    Cancelled,
+    Failed(Problem),
+}
+
+impl Default for OpenChat {
+    fn default() -> Self {
+        Self::fresh(None)
+    }
+}
+
+impl OpenChat {
+    pub(crate) fn fresh(project: Option<PathBuf>) -> Self {
+        let options = ChatOptions::default();
+        Self { id: ChatId::random(), project, options, turns: Vec::new(), loading: false, revision: 0 }
+    }
+
+    pub(crate) fn is_new(&self) -> bool {
+        self.turns.is_empty() && !self.loading
+    }
+
+    pub(crate) fn draft_key(&self) -> DraftKey {
+        if self.is_new() { DraftKey::New(self.project.clone()) } else { DraftKey::Chat(self.id.clone()) }
+    }
+
+    fn turn(&mut self, id: &TurnId) -> Option<&mut Turn> {
+        self.turns.iter_mut().rfind(|turn| turn.id == *id)
+    }
+}
+
+impl State {
+    pub(crate) fn summary(&self, chat: &ChatId) -> Option<&ChatSummary> {
+        self.chats.iter().find(|summary| summary.id == *chat)
+    }
+
+    pub(crate) fn is_busy(&self, chat: &ChatId) -> bool {
+        self.running.values().any(|running| running.chat == *chat)
+    }
+
+    pub(crate) fn is_pulling(&self) -> bool {
+        self.pull.as_ref().is_some_and(|pull| pull.phase == PullPhase::Running)
+    }
+
+    /// The open chat's folder, if it is no longer where it was.
+    pub(crate) fn missing_folder(&self) -> Option<&Path> {
+        let path = self.chat.project.as_deref()?;
+        self.projects.iter().any(|project| project.path == path && !project.exists).then_some(path)
+    }
+
+    /// Shows a command's effect at once, where waiting for the runtime would make a control flicker.
+    pub(crate) fn anticipate(&mut self, command: &Command) {
+        match (command, &mut self.pull) {
+            (Command::SetPreferences(preferences), _) => self.settings.preferences = preferences.clone(),
+            (Command::PullModel(target), pull) => {
+                let target = target.clone();
+                *pull = Some(Pull { target, progress: None, fallback: None, phase: PullPhase::Running });
+            }
+            (Command::CancelPull, Some(pull)) => pull.phase = PullPhase::Cancelled,
+            _ => {}
+        }
+    }
+
+    pub(crate) fn apply(&mut self, event: Event) {
+        match event {
+            Event::Settings(settings) => (self.settings, self.ready) = (settings, true),
+            Event::Library { projects, chats } => self.set_library(projects, chats),
+            Event::Servers(servers) => self.servers = servers,
+            Event::Models(models) => self.models = Some(models),
+            Event::ModelState(state) => self.model_state = state,
+            Event::FolderListed { project, folder, entries } => {
+                drop(self.folders.insert((project, folder), entries))
+            }
+            Event::FilesFound { paths, .. } => self.found_files = paths,
+            Event::SearchResults { query, hits } => self.search = (query, hits),
+            Event::ServerLog { id, text } => drop(self.server_logs.insert(id, text)),
+            Event::Quantisations { repo, files } => self.repo_files = Some((repo, files)),
+            Event::PullProgress(progress) => self.advance_pull(progress),
+            Event::PullEnded(problem) => match (problem, &mut self.pull) {
+                (Some(problem), Some(pull)) => pull.phase = PullPhase::Failed(problem),
+                (_, pull) => drop(pull.take_if(|pull| pull.phase == PullPhase::Running)),
+            },
+            Event::ChatOpened(chat) if chat.summary.id == self.chat.id => {
+                if std::mem::take(&mut self.chat.loading) {
+                    self.chat.options = chat.options;
+                }
+                self.chat.project = chat.summary.project;
+                self.chat.turns = chat.turns;
+                self.chat.revision += 1;
+            }
+            Event::TurnStarted { chat, after, turn } => self.start_turn(chat, after, *turn),
+            Event::Turn { chat, turn, event } => self.advance_turn(chat, turn, event),
+            Event::Changes { turn, changes, .. } => {
+                if let Some(turn) = self.chat.turn(&turn) {
+                    turn.changes = changes;
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn set_library(&mut self, projects: Vec<Project>, chats: Vec<ChatSummary>) {
+        let was_listed = |state: &Self| {
+            let in_project = |project: &Project| Some(&project.path) == state.chat.project.as_ref();
+            (state.summary(&state.chat.id).is_some(), state.projects.iter().any(in_project))
+        };
+        let (had_chat, had_project) = was_listed(self);
+        (self.projects, self.chats) = (projects, chats);
+        let (_, has_project) = was_listed(self);
+        match self.summary(&self.chat.id) {
+            Some(summary) => self.chat.project = summary.project.clone(),
+            None if had_project && !has_project => self.chat = OpenChat::fresh(None),
+            None if had_chat => self.chat = OpenChat::fresh(self.chat.project.take()),
+            None => {}
+        }
+    }
+
+    fn advance_pull(&mut self, progress: Progress) {
+        match (progress, &mut self.pull) {
+            (Progress::FallingBack { refused, instead }, Some(pull)) => {
+                pull.fallback = Some((refused, instead))
+            }
+            (progress, Some(pull)) => pull.progress = Some(progress),
+            (_, None) => {}
+        }
+    }
+
+    fn start_turn(&mut self, chat: ChatId, after: Option<TurnId>, turn: Turn) {
+        let is_shown = chat == self.chat.id && !self.chat.loading;
+        self.running.insert(turn.id.clone(), Running { chat, stage: None });
+        if is_shown {
+            let turns = &mut self.chat.turns;
+            let kept = turns.iter().rposition(|earlier| Some(&earlier.id) == after.as_ref());
+            turns.truncate(kept.map_or(0, |last| last + 1));
+            turns.push(turn);
+            self.chat.revision += 1;
+        }
+    }
+
+    fn advance_turn(&mut self, chat: ChatId, turn: TurnId, event: TurnEvent) {
+        if chat == self.chat.id
+            && let Some(shown) = self.chat.turn(&turn)
+        {
+            shown.apply(&event);
+        }
+        let mut stage = None;
+        match event {
+            TurnEvent::Stage(next) => stage = Some(next),
+            TurnEvent::ApprovalNeeded(request) => {
+                self.approvals.push_back(Approval { chat, turn: turn.clone(), request });
+            }
+            TurnEvent::Decided { call, .. } | TurnEvent::CallFinished { call, .. } => {
+                self.approvals.retain(|approval| approval.request.call != call);
+            }
+            TurnEvent::Done(_) => {
+                self.running.remove(&turn);
+                self.approvals.retain(|approval| approval.turn != turn);
+            }
+            _ => {}
+        }
+        if let Some(running) = self.running.get_mut(&turn) {
+            running.stage = stage;
+        }
+    }
+}

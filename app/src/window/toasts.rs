@@ -1,0 +1,94 @@
+//! Messages that belong to no turn. They stay until they are dismissed, except for good news.
+
+use std::path::{Path, PathBuf};
+
+use egui::{Align, Align2, Area, Frame, Id, Layout, Order, Rect, Ui, vec2};
+use levpro_runtime::{Notice, Problem};
+
+use super::action::{Action, Actions};
+use super::desktop::Request;
+use super::theme::colors;
+use super::widgets::{Button, Icon, icon};
+use super::{problem, wording};
+
+const GOOD_NEWS_SECONDS: f64 = 8.0;
+
+#[derive(PartialEq)]
+pub(crate) enum Toast {
+    Problem(Problem),
+    Notice(Notice),
+    Saved(PathBuf),
+}
+
+/// The newest is shown, and dismissing it uncovers the one before.
+#[derive(Default)]
+pub(crate) struct Toasts {
+    waiting: Vec<Toast>,
+    shown_at: Option<f64>,
+}
+
+impl Toasts {
+    pub(crate) fn push(&mut self, toast: Toast) {
+        self.waiting.retain(|earlier| *earlier != toast);
+        self.waiting.push(toast);
+        self.shown_at = None;
+    }
+
+    pub(crate) fn show(&mut self, ui: &Ui, body: Rect, actions: &mut Actions) {
+        let Some(toast) = self.waiting.last() else { return };
+        let mut dismissed = false;
+        if matches!(toast, Toast::Saved(_)) {
+            let left = *self.shown_at.get_or_insert(ui.time()) + GOOD_NEWS_SECONDS - ui.time();
+            dismissed = left <= 0.0;
+            ui.request_repaint_after_secs(left.max(0.0) as f32);
+        }
+        let area = Area::new(Id::unique("toast")).order(Order::Tooltip).pivot(Align2::RIGHT_TOP);
+        area.fixed_pos(body.right_top() + vec2(-16.0, 8.0)).show(ui, |ui| {
+            Frame::popup(ui.style()).inner_margin(12).show(ui, |ui| {
+                ui.set_width(360.0);
+                ui.with_layout(Layout::right_to_left(Align::Min), |ui| {
+                    dismissed |= Button::icon(Icon::X, t!("dismiss")).height(20.0).clicked(ui);
+                    ui.with_layout(Layout::left_to_right(Align::Min), |ui| {
+                        dismissed |= toast.show(ui, actions)
+                    });
+                });
+            });
+        });
+        if dismissed {
+            self.waiting.pop();
+            self.shown_at = None;
+            ui.request_repaint();
+        }
+    }
+}
+
+impl Toast {
+    /// Returns whether its action was taken.
+    fn show(&self, ui: &mut Ui, actions: &mut Actions) -> bool {
+        let colors = colors(ui);
+        match self {
+            Self::Problem(_) => icon(ui, Icon::CircleAlert, colors.danger),
+            Self::Notice(_) => icon(ui, Icon::Info, colors.accent),
+            Self::Saved(_) => icon(ui, Icon::CircleCheck, colors.success),
+        };
+        let text = |ui: &mut Ui| {
+            ui.spacing_mut().item_spacing.y = 4.0;
+            match self {
+                Self::Problem(problem) => {
+                    problem::describe(ui, problem);
+                    problem::offer(ui, problem::remedy(problem.kind), actions)
+                }
+                Self::Notice(notice) => {
+                    ui.label(wording::notice(notice));
+                    false
+                }
+                Self::Saved(path) => {
+                    ui.label(t!("saved-as", path = wording::short_path(path)));
+                    let folder = Request::Open(path.parent().unwrap_or(Path::new(".")).to_owned());
+                    problem::offer(ui, Some((t!("show-in-folder"), Action::Desktop(folder))), actions)
+                }
+            }
+        };
+        ui.vertical(text).inner
+    }
+}

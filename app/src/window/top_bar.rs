@@ -1,0 +1,128 @@
+//! The chat's title and folder, the model picker, and the buttons for the whole app.
+
+use egui::{Align, Label, Layout, RichText, Ui, UiBuilder, vec2};
+use levpro_runtime::{Command, ModelChoice, ModelState, Theme};
+
+use super::action::Actions;
+use super::i18n::Language;
+use super::settings::models::local_models;
+use super::shortcuts::Shortcut;
+use super::state::State;
+use super::theme::{CAPTION, CONTROL, CONTROL_HEIGHT, colors, regular, semibold};
+use super::widgets::{Button, Icon, Row, menu, one_line};
+use super::wording;
+
+pub(crate) const HEIGHT: f32 = 48.0;
+const GAP: f32 = 2.0;
+
+pub(crate) fn show(ui: &mut Ui, state: &State, actions: &mut Actions) {
+    let bar = ui.max_rect();
+    ui.painter().hline(bar.x_range(), bar.bottom() - 0.5, colors(ui).line());
+
+    let model = model_label(state);
+    let picker_width = (one_line(ui, &model, regular(CONTROL), f32::INFINITY).size().x + 62.0)
+        .min(bar.width() * 0.34)
+        .ceil();
+    let inner = bar.shrink2(vec2(10.0, 0.0));
+    let (left, right) =
+        inner.split_left_right_at_x(inner.right() - picker_width - 8.0 - 5.0 * (CONTROL_HEIGHT + GAP));
+    let line = |rect| UiBuilder::new().max_rect(rect).layout(Layout::left_to_right(Align::Center));
+
+    ui.scope_builder(line(left.with_max_x(left.right() - 12.0)), |ui| {
+        Shortcut::ToggleSidebar.show_icon(ui, actions);
+        title(ui, state);
+    });
+    ui.scope_builder(line(right), |ui| {
+        ui.spacing_mut().item_spacing.x = GAP;
+        model_picker(ui, state, Button::new(model).max_width(picker_width), actions);
+        ui.add_space(8.0);
+        appearance_menus(ui, state, actions);
+        for shortcut in [Shortcut::OpenLogs, Shortcut::OpenDataFolder, Shortcut::Settings] {
+            shortcut.show_icon(ui, actions);
+        }
+    });
+}
+
+fn title(ui: &mut Ui, state: &State) {
+    let title = state.summary(&state.chat.id).map_or_else(|| t!("untitled-chat"), |chat| chat.title.clone());
+    let title = Label::new(RichText::new(title).font(semibold(CONTROL))).truncate();
+    match &state.chat.project {
+        None => drop(ui.add(title)),
+        Some(project) => drop(ui.vertical(|ui| {
+            ui.spacing_mut().item_spacing.y = 0.0;
+            ui.add_space(6.0);
+            ui.add(title);
+            ui.add(Label::new(RichText::new(wording::short_path(project)).size(CAPTION).weak()).truncate());
+        })),
+    }
+}
+
+fn model_label(state: &State) -> String {
+    let position = state.pull.as_ref().and_then(|pull| pull.progress.as_ref()?.position());
+    match (&state.settings.model, position) {
+        (_, Some((done, total))) if state.is_pulling() => {
+            t!("getting-model", percent = (done * 100 / total.max(1)))
+        }
+        (Some(model), _) => wording::model(state, model),
+        (None, _) => t!("choose-model"),
+    }
+}
+
+fn model_picker(ui: &mut Ui, state: &State, button: Button, actions: &mut Actions) {
+    let colors = colors(ui);
+    let (icon, color, status) = match (&state.settings.model, state.model_state) {
+        (None, _) => (Icon::Box, colors.muted, t!("model-none")),
+        (Some(ModelChoice::Endpoint { .. }), _) => (Icon::Globe, colors.accent, t!("model-remote")),
+        (_, ModelState::Unloaded) => (Icon::Cpu, colors.muted, t!("model-unloaded")),
+        (_, ModelState::Loading) => (Icon::Loader, colors.warning, t!("model-loading")),
+        (_, ModelState::Ready) => (Icon::Cpu, colors.success, t!("model-ready")),
+    };
+    let name = format!("{}: {status}", model_label(state));
+    let button = ui.add(button.with_icon(icon).icon_color(color).opens_menu().named(name));
+    menu(&button, 300.0, |ui| {
+        let models = local_models(state);
+        if let Some(current) = &state.settings.model
+            && !models.iter().any(|model| model.in_use)
+        {
+            ui.add(Row::new(wording::model(state, current)).icon(icon).checked(true));
+        }
+        egui::ScrollArea::vertical().max_height(8.0 * Row::HEIGHT).show(ui, |ui| {
+            for model in models {
+                if Row::new(model.name)
+                    .icon(Icon::Cpu)
+                    .note(wording::size(model.bytes))
+                    .checked(model.in_use)
+                    .clicked(ui)
+                {
+                    actions.send(Command::UseModel { choice: model.choice, api_key: None });
+                }
+            }
+        });
+        if state.settings.model.is_some() {
+            ui.separator();
+        }
+        if Shortcut::UnloadModel.is_available(state) {
+            Shortcut::UnloadModel.show_row(ui, actions);
+        }
+        Shortcut::Models.show_row(ui, actions);
+    });
+}
+
+fn appearance_menus(ui: &mut Ui, state: &State, actions: &mut Actions) {
+    menu(&ui.add(Button::icon(Icon::Languages, t!("language"))), 160.0, |ui| {
+        for language in Language::ALL {
+            if Row::new(language.name()).checked(language == Language::current()).clicked(ui) {
+                actions.run(Shortcut::Language(language));
+            }
+        }
+    });
+    let current = state.settings.preferences.theme;
+    menu(&ui.add(Button::icon(wording::theme(current).0, t!("theme"))), 180.0, |ui| {
+        for theme in [Theme::System, Theme::Light, Theme::Dark] {
+            let (icon, name) = wording::theme(theme);
+            if Row::new(name).icon(icon).checked(theme == current).clicked(ui) {
+                actions.run(Shortcut::Theme(theme));
+            }
+        }
+    });
+}

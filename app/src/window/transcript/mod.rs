@@ -1,0 +1,156 @@
+//! The open chat's turns. Only those in sight are laid out; the rest are a remembered or guessed height.
+
+mod arguments;
+mod changes;
+mod message;
+mod tool_card;
+mod turn;
+
+use std::ops::Range;
+
+use egui::text_selection::LabelSelectionState;
+use egui::{Frame, Key, Modifiers, Rect, ScrollArea, Ui, UiBuilder, pos2, vec2};
+use levpro_runtime::{ChatId, TurnId};
+
+pub(crate) use self::arguments::{Arguments, describe_call, escape_invisible};
+use self::turn::TurnView;
+use super::action::Actions;
+use super::state::State;
+use super::theme::{COLUMN_WIDTH, CONTROL_RADIUS};
+use super::widgets::{Button, Icon, centered_column};
+
+const MARGIN: f32 = 24.0;
+/// Turns this near the edge are laid out too, so that Tab can reach them.
+const OVERSCAN: f32 = 100.0;
+
+#[derive(Default)]
+pub(crate) struct Transcript {
+    /// The chat and the revision that `slots` mirror.
+    mirrored: Option<(ChatId, u64)>,
+    slots: Vec<Slot>,
+    laid_out: Range<usize>,
+    offset: f32,
+    /// It keeps to the bottom while the chat grows.
+    following: bool,
+    to_reveal: Option<TurnId>,
+}
+
+struct Slot {
+    turn: TurnId,
+    height: f32,
+    /// The width at which `height` was measured.
+    width: Option<f32>,
+    view: Option<Box<TurnView>>,
+}
+
+impl Transcript {
+    pub(crate) fn follow(&mut self) {
+        self.following = true;
+    }
+
+    /// Scrolls to the turn once it has come.
+    pub(crate) fn reveal(&mut self, turn: Option<TurnId>) {
+        self.to_reveal = turn;
+    }
+
+    pub(crate) fn show(&mut self, ui: &mut Ui, state: &State, actions: &mut Actions) {
+        self.mirror(state);
+        let view = ui.max_rect();
+        let wanted = self.wanted_offset(ui, view.height());
+
+        let area = ScrollArea::vertical().auto_shrink(false).vertical_scroll_offset(wanted);
+        let shown = area.show_viewport(ui, |ui, viewport| self.show_slots(ui, viewport, state, actions));
+        let (offset, end) = (shown.state.clamped_offset().y, (shown.content_size.y - view.height()).max(0.0));
+
+        let scrolled_up = offset < wanted.min(end) - 0.5;
+        self.following = !scrolled_up && (self.following || offset >= end - 2.0);
+        self.offset = offset + shown.inner;
+        if shown.inner != 0.0 {
+            ui.request_discard("turns above the view were measured");
+        }
+        if shown.inner != 0.0 || (self.following && (offset - end).abs() > 0.5) {
+            ui.request_repaint();
+        }
+        if !self.following && end - offset > 200.0 && latest_button(ui, view) {
+            self.follow();
+            ui.request_repaint();
+        }
+    }
+
+    fn mirror(&mut self, state: &State) {
+        let chat = &state.chat;
+        match &self.mirrored {
+            Some((id, revision)) if *id == chat.id && *revision == chat.revision => return,
+            Some((id, _)) if *id == chat.id => {}
+            _ => self.follow(),
+        }
+        self.mirrored = Some((chat.id.clone(), chat.revision));
+        let unchanged =
+            self.slots.iter().zip(&chat.turns).take_while(|(slot, turn)| slot.turn == turn.id).count();
+        self.slots.truncate(unchanged);
+        self.slots.extend(chat.turns[unchanged..].iter().map(|turn| Slot {
+            turn: turn.id.clone(),
+            height: turn::guess_height(turn),
+            width: None,
+            view: None,
+        }));
+    }
+
+    fn top_of(&self, index: usize) -> f32 {
+        MARGIN + self.slots[..index].iter().map(|slot| slot.height).sum::<f32>()
+    }
+
+    fn wanted_offset(&mut self, ui: &Ui, view_height: f32) -> f32 {
+        let end = (self.top_of(self.slots.len()) - view_height).max(0.0);
+        let mut offset = if self.following { end } else { self.offset };
+        if let Some(turn) = &self.to_reveal
+            && let Some(index) = self.slots.iter().position(|slot| slot.turn == *turn)
+        {
+            (offset, self.following, self.to_reveal) = (self.top_of(index) - MARGIN, false, None);
+        }
+        let pressed = |key| ui.input_mut(|input| input.count_and_consume_key(Modifiers::NONE, key)) as f32;
+        let pages = pressed(Key::PageDown) - pressed(Key::PageUp);
+        self.following &= pages >= 0.0;
+        (offset + pages * view_height * 0.85).clamp(0.0, end)
+    }
+
+    /// Returns how much taller the turns above the view proved to be than was guessed.
+    fn show_slots(&mut self, ui: &mut Ui, viewport: Rect, state: &State, actions: &mut Actions) -> f32 {
+        let content = ui.max_rect();
+        // egui drops a selection when either end of it is not laid out.
+        let selecting = ui.with_plugin(|selection: &mut LabelSelectionState| selection.has_selection());
+        let kept = if selecting == Some(true) { self.laid_out.clone() } else { 0..0 };
+
+        let (mut top, mut growth_above) = (MARGIN, 0.0);
+        let mut laid_out: Option<Range<usize>> = None;
+        for (index, (slot, turn)) in self.slots.iter_mut().zip(&state.chat.turns).enumerate() {
+            let near = top + slot.height > viewport.top() - OVERSCAN && top < viewport.bottom() + OVERSCAN;
+            if near || kept.contains(&index) {
+                let place =
+                    Rect::from_min_size(content.min + vec2(0.0, top), vec2(content.width(), slot.height));
+                let mut turn_ui =
+                    ui.new_child(UiBuilder::new().scope_id(ui.scope_id().with(&turn.id)).max_rect(place));
+                let view = slot.view.get_or_insert_default();
+                centered_column(&mut turn_ui, COLUMN_WIDTH, |ui| view.show(ui, turn, state, actions));
+
+                let height = (turn_ui.min_rect().height() + 12.0).ceil();
+                if slot.width != Some(content.width()) && top < viewport.top() {
+                    growth_above += height - slot.height;
+                }
+                (slot.height, slot.width) = (height, Some(content.width()));
+                laid_out.get_or_insert(index..index).end = index + 1;
+            }
+            top += slot.height;
+        }
+        self.laid_out = laid_out.unwrap_or_default();
+        ui.set_min_size(vec2(content.width(), top));
+        growth_above
+    }
+}
+
+fn latest_button(ui: &mut Ui, view: Rect) -> bool {
+    let place = Rect::from_center_size(pos2(view.center().x, view.bottom() - 28.0), vec2(34.0, 34.0));
+    let frame = Frame::popup(ui.style()).inner_margin(0).corner_radius(CONTROL_RADIUS);
+    let button = Button::icon(Icon::ArrowDown, t!("to-latest")).height(32.0);
+    frame.show(&mut ui.new_child(UiBuilder::new().max_rect(place)), |ui| button.clicked(ui)).inner
+}

@@ -1,0 +1,167 @@
+//! One turn: the user's message, what the model said and did, and what can be done about it.
+
+use std::collections::HashMap;
+
+use egui::{Frame, Margin, TextFormat, Ui};
+use levpro_runtime::{EndReason, Entry, Input, Outcome, Problem, Turn};
+
+use super::changes::ChangesView;
+use super::message::MessageView;
+use super::tool_card::ToolCard;
+use crate::window::action::{Action, Actions};
+use crate::window::markdown::Document;
+use crate::window::state::{Running, State};
+use crate::window::theme::{CONTROL, PROSE_LINE, colors, regular};
+use crate::window::widgets::{Button, Icon, caption, copy_button, icon, muted, selectable_text, spinner};
+use crate::window::{problem, wording};
+
+/// What is kept between frames. Entries are known by their index.
+#[derive(Default)]
+pub(super) struct TurnView {
+    message: MessageView,
+    texts: HashMap<usize, Document>,
+    cards: HashMap<usize, ToolCard>,
+    unfolded_reasoning: HashMap<usize, bool>,
+    changes: ChangesView,
+}
+
+/// For a turn that has not been laid out yet.
+pub(super) fn guess_height(turn: &Turn) -> f32 {
+    let text = |text: &str| (text.len() / 70 + 1) as f32 * PROSE_LINE;
+    let entries =
+        turn.entries.iter().map(|entry| if let Entry::Text(reply) = entry { text(reply) } else { 42.0 });
+    110.0 + text(&turn.message.text).min(300.0) + entries.sum::<f32>()
+}
+
+impl TurnView {
+    pub(super) fn show(&mut self, ui: &mut Ui, turn: &Turn, state: &State, actions: &mut Actions) {
+        let running = state.running.get(&turn.id);
+        let is_last = state.chat.turns.last().is_some_and(|last| last.id == turn.id);
+        ui.push_id("message", |ui| self.message.show(ui, turn, state, actions));
+        for (index, entry) in turn.entries.iter().enumerate().filter(|(_, entry)| is_shown(entry)) {
+            let is_growing = running.is_some() && index + 1 == turn.entries.len();
+            ui.push_id(index, |ui| match entry {
+                Entry::Text(text) => self.texts.entry(index).or_default().show(ui, text),
+                Entry::Reasoning(text) => {
+                    reasoning(ui, text, is_growing, self.unfolded_reasoning.entry(index).or_default())
+                }
+                Entry::Call(call) => {
+                    self.cards.entry(index).or_default().show(ui, call, running.is_some(), state, actions)
+                }
+                Entry::Notice(notice) => note(ui, Icon::Info, wording::notice(notice)),
+                Entry::Error(error) => problem::show(ui, error, remedy(error, turn, is_last), actions),
+                Entry::Hint(_) => {}
+            });
+        }
+        if !turn.changes.files.is_empty() {
+            ui.push_id("changes", |ui| self.changes.show(ui, turn, state, actions));
+        }
+        match running {
+            Some(running) => progress(ui, turn, running),
+            None => footer(ui, turn, is_last, state, actions),
+        }
+    }
+}
+
+fn is_shown(entry: &Entry) -> bool {
+    match entry {
+        Entry::Text(text) | Entry::Reasoning(text) => !text.trim().is_empty(),
+        Entry::Hint(_) => false,
+        _ => true,
+    }
+}
+
+fn remedy(error: &Problem, turn: &Turn, is_last: bool) -> Option<(String, Action)> {
+    let retry = || (t!("try-again"), Action::Ask(Input::Regenerate(turn.id.clone())));
+    is_last.then(|| problem::remedy(error.kind).unwrap_or_else(retry))
+}
+
+fn note(ui: &mut Ui, symbol: Icon, text: String) {
+    ui.with_layout(egui::Layout::left_to_right(egui::Align::Min), |ui| {
+        icon(ui, symbol, colors(ui).muted);
+        muted(ui, text);
+    });
+}
+
+fn reasoning(ui: &mut Ui, text: &str, is_growing: bool, unfolded: &mut bool) {
+    let label = if is_growing { t!("thinking-now") } else { t!("reasoning") };
+    let chevron = if *unfolded { Icon::ChevronDown } else { Icon::ChevronRight };
+    *unfolded ^= Button::new(label).with_icon(chevron).quiet().clicked(ui);
+    if *unfolded {
+        let format =
+            TextFormat { line_height: Some(20.0), ..TextFormat::simple(regular(CONTROL), colors(ui).muted) };
+        let indented = Frame::new().inner_margin(Margin { left: 30, ..Margin::ZERO });
+        let rect = indented.show(ui, |ui| selectable_text(ui, text.trim(), format)).response.rect;
+        ui.painter().vline(rect.left() + 14.5, rect.y_range(), colors(ui).line());
+    }
+}
+
+fn progress(ui: &mut Ui, turn: &Turn, running: &Running) {
+    // A running call has a spinner of its own.
+    let in_call = turn.calls().any(|call| call.result.is_none());
+    ui.horizontal(|ui| {
+        if !in_call {
+            spinner(ui);
+        }
+        if let Some(stage) = &running.stage {
+            muted(ui, wording::stage(stage));
+        }
+    });
+}
+
+fn footer(ui: &mut Ui, turn: &Turn, is_last: bool, state: &State, actions: &mut Actions) {
+    let is_idle = !state.is_busy(&state.chat.id);
+    let has_reply = turn.entries.iter().any(|entry| matches!(entry, Entry::Text(_)));
+    let reason = turn.outcome.as_ref().map(|outcome| outcome.reason);
+    if reason == Some(EndReason::Error) && !has_reply && !is_last {
+        return;
+    }
+    ui.horizontal(|ui| {
+        ui.spacing_mut().item_spacing.x = 2.0;
+        // Lines the icon up with the text above it.
+        ui.add_space(-6.0);
+        if has_reply {
+            copy_button(ui, t!("copy-reply"), false, || turn.reply());
+        }
+        if ui.add_enabled(is_idle, Button::icon(Icon::RefreshCw, t!("regenerate"))).clicked() {
+            actions.push(Action::Ask(Input::Regenerate(turn.id.clone())));
+        }
+        let was_cut = matches!(reason, None | Some(EndReason::Length | EndReason::Cancelled));
+        if was_cut
+            && has_reply
+            && is_last
+            && is_idle
+            && Button::new(t!("continue")).with_icon(Icon::Play).clicked(ui)
+        {
+            actions.push(Action::Ask(Input::Continue));
+        }
+        ui.add_space(6.0);
+        match &turn.outcome {
+            Some(outcome) => figures(ui, outcome),
+            None => drop(caption(ui, t!("reply-interrupted"))),
+        }
+    });
+}
+
+fn figures(ui: &mut Ui, outcome: &Outcome) {
+    let ending = match outcome.reason {
+        EndReason::Length => Some(t!("reply-cut")),
+        EndReason::Cancelled => Some(t!("reply-stopped")),
+        EndReason::Stop | EndReason::Error => None,
+    };
+    let speed = outcome
+        .tokens_per_second
+        .map(|speed| t!("tokens-per-second", amount = wording::decimal(speed.into(), 1)));
+    let line = ending.into_iter().chain(speed).collect::<Vec<_>>().join(" · ");
+    caption(ui, line).on_hover_ui(|ui| {
+        ui.label(t!(
+            "tokens-in-out",
+            read = outcome.prompt_tokens,
+            reused = outcome.reused_tokens,
+            written = outcome.output_tokens
+        ));
+        if let Some(wait) = outcome.first_token_ms {
+            ui.label(t!("first-token", time = wording::duration(wait)));
+        }
+    });
+}

@@ -1,0 +1,125 @@
+//! A block of code, highlighted in the background as its lines arrive.
+
+use std::task::Poll;
+
+use egui::text::LayoutJob;
+use egui::{Frame, Margin, ScrollArea, Ui};
+
+use super::highlight::{Highlighter, Token};
+use super::{caption, copy_button, selectable, trailing};
+use crate::window::background::Job;
+use crate::window::theme::{CARD_RADIUS, CONTROL_RADIUS, code_format, colors};
+
+type Runs = Vec<(usize, Token)>;
+
+enum Highlighting {
+    /// Holds no highlighter before the first line.
+    Waiting(Option<Highlighter>),
+    Reading(Job<Option<(Highlighter, Runs)>>),
+    Unavailable,
+}
+
+pub(crate) struct Code {
+    language: String,
+    text: String,
+    runs: Runs,
+    /// Bytes of `text` that were handed to the highlighter.
+    submitted: usize,
+    highlighting: Highlighting,
+}
+
+impl Code {
+    /// Only lines that end in a line break are highlighted: the last one may still be growing.
+    pub(crate) fn growing(language: &str, text: String) -> Self {
+        let highlighting =
+            if language.is_empty() { Highlighting::Unavailable } else { Highlighting::Waiting(None) };
+        Self { language: language.to_owned(), text, runs: Runs::new(), submitted: 0, highlighting }
+    }
+
+    pub(crate) fn whole(language: &str, text: &str) -> Self {
+        Self::growing(language, format!("{}\n", text.strip_suffix('\n').unwrap_or(text)))
+    }
+
+    pub(crate) fn text(&self) -> &str {
+        self.text.strip_suffix('\n').unwrap_or(&self.text)
+    }
+
+    /// Takes over the highlighting of an earlier, shorter state of the same block.
+    pub(crate) fn resume(&mut self, earlier: Self) {
+        if self.language == earlier.language && self.text.starts_with(&earlier.text[..earlier.submitted]) {
+            *self = Self { text: std::mem::take(&mut self.text), ..earlier };
+        }
+    }
+
+    /// With its language and a Copy button above it. Long lines scroll.
+    pub(crate) fn show_titled(&mut self, ui: &mut Ui) {
+        let margin = Margin { left: 12, right: 4, top: 4, bottom: 12 };
+        Frame::new().fill(colors(ui).card).corner_radius(CARD_RADIUS).inner_margin(margin).show(ui, |ui| {
+            ui.spacing_mut().item_spacing.y = 0.0;
+            trailing(ui, |ui| {
+                copy_button(ui, t!("copy-code"), false, || self.text().to_owned());
+                ui.with_layout(egui::Layout::left_to_right(egui::Align::Center), |ui| {
+                    caption(ui, &self.language)
+                });
+            });
+            let scroll = ScrollArea::horizontal().id_salt(ui.next_auto_id()).auto_shrink([false, true]);
+            scroll.show(ui, |ui| self.show_text(ui, f32::INFINITY));
+        });
+    }
+
+    /// Long lines wrap, so that nothing can hide beyond the edge.
+    pub(crate) fn show_wrapped(&mut self, ui: &mut Ui) {
+        let frame = Frame::new().fill(colors(ui).card).corner_radius(CONTROL_RADIUS);
+        frame.inner_margin(Margin::symmetric(12, 8)).show(ui, |ui| {
+            ui.take_available_width();
+            self.show_text(ui, ui.available_width());
+        });
+    }
+
+    fn show_text(&mut self, ui: &mut Ui, width: f32) {
+        self.advance(ui);
+        let colors = colors(ui);
+        let mut job = LayoutJob::default();
+        job.wrap.max_width = width;
+        let mut rest = self.text();
+        for &(length, token) in &self.runs {
+            let color = match token {
+                Token::Plain => colors.text,
+                Token::Comment => colors.muted,
+                Token::String => colors.success,
+                Token::Constant => colors.warning,
+                Token::Keyword => colors.keyword,
+                Token::Name => colors.accent,
+            };
+            let run;
+            (run, rest) = rest.split_at_checked(length).unwrap_or((rest, ""));
+            job.append(run, 0.0, code_format(color));
+        }
+        job.append(rest, 0.0, code_format(colors.text));
+        selectable(ui, ui.painter().layout_job(job));
+    }
+
+    fn advance(&mut self, ui: &Ui) {
+        if let Highlighting::Reading(job) = &self.highlighting
+            && let Poll::Ready(result) = job.poll(ui)
+        {
+            self.highlighting = result.flatten().map_or(Highlighting::Unavailable, |(highlighter, runs)| {
+                self.runs.extend(runs);
+                Highlighting::Waiting(Some(highlighter))
+            });
+        }
+        if let Highlighting::Waiting(highlighter) = &mut self.highlighting
+            && let Some(last_break) = self.text[self.submitted..].rfind('\n')
+        {
+            let lines = self.text[self.submitted..][..=last_break].to_owned();
+            self.submitted += lines.len();
+            let (highlighter, language) = (highlighter.take(), self.language.clone());
+            self.highlighting = Highlighting::Reading(Job::start(move || {
+                let mut highlighter = highlighter.or_else(|| Highlighter::new(&language))?;
+                let runs = highlighter.read(&lines);
+                Some((highlighter, runs))
+            }));
+            ui.request_repaint();
+        }
+    }
+}

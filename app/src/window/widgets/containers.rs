@@ -1,0 +1,89 @@
+//! Frames and layouts.
+
+use egui::{Align, Color32, Frame, Layout, Margin, Popup, Rect, Response, Stroke, Ui, UiBuilder, vec2};
+
+use super::{Icon, caption, icon};
+use crate::window::theme::{CARD_RADIUS, CONTROL_HEIGHT, colors};
+
+/// A part of the window at a fixed place. Nothing is painted outside it.
+pub(crate) fn region(ui: &mut Ui, name: &str, rect: Rect) -> Ui {
+    let builder = UiBuilder::new().id_salt(name).max_rect(rect).layout(Layout::top_down(Align::Min));
+    let mut region = ui.new_child(builder);
+    region.shrink_clip_rect(rect);
+    region
+}
+
+/// At most `width` wide, with a gutter on both sides.
+pub(crate) fn centered_column<R>(ui: &mut Ui, width: f32, contents: impl FnOnce(&mut Ui) -> R) -> R {
+    let available = ui.available_rect_before_wrap();
+    let gutter = ((available.width() - width) / 2.0).max(24.0).round();
+    let column = UiBuilder::new().max_rect(available.shrink2(vec2(gutter, 0.0)));
+    ui.scope_builder(column, contents).inner
+}
+
+/// An outlined box, as wide as its container.
+pub(crate) fn card<R>(ui: &mut Ui, margin: i8, contents: impl FnOnce(&mut Ui) -> R) -> R {
+    let frame = Frame::new().stroke(colors(ui).line()).corner_radius(CARD_RADIUS).inner_margin(margin);
+    let filling = |ui: &mut Ui| {
+        ui.take_available_width();
+        contents(ui)
+    };
+    frame.show(ui, filling).inner
+}
+
+/// A tinted box that starts with an icon.
+pub(crate) fn banner<R>(ui: &mut Ui, symbol: Icon, color: Color32, contents: impl FnOnce(&mut Ui) -> R) -> R {
+    let frame = Frame::new()
+        .fill(colors(ui).tint(color))
+        .stroke(Stroke::new(1.0, color.gamma_multiply(0.3)))
+        .corner_radius(CARD_RADIUS)
+        .inner_margin(Margin::same(12));
+    let body = |ui: &mut Ui| {
+        ui.take_available_width();
+        ui.spacing_mut().item_spacing.y = 4.0;
+        contents(ui)
+    };
+    let row = |ui: &mut Ui| {
+        icon(ui, symbol, color);
+        ui.vertical(body).inner
+    };
+    frame.show(ui, |ui| ui.with_layout(Layout::left_to_right(Align::Min), row).inner).inner
+}
+
+/// One line of controls, laid from the far end backwards.
+pub(crate) fn trailing<R>(ui: &mut Ui, contents: impl FnOnce(&mut Ui) -> R) -> R {
+    let size = vec2(ui.available_width(), CONTROL_HEIGHT);
+    ui.allocate_ui_with_layout(size, Layout::right_to_left(Align::Center), contents).inner
+}
+
+/// A title over a caption, with controls at the far end.
+pub(crate) fn list_item(ui: &mut Ui, title: &str, detail: &str, controls: impl FnOnce(&mut Ui)) {
+    let height = if detail.is_empty() { CONTROL_HEIGHT } else { 36.0 };
+    ui.allocate_ui_with_layout(
+        vec2(ui.available_width(), height),
+        Layout::right_to_left(Align::Center),
+        |ui| {
+            controls(ui);
+            ui.add_space(8.0);
+            ui.vertical(|ui| {
+                ui.spacing_mut().item_spacing.y = 2.0;
+                if detail.is_empty() {
+                    ui.add_space(5.0);
+                }
+                ui.add(egui::Label::new(title).truncate());
+                if !detail.is_empty() {
+                    caption(ui, detail);
+                }
+            });
+        },
+    );
+}
+
+/// The menu that a click on `button` opens.
+pub(crate) fn menu(button: &Response, width: f32, contents: impl FnOnce(&mut Ui)) {
+    Popup::menu(button).gap(4.0).width(width).layout(Layout::top_down(Align::Min)).show(|ui| {
+        ui.set_width(width);
+        ui.spacing_mut().item_spacing.y = 0.0;
+        contents(ui);
+    });
+}

@@ -1,0 +1,66 @@
+//! Images. They come as bytes, so showing one never reads a file or opens a connection.
+
+use std::io::Cursor;
+use std::sync::Arc;
+use std::task::Poll;
+
+use base64::Engine;
+use egui::{ColorImage, Id, Image, TextureHandle, TextureOptions, Ui, Vec2, vec2};
+
+use super::{caption, spinner};
+use crate::window::APP_ICON;
+use crate::window::background::Job;
+use crate::window::theme::CARD_RADIUS;
+
+/// Twice the column's width, for dense screens.
+const LONGEST_SIDE: u32 = 1440;
+
+pub(crate) enum Picture {
+    Decoding(Job<Option<ColorImage>>),
+    Ready(TextureHandle),
+    Unreadable,
+}
+
+impl Picture {
+    pub(crate) fn from_base64(base64: Arc<str>) -> Self {
+        Self::Decoding(Job::start(move || decode(&base64::prelude::BASE64_STANDARD.decode(&*base64).ok()?)))
+    }
+
+    pub(crate) fn show(&mut self, ui: &mut Ui, name: &str, max_height: f32) {
+        if let Self::Decoding(job) = self
+            && let Poll::Ready(image) = job.poll(ui)
+        {
+            let upload = |image| Self::Ready(ui.load_texture("picture", image, TextureOptions::LINEAR));
+            *self = image.flatten().map_or(Self::Unreadable, upload);
+        }
+        match self {
+            Self::Decoding(_) => spinner(ui),
+            Self::Ready(texture) => {
+                let image = Image::new(&*texture).max_size(vec2(ui.available_width(), max_height));
+                ui.add(image.corner_radius(CARD_RADIUS).alt_text(name));
+            }
+            Self::Unreadable => drop(caption(ui, t!("image-unreadable"))),
+        }
+    }
+}
+
+fn decode(bytes: &[u8]) -> Option<ColorImage> {
+    let mut image = image::ImageReader::new(Cursor::new(bytes)).with_guessed_format().ok()?.decode().ok()?;
+    if image.width().max(image.height()) > LONGEST_SIDE {
+        image = image.thumbnail(LONGEST_SIDE, LONGEST_SIDE);
+    }
+    let size = [image.width() as usize, image.height() as usize];
+    Some(ColorImage::from_rgba_unmultiplied(size, &image.into_rgba8()))
+}
+
+pub(crate) fn logo(ui: &mut Ui, size: f32) {
+    let id = Id::unique("logo");
+    let texture = ui.data(|data| data.get_temp::<TextureHandle>(id)).unwrap_or_else(|| {
+        let image = decode(APP_ICON).expect("the icon is a PNG");
+        let smooth = TextureOptions::LINEAR.with_mipmap_mode(Some(egui::TextureFilter::Linear));
+        let texture = ui.load_texture("logo", image, smooth);
+        ui.data_mut(|data| data.insert_temp(id, texture.clone()));
+        texture
+    });
+    ui.add(Image::new(&texture).fit_to_exact_size(Vec2::splat(size)));
+}

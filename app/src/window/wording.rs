@@ -1,0 +1,133 @@
+//! The runtime's values in the user's language.
+
+use std::path::Path;
+
+use levpro_catalog::Progress;
+use levpro_runtime::{Agent, ModelChoice, Notice, Stage, Theme};
+
+use super::i18n::Language;
+use super::state::State;
+use super::widgets::Icon;
+
+pub(crate) fn file_name(path: &Path) -> String {
+    path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned()
+}
+
+/// With the home folder as `~`.
+pub(crate) fn short_path(path: &Path) -> String {
+    match std::env::home_dir().and_then(|home| path.strip_prefix(home).ok()) {
+        Some(inside) => Path::new("~").join(inside).display().to_string(),
+        None => path.display().to_string(),
+    }
+}
+
+pub(crate) fn decimal(value: f64, places: usize) -> String {
+    let number = format!("{value:.places$}");
+    if Language::current() == Language::Russian { number.replace('.', ",") } else { number }
+}
+
+pub(crate) fn size(bytes: u64) -> String {
+    match bytes as f64 / 1e6 {
+        megabytes @ ..999.5 => t!("megabytes", amount = decimal(megabytes, 0)),
+        megabytes => t!("gigabytes", amount = decimal(megabytes / 1e3, 1)),
+    }
+}
+
+pub(crate) fn duration(milliseconds: u64) -> String {
+    match milliseconds {
+        ..1000 => t!("milliseconds", amount = milliseconds),
+        _ => t!("seconds", amount = decimal(milliseconds as f64 / 1e3, 1)),
+    }
+}
+
+pub(crate) fn theme(theme: Theme) -> (Icon, String) {
+    match theme {
+        Theme::System => (Icon::SunMoon, t!("theme-system")),
+        Theme::Light => (Icon::Sun, t!("theme-light")),
+        Theme::Dark => (Icon::Moon, t!("theme-dark")),
+    }
+}
+
+/// Its icon, its name and what it may do.
+pub(crate) fn agent(agent: Agent) -> (Icon, String, String) {
+    match agent {
+        Agent::Assistant => (Icon::Sparkles, t!("assistant"), t!("assistant-about")),
+        Agent::Planner => (Icon::ListChecks, t!("planner"), t!("planner-about")),
+    }
+}
+
+/// Its name and what it is for. Servers that the user added speak for themselves.
+pub(crate) fn server(state: &State, id: &str) -> (String, String) {
+    match id {
+        "filesystem" => (t!("server-filesystem"), t!("server-filesystem-about")),
+        "code-sandbox" => (t!("server-sandbox"), t!("server-sandbox-about")),
+        "context7" => ("Context7".to_owned(), t!("server-context7-about")),
+        _ => match state.servers.iter().find(|server| server.id == id) {
+            Some(server) => (server.name.clone(), server.description.clone()),
+            None => (id.to_owned(), String::new()),
+        },
+    }
+}
+
+pub(crate) fn model(state: &State, choice: &ModelChoice) -> String {
+    match choice {
+        ModelChoice::Endpoint { model: Some(model), .. } => model.clone(),
+        ModelChoice::Endpoint { url, .. } => url.split('/').nth(2).unwrap_or(url).to_owned(),
+        ModelChoice::Local(id) => {
+            let known = state.models.as_ref().and_then(|models| {
+                let installed =
+                    models.installed.iter().find(|model| model.id == *id || model.path == Path::new(id));
+                let found = models.found.iter().find(|model| model.path == Path::new(id));
+                installed.map(|model| &model.name).or(found.map(|model| &model.name)).cloned()
+            });
+            known.unwrap_or_else(|| file_name(Path::new(id)).trim_end_matches(".gguf").to_owned())
+        }
+    }
+}
+
+pub(crate) fn stage(stage: &Stage) -> String {
+    match stage {
+        Stage::Queued => t!("stage-queued"),
+        Stage::LoadingModel => t!("stage-loading"),
+        Stage::Routing => t!("stage-routing"),
+        Stage::StartingServers => t!("stage-starting"),
+        Stage::Reading { read, total } => {
+            t!("stage-reading", percent = (u64::from(*read) * 100 / u64::from(*total).max(1)))
+        }
+    }
+}
+
+pub(crate) fn progress(progress: &Progress) -> String {
+    match progress {
+        Progress::Waiting { name } => t!("pull-waiting", name = name.as_str()),
+        Progress::Downloading { file, .. } => t!("pull-downloading", name = file.as_str()),
+        Progress::Retrying { host, wait } => {
+            t!("pull-retrying", host = host.as_str(), seconds = wait.as_secs())
+        }
+        Progress::Verifying { file, .. } => t!("pull-verifying", name = file.as_str()),
+        Progress::Converting { file, .. } => t!("pull-converting", name = file.as_str()),
+        Progress::Installing { name } | Progress::FallingBack { instead: name, .. } => {
+            t!("pull-installing", name = name.as_str())
+        }
+    }
+}
+
+pub(crate) fn notice(notice: &Notice) -> String {
+    match notice {
+        Notice::RoutingFailed { cause } => t!("notice-routing", cause = cause.as_str()),
+        Notice::ServerUnavailable { server, cause } => {
+            t!("notice-server", server = server.as_str(), cause = cause.as_str())
+        }
+        Notice::ServerAdopted { server } => t!("notice-adopted", server = server.as_str()),
+        Notice::FileSetAside { path } => t!("notice-set-aside", path = short_path(path)),
+        Notice::InstructionsUnreadable { cause } => t!("notice-instructions", cause = cause.as_str()),
+        Notice::ToolUseEnded => t!("notice-tools-ended"),
+        Notice::Compacted { turns } => t!("notice-compacted", turns = (*turns)),
+        Notice::AttachmentInParts { name, parts } => {
+            t!("notice-parts", name = name.as_str(), parts = (*parts))
+        }
+        Notice::ImageUnseen { name } => t!("notice-image", name = name.as_str()),
+        Notice::NoAnswer => t!("notice-no-answer"),
+        Notice::GpuUnavailable => t!("notice-gpu"),
+    }
+}
