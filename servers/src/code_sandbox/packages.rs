@@ -74,8 +74,10 @@ pub(super) async fn install(venv: &Venv<'_>, arguments: &Arguments) -> Reply {
 
     let mut offline = venv.policy();
     offline.readable.push(wheels.clone());
+    // Compiling only what gets imported makes a large install several times quicker.
     let install =
-        ["install", "--no-index", "--only-binary=:all:", &requirement, "--find-links"].map(OsStr::new);
+        ["install", "--no-compile", "--no-index", "--only-binary=:all:", &requirement, "--find-links"]
+            .map(OsStr::new);
     run_pip(venv, offline, &venv.program("python"), &[&install[..], &[wheels.as_os_str()]].concat()).await?;
 
     let after = installed(&venv.folders.sandbox).unwrap_or_default();

@@ -52,6 +52,8 @@ pub(super) fn advice(outcome: &Outcome, policy: &Policy) -> Option<String> {
         Some(format!("Memory is limited to {} GiB. Work on less data at a time.", policy.memory_bytes >> 30))
     } else if mentions(&["EOFError"]) {
         Some("Nobody can type input here. Put the values in the code.".into())
+    } else if outcome.stderr.contains("SemLock") {
+        Some("multiprocessing does not work in this jail. Use threads or a plain loop.".into())
     } else if mentions(&["Read-only file system", "Permission denied"]) {
         Some("Code can read workspace files but not change them. Use relative paths, and write to a new file name.".into())
     } else if mentions(&["name resolution", "Network is unreachable", "urlopen error", "ConnectionError"]) {

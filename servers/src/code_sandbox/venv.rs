@@ -61,7 +61,7 @@ impl<'a> Venv<'a> {
         // Matplotlib would otherwise index the fonts again in every run.
         policy.set_env("MPLCONFIGDIR", self.path.join("matplotlib"));
         policy.set_env("MPLBACKEND", "module://levpro_plots");
-        for name in ["PYTHONUTF8", "PYTHONUNBUFFERED", "PYTHONDONTWRITEBYTECODE", "NO_COLOR"] {
+        for name in ["PYTHONUTF8", "PYTHONUNBUFFERED", "NO_COLOR"] {
             policy.set_env(name, "1");
         }
         policy

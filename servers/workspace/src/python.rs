@@ -42,14 +42,23 @@ impl fmt::Display for Python {
 pub fn find() -> Result<Python, PythonError> {
     let programs =
         ["python3", "python", "py"].into_iter().filter_map(|name| which::which_all_global(name).ok());
+    // This runs outside the jail, and an active venv may be a workspace's, which tools can change.
+    // So a venv comes last, and only the interpreter that it links to is run.
+    let (venvs, others): (Vec<_>, Vec<_>) =
+        programs.flatten().filter(|path| path.is_absolute()).partition(|path| is_in_venv(path));
+    let bases = venvs.iter().filter_map(|path| path.canonicalize().ok()).filter(|path| !is_in_venv(path));
     let mut error = PythonError::Missing;
-    for python in programs.flatten().filter_map(|program| describe(&program)) {
+    for python in others.into_iter().chain(bases).filter_map(|program| describe(&program)) {
         if python.version >= OLDEST {
             return Ok(python);
         }
         error = PythonError::TooOld(python.to_string());
     }
     Err(error)
+}
+
+fn is_in_venv(program: &Path) -> bool {
+    program.ancestors().skip(1).take(2).any(|folder| folder.join("pyvenv.cfg").exists())
 }
 
 fn describe(program: &Path) -> Option<Python> {

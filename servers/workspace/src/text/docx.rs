@@ -99,7 +99,26 @@ fn replace_last(text: &mut String, separator: char, with: char) {
 
 #[cfg(test)]
 mod tests {
+    use std::io::Write;
+
     use super::*;
+    use crate::text_of;
+
+    fn archive(name: &str, content: &str) -> Vec<u8> {
+        let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
+        zip.start_file(name, zip::write::SimpleFileOptions::default()).unwrap();
+        zip.write_all(content.as_bytes()).unwrap();
+        zip.finish().unwrap().into_inner()
+    }
+
+    #[test]
+    fn only_an_archive_with_a_document_is_text() {
+        let (document, other) =
+            (archive("word/document.xml", "<w:p><w:t>Hi</w:t></w:p>"), archive("a.txt", "Hi"));
+        assert_eq!(text_of("a.docx", &document).unwrap(), "Hi\n");
+        assert_eq!(text_of("a.zip", &other), Err(TextError::Binary));
+        assert!(matches!(text_of("a.docx", &other), Err(TextError::Unreadable { .. })));
+    }
 
     #[test]
     fn paragraphs_tables_and_tracked_changes_read_as_word_shows_them() {
