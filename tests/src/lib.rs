@@ -3,6 +3,7 @@
 mod clock;
 mod locations;
 mod scripted;
+pub mod stdio_client;
 
 pub use clock::ManualClock;
 pub use locations::{levpro_path, test_cache};

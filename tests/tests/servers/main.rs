@@ -1,0 +1,17 @@
+//! The bundled servers, driven over MCP as any host would.
+
+#![cfg(unix)]
+#![allow(clippy::unwrap_used, reason = "helpers of tests fail as tests do")]
+
+mod confinement;
+mod differential;
+mod edits;
+mod filesystem;
+#[cfg(target_os = "linux")]
+mod jail;
+mod packages;
+mod processes;
+mod protocol;
+mod sandbox;
+mod support;
+mod undo;
