@@ -58,6 +58,7 @@ impl<'m> Slot<'m> {
         Self { model, sequence: Sequence::new(model), owner: None, predicted: None }
     }
 
+    /// Makes the sequence hold exactly the prompt.
     pub(crate) fn read(
         &mut self,
         prompt: &Prompt,
@@ -65,22 +66,7 @@ impl<'m> Slot<'m> {
         mut store: Option<&mut Store>,
         responder: &Responder,
     ) -> Result<Start, Failure> {
-        let tokens = prompt.respelled(self.model, self.sequence.tokens());
-        let saved =
-            store.as_deref_mut().and_then(|store| self.better_on_disk(prompt, &tokens, purpose, store));
-        let kept = if saved.is_some() { 0 } else { self.in_memory(&tokens, purpose) };
-        let displaced = |owner: &Owner| kept < owner.prompt_length && purpose.chat != Some(&owner.chat);
-        if self.owner.as_ref().is_some_and(displaced) {
-            self.save(store.as_deref_mut());
-            self.owner = None;
-        }
-        if let Some(snapshot) = saved.and_then(Saved::load) {
-            // Making room first spares moving the restored state to a larger context.
-            self.sequence.rewind(0);
-            self.sequence.reserve(tokens.len())?;
-            self.sequence.restore(snapshot);
-        }
-
+        self.switch_state(prompt, purpose, store.as_deref_mut())?;
         let tokens = prompt.respelled(self.model, self.sequence.tokens());
         self.sequence.rewind(self.in_memory(&tokens, purpose));
         let (length, reused) = (tokens.len(), self.sequence.tokens().len());
@@ -103,6 +89,32 @@ impl<'m> Slot<'m> {
         Ok(Start { length, reused, logits })
     }
 
+    /// Saves the chat that the prompt is about to displace, and restores a saved state if one is better.
+    fn switch_state(
+        &mut self,
+        prompt: &Prompt,
+        purpose: Purpose,
+        mut store: Option<&mut Store>,
+    ) -> Result<(), Failure> {
+        let tokens = prompt.respelled(self.model, self.sequence.tokens());
+        let saved =
+            store.as_deref_mut().and_then(|store| self.better_on_disk(prompt, &tokens, purpose, store));
+        let kept = if saved.is_some() { 0 } else { self.in_memory(&tokens, purpose) };
+        let displaced = |owner: &Owner| kept < owner.prompt_length && purpose.chat != Some(&owner.chat);
+        if self.owner.as_ref().is_some_and(displaced) {
+            self.save(store);
+            self.owner = None;
+        }
+        if let Some(snapshot) = saved.and_then(Saved::load) {
+            // Making room first spares moving the restored state to a larger context.
+            self.sequence.rewind(0);
+            self.sequence.reserve(tokens.len())?;
+            self.sequence.restore(snapshot);
+        }
+        Ok(())
+    }
+
+    /// Reads what the sequence lacks of `tokens`, pausing where a checkpoint or a saved prefix belongs.
     fn read_rest(
         &mut self,
         tokens: &[LlamaToken],
