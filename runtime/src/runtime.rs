@@ -6,7 +6,7 @@ use std::thread::{self, JoinHandle};
 
 use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
 
-use crate::{Command, Event, EventSink, Host, Options};
+use crate::{Command, Event, EventSink, Host, ModelState, Options};
 
 /// Dropping it stops the running turns and every child process.
 pub struct Runtime {
@@ -63,6 +63,7 @@ async fn serve(options: Options, mut queue: UnboundedReceiver<Command>, events: 
         }
     };
     host.announce();
+    host.emit(Event::ModelState(ModelState::Unloaded));
     if options.install_packages {
         host.handle(Command::InstallPackages).await;
     }

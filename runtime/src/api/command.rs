@@ -7,6 +7,9 @@ use super::{CallId, ChatId, ChatOptions, Decision, ExportFormat, ModelChoice, Pr
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Command {
+    /// Sends the settings, the library, the servers and the models again. Another process may have
+    /// changed them, or a project's folder may have moved.
+    Refresh,
     /// A folder that holds the user's home is opened only once `confirmed`.
     OpenFolder {
         path: PathBuf,

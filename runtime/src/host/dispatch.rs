@@ -12,6 +12,7 @@ impl Host {
 
     async fn dispatch(self: &Arc<Self>, command: Command) -> Result<(), Problem> {
         match command {
+            Command::Refresh => self.announce(),
             Command::OpenFolder { path, confirmed } => self.emit(self.open_folder(&path, confirmed)?),
             Command::RemoveProject(path) => self.remove_project(&path).await?,
             Command::RelocateProject { from, to } => self.relocate_project(&from, &to)?,

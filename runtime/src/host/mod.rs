@@ -25,7 +25,7 @@ use crate::model::ModelSlot;
 use crate::settings::{Settings, SettingsFile};
 use crate::store::Store;
 use crate::turn::LiveTurns;
-use crate::{CallId, Clock, Decision, Event, EventSink, ModelState, Problem, SettingsOverview};
+use crate::{CallId, Clock, Decision, Event, EventSink, Problem, SettingsOverview};
 
 #[derive(Clone)]
 pub struct Options {
@@ -132,7 +132,6 @@ impl Host {
         self.answer(self.settings_overview().map(Event::Settings));
         self.announce_library();
         self.announce_servers();
-        self.emit(Event::ModelState(ModelState::Unloaded));
         self.announce_models();
     }
 
