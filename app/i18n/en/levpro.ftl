@@ -90,8 +90,8 @@ on-this-computer = Already on this computer
 other-ways = Or bring your own
 other-models = Other models
 welcome-title = What shall we work on?
-welcome-about = Ask anything. The model can read files, run code and look up documentation.
-welcome-project = The model can read and change the files in this folder, and you can undo its edits.
+welcome-about = The model can read files, run code and look up documentation.
+welcome-project = The model can read and edit these files. You can undo its edits.
 suggest-overview = What is in this folder?
 suggest-readme = Summarise the README
 suggest-folder = Open a folder to work with its files
@@ -195,7 +195,7 @@ show-in-folder = Show in folder
 ## Approval
 
 approval-title = { $action }?
-approval-source = The model wants to call { $tool } on the server “{ $server }”.
+approval-source = The server “{ $server }” is asked to run its tool “{ $tool }”.
 approval-chat = This is for the chat “{ $name }”.
 deny = Deny
 allow-once = Allow once
@@ -267,6 +267,7 @@ listed-models = More models
 download-named = Download { $name }
 from-hub = Any repository on Hugging Face
 repository = Repository
+repository-hint = owner/name
 look-up = Look up
 no-gguf-files = This repository has no GGUF files.
 fit-comfortable = Fits well

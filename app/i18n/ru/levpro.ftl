@@ -95,8 +95,8 @@ on-this-computer = Уже на этом компьютере
 other-ways = Или выберите свою
 other-models = Другие модели
 welcome-title = Над чем поработаем?
-welcome-about = Спросите о чём угодно. Модель умеет читать файлы, запускать код и искать в документации.
-welcome-project = Модель может читать и менять файлы в этой папке, а вы — отменять её правки.
+welcome-about = Модель читает файлы, запускает код и ищет в документации.
+welcome-project = Модель читает и правит эти файлы. Правки можно отменить.
 suggest-overview = Что лежит в этой папке?
 suggest-readme = Перескажи README
 suggest-folder = Открыть папку, чтобы работать с её файлами
@@ -202,7 +202,7 @@ show-in-folder = Показать в папке
 ## Approval
 
 approval-title = { $action }: разрешить?
-approval-source = Модель хочет вызвать { $tool } на сервере «{ $server }».
+approval-source = Модель вызывает инструмент «{ $tool }» сервера «{ $server }».
 approval-chat = Запрос из чата «{ $name }».
 deny = Отклонить
 allow-once = Разрешить один раз
@@ -274,6 +274,7 @@ listed-models = Другие модели
 download-named = Скачать { $name }
 from-hub = Любой репозиторий Hugging Face
 repository = Репозиторий
+repository-hint = владелец/название
 look-up = Найти
 no-gguf-files = В этом репозитории нет файлов GGUF.
 fit-comfortable = Подходит

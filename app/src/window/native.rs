@@ -112,6 +112,9 @@ impl eframe::App for App {
     }
 
     fn ui(&mut self, ui: &mut Ui, _: &mut eframe::Frame) {
+        if self.window.state.ready && ui.current_pass_index() == 0 {
+            tracing::trace!(target: "levpro::frames", "frame");
+        }
         self.window.show(ui);
         self.pass_on_outputs(ui);
     }

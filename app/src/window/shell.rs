@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use egui::{Align2, Context, Frame, Id, Modal, Rect, Ui, ViewportCommand};
-use levpro_runtime::{ChatId, Command, Event, Problem, Theme, TurnEvent};
+use levpro_runtime::{ChatId, Command, Event, Problem, ProblemKind, Theme, TurnEvent};
 
 use super::action::{Action, Actions, Output};
 use super::composer::Composer;
@@ -82,7 +82,12 @@ impl Window {
                 if let Some((key, unsent)) = self.unconfirmed.remove(&chat) {
                     self.saved.drafts.entry(key).or_default().restore(unsent);
                 }
-                self.toasts.push(Toast::Problem(problem));
+                // The refreshed library puts the remedy in the composer's place.
+                if problem.kind == ProblemKind::MissingFolder && chat == self.state.chat.id {
+                    self.send(Command::Refresh);
+                } else {
+                    self.toasts.push(Toast::Problem(problem));
+                }
             }
             Event::TurnStarted { ref chat, .. } => {
                 let key = self.state.chat.draft_key();
@@ -132,8 +137,7 @@ impl Window {
         if self.state.ready {
             self.show_parts(ui, &mut actions);
         } else if let Some(failure) = &self.start_failure {
-            // Any command makes a runtime that could not start try again.
-            let retry = (t!("try-again"), Action::Send(Command::InstallPackages));
+            let retry = (t!("try-again"), Action::Send(Command::Refresh));
             ui.add_space(48.0);
             centered_column(ui, 500.0, |ui| problem::show(ui, failure, Some(retry), &mut actions));
         }
@@ -148,6 +152,11 @@ impl Window {
         if self.state.approvals.is_empty() {
             shortcuts::listen(ui, actions);
             self.accept_drops(ui);
+        }
+        // While the window was in the background, the user may have changed files or run commands.
+        if ui.input(|input| input.events.contains(&egui::Event::WindowFocused(true))) {
+            self.send(Command::Refresh);
+            self.sidebar.refresh_tree();
         }
         self.is_narrow = rest.width() < NARROW;
         self.drawer_open &= self.is_narrow;

@@ -138,10 +138,15 @@ fn fonts() -> FontDefinitions {
         (FontFamily::Monospace, &["mono", "regular"]),
         (ICONS.clone(), &["icons"]),
     ];
+    let data = |name, bytes| {
+        // Lowered to the middle of the small letters beside them.
+        let y_offset_factor = if name == "icons" { 0.05 } else { 0.0 };
+        Arc::new(
+            FontData::from_static(bytes).tweak(egui::FontTweak { y_offset_factor, ..Default::default() }),
+        )
+    };
     FontDefinitions {
-        font_data: files
-            .map(|(name, bytes)| (name.to_owned(), Arc::new(FontData::from_static(bytes))))
-            .into(),
+        font_data: files.map(|(name, bytes)| (name.to_owned(), data(name, bytes))).into(),
         families: families
             .map(|(family, names)| (family, names.iter().map(|&name| name.into()).collect()))
             .into(),

@@ -8,8 +8,8 @@ use super::i18n::Language;
 use super::settings::models::local_models;
 use super::shortcuts::Shortcut;
 use super::state::State;
-use super::theme::{CAPTION, CONTROL, CONTROL_HEIGHT, colors, regular, semibold};
-use super::widgets::{Button, Icon, Row, menu, one_line};
+use super::theme::{CAPTION, CONTROL, CONTROL_HEIGHT, colors, semibold};
+use super::widgets::{Button, Icon, Row, menu};
 use super::wording;
 
 pub(crate) const HEIGHT: f32 = 48.0;
@@ -19,10 +19,8 @@ pub(crate) fn show(ui: &mut Ui, state: &State, actions: &mut Actions) {
     let bar = ui.max_rect();
     ui.painter().hline(bar.x_range(), bar.bottom() - 0.5, colors(ui).line());
 
-    let model = model_label(state);
-    let picker_width = (one_line(ui, &model, regular(CONTROL), f32::INFINITY).size().x + 62.0)
-        .min(bar.width() * 0.34)
-        .ceil();
+    let picker = picker_button(ui, state).max_width((bar.width() * 0.34).round());
+    let picker_width = picker.width(ui);
     let inner = bar.shrink2(vec2(10.0, 0.0));
     let (left, right) =
         inner.split_left_right_at_x(inner.right() - picker_width - 8.0 - 5.0 * (CONTROL_HEIGHT + GAP));
@@ -34,7 +32,7 @@ pub(crate) fn show(ui: &mut Ui, state: &State, actions: &mut Actions) {
     });
     ui.scope_builder(line(right), |ui| {
         ui.spacing_mut().item_spacing.x = GAP;
-        model_picker(ui, state, Button::new(model).max_width(picker_width), actions);
+        menu(&ui.add(picker), 300.0, |ui| model_menu(ui, state, actions));
         ui.add_space(8.0);
         appearance_menus(ui, state, actions);
         for shortcut in [Shortcut::OpenLogs, Shortcut::OpenDataFolder, Shortcut::Settings] {
@@ -68,7 +66,7 @@ fn model_label(state: &State) -> String {
     }
 }
 
-fn model_picker(ui: &mut Ui, state: &State, button: Button, actions: &mut Actions) {
+fn picker_button(ui: &Ui, state: &State) -> Button {
     let colors = colors(ui);
     let (icon, color, status) = match (&state.settings.model, state.model_state) {
         (None, _) => (Icon::Box, colors.muted, t!("model-none")),
@@ -77,35 +75,37 @@ fn model_picker(ui: &mut Ui, state: &State, button: Button, actions: &mut Action
         (_, ModelState::Loading) => (Icon::Loader, colors.warning, t!("model-loading")),
         (_, ModelState::Ready) => (Icon::Cpu, colors.success, t!("model-ready")),
     };
-    let name = format!("{}: {status}", model_label(state));
-    let button = ui.add(button.with_icon(icon).icon_color(color).opens_menu().named(name));
-    menu(&button, 300.0, |ui| {
-        let models = local_models(state);
-        if let Some(current) = &state.settings.model
-            && !models.iter().any(|model| model.in_use)
-        {
-            ui.add(Row::new(wording::model(state, current)).icon(icon).checked(true));
-        }
-        egui::ScrollArea::vertical().max_height(8.0 * Row::HEIGHT).show(ui, |ui| {
-            for model in models {
-                if Row::new(model.name)
-                    .icon(Icon::Cpu)
-                    .note(wording::size(model.bytes))
-                    .checked(model.in_use)
-                    .clicked(ui)
-                {
-                    actions.send(Command::UseModel { choice: model.choice, api_key: None });
-                }
+    let label = model_label(state);
+    Button::new(&label).with_icon(icon).icon_color(color).opens_menu().named(format!("{label}: {status}"))
+}
+
+fn model_menu(ui: &mut Ui, state: &State, actions: &mut Actions) {
+    let models = local_models(state);
+    if let Some(current) = &state.settings.model
+        && !models.iter().any(|model| model.in_use)
+    {
+        let icon = if matches!(current, ModelChoice::Local(_)) { Icon::Cpu } else { Icon::Globe };
+        ui.add(Row::new(wording::model(state, current)).icon(icon).checked(true));
+    }
+    egui::ScrollArea::vertical().max_height(8.0 * Row::HEIGHT).show(ui, |ui| {
+        for model in models {
+            if Row::new(model.name)
+                .icon(Icon::Cpu)
+                .note(wording::size(model.bytes))
+                .checked(model.in_use)
+                .clicked(ui)
+            {
+                actions.send(Command::UseModel { choice: model.choice, api_key: None });
             }
-        });
-        if state.settings.model.is_some() {
-            ui.separator();
         }
-        if Shortcut::UnloadModel.is_available(state) {
-            Shortcut::UnloadModel.show_row(ui, actions);
-        }
-        Shortcut::Models.show_row(ui, actions);
     });
+    if state.settings.model.is_some() {
+        ui.separator();
+    }
+    if Shortcut::UnloadModel.is_available(state) {
+        Shortcut::UnloadModel.show_row(ui, actions);
+    }
+    Shortcut::Models.show_row(ui, actions);
 }
 
 fn appearance_menus(ui: &mut Ui, state: &State, actions: &mut Actions) {

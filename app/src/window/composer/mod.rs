@@ -97,6 +97,9 @@ impl Composer {
             }
             let colors = colors(ui);
             let id = Id::unique("composer");
+            if !covered && is_typing_into_nothing(ui) {
+                ui.memory_mut(|memory| memory.request_focus(id));
+            }
             let focused = ui.memory(|memory| memory.has_focus(id));
             let outline =
                 if focused { colors.border.lerp_to_gamma(colors.accent, 0.45) } else { colors.border };
@@ -212,6 +215,12 @@ impl Composer {
         let matching = state.found_files.iter().filter(|path| path.to_lowercase().contains(&typed));
         matching.map(|path| Suggestion::new(mention(path)).content(path.clone())).collect()
     }
+}
+
+/// A click on a card or on selectable text leaves the keyboard with no field.
+fn is_typing_into_nothing(ui: &Ui) -> bool {
+    let writes = |event: &Event| matches!(event, Event::Text(_) | Event::Paste(_));
+    ui.memory(|memory| memory.focused().is_none()) && ui.input(|input| input.events.iter().any(writes))
 }
 
 fn attachments(ui: &mut Ui, draft: &mut Draft) {

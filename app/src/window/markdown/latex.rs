@@ -134,14 +134,15 @@ impl Reader<'_> {
 }
 
 fn put(spans: &mut Vec<Span>, text: &str, style: &Style) {
-    let doubles_space = text == " " && spans.last().is_some_and(|last| last.text.ends_with([' ', '\n']));
-    if !text.is_empty() && !doubles_space {
+    let follows_space = spans.last().is_some_and(|last| last.text.ends_with([' ', '\n']));
+    let text = if follows_space { text.trim_start_matches(' ') } else { text };
+    if !text.is_empty() {
         push(spans, text, style.clone());
     }
 }
 
 fn extend(spans: &mut Vec<Span>, more: Vec<Span>) {
-    more.into_iter().for_each(|span| push(spans, &span.text, span.style));
+    more.iter().for_each(|span| put(spans, &span.text, &span.style));
 }
 
 #[cfg(test)]

@@ -111,17 +111,12 @@ impl HubSearch {
     }
 
     pub(super) fn show(&mut self, ui: &mut Ui, state: &State, actions: &mut Actions) {
-        ui.horizontal(|ui| {
-            let field = Field::line(&mut self.typed, t!("repository")).hint("unsloth/Qwen3.5-4B-GGUF");
-            let entered = Field::entered(&ui.add(field.width(ui.available_width() - 96.0)));
+        let field = Field::line(&mut self.typed, t!("repository")).hint(t!("repository-hint"));
+        if field.with_button(ui, Button::new(t!("look-up"))) {
             let repo = self.typed.trim().to_owned();
-            if (ui.add_enabled(!repo.is_empty(), Button::new(t!("look-up"))).clicked() || entered)
-                && !repo.is_empty()
-            {
-                actions.send(Command::ListQuantisations(repo.clone()));
-                (self.asked, self.is_waiting, self.problem) = (Some(repo), true, None);
-            }
-        });
+            actions.send(Command::ListQuantisations(repo.clone()));
+            (self.asked, self.is_waiting, self.problem) = (Some(repo), true, None);
+        }
 
         if let Some(failure) = &self.problem {
             problem::show(ui, failure, None, actions);

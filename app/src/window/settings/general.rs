@@ -43,18 +43,14 @@ pub(super) fn show(ui: &mut Ui, state: &State, key: &mut String, actions: &mut A
 
 fn context7_key(ui: &mut Ui, state: &State, key: &mut String, actions: &mut Actions) {
     let has_key = state.settings.has_context7_key;
-    ui.horizontal(|ui| {
-        let hint = if has_key { t!("key-hint-saved") } else { t!("key-hint") };
-        let field =
-            Field::line(key, t!("context7-key")).masked().hint(hint).width(ui.available_width() - 104.0);
-        let entered = Field::entered(&ui.add(field));
-        let secret = Secret::new(key);
-        let clicked = ui.add_enabled(secret.is_some(), Button::new(t!("save")).primary()).clicked();
-        if secret.is_some() && (clicked || entered) {
-            actions.send(Command::SetContext7Key(secret));
-            key.clear();
-        }
-    });
+    let hint = if has_key { t!("key-hint-saved") } else { t!("key-hint") };
+    if Field::line(key, t!("context7-key"))
+        .masked()
+        .hint(hint)
+        .with_button(ui, Button::new(t!("save")).primary())
+    {
+        actions.send(Command::SetContext7Key(Secret::new(&std::mem::take(key))));
+    }
     if has_key {
         ui.horizontal(|ui| {
             icon(ui, Icon::CircleCheck, colors(ui).success);

@@ -59,7 +59,7 @@ impl Sidebar {
             return;
         }
         let lines = lines::lines(state, saved, &self.tree);
-        self.tree.fetch(ui, state, actions);
+        self.tree.fetch(state, actions);
         list.show_rows(ui, Row::HEIGHT, lines.len(), |ui, visible| {
             for line in &lines[visible] {
                 line.show(ui, state, saved, &mut self.tree, actions);

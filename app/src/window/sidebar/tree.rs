@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use egui::{Event, Ui};
+use egui::Ui;
 use levpro_runtime::Command;
 
 use crate::window::action::{Action, Actions};
@@ -31,14 +31,11 @@ impl Tree {
         self.requested.clear();
     }
 
-    pub(super) fn fetch(&mut self, ui: &Ui, state: &State, actions: &mut Actions) {
+    pub(super) fn fetch(&mut self, state: &State, actions: &mut Actions) {
         if self.project != state.chat.project {
             *self = Self { project: state.chat.project.clone(), ..Self::default() };
         }
-        // The user may have changed files in another program.
-        if ui.input(|input| input.events.contains(&Event::WindowFocused(true))) {
-            self.refresh();
-        }
+
         let Some(project) = self.project.as_ref().filter(|_| state.missing_folder().is_none()) else {
             return;
         };

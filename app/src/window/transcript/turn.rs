@@ -86,13 +86,16 @@ fn note(ui: &mut Ui, symbol: Icon, text: String) {
 fn reasoning(ui: &mut Ui, text: &str, is_growing: bool, unfolded: &mut bool) {
     let label = if is_growing { t!("thinking-now") } else { t!("reasoning") };
     let chevron = if *unfolded { Icon::ChevronDown } else { Icon::ChevronRight };
-    *unfolded ^= Button::new(label).with_icon(chevron).quiet().clicked(ui);
+    ui.horizontal(|ui| {
+        ui.add_space(-8.0);
+        *unfolded ^= Button::new(label).with_icon(chevron).quiet().clicked(ui);
+    });
     if *unfolded {
         let format =
             TextFormat { line_height: Some(20.0), ..TextFormat::simple(regular(CONTROL), colors(ui).muted) };
-        let indented = Frame::new().inner_margin(Margin { left: 30, ..Margin::ZERO });
+        let indented = Frame::new().inner_margin(Margin { left: 22, ..Margin::ZERO });
         let rect = indented.show(ui, |ui| selectable_text(ui, text.trim(), format)).response.rect;
-        ui.painter().vline(rect.left() + 14.5, rect.y_range(), colors(ui).line());
+        ui.painter().vline(rect.left() + 6.5, rect.y_range(), colors(ui).line());
     }
 }
 

@@ -1,6 +1,8 @@
 //! Buttons.
 
-use egui::{Color32, Response, Role, Sense, Stroke, StrokeKind, Ui, Widget, WidgetInfo, pos2, vec2};
+use std::sync::Arc;
+
+use egui::{Color32, Galley, Response, Role, Sense, Stroke, StrokeKind, Ui, Widget, WidgetInfo, pos2, vec2};
 
 use super::{Icon, mark_focus, one_line, paint_icon};
 use crate::window::theme::{CONTROL, CONTROL_HEIGHT, CONTROL_RADIUS, colors, regular, semibold};
@@ -25,6 +27,14 @@ pub(crate) struct Button {
     height: f32,
     max_width: f32,
     concealed: bool,
+}
+
+struct Measures {
+    padding: f32,
+    /// From the left edge to the label.
+    before: f32,
+    label: Option<Arc<Galley>>,
+    width: f32,
 }
 
 impl Button {
@@ -92,6 +102,25 @@ impl Button {
         ui.add(self).clicked()
     }
 
+    pub(crate) fn width(&self, ui: &Ui) -> f32 {
+        self.measure(ui).width
+    }
+
+    fn is_filled(&self) -> bool {
+        matches!(self.tone, Tone::Primary | Tone::Danger)
+    }
+
+    fn measure(&self, ui: &Ui) -> Measures {
+        let padding = if self.tone == Tone::Quiet { 8.0 } else { (self.height * 0.4).round() };
+        let before = padding + if self.icon.is_some() { 22.0 } else { 0.0 };
+        let after = padding + if self.opens_menu { 16.0 } else { 0.0 };
+        let font = if self.is_filled() { semibold(CONTROL) } else { regular(CONTROL) };
+        let label =
+            self.label.as_ref().map(|label| one_line(ui, label, font, self.max_width - before - after));
+        let width = label.as_ref().map_or(self.height, |label| (before + label.size().x + after).ceil());
+        Measures { padding, before, label, width }
+    }
+
     /// Fill, outline and text.
     fn paints(&self, ui: &Ui, hovered: bool) -> (Color32, Stroke, Color32) {
         let colors = colors(ui);
@@ -108,16 +137,7 @@ impl Button {
 
 impl Widget for Button {
     fn ui(self, ui: &mut Ui) -> Response {
-        const ICON_SLOT: f32 = 22.0;
-        let filled = matches!(self.tone, Tone::Primary | Tone::Danger);
-        let padding = if self.tone == Tone::Quiet { 8.0 } else { self.height * 0.4 };
-        let before = padding + if self.icon.is_some() { ICON_SLOT } else { 0.0 };
-        let after = padding + if self.opens_menu { 16.0 } else { 0.0 };
-        let font = if filled { semibold(CONTROL) } else { regular(CONTROL) };
-        let label =
-            self.label.as_ref().map(|label| one_line(ui, label, font, self.max_width - before - after));
-        let width = label.as_ref().map_or(self.height, |label| (before + label.size().x + after).ceil());
-
+        let Measures { padding, before, label, width } = self.measure(ui);
         let (rect, response) = ui.allocate_exact_size(vec2(width, self.height), Sense::click());
         response.widget_info(|| WidgetInfo::labeled(Role::Button, ui.is_enabled(), &self.name));
         if self.concealed && !response.has_focus() {
@@ -138,7 +158,7 @@ impl Widget for Button {
             ui.painter().galley(pos2(rect.left() + before, middle - label.size().y / 2.0), label, color);
         }
         mark_focus(ui, &response);
-        if filled && response.has_focus() {
+        if self.is_filled() && response.has_focus() {
             let gap = Stroke::new(1.5, color);
             ui.painter().rect_stroke(rect.shrink(1.5), CONTROL_RADIUS - 1, gap, StrokeKind::Inside);
         }

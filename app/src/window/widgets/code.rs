@@ -53,7 +53,7 @@ impl Code {
 
     /// With its language and a Copy button above it. Long lines scroll.
     pub(crate) fn show_titled(&mut self, ui: &mut Ui) {
-        let margin = Margin { left: 12, right: 4, top: 4, bottom: 12 };
+        let margin = Margin { left: 12, right: 4, top: 4, bottom: 2 };
         Frame::new().fill(colors(ui).card).corner_radius(CARD_RADIUS).inner_margin(margin).show(ui, |ui| {
             ui.spacing_mut().item_spacing.y = 0.0;
             trailing(ui, |ui| {
@@ -63,7 +63,9 @@ impl Code {
                 });
             });
             let scroll = ScrollArea::horizontal().id_salt(ui.next_auto_id()).auto_shrink([false, true]);
-            scroll.show(ui, |ui| self.show_text(ui, f32::INFINITY));
+            scroll
+                .content_margin(Margin { right: 8, bottom: 10, ..Margin::ZERO })
+                .show(ui, |ui| self.show_text(ui, f32::INFINITY));
         });
     }
 

@@ -5,7 +5,7 @@ use egui::{
     WidgetInfo, pos2, vec2,
 };
 
-use super::{Icon, mark_focus, one_line};
+use super::{Button, Icon, mark_focus, one_line};
 use crate::window::theme::{CONTROL, CONTROL_HEIGHT, CONTROL_RADIUS, colors, icon_font, regular};
 
 #[must_use]
@@ -14,20 +14,21 @@ pub(crate) struct Field<'a> {
     name: String,
     id: Id,
     width: f32,
+    is_filled: bool,
 }
 
 impl<'a> Field<'a> {
     /// `name` is what a screen reader says. No two fields on screen may share one.
     pub(crate) fn line(text: &'a mut String, name: String) -> Self {
-        Self::new(TextEdit::singleline(text), name)
+        Self::new(!text.trim().is_empty(), TextEdit::singleline(text), name)
     }
 
     pub(crate) fn lines(text: &'a mut String, name: String, rows: usize) -> Self {
-        Self::new(TextEdit::multiline(text).desired_rows(rows), name)
+        Self::new(!text.trim().is_empty(), TextEdit::multiline(text).desired_rows(rows), name)
     }
 
-    fn new(edit: TextEdit<'a>, name: String) -> Self {
-        Self { edit, id: Id::unique(("field", &name)), name, width: f32::INFINITY }
+    fn new(is_filled: bool, edit: TextEdit<'a>, name: String) -> Self {
+        Self { edit, id: Id::unique(("field", &name)), name, width: f32::INFINITY, is_filled }
     }
 
     pub(crate) fn hint(self, hint: impl Into<String>) -> Self {
@@ -41,6 +42,17 @@ impl<'a> Field<'a> {
 
     pub(crate) fn masked(self) -> Self {
         Self { edit: self.edit.password(true), ..self }
+    }
+
+    /// Fills the line, with `button` at its end. Returns whether it was submitted, which a blank one cannot be.
+    pub(crate) fn with_button(self, ui: &mut Ui, button: Button) -> bool {
+        let is_filled = self.is_filled;
+        let line = |ui: &mut Ui| {
+            let field = self.width(ui.available_width() - button.width(ui) - ui.spacing().item_spacing.x);
+            let entered = Self::entered(&ui.add(field));
+            ui.add_enabled(is_filled, button).clicked() || (entered && is_filled)
+        };
+        ui.horizontal(line).inner
     }
 
     pub(crate) fn width(self, width: f32) -> Self {
