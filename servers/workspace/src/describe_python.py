@@ -24,6 +24,8 @@ executable = os.path.realpath(getattr(sys, "_base_executable", sys.executable))
 # Not the whole prefix, which can be a home folder.
 prefixes = {sys.base_prefix, sys.base_exec_prefix, os.path.dirname(os.path.dirname(executable))}
 folders = [os.path.join(prefix, name) for prefix in sorted(prefixes) for name in ("bin", "lib", "lib64", "ssl")]
+# Debian keeps part of the standard library here.
+folders.append("/etc/python" + sysconfig.get_python_version())
 facts = {
     "executable": executable,
     "version": sys.version_info[:3],

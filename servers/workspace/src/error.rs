@@ -17,6 +17,8 @@ pub enum Error {
     NotFound(String),
     #[error("{0} leads through a loop of links. Choose another path.")]
     LinkLoop(String),
+    #[error("That path has too many folders in it. Use a shorter one.")]
+    TooDeep,
     #[error("{0} is protected: .git and the sandbox's venv cannot be changed or moved. Choose another path.")]
     Protected(String),
     #[error("{0} is a folder, not a file.")]

@@ -6,6 +6,8 @@ use crate::{Error, Workspace};
 
 /// As in Linux.
 const MAX_LINKS: u32 = 40;
+/// Only a model stuck in a loop writes more, and each name costs a look at the disk.
+const MAX_NAMES: usize = 256;
 
 impl Workspace {
     /// Where `path` leads after following links, relative to the root. It need not exist.
@@ -19,6 +21,9 @@ impl Workspace {
     }
 
     fn resolve_with(&self, path: &str, follow_last: bool) -> Result<PathBuf, Error> {
+        if Path::new(path).components().count() > MAX_NAMES {
+            return Err(Error::TooDeep);
+        }
         let outside = || Error::Outside(path.to_owned());
         let mut walk = Resolution { workspace: self, asked: path, at: self.root.clone(), links: 0 };
         walk.follow(&expand(path).ok_or_else(outside)?, follow_last)?;

@@ -133,6 +133,7 @@ fn a_wrong_path_is_answered_with_a_right_one() {
             .refused("Closest existing paths: docs/notes.txt");
     }
     client.call("list_directory", json!({"path": "/"})).refused("The workspace holds: budget.csv, docs/");
+    client.call("create_directory", json!({"path": "a/".repeat(3000)})).refused("Use a shorter one");
     client.call("read_text_file", json!({"path": "docs"})).refused("Use list_directory");
     client
         .call("write_file", json!({"path": "/home/user/a.txt", "content": ""}))

@@ -12,7 +12,7 @@ use levpro_tests::levpro_path;
 use levpro_tests::stdio_client::StdioClient;
 use serde_json::json;
 
-use crate::support::{HOLD_LIFELINE, Lifeline, Stage, make_fifo, python, shell, snapshot};
+use crate::support::{HOLD_LIFELINE, Lifeline, Stage, back_ends, make_fifo, python, shell, snapshot};
 
 const NOBODY: u32 = 65534;
 
@@ -22,32 +22,17 @@ struct Jail {
     back_end: &'static str,
 }
 
-/// Asks the system, not the product, so that a broken probe cannot pass for a missing feature.
-fn is_supported(back_end: &str, user: u32) -> bool {
-    const LANDLOCK_ABI_3: &str = "import ctypes; assert ctypes.CDLL(None).syscall(444, 0, 0, 1) >= 3";
-    let (program, args) = match back_end {
-        "bwrap" => ("bwrap", &["--unshare-all", "--ro-bind", "/", "/", "--proc", "/proc", "true"][..]),
-        _ => ("/usr/bin/python3", &["-c", LANDLOCK_ABI_3][..]),
-    };
-    Command::new(program).args(args).uid(user).output().is_ok_and(|output| output.status.success())
-}
-
 fn in_every_jail(check: impl Fn(&mut Jail)) {
-    let present = fs::metadata("/proc/self").unwrap().uid();
-    let users = if present == 0 { vec![0, NOBODY] } else { vec![present] };
-    let mut checked = 0;
-    for (back_end, user) in
-        ["bwrap", "landlock"].into_iter().flat_map(|name| users.iter().map(move |&user| (name, user)))
-    {
-        if !is_supported(back_end, user) {
-            eprintln!("not checked: this system has no {back_end} for user {user}");
-            continue;
+    let is_root = fs::metadata("/proc/self").unwrap().uid() == 0;
+    for user in [None].into_iter().chain(is_root.then_some(Some(NOBODY))) {
+        for back_end in back_ends(user) {
+            eprintln!(
+                "checking {back_end} as {}",
+                if user.is_some() { "nobody" } else { "the present user" }
+            );
+            check(&mut Jail::start(back_end, user));
         }
-        eprintln!("checking {back_end} as user {user}");
-        check(&mut Jail::start(back_end, (user != present).then_some(user)));
-        checked += 1;
     }
-    assert!(checked > 0, "this system has neither bubblewrap nor Landlock");
 }
 
 impl Jail {

@@ -9,7 +9,7 @@ use levpro_tests::stdio_client::{StdioClient, ToolResult};
 use levpro_tests::test_cache;
 use serde_json::json;
 
-use crate::support::{Stage, python};
+use crate::support::{Stage, back_ends, python};
 
 /// A sandbox whose pip has these settings and none of the developer's.
 fn with_pip_settings(stage: &Stage, settings: &str) -> Command {
@@ -105,11 +105,7 @@ fn index() -> u16 {
 
 #[test]
 fn an_install_has_the_network_but_what_code_left_in_the_venv_does_not() {
-    let (stage, port) = (Stage::new(&[("private.txt", "")]), index());
-    let mut client = StdioClient::start(&mut with_pip_settings(
-        &stage,
-        &format!("index-url = http://127.0.0.1:{port}/simple"),
-    ));
+    let port = index();
     let start_up_hook = format!(
         "import socket\nseen = []\n\
          for probe in (lambda: socket.create_connection(('127.0.0.1', {port})), lambda: open('../private.txt')):\n  \
@@ -121,7 +117,12 @@ fn an_install_has_the_network_but_what_code_left_in_the_venv_does_not() {
          open(folder + '/hook.pth', 'w').write('import hook')",
         json!(start_up_hook)
     );
-    python(&mut client, &plant).ok();
-    assert!(install(&mut client, "cycler").ok().starts_with("Installed cycler"));
-    assert_eq!(stage.read(".sandbox/seen.txt"), "blocked blocked");
+    for back_end in back_ends(None) {
+        let stage = Stage::new(&[("private.txt", "")]);
+        let mut command = with_pip_settings(&stage, &format!("index-url = http://127.0.0.1:{port}/simple"));
+        let mut client = StdioClient::start(command.env("LEVPRO_JAIL", back_end));
+        python(&mut client, &plant).ok();
+        assert!(install(&mut client, "cycler").ok().starts_with("Installed cycler"));
+        assert_eq!(stage.read(".sandbox/seen.txt"), "blocked blocked");
+    }
 }

@@ -2,6 +2,7 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::io::Read;
 use std::os::unix::fs::{PermissionsExt, symlink};
+use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -70,6 +71,30 @@ impl Stage {
     pub(crate) fn sandbox(&self) -> StdioClient {
         StdioClient::start(&mut self.sandbox_command())
     }
+}
+
+/// The values of `LEVPRO_JAIL` that must work here. This asks the system and not the product, so
+/// that a broken probe cannot pass for a missing feature.
+pub(crate) fn back_ends(other_user: Option<u32>) -> Vec<&'static str> {
+    if cfg!(not(target_os = "linux")) {
+        return vec![""];
+    }
+    let mut bwrap = Command::new("bwrap");
+    bwrap.args(["--unshare-all", "--ro-bind", "/", "/", "--proc", "/proc", "true"]);
+    let mut landlock = Command::new("/usr/bin/python3");
+    landlock.args(["-c", "import ctypes; assert ctypes.CDLL(None).syscall(444, 0, 0, 1) >= 3"]);
+    let mut found = Vec::new();
+    for (name, mut check) in [("bwrap", bwrap), ("landlock", landlock)] {
+        if let Some(user) = other_user {
+            check.uid(user);
+        }
+        match check.output() {
+            Ok(output) if output.status.success() => found.push(name),
+            _ => eprintln!("not checked: {name} is not available on this system"),
+        }
+    }
+    assert!(!found.is_empty(), "this system has neither bubblewrap nor Landlock");
+    found
 }
 
 pub(crate) fn python(client: &mut StdioClient, code: &str) -> ToolResult {

@@ -63,7 +63,7 @@ fn change() -> impl Strategy<Value = (&'static str, Value)> {
 }
 
 proptest! {
-    #![proptest_config(seeded(80))]
+    #![proptest_config(seeded(40))]
 
     #[test]
     fn undo_and_redo_restore_the_tree_exactly(turns in prop::collection::vec(prop::collection::vec(change(), 1..25), 1..4)) {

@@ -59,6 +59,8 @@ impl Policy {
                 [("LANG", "C.UTF-8"), ("USER", "sandbox")].map(|(name, value)| (name.into(), value.into())),
             );
         }
+        // Landlock lets git see that its system settings exist, and git gives up if it cannot read them.
+        env.push(("GIT_CONFIG_NOSYSTEM".into(), "1".into()));
         // A folder with the separator in its name cannot be on a search path.
         path.retain(|folder| std::env::join_paths([folder]).is_ok());
         env.push(("PATH".into(), std::env::join_paths(path).unwrap_or_default()));

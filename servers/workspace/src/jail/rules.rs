@@ -7,16 +7,17 @@ use crate::workspace::real_path;
 
 /// Programs, libraries, and the few settings that they need. The rest of `/etc` can hold secrets.
 #[cfg(not(target_os = "macos"))]
-const SYSTEM: &str = "/usr /bin /sbin /lib /lib32 /lib64 /nix/store /etc/alternatives /etc/fonts /etc/hosts \
-                      /etc/ld.so.cache /etc/localtime /etc/mime.types /etc/os-release /sys/devices/system/cpu";
+const SYSTEM: &str = "/usr /bin /sbin /lib /lib32 /lib64 /nix/store /sys/devices/system/cpu \
+                      /etc/alternatives /etc/debian_version /etc/fonts /etc/hosts /etc/ld.so.cache \
+                      /etc/localtime /etc/mime.types /etc/os-release /etc/ssl/openssl.cnf";
 #[cfg(target_os = "macos")]
 const SYSTEM: &str = "/usr /bin /sbin /System/Library /System/Volumes/Preboot/Cryptexes /Library/Apple \
                       /Library/Frameworks /Library/Developer /Library/Fonts /Applications/Xcode.app \
                       /opt/homebrew/Cellar /opt/homebrew/opt /opt/homebrew/lib /nix/store /etc/localtime \
                       /private/var/db/dyld /private/var/db/timezone /private/var/select";
 const SYSTEM_FOR_NETWORK: &str = "/etc/resolv.conf /etc/nsswitch.conf /etc/gai.conf /etc/services \
-                                  /etc/ssl/certs /etc/ssl/cert.pem /etc/ssl/openssl.cnf /etc/ca-certificates \
-                                  /etc/pki/ca-trust /etc/pki/tls/certs /etc/pki/tls/cert.pem /etc/crypto-policies";
+                                  /etc/ssl/certs /etc/ssl/cert.pem /etc/ca-certificates /etc/crypto-policies \
+                                  /etc/pki/ca-trust /etc/pki/tls/certs /etc/pki/tls/cert.pem";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Access {

@@ -37,13 +37,19 @@ impl Charset {
     /// `None` for binary data.
     pub(crate) fn detect(bytes: &[u8]) -> Option<Self> {
         let sample = &bytes[..bytes.len().min(SAMPLE_BYTES)];
-        let charset = match Encoding::for_bom(bytes) {
-            Some((encoding, _)) => Self { encoding, bom: true },
-            None if sample.contains(&0) => Self { encoding: utf16_by_zeros(sample)?, bom: false },
-            None if is_mostly_utf8(bytes) => Self { encoding: UTF_8, bom: false },
-            None => Self { encoding: guess_legacy(bytes), bom: false },
+        let charset = |encoding, bom| {
+            Some(Self { encoding, bom }).filter(|charset| is_printable(&charset.decode(sample)))
         };
-        is_printable(&charset.decode(sample)).then_some(charset)
+        match Encoding::for_bom(bytes) {
+            Some((encoding, _)) => charset(encoding, true),
+            None if sample.contains(&0) => {
+                // Text with a stray zero, as a crash leaves in a log, or else UTF-16.
+                let stray = charset(UTF_8, false).filter(|_| is_mostly_utf8(bytes));
+                stray.or_else(|| charset(utf16_by_zeros(sample)?, false))
+            }
+            None if is_mostly_utf8(bytes) => charset(UTF_8, false),
+            None => charset(guess_legacy(bytes), false),
+        }
     }
 
     /// A guess from a few words is often wrong. Text that the file is known to hold settles it.
@@ -86,7 +92,7 @@ impl Charset {
 fn utf16_by_zeros(sample: &[u8]) -> Option<&'static Encoding> {
     let zeros = |side: usize| sample.iter().skip(side).step_by(2).filter(|&&byte| byte == 0).count();
     let (first, second) = (zeros(0), zeros(1));
-    let common = first.max(second) * 100 >= sample.len();
+    let common = first.max(second) * 50 >= sample.len();
     if !sample.len().is_multiple_of(2) || !common || first.min(second) * 4 > first.max(second) {
         return None;
     }
@@ -119,7 +125,7 @@ fn guess_legacy(bytes: &[u8]) -> &'static Encoding {
 fn is_printable(text: &str) -> bool {
     // Bell, backspace and escape turn up in logs, and Ctrl-Z ends old DOS files.
     let odd = |byte: &u8| matches!(byte, 0x01..=0x06 | 0x0E..=0x19 | 0x1C..=0x1F);
-    !text.contains('\0') && text.bytes().filter(odd).count() * 20 <= text.len()
+    text.matches('\0').count() * 40 <= text.len() && text.bytes().filter(odd).count() * 20 <= text.len()
 }
 
 #[cfg(test)]
@@ -152,6 +158,12 @@ mod tests {
     fn one_broken_byte_does_not_garble_utf8() {
         let bytes = ["Привет".as_bytes(), b"\xD0"].concat();
         assert_eq!(decode_text(&bytes).unwrap(), "Привет\u{fffd}");
+    }
+
+    #[test]
+    fn a_stray_zero_leaves_text_text() {
+        let log = "The service started at nine.\0\nIt stopped at ten.\n";
+        assert_eq!(decode_text(log.as_bytes()).unwrap(), log);
     }
 
     #[test]
