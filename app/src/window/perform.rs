@@ -133,6 +133,10 @@ impl Window {
     }
 
     fn ask(&mut self, input: Input) {
+        if let Input::Edit { text, .. } = &input {
+            let edit = Draft { text: text.clone(), files: Vec::new() };
+            self.unconfirmed.insert(self.state.chat.id.clone(), (self.state.chat.draft_key(), edit));
+        }
         let OpenChat { id, project, options, .. } = &self.state.chat;
         let (chat, project, options) = (id.clone(), project.clone(), Some(options.clone()));
         self.send(Command::Ask(Box::new(Ask {

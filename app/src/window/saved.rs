@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
-use levpro_runtime::ChatId;
+use levpro_runtime::{ChatId, ModelChoice};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -13,6 +13,7 @@ pub struct Saved {
     pub(crate) sidebar_folded: bool,
     pub(crate) folded_projects: BTreeSet<PathBuf>,
     pub(crate) last_chat: Option<ChatId>,
+    pub(crate) last_endpoint: Option<ModelChoice>,
     pub(crate) drafts: BTreeMap<DraftKey, Draft>,
 }
 
@@ -28,6 +29,7 @@ impl Default for Saved {
             sidebar_folded: false,
             folded_projects: BTreeSet::new(),
             last_chat: None,
+            last_endpoint: None,
             drafts: BTreeMap::new(),
         }
     }

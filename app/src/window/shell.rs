@@ -7,7 +7,7 @@ use levpro_runtime::{ChatId, Command, Event, Problem, ProblemKind, Theme, TurnEv
 
 use super::action::{Action, Actions, Output};
 use super::composer::Composer;
-use super::dialogs::{ApprovalDialog, Confirmation, Dialog};
+use super::dialogs::{ApprovalDialog, Confirmation, Dialog, InstructionsEditor};
 use super::i18n::Language;
 use super::saved::{Draft, DraftKey, Saved};
 use super::sidebar::{self, Sidebar};
@@ -44,11 +44,12 @@ pub struct Window {
 
 impl Window {
     pub fn new(saved: Saved) -> Self {
-        Self { saved, ..Self::default() }
+        let state = State { last_endpoint: saved.last_endpoint.clone(), ..State::default() };
+        Self { state, saved, ..Self::default() }
     }
 
     pub fn saved(&self) -> Saved {
-        let mut saved = self.saved.clone();
+        let mut saved = Saved { last_endpoint: self.state.last_endpoint.clone(), ..self.saved.clone() };
         saved.drafts.retain(|_, draft| !draft.is_empty());
         saved.last_chat = (!self.state.chat.is_new()).then(|| self.state.chat.id.clone()).or(saved.last_chat);
         saved
@@ -71,9 +72,10 @@ impl Window {
             Event::FolderNeedsConfirmation(path) => {
                 self.dialogs.push(Dialog::Confirm(Confirmation::OpenHome(path)))
             }
-            Event::Instructions { project, text } => {
-                self.dialogs.push(Dialog::Instructions { project, text })
-            }
+            Event::Instructions { project, text } => match self.dialogs.last_mut() {
+                Some(Dialog::Instructions(editor)) => editor.note_read(),
+                _ => self.dialogs.push(Dialog::Instructions(InstructionsEditor::new(project, text))),
+            },
             Event::Exported(path) => self.toasts.push(Toast::Saved(path)),
             Event::Notice(notice) => self.toasts.push(Toast::Notice(notice)),
             Event::Failed(problem) if !self.state.ready => self.start_failure = Some(problem),
@@ -149,10 +151,8 @@ impl Window {
 
     fn show_parts(&mut self, ui: &mut Ui, actions: &mut Actions) {
         let mut rest = ui.content_rect();
-        if self.state.approvals.is_empty() {
-            shortcuts::listen(ui, actions);
-            self.accept_drops(ui);
-        }
+        shortcuts::listen(ui, self.in_dialog(), actions);
+        self.accept_drops(ui);
         // While the window was in the background, the user may have changed files or run commands.
         if ui.input(|input| input.events.contains(&egui::Event::WindowFocused(true))) {
             self.send(Command::Refresh);
@@ -169,6 +169,10 @@ impl Window {
         top_bar::show(&mut region(ui, "top bar", top), &self.state, actions);
         self.show_chat(ui, body, actions);
         self.show_overlays(ui, body, actions);
+    }
+
+    fn in_dialog(&self) -> bool {
+        !self.dialogs.is_empty() || !self.state.approvals.is_empty()
     }
 
     fn adopt_preferences(&mut self, ui: &mut Ui) {
@@ -201,8 +205,9 @@ impl Window {
         } else {
             self.transcript.show(&mut region(ui, "transcript", above), state, actions);
         }
+        let covered = self.in_dialog() || self.drawer_open;
         let draft = self.saved.drafts.entry(state.chat.draft_key()).or_default();
-        let covered = !self.dialogs.is_empty() || !state.approvals.is_empty() || self.drawer_open;
+
         self.composer.show(&mut region(ui, "composer", below), state, draft, covered, actions);
     }
 

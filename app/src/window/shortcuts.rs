@@ -59,9 +59,11 @@ const KEYS: [(Modifiers, Key, Shortcut); 16] = [
     (Modifiers::COMMAND, Key::Num0, Shortcut::ZoomReset),
 ];
 
-pub(crate) fn listen(ctx: &Context, actions: &mut Actions) {
+pub(crate) fn listen(ctx: &Context, in_dialog: bool, actions: &mut Actions) {
     for (modifiers, key, shortcut) in KEYS {
-        if ctx.input_mut(|input| input.consume_key(modifiers, key)) {
+        let applies =
+            !in_dialog || matches!(shortcut, Shortcut::ZoomIn | Shortcut::ZoomOut | Shortcut::ZoomReset);
+        if applies && ctx.input_mut(|input| input.consume_key(modifiers, key)) {
             actions.run(shortcut);
         }
     }

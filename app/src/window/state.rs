@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use levpro_catalog::Progress;
 use levpro_catalog::models::RepoFile;
 use levpro_runtime::{
-    ApprovalRequest, ChatId, ChatOptions, ChatSummary, Command, Event, FolderEntry, ModelState,
+    ApprovalRequest, ChatId, ChatOptions, ChatSummary, Command, Event, FolderEntry, ModelChoice, ModelState,
     ModelsOverview, Problem, Project, SearchHit, ServerOverview, SettingsOverview, Stage, Turn, TurnEvent,
     TurnId,
 };
@@ -23,6 +23,8 @@ pub(crate) struct State {
     pub servers: Vec<ServerOverview>,
     pub models: Option<ModelsOverview>,
     pub model_state: ModelState,
+    /// Kept while a local model is in use, so that going back needs no retyping.
+    pub last_endpoint: Option<ModelChoice>,
     pub pull: Option<Pull>,
 
     pub chat: OpenChat,
@@ -135,7 +137,12 @@ impl State {
 
     pub(crate) fn apply(&mut self, event: Event) {
         match event {
-            Event::Settings(settings) => (self.settings, self.ready) = (settings, true),
+            Event::Settings(settings) => {
+                if matches!(settings.model, Some(ModelChoice::Endpoint { .. })) {
+                    self.last_endpoint.clone_from(&settings.model);
+                }
+                (self.settings, self.ready) = (settings, true);
+            }
             Event::Library { projects, chats } => self.set_library(projects, chats),
             Event::Servers(servers) => self.servers = servers,
             Event::Models(models) => self.models = Some(models),

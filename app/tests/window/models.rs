@@ -12,10 +12,13 @@ fn the_first_run_leads_to_a_first_answer() {
     let mut app = App::first_run();
     let url = app.model.url().to_owned();
     app.click("Endpoint");
+    app.enter("ftp://mistyped");
+    app.wait_for("The endpoint failed");
+    app.press_with(Modifiers::COMMAND, Key::A);
     app.type_text(&url);
     app.click("API key");
     app.enter("sk-test");
-    app.wait_for("What shall we work on?");
+    app.wait_until(|app| app.control("Connect").is_none());
     app.exchange("Hello", "Hi there.");
     assert_eq!(app.model.authorization().as_deref(), Some("Bearer sk-test"));
 }

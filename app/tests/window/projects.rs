@@ -75,6 +75,7 @@ fn instructions_and_the_planner_reach_the_model() {
     app.wait_for("Instructions for shop");
     app.type_text("Prices are in euros.");
     app.click("Save");
+    app.wait_until(|app| !app.shows("Instructions for shop"));
     app.click("Assistant");
     app.click("Planner Reads and plans, changes nothing");
     app.click("Message");
@@ -109,4 +110,17 @@ fn a_moved_folder_is_located_and_a_removed_project_keeps_its_files() {
     app.click("Remove");
     app.wait_until(|app| !app.shows("Hello"));
     assert_eq!(app.read("store/a.txt"), "kept");
+}
+
+#[test]
+fn instructions_that_cannot_be_written_stay_in_their_editor() {
+    let mut app = App::in_project(&[("a.txt", "")]);
+    app.click("Edit project instructions");
+    app.wait_for("Instructions for shop");
+    app.type_text("An hour's work.");
+    app.write("shop/instructions.md/in the way", "");
+    app.click("Save");
+    app.wait_until(|app| app.control("Save").is_some());
+    assert!(app.shows("instructions.md"));
+    assert_eq!(app.control("Project instructions").unwrap().value().unwrap(), "An hour's work.");
 }

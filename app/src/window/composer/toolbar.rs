@@ -8,7 +8,7 @@ use crate::window::saved::Draft;
 use crate::window::shortcuts::Shortcut;
 use crate::window::state::State;
 use crate::window::theme::{CONTROL_HEIGHT, colors};
-use crate::window::widgets::{Button, Icon, Row, caption, menu, ring};
+use crate::window::widgets::{Button, Icon, Row, caption, menu, ring, spinner};
 use crate::window::wording;
 
 pub(super) fn can_send(state: &State, draft: &Draft) -> bool {
@@ -24,6 +24,7 @@ pub(super) fn show(ui: &mut Ui, state: &State, draft: &Draft, actions: &mut Acti
             Shortcut::Attach.show_icon(ui, actions);
             agent_menu(ui, state, actions);
             servers(ui, state, actions);
+            installations(ui, state);
         });
         let end = vec2(ui.available_width(), CONTROL_HEIGHT);
         ui.allocate_ui_with_layout(end, Layout::right_to_left(Align::Center), |ui| {
@@ -98,13 +99,22 @@ fn servers(ui: &mut Ui, state: &State, actions: &mut Actions) {
         chip(ui, state, server, actions);
     }
     if !others.is_empty() {
-        menu(&ui.add(Button::icon(Icon::Plug, t!("pin-server"))), 260.0, |ui| {
+        menu(&ui.add(Button::icon(Icon::Wrench, t!("pin-server"))), 260.0, |ui| {
             for server in others {
                 if Row::new(wording::server(state, &server.id).0).icon(Icon::Pin).clicked(ui) {
                     choose(state, &server.id, Some(ServerChoice::Pinned), actions);
                 }
             }
         });
+    }
+}
+
+fn installations(ui: &mut Ui, state: &State) {
+    for server in state.servers.iter().filter(|server| server.state == ServerState::Installing) {
+        ui.add_space(6.0);
+        spinner(ui);
+        ui.add_space(2.0);
+        caption(ui, t!("pull-installing", name = server.name.as_str()));
     }
 }
 

@@ -46,7 +46,10 @@ impl ApprovalDialog {
 
         let shown = Sheet::new("approval", 600.0).show(ui, |ui| {
             introduce(ui, state, approval);
-            scrolling(ui, ui.min_rect().height() + 140.0, |ui| question.arguments.show(ui));
+            // Blank lines could otherwise make the rest look like the end.
+            if scrolling(ui, ui.min_rect().height() + 160.0, |ui| question.arguments.show(ui)) {
+                ui.colored_label(colors(ui).warning, t!("approval-more"));
+            }
             ui.add_space(8.0);
             ui.add_enabled_ui(deaf_for <= 0.0, |ui| choices(ui, state, request)).inner
         });

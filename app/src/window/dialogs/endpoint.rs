@@ -1,10 +1,11 @@
 //! Connecting to an OpenAI-compatible server.
 
 use egui::Ui;
-use levpro_runtime::{Command, ModelChoice, Secret};
+use levpro_runtime::{Command, ModelChoice, Problem, Secret};
 
-use super::buttons;
+use super::{Verdict, buttons};
 use crate::window::action::Actions;
+use crate::window::problem;
 use crate::window::state::State;
 use crate::window::theme::SMALL_HEADING;
 use crate::window::widgets::{Button, Field, caption, heading, muted};
@@ -14,21 +15,32 @@ pub(crate) struct EndpointForm {
     url: String,
     model: String,
     key: String,
+    /// The form stays until this has become the model, so that a mistyped address can be mended.
+    sent: Option<ModelChoice>,
+    problem: Option<Problem>,
 }
 
 impl EndpointForm {
     pub(crate) fn new(state: &State) -> Self {
-        match &state.settings.model {
+        match &state.last_endpoint {
             Some(ModelChoice::Endpoint { url, model }) => {
-                Self { url: url.clone(), model: model.clone().unwrap_or_default(), key: String::new() }
+                Self { url: url.clone(), model: model.clone().unwrap_or_default(), ..Self::default() }
             }
             _ => Self::default(),
         }
     }
 
-    pub(super) fn show(&mut self, ui: &mut Ui, actions: &mut Actions) -> bool {
+    pub(super) fn take_problem(&mut self, problem: &Problem) -> bool {
+        self.problem = self.sent.take().map(|_| problem.clone());
+        self.problem.is_some()
+    }
+
+    pub(super) fn show(&mut self, ui: &mut Ui, state: &State, actions: &mut Actions) -> bool {
         heading(ui, t!("endpoint-title"), SMALL_HEADING);
-        muted(ui, t!("endpoint-about"));
+        match &self.problem {
+            Some(failure) => problem::show(ui, failure, None, actions),
+            None => drop(muted(ui, t!("endpoint-about"))),
+        }
         ui.spacing_mut().item_spacing.y = 4.0;
         let label = |ui: &mut Ui, name: String| {
             ui.add_space(6.0);
@@ -46,10 +58,13 @@ impl EndpointForm {
         ui.add_space(4.0);
 
         let (url, model) = (self.url.trim(), self.model.trim());
-        buttons(ui, Button::new(t!("connect")).primary(), !url.is_empty(), entered).conclude(actions, || {
+        let verdict = buttons(ui, Button::new(t!("connect")).primary(), !url.is_empty(), entered);
+        if verdict == Verdict::Accepted {
             let url = if url.contains("://") { url.to_owned() } else { format!("http://{url}") };
             let choice = ModelChoice::Endpoint { url, model: (!model.is_empty()).then(|| model.to_owned()) };
-            Command::UseModel { choice, api_key: Secret::new(&self.key) }
-        })
+            self.sent = Some(choice.clone());
+            actions.send(Command::UseModel { choice, api_key: Secret::new(&self.key) });
+        }
+        verdict == Verdict::Cancelled || (self.sent.is_some() && self.sent == state.settings.model)
     }
 }

@@ -3,10 +3,9 @@
 mod approval;
 mod confirmation;
 mod endpoint;
+mod instructions;
 mod palette;
 mod path;
-
-use std::path::{Path, PathBuf};
 
 use egui::{Align2, Color32, Frame, Id, Modal, ScrollArea, Ui};
 use levpro_runtime::{ChatId, Command, Problem};
@@ -14,14 +13,14 @@ use levpro_runtime::{ChatId, Command, Problem};
 pub(crate) use self::approval::ApprovalDialog;
 pub(crate) use self::confirmation::Confirmation;
 pub(crate) use self::endpoint::EndpointForm;
+pub(crate) use self::instructions::InstructionsEditor;
 use self::palette::Palette;
 pub(crate) use self::path::PathPrompt;
 use super::action::Actions;
 use super::settings::{Page, Settings};
 use super::state::State;
 use super::theme::{DIALOG_RADIUS, SMALL_HEADING};
-use super::widgets::{Button, Field, heading, muted, trailing};
-use super::wording::file_name;
+use super::widgets::{Button, Field, heading, trailing};
 
 pub(crate) enum Dialog {
     Settings(Box<Settings>),
@@ -30,7 +29,7 @@ pub(crate) enum Dialog {
     Endpoint(EndpointForm),
     Confirm(Confirmation),
     Rename { chat: ChatId, title: String },
-    Instructions { project: PathBuf, text: String },
+    Instructions(InstructionsEditor),
 }
 
 impl Dialog {
@@ -46,6 +45,8 @@ impl Dialog {
     pub(crate) fn take_problem(&mut self, problem: &Problem) -> bool {
         match self {
             Self::Path(prompt) => prompt.take_problem(problem),
+            Self::Instructions(editor) => editor.take_problem(problem),
+            Self::Endpoint(form) => form.take_problem(problem),
             Self::Settings(settings) => settings.take_problem(problem),
             _ => false,
         }
@@ -60,16 +61,16 @@ impl Dialog {
             Self::Confirm(_) => Sheet::new("confirmation", 440.0),
             Self::Rename { .. } => Sheet::new("rename", 440.0),
             Self::Endpoint(_) => Sheet { holds_writing: true, ..Sheet::new("endpoint", 480.0) },
-            Self::Instructions { .. } => Sheet { holds_writing: true, ..Sheet::new("instructions", 640.0) },
+            Self::Instructions(_) => Sheet { holds_writing: true, ..Sheet::new("instructions", 640.0) },
         };
         let shown = sheet.show(ui, |ui| match self {
             Self::Settings(settings) => settings.show(ui, state, actions),
             Self::Palette(palette) => palette.show(ui, state, actions),
             Self::Path(prompt) => prompt.show(ui, state, actions),
-            Self::Endpoint(form) => form.show(ui, actions),
+            Self::Endpoint(form) => form.show(ui, state, actions),
             Self::Confirm(confirmation) => confirmation.show(ui, state, actions),
             Self::Rename { chat, title } => rename(ui, chat, title, actions),
-            Self::Instructions { project, text } => instructions(ui, project, text, actions),
+            Self::Instructions(editor) => editor.show(ui, actions),
         });
         let stray_click = sheet.holds_writing && shown.backdrop_response.clicked();
         shown.inner || (shown.should_close() && !stray_click)
@@ -93,7 +94,7 @@ impl Sheet {
 
     fn show<R>(self, ui: &Ui, contents: impl FnOnce(&mut Ui) -> R) -> egui::ModalResponse<R> {
         let (id, window) = (Id::unique(self.name), ui.content_rect());
-        let mut area = Modal::default_area(id).accessible_name(self.name);
+        let mut area = Modal::default_area(id);
         if self.near_top {
             area = area.anchor(Align2::CENTER_TOP, [0.0, (window.height() * 0.12).round()]);
         }
@@ -106,10 +107,11 @@ impl Sheet {
     }
 }
 
-/// As tall as its contents, up to the window's height less `reserved`.
-fn scrolling(ui: &mut Ui, reserved: f32, contents: impl FnOnce(&mut Ui)) {
+/// As tall as its contents, up to the window's height less `reserved`. Returns whether they overflow.
+fn scrolling(ui: &mut Ui, reserved: f32, contents: impl FnOnce(&mut Ui)) -> bool {
     let height = (ui.content_rect().height() - reserved).clamp(60.0, 480.0);
-    ScrollArea::vertical().max_height(height).min_scrolled_height(height).show(ui, contents);
+    ScrollArea::vertical().max_height(height).min_scrolled_height(height).show(ui, contents).content_size.y
+        > height
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -148,14 +150,4 @@ fn rename(ui: &mut Ui, chat: &ChatId, title: &mut String, actions: &mut Actions)
     let title = title.trim();
     buttons(ui, Button::new(t!("save")).primary(), !title.is_empty(), entered)
         .conclude(actions, || Command::RenameChat { chat: chat.clone(), title: title.to_owned() })
-}
-
-fn instructions(ui: &mut Ui, project: &Path, text: &mut String, actions: &mut Actions) -> bool {
-    heading(ui, t!("instructions-for", name = file_name(project)), SMALL_HEADING);
-    muted(ui, t!("instructions-about"));
-    scrolling(ui, 230.0, |ui| {
-        Field::lines(text, t!("project-instructions"), 10).hint(t!("instructions-hint")).prompt(ui);
-    });
-    buttons(ui, Button::new(t!("save")).primary(), true, false)
-        .conclude(actions, || Command::WriteInstructions { project: project.to_owned(), text: text.clone() })
 }

@@ -64,6 +64,9 @@ impl PathPrompt {
             }
             Field::line(&mut self.typed, t!("path")).hint(t!("path")).prompt(ui)
         });
+        if self.purpose.new_file_name().is_some() {
+            caption(ui, t!("path-replaces"));
+        }
         if let Some(failure) = &self.problem {
             problem::show(ui, failure, None, actions);
         }

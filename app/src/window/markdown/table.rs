@@ -1,11 +1,12 @@
 //! Tables. Cells wrap to fit the column, and a table that still does not fit scrolls sideways.
 
-use egui::{Rect, ScrollArea, Ui, UiBuilder, Vec2, pos2, vec2};
+use egui::{Rect, Ui, UiBuilder, Vec2, pos2, vec2};
 use pulldown_cmark::Alignment;
 
 use super::Table;
 use super::render::{Face, layout, text};
 use crate::window::theme::colors;
+use crate::window::widgets::sideways;
 
 const PADDING: Vec2 = vec2(12.0, 6.0);
 const NARROWEST: f32 = 120.0;
@@ -24,7 +25,7 @@ pub(super) fn show(ui: &mut Ui, table: &Table) {
     }
     fit(&mut widths, ui.available_width());
 
-    ScrollArea::horizontal().id_salt(ui.next_auto_id()).show(ui, |ui| {
+    sideways(ui).show(ui, |ui| {
         ui.spacing_mut().item_spacing.y = 0.0;
         for (row, cells) in table.rows.iter().enumerate() {
             let wrapped = cells.iter().zip(&widths);

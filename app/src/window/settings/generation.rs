@@ -27,8 +27,8 @@ pub(super) fn show(ui: &mut Ui, state: &State, typed: &mut Option<Sampling>, act
         top_p: preferences.top_p.map(|value| value.to_string()).unwrap_or_default(),
         top_k: preferences.top_k.map(|value| value.to_string()).unwrap_or_default(),
     });
+    ui.spacing_mut().item_spacing.y = 14.0;
     caption(ui, t!("generation-about"));
-    ui.spacing_mut().item_spacing.y = 12.0;
 
     list_item(ui, &t!("thinking"), &t!("thinking-about"), |ui| {
         if switch(ui, &t!("thinking"), preferences.thinking) {

@@ -9,6 +9,8 @@ use crate::window::state::State;
 use crate::window::theme::{CAPTION, CONTROL, CONTROL_RADIUS, colors, regular, semibold};
 use crate::window::widgets::{mark_focus, muted, one_line};
 
+const MARKDOWN_MARKS: [char; 4] = ['*', '#', '`', '|'];
+
 pub(super) fn reveal(hit: &SearchHit) -> Action {
     Action::Reveal { chat: hit.chat.id.clone(), turn: hit.turn.clone() }
 }
@@ -30,7 +32,8 @@ fn show_hit(ui: &mut Ui, hit: &SearchHit, query: &str) -> bool {
     let (colors, width) = (colors(ui), ui.available_width() - 16.0);
     let terms: Vec<_> = query.split_whitespace().map(str::to_lowercase).collect();
     let matches = |word: &str| terms.iter().any(|term| word.to_lowercase().contains(term));
-    let words: Vec<_> = hit.excerpt.split_whitespace().collect();
+    let excerpt = hit.excerpt.replace(MARKDOWN_MARKS, "");
+    let words: Vec<_> = excerpt.split_whitespace().collect();
     // Two lines are few, so they start just before the match.
     let skipped = words.iter().position(|word| matches(word)).unwrap_or(0).saturating_sub(3);
 

@@ -9,14 +9,14 @@ mod turn;
 use std::ops::Range;
 
 use egui::text_selection::LabelSelectionState;
-use egui::{Frame, Key, Modifiers, Rect, ScrollArea, Ui, UiBuilder, pos2, vec2};
+use egui::{Color32, Direction, Frame, Key, Modifiers, Rect, ScrollArea, Shape, Ui, UiBuilder, pos2, vec2};
 use levpro_runtime::{ChatId, TurnId};
 
 pub(crate) use self::arguments::{Arguments, describe_call, escape_invisible};
 use self::turn::TurnView;
 use super::action::Actions;
 use super::state::State;
-use super::theme::{COLUMN_WIDTH, CONTROL_RADIUS};
+use super::theme::{COLUMN_WIDTH, CONTROL_RADIUS, colors};
 use super::widgets::{Button, Icon, centered_column};
 
 const MARGIN: f32 = 24.0;
@@ -71,6 +71,12 @@ impl Transcript {
         if shown.inner != 0.0 || (self.following && (offset - end).abs() > 0.5) {
             ui.request_repaint();
         }
+        let edge = view.with_min_y(view.bottom() - 12.0);
+        ui.painter().add(Shape::gradient_rect(
+            edge,
+            Direction::TopDown,
+            [Color32::TRANSPARENT, colors(ui).canvas],
+        ));
         if !self.following && end - offset > 200.0 && latest_button(ui, view) {
             self.follow();
             ui.request_repaint();

@@ -12,7 +12,9 @@ use crate::window::action::{Action, Actions};
 use crate::window::markdown::Document;
 use crate::window::state::{Running, State};
 use crate::window::theme::{CONTROL, PROSE_LINE, colors, regular};
-use crate::window::widgets::{Button, Icon, caption, copy_button, icon, muted, selectable_text, spinner};
+use crate::window::widgets::{
+    Button, Icon, caption, copy_button, icon, muted, outdented, selectable_text, spinner,
+};
 use crate::window::{problem, wording};
 
 /// What is kept between frames. Entries are known by their index.
@@ -86,8 +88,7 @@ fn note(ui: &mut Ui, symbol: Icon, text: String) {
 fn reasoning(ui: &mut Ui, text: &str, is_growing: bool, unfolded: &mut bool) {
     let label = if is_growing { t!("thinking-now") } else { t!("reasoning") };
     let chevron = if *unfolded { Icon::ChevronDown } else { Icon::ChevronRight };
-    ui.horizontal(|ui| {
-        ui.add_space(-8.0);
+    outdented(ui, 8.0, |ui| {
         *unfolded ^= Button::new(label).with_icon(chevron).quiet().clicked(ui);
     });
     if *unfolded {
@@ -119,10 +120,8 @@ fn footer(ui: &mut Ui, turn: &Turn, is_last: bool, state: &State, actions: &mut 
     if reason == Some(EndReason::Error) && !has_reply && !is_last {
         return;
     }
-    ui.horizontal(|ui| {
+    outdented(ui, 6.0, |ui| {
         ui.spacing_mut().item_spacing.x = 2.0;
-        // Lines the icon up with the text above it.
-        ui.add_space(-6.0);
         if has_reply {
             copy_button(ui, t!("copy-reply"), false, || turn.reply());
         }

@@ -3,10 +3,10 @@
 use std::task::Poll;
 
 use egui::text::LayoutJob;
-use egui::{Frame, Margin, ScrollArea, Ui};
+use egui::{Frame, Margin, Ui};
 
 use super::highlight::{Highlighter, Token};
-use super::{caption, copy_button, selectable, trailing};
+use super::{caption, copy_button, selectable, sideways, trailing};
 use crate::window::background::Job;
 use crate::window::theme::{CARD_RADIUS, CONTROL_RADIUS, code_format, colors};
 
@@ -62,7 +62,7 @@ impl Code {
                     caption(ui, &self.language)
                 });
             });
-            let scroll = ScrollArea::horizontal().id_salt(ui.next_auto_id()).auto_shrink([false, true]);
+            let scroll = sideways(ui).auto_shrink([false, true]);
             scroll
                 .content_margin(Margin { right: 8, bottom: 10, ..Margin::ZERO })
                 .show(ui, |ui| self.show_text(ui, f32::INFINITY));

@@ -1,6 +1,9 @@
 //! Frames and layouts.
 
-use egui::{Align, Color32, Frame, Layout, Margin, Popup, Rect, Response, Stroke, Ui, UiBuilder, vec2};
+use egui::scroll_area::ScrollBarVisibility;
+use egui::{
+    Align, Color32, Frame, Layout, Margin, Popup, Rect, Response, ScrollArea, Stroke, Ui, UiBuilder, vec2,
+};
 
 use super::{Icon, caption, icon};
 use crate::window::theme::{CARD_RADIUS, CONTROL_HEIGHT, colors};
@@ -54,6 +57,22 @@ pub(crate) fn banner<R>(ui: &mut Ui, symbol: Icon, color: Color32, contents: imp
 pub(crate) fn trailing<R>(ui: &mut Ui, contents: impl FnOnce(&mut Ui) -> R) -> R {
     let size = vec2(ui.available_width(), CONTROL_HEIGHT);
     ui.allocate_ui_with_layout(size, Layout::right_to_left(Align::Center), contents).inner
+}
+
+/// One line of controls that starts left of the text around it, so that a quiet button's icon lines up.
+pub(crate) fn outdented(ui: &mut Ui, by: f32, contents: impl FnOnce(&mut Ui)) {
+    let (_, line) = ui.allocate_space(vec2(ui.available_width(), CONTROL_HEIGHT));
+    let place = UiBuilder::new().max_rect(line.with_min_x(line.left() - by));
+    contents(&mut ui.new_child(place.layout(Layout::left_to_right(Align::Center))));
+}
+
+/// For contents that may be too wide.
+pub(crate) fn sideways(ui: &Ui) -> ScrollArea {
+    // egui keeps a scroll bar in sight, even that of an area below the window's edge.
+    let is_below = ui.cursor().top() + CONTROL_HEIGHT > ui.clip_rect().bottom();
+    let bar =
+        if is_below { ScrollBarVisibility::AlwaysHidden } else { ScrollBarVisibility::VisibleWhenNeeded };
+    ScrollArea::horizontal().id_salt(ui.next_auto_id()).scroll_bar_visibility(bar)
 }
 
 /// A title over a caption, with controls at the far end.

@@ -13,7 +13,9 @@ mod text;
 
 pub(crate) use button::{Button, copy_button};
 pub(crate) use code::Code;
-pub(crate) use containers::{banner, card, centered_column, list_item, menu, region, trailing};
+pub(crate) use containers::{
+    banner, card, centered_column, list_item, menu, outdented, region, sideways, trailing,
+};
 pub(crate) use controls::{Field, segmented, switch};
 pub(crate) use diff::diff;
 pub(crate) use indicators::{badge, paint_spinner, progress_bar, ring, spinner};

@@ -10,7 +10,7 @@ use egui::{ColorImage, Id, Image, TextureHandle, TextureOptions, Ui, Vec2, vec2}
 use super::{caption, spinner};
 use crate::window::APP_ICON;
 use crate::window::background::Job;
-use crate::window::theme::CARD_RADIUS;
+use crate::window::theme::{CARD_RADIUS, colors};
 
 /// Twice the column's width, for dense screens.
 const LONGEST_SIDE: u32 = 1440;
@@ -37,7 +37,8 @@ impl Picture {
             Self::Decoding(_) => spinner(ui),
             Self::Ready(texture) => {
                 let image = Image::new(&*texture).max_size(vec2(ui.available_width(), max_height));
-                ui.add(image.corner_radius(CARD_RADIUS).alt_text(name));
+                let rect = ui.add(image.corner_radius(CARD_RADIUS).alt_text(name)).rect;
+                ui.painter().rect_stroke(rect, CARD_RADIUS, colors(ui).line(), egui::StrokeKind::Inside);
             }
             Self::Unreadable => drop(caption(ui, t!("image-unreadable"))),
         }
