@@ -23,5 +23,6 @@ pub use net::http_client;
 pub use packages::{Node, find_node, install_package};
 pub use progress::{Progress, Size};
 pub use servers::{
-    Catalog, Launch, McpConfig, Origin, Routing, Server, ServerEntry, ServerState, ShortTool, Written,
+    Catalog, Choices, Launch, McpConfig, Origin, Server, ServerEntry, ServerState, ShortTool, Step, TaskKind,
+    Written,
 };

@@ -133,6 +133,11 @@ impl ChatFormat {
         self.dialect.render(chat, &self.template)
     }
 
+    /// For text that is put into a prompt after it was rendered.
+    pub(crate) fn defuse(&self, text: &str) -> String {
+        self.markers.defuse(text)
+    }
+
     /// The dialect's name, for logs and diagnostics.
     pub fn name(&self) -> &'static str {
         self.dialect.name()
@@ -155,6 +160,15 @@ impl ChatFormat {
     /// `None` if there are no tools.
     pub fn call_grammar(&self, tools: &[ToolSpec]) -> Option<CallGrammar> {
         (!tools.is_empty()).then(|| self.dialect.call_grammar(&self.markers.defuse_tools(tools)))
+    }
+
+    /// For a model that did not learn tools, a grammar that makes its whole reply one call of one of `tools`
+    /// or, with none, makes it begin in words. Other models decide for themselves, and get `None`.
+    pub fn steering_grammar(&self, tools: &[ToolSpec]) -> Option<CallGrammar> {
+        (!self.learned_tools()).then(|| match tools {
+            [] => Untrained::words(),
+            _ => Untrained::one_call(&self.markers.defuse_tools(tools)),
+        })
     }
 
     /// A parser for the reply to `prompt`.

@@ -1,5 +1,8 @@
 //! What the host itself says to the model in the course of a turn. Each hint names the next step.
 
+use crate::ToolSpec;
+use crate::signature::signatures;
+
 pub const CONTINUE: &str = "Continue exactly where you stopped. Do not repeat yourself.";
 pub const CANCELLED: &str = "The call was interrupted, and may or may not have taken effect.";
 pub const DENIED: &str =
@@ -13,6 +16,11 @@ const MAX_QUOTE_CHARS: usize = 200;
 
 pub fn today(date: &str) -> String {
     format!("[{date}]")
+}
+
+/// Declares the tools of a server that joins in mid-chat, which spares the model a reread.
+pub fn more_tools(tools: &[ToolSpec]) -> String {
+    format!("You now also have these tools:\n{}", signatures(tools))
 }
 
 pub fn unknown_tool(name: &str, closest: &[&str]) -> String {

@@ -11,6 +11,7 @@ mod markers;
 mod reply;
 pub mod router;
 mod schema;
+mod signature;
 mod template;
 pub mod texts;
 

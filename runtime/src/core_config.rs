@@ -78,7 +78,19 @@ impl CoreConfig {
     }
 
     pub(crate) fn system_prompt(&self, agent: Agent) -> String {
+        self.join(agent, |_| true)
+    }
+
+    pub(crate) fn system_prompt_without_tool_rules(&self, agent: Agent) -> String {
+        self.join(agent, |file| file.text != texts::MCP)
+    }
+
+    fn join(&self, agent: Agent, is_kept: impl Fn(&PromptFile) -> bool) -> String {
         let files = self.agents.get(&agent).into_iter().flat_map(|agent| &agent.prompt_files);
-        files.map(|file| file.text.trim().replace("\r\n", "\n")).collect::<Vec<_>>().join("\n\n")
+        files
+            .filter(|file| is_kept(file))
+            .map(|file| file.text.trim().replace("\r\n", "\n"))
+            .collect::<Vec<_>>()
+            .join("\n\n")
     }
 }

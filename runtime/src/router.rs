@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use chrono::{DateTime, TimeDelta, Utc};
 use levpro_catalog::{DataFolder, Server};
-use levpro_prompts::router::{Question, Topic};
+use levpro_prompts::router::{FOLLOW_UP, Question, Shares, Topic};
 use serde::{Deserialize, Serialize};
 
 use crate::digest::digest;
@@ -18,24 +18,36 @@ const CACHE_LIFETIME: TimeDelta = TimeDelta::seconds(60);
 const TIMEOUT: TimeDelta = TimeDelta::seconds(90);
 /// Room for a model that thinks before it names the servers.
 const MAX_ANSWER_TOKENS: u32 = 512;
+const FOLLOW_UP_SHARE: f32 = 0.25;
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Route {
     pub servers: BTreeSet<String>,
+    /// How likely each kind of task is. Only a local model tells.
+    pub(crate) shares: Shares,
+    #[serde(skip)]
     pub cached: bool,
+    #[serde(skip)]
     pub ms: u64,
+}
+
+impl Route {
+    pub(crate) fn is_follow_up(&self) -> bool {
+        self.shares.get(FOLLOW_UP).is_some_and(|&share| share >= FOLLOW_UP_SHARE)
+    }
 }
 
 pub(crate) struct Router<'a> {
     pub(crate) data: &'a DataFolder,
     pub(crate) clock: &'a dyn Clock,
+    /// With those that are always on.
     pub(crate) candidates: Vec<&'a Server>,
 }
 
 #[derive(Serialize, Deserialize)]
 struct CachedRoute {
     routed_at: DateTime<Utc>,
-    servers: BTreeSet<String>,
+    route: Route,
 }
 
 impl Router<'_> {
@@ -45,63 +57,64 @@ impl Router<'_> {
         project: Option<&Path>,
         task: &str,
     ) -> Result<Route, Problem> {
-        if self.candidates.is_empty() {
-            return Ok(Route::default());
-        }
         let started = std::time::Instant::now();
         let cache_file = self.cache_file(project, task);
-        let remembered = self.recall(&cache_file);
+        let remembered =
+            self.recall(&cache_file).filter(|route| !(model.needs_guidance() && route.shares.is_empty()));
         let cached = remembered.is_some();
-        let servers = match remembered {
-            Some(servers) => servers,
+        let route = match remembered {
+            Some(route) => route,
             None => tokio::select! {
-                servers = self.ask(model, task) => servers.inspect(|servers| self.remember(&cache_file, servers))?,
+                route = self.ask(model, task) => route.inspect(|route| self.remember(&cache_file, route))?,
                 () = self.clock.sleep_until(self.clock.now() + TIMEOUT) => {
                     let message = format!("The model named no servers within {} s.", TIMEOUT.num_seconds());
                     return Err(ProblemKind::Engine.because(message));
                 }
             },
         };
-        Ok(Route { servers, cached, ms: started.elapsed().as_millis() as u64 })
+        Ok(Route { cached, ms: started.elapsed().as_millis() as u64, ..route })
     }
 
     /// Has the model read the examples, which every task shares.
     pub(crate) async fn warm(&self, model: &LocalModel) -> Result<(), Problem> {
-        if !self.candidates.is_empty() {
-            self.classify(model, "").await?;
-        }
-        Ok(())
+        self.classify(model, "").await.map(drop)
     }
 
-    async fn ask(&self, model: &Model, task: &str) -> Result<BTreeSet<String>, Problem> {
+    async fn ask(&self, model: &Model, task: &str) -> Result<Route, Problem> {
         if let Model::Local(model) = model {
             return self.classify(model, task).await;
         }
         let question = self.question();
+        let Some(conversation) = question.for_text_answer(task) else { return Ok(Route::default()) };
         let tuning =
             Tuning { temperature: Some(0.0), max_tokens: Some(MAX_ANSWER_TOKENS), ..Tuning::default() };
-        let request =
-            ReplyRequest { conversation: question.for_text_answer(task), tuning, ..ReplyRequest::default() };
-        Ok(question.read_text_answer(&model.complete(&request).await?))
+        let answer =
+            model.complete(&ReplyRequest { conversation, tuning, ..ReplyRequest::default() }).await?;
+        Ok(Route { servers: question.read_text_answer(&answer), ..Route::default() })
     }
 
-    async fn classify(&self, model: &LocalModel, task: &str) -> Result<BTreeSet<String>, Problem> {
+    async fn classify(&self, model: &LocalModel, task: &str) -> Result<Route, Problem> {
         let question = self.question();
-        let prompt = question
+        let (prompt, labels) = question
             .for_scoring(model.format(), task)
             .map_err(|error| ProblemKind::ModelFile.because(error))?;
-        let scores = model.score(prompt, question.labels()).await?;
-        tracing::debug!("routing scores {scores:?}");
-        Ok(question.read_scores(&scores))
+        let shares = question.shares(&model.score(prompt, labels).await?);
+        tracing::debug!("kinds of task: {shares:.2?}");
+        Ok(Route { servers: question.needed_servers(&shares), shares, ..Route::default() })
     }
 
     fn question(&self) -> Question<'_> {
-        Question::new(self.candidates.iter().map(|server| Topic {
+        let topics = self.candidates.iter().map(|server| Topic {
             id: &server.id,
-            label: &server.routing.label,
             description: &server.description,
-            examples: &server.routing.examples,
-        }))
+            always_on: server.always_on,
+            kinds: server
+                .routing
+                .iter()
+                .map(|kind| (kind.label.as_str(), kind.examples.as_slice()))
+                .collect(),
+        });
+        Question::new(topics.collect())
     }
 
     fn cache_file(&self, project: Option<&Path>, task: &str) -> PathBuf {
@@ -110,19 +123,19 @@ impl Router<'_> {
         self.data.cache().join("routes").join(digest([&*project, task].into_iter().chain(candidates)))
     }
 
-    fn recall(&self, file: &Path) -> Option<BTreeSet<String>> {
-        let route: CachedRoute = serde_json::from_slice(&fs::read(file).ok()?).ok()?;
-        let age = self.clock.now() - route.routed_at;
-        (TimeDelta::zero()..CACHE_LIFETIME).contains(&age).then_some(route.servers)
+    fn recall(&self, file: &Path) -> Option<Route> {
+        let cached: CachedRoute = serde_json::from_slice(&fs::read(file).ok()?).ok()?;
+        let age = self.clock.now() - cached.routed_at;
+        (TimeDelta::zero()..CACHE_LIFETIME).contains(&age).then_some(cached.route)
     }
 
     /// Also clears expired answers away. A cache that cannot be written costs time, never the turn.
-    fn remember(&self, file: &Path, servers: &BTreeSet<String>) {
+    fn remember(&self, file: &Path, route: &Route) {
         let others = file.parent().and_then(|folder| folder.read_dir().ok()).into_iter().flatten().flatten();
         for expired in others.map(|entry| entry.path()).filter(|path| self.recall(path).is_none()) {
             let _ = fs::remove_file(expired);
         }
-        let route = CachedRoute { routed_at: self.clock.now(), servers: servers.clone() };
+        let route = CachedRoute { routed_at: self.clock.now(), route: route.clone() };
         if let Err(error) = self.data.write_if_changed(file, &serde_json::to_vec(&route).unwrap_or_default())
         {
             tracing::warn!("the route was not cached: {error}");

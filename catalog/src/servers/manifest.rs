@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::{BuiltIn, Origin, Routing, Server, ServerEntry, ServerState};
+use super::{BuiltIn, Origin, Server, ServerEntry, ServerState, TaskKind};
 use crate::folder::read_if_present;
 use crate::{DataFolder, Result, json};
 
@@ -47,7 +47,7 @@ impl Manifest {
             id: id.to_owned(),
             name: name.to_owned(),
             description: format!("The tools of {name}"),
-            routing: Routing { label: id.to_owned(), examples: Vec::new() },
+            routing: vec![TaskKind { label: id.to_owned(), ..TaskKind::default() }],
             origin: Origin::Added,
             state: ServerState::Unconfirmed,
             always_on: false,

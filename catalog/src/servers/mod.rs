@@ -6,6 +6,7 @@ mod entry;
 mod manifest;
 mod mcp_config;
 mod server;
+mod task_kind;
 #[cfg(test)]
 mod tests;
 
@@ -14,4 +15,5 @@ pub use built_in::Launch;
 pub use catalog::Catalog;
 pub use entry::ServerEntry;
 pub use mcp_config::{McpConfig, Written};
-pub use server::{Origin, Routing, Server, ServerState, ShortTool};
+pub use server::{Origin, Server, ServerState, ShortTool};
+pub use task_kind::{Choices, Step, TaskKind};

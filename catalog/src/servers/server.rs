@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 use sha2::{Digest, Sha256};
 
-use super::{BuiltIn, ServerEntry};
+use super::{BuiltIn, ServerEntry, TaskKind};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -14,7 +14,7 @@ pub struct Server {
     pub id: String,
     pub name: String,
     pub description: String,
-    pub routing: Routing,
+    pub routing: Vec<TaskKind>,
     #[serde(default)]
     pub origin: Origin,
     #[serde(default)]
@@ -32,14 +32,6 @@ pub struct Server {
     pub(super) error_hint: Option<ErrorHint>,
     #[serde(skip)]
     pub(super) added_entry: Option<ServerEntry>,
-}
-
-/// What the router is taught about a server.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Routing {
-    /// One plain English word for the kind of task.
-    pub label: String,
-    pub examples: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

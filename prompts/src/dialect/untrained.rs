@@ -1,13 +1,14 @@
 //! For a template that knows no tools. They are explained in the system text and called in the form that
 //! SmolLM2 saw in training: `<tool_call>[{"name": …, "arguments": {…}}]</tool_call>`.
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::hermes::{CLOSE, MARKERS, OPEN, SWITCHES};
 use super::{Dialect, between};
 use crate::chat::{Chat, Reply};
 use crate::grammar::{Grammar, JSON, literal};
 use crate::reply::{CallError, ParsedCall, Scan, Switch};
+use crate::signature::signatures;
 use crate::template::{Template, message};
 use crate::{CallGrammar, FormatError, Sampling, ToolSpec, json};
 
@@ -19,9 +20,7 @@ fn system_text(chat: &Chat) -> String {
     if chat.tools.is_empty() {
         return chat.system.clone();
     }
-    let declare = |tool: &ToolSpec| json!({ "name": tool.name, "description": tool.description, "parameters": tool.parameters });
-    let tools: Value = chat.tools.iter().map(declare).collect();
-    let instructions = INSTRUCTIONS.trim_end().replace("{tools}", &json::spaced(&tools));
+    let instructions = INSTRUCTIONS.trim_end().replace("{tools}", &signatures(&chat.tools));
     format!("{instructions}\n\n{}", chat.system).trim_end().into()
 }
 
@@ -36,6 +35,23 @@ fn messages(reply: &Reply) -> Vec<Value> {
     }
     let said = format!("{}\n{OPEN}[{}]{CLOSE}", reply.text, calls.join(", "));
     vec![message("assistant", said.trim_start()), message("user", &results.join("\n"))]
+}
+
+impl Untrained {
+    /// A grammar for the whole reply, which is then exactly one call.
+    pub(crate) fn one_call(tools: &[ToolSpec]) -> CallGrammar {
+        let mut grammar = Grammar::new(&JSON);
+        let call = grammar.open_named_call(tools, "arguments");
+        grammar.finish(
+            None,
+            &format!("{} {call} {}", literal(&format!("{OPEN}[")), literal(&format!("}}]{CLOSE}"))),
+        )
+    }
+
+    /// A grammar for a reply that does not begin as a call does.
+    pub(crate) fn words() -> CallGrammar {
+        Grammar::new(&JSON).finish(None, r"[^<\[{ \n] .*")
+    }
 }
 
 impl Dialect for Untrained {

@@ -7,12 +7,9 @@ use levpro_workspace::{Editor, EntryKind, Workspace};
 
 use super::Selection;
 use crate::gate::INSTRUCTION_FILES;
-use crate::place::{Place, canonical_folder, holds_home, instructions_file};
+use crate::place::{Place, canonical_folder, holds_home, instructions_file, is_clutter};
 use crate::{Event, FolderEntry, Host, Problem, ProblemKind, Project};
 
-/// Folders of generated or fetched files, which the file tree and `@` leave out.
-const CLUTTER: [&str; 9] =
-    [".git", ".sandbox", ".venv", "venv", "node_modules", "target", "__pycache__", ".idea", ".DS_Store"];
 const MAX_FOUND: usize = 20;
 const MAX_SEARCHED: usize = 50_000;
 
@@ -160,11 +157,8 @@ impl Host {
 }
 
 fn visible_entries(workspace: &Workspace, folder: &str) -> Result<Vec<FolderEntry>, Problem> {
-    let entries = workspace
-        .list(folder)
-        .map_err(unusable)?
-        .into_iter()
-        .filter(|entry| !CLUTTER.contains(&entry.name.as_str()));
+    let entries =
+        workspace.list(folder).map_err(unusable)?.into_iter().filter(|entry| !is_clutter(&entry.name));
     Ok(entries
         .map(|entry| FolderEntry { is_folder: entry.kind == EntryKind::Folder, name: entry.name })
         .collect())

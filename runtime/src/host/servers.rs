@@ -98,7 +98,11 @@ impl Host {
     }
 
     pub(crate) fn router<'a>(&'a self, catalog: &'a Catalog, settings: &Settings) -> Router<'a> {
-        let candidates = catalog.servers().iter().filter(|server| settings.can_route_to(server)).collect();
+        let candidates = catalog
+            .servers()
+            .iter()
+            .filter(|server| server.always_on || settings.can_route_to(server))
+            .collect();
         Router { data: &self.data, clock: &*self.clock, candidates }
     }
 

@@ -1,23 +1,27 @@
 //! A model in the inference worker, spoken to in its own chat format.
 
 use levpro_engine::protocol::{Generate, Grammar, Load, Reply, Request, Sampling, Score, Slot, StopReason};
-use levpro_prompts::{ChatFormat, Conversation, ModelFacts, Prompt};
+use levpro_prompts::{CallGrammar, ChatFormat, Conversation, ModelFacts, Prompt, ToolSpec};
 
 use super::worker::Worker;
-use super::{ReplyEvent, ReplyRequest, ReplySink, Usage};
+use super::{Calling, ReplyEvent, ReplyRequest, ReplySink, Usage};
 use crate::{Problem, ProblemKind};
 
 /// The part of the context that a prompt must leave for the reply, as a divisor.
 const REPLY_SHARE: u32 = 8;
+/// About 2 billion parameters at 8 bits, or 4 billion at 4 bits.
+const SMALL_MODEL_BYTES: u64 = 2_600_000_000;
 
 pub(crate) struct LocalModel {
     worker: Worker,
     format: ChatFormat,
     context_size: u32,
+    is_small: bool,
 }
 
 impl LocalModel {
     pub(super) async fn load(worker: Worker, load: Load) -> Result<Self, Problem> {
+        let is_small = load.path.metadata().is_ok_and(|file| file.len() < SMALL_MODEL_BYTES);
         let info = {
             let mut replies = worker.request(Request::Load(load));
             loop {
@@ -33,18 +37,15 @@ impl LocalModel {
             eos_token: info.eos_token,
             special_tokens: info.special_tokens,
         });
-        Ok(Self { worker, format, context_size: info.context_size })
+        Ok(Self { worker, format, context_size: info.context_size, is_small })
     }
 
     pub(super) async fn reply(&self, request: &ReplyRequest, sink: ReplySink<'_>) -> Result<Usage, Problem> {
         let prompt = self.render(&request.conversation)?;
         self.ensure_room_for_reply(&prompt).await?;
-        let tools = &request.conversation.tools;
-        let mut parser = self.format.parser(&prompt, tools);
-        let grammar =
-            self.format.call_grammar(tools).map(|call| Grammar { trigger: call.trigger, gbnf: call.gbnf });
-        let mut replies =
-            self.worker.request(Request::Generate(Generate { grammar, ..self.generate(prompt, request) }));
+        let mut parser = self.format.parser(&prompt, &request.conversation.tools);
+        let generate = self.constrain(self.generate(prompt, request), request).await?;
+        let mut replies = self.worker.request(Request::Generate(generate));
         let done = loop {
             match replies.next().await? {
                 Reply::Progress { read, total } => sink(ReplyEvent::Reading { read, total }),
@@ -76,8 +77,38 @@ impl LocalModel {
 
     /// The log-probability of each choice as the prompt's continuation. The chat's state is left alone.
     pub(crate) async fn score(&self, prompt: Prompt, choices: Vec<String>) -> Result<Vec<f32>, Problem> {
-        let score =
-            Score { prompt: prompt.text, shared_prefix: prompt.shared_prefix, choices, keep: Slot::Router };
+        let Prompt { text: prompt, shared_prefix } = prompt;
+        self.run_score(Score { prompt, shared_prefix, choices, keep: Slot::Router }).await
+    }
+
+    async fn constrain(&self, mut generate: Generate, request: &ReplyRequest) -> Result<Generate, Problem> {
+        let free = self.format.call_grammar(&request.conversation.tools);
+        let trigger = free.as_ref().and_then(|grammar| grammar.trigger.clone());
+        let callable: Option<&[ToolSpec]> = match &request.calling {
+            Calling::Free => None,
+            Calling::Required(tools) => Some(tools),
+            Calling::Offered(tools) if self.leans_towards(trigger.as_deref(), &generate).await? => {
+                Some(tools)
+            }
+            Calling::Offered(_) | Calling::Forbidden => Some(&[]),
+        };
+        let steering = callable.and_then(|tools| self.format.steering_grammar(tools));
+        if callable.is_some_and(<[_]>::is_empty) {
+            generate.stop.extend(trigger);
+        }
+        generate.grammar = steering.or(free).map(|CallGrammar { trigger, gbnf }| Grammar { trigger, gbnf });
+        Ok(generate)
+    }
+
+    /// Asked on the chat's own state, so the reply that follows rereads nothing.
+    async fn leans_towards(&self, opening: Option<&str>, generate: &Generate) -> Result<bool, Problem> {
+        let (prompt, shared_prefix) = (generate.prompt.clone(), generate.shared_prefix);
+        let choices = opening.into_iter().map(str::to_owned).collect();
+        let scores = self.run_score(Score { prompt, shared_prefix, choices, keep: Slot::Chat }).await?;
+        Ok(scores.first().is_some_and(|score| score.exp() > 0.5))
+    }
+
+    async fn run_score(&self, score: Score) -> Result<Vec<f32>, Problem> {
         let mut replies = self.worker.request(Request::Score(score));
         loop {
             if let Reply::Scores(scores) = replies.next().await? {
@@ -101,6 +132,10 @@ impl LocalModel {
 
     pub(super) fn context_size(&self) -> u32 {
         self.context_size
+    }
+
+    pub(super) fn needs_guidance(&self) -> bool {
+        self.is_small && !self.format.learned_tools()
     }
 
     pub(super) fn is_alive(&self) -> bool {

@@ -8,7 +8,7 @@ mod worker;
 
 use std::sync::Arc;
 
-use levpro_prompts::{Conversation, Piece};
+use levpro_prompts::{Conversation, Piece, ToolSpec};
 
 pub(crate) use endpoint::Endpoint;
 pub(crate) use local::LocalModel;
@@ -26,11 +26,22 @@ pub(crate) struct ReplyRequest {
     pub(crate) conversation: Conversation,
     /// Each with the index of the message that it belongs to. Only an endpoint is sent them.
     pub(crate) images: Vec<(usize, Image)>,
-    /// The tools stay declared, which keeps the prompt's cache valid, but the model may not call them.
-    pub(crate) forbid_calls: bool,
+    pub(crate) calling: Calling,
     /// Names the saved state that spares a reopened chat its rereading.
     pub(crate) chat: Option<ChatId>,
     pub(crate) tuning: Tuning,
+}
+
+/// What the reply may call. The declared tools stay the same throughout, which keeps the prompt's cache valid.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) enum Calling {
+    #[default]
+    Free,
+    Forbidden,
+    /// Exactly one call, of one of these. Only for a model that [`Model::needs_guidance`], like the next.
+    Required(Vec<ToolSpec>),
+    /// The same if the model leans towards a call, and words otherwise.
+    Offered(Vec<ToolSpec>),
 }
 
 /// A missing value is left to the model's family or to the endpoint.
@@ -92,6 +103,11 @@ impl Model {
             Self::Local(model) => model.count_tokens(text).await,
             Self::Endpoint(_) => Ok(estimate_tokens(text)),
         }
+    }
+
+    /// Whether it is too small to choose tools by itself.
+    pub(crate) fn needs_guidance(&self) -> bool {
+        matches!(self, Self::Local(model) if model.needs_guidance())
     }
 
     pub(crate) fn context_size(&self) -> Option<u32> {

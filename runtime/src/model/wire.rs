@@ -4,7 +4,7 @@ use levpro_prompts::{Message, Piece, ToolCall};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{ReplyEvent, ReplyRequest, ReplySink, Usage};
+use super::{Calling, ReplyEvent, ReplyRequest, ReplySink, Usage};
 use crate::Image;
 
 pub(super) fn request_body(model: &str, request: &ReplyRequest) -> Value {
@@ -24,7 +24,7 @@ pub(super) fn request_body(model: &str, request: &ReplyRequest) -> Value {
         "model": model,
         "messages": messages,
         "tools": has_tools.then(|| tools.collect::<Value>()),
-        "tool_choice": (has_tools && request.forbid_calls).then_some("none"),
+        "tool_choice": (has_tools && request.calling == Calling::Forbidden).then_some("none"),
         "max_tokens": tuning.max_tokens,
         "temperature": tuning.temperature.map(as_written),
         "top_p": tuning.top_p.map(as_written),

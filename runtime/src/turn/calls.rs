@@ -23,7 +23,8 @@ impl Session<'_> {
         arguments: Value,
         budget: usize,
     ) -> Result<Call, Problem> {
-        let target = self.toolbox.find(&self.catalog, name).filter(|target| self.may_use(&target.server));
+        let target =
+            self.briefing.toolbox.find(&self.catalog, name).filter(|target| self.may_use(&target.server));
         let server = target.as_ref().and_then(|target| self.catalog.get(&target.server)).cloned();
         let Target { server: server_id, tool } =
             target.unwrap_or(Target { server: String::new(), tool: name.to_owned() });
@@ -33,7 +34,7 @@ impl Session<'_> {
         let mut result = match (server, call.arguments.as_object()) {
             (None, _) => CallResult::of(
                 CallStatus::Refused,
-                hints::unknown_tool(name, &self.toolbox.closest_names(name)),
+                hints::unknown_tool(name, &self.briefing.toolbox.closest_names(name)),
             ),
             (_, None) => {
                 CallResult::of(CallStatus::Refused, hints::malformed_call("the arguments are not an object"))
@@ -67,7 +68,7 @@ impl Session<'_> {
         });
         match verdict {
             Verdict::Refuse(Refusal::NotAllowed) => {
-                let closest = self.toolbox.closest_names(&call.tool);
+                let closest = self.briefing.toolbox.closest_names(&call.tool);
                 return Ok(CallResult::of(CallStatus::Refused, hints::unknown_tool(&call.tool, &closest)));
             }
             Verdict::Refuse(Refusal::NotReadOnly) => {
@@ -121,8 +122,8 @@ impl Session<'_> {
             self.host.core.want(self.host.write_mcp_json(&self.selection, &|notice| self.notify(notice))?);
         }
         let (entry, connection) = self.host.connect(server, &self.selection.place).await?;
-        if !self.toolbox.declares(&server.id) {
-            self.toolbox.declare(server, &entry, connection.tools().to_vec());
+        if !self.briefing.toolbox.declares(&server.id) {
+            self.briefing.toolbox.declare(server, &entry, connection.tools().to_vec());
         }
         let mut output = connection.call(&call.tool, arguments, &self.recorder.id).await;
         if let Some(hint) = server.hint_for_error(&output.text).filter(|_| output.is_error) {

@@ -1,11 +1,11 @@
 //! The loop: generate, run the calls, feed the results back, until the model answers.
 
-use levpro_prompts::{Conversation, Piece, hints};
+use levpro_prompts::{Piece, hints};
 use serde_json::Value;
 
-use super::history::{History, Omitted, compacted_turns};
+use super::history::{Omitted, compacted_turns};
 use super::prepare::Session;
-use crate::model::{ReplyEvent, ReplyRequest, Usage};
+use crate::model::{Calling, ReplyEvent, ReplyRequest, Usage};
 use crate::{Call, EndReason, Notice, Problem, ProblemKind, Stage, Turn, TurnEvent};
 
 const MAX_CALLS: usize = 25;
@@ -29,7 +29,9 @@ impl Session<'_> {
         let mut made: Vec<Call> = Vec::new();
         let mut malformed_replies = 0;
         loop {
-            let reply = self.reply(&mut omitted, false).await?;
+            let calling =
+                self.guide.as_ref().map_or(Calling::Free, |guide| guide.next(&self.briefing.toolbox));
+            let reply = self.reply(&mut omitted, calling).await?;
             if reply.usage.was_cut {
                 return Ok(EndReason::Length);
             }
@@ -44,6 +46,7 @@ impl Session<'_> {
             for (name, arguments) in reply.calls.into_iter().take(MAX_CALLS - made.len()) {
                 let call = self.call(step, &name, arguments, budget).await?;
                 is_stuck |= made.iter().any(|earlier| is_repeat(earlier, &call));
+                self.guide.iter_mut().for_each(|guide| guide.observe(&call));
                 made.push(call);
             }
             malformed_replies += usize::from(reply.malformed.is_some());
@@ -60,7 +63,7 @@ impl Session<'_> {
 
     async fn demand_answer(&self, mut omitted: Omitted) -> Result<EndReason, Problem> {
         self.recorder.emit(TurnEvent::Hint(hints::answer_now(&self.recorder.turn().message.text)));
-        match self.reply(&mut omitted, true).await? {
+        match self.reply(&mut omitted, Calling::Forbidden).await? {
             Reply { usage: Usage { was_cut: true, .. }, .. } => Ok(EndReason::Length),
             Reply { has_text: true, .. } => Ok(EndReason::Stop),
             _ => {
@@ -71,12 +74,17 @@ impl Session<'_> {
     }
 
     /// Asks the model, leaving more and more out for as long as the prompt is too long.
-    async fn reply(&self, omitted: &mut Omitted, forbid_calls: bool) -> Result<Reply, Problem> {
+    async fn reply(&self, omitted: &mut Omitted, calling: Calling) -> Result<Reply, Problem> {
         let turn = self.recorder.turn();
         let announced = omitted.turns;
         loop {
             let notice = (omitted.turns > announced).then_some(Notice::Compacted { turns: omitted.turns });
-            let request = ReplyRequest { forbid_calls, ..self.request(&turn, *omitted) };
+            let request = ReplyRequest {
+                calling: calling.clone(),
+                chat: Some(self.order.chat.id.clone()),
+                tuning: self.tuning(),
+                ..self.briefing.request(&self.earlier, Some(&turn), *omitted)
+            };
             match self.stream(&request, notice).await {
                 Err(problem) if problem.kind == ProblemKind::ContextFull => {
                     *omitted = self.omit_more(&turn, *omitted).ok_or(problem)?;
@@ -94,23 +102,6 @@ impl Session<'_> {
             Some(Omitted { turns: omitted.turns + kept_turns.div_ceil(2), ..omitted })
         } else {
             (kept_results > 1).then_some(Omitted { results: omitted.results + kept_results / 2, ..omitted })
-        }
-    }
-
-    fn request(&self, turn: &Turn, omitted: Omitted) -> ReplyRequest {
-        let History { messages, images } = History::of(&self.earlier, Some(turn), omitted);
-        let conversation = Conversation {
-            system: self.system_prompt.clone(),
-            tools: self.toolbox.specs(),
-            messages,
-            thinking: self.settings.preferences.thinking,
-        };
-        ReplyRequest {
-            conversation,
-            images,
-            forbid_calls: false,
-            chat: Some(self.order.chat.id.clone()),
-            tuning: self.tuning(),
         }
     }
 

@@ -30,7 +30,13 @@ pub(super) fn compacted_turns<'a>(turns: impl Iterator<Item = &'a Turn>) -> usiz
 }
 
 impl History {
-    pub(super) fn of(earlier: &[Turn], current: Option<&Turn>, omitted: Omitted) -> Self {
+    /// `note_for` may put a note of the host's before a turn's message.
+    pub(super) fn of(
+        earlier: &[Turn],
+        current: Option<&Turn>,
+        omitted: Omitted,
+        mut note_for: impl FnMut(&Turn) -> Option<String>,
+    ) -> Self {
         let (dropped, kept) = earlier.split_at(omitted.turns.min(earlier.len()));
         let mut preface = hints::earlier_requests(dropped.iter().map(|turn| turn.message.text.as_str()));
         let mut known_date = None;
@@ -40,7 +46,10 @@ impl History {
             let date = turn.message.sent_at.format("%A, %Y-%m-%d").to_string();
             let date_note = (known_date.as_ref() != Some(&date)).then(|| hints::today(&date));
             known_date = Some(date);
-            history.push_request(turn, preface.take().into_iter().chain(date_note).collect());
+            history.push_request(
+                turn,
+                [preface.take(), note_for(turn), date_note].into_iter().flatten().collect(),
+            );
             history.push_replies(turn, omitted_results);
         }
         history

@@ -4,9 +4,11 @@
 //! model and `calls`. Stop drops the future that does all this, so it works at every stage.
 
 mod accept;
+mod briefing;
 mod calls;
 mod context;
 mod converse;
+mod guide;
 mod history;
 mod prepare;
 mod record;

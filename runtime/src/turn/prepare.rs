@@ -6,8 +6,11 @@ use levpro_catalog::Catalog;
 use levpro_workspace::Workspace;
 
 use super::Order;
+use super::briefing::Briefing;
+use super::guide::Guide;
 use super::record::Recorder;
 use super::toolbox::Toolbox;
+use crate::core_config::CoreConfig;
 use crate::host::Selection;
 use crate::mcp::TurnGuard;
 use crate::model::{Model, Tuning};
@@ -26,8 +29,9 @@ pub(super) struct Session<'a> {
     pub(super) workspace: Workspace,
     pub(super) selection: Selection,
     pub(super) model: Model,
-    pub(super) toolbox: Toolbox,
-    pub(super) system_prompt: String,
+    pub(super) briefing: Briefing,
+    /// For a model that is too small to choose tools by itself.
+    pub(super) guide: Option<Guide>,
     /// The chat's turns before this one.
     pub(super) earlier: Vec<Turn>,
 }
@@ -46,9 +50,10 @@ pub(super) async fn prepare<'a>(
 
     recorder.emit(TurnEvent::Stage(Stage::LoadingModel));
     let model = host.model(&settings, order.overrides.model.as_ref()).await?;
+    let (config, agent) = (host.write_core_config(&settings, &place, &notify)?, order.options.agent);
     let mut session = Session {
-        toolbox: Toolbox::new(order.options.agent),
-        system_prompt: host.write_core_config(&settings, &place, &notify)?.system_prompt(order.options.agent),
+        briefing: Briefing::new(config.system_prompt(agent), agent, &settings, &model),
+        guide: None,
         selection: Selection { place, servers: BTreeSet::new() },
         host,
         order,
@@ -61,13 +66,16 @@ pub(super) async fn prepare<'a>(
     };
 
     recorder.emit(TurnEvent::Stage(Stage::Routing));
-    let Route { servers, cached, ms } = session.route().await;
-    recorder.emit(TurnEvent::Routed { servers: servers.clone(), cached, ms });
-    session.selection.servers = servers;
+    let route = session.route().await;
+    recorder.emit(TurnEvent::Routed { servers: route.servers.clone(), cached: route.cached, ms: route.ms });
+    session.selection.servers.clone_from(&route.servers);
 
     recorder.emit(TurnEvent::Stage(Stage::StartingServers));
     let guard = host.core.begin_turn(host.write_mcp_json(&session.selection, &notify)?);
     session.declare_tools().await?;
+    if session.model.needs_guidance() && !route.shares.is_empty() {
+        session.plan(&route, &config);
+    }
     host.announce_servers();
     Ok((session, guard))
 }
@@ -98,28 +106,54 @@ impl Session<'_> {
     }
 
     async fn route(&self) -> Route {
-        if let Some(named) = &self.order.overrides.servers {
-            let is_optional = |id: &&String| self.catalog.get(id).is_some_and(|server| !server.always_on);
-            return Route {
-                servers: named.iter().filter(is_optional).cloned().collect(),
-                ..Route::default()
-            };
+        let named = self.order.overrides.servers.as_ref();
+        // A guided model needs the kind of task even when the servers are given.
+        let mut route = if named.is_none() || self.model.needs_guidance() {
+            self.ask_router().await
+        } else {
+            Route::default()
+        };
+        if let Some(named) = named {
+            route.servers.clone_from(named);
         }
-        let task = self.recorder.turn().message.text;
-        let router = self.host.router(&self.catalog, &self.settings);
-        let mut route = router
-            .route(&self.model, self.order.chat.project.as_deref(), &task)
-            .await
-            .unwrap_or_else(|problem| {
-                self.notify(Notice::RoutingFailed { cause: problem.message });
-                Route { servers: self.host.selection().servers, ..Route::default() }
-            });
+        if let Some(previous) = self.earlier.last().filter(|_| route.is_follow_up()) {
+            route.servers.extend(previous.servers.iter().cloned());
+        }
         let choices = self.order.options.servers.iter();
         route
             .servers
             .extend(choices.filter(|(_, choice)| **choice == ServerChoice::Pinned).map(|(id, _)| id.clone()));
-        route.servers.retain(|id| self.may_use(id));
         route
+            .servers
+            .retain(|id| self.may_use(id) && self.catalog.get(id).is_some_and(|server| !server.always_on));
+        route
+    }
+
+    async fn ask_router(&self) -> Route {
+        let (task, project) = (self.recorder.turn().message.text, self.order.chat.project.as_deref());
+        let router = self.host.router(&self.catalog, &self.settings);
+        router.route(&self.model, project, &task).await.unwrap_or_else(|problem| {
+            self.notify(Notice::RoutingFailed { cause: problem.message });
+            Route { servers: self.host.selection().servers, ..Route::default() }
+        })
+    }
+
+    fn plan(&mut self, route: &Route, config: &CoreConfig) {
+        let (turn, agent) = (self.recorder.turn(), self.order.options.agent);
+        let servers: Vec<_> =
+            self.catalog.servers().iter().filter(|server| self.may_use(&server.id)).collect();
+        let guide =
+            Guide::plan(route, &servers, &self.briefing.toolbox, &self.workspace, &turn, &self.earlier);
+        // Until a chat needs a tool it is told of none, or a small model would talk about them.
+        if guide.is_done() && self.earlier.iter().chain([&turn]).all(|turn| turn.calls().next().is_none()) {
+            self.briefing = Briefing::new(
+                config.system_prompt_without_tool_rules(agent),
+                agent,
+                &self.settings,
+                &self.model,
+            );
+        }
+        self.guide = Some(guide);
     }
 
     /// Starts this turn's servers. Those of earlier turns stay declared though they are off, and keep
@@ -143,7 +177,7 @@ impl Session<'_> {
                     .notify(Notice::ServerUnavailable { server: server.id.clone(), cause: problem.message }),
             }
         }
-        self.toolbox = toolbox;
+        self.briefing.toolbox = toolbox;
         Ok(())
     }
 }

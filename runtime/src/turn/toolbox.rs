@@ -1,5 +1,7 @@
 //! The tools that a chat's prompt declares, and the way back from a name that the model called.
 
+use std::collections::BTreeSet;
+
 use levpro_catalog::{Catalog, Server, ServerEntry};
 use levpro_prompts::ToolSpec;
 
@@ -51,11 +53,28 @@ impl Toolbox {
     }
 
     pub(super) fn declares(&self, server: &str) -> bool {
-        self.tools.iter().any(|tool| tool.target.server == server)
+        self.of(server).next().is_some()
     }
 
-    pub(super) fn specs(&self) -> Vec<ToolSpec> {
-        self.tools.iter().map(|tool| tool.spec.clone()).collect()
+    pub(super) fn specs_without(&self, servers: &BTreeSet<&str>) -> Vec<ToolSpec> {
+        self.tools
+            .iter()
+            .filter(|tool| !servers.contains(tool.target.server.as_str()))
+            .map(|tool| tool.spec.clone())
+            .collect()
+    }
+
+    /// `is_wanted` gets each tool's own name.
+    pub(super) fn specs_of(&self, server: &str, is_wanted: impl Fn(&str) -> bool) -> Vec<ToolSpec> {
+        self.of(server).filter(|tool| is_wanted(&tool.target.tool)).map(|tool| tool.spec.clone()).collect()
+    }
+
+    pub(super) fn tool_names(&self, server: &str) -> Vec<String> {
+        self.of(server).map(|tool| tool.target.tool.clone()).collect()
+    }
+
+    fn of(&self, server: &str) -> impl Iterator<Item = &DeclaredTool> {
+        self.tools.iter().filter(move |tool| tool.target.server == server)
     }
 
     /// A tool that was not declared is found too, by its server's prefix: the gate then has the last word.

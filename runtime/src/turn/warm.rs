@@ -3,11 +3,12 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use levpro_prompts::{Conversation, Message};
+use levpro_prompts::Message;
 
-use super::history::{History, Omitted, compacted_turns};
+use super::briefing::Briefing;
+use super::history::{Omitted, compacted_turns};
 use super::toolbox::Toolbox;
-use crate::model::{Model, ReplyRequest};
+use crate::model::Model;
 use crate::place::Place;
 use crate::sync::Locked;
 use crate::{ChatId, ChatOptions, Host, ModelChoice, Problem};
@@ -44,32 +45,27 @@ impl Host {
         let _one_at_a_time = self.turn_queue.lock().await;
         let (settings, catalog) = (self.settings.read()?, self.catalog()?);
         let choice @ ModelChoice::Local(_) = self.model_choice(&settings, None)? else { return Ok(()) };
-        let Model::Local(model) = self.model(&settings, Some(&choice)).await? else { return Ok(()) };
-        self.router(&catalog, &settings).warm(&model).await?;
+        let model = self.model(&settings, Some(&choice)).await?;
+        let Model::Local(local) = &model else { return Ok(()) };
+        self.router(&catalog, &settings).warm(local).await?;
 
         // A chat that may never be sent gets no sandbox folder of its own yet.
         let place = project.as_deref().map_or_else(|| Place::nowhere(&self.data), Place::of_project);
         place.open(&self.data)?;
         let earlier = self.store.branch(&chat, None)?;
-        let mut toolbox = Toolbox::new(options.agent);
+        let system = self.core_config(&settings, &place, &|_| {}).system_prompt(options.agent);
+        let mut briefing = Briefing::new(system, options.agent, &settings, &model);
         let ids = Toolbox::servers_of(&catalog, earlier.iter());
         for server in ids.iter().filter_map(|id| catalog.get(id)) {
             if server.always_on || (settings.can_route_to(server) && !options.removes(&server.id)) {
                 let (entry, tools) = self.list_tools(server, &place, false).await?;
-                toolbox.declare(server, &entry, tools);
+                briefing.toolbox.declare(server, &entry, tools);
             }
         }
         let omitted = Omitted { turns: compacted_turns(earlier.iter()), results: 0 };
-        let mut messages = History::of(&earlier, None, omitted).messages;
-        messages.push(Message::User(String::new()));
-        let system = self.core_config(&settings, &place, &|_| {}).system_prompt(options.agent);
-        let conversation = Conversation {
-            system,
-            tools: toolbox.specs(),
-            messages,
-            thinking: settings.preferences.thinking,
-        };
-        let chat = (!earlier.is_empty()).then_some(chat);
-        model.warm(&ReplyRequest { conversation, chat, ..ReplyRequest::default() }).await
+        let mut request = briefing.request(&earlier, None, omitted);
+        request.conversation.messages.push(Message::User(String::new()));
+        request.chat = (!earlier.is_empty()).then_some(chat);
+        local.warm(&request).await
     }
 }
