@@ -30,7 +30,9 @@ pub(super) fn tree(workspace: &Workspace, arguments: &Arguments) -> Reply {
         entries.truncate(room);
         room -= entries.len();
         if !is_cut || !entries.is_empty() {
-            folders.insert(prefix.to_owned(), entries.clone());
+            let subfolders =
+                entries.iter().filter(|entry| entry.kind == EntryKind::Folder).cloned().collect();
+            folders.insert(prefix.to_owned(), std::mem::replace(entries, subfolders));
         }
         if is_cut { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     })?;

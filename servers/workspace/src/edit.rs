@@ -19,7 +19,9 @@ pub enum EditError {
     Ambiguous(Vec<usize>),
     #[error("oldText was not found. Read the file and copy the text exactly.")]
     Missing,
-    #[error("oldText was not found. Copy it exactly. The closest text is at line {line}:\n{text}")]
+    #[error(
+        "oldText was not found. Call edit_file again with the closest text as oldText. It is at line {line}:\n{text}"
+    )]
     Inexact { line: usize, text: String },
     #[error("The file is in {encoding}, which has no {character:?}. Use another character.")]
     Unencodable { encoding: &'static str, character: char },

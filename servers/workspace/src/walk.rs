@@ -1,10 +1,10 @@
 //! Listing folders.
 
 use std::collections::VecDeque;
+use std::io;
 use std::ops::ControlFlow;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use cap_fs_ext::DirExt;
 use cap_std::fs::{Dir, FileType};
 use serde::Serialize;
 
@@ -45,7 +45,7 @@ impl Workspace {
     /// The entries of a folder, sorted by name.
     pub fn list(&self, folder: &str) -> Result<Vec<Entry>, Error> {
         let resolved = self.resolve(folder)?;
-        self.entries(&self.open_folder(&resolved)?, &resolved)
+        self.entries(&self.open_folder(&resolved)?, ".", &resolved)
     }
 
     /// Lists `start` and the folders under it, nearest first. `visit` gets each folder's path from
@@ -70,7 +70,7 @@ impl Workspace {
                 ControlFlow::Continue(())
             };
 
-        let top = self.entries(&self.open_folder(&start)?, &start)?;
+        let top = self.entries(&self.open_folder(&start)?, ".", &start)?;
         if report(String::new(), top, &mut queue).is_break() {
             return Ok(());
         }
@@ -83,8 +83,7 @@ impl Workspace {
                 if name.starts_with('.') && !starts_locked && self.guard.is_locked(&self.root.join(&path)) {
                     continue;
                 }
-                let Ok(dir) = parent.open_dir_nofollow(&name) else { continue };
-                let Ok(entries) = self.entries(&dir, &path) else { continue };
+                let Ok(entries) = self.entries(&parent, &name, &path) else { continue };
                 if report(format!("{prefix}{name}/"), entries, &mut queue).is_break() {
                     return Ok(());
                 }
@@ -93,25 +92,58 @@ impl Workspace {
         Ok(())
     }
 
-    fn entries(&self, dir: &Dir, resolved: &Path) -> Result<Vec<Entry>, Error> {
-        let failed = |source| Error::Io { path: shown(resolved), source };
-        let mut entries = Vec::new();
-        for entry in dir.entries().map_err(failed)? {
-            let entry = entry.map_err(failed)?;
-            let mut kind = entry.file_type().map_or(EntryKind::Special, EntryKind::from);
-            if kind == EntryKind::Special {
-                // Some file systems give no type in a listing.
-                kind = entry.metadata().map_or(kind, |metadata| metadata.file_type().into());
-            }
-            let name =
-                entry.file_name().into_string().unwrap_or_else(|raw| raw.to_string_lossy().into_owned());
-            entries.push(Entry { name, kind });
-        }
-        let folder: PathBuf = self.root.join(resolved);
+    /// Lists the folder `name` in `parent`, whose path is `resolved`.
+    fn entries(&self, parent: &Dir, name: &str, resolved: &Path) -> Result<Vec<Entry>, Error> {
+        let mut entries =
+            read_folder(parent, name).map_err(|source| Error::Io { path: shown(resolved), source })?;
+        let folder = self.root.join(resolved);
         if self.guard.hides_child_of(&folder) {
             entries.retain(|entry| !self.guard.is_hidden(&folder.join(&entry.name)));
         }
         entries.sort_unstable_by(|a, b| a.name.cmp(&b.name));
         Ok(entries)
     }
+}
+
+/// cap-std opens a folder three times to list it, which is a large part of a walk. `name` is one
+/// name from a listing and no link is followed, so this cannot leave `parent` either.
+#[cfg(target_os = "linux")]
+fn read_folder(parent: &Dir, name: &str) -> io::Result<Vec<Entry>> {
+    use std::mem::MaybeUninit;
+
+    use rustix::fs::{AtFlags, FileType, Mode, OFlags, RawDir, openat, statat};
+
+    let flags = OFlags::RDONLY | OFlags::DIRECTORY | OFlags::NOFOLLOW | OFlags::CLOEXEC;
+    let folder = openat(parent, name, flags, Mode::empty())?;
+    let mut buffer = [MaybeUninit::uninit(); 16 << 10];
+    let (mut listing, mut entries) = (RawDir::new(&folder, &mut buffer), Vec::new());
+    while let Some(entry) = listing.next().transpose()? {
+        let name = entry.file_name();
+        if name == c"." || name == c".." {
+            continue;
+        }
+        let kind = match entry.file_type() {
+            // Some file systems give no type in a listing.
+            FileType::Unknown => statat(&folder, name, AtFlags::SYMLINK_NOFOLLOW)
+                .map_or(FileType::Unknown, |status| FileType::from_raw_mode(status.st_mode)),
+            known => known,
+        };
+        let kind = match kind {
+            FileType::RegularFile => EntryKind::File,
+            FileType::Directory => EntryKind::Folder,
+            FileType::Symlink => EntryKind::Link,
+            _ => EntryKind::Special,
+        };
+        entries.push(Entry { name: name.to_string_lossy().into_owned(), kind });
+    }
+    Ok(entries)
+}
+
+#[cfg(not(target_os = "linux"))]
+fn read_folder(parent: &Dir, name: &str) -> io::Result<Vec<Entry>> {
+    let describe = |entry: io::Result<cap_std::fs::DirEntry>| {
+        let entry = entry?;
+        Ok(Entry { name: entry.file_name().to_string_lossy().into_owned(), kind: entry.file_type()?.into() })
+    };
+    cap_fs_ext::DirExt::open_dir_nofollow(parent, name)?.entries()?.map(describe).collect()
 }

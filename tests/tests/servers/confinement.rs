@@ -116,7 +116,11 @@ fn swapping_a_folder_for_a_link_gets_nothing_out() {
                 let tools = ["read_text_file", "write_file", "edit_file", "list_directory", "search_files"];
                 // Until the race has gone both ways many times.
                 for tool in tools.into_iter().cycle() {
-                    let path = if tool.ends_with("_file") { "swapped/file" } else { "swapped" };
+                    let path = match tool {
+                        "list_directory" => "swapped",
+                        "search_files" => ".",
+                        _ => "swapped/file",
+                    };
                     *(if call(&mut client, tool, path, "").is_error { &mut refused } else { &mut worked }) +=
                         1;
                     if worked.min(refused) == 300 {
