@@ -6,5 +6,6 @@ mod composer;
 mod models;
 mod projects;
 mod samples;
+mod snapshots;
 mod support;
 mod transcript;
