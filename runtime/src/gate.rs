@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use levpro_catalog::ServerEntry;
+use serde_json::{Map, Value};
 
 use crate::{Agent, ApprovalReason};
 
@@ -82,6 +83,16 @@ pub(crate) fn is_obeyed(path: &Path) -> bool {
     names.iter().any(|name| among(OBEYED_NAMES, name) || among(&INSTRUCTION_FILES, name))
         || names.last().is_some_and(|name| name == ".config")
         || names.windows(2).any(|pair| pair[0] == ".config" && among(&OBEYED_CONFIG_FOLDERS, &pair[1]))
+}
+
+/// The paths in a call, in every spelling that the bundled servers accept: `Path`, `["a.txt"]`.
+pub(crate) fn paths_among(arguments: &Map<String, Value>) -> impl Iterator<Item = &str> {
+    let is_path =
+        |key: &str| ["path", "source", "destination"].contains(&key.replace('_', "").to_lowercase().as_str());
+    arguments
+        .iter()
+        .filter(move |(key, _)| is_path(key))
+        .filter_map(|(_, value)| std::iter::successors(Some(value), |value| value.get(0)).last()?.as_str())
 }
 
 #[cfg(test)]

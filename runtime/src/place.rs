@@ -82,10 +82,6 @@ pub(crate) fn canonical_folder(path: &Path) -> Result<PathBuf, Problem> {
     }
 }
 
-pub(crate) fn holds_home(folder: &Path) -> bool {
-    dirs::home_dir().and_then(|home| home.canonicalize().ok()).is_some_and(|home| home.starts_with(folder))
-}
-
 /// Whether this name holds generated or fetched files, which nobody means when they speak of their own.
 pub(crate) fn is_clutter(name: &str) -> bool {
     [".git", ".sandbox", ".venv", "venv", "node_modules", "target", "__pycache__", ".idea", ".DS_Store"]

@@ -135,6 +135,11 @@ impl ScriptedModel {
         self
     }
 
+    /// Drops the replies that a stopped turn never asked for.
+    pub fn clear_replies(&self) {
+        self.script().replies.clear();
+    }
+
     /// The bodies of the chat requests so far.
     pub fn requests(&self) -> Vec<Value> {
         self.script().requests.clone()

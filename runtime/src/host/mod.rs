@@ -8,7 +8,7 @@ mod models;
 mod projects;
 mod servers;
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
@@ -35,11 +35,22 @@ pub struct Options {
     /// Whether a [`crate::Runtime`] installs the catalog's missing packages when it starts.
     pub install_packages: bool,
     pub clock: Arc<dyn Clock>,
+    /// The user's home, which is searched for other apps' models and is opened only once confirmed.
+    pub home: Option<PathBuf>,
+    /// Laid over this process's environment for the servers that it starts.
+    pub server_environment: BTreeMap<String, String>,
 }
 
 impl Options {
     pub fn new(data_folder: DataFolder, executable: PathBuf) -> Self {
-        Self { data_folder, executable, install_packages: false, clock: Arc::new(SystemClock) }
+        Self {
+            data_folder,
+            executable,
+            install_packages: false,
+            clock: Arc::new(SystemClock),
+            home: dirs::home_dir(),
+            server_environment: BTreeMap::new(),
+        }
     }
 }
 
@@ -56,6 +67,7 @@ pub struct Host {
     pub(crate) tasks: TaskTracker,
     pub(crate) closing: CancellationToken,
     executable: PathBuf,
+    home: Option<PathBuf>,
     events: EventSink,
     loaded_model: ModelSlot,
     /// What this process last wrote to mcp.json.
@@ -71,13 +83,13 @@ impl Host {
         options: Options,
         on_event: impl Fn(Event) + Send + Sync + 'static,
     ) -> Result<Arc<Self>, Problem> {
-        let Options { data_folder: data, executable, clock, .. } = options;
+        let Options { data_folder: data, executable, clock, home, server_environment, .. } = options;
         let events: EventSink = Arc::new(on_event);
         let store = data.lock().map_err(Problem::from).and_then(|_lock| Store::open(&data.chats_db()))?;
         let host = Arc::new(Self {
             store,
             settings: SettingsFile { data: data.clone(), events: events.clone() },
-            core: Core::new(data.clone(), clock.clone(), events.clone()),
+            core: Core::new(data.clone(), server_environment, clock.clone(), events.clone()),
             live_turns: LiveTurns::default(),
             turn_queue: tokio::sync::Mutex::default(),
             warming: Mutex::default(),
@@ -91,6 +103,7 @@ impl Host {
             data,
             clock,
             executable,
+            home,
             events,
         });
         host.ensure_files()?;

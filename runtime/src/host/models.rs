@@ -17,7 +17,7 @@ impl Host {
             recommended: models::recommended(),
             listed: models::list().iter().map(|model| (model, model.fit())).collect(),
             installed: models::installed(&self.data),
-            found: dirs::home_dir().map(models::found_elsewhere).unwrap_or_default(),
+            found: self.home.as_ref().map(models::found_elsewhere).unwrap_or_default(),
         }
     }
 

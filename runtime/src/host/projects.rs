@@ -7,7 +7,7 @@ use levpro_workspace::{Editor, EntryKind, Workspace};
 
 use super::Selection;
 use crate::gate::INSTRUCTION_FILES;
-use crate::place::{Place, canonical_folder, holds_home, instructions_file, is_clutter};
+use crate::place::{Place, canonical_folder, instructions_file, is_clutter};
 use crate::{Event, FolderEntry, Host, Problem, ProblemKind, Project};
 
 const MAX_FOUND: usize = 20;
@@ -21,7 +21,8 @@ impl Host {
     /// Whether the user has yet to agree to expose their home folder, which lies in this one.
     pub fn needs_confirmation(&self, path: &Path) -> Result<bool, Problem> {
         let path = canonical_folder(path)?;
-        Ok(holds_home(&path) && !self.store.projects()?.contains(&path))
+        let home = self.home.as_ref().and_then(|home| home.canonicalize().ok());
+        Ok(home.is_some_and(|home| home.starts_with(&path)) && !self.store.projects()?.contains(&path))
     }
 
     /// Returns the project's canonical path.

@@ -5,7 +5,7 @@
 //! that may not restart starts what it lacks beside the others, and never gets another workspace's server.
 
 use std::collections::{BTreeMap, HashMap};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
 use chrono::{DateTime, TimeDelta, Utc};
@@ -23,6 +23,7 @@ pub(crate) type Servers = BTreeMap<String, ServerEntry>;
 
 pub(crate) struct Core {
     data: DataFolder,
+    environment: BTreeMap<String, String>,
     clock: Arc<dyn Clock>,
     events: EventSink,
     state: Mutex<State>,
@@ -39,14 +40,21 @@ struct State {
     in_turn: bool,
     last_restart: Option<DateTime<Utc>>,
     last_errors: HashMap<String, String>,
+    /// The folders that the running servers opened.
+    roots: HashMap<PathBuf, same_file::Handle>,
 }
 
 /// Holds restarts back until it is dropped.
 pub(crate) struct TurnGuard<'a>(&'a Core);
 
 impl Core {
-    pub(crate) fn new(data: DataFolder, clock: Arc<dyn Clock>, events: EventSink) -> Self {
-        Self { data, clock, events, state: Mutex::default(), changed: Notify::new() }
+    pub(crate) fn new(
+        data: DataFolder,
+        environment: BTreeMap<String, String>,
+        clock: Arc<dyn Clock>,
+        events: EventSink,
+    ) -> Self {
+        Self { data, environment, clock, events, state: Mutex::default(), changed: Notify::new() }
     }
 
     /// Takes the servers that were written to mcp.json.
@@ -79,7 +87,10 @@ impl Core {
     /// A server that stops when it is dropped, for listing the tools of one that is switched off.
     pub(crate) async fn start_unpooled(&self, id: &str, entry: &ServerEntry) -> Result<Connection, Problem> {
         tracing::info!("starting the server {id}");
-        let started = Connection::start(id, entry, ServerLog::new(&self.data, id)).await;
+        let env = self.environment.clone().into_iter().chain(entry.env.clone()).collect();
+        let started =
+            Connection::start(id, &ServerEntry { env, ..entry.clone() }, ServerLog::new(&self.data, id))
+                .await;
         self.note_outcome(id, started.as_ref().err());
         started
     }
@@ -115,11 +126,21 @@ impl Core {
 
     /// Stops the servers of a workspace that is going away. Their folder handles would be stale.
     pub(crate) fn release(&self, workspace: &Path) {
-        let is_kept =
-            |entry: &ServerEntry| entry.args.iter().all(|argument| Path::new(argument) != workspace);
         let mut state = self.state.locked();
-        state.running.retain(|(_, entry), _| is_kept(entry));
-        state.wanted.retain(|_, entry| is_kept(entry));
+        state.running.retain(|(_, entry), _| !works_in(entry, workspace));
+        state.wanted.retain(|_, entry| !works_in(entry, workspace));
+        state.roots.remove(workspace);
+    }
+
+    /// Stops the servers that still hold an earlier folder of this name, since deleted or moved.
+    pub(crate) fn release_if_replaced(&self, workspace: &Path) {
+        let Ok(folder) = same_file::Handle::from_path(workspace) else { return };
+        let State { roots, running, .. } = &mut *self.state.locked();
+        if roots.get(workspace).is_some_and(|known| *known != folder) {
+            running.retain(|(_, entry), _| !works_in(entry, workspace));
+        }
+        roots.retain(|root, _| running.keys().any(|(_, entry)| works_in(entry, root)));
+        roots.insert(workspace.to_owned(), folder);
     }
 
     pub(crate) fn stop_all(&self) {
@@ -151,6 +172,10 @@ impl Core {
         (self.events)(Event::CoreRestarted { stopped, started });
         missing
     }
+}
+
+fn works_in(entry: &ServerEntry, workspace: &Path) -> bool {
+    entry.args.iter().any(|argument| Path::new(argument) == workspace)
 }
 
 impl State {

@@ -147,9 +147,7 @@ impl Session<'_> {
         }
         let instructions: Vec<_> =
             INSTRUCTION_FILES.iter().filter_map(|name| self.workspace.resolve(name).ok()).collect();
-        let paths =
-            ["path", "source", "destination"].into_iter().filter_map(|key| arguments.get(key)?.as_str());
-        paths.into_iter().find_map(|path| {
+        gate::paths_among(arguments).find_map(|path| {
             let target = self.workspace.resolve(path).ok();
             let is_obeyed = gate::is_obeyed(Path::new(path))
                 || target.as_ref().is_some_and(|target| {

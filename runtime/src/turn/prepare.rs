@@ -45,6 +45,7 @@ pub(super) async fn prepare<'a>(
     let (settings, catalog) = (host.settings.read()?, host.catalog()?);
     let place = Place::of_chat(&host.data, &order.chat.id, order.chat.project.as_deref());
     let workspace = place.open(&host.data)?;
+    host.core.release_if_replaced(&place.root);
     let mut earlier = host.store.branch(&order.chat.id, Some(&recorder.id))?;
     earlier.pop();
 

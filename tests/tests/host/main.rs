@@ -1,0 +1,19 @@
+//! The host, with real servers: through its commands and events, and through the command line.
+
+#![cfg(target_os = "linux")]
+#![allow(clippy::unwrap_used, reason = "helpers of tests fail as tests do")]
+
+mod approval;
+mod chats;
+mod command_line;
+mod context;
+mod context7;
+mod data_folder;
+mod failures;
+mod prompt;
+mod real_model;
+mod restarts;
+mod routing;
+mod sandboxes;
+mod support;
+mod turn_loop;

@@ -1,0 +1,122 @@
+//! The loop between the model and its tools, and the ways in which it ends.
+
+use levpro_runtime::{
+    Ask, CallStatus, Command, EndReason, Event, Input, Notice, Stage as Waiting, TurnEvent,
+};
+use levpro_tests::Reply;
+use serde_json::json;
+use tokio_util::sync::CancellationToken;
+
+use crate::support::{Stage, eventually, notices, results};
+
+const LIST: &str = "mcp_filesystem_list_directory";
+
+#[test]
+fn the_same_call_with_the_same_result_twice_ends_tool_use() {
+    let stage = Stage::new();
+    let list = || Reply::call(LIST, json!({ "path": "." }));
+    let write = Reply::call("mcp_filesystem_write_file", json!({ "path": "new", "content": "" }));
+    stage
+        .model
+        .reply(list())
+        .reply(write)
+        .reply(list())
+        .reply(list())
+        .reply(Reply::text("One file.").and_call(LIST, json!({})));
+    let (_, turn) = stage.app().ask(None, "Look");
+    assert_eq!(
+        (turn.calls().count(), notices(&turn), turn.reply()),
+        (4, vec![Notice::ToolUseEnded], "One file.".into())
+    );
+    assert_eq!(stage.model.last_request()["tool_choice"], "none");
+}
+
+#[test]
+fn the_calls_of_one_turn_are_capped() {
+    let stage = Stage::new();
+    let burst = (0..40)
+        .fold(Reply::default(), |reply, number| reply.and_call(LIST, json!({ "path": number.to_string() })));
+    stage.model.reply(burst).reply(Reply::text("Nothing found."));
+    let (_, turn) = stage.app().ask(None, "Look everywhere");
+    assert_eq!((turn.calls().count(), notices(&turn)), (25, vec![Notice::ToolUseEnded]));
+}
+
+#[test]
+fn a_fumbled_call_is_answered_with_how_to_retry_but_not_for_ever() {
+    let stage = Stage::new();
+    let mut app = stage.app();
+    let broken = || Reply::default().and_raw_call(LIST, "{\"path\": ");
+    stage.model.reply(broken()).reply(Reply::call("list_dir", json!({})));
+    stage.script_call("list_directory", json!({ "path": "." }));
+    let (_, turn) = app.ask(None, "Look");
+    assert!(stage.messages()[2].contains("not valid JSON"));
+    assert!(
+        matches!(results(&turn)[..], [(CallStatus::Refused, advice), (CallStatus::Succeeded, _)] if advice.contains(LIST))
+    );
+
+    stage.model.reply(broken()).reply(broken()).reply(broken()).reply(Reply::text("I give up."));
+    assert_eq!(notices(&app.ask(None, "Look again").1), [Notice::ToolUseEnded]);
+}
+
+#[test]
+fn an_empty_reply_is_asked_for_once_more_and_then_reported() {
+    let stage = Stage::new();
+    stage.model.reply(Reply::text(" ")).reply(Reply::default());
+    assert_eq!(notices(&stage.app().ask(None, "Hi").1), [Notice::NoAnswer]);
+}
+
+#[test]
+fn a_stopped_reply_is_kept_and_can_be_continued() {
+    let stage = Stage::new();
+    let mut app = stage.app();
+    stage
+        .model
+        .reply(Reply::text("Once").held_until(&CancellationToken::new()))
+        .reply(Reply::text("upon a time").cut());
+    let chat = app.start(None, "Tell a story");
+    app.wait_for_text();
+    assert_eq!(app.open(Command::OpenChat(chat.clone())).turns[0].reply(), "Once");
+    app.send(Command::Stop(chat.clone()));
+    assert_eq!(app.finish().outcome.unwrap().reason, EndReason::Cancelled);
+
+    app.submit(Ask { input: Input::Continue, ..Ask::message(chat.clone(), None, "") });
+    let continued = app.finish();
+    assert_eq!(stage.messages()[2], "Once");
+    assert_eq!(continued.outcome.as_ref().unwrap().reason, EndReason::Length);
+    assert_eq!(app.open(Command::OpenChat(chat)).turns, [continued]);
+}
+
+#[test]
+fn stop_ends_running_code() {
+    let stage = Stage::new();
+    let folder = stage.folder("a", &[]);
+    stage.levpro(&["grants", "add", "code-sandbox"]);
+    let mut app = stage.app();
+    stage.script_code("touch started; sleep 600");
+    let chat = app.start(Some(&folder), "Wait");
+    eventually(|| folder.join(".sandbox/started").exists());
+    app.send(Command::Stop(chat.clone()));
+    assert_eq!(results(&app.finish())[0].0, CallStatus::Cancelled);
+
+    // The sandbox runs one call at a time, so this one proves that the first is gone.
+    stage.model.clear_replies();
+    stage.script_code("echo free");
+    assert_eq!(results(&app.ask_in(&chat, "Again"))[0].1, "free");
+}
+
+#[test]
+fn a_message_in_another_chat_is_stored_at_once_and_waits_its_turn() {
+    let stage = Stage::new();
+    let mut app = stage.app();
+    let release = CancellationToken::new();
+    stage.model.reply(Reply::text("First.").held_until(&release)).reply(Reply::text("Second."));
+    app.start(None, "One");
+    app.wait_for_text();
+    let waiting = app.start(None, "Two");
+    app.wait(|event| matches!(event, Event::Turn { chat, event: TurnEvent::Stage(Waiting::Queued), .. } if *chat == waiting).then_some(()));
+    assert_eq!((stage.levpro(&["chats", "list"]).out.lines().count(), stage.model.requests().len()), (2, 1));
+    release.cancel();
+    let mut replies = [app.finish().reply(), app.finish().reply()];
+    replies.sort();
+    assert_eq!(replies, ["First.", "Second."]);
+}
