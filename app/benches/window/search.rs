@@ -55,7 +55,7 @@ fn fill(path: &Path) -> Outcome<()> {
 pub(crate) fn measure(report: &mut Report) -> Outcome<()> {
     let home = tempfile::tempdir()?;
     let data = DataFolder::open(home.path().join("data"))?;
-    let options = Options::new(data.clone(), std::env::current_exe()?);
+    let options = Options { home: None, ..Options::new(data.clone(), std::env::current_exe()?) };
     drop(Runtime::start(options.clone(), drop)?);
     fill(&data.chats_db())?;
 
@@ -81,6 +81,7 @@ pub(crate) fn measure(report: &mut Report) -> Outcome<()> {
         ("a word in every message", word(1)),
         ("two common words", format!("{} {}", word(1), word(2))),
         ("the first letter typed", "t".to_owned()),
+        ("four letters typed", "tare".to_owned()),
     ] {
         let times = (0..9).map(|_| search(&query)).collect::<Outcome<_>>()?;
         report.at_most(&format!("Search, {name}"), percentile(times, 50), 50.0, "ms");

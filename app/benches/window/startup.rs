@@ -89,8 +89,8 @@ fn resident_mib(process: u32) -> Outcome<f64> {
 /// A data folder as after the first run: a model is chosen, and there is no package left to install.
 fn prepare(home: &Path) -> Outcome<()> {
     use levpro_runtime::{Command, ModelChoice, Options, Runtime};
-    let runtime =
-        Runtime::start(Options::new(DataFolder::open(home.join("data"))?, env::current_exe()?), drop)?;
+    let options = Options::new(DataFolder::open(home.join("data"))?, env::current_exe()?);
+    let runtime = Runtime::start(Options { home: None, ..options }, drop)?;
     let choice =
         ModelChoice::Endpoint { url: "http://127.0.0.1/v1".into(), model: Some("never asked".into()) };
     runtime.send(Command::UseModel { choice, api_key: None });

@@ -29,8 +29,8 @@ CREATE TABLE turns (
 ) STRICT;
 CREATE INDEX turns_by_chat ON turns (chat, seq, id, parent);
 
--- Its rowid is the turn's seq.
-CREATE VIRTUAL TABLE turn_words USING fts5 (text, tokenize = 'unicode61 remove_diacritics 2');
+-- Its rowid is the turn's seq. Search runs on every key, so the first letters have indexes of their own.
+CREATE VIRTUAL TABLE turn_words USING fts5 (text, tokenize = 'unicode61 remove_diacritics 2', prefix = '1 2 3');
 CREATE TRIGGER forget_words AFTER DELETE ON turns BEGIN
     DELETE FROM turn_words WHERE rowid = old.seq;
 END;

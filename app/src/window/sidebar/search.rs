@@ -32,14 +32,10 @@ fn show_hit(ui: &mut Ui, hit: &SearchHit, query: &str) -> bool {
     let (colors, width) = (colors(ui), ui.available_width() - 16.0);
     let terms: Vec<_> = query.split_whitespace().map(str::to_lowercase).collect();
     let matches = |word: &str| terms.iter().any(|term| word.to_lowercase().contains(term));
-    let excerpt = hit.excerpt.replace(MARKDOWN_MARKS, "");
-    let words: Vec<_> = excerpt.split_whitespace().collect();
-    // Two lines are few, so they start just before the match.
-    let skipped = words.iter().position(|word| matches(word)).unwrap_or(0).saturating_sub(3);
 
     let mut excerpt = LayoutJob::default();
     (excerpt.wrap.max_width, excerpt.wrap.max_rows) = (width, 2);
-    for word in (skipped > 0).then_some(&"…").into_iter().chain(&words[skipped..]) {
+    for word in hit.excerpt.replace(MARKDOWN_MARKS, "").split_whitespace() {
         let (font, color) =
             if matches(word) { (semibold(CAPTION), colors.accent) } else { (regular(CAPTION), colors.muted) };
         excerpt.append(
