@@ -4,7 +4,7 @@ use std::error::Error;
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::mpsc::{self, Receiver, Sender};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 use std::{env, thread};
 
 use egui::{Context, Ui, ViewportBuilder};
@@ -15,6 +15,8 @@ use super::{APP_ICON, APP_NAME, Answer, Output, Saved, Window, install_theme};
 
 /// Tokens that come within this time share a frame, which leaves the cores to the model.
 const STREAM_FRAME: Duration = Duration::from_millis(50);
+
+const SAVE_INTERVAL: Duration = Duration::from_secs(2);
 
 /// Runs the window until it is closed, with `folder` opened in it.
 pub fn run(folder: Option<PathBuf>) -> ExitCode {
@@ -62,7 +64,8 @@ fn open(folder: Option<PathBuf>) -> Result<(), Box<dyn Error>> {
         let saved = creation.storage.and_then(|storage| eframe::get_value(storage, Saved::KEY));
         let (answer_sender, answers) = mpsc::channel();
         let window = Window::new(saved.unwrap_or_default());
-        Ok(Box::new(App { window, runtime, events, answer_sender, answers }) as Box<dyn eframe::App>)
+        Ok(Box::new(App { window, runtime, events, answer_sender, answers, save_due: None })
+            as Box<dyn eframe::App>)
     };
     eframe::run_native_ext(APP_NAME, native, Some(ctx), Box::new(create)).map_err(no_window)
 }
@@ -84,6 +87,8 @@ struct App {
     events: Receiver<Event>,
     answer_sender: Sender<Answer>,
     answers: Receiver<Answer>,
+    /// When a frame is needed to save what was typed.
+    save_due: Option<Instant>,
 }
 
 impl App {
@@ -117,14 +122,25 @@ impl eframe::App for App {
         }
         self.window.show(ui);
         self.pass_on_outputs(ui);
+        // eframe saves only after a frame, and a logout ends the process with no last save.
+        let writes = |event: &_| {
+            matches!(event, egui::Event::Key { .. } | egui::Event::Paste(_) | egui::Event::Ime(_))
+        };
+        if ui.input(|input| input.events.iter().any(writes)) {
+            self.save_due = Some(Instant::now() + SAVE_INTERVAL);
+        }
+        if let Some(wait) = self.save_due.and_then(|due| due.checked_duration_since(Instant::now())) {
+            ui.request_repaint_after(wait);
+        }
     }
 
     fn save(&mut self, storage: &mut dyn eframe::Storage) {
         eframe::set_value(storage, Saved::KEY, &self.window.saved());
+        self.save_due = None;
     }
 
     fn auto_save_interval(&self) -> Duration {
-        Duration::from_secs(2)
+        SAVE_INTERVAL
     }
 
     fn persist_egui_memory(&self) -> bool {

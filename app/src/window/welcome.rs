@@ -7,7 +7,7 @@ use super::action::{Action, Actions};
 use super::shortcuts::Shortcut;
 use super::state::State;
 use super::theme::{HEADING, TITLE};
-use super::widgets::{Icon, Row, centered_column, heading, logo, muted};
+use super::widgets::{Icon, Row, card, centered_column, heading, logo, muted};
 use super::wording::{file_name, short_path};
 
 pub(crate) fn show(ui: &mut Ui, state: &State, actions: &mut Actions) {
@@ -30,7 +30,7 @@ pub(crate) fn show(ui: &mut Ui, state: &State, actions: &mut Actions) {
             ui.add_space(16.0);
             ui.spacing_mut().item_spacing.y = 2.0;
             if state.missing_folder().is_none() {
-                suggestions(ui, state, actions);
+                card(ui, 4, |ui| suggestions(ui, state, actions));
             }
         });
     });

@@ -15,7 +15,9 @@ pub(crate) fn file_name(path: &Path) -> String {
 
 /// With the home folder as `~`.
 pub(crate) fn short_path(path: &Path) -> String {
-    match std::env::home_dir().and_then(|home| path.strip_prefix(home).ok()) {
+    // A container may have the root for its home.
+    let home = std::env::home_dir().filter(|home| home.parent().is_some());
+    match home.and_then(|home| path.strip_prefix(home).ok()) {
         Some(inside) => Path::new("~").join(inside).display().to_string(),
         None => path.display().to_string(),
     }

@@ -145,7 +145,8 @@ impl App {
         let folder = tempfile::tempdir().expect("a temporary folder");
         let data = DataFolder::open(folder.path().join("data")).expect("a data folder");
         let (sender, events) = mpsc::channel();
-        let options = Options::new(data, env!("CARGO_BIN_EXE_levpro").into());
+        let home = Some(folder.path().join("home"));
+        let options = Options { home, ..Options::new(data, env!("CARGO_BIN_EXE_levpro").into()) };
         let runtime = Runtime::start(options, move |event| drop(sender.send(event))).expect("a runtime");
         runtime.send(Command::SetPreferences(samples::settings("en").preferences));
         let screen = Screen::blank([1000.0, 1000.0], Saved::default());

@@ -61,6 +61,31 @@ fn the_stream_is_followed_only_from_the_bottom() {
 }
 
 #[test]
+fn a_new_turn_is_followed_however_far_it_moves_the_end() {
+    let mut screen = Screen::new();
+    let (chat, last) = long_chat(&mut screen, 50);
+    let turn =
+        Box::new(samples::turn("Next.", vec![Entry::Text("A long answer.\n\n".repeat(200) + "The end.")]));
+    screen.receive([Event::TurnStarted { chat, after: Some(last), turn }]);
+    screen.draw();
+    assert!(screen.shows("The end.") && !screen.shows("Go to the latest message"));
+}
+
+#[test]
+fn a_card_unfolds_below_its_row() {
+    let mut screen = Screen::new();
+    let code = serde_json::json!({ "code": format!("import os\n{}", "print(1)\n".repeat(12)) });
+    let entries =
+        vec![Entry::Text("Text.\n\n".repeat(40)), samples::call("code-sandbox", "execute", code, &[])];
+    samples::open_chat(&mut screen, "Run", vec![samples::turn("Run it", entries)]);
+    let row = |screen: &Screen| screen.control("Run Python code print(1)").unwrap().rect();
+    let before = row(&screen);
+    screen.click("Run Python code print(1)");
+    assert!(screen.shows("import os"));
+    assert_eq!(row(&screen), before);
+}
+
+#[test]
 fn scrolling_up_through_unmeasured_turns_moves_by_exactly_the_wheel() {
     let mut screen = Screen::new();
     long_chat(&mut screen, 200);

@@ -101,7 +101,7 @@ impl Host {
         target: PathBuf,
     ) -> Result<(), Problem> {
         write_atomically(&target, &self.chat(chat.as_str())?.export(format)).map_err(|error| {
-            ProblemKind::Storage
+            ProblemKind::BadRequest
                 .because(format!("{} cannot be written: {error}. Choose another place.", target.display()))
         })?;
         self.emit(Event::Exported(target));

@@ -134,6 +134,10 @@ impl Host {
         Ok(found)
     }
 
+    pub fn read_project_file(&self, project: &Path, path: &str) -> Result<String, Problem> {
+        self.workspace(project)?.read_text(path).map_err(unusable)
+    }
+
     pub(super) fn read_instructions(&self, project: &Path) -> Result<String, Problem> {
         let workspace = self.workspace(project)?;
         instructions_file(&workspace)

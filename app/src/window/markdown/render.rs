@@ -78,8 +78,10 @@ fn list(ui: &mut Ui, first_number: Option<u64>, items: &mut [Item]) {
 pub(super) fn layout(ui: &Ui, spans: &[Span], face: Face, width: f32) -> Arc<Galley> {
     let mut job = LayoutJob::default();
     job.wrap.max_width = width;
-    for span in spans {
-        job.append(&span.text, 0.0, format(&span.style, face, colors(ui)));
+    for (index, span) in spans.iter().enumerate() {
+        // The background of code reaches past its letters, and would swallow the space beside it.
+        let at_edge = index > 0 && spans[index - 1].style.code != span.style.code;
+        job.append(&span.text, if at_edge { 3.0 } else { 0.0 }, format(&span.style, face, colors(ui)));
     }
     ui.painter().layout_job(job)
 }

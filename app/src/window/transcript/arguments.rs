@@ -29,9 +29,9 @@ pub(crate) fn describe_call(server: &str, tool: &str, arguments: &Value) -> (Str
             (t!("tool-list"), Some(text("path")).filter(|path| path != ".").unwrap_or_default())
         }
         ("code-sandbox", "execute") if code_language(arguments) == "python" => {
-            (t!("tool-python"), text("code"))
+            (t!("tool-python"), gist(arguments))
         }
-        ("code-sandbox", "execute") => (t!("tool-shell"), text("code")),
+        ("code-sandbox", "execute") => (t!("tool-shell"), gist(arguments)),
         ("code-sandbox", "install_library") => (t!("tool-install"), text("name")),
         ("code-sandbox", "remove_library") => (t!("tool-uninstall"), text("name")),
         ("code-sandbox", "lint_errors") => (t!("tool-lint"), text("path")),
@@ -41,6 +41,15 @@ pub(crate) fn describe_call(server: &str, tool: &str, arguments: &Value) -> (Str
         ("context7", "query-docs") => (t!("tool-docs"), text("query")),
         _ => (tool.replace(['_', '-'], " "), server.to_owned()),
     }
+}
+
+/// The first line of code that says something about it.
+fn gist(arguments: &Value) -> String {
+    let is_preamble = |line: &&str| {
+        line.is_empty() || ["import ", "from ", "#!", "```"].iter().any(|start| line.starts_with(start))
+    };
+    let mut lines = arguments["code"].as_str().unwrap_or_default().lines().map(str::trim);
+    lines.find(|line| !is_preamble(line)).unwrap_or_default().to_owned()
 }
 
 fn code_language(arguments: &Value) -> String {

@@ -58,12 +58,18 @@ impl Transcript {
         let view = ui.max_rect();
         let wanted = self.wanted_offset(ui, view.height());
 
+        // egui would take a jump past the last frame's end for a stretch, and spring back.
+        ui.spacing_mut().scroll.kinetic.rubber_band = false;
         let area = ScrollArea::vertical().auto_shrink(false).vertical_scroll_offset(wanted);
         let shown = area.show_viewport(ui, |ui, viewport| self.show_slots(ui, viewport, state, actions));
         let (offset, end) = (shown.state.clamped_offset().y, (shown.content_size.y - view.height()).max(0.0));
 
         let scrolled_up = offset < wanted.min(end) - 0.5;
-        self.following = !scrolled_up && (self.following || offset >= end - 2.0);
+        let scrolled_to_end = offset > self.offset && offset >= end - 2.0;
+        // What a click unfolds must open below the pointer, not push its own row away.
+        let clicked = ui.rect_contains_pointer(view) && ui.input(|input| input.pointer.any_click());
+        let is_reading = clicked && !state.is_busy(&state.chat.id);
+        self.following = !scrolled_up && !is_reading && (self.following || scrolled_to_end);
         self.offset = offset + shown.inner;
         if shown.inner != 0.0 {
             ui.request_discard("turns above the view were measured");

@@ -39,6 +39,7 @@ impl TurnView {
     pub(super) fn show(&mut self, ui: &mut Ui, turn: &Turn, state: &State, actions: &mut Actions) {
         let running = state.running.get(&turn.id);
         let is_last = state.chat.turns.last().is_some_and(|last| last.id == turn.id);
+        ui.spacing_mut().item_spacing.y = 10.0;
         ui.push_id("message", |ui| self.message.show(ui, turn, state, actions));
         for (index, entry) in turn.entries.iter().enumerate().filter(|(_, entry)| is_shown(entry)) {
             let is_growing = running.is_some() && index + 1 == turn.entries.len();
@@ -151,9 +152,9 @@ fn figures(ui: &mut Ui, outcome: &Outcome) {
         EndReason::Cancelled => Some(t!("reply-stopped")),
         EndReason::Stop | EndReason::Error => None,
     };
-    let speed = outcome
-        .tokens_per_second
-        .map(|speed| t!("tokens-per-second", amount = wording::decimal(speed.into(), 1)));
+    let speed = outcome.tokens_per_second.map(|speed| {
+        t!("tokens-per-second", amount = wording::decimal(speed.into(), usize::from(speed < 100.0)))
+    });
     let line = ending.into_iter().chain(speed).collect::<Vec<_>>().join(" · ");
     caption(ui, line).on_hover_ui(|ui| {
         ui.label(t!(
