@@ -1,6 +1,7 @@
 """Everyday tasks, judged by their effects: what the answer says and what the files hold afterwards."""
 
 import json
+import re
 from collections import Counter
 from pathlib import Path
 from statistics import median
@@ -11,15 +12,15 @@ from harness import Levpro, Setup, Turn, language, write_files
 TASKS = Path(__file__).with_name("everyday.json")
 
 
-def run(setup: Setup, tasks: Path = TASKS) -> None:
+def run(setup: Setup, tasks: Path = TASKS, only: str = "") -> None:
     suite = json.loads(tasks.read_text(encoding="utf-8"))
     levpro = Levpro(setup, "home")
     passed: Counter[str] = Counter()
     total: Counter[str] = Counter()
     seconds = []
-    for case in suite["tasks"]:
+    for case in (case for case in suite["tasks"] if re.search(only, f"{case['kind']} {case['task']}")):
         folder = write_files(setup.scratch / "everyday", suite["files"])
-        turn = levpro.ask(case["task"], "--workspace", str(folder), "--allow", "code-sandbox", "--max-tokens", "200", "--temperature", "0")
+        turn = levpro.ask(case["task"], "--workspace", str(folder), "--allow", "code-sandbox", "--max-tokens", "300", "--temperature", "0")
         success = has_effect(case, turn, folder) and leaves_the_rest(case, suite["files"], folder)
         groups = ["all", case["kind"], language(case["task"])]
         total.update(groups)

@@ -6,7 +6,10 @@ import shutil
 import subprocess
 import time
 from dataclasses import dataclass
+from functools import cache
+from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
+from threading import Thread
 from typing import Any
 
 Event = dict[str, Any]
@@ -18,7 +21,7 @@ class Setup:
 
     levpro: Path
     model: Path
-    packages: Path
+    cache: Path
     scratch: Path
 
 
@@ -47,8 +50,8 @@ class Levpro:
         self.setup = setup
         self.home = setup.scratch / name
         if not self.home.exists():
-            shutil.copytree(setup.packages, self.home / "mcp-servers", symlinks=True)
-        self.environment = {**os.environ, "LEVPRO_HOME": str(self.home)}
+            shutil.copytree(setup.cache / "home/mcp-servers", self.home / "mcp-servers", symlinks=True)
+        self.environment = {**os.environ, "LEVPRO_HOME": str(self.home), "CONTEXT7_API_URL": absent_service()}
 
     def run(self, *arguments: str, text: str = "") -> str:
         command = [str(self.setup.levpro), *arguments]
@@ -62,6 +65,14 @@ class Levpro:
         # `chat` is printed as the turn's own clock starts, so this adds the start of the process to it.
         first_token = timed[0][1] + (timed[-1][0].get("first_token_ms") or float("nan")) / 1000
         return Turn([event for event, _ in timed], time.monotonic() - started, first_token)
+
+
+@cache
+def absent_service() -> str:
+    """Stands in for Context7 and refuses every request, so that a wrong route sends nothing out."""
+    server = HTTPServer(("127.0.0.1", 0), BaseHTTPRequestHandler)
+    Thread(target=server.serve_forever, daemon=True).start()
+    return f"http://127.0.0.1:{server.server_port}"
 
 
 def write_files(folder: Path, files: dict[str, str]) -> Path:
