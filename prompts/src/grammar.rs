@@ -14,6 +14,11 @@ use crate::{ToolSpec, json};
 /// Ends a list of calls even when the model has fallen into a loop.
 const MOST_CALLS_IN_A_LIST: usize = 8;
 
+/// A schema keyword of our own, for steering grammars: a list has exactly one item.
+pub const ONE_ITEM: &str = "levproOneItem";
+/// The same: how a string must begin.
+pub const STARTS_WITH: &str = "levproStartsWith";
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct CallGrammar {
     /// The grammar governs what follows this text. With none it governs the whole reply, and admits prose too.
@@ -35,7 +40,8 @@ pub(crate) struct Notation {
 pub(crate) const JSON: Notation = Notation {
     comma: ", ",
     text_rules: |grammar| {
-        grammar.define("string", r#""\"" ([^"\\\x00-\x1F] | "\\" (["\\/bfnrt] | "u" unicode))* "\"""#);
+        grammar.define("string", r#""\"" string-rest"#);
+        grammar.define("string-rest", r#"([^"\\\x00-\x1F] | "\\" (["\\/bfnrt] | "u" unicode))* "\"""#);
         // Half a surrogate pair is no character.
         grammar.define(
             "unicode",
@@ -114,9 +120,16 @@ impl Grammar {
         if let Some(choices) = choices(schema, self.notation.constant) {
             return choices;
         }
+        if let Some(start) = schema[STARTS_WITH].as_str() {
+            let quoted = json::spaced(&start);
+            return format!("{} string-rest", literal(&quoted[..quoted.len() - 1]));
+        }
         match schema["type"].as_str() {
             Some(scalar @ ("string" | "integer" | "number" | "boolean")) => scalar.into(),
             Some("object") => self.object(schema),
+            Some("array") if schema[ONE_ITEM] == true => {
+                format!(r#""[" {} "]""#, self.value(&schema["items"]))
+            }
             Some("array") => {
                 let (item, comma) = (self.value(&schema["items"]), literal(self.notation.comma));
                 self.rule(format!(r#""[" ({item} ({comma} {item})*)? "]""#))

@@ -1,5 +1,7 @@
 //! What the host itself says to the model in the course of a turn. Each hint names the next step.
 
+use serde_json::json;
+
 use crate::ToolSpec;
 use crate::signature::signatures;
 
@@ -8,11 +10,14 @@ pub const CANCELLED: &str = "The call was interrupted, and may or may not have t
 pub const DENIED: &str =
     "The user denied this call, so nothing ran. Do not try it again. Tell the user what you could not do.";
 pub const READ_ONLY: &str = "Refused: you may only read. Describe the change in your plan instead.";
+pub const NO_SUCH_SERVER: &str = "That server is not available. Go on with the tools that you have.";
 pub const RESULT_OMITTED: &str = "[This result was dropped to make room.]";
 pub const NOTE_TAKER: &str = "You take short, exact notes on one part of a long document.";
 
 const MAX_EARLIER_REQUESTS: usize = 5;
 const MAX_QUOTE_CHARS: usize = 200;
+const MAX_DESCRIBED_SERVERS: usize = 6;
+const MAX_PURPOSE_CHARS: usize = 80;
 
 pub fn today(date: &str) -> String {
     format!("[{date}]")
@@ -21,6 +26,26 @@ pub fn today(date: &str) -> String {
 /// Declares the tools of a server that joins in mid-chat, which spares the model a reread.
 pub fn more_tools(tools: &[ToolSpec]) -> String {
     format!("You now also have these tools:\n{}", signatures(tools))
+}
+
+/// The host's own tool, by which a model asks for a server that routing missed.
+pub const ENABLE_SERVER: &str = "enable_server";
+
+/// `servers` are ids with what each is for. Of many, only the ids are shown, to keep the prompt short.
+pub fn enable_server_tool(servers: &[(&str, &str)]) -> ToolSpec {
+    let mut description = "Get a server's tools, if yours cannot do the task.".to_owned();
+    for (id, purpose) in servers.iter().filter(|_| servers.len() <= MAX_DESCRIBED_SERVERS) {
+        description += &format!(" {id}: {}.", clip(purpose, MAX_PURPOSE_CHARS));
+    }
+    let ids: Vec<&str> = servers.iter().map(|(id, _)| *id).collect();
+    let properties = json!({ "id": { "type": "string", "enum": ids } });
+    let parameters = json!({ "type": "object", "properties": properties, "required": ["id"] });
+    ToolSpec { name: ENABLE_SERVER.to_owned(), description, parameters }
+}
+
+pub fn server_enabled(tools: &[ToolSpec]) -> String {
+    let names: Vec<&str> = tools.iter().map(|tool| tool.name.as_str()).collect();
+    format!("You can now call {}.", names.join(", "))
 }
 
 pub fn unknown_tool(name: &str, closest: &[&str]) -> String {

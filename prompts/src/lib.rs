@@ -17,6 +17,6 @@ pub mod texts;
 
 pub use conversation::{Conversation, Message, ToolCall, ToolSpec};
 pub use format::{ChatFormat, FormatError, ModelFacts, Prompt, Sampling};
-pub use grammar::CallGrammar;
+pub use grammar::{CallGrammar, ONE_ITEM, STARTS_WITH};
 pub use reply::{Piece, ReplyParser};
 pub use schema::compact_schema;

@@ -14,7 +14,10 @@ pub const FOLLOW_UP: &str = "continue";
 const PLAIN_EXAMPLES: &str = include_str!("../texts/router-examples.md");
 /// A server is switched on when its labels have this share of the probability. It is low, because a server
 /// too many costs a few tokens, and one too few costs the answer.
-const THRESHOLD: f32 = 0.15;
+const THRESHOLD: f32 = 0.28;
+/// The same for a task that has one of the server's cues. A task that needs two servers gets one label, and
+/// this finds the other.
+const THRESHOLD_WITH_A_CUE: f32 = 0.02;
 /// A message's start and end say what is wanted. Reading the rest would only cost time.
 const MAX_TASK_CHARS: usize = 300;
 
@@ -25,6 +28,15 @@ pub type Shares = BTreeMap<String, f32>;
 pub fn plain_share(shares: &Shares) -> f32 {
     let labels: BTreeSet<&str> = plain_examples().map(|(label, _)| label).collect();
     labels.into_iter().filter_map(|label| shares.get(label)).sum()
+}
+
+/// Whether a word of the task is one of the cues, with any short ending. Names of files do not count.
+pub fn has_cue(task: &str, cues: &[String]) -> bool {
+    let words =
+        task.split_whitespace().map(|word| word.trim_matches(|letter: char| !letter.is_alphanumeric()));
+    words.filter(|word| !word.contains(['.', '/'])).map(str::to_lowercase).any(|word| {
+        cues.iter().any(|cue| word.strip_prefix(cue).is_some_and(|ending| ending.len() <= cue.len()))
+    })
 }
 
 fn plain_examples() -> impl Iterator<Item = (&'static str, &'static str)> {
@@ -39,6 +51,7 @@ pub struct Topic<'a> {
     pub always_on: bool,
     /// Each label with its examples.
     pub kinds: Vec<(&'a str, &'a [String])>,
+    pub cues: Vec<String>,
 }
 
 pub struct Question<'a> {
@@ -51,8 +64,9 @@ impl<'a> Question<'a> {
     pub fn new(topics: Vec<Topic<'a>>) -> Self {
         let plain = plain_examples().map(|(label, example)| -> (&str, &str) { (label, example) });
         let of_servers = topics.iter().flat_map(|topic| {
-            topic.kinds.iter().flat_map(|&(label, examples)| {
-                let stand_in = examples.is_empty().then_some(topic.description);
+            let has_examples = topic.kinds.iter().any(|(_, examples)| !examples.is_empty());
+            topic.kinds.iter().flat_map(move |&(label, examples)| {
+                let stand_in = (!has_examples).then_some(topic.description);
                 examples.iter().map(String::as_str).chain(stand_in).map(move |example| (label, example))
             })
         });
@@ -95,13 +109,14 @@ impl<'a> Question<'a> {
             .collect()
     }
 
-    pub fn needed_servers(&self, shares: &Shares) -> BTreeSet<String> {
-        let share_of =
-            |topic: &Topic| topic.kinds.iter().filter_map(|(label, _)| shares.get(*label)).sum::<f32>();
-        self.optional()
-            .filter(|topic| share_of(topic) >= THRESHOLD)
-            .map(|topic| topic.id.to_owned())
-            .collect()
+    pub fn needed_servers(&self, task: &str, shares: &Shares) -> BTreeSet<String> {
+        let task = shorten(task);
+        let is_needed = |topic: &&Topic| {
+            let is_own = |label: &str| topic.kinds.iter().any(|(own, _)| *own == label);
+            let share: f32 = shares.iter().filter(|(label, _)| is_own(label)).map(|(_, share)| share).sum();
+            share >= if has_cue(&task, &topic.cues) { THRESHOLD_WITH_A_CUE } else { THRESHOLD }
+        };
+        self.optional().filter(is_needed).map(|topic| topic.id.to_owned()).collect()
     }
 
     /// `None` when there is no server to choose.
@@ -165,6 +180,7 @@ mod tests {
             description: "Does things",
             always_on,
             kinds: labels.iter().map(|label| (*label, &[][..])).collect(),
+            cues: labels.iter().map(|label| (*label).to_owned()).collect(),
         };
         Question::new(vec![
             topic("files", true, &["read"]),
@@ -173,16 +189,24 @@ mod tests {
         ])
     }
 
-    fn needed(shares: &[(&str, f32)]) -> Vec<String> {
+    fn needed(task: &str, shares: &[(&str, f32)]) -> Vec<String> {
         let shares = shares.iter().map(|(label, share)| ((*label).to_owned(), *share)).collect();
-        Vec::from_iter(question().needed_servers(&shares))
+        Vec::from_iter(question().needed_servers(task, &shares))
     }
 
     #[test]
     fn a_servers_labels_count_together_and_one_that_is_always_on_is_never_named() {
-        assert_eq!(needed(&[("read", 0.7), ("sum", 0.1), ("plot", 0.1), ("look", 0.1)]), ["box"]);
-        assert_eq!(needed(&[("sum", 0.5), ("look", 0.5)]), ["box", "box-2"]);
-        assert!(needed(&[("read", 0.5), ("greet", 0.5)]).is_empty());
+        assert_eq!(needed("", &[("read", 0.4), ("sum", 0.2), ("plot", 0.2), ("look", 0.2)]), ["box"]);
+        assert_eq!(needed("", &[("sum", 0.5), ("look", 0.5)]), ["box", "box-2"]);
+        assert!(needed("", &[("read", 0.5), ("greet", 0.5)]).is_empty());
+    }
+
+    #[test]
+    fn a_cue_lowers_the_bar_for_its_own_server_unless_it_is_part_of_another_word() {
+        let shares = [("greet", 0.9), ("plot", 0.05), ("look", 0.05)];
+        assert_eq!(needed("Plots, please", &shares), ["box"]);
+        assert!(needed("Summarise plot.txt", &shares).is_empty());
+        assert!(needed("The plot of Hamlet", &[("greet", 0.99), ("plot", 0.01)]).is_empty());
     }
 
     #[test]

@@ -73,7 +73,7 @@ impl CoreConfig {
         for file in &self.generated {
             data.write_if_changed(&file.path, file.text.as_bytes())?;
         }
-        data.write_if_changed(&data.config_yaml(), format!("{HEADER}{yaml}").as_bytes())?;
+        data.write_if_changed(data.config_yaml(), format!("{HEADER}{yaml}").as_bytes())?;
         Ok(())
     }
 

@@ -100,7 +100,7 @@ impl Router<'_> {
             .map_err(|error| ProblemKind::ModelFile.because(error))?;
         let shares = question.shares(&model.score(prompt, labels).await?);
         tracing::debug!("kinds of task: {shares:.2?}");
-        Ok(Route { servers: question.needed_servers(&shares), shares, ..Route::default() })
+        Ok(Route { servers: question.needed_servers(task, &shares), shares, ..Route::default() })
     }
 
     fn question(&self) -> Question<'_> {
@@ -108,6 +108,7 @@ impl Router<'_> {
             id: &server.id,
             description: &server.description,
             always_on: server.always_on,
+            cues: server.routing.iter().flat_map(|kind| kind.cues.clone()).collect(),
             kinds: server
                 .routing
                 .iter()
@@ -136,8 +137,7 @@ impl Router<'_> {
             let _ = fs::remove_file(expired);
         }
         let route = CachedRoute { routed_at: self.clock.now(), route: route.clone() };
-        if let Err(error) = self.data.write_if_changed(file, &serde_json::to_vec(&route).unwrap_or_default())
-        {
+        if let Err(error) = self.data.write_if_changed(file, serde_json::to_vec(&route).unwrap_or_default()) {
             tracing::warn!("the route was not cached: {error}");
         }
     }

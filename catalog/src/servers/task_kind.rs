@@ -6,11 +6,14 @@ use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct TaskKind {
-    /// One or two plain English words. The first should begin no other kind's label.
+    /// One or two plain English words. The first should begin no other label. Kinds may share a label.
     pub label: String,
-    /// With none, the server's description stands in.
+    /// If none of a server's kinds has any, its description stands in.
     #[serde(default)]
     pub examples: Vec<String>,
+    /// Stems of words, in lower case, that point to this kind when the model's label leaves doubt.
+    #[serde(default, skip_serializing)]
+    pub cues: Vec<String>,
     /// The calls that such a task takes, in order. With none, it takes one call of any of the server's tools.
     #[serde(default, skip_serializing)]
     pub steps: Vec<Step>,
@@ -21,14 +24,16 @@ pub struct TaskKind {
 pub struct Step {
     /// The tools' server, if it is not the one whose kind of task this is.
     pub server: String,
-    /// The model calls one of these.
+    /// The model calls one of these. With none, any of the server's tools will do.
     pub tools: Vec<String>,
-    /// Offered too once the call has failed.
+    /// Called next when the call fails with an error that names one of them.
     pub remedies: Vec<String>,
     /// By name, the arguments that the model chooses from a list rather than invents.
     pub choices: BTreeMap<String, Choices>,
     /// Passed over when a list is empty. Otherwise an empty list rules the kind of task out.
     pub optional: bool,
+    /// Taken again for each file that is left to choose.
+    pub for_each_file: bool,
 }
 
 impl Step {
@@ -41,15 +46,27 @@ impl Step {
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub enum Choices {
-    /// The files that the request names.
+    /// The files that the request names, or else those that hold most of its words.
     NamedFiles,
-    /// The same, or else the files that hold its words.
+    /// The same, or else those that hold any of its words.
     LikelyFiles,
-    /// The files and folders that it names.
+    /// The files that it names, or else the folders.
     NamedPaths,
     /// The folders that it names, or else the root.
     Folders,
+    /// The names in it that no file has yet, in the folders that it names.
+    NewFiles,
+    /// Where a named file could go: into a named folder, or under a new name.
+    Destinations,
+    /// Globs for the types, names or words that it mentions.
+    Patterns,
+    /// Its words that look like names in a program, or else all of them.
+    Identifiers,
     /// The lines of the previous step's result, and the request's words that stand in it.
     Quotes,
+    /// The end of the previous step's result.
+    Ending,
+    /// Any text that starts with that end and a line break.
+    LongerEnding,
     Fixed(serde_json::Value),
 }

@@ -48,9 +48,9 @@ impl Untrained {
         )
     }
 
-    /// A grammar for a reply that does not begin as a call does.
+    /// A grammar for a reply that does not begin as a call or the echo of a diff does.
     pub(crate) fn words() -> CallGrammar {
-        Grammar::new(&JSON).finish(None, r"[^<\[{ \n] .*")
+        Grammar::new(&JSON).finish(None, r"[^<\[{` \n] .*")
     }
 }
 

@@ -156,7 +156,7 @@ pub enum Failure {
     NotGguf { path: PathBuf, reason: String },
     #[error(
         "The model file {} is truncated: it has {actual} bytes and needs at least {expected}. \
-         Delete it and download it again with `levpro models pull`.",
+         Delete it, or run `levpro models remove`, and download it again with `levpro models pull`.",
         path.display()
     )]
     Truncated { path: PathBuf, expected: u64, actual: u64 },

@@ -82,11 +82,15 @@ impl Host {
                 .filter(|model| models::Fit::of(model.bytes) != models::Fit::TooLarge);
             installed.max_by_key(|model| model.bytes).map(|model| ModelChoice::Local(model.id))
         };
-        named.or(settings.model.as_ref()).cloned().or_else(best_installed).ok_or_else(|| {
+        let choice = named.or(settings.model.as_ref()).cloned().or_else(best_installed).ok_or_else(|| {
             ProblemKind::NoModel.because(
                 "No model is set up. Run `levpro setup` to download one, or name one with --model FILE or --endpoint URL.",
             )
-        })
+        })?;
+        if let ModelChoice::Local(name) = &choice {
+            models::resolve(&self.data, name)?;
+        }
+        Ok(choice)
     }
 
     pub(crate) async fn model(

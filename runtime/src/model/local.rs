@@ -45,6 +45,7 @@ impl LocalModel {
         self.ensure_room_for_reply(&prompt).await?;
         let mut parser = self.format.parser(&prompt, &request.conversation.tools);
         let generate = self.constrain(self.generate(prompt, request), request).await?;
+        tracing::trace!("prompt: {}", serde_json::Value::from(generate.prompt.as_str()));
         let mut replies = self.worker.request(Request::Generate(generate));
         let done = loop {
             match replies.next().await? {

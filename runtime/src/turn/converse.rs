@@ -44,7 +44,10 @@ impl Session<'_> {
             let budget = self.result_budget(used, reply.calls.len());
             let mut is_stuck = false;
             for (name, arguments) in reply.calls.into_iter().take(MAX_CALLS - made.len()) {
-                let call = self.call(step, &name, arguments, budget).await?;
+                let call = match name.as_str() {
+                    hints::ENABLE_SERVER => self.enable_server(step, arguments).await?,
+                    _ => self.call(step, &name, arguments, budget).await?,
+                };
                 is_stuck |= made.iter().any(|earlier| is_repeat(earlier, &call));
                 self.guide.iter_mut().for_each(|guide| guide.observe(&call));
                 made.push(call);
@@ -61,7 +64,7 @@ impl Session<'_> {
         }
     }
 
-    async fn demand_answer(&self, mut omitted: Omitted) -> Result<EndReason, Problem> {
+    async fn demand_answer(&mut self, mut omitted: Omitted) -> Result<EndReason, Problem> {
         self.recorder.emit(TurnEvent::Hint(hints::answer_now(&self.recorder.turn().message.text)));
         match self.reply(&mut omitted, Calling::Forbidden).await? {
             Reply { usage: Usage { was_cut: true, .. }, .. } => Ok(EndReason::Length),
@@ -74,18 +77,19 @@ impl Session<'_> {
     }
 
     /// Asks the model, leaving more and more out for as long as the prompt is too long.
-    async fn reply(&self, omitted: &mut Omitted, calling: Calling) -> Result<Reply, Problem> {
+    async fn reply(&mut self, omitted: &mut Omitted, calling: Calling) -> Result<Reply, Problem> {
         let turn = self.recorder.turn();
-        let announced = omitted.turns;
+        let (announced, routing_failure) = (omitted.turns, self.routing_failure.take());
         loop {
-            let notice = (omitted.turns > announced).then_some(Notice::Compacted { turns: omitted.turns });
+            let compacted = (omitted.turns > announced).then_some(Notice::Compacted { turns: omitted.turns });
+            let notices = routing_failure.iter().cloned().chain(compacted).collect();
             let request = ReplyRequest {
                 calling: calling.clone(),
                 chat: Some(self.order.chat.id.clone()),
                 tuning: self.tuning(),
                 ..self.briefing.request(&self.earlier, Some(&turn), *omitted)
             };
-            match self.stream(&request, notice).await {
+            match self.stream(&request, notices).await {
                 Err(problem) if problem.kind == ProblemKind::ContextFull => {
                     *omitted = self.omit_more(&turn, *omitted).ok_or(problem)?;
                 }
@@ -105,13 +109,11 @@ impl Session<'_> {
         }
     }
 
-    /// `notice` is given once the model has accepted the prompt.
-    async fn stream(&self, request: &ReplyRequest, mut notice: Option<Notice>) -> Result<Reply, Problem> {
+    /// `notices` are given once the model has accepted the prompt.
+    async fn stream(&self, request: &ReplyRequest, mut notices: Vec<Notice>) -> Result<Reply, Problem> {
         let mut reply = Reply::default();
         let mut on_event = |event| {
-            if let Some(notice) = notice.take() {
-                self.notify(notice);
-            }
+            notices.drain(..).for_each(|notice| self.notify(notice));
             match event {
                 ReplyEvent::Reading { read, total } => {
                     self.recorder.emit(TurnEvent::Stage(Stage::Reading { read, total }))

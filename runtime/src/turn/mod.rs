@@ -8,6 +8,7 @@ mod briefing;
 mod calls;
 mod context;
 mod converse;
+mod enable;
 mod guide;
 mod history;
 mod prepare;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use levpro_catalog::Catalog;
+use levpro_catalog::{Catalog, Server};
 use levpro_workspace::Workspace;
 
 use super::Order;
@@ -10,7 +10,6 @@ use super::briefing::Briefing;
 use super::guide::Guide;
 use super::record::Recorder;
 use super::toolbox::Toolbox;
-use crate::core_config::CoreConfig;
 use crate::host::Selection;
 use crate::mcp::TurnGuard;
 use crate::model::{Model, Tuning};
@@ -34,6 +33,8 @@ pub(super) struct Session<'a> {
     pub(super) guide: Option<Guide>,
     /// The chat's turns before this one.
     pub(super) earlier: Vec<Turn>,
+    /// Given once the model replies. If it cannot, that is the one thing to say.
+    pub(super) routing_failure: Option<Notice>,
 }
 
 pub(super) async fn prepare<'a>(
@@ -55,6 +56,7 @@ pub(super) async fn prepare<'a>(
     let mut session = Session {
         briefing: Briefing::new(config.system_prompt(agent), agent, &settings, &model),
         guide: None,
+        routing_failure: None,
         selection: Selection { place, servers: BTreeSet::new() },
         host,
         order,
@@ -67,15 +69,20 @@ pub(super) async fn prepare<'a>(
     };
 
     recorder.emit(TurnEvent::Stage(Stage::Routing));
-    let route = session.route().await;
+    let mut route = session.route().await;
+    if session.model.needs_guidance() && !route.shares.is_empty() {
+        session.plan(&mut route);
+    }
     recorder.emit(TurnEvent::Routed { servers: route.servers.clone(), cached: route.cached, ms: route.ms });
     session.selection.servers.clone_from(&route.servers);
 
     recorder.emit(TurnEvent::Stage(Stage::StartingServers));
     let guard = host.core.begin_turn(host.write_mcp_json(&session.selection, &notify)?);
     session.declare_tools().await?;
-    if session.model.needs_guidance() && !route.shares.is_empty() {
-        session.plan(&route, &config);
+    // Until a chat needs a tool it is told of none, or a small model would talk about them.
+    if session.is_only_talk() {
+        let system = config.system_prompt_without_tool_rules(agent);
+        session.briefing = Briefing::new(system, agent, &session.settings, &session.model);
     }
     host.announce_servers();
     Ok((session, guard))
@@ -106,7 +113,7 @@ impl Session<'_> {
         }
     }
 
-    async fn route(&self) -> Route {
+    async fn route(&mut self) -> Route {
         let named = self.order.overrides.servers.as_ref();
         // A guided model needs the kind of task even when the servers are given.
         let mut route = if named.is_none() || self.model.needs_guidance() {
@@ -130,36 +137,37 @@ impl Session<'_> {
         route
     }
 
-    async fn ask_router(&self) -> Route {
+    async fn ask_router(&mut self) -> Route {
         let (task, project) = (self.recorder.turn().message.text, self.order.chat.project.as_deref());
         let router = self.host.router(&self.catalog, &self.settings);
         router.route(&self.model, project, &task).await.unwrap_or_else(|problem| {
-            self.notify(Notice::RoutingFailed { cause: problem.message });
+            self.routing_failure = Some(Notice::RoutingFailed { cause: problem.message });
             Route { servers: self.host.selection().servers, ..Route::default() }
         })
     }
 
-    fn plan(&mut self, route: &Route, config: &CoreConfig) {
-        let (turn, agent) = (self.recorder.turn(), self.order.options.agent);
-        let servers: Vec<_> =
-            self.catalog.servers().iter().filter(|server| self.may_use(&server.id)).collect();
-        let guide =
-            Guide::plan(route, &servers, &self.briefing.toolbox, &self.workspace, &turn, &self.earlier);
-        // Until a chat needs a tool it is told of none, or a small model would talk about them.
-        if guide.is_done() && self.earlier.iter().chain([&turn]).all(|turn| turn.calls().next().is_none()) {
-            self.briefing = Briefing::new(
-                config.system_prompt_without_tool_rules(agent),
-                agent,
-                &self.settings,
-                &self.model,
-            );
-        }
+    fn usable_servers(&self) -> Vec<&Server> {
+        self.catalog.servers().iter().filter(|server| self.may_use(&server.id)).collect()
+    }
+
+    /// The plan weighs more than the router saw, so it may need a server that routing missed.
+    fn plan(&mut self, route: &mut Route) {
+        let servers = self.usable_servers();
+        let guide = Guide::plan(route, &servers, &self.workspace, &self.recorder.turn(), &self.earlier);
+        let needed = servers.iter().filter(|server| !server.always_on && guide.needs(&server.id));
+        route.servers.extend(needed.map(|server| server.id.clone()));
         self.guide = Some(guide);
+    }
+
+    fn is_only_talk(&self) -> bool {
+        let turn = self.recorder.turn();
+        self.guide.as_ref().is_some_and(Guide::is_done)
+            && self.earlier.iter().chain([&turn]).all(|turn| turn.calls().next().is_none())
     }
 
     /// Starts this turn's servers. Those of earlier turns stay declared though they are off, and keep
     /// their order, because any change to the tools makes the model reread the chat.
-    async fn declare_tools(&mut self) -> Result<(), Problem> {
+    pub(super) async fn declare_tools(&mut self) -> Result<(), Problem> {
         let turn = self.recorder.turn();
         let mut ids = Toolbox::servers_of(&self.catalog, self.earlier.iter().chain([&turn]));
         ids.retain(|id| self.may_use(id));
@@ -169,16 +177,17 @@ impl Session<'_> {
                 (server, self.host.list_tools(server, &self.selection.place, is_on).await)
             }))
             .await;
-        let mut toolbox = Toolbox::new(self.order.options.agent);
+        let mut briefing = self.briefing.without_tools(self.order.options.agent);
+        briefing.offer(&self.usable_servers());
         for (server, listing) in listings {
             match listing {
-                Ok((entry, tools)) => toolbox.declare(server, &entry, tools),
+                Ok((entry, tools)) => briefing.declare(server, &entry, tools),
                 Err(problem) if server.always_on => return Err(problem),
                 Err(problem) => self
                     .notify(Notice::ServerUnavailable { server: server.id.clone(), cause: problem.message }),
             }
         }
-        self.briefing.toolbox = toolbox;
+        self.briefing = briefing;
         Ok(())
     }
 }

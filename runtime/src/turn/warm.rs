@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use levpro_catalog::Server;
 use levpro_prompts::Message;
 
 use super::briefing::Briefing;
@@ -55,12 +56,14 @@ impl Host {
         let earlier = self.store.branch(&chat, None)?;
         let system = self.core_config(&settings, &place, &|_| {}).system_prompt(options.agent);
         let mut briefing = Briefing::new(system, options.agent, &settings, &model);
+        let is_usable = |server: &&Server| {
+            server.always_on || (settings.can_route_to(server) && !options.removes(&server.id))
+        };
+        briefing.offer(&Vec::from_iter(catalog.servers().iter().filter(is_usable)));
         let ids = Toolbox::servers_of(&catalog, earlier.iter());
-        for server in ids.iter().filter_map(|id| catalog.get(id)) {
-            if server.always_on || (settings.can_route_to(server) && !options.removes(&server.id)) {
-                let (entry, tools) = self.list_tools(server, &place, false).await?;
-                briefing.toolbox.declare(server, &entry, tools);
-            }
+        for server in ids.iter().filter_map(|id| catalog.get(id)).filter(is_usable) {
+            let (entry, tools) = self.list_tools(server, &place, false).await?;
+            briefing.declare(server, &entry, tools);
         }
         let omitted = Omitted { turns: compacted_turns(earlier.iter()), results: 0 };
         let mut request = briefing.request(&earlier, None, omitted);

@@ -76,7 +76,7 @@ fn a_dead_or_refusing_endpoint() {
     );
     check(&stage.levpro(&["ask", "--endpoint", "localhost", "Hi"]), "must be an http", "such as");
 
-    stage.model.route_with(Reply::failure(401, "bad key"));
+    stage.model.route_with(Reply::failure(401, "bad key")).reply(Reply::failure(401, "bad key"));
     check(&stage.levpro(&["ask", "--endpoint", stage.model.url(), "Hi"]), "bad key", "LEVPRO_API_KEY");
 }
 

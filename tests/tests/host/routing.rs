@@ -128,3 +128,20 @@ fn a_model_gets_a_server_that_routing_missed_by_calling_it() {
     assert_eq!(stage.ask(&["--servers", "none", "And now?"]).event("tool_result")["is_error"], true);
     assert_eq!((stage.enabled_servers().len(), stage.model.routing_requests().len()), (1, 1));
 }
+
+#[test]
+fn a_model_that_may_call_only_declared_tools_asks_for_the_server_by_name() {
+    let stage = Stage::new();
+    stage.model.reply(Reply::call("enable_server", json!({ "id": "context7" })));
+    stage.model.reply(Reply::call("enable_server", json!({ "id": "code-sandbox" })));
+    stage.script_call("mcp_code-sandbox_execute", json!({ "code": "print(1)" }));
+    let ran = stage.ask(&["Run it"]);
+
+    let offer = stage.model.requests()[0]["tools"].as_array().unwrap().last().unwrap().clone();
+    assert_eq!(offer["function"]["parameters"]["properties"]["id"]["enum"], json!(["code-sandbox"]));
+    let messages = stage.messages();
+    assert!(messages[3].contains("not available") && messages[5].contains("_execute"), "{messages:?}");
+    assert!(stage.declared_tools().contains(&"mcp_code-sandbox_execute".to_owned()));
+    // Switching a server on allows nothing.
+    assert_eq!(ran.event("approval")["decision"], "denied");
+}

@@ -3,50 +3,108 @@
 use std::collections::BTreeSet;
 use std::ops::ControlFlow;
 
-use levpro_workspace::{EntryKind, Workspace, decode_text};
+use levpro_workspace::{EntryKind, Workspace};
 
+use super::matching::{Matches, is_telling};
 use crate::place::is_clutter;
 
 const MAX_PATHS: usize = 5000;
-const MAX_FILES_READ: usize = 300;
-const MAX_FILE_BYTES: u64 = 128 * 1024;
-/// Words are compared by this many first letters, which is enough stemming for English and Russian.
-const STEM_CHARS: usize = 5;
-const MIN_WORD_CHARS: usize = 3;
-/// Words that tie a request to no file in particular.
-#[rustfmt::skip]
-const COMMON_WORDS: &[&str] = &[
-    "the", "and", "for", "are", "was", "you", "your", "our", "what", "which", "who", "when", "where", "how", "why",
-    "does", "did", "can", "this", "that", "with", "from", "into", "have", "has", "about", "please", "tell", "file",
-    "files", "folde", "что", "как", "какой", "какая", "какие", "где", "кто", "когда", "это", "для", "мой", "мне",
-    "файл", "файле", "файлы", "папка", "папке",
+/// What is wanted stands near the start, and pasted text after it would only mislead.
+const MAX_REQUEST_BYTES: usize = 2000;
+/// File types that people call by another word than their extension.
+const TYPE_NAMES: [(&str, &str); 6] = [
+    ("markdown", "md"),
+    ("text", "txt"),
+    ("текстов", "txt"),
+    ("python", "py"),
+    ("rust", "rs"),
+    ("word", "docx"),
 ];
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Clue {
+    /// By its name with the extension.
+    File,
+    FileInWords,
+    Folder,
+    NewName,
+    FileType,
+    /// A file holds most of the request's words.
+    Content,
+}
 
 #[derive(Debug, Default)]
 pub(super) struct Clues {
-    /// Named by path or by name, with or without the extension.
+    pub(super) request: String,
+    /// Named by path or by name, with or without the extension, in the request's order.
     pub(super) files: Vec<String>,
     pub(super) folders: Vec<String>,
-    /// When no file is named: those that hold most of the request's words.
-    pub(super) matching_files: Vec<String>,
-    /// Something in the request looks like a file's name, whether or not that file exists.
-    pub(super) has_file_name: bool,
+    /// They look like names of files, and no file has them.
+    pub(super) new_names: Vec<String>,
+    /// Extensions that occur in the workspace.
+    pub(super) file_types: BTreeSet<String>,
+    /// Looked for only when no file is named.
+    pub(super) matches: Matches,
+    /// Whether the request spells out the name of a file that exists.
+    is_exact: bool,
 }
 
 impl Clues {
     pub(super) fn gather(request: &str, workspace: &Workspace) -> Self {
         let (files, folders) = paths_in(workspace);
-        let request = request.to_lowercase();
-        let mut clues = Self {
-            files: named_in(&request, &files),
-            folders: named_in(&request, &folders),
-            matching_files: Vec::new(),
-            has_file_name: terms(&request).any(looks_like_a_file_name),
+        let request = &request[..request.floor_char_boundary(MAX_REQUEST_BYTES)];
+        let lower = request.to_lowercase();
+        let exact = named_in(&lower, &files, name_of);
+        let exists = |term: &str| {
+            exact.iter().any(|path| stands_in(&path.to_lowercase(), &term.to_lowercase()).is_some())
         };
-        if clues.files.is_empty() && !clues.has_file_name {
-            clues.matching_files = best_matches(&request, &files, workspace);
+        let new_names = terms(request).filter(|term| looks_like_a_file_name(term) && !exists(term));
+        let mut clues = Self {
+            request: request.to_owned(),
+            new_names: new_names.map(str::to_owned).collect(),
+            is_exact: !exact.is_empty(),
+            files: exact,
+            ..Self::default()
+        };
+        let rest = clues.request_without_paths().to_lowercase();
+        clues.folders = named_in(&rest, &folders, name_of);
+        if !clues.has_file_name() {
+            let rest = rest.replace(['-', '_'], " ");
+            let stem = |path: &str| name_of(path).split('.').next().unwrap_or(path).replace(['-', '_'], " ");
+            clues.files = named_in(&rest, &files, stem);
+            clues.file_types = types_in(&rest, &files);
+            if clues.files.is_empty() {
+                clues.matches = Matches::find(request, &files, workspace);
+            }
         }
         clues
+    }
+
+    pub(super) fn has_file_name(&self) -> bool {
+        self.is_exact || !self.new_names.is_empty()
+    }
+
+    pub(super) fn found(&self) -> impl Iterator<Item = Clue> {
+        let all = [
+            (Clue::File, self.is_exact),
+            (Clue::FileInWords, !self.is_exact && !self.files.is_empty()),
+            (Clue::Folder, !self.folders.is_empty()),
+            (Clue::NewName, !self.new_names.is_empty()),
+            (Clue::FileType, !self.file_types.is_empty()),
+            (Clue::Content, self.matches.is_close),
+        ];
+        all.into_iter().filter(|(_, is_found)| *is_found).map(|(clue, _)| clue)
+    }
+
+    pub(super) fn request_without_paths(&self) -> String {
+        let is_kept = |word: &&str| !terms(word).any(looks_like_a_file_name);
+        self.request.split_whitespace().filter(is_kept).collect::<Vec<_>>().join(" ")
+    }
+
+    /// Takes a named file off the list, and tells whether any is left.
+    pub(super) fn cross_off(&mut self, path: &str) -> bool {
+        self.files.retain(|file| file != path);
+        !self.files.is_empty()
     }
 }
 
@@ -69,29 +127,52 @@ fn paths_in(workspace: &Workspace) -> (Vec<String>, Vec<String>) {
     (files, folders)
 }
 
-/// The most exact way of naming wins: the whole path, then the name, then the name's words.
-fn named_in(request: &str, paths: &[String]) -> Vec<String> {
-    let name = |path: &str| path.rsplit('/').next().unwrap_or(path).to_owned();
-    let bare_words = |path: &str| {
-        let name = name(path);
-        name.rsplit_once('.').map_or(name.as_str(), |(stem, _)| stem).replace(['-', '_'], " ")
-    };
-    let spellings: [&dyn Fn(&str) -> String; 3] = [&str::to_owned, &name, &bare_words];
-    let named = |spell: &dyn Fn(&str) -> String| -> Vec<String> {
-        paths.iter().filter(|path| stands_in(request, &spell(&path.to_lowercase()))).cloned().collect()
-    };
-    spellings.into_iter().map(named).find(|found| !found.is_empty()).unwrap_or_default()
+pub(super) fn name_of(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or(path)
 }
 
-/// Whether `phrase` stands in `text` as a whole, and not as part of a longer word or file name.
-fn stands_in(text: &str, phrase: &str) -> bool {
+/// The paths that stand in `request` whole or as `shorten` spells them. Where several end at the same word,
+/// the one that is spelled out furthest is meant, or else the shallowest.
+fn named_in<'p, Short: AsRef<str>>(
+    request: &str,
+    paths: &'p [String],
+    shorten: impl Fn(&'p str) -> Short,
+) -> Vec<String> {
+    let mention = |path: &'p String| {
+        let spellings = [path.to_lowercase(), shorten(path).as_ref().to_lowercase()];
+        let span =
+            |spelling: &String| stands_in(request, spelling).map(|start| (start + spelling.len(), start));
+        Some((spellings.iter().find_map(span)?, path))
+    };
+    let mut mentions: Vec<_> = paths.iter().filter_map(mention).collect();
+    mentions.sort_by_key(|(span, _)| *span);
+    mentions.dedup_by_key(|((end, _), _)| *end);
+    mentions.into_iter().map(|(_, path)| path.clone()).collect()
+}
+
+/// Where `phrase` stands in `text` as a whole, and not as part of a longer word or file name.
+fn stands_in(text: &str, phrase: &str) -> Option<usize> {
     let is_inner = |letter: char| letter.is_alphanumeric() || matches!(letter, '-' | '_');
-    phrase.chars().count() >= MIN_WORD_CHARS
-        && !COMMON_WORDS.contains(&phrase)
-        && text.match_indices(phrase).any(|(at, _)| {
-            let after = &text[at + phrase.len()..];
-            !text[..at].ends_with(is_inner) && !after.strip_prefix('.').unwrap_or(after).starts_with(is_inner)
+    let is_whole = |&at: &usize| {
+        let after = &text[at + phrase.len()..];
+        !text[..at].ends_with(is_inner) && !after.strip_prefix('.').unwrap_or(after).starts_with(is_inner)
+    };
+    text.match_indices(phrase).map(|(at, _)| at).find(is_whole).filter(|_| is_telling(phrase))
+}
+
+fn types_in(request: &str, files: &[String]) -> BTreeSet<String> {
+    let is_mentioned = |extension: &&str| {
+        let extension = extension.to_lowercase();
+        let other_names = || TYPE_NAMES.iter().filter(|(_, known)| *known == extension);
+        terms(request).any(|term| {
+            term == extension
+                || term.strip_suffix('s') == Some(&extension)
+                || other_names().any(|(name, _)| term.starts_with(name))
         })
+    };
+    let all: BTreeSet<&str> =
+        files.iter().filter_map(|path| Some(name_of(path).rsplit_once('.')?.1)).collect();
+    all.into_iter().filter(is_mentioned).map(str::to_owned).collect()
 }
 
 /// The request's words, with any punctuation inside them kept.
@@ -103,80 +184,10 @@ pub(super) fn terms(request: &str) -> impl Iterator<Item = &str> {
 }
 
 fn looks_like_a_file_name(term: &str) -> bool {
-    term.rsplit_once('.').is_some_and(|(_, extension)| {
-        (2..=4).contains(&extension.len())
-            && extension.starts_with(|letter: char| letter.is_ascii_alphabetic())
-            && extension.chars().all(|letter| letter.is_ascii_alphanumeric())
-    })
-}
-
-/// A word counts for more the fewer files hold it.
-fn best_matches(request: &str, files: &[String], workspace: &Workspace) -> Vec<String> {
-    let wanted: BTreeSet<String> =
-        stems(request).filter(|stem| !COMMON_WORDS.contains(&stem.as_str())).collect();
-    let held_by = |path: &String| -> BTreeSet<String> {
-        let is_small = workspace.info(path).is_ok_and(|info| info.size <= MAX_FILE_BYTES);
-        let text = is_small.then(|| decode_text(&workspace.read_bytes(path, 1).ok()?).ok()).flatten();
-        stems(&format!("{path} {}", text.unwrap_or_default()).to_lowercase())
-            .filter(|stem| wanted.contains(stem))
-            .collect()
-    };
-    let held: Vec<_> =
-        files.iter().take(if wanted.is_empty() { 0 } else { MAX_FILES_READ }).map(held_by).collect();
-    let rarity = |stem: &String| 1000 / held.iter().filter(|stems| stems.contains(stem)).count();
-    let scores: Vec<usize> = held.iter().map(|stems| stems.iter().map(rarity).sum()).collect();
-    let best = scores.iter().copied().max().filter(|&best| best > 0);
-    files.iter().zip(scores).filter(|(_, score)| Some(*score) == best).map(|(path, _)| path.clone()).collect()
-}
-
-fn stems(text: &str) -> impl Iterator<Item = String> {
-    let words = text
-        .split(|letter: char| !letter.is_alphanumeric())
-        .filter(|word| word.chars().count() >= MIN_WORD_CHARS);
-    words.map(|word| word.chars().take(STEM_CHARS).collect())
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn clues(request: &str) -> Clues {
-        let folder = tempfile::tempdir().unwrap();
-        std::fs::create_dir_all(folder.path().join("old/node_modules")).unwrap();
-        for (path, text) in [
-            ("notes.txt", "The boiler is serviced in May."),
-            ("old/notes.txt", "The car is serviced in June."),
-            ("my-notes.txt", ""),
-            ("old/Car_Insurance.pdf", ""),
-            ("old/node_modules/boiler.js", "boiler"),
-            ("дом.md", "Ключи лежат у соседки."),
-        ] {
-            std::fs::write(folder.path().join(path), text).unwrap();
-        }
-        Clues::gather(request, &Workspace::open(folder.path(), None).unwrap())
-    }
-
-    #[test]
-    fn files_and_folders_are_named_in_any_case_and_with_or_without_the_extension() {
-        assert_eq!(clues("Open My-Notes.txt.").files, ["my-notes.txt"]);
-        assert_eq!(clues("Where is the car insurance?").files, ["old/Car_Insurance.pdf"]);
-        assert_eq!(clues("Move дом.md to old").folders, ["old"]);
-    }
-
-    #[test]
-    fn a_name_that_does_not_exist_is_not_taken_for_a_similar_one() {
-        let found = clues("Create notes.md about the boiler");
-        assert!(
-            found.has_file_name && found.files.is_empty() && found.matching_files.is_empty(),
-            "{found:?}"
-        );
-        assert!(!clues("What is 3.14 times 2, e.g. rounded?").has_file_name);
-    }
-
-    #[test]
-    fn with_no_name_the_rarest_words_pick_the_file() {
-        assert_eq!(clues("When is the boiler serviced?").matching_files, ["notes.txt"]);
-        assert_eq!(clues("Что у соседей?").matching_files, ["дом.md"]);
-        assert!(clues("What is the capital of Peru?").matching_files.is_empty());
-    }
+    !term.contains([':', '@', '('])
+        && term.rsplit_once('.').is_some_and(|(_, extension)| {
+            (2..=4).contains(&extension.len())
+                && extension.starts_with(|letter: char| letter.is_ascii_alphabetic())
+                && extension.chars().all(|letter| letter.is_ascii_alphanumeric())
+        })
 }

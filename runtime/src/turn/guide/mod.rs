@@ -4,32 +4,53 @@
 //! labelling a task, and at filling in one call. So the router's label picks a kind of task from the catalog,
 //! and each of that kind's steps says which tools the next reply must call, and from what to choose.
 
+mod choices;
 mod clues;
+mod matching;
 mod narrow;
 mod plan;
+#[cfg(test)]
+mod tests;
 
 use std::collections::VecDeque;
 
-use levpro_catalog::Step;
+use levpro_catalog::{Server, Step};
 
+use self::choices::Sources;
 use self::clues::Clues;
-use self::narrow::Sources;
 use super::toolbox::Toolbox;
 use crate::model::Calling;
 use crate::{Call, CallStatus};
 
-const MAX_FAILURES: usize = 2;
+const MAX_FAILURES: usize = 3;
+const MAX_FILES_IN_A_STEP: usize = 3;
 
+#[derive(Default)]
 pub(super) struct Guide {
     /// Each with its `server` filled in.
     steps: VecDeque<Step>,
     /// The model may answer instead, as it may to a follow-up.
     may_decline: bool,
-    request: String,
     clues: Clues,
     previous_result: String,
-    /// Of the current step.
+    progress: Progress,
+}
+
+/// How far the current step has come.
+#[derive(Default)]
+struct Progress {
     failures: usize,
+    files_done: usize,
+    /// The tool that the latest error told the model to call first.
+    remedy: Option<String>,
+}
+
+/// Whether any of the server's kinds of task could lead to this tool.
+pub(super) fn may_call(server: &Server, tool: &str) -> bool {
+    server.routing.iter().any(|kind| {
+        let mut named = kind.steps.iter().flat_map(|step| step.tools.iter().chain(&step.remedies));
+        kind.steps.is_empty() || named.any(|name| name == tool)
+    })
 }
 
 impl Guide {
@@ -38,14 +59,18 @@ impl Guide {
         self.steps.is_empty()
     }
 
+    pub(super) fn needs(&self, server: &str) -> bool {
+        self.steps.iter().any(|step| step.server == server)
+    }
+
     pub(super) fn next(&self, toolbox: &Toolbox) -> Calling {
         let Some(step) = self.steps.front() else { return Calling::Forbidden };
-        let sources =
-            Sources { request: &self.request, clues: &self.clues, previous_result: &self.previous_result };
-        let remedies = if self.failures > 0 { &step.remedies[..] } else { &[] };
-        let tools =
-            toolbox.specs_of(&step.server, |tool| step.tools.iter().chain(remedies).any(|name| name == tool));
-        let tools: Vec<_> = tools.into_iter().map(|tool| sources.narrow(tool, step)).collect();
+        let mut tools = toolbox.specs_of(&step.server, |tool| match &self.progress.remedy {
+            Some(remedy) => remedy == tool,
+            None => step.tools.is_empty() || step.tools.iter().any(|name| name == tool),
+        });
+        let sources = Sources { clues: &self.clues, previous_result: &self.previous_result };
+        tools.iter_mut().for_each(|tool| narrow::narrow(&mut tool.parameters, step, &sources));
         match self.may_decline {
             _ if tools.is_empty() => Calling::Forbidden,
             true => Calling::Offered(tools),
@@ -55,16 +80,30 @@ impl Guide {
 
     pub(super) fn observe(&mut self, call: &Call) {
         let (Some(step), Some(result)) = (self.steps.front(), &call.result) else { return };
+        let was_remedy = self.progress.remedy.take().is_some();
         match result.status {
-            CallStatus::Succeeded if step.remedies.contains(&call.tool) => {}
-            CallStatus::Failed if !step.optional && self.failures < MAX_FAILURES => self.failures += 1,
-            CallStatus::Failed if step.optional => drop(self.steps.pop_front()),
+            CallStatus::Succeeded if was_remedy => {}
             CallStatus::Succeeded => {
                 self.previous_result.clone_from(&result.text);
-                self.failures = 0;
-                self.steps.pop_front();
+                self.progress.files_done += 1;
+                let goes_on = step.for_each_file
+                    && self.progress.files_done < MAX_FILES_IN_A_STEP
+                    && call.arguments["path"].as_str().is_some_and(|path| self.clues.cross_off(path));
+                if !goes_on {
+                    self.finish_step();
+                }
+            }
+            CallStatus::Failed if step.optional => self.finish_step(),
+            CallStatus::Failed if self.progress.failures < MAX_FAILURES => {
+                self.progress.failures += 1;
+                self.progress.remedy = step.remedies.iter().find(|tool| result.text.contains(*tool)).cloned();
             }
             _ => self.steps.clear(),
         }
+    }
+
+    fn finish_step(&mut self) {
+        self.steps.pop_front();
+        self.progress = Progress::default();
     }
 }

@@ -1,62 +1,35 @@
 //! Narrows a tool's schema to what a small model can fill in.
 
 use levpro_catalog::{Choices, Step};
-use levpro_prompts::ToolSpec;
+use levpro_prompts::{ONE_ITEM, STARTS_WITH};
 use serde_json::{Value, json};
 
-use super::clues::{Clues, terms};
+use super::choices::Sources;
 
 /// A longer list would make the grammar slow, and the model chooses freely instead.
 const MAX_CHOICES: usize = 200;
 
-/// Where the lists of choices come from.
-pub(super) struct Sources<'a> {
-    pub(super) request: &'a str,
-    pub(super) clues: &'a Clues,
-    pub(super) previous_result: &'a str,
-}
-
-impl Sources<'_> {
-    pub(super) fn narrow(&self, mut tool: ToolSpec, step: &Step) -> ToolSpec {
-        self.narrow_schema(&mut tool.parameters, step);
-        tool
+/// Optional arguments go, since a small model fills every one in, with zeros.
+pub(super) fn narrow(schema: &mut Value, step: &Step, sources: &Sources) {
+    if let Some(items) = schema.get_mut("items") {
+        narrow(items, step, sources);
+        // With only one thing to choose, a second item could only repeat the first.
+        let mut members = items["properties"].as_object().into_iter().flat_map(|members| members.values());
+        schema[ONE_ITEM] =
+            members.any(|member| member["enum"].as_array().is_some_and(|list| list.len() == 1)).into();
     }
-
-    pub(super) fn list(&self, choices: &Choices) -> Vec<Value> {
-        let Clues { files, folders, matching_files, .. } = self.clues;
-        let texts: Vec<&str> = match choices {
-            Choices::Fixed(value) => return vec![value.clone()],
-            Choices::Folders if folders.is_empty() => vec!["."],
-            Choices::Folders => folders.iter().map(String::as_str).collect(),
-            Choices::NamedFiles => files.iter().map(String::as_str).collect(),
-            Choices::LikelyFiles => files.iter().chain(matching_files).map(String::as_str).collect(),
-            Choices::NamedPaths => files.iter().chain(folders).map(String::as_str).collect(),
-            Choices::Quotes => {
-                let lines = self.previous_result.lines().map(str::trim).filter(|line| !line.is_empty());
-                let is_unique =
-                    |term: &&str| terms(self.previous_result).filter(|other| other == term).count() == 1;
-                lines.chain(terms(self.request).take(MAX_CHOICES).filter(is_unique)).collect()
+    let required = schema["required"].as_array().cloned().unwrap_or_default();
+    let Some(properties) = schema.get_mut("properties").and_then(Value::as_object_mut) else { return };
+    properties
+        .retain(|name, _| required.iter().any(|needed| needed == name) || step.choices.contains_key(name));
+    for (name, property) in properties.iter_mut() {
+        match step.choices.get(name).map(|choices| (choices, sources.list(choices))) {
+            Some((Choices::LongerEnding, list)) if !list.is_empty() => {
+                *property = json!({ STARTS_WITH: list[0] });
             }
-        };
-        texts.into_iter().map(Value::from).collect()
-    }
-
-    /// Optional arguments go, since a small model fills every one in, with zeros.
-    fn narrow_schema(&self, schema: &mut Value, step: &Step) {
-        if let Some(items) = schema.get_mut("items") {
-            self.narrow_schema(items, step);
+            Some((_, list)) if (1..=MAX_CHOICES).contains(&list.len()) => *property = json!({ "enum": list }),
+            _ => narrow(property, step, sources),
         }
-        let required = schema["required"].as_array().cloned().unwrap_or_default();
-        let Some(properties) = schema.get_mut("properties").and_then(Value::as_object_mut) else { return };
-        properties.retain(|name, _| {
-            required.iter().any(|needed| needed == name) || step.choices.contains_key(name)
-        });
-        for (name, property) in properties.iter_mut() {
-            match step.choices.get(name).map(|choices| self.list(choices)) {
-                Some(list) if (1..=MAX_CHOICES).contains(&list.len()) => *property = json!({ "enum": list }),
-                _ => self.narrow_schema(property, step),
-            }
-        }
-        schema["required"] = properties.keys().cloned().collect();
     }
+    schema["required"] = properties.keys().cloned().collect();
 }

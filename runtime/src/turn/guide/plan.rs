@@ -1,55 +1,47 @@
 //! Weighs the router's labels against the clues, and picks the steps.
 
-use levpro_catalog::{Choices, Server, Step, TaskKind};
-use levpro_prompts::router::plain_share;
+use levpro_catalog::{Server, Step, TaskKind};
+use levpro_prompts::router::{Shares, has_cue, plain_share};
 use levpro_workspace::Workspace;
 
 use super::Guide;
-use super::clues::Clues;
-use super::narrow::Sources;
+use super::choices::{Sources, is_essential, uses};
+use super::clues::{Clue, Clues};
+use super::matching::Matches;
 use crate::router::Route;
-use crate::turn::toolbox::Toolbox;
 use crate::{CallStatus, Turn};
 
-/// A request that names a file is hardly ever small talk.
-const TALK_WEIGHT_WITH_A_FILE_NAME: f32 = 0.02;
 /// A tool is called on a guess only when the guess is at least this good against plain talk.
 const TALK_WEIGHT: f32 = 0.7;
+/// What a kind of task gains when the request has one of its cues.
+const CUE_WEIGHT: f32 = 20.0;
+
+/// How much a plan is still believed if it makes no use of this clue.
+fn weight_without(clue: Clue) -> f32 {
+    match clue {
+        Clue::File => 0.02,
+        Clue::NewName | Clue::Content => 0.1,
+        Clue::FileInWords | Clue::FileType | Clue::Folder => 0.3,
+    }
+}
 
 impl Guide {
     /// `servers` are those that the turn may use.
     pub(in crate::turn) fn plan(
         route: &Route,
         servers: &[&Server],
-        toolbox: &Toolbox,
         workspace: &Workspace,
         turn: &Turn,
         earlier: &[Turn],
     ) -> Self {
-        let request = turn.message.text.clone();
-        let mut clues = Clues::gather(&request, workspace);
+        let mut clues = Clues::gather(&turn.message.text, workspace);
         if earlier.iter().chain([turn]).any(|turn| !turn.message.attachments.is_empty()) {
             // The request's words are then about the attachment.
-            clues.matching_files.clear();
+            clues.matches = Matches::default();
         }
-        let follows = earlier.last().filter(|_| route.is_follow_up() && !clues.has_file_name);
-        let steps = match follows {
-            Some(previous) => repeat_last_call(previous),
-            None => best_steps(
-                route,
-                servers,
-                toolbox,
-                &Sources { request: &request, clues: &clues, previous_result: "" },
-            ),
-        };
-        Self {
-            steps: steps.into(),
-            may_decline: follows.is_some(),
-            request,
-            clues,
-            previous_result: String::new(),
-            failures: 0,
-        }
+        let follows = earlier.last().filter(|_| route.is_follow_up() && !clues.has_file_name());
+        let steps = follows.map_or_else(|| best_steps(&route.shares, servers, &clues), repeat_last_call);
+        Self { steps: steps.into(), may_decline: follows.is_some(), clues, ..Self::default() }
     }
 }
 
@@ -64,37 +56,35 @@ fn repeat_last_call(previous: &Turn) -> Vec<Step> {
     }))
 }
 
-fn best_steps(route: &Route, servers: &[&Server], toolbox: &Toolbox, sources: &Sources) -> Vec<Step> {
-    let share = |kind: &TaskKind| route.shares.get(&kind.label).copied().unwrap_or(0.0);
-    let talk = plain_share(&route.shares)
-        * if sources.clues.has_file_name { TALK_WEIGHT_WITH_A_FILE_NAME } else { TALK_WEIGHT };
+pub(super) fn best_steps(shares: &Shares, servers: &[&Server], clues: &Clues) -> Vec<Step> {
     // Kinds that take the same steps pool their shares.
-    let mut plans: Vec<(Vec<Step>, f32)> = vec![(Vec::new(), talk)];
-    for server in servers.iter().filter(|server| toolbox.declares(&server.id)) {
-        for kind in &server.routing {
-            let Some(steps) = steps_of(server, kind, toolbox, sources) else { continue };
-            match plans.iter_mut().find(|(known, _)| *known == steps) {
-                Some((_, weight)) => *weight += share(kind),
-                None => plans.push((steps, share(kind))),
-            }
+    let mut plans: Vec<(Vec<Step>, f32)> = vec![(Vec::new(), plain_share(shares) * TALK_WEIGHT)];
+    for (server, kind) in
+        servers.iter().flat_map(|server| server.routing.iter().map(move |kind| (server, kind)))
+    {
+        let Some(steps) = steps_of(server, kind, clues) else { continue };
+        let share = shares.get(&kind.label).unwrap_or(&0.0)
+            * if has_cue(&clues.request, &kind.cues) { CUE_WEIGHT } else { 1.0 };
+        match plans.iter_mut().find(|(known, _)| *known == steps) {
+            Some((_, weight)) => *weight += share,
+            None => plans.push((steps, share)),
         }
     }
-    plans
-        .into_iter()
-        .max_by(|(_, one), (_, other)| one.total_cmp(other))
-        .map(|(steps, _)| steps)
-        .unwrap_or_default()
+    for (steps, weight) in &mut plans {
+        let is_used = |clue| steps.iter().flat_map(|step| step.choices.values()).any(|list| uses(list, clue));
+        *weight *= clues.found().filter(|clue| !is_used(*clue)).map(weight_without).product::<f32>();
+    }
+    let best = plans.into_iter().max_by(|(_, one), (_, other)| one.total_cmp(other));
+    best.map(|(steps, _)| steps).unwrap_or_default()
 }
 
 /// `None` if the request names nothing that this kind of task could work on.
-fn steps_of(server: &Server, kind: &TaskKind, toolbox: &Toolbox, sources: &Sources) -> Option<Vec<Step>> {
-    let any_tool = [Step { tools: toolbox.tool_names(&server.id), ..Step::default() }];
+fn steps_of(server: &Server, kind: &TaskKind, clues: &Clues) -> Option<Vec<Step>> {
+    let (any_call, sources) = ([Step::default()], Sources { clues, previous_result: "" });
     let mut steps = Vec::new();
-    for step in if kind.steps.is_empty() { &any_tool[..] } else { &kind.steps } {
-        let lacks_choices = step
-            .choices
-            .values()
-            .any(|choices| *choices != Choices::Quotes && sources.list(choices).is_empty());
+    for step in if kind.steps.is_empty() { &any_call[..] } else { &kind.steps } {
+        let lacks_choices =
+            step.choices.values().any(|list| is_essential(list) && sources.list(list).is_empty());
         match (lacks_choices, step.optional) {
             (true, true) => {}
             (true, false) => return None,

@@ -9,7 +9,7 @@ use levpro_runtime::{
 };
 use levpro_tests::{ManualClock, levpro_path};
 
-use super::{PATIENCE, Stage};
+use super::{CONTEXT7_URL, PATIENCE, Stage};
 
 pub(crate) struct App {
     pub(crate) clock: Arc<ManualClock>,
@@ -26,11 +26,11 @@ impl Stage {
 
     pub(crate) fn app_with(&self, environment: &[(&str, &str)]) -> App {
         let clock = ManualClock::new();
-        let home = [("HOME", self.home.to_str().unwrap())];
+        let defaults = [("HOME", self.home.to_str().unwrap()), (CONTEXT7_URL, self.model.url())];
         let options = Options {
             clock: clock.clone(),
             home: Some(self.home.clone()),
-            server_environment: home
+            server_environment: defaults
                 .iter()
                 .chain(environment)
                 .map(|(name, value)| ((*name).into(), (*value).into()))

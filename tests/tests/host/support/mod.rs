@@ -17,6 +17,9 @@ pub(crate) use shell::Ran;
 /// Only a test that would otherwise hang waits this long.
 const PATIENCE: Duration = Duration::from_secs(60);
 
+/// Always set to a mock, so that a stray call of the real package goes nowhere else.
+const CONTEXT7_URL: &str = "CONTEXT7_API_URL";
+
 pub(crate) struct Stage {
     pub(crate) model: ScriptedModel,
     pub(crate) home: PathBuf,
@@ -69,9 +72,11 @@ impl Stage {
         self.script_call("mcp_code-sandbox_execute", json!({ "code": code, "language": "shell" }));
     }
 
+    /// Those of servers, without the host's own.
     pub(crate) fn declared_tools(&self) -> Vec<String> {
         let tools = self.model.last_request()["tools"].as_array().unwrap().clone();
-        tools.iter().map(|tool| tool["function"]["name"].as_str().unwrap().to_owned()).collect()
+        let names = tools.iter().map(|tool| tool["function"]["name"].as_str().unwrap().to_owned());
+        names.filter(|name| name.starts_with("mcp_")).collect()
     }
 
     /// The contents of the latest request's messages, the system prompt first.

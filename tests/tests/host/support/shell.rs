@@ -5,7 +5,7 @@ use std::process::{Command, Output, Stdio};
 use levpro_tests::levpro_path;
 use serde_json::Value;
 
-use super::Stage;
+use super::{CONTEXT7_URL, Stage};
 
 #[derive(Debug)]
 pub(crate) struct Ran {
@@ -20,6 +20,7 @@ impl Stage {
         command
             .args(arguments)
             .env("HOME", &self.home)
+            .env(CONTEXT7_URL, self.model.url())
             .env_remove("LEVPRO_HOME")
             .env_remove("LEVPRO_API_KEY");
         command.current_dir(&self.home).stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());

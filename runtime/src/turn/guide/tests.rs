@@ -1,0 +1,99 @@
+use levpro_catalog::{Catalog, Choices, DataFolder};
+use levpro_workspace::Workspace;
+use serde_json::Value;
+
+use super::choices::Sources;
+use super::clues::Clues;
+use super::plan::best_steps;
+
+fn clues(request: &str) -> Clues {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::create_dir_all(folder.path().join("old/node_modules")).unwrap();
+    for (path, text) in [
+        ("notes.txt", "The boiler is serviced in May."),
+        ("old/notes.txt", "The car is serviced in June."),
+        ("my-notes.txt", ""),
+        ("old/Car_Insurance.pdf", ""),
+        ("old/node_modules/boiler.js", "boiler"),
+        ("дом.md", "Ключи лежат у соседки."),
+    ] {
+        std::fs::write(folder.path().join(path), text).unwrap();
+    }
+    Clues::gather(request, &Workspace::open(folder.path(), None).unwrap())
+}
+
+#[track_caller]
+fn check(choices: Choices, request: &str, previous_result: &str, expected: &[&str]) {
+    let list = Sources { clues: &clues(request), previous_result }.list(&choices);
+    assert_eq!(Value::from(list), Value::from(expected));
+}
+
+/// The last tool of the plan, when the router gives these shares.
+fn last_tool(request: &str, shares: &[(&str, f32)]) -> Option<String> {
+    let folder = tempfile::tempdir().unwrap();
+    let catalog = Catalog::sync(&DataFolder::open(folder.path()).unwrap()).unwrap();
+    let shares = shares.iter().map(|(label, share)| ((*label).to_owned(), *share)).collect();
+    let steps = best_steps(&shares, &Vec::from_iter(catalog.servers()), &clues(request));
+    steps.last().map(|step| step.tools[0].clone())
+}
+
+#[test]
+fn files_are_named_in_any_case_and_with_or_without_the_extension() {
+    check(Choices::NamedFiles, "Open My-Notes.txt.", "", &["my-notes.txt"]);
+    check(Choices::NamedFiles, "Where is the car insurance?", "", &["old/Car_Insurance.pdf"]);
+    check(Choices::NamedFiles, "Compare old/notes.txt with дом.md", "", &["old/notes.txt", "дом.md"]);
+    check(Choices::NamedFiles, "Read notes.txt", "", &["notes.txt"]);
+}
+
+#[test]
+fn a_name_that_does_not_exist_is_not_taken_for_a_similar_one() {
+    check(Choices::LikelyFiles, "Create notes.md about the boiler", "", &[]);
+    check(Choices::NewFiles, "Create Notes.md in old, for a@b.com", "", &["old/Notes.md"]);
+    assert!(!clues("What is 3.14 times 2, e.g. rounded?").has_file_name());
+}
+
+#[test]
+fn with_no_name_the_rarest_words_pick_the_file() {
+    check(Choices::NamedFiles, "When is the boiler serviced?", "", &["notes.txt"]);
+    check(Choices::LikelyFiles, "Что у соседей?", "", &["дом.md"]);
+    check(Choices::NamedFiles, "Что у соседей?", "", &[]);
+    check(Choices::LikelyFiles, "What is the capital of Peru?", "", &[]);
+}
+
+#[test]
+fn a_move_keeps_the_name_and_a_rename_keeps_the_folder() {
+    check(Choices::Destinations, "Move дом.md to old", "", &["old/дом.md"]);
+    check(Choices::Destinations, "Rename Car_Insurance.pdf to car.pdf", "", &["old/car.pdf"]);
+    check(Choices::Destinations, "Move дом.md to new/home.md", "", &["new/home.md"]);
+    check(Choices::Destinations, "Move дом.md to a new folder", "", &[]);
+}
+
+#[test]
+fn searches_and_symbols_come_from_the_request() {
+    check(Choices::Patterns, "Any PDFs or Markdown here?", "", &["*.md", "*.pdf"]);
+    check(
+        Choices::Identifiers,
+        "Who calls `run` or parse_line in TcpStream?",
+        "",
+        &["run", "parse_line", "TcpStream"],
+    );
+    check(Choices::Identifiers, "Where is main?", "", &["Where", "is", "main"]);
+}
+
+#[test]
+fn an_edit_quotes_a_line_or_a_value_and_an_addition_quotes_a_unique_end() {
+    let text = "colour = red\nsize = 3\n";
+    check(Choices::Quotes, "Make the colour blue, not red", text, &["colour = red", "red"]);
+    check(Choices::Ending, "", text, &["size = 3"]);
+    check(Choices::LongerEnding, "", "a\nend\nb\nend\n\n", &["b\nend\n"]);
+    check(Choices::Ending, "", "", &[]);
+}
+
+#[test]
+fn clues_tip_a_doubtful_label_and_leave_a_sure_one() {
+    let doubtful = [("explain", 0.6), ("create file", 0.3), ("read file", 0.08), ("move file", 0.02)];
+    assert_eq!(last_tool("What is love?", &doubtful), None);
+    assert_eq!(last_tool("When is the boiler serviced?", &doubtful).unwrap(), "read_text_file");
+    assert_eq!(last_tool("Переименуй дом.md в home.md", &doubtful).unwrap(), "move_file");
+    assert_eq!(last_tool("How is a boiler serviced?", &[("explain", 0.99), ("read file", 0.01)]), None);
+}
