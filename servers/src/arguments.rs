@@ -28,6 +28,11 @@ impl Arguments {
         self.read(name, "a string", as_text)
     }
 
+    /// Blank counts as absent: models fill in arguments that they do not want.
+    pub(crate) fn filled_text(&self, name: &str) -> Result<Option<String>, ToolError> {
+        Ok(self.optional_text(name)?.filter(|text| !text.trim().is_empty()))
+    }
+
     /// Zero counts as absent: models use it to fill arguments that they do not want.
     pub(crate) fn count(&self, name: &str) -> Result<Option<usize>, ToolError> {
         let count = self.read(name, "a positive number", |value| {
@@ -107,6 +112,7 @@ pub(crate) fn example(schema: &Value) -> Value {
             required.map(|name| (name, example(&schema["properties"][name]))).collect()
         }
         Some("array") => json!([example(&schema["items"])]),
+        Some("integer") => json!(1),
         _ => json!("..."),
     }
 }

@@ -10,9 +10,21 @@ use crate::{levpro_path, test_cache};
 
 /// Our filesystem server, which sees none of the developer's own settings.
 pub fn filesystem_server(root: &Path, data_folder: &Path) -> Command {
+    bundled_server("filesystem", root, data_folder)
+}
+
+/// Our code server, likewise.
+pub fn code_server(root: &Path, data_folder: &Path) -> Command {
+    bundled_server("code", root, data_folder)
+}
+
+fn bundled_server(name: &str, root: &Path, data_folder: &Path) -> Command {
     let mut command = Command::new(levpro_path());
-    command.args(["mcp", "filesystem"]).arg(root).env("LEVPRO_HOME", data_folder);
-    command.env_remove("LEVPRO_JOURNAL_DIR").env_remove("LEVPRO_SANDBOX_DIR");
+    command.args(["mcp", name]).arg(root).env("LEVPRO_HOME", data_folder);
+    command
+        .env_remove("LEVPRO_JOURNAL_DIR")
+        .env_remove("LEVPRO_SANDBOX_DIR")
+        .env_remove("LEVPRO_LANGUAGE_SERVERS");
     command
 }
 
@@ -28,6 +40,7 @@ pub struct StdioClient {
     pub server: Child,
     output: BufReader<ChildStdout>,
     last_id: u64,
+    unclaimed: Vec<Value>,
 }
 
 #[derive(Debug)]
@@ -44,7 +57,7 @@ impl StdioClient {
         let mut server =
             command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().expect("the server starts");
         let output = BufReader::with_capacity(1 << 16, server.stdout.take().expect("output is piped"));
-        Self { server, output, last_id: 0 }
+        Self { server, output, last_id: 0, unclaimed: Vec::new() }
     }
 
     /// Starts a server and shakes hands.
@@ -77,15 +90,27 @@ impl StdioClient {
         line
     }
 
+    /// The first message that is wanted. Others are kept for later.
+    pub fn receive(&mut self, is_wanted: impl Fn(&Value) -> bool) -> Value {
+        loop {
+            if let Some(index) = self.unclaimed.iter().position(&is_wanted) {
+                return self.unclaimed.remove(index);
+            }
+            let message = serde_json::from_str(&self.receive_line()).expect("output is JSON");
+            self.unclaimed.push(message);
+        }
+    }
+
+    /// Waits for the result of a request that was sent.
+    pub fn result(&mut self, id: u64) -> Value {
+        let mut message = self.receive(|message| message["id"] == id);
+        assert!(message["error"].is_null(), "the request failed: {message}");
+        message["result"].take()
+    }
+
     pub fn request(&mut self, method: &str, params: Value) -> Value {
         let id = self.send(method, params);
-        loop {
-            let mut message: Value = serde_json::from_str(&self.receive_line()).expect("output is JSON");
-            if message["id"] == id {
-                assert!(message["error"].is_null(), "{method} failed: {message}");
-                return message["result"].take();
-            }
-        }
+        self.result(id)
     }
 
     pub fn call(&mut self, tool: &str, arguments: Value) -> ToolResult {

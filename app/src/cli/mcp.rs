@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use levpro_servers::{code_sandbox, filesystem};
+use levpro_servers::{code, code_sandbox, filesystem};
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
@@ -24,6 +24,14 @@ enum Server {
         #[arg(long, value_name = "DIR")]
         workspace: Option<PathBuf>,
     },
+    /// Search, navigate and edit a code base, and run its commands in a jail
+    Code {
+        /// The project's folder
+        root: PathBuf,
+        /// Offer only the tools that change nothing
+        #[arg(long)]
+        read_only: bool,
+    },
 }
 
 /// Starts its own async runtime, so it must not be called from within one.
@@ -31,6 +39,7 @@ pub(crate) fn run(args: Args) -> ExitCode {
     let served = match args.server {
         Server::Filesystem { root } => filesystem::serve(&root),
         Server::CodeSandbox { workspace } => code_sandbox::serve(workspace.as_deref()),
+        Server::Code { root, read_only } => code::serve(&root, read_only),
     };
     match served {
         Ok(()) => ExitCode::SUCCESS,

@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 use std::ops::ControlFlow;
-use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use levpro_workspace::jail::Outcome;
-use levpro_workspace::{EntryKind, Error, VENV, Workspace};
-use rmcp::model::{CallToolResult, ContentBlock};
+use levpro_workspace::{COMMAND_HOME, EntryKind, Error, VENV, Workspace};
+use rmcp::model::{CallToolResult, ContentBlock, Resource};
+use url::Url;
 
 use super::folders::Folders;
 use super::links::Links;
@@ -15,7 +15,8 @@ use super::report;
 use super::venv::Venv;
 use crate::arguments::Arguments;
 use crate::server::{Reply, ToolError};
-use crate::{media, suggest};
+use crate::wording::{lines, without_fence};
+use crate::{environment, media, suggest};
 
 const MAX_SECONDS: usize = 600;
 const MAX_WATCHED_FILES: usize = 5000;
@@ -37,7 +38,9 @@ pub(super) async fn execute(venv: &Venv<'_>, arguments: &Arguments) -> Reply {
             "" | "python" | "python3" | "py" => {
                 (venv.program("python"), ["-c", include_str!("scripts/run.py")], code)
             }
-            "shell" | "bash" | "sh" => (shell(), [if cfg!(windows) { "/C" } else { "-c" }, code], ""),
+            "shell" | "bash" | "sh" => {
+                (environment::shell(), [if cfg!(windows) { "/C" } else { "-c" }, code], "")
+            }
             _ => return Err(ToolError::Usage("\"language\" must be \"python\" or \"shell\".".into())),
         };
 
@@ -53,27 +56,14 @@ pub(super) async fn execute(venv: &Venv<'_>, arguments: &Arguments) -> Reply {
         report::advice(&outcome, &policy).or_else(|| missing_file(&outcome, workspace.unwrap_or(sandbox)));
     let parts =
         [report::describe(&outcome, &policy), advice.unwrap_or_default(), named(&written, venv.folders)];
-    let mut summary = report::lines(parts.iter().map(String::as_str));
+    let mut summary = lines(parts);
     if summary.is_empty() {
         summary = "Exit status 0, with no output. Print a value to see it.".into();
     }
     let images = written.iter().filter_map(|path| image(sandbox, path)).take(MAX_IMAGES);
-    let content = [ContentBlock::text(summary)].into_iter().chain(images).collect();
+    let links = written.iter().take(MAX_NAMED_FILES).filter_map(|path| link(sandbox, path));
+    let content = [ContentBlock::text(summary)].into_iter().chain(images).chain(links).collect();
     Ok(if outcome.succeeded() { CallToolResult::success(content) } else { CallToolResult::error(content) })
-}
-
-/// Models often wrap code as they would in a chat.
-pub(super) fn without_fence(code: &str) -> &str {
-    let inside = code.trim().strip_prefix("```").and_then(|rest| rest.strip_suffix("```"));
-    inside.and_then(|inside| inside.split_once('\n')).map_or(code, |(_language, code)| code)
-}
-
-fn shell() -> PathBuf {
-    if cfg!(windows) {
-        return std::env::var_os("ComSpec").unwrap_or_else(|| "cmd.exe".into()).into();
-    }
-    let bash = Path::new("/bin/bash");
-    if bash.exists() { bash.into() } else { "/bin/sh".into() }
 }
 
 fn missing_file(outcome: &Outcome, workspace: &Workspace) -> Option<String> {
@@ -83,12 +73,12 @@ fn missing_file(outcome: &Outcome, workspace: &Workspace) -> Option<String> {
     Some(suggest::advice(workspace, &error, true))
 }
 
-/// The size and date of each file in the sandbox, outside its venv.
+/// The size and date of each file in the sandbox, outside its own folders.
 fn snapshot(sandbox: &Workspace) -> BTreeMap<String, (u64, Option<SystemTime>)> {
     let mut files = BTreeMap::new();
     // If code has made the sandbox unreadable, there are no files to report.
     let _ = sandbox.walk(".", |prefix, entries| {
-        entries.retain(|entry| entry.name != VENV && entry.name != "__pycache__");
+        entries.retain(|entry| ![VENV, COMMAND_HOME, "__pycache__"].contains(&entry.name.as_str()));
         let found = entries.iter().filter(|entry| entry.kind == EntryKind::File);
         for path in found.take(MAX_WATCHED_FILES).map(|entry| format!("{prefix}{}", entry.name)) {
             if let Ok(info) = sandbox.info(&path) {
@@ -109,6 +99,12 @@ fn named(written: &[String], folders: &Folders) -> String {
         count => names.push(format!("and {} more", count - MAX_NAMED_FILES)),
     }
     format!("Files written (not undoable): {}", names.join(", "))
+}
+
+/// Lets a host offer the file to the user.
+fn link(sandbox: &Workspace, path: &str) -> Option<ContentBlock> {
+    let uri = Url::from_file_path(sandbox.root().join(path)).ok()?;
+    Some(ContentBlock::resource_link(Resource::new(uri, path)))
 }
 
 /// Only the formats that hosts and models can all show.

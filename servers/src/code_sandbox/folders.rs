@@ -37,10 +37,10 @@ impl<'a> Folders<'a> {
     /// Writes to the sandbox, with no view of the workspace.
     pub(super) fn policy(&self) -> Policy {
         let sandbox = self.sandbox.root();
-        let hidden = [environment::data_folder(), environment::journal_folder()];
+
         Policy {
             writable: vec![sandbox.to_owned()],
-            hidden: hidden.into_iter().flatten().collect(),
+            hidden: environment::private_folders(),
             ..Policy::new(sandbox)
         }
     }

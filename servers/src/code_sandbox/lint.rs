@@ -2,12 +2,12 @@
 
 use levpro_workspace::jail::Ending;
 
-use super::execute::without_fence;
 use super::report;
 use super::venv::Venv;
 use crate::arguments::Arguments;
 use crate::server::{Reply, ToolError, text};
 use crate::suggest;
+use crate::wording::without_fence;
 
 pub(super) async fn lint(venv: &Venv<'_>, arguments: &Arguments) -> Reply {
     let given = |name| arguments.optional_text(name).map(|text| text.filter(|text| !text.is_empty()));

@@ -60,7 +60,7 @@ pub(super) async fn install(venv: &Venv<'_>, arguments: &Arguments) -> Reply {
     let wheels = tempfile::tempdir()?;
     let wheels = wheels.path().canonicalize()?;
 
-    let mut online = Policy { network: true, writable: vec![wheels.clone()], ..Policy::new(&wheels) };
+    let mut online = Policy { writable: vec![wheels.clone()], ..Policy::new(&wheels) };
     online.readable.clone_from(&venv.base.folders);
     pip_settings::apply(&mut online, venv.base, pip(venv)?).await?;
     // Building a source package would run its code with the network on.

@@ -1,4 +1,4 @@
-//! Carries the user's package index, proxy and certificates into the jail, and nothing else of theirs.
+//! Opens the network to pip, with the user's package index and logins and nothing else of theirs.
 
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
@@ -6,6 +6,7 @@ use std::process::Stdio;
 use levpro_workspace::jail::Policy;
 use levpro_workspace::python::Python;
 
+use crate::network::{self, show};
 use crate::server::ToolError;
 
 const OPTIONS: [&str; 11] = [
@@ -23,9 +24,6 @@ const OPTIONS: [&str; 11] = [
 ];
 /// Later sections override earlier ones.
 const SECTIONS: [&str; 4] = ["global", "download", "install", ":env:"];
-const PROXY_VARIABLES: [&str; 4] = ["HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY"];
-const FILE_VARIABLES: [&str; 5] =
-    ["SSL_CERT_FILE", "SSL_CERT_DIR", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "NETRC"];
 
 pub(super) async fn apply(policy: &mut Policy, python: &Python, pip: &Path) -> Result<(), ToolError> {
     for (option, value) in configured(&listing(python, pip, &policy.directory).await?) {
@@ -35,24 +33,13 @@ pub(super) async fn apply(policy: &mut Policy, python: &Python, pip: &Path) -> R
         }
         policy.set_env(format!("PIP_{}", option.to_uppercase().replace('-', "_")), value);
     }
-    for name in PROXY_VARIABLES.into_iter().flat_map(|name| [name.to_owned(), name.to_lowercase()]) {
-        policy.env.extend(std::env::var_os(&name).map(|value| (name.into(), value)));
-    }
-    for name in FILE_VARIABLES {
-        let default = std::env::home_dir().filter(|_| name == "NETRC").map(|home| home.join(".netrc"));
-        if let Some(file) = std::env::var_os(name).map(PathBuf::from).or(default) {
-            show(policy, &file);
-            policy.set_env(name, file);
-        }
+    network::allow(policy);
+    let default = || Some(std::env::home_dir()?.join(".netrc"));
+    if let Some(logins) = std::env::var_os("NETRC").map(PathBuf::from).or_else(default) {
+        show(policy, &logins);
+        policy.set_env("NETRC", logins);
     }
     Ok(())
-}
-
-fn show(policy: &mut Policy, path: &Path) {
-    if path.is_absolute() {
-        policy.readable.push(path.to_owned());
-        policy.readable.extend(path.canonicalize());
-    }
 }
 
 /// Pip itself knows best where its settings are. This is the system's pip, in an empty folder.

@@ -2,6 +2,8 @@
 
 use levpro_workspace::jail::{Ending, Outcome, Policy};
 
+use crate::wording::lines;
+
 /// The output as printed, then any errors, then how the run ended unless it went well.
 pub(super) fn describe(outcome: &Outcome, policy: &Policy) -> String {
     let errors = match outcome.stderr.trim_end() {
@@ -18,11 +20,6 @@ pub(super) fn describe(outcome: &Outcome, policy: &Policy) -> String {
         Ending::TooMuchOutput => "Stopped for too much output. Print less.".to_owned(),
     };
     lines([outcome.stdout.trim_end(), &errors, &ending])
-}
-
-/// Joins the parts that are not empty.
-pub(super) fn lines<'a>(parts: impl IntoIterator<Item = &'a str>) -> String {
-    parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n")
 }
 
 /// Packages whose import name differs. Installing that name would fail, or fetch a stranger's package.

@@ -3,9 +3,9 @@
 use levpro_workspace::{Edit, Editor};
 use serde_json::Value;
 
-use super::MAX_REPLY_BYTES;
 use crate::arguments::{Arguments, missing};
 use crate::server::{Reply, ToolError, text};
+use crate::wording::fenced_diff;
 
 pub(super) fn write(editor: Editor, arguments: &Arguments) -> Reply {
     let path = arguments.text("path")?;
@@ -29,18 +29,12 @@ pub(super) fn edit(editor: Editor, arguments: &Arguments) -> Reply {
     let edits = edits.collect::<Result<Vec<_>, ToolError>>()?;
     let dry_run = arguments.flag("dryRun")?;
 
-    let mut diff = editor.edit(&path, &edits, dry_run)?;
+    let diff = editor.edit(&path, &edits, dry_run)?;
     if diff.is_empty() {
         return text("Nothing changed: newText is the same as oldText.");
     }
-    if diff.len() > MAX_REPLY_BYTES {
-        diff.truncate(diff.floor_char_boundary(MAX_REPLY_BYTES));
-        diff.push_str("\n[The rest of the diff was left out. Read the file to see it.]\n");
-    }
-    let longest_run = diff.split(|c| c != '`').map(str::len).max().unwrap_or(0);
-    let fence = "`".repeat(longest_run.max(2) + 1);
     let note = if dry_run { "This was a dry run: the file is unchanged.\n" } else { "" };
-    text(format!("{fence}diff\n{diff}{fence}\n{note}"))
+    text(format!("{}\n{note}", fenced_diff(&diff)))
 }
 
 pub(super) fn create_directory(editor: Editor, arguments: &Arguments) -> Reply {

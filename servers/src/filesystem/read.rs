@@ -3,9 +3,9 @@
 use levpro_workspace::{End, Error, TextError, Workspace};
 use rmcp::model::CallToolResult;
 
-use super::MAX_REPLY_BYTES;
 use crate::arguments::{Arguments, missing};
 use crate::server::{Reply, ToolError, text};
+use crate::wording::MAX_REPLY_BYTES;
 use crate::{media, suggest};
 
 const MAX_MEDIA_MIB: u64 = 8;

@@ -3,9 +3,9 @@ use std::path::PathBuf;
 
 use levpro_workspace::Workspace;
 
-use super::pattern::Patterns;
 use super::{folder, limit};
 use crate::arguments::Arguments;
+use crate::pattern::Patterns;
 use crate::server::{Reply, text};
 use crate::suggest;
 

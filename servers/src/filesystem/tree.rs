@@ -6,9 +6,9 @@ use levpro_workspace::{Entry, EntryKind, Workspace};
 use rmcp::model::{CallToolResult, ContentBlock};
 use serde::Serialize;
 
-use super::pattern::Patterns;
 use super::{folder, limit};
 use crate::arguments::Arguments;
+use crate::pattern::Patterns;
 use crate::server::Reply;
 
 #[derive(Serialize)]

@@ -27,6 +27,8 @@ pub enum EditError {
     Unencodable { encoding: &'static str, character: char },
     #[error("The file has bytes that are not valid {0} and would be lost. Repair it in an editor first.")]
     Damaged(&'static str),
+    #[error("Something else changed the file just now. Read it again, then retry.")]
+    Stale,
     #[error("Edit {number}: {source}")]
     InList { number: usize, source: Box<EditError> },
 }

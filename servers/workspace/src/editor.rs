@@ -12,6 +12,14 @@ use crate::{Edit, EditError, Error, Journal, Workspace, edit};
 /// Formats that are never text, so that a new file of this name would not open.
 const BINARY_FORMATS: &[&str] = &["docx", "xlsx", "pptx", "odt", "ods", "odp"];
 
+/// A file's whole text, as it was read and as it should become.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Rewrite {
+    pub path: String,
+    pub old: String,
+    pub new: String,
+}
+
 /// Changes a workspace, for one turn.
 #[derive(Debug, Clone, Copy)]
 pub struct Editor<'a> {
@@ -38,31 +46,31 @@ impl<'a> Editor<'a> {
         if is_binary {
             return Err(Error::NotText(shown(&resolved)));
         }
-        self.put(resolved, before, text.into())
+        self.commit(self.put(resolved, before, text.into())?)
     }
 
     /// Makes all the edits or none, in the file's own encoding, and returns a unified diff.
     pub fn edit(&self, path: &str, edits: &[Edit], dry_run: bool) -> Result<String, Error> {
-        let (resolved, before) = self.open_for_change(path)?;
-        let name = shown(&resolved);
-        let before = before.ok_or_else(|| Error::NotFound(name.clone()))?;
-        let refused = |source| Error::Edit { path: name.clone(), source };
-
         let quoted = edits.iter().flat_map(|edit| edit.old.lines()).find(|line| !line.is_ascii());
-        let charset = plain_charset(path, &before).ok_or_else(|| Error::NotText(name.clone()))?;
-        let charset = charset.confirmed_by(&before, quoted.unwrap_or_default().trim());
-        let old = charset.decode(&before);
-        // If the unchanged text encodes to the same bytes, so does all that an edit leaves alone.
-        if charset.encode(&old).as_ref() != Ok(&before) {
-            return Err(refused(EditError::Damaged(charset.name())));
-        }
-        let new = edit::apply(&old, edits).map_err(refused)?;
-        let lacking = |character| refused(EditError::Unencodable { encoding: charset.name(), character });
-        let after = charset.encode(&new).map_err(lacking)?;
+        let (steps, diff) =
+            self.revise(path, quoted.unwrap_or_default().trim(), |old| edit::apply(old, edits))?;
         if !dry_run {
-            self.put(resolved, Some(before), after)?;
+            self.commit(steps)?;
         }
-        Ok(Diff::new(&name, &old, &name, &new).unified)
+        Ok(diff)
+    }
+
+    /// Changes all the files or none, each in its own encoding, and returns a unified diff.
+    pub fn rewrite(&self, rewrites: &[Rewrite]) -> Result<String, Error> {
+        let (mut steps, mut diffs) = (Vec::new(), String::new());
+        for Rewrite { path, old, new } in rewrites {
+            let unless_stale = |now: &str| if now == old { Ok(new.clone()) } else { Err(EditError::Stale) };
+            let (more, diff) = self.revise(path, "", unless_stale)?;
+            steps.extend(more);
+            diffs += &diff;
+        }
+        self.commit(steps)?;
+        Ok(diffs)
     }
 
     /// Creates a folder and those above it. One that exists is fine.
@@ -102,16 +110,41 @@ impl<'a> Editor<'a> {
         Ok((resolved, content))
     }
 
-    fn put(&self, path: PathBuf, before: Option<Vec<u8>>, after: Vec<u8>) -> Result<(), Error> {
+    /// The steps and the diff of a change to a file's text. `known` is text that the file holds.
+    fn revise(
+        &self,
+        path: &str,
+        known: &str,
+        change: impl FnOnce(&str) -> Result<String, EditError>,
+    ) -> Result<(Vec<Step>, String), Error> {
+        let (resolved, before) = self.open_for_change(path)?;
+        let name = shown(&resolved);
+        let before = before.ok_or_else(|| Error::NotFound(name.clone()))?;
+        let refused = |source| Error::Edit { path: name.clone(), source };
+
+        let charset = plain_charset(path, &before).ok_or_else(|| Error::NotText(name.clone()))?;
+        let charset = charset.confirmed_by(&before, known);
+        let old = charset.decode(&before);
+        // If the unchanged text encodes to the same bytes, so does all that an edit leaves alone.
+        if charset.encode(&old).as_ref() != Ok(&before) {
+            return Err(refused(EditError::Damaged(charset.name())));
+        }
+        let new = change(&old).map_err(refused)?;
+        let lacking = |character| refused(EditError::Unencodable { encoding: charset.name(), character });
+        let after = charset.encode(&new).map_err(lacking)?;
+        Ok((self.put(resolved, Some(before), after)?, Diff::new(&name, &old, &name, &new).unified))
+    }
+
+    fn put(&self, path: PathBuf, before: Option<Vec<u8>>, after: Vec<u8>) -> Result<Vec<Step>, Error> {
         if after.len() as u64 > MAX_FILE_MIB << 20 {
             return Err(Error::TooLarge { path: shown(&path), limit_mib: MAX_FILE_MIB });
         }
         if before.as_ref() == Some(&after) {
-            return Ok(());
+            return Ok(Vec::new());
         }
         let mut steps = self.missing_folders(path.parent().unwrap_or(&path))?;
         steps.push(Step::Write { path, before, after: Some(after) });
-        self.commit(steps)
+        Ok(steps)
     }
 
     fn missing_folders(&self, folder: &Path) -> Result<Vec<Step>, Error> {

@@ -19,7 +19,9 @@ pub enum Error {
     LinkLoop(String),
     #[error("That path has too many folders in it. Use a shorter one.")]
     TooDeep,
-    #[error("{0} is protected: .git and the sandbox's venv cannot be changed or moved. Choose another path.")]
+    #[error(
+        "{0} is protected: .git and the sandbox's own folders cannot be changed or moved. Choose another path."
+    )]
     Protected(String),
     #[error("{0} is a folder, not a file.")]
     IsFolder(String),
@@ -64,7 +66,7 @@ impl Error {
 }
 
 /// A root-relative path as people write it on every system.
-pub(crate) fn shown(path: &Path) -> String {
+pub fn shown(path: &Path) -> String {
     if path.as_os_str().is_empty() {
         return ".".to_owned();
     }

@@ -1,12 +1,13 @@
 //! The places under a root that tools may not see or change.
 //!
 //! File tools run without approval, so they must not reach anything that grants rights: the
-//! host's settings, git's hooks, or the code of a venv. All paths here are absolute and resolved.
+//! host's settings, git's hooks, the code of a venv, or the settings in a command's home.
+//! All paths here are absolute and resolved.
 
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
-use crate::{SANDBOX, VENV};
+use crate::{COMMAND_HOME, SANDBOX, VENV};
 
 #[derive(Debug)]
 pub(crate) struct Guard {
@@ -44,7 +45,7 @@ impl Guard {
     pub(crate) fn is_locked(&self, path: &Path) -> bool {
         let names: Vec<String> = path.iter().map(fold).collect();
         names.iter().any(|name| name == ".git" || name == "git~1")
-            || names.windows(2).any(|pair| pair == [SANDBOX, VENV])
+            || names.windows(2).any(|pair| pair == [SANDBOX, VENV] || pair == [SANDBOX, COMMAND_HOME])
             || self.locked.iter().any(|locked| is_within(path, locked))
     }
 

@@ -17,10 +17,11 @@ mod walk;
 mod workspace;
 
 pub use edit::{Edit, EditError};
-pub use editor::Editor;
+pub use editor::{Editor, Rewrite};
 pub use error::Error;
-pub use journal::{ChangeKind, FileChange, Journal, JournalError, TurnChanges};
-pub use read::{End, Info};
+pub use error::shown;
+pub use journal::{ChangeKind, FileChange, Journal, JournalError, Reversal, TurnChanges};
+pub use read::{End, Folder, Info};
 pub use text::{TextError, decode_text, text_of};
 pub use walk::{Entry, EntryKind};
-pub use workspace::{SANDBOX, VENV, Workspace};
+pub use workspace::{COMMAND_HOME, SANDBOX, VENV, Workspace};

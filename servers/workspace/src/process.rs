@@ -15,6 +15,16 @@ pub struct BoundChild {
     tree: tree::Tree,
 }
 
+/// A request to end, which a program may handle. Windows has none, and kills instead.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Signal {
+    Interrupt,
+    Terminate,
+}
+
+#[cfg(target_os = "linux")]
+pub(crate) use tree::signal_group;
+
 /// Starts `command` in a process group or job of its own. Call it inside a Tokio runtime.
 pub fn spawn_bound(command: Command) -> io::Result<BoundChild> {
     tree::spawn(command)
@@ -33,6 +43,11 @@ impl BoundChild {
 
     pub fn try_wait(&mut self) -> io::Result<Option<ExitStatus>> {
         self.tree.child.try_wait()
+    }
+
+    /// Signals the whole tree.
+    pub fn signal(&mut self, signal: Signal) {
+        self.tree.signal(signal);
     }
 
     /// Kills the whole tree and waits for the program.
@@ -82,9 +97,22 @@ mod tree {
         Ok(BoundChild { stdin, stdout, stderr, tree: Tree { child, group, _watchdog: watchdog } })
     }
 
+    /// An error only means that the group has ended.
+    pub(crate) fn signal_group(group: Pid, signal: super::Signal) {
+        let signal = match signal {
+            super::Signal::Interrupt => Signal::INT,
+            super::Signal::Terminate => Signal::TERM,
+        };
+        let _ = kill_process_group(group, signal);
+    }
+
     impl Tree {
         pub(super) async fn wait(&mut self) -> io::Result<ExitStatus> {
             self.child.wait().await
+        }
+
+        pub(super) fn signal(&mut self, signal: super::Signal) {
+            signal_group(self.group, signal);
         }
 
         /// Errors only mean that nothing was left to kill.
@@ -122,6 +150,10 @@ mod tree {
         /// The job's own `wait` would wait for every process in it.
         pub(super) async fn wait(&mut self) -> io::Result<ExitStatus> {
             self.child.inner_mut().wait().await
+        }
+
+        pub(super) fn signal(&mut self, _: super::Signal) {
+            self.kill();
         }
 
         /// An error only means that nothing was left to kill.

@@ -1,14 +1,15 @@
 //! Reading files and their metadata.
 
 use std::io::{Read, Seek, SeekFrom};
-use std::path::Path;
+use std::path::{Component, Path, PathBuf};
 use std::time::SystemTime;
 
 use cap_fs_ext::{FollowSymlinks, OpenOptionsFollowExt, OpenOptionsSyncExt};
 use cap_std::fs::{Dir, File, Metadata, OpenOptions};
 
 use crate::error::shown;
-use crate::{EntryKind, Error, Workspace, decode_text, text_of};
+use crate::text::is_pdf;
+use crate::{EntryKind, Error, TextError, Workspace, decode_text, text_of};
 
 /// The largest file that is read whole.
 pub(crate) const MAX_FILE_MIB: u64 = 64;
@@ -33,7 +34,43 @@ pub struct Info {
     pub mode: u32,
 }
 
+/// An open folder, for reading many of its files at little cost.
+#[derive(Debug)]
+pub struct Folder<'a> {
+    workspace: &'a Workspace,
+    dir: Dir,
+    /// Absolute.
+    path: PathBuf,
+}
+
+impl Folder<'_> {
+    /// An ordinary file that a listing named. `None` if it is gone, unreadable or now something else.
+    pub fn open(&self, name: &str) -> Option<std::fs::File> {
+        let is_one_name = Path::new(name).file_name().is_some_and(|last| last == name);
+        if !is_one_name || self.workspace.guard.is_hidden(&self.path.join(name)) {
+            return None;
+        }
+        let file = self.dir.open_with(name, &for_reading()).ok()?.into_std();
+        file.metadata().is_ok_and(|metadata| metadata.is_file()).then_some(file)
+    }
+}
+
 impl Workspace {
+    /// Opens a path that [`Self::resolve`] or a walk gave. One with a link or `..` in it is refused.
+    pub fn folder(&self, resolved: &Path) -> Result<Folder<'_>, Error> {
+        if !resolved.components().all(|name| matches!(name, Component::Normal(_))) {
+            return Err(Error::Outside(shown(resolved)));
+        }
+        Ok(Folder { workspace: self, dir: self.open_folder(resolved)?, path: self.root.join(resolved) })
+    }
+
+    /// The text of a plain file, as an edit sees it.
+    pub fn read_plain_text(&self, path: &str) -> Result<String, Error> {
+        let bytes = self.read_bytes(path, MAX_FILE_MIB)?;
+        let text = if is_pdf(path, &bytes) { Err(TextError::Binary) } else { decode_text(&bytes) };
+        text.map_err(|_| Error::NotText(path.to_owned()))
+    }
+
     /// The text of a file in any common encoding, or of a PDF or DOCX document.
     pub fn read_text(&self, path: &str) -> Result<String, Error> {
         let resolved = self.resolve(path)?;
@@ -122,9 +159,13 @@ fn open_file(parent: &Dir, name: &Path, resolved: &Path) -> Result<(File, Metada
     };
     // Looked at before, as merely opening a device can act on it, and after, in case of a swap.
     ordinary(parent.symlink_metadata(name).map_err(failed)?)?;
-    let mut options = OpenOptions::new();
-    options.read(true).follow(FollowSymlinks::No).nonblock(true);
-    let file = parent.open_with(name, &options).map_err(failed)?;
+    let file = parent.open_with(name, &for_reading()).map_err(failed)?;
     let metadata = ordinary(file.metadata().map_err(failed)?)?;
     Ok((file, metadata))
+}
+
+fn for_reading() -> OpenOptions {
+    let mut options = OpenOptions::new();
+    options.read(true).follow(FollowSymlinks::No).nonblock(true);
+    options
 }

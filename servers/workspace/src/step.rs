@@ -42,6 +42,15 @@ impl<Content> Step<Content> {
         }
     }
 
+    pub(crate) fn touches(&self, folder_or_file: &Path) -> bool {
+        match self {
+            Self::Write { path, .. } | Self::MakeFolder { path } | Self::RemoveFolder { path } => {
+                path.starts_with(folder_or_file)
+            }
+            Self::Move { from, to } => from.starts_with(folder_or_file) || to.starts_with(folder_or_file),
+        }
+    }
+
     pub(crate) fn try_map<T, E>(
         &self,
         mut convert: impl FnMut(&Content) -> Result<T, E>,

@@ -51,7 +51,7 @@ impl Workspace {
     /// Lists `start` and the folders under it, nearest first. `visit` gets each folder's path from
     /// `start` ("" at first, then "a/", "a/b/") with its entries, and prunes by removing some.
     ///
-    /// Links are not followed. Unreadable folders, `.git` and a sandbox's venv are not entered.
+    /// Links are not followed. Unreadable folders, `.git` and a sandbox's own folders are not entered.
     pub fn walk(
         &self,
         start: &str,

@@ -14,6 +14,8 @@ use crate::guard::{Guard, is_within};
 pub const SANDBOX: &str = ".sandbox";
 /// The name of the Python environment in a sandbox folder.
 pub const VENV: &str = ".venv";
+/// The name of the folder in a project's sandbox that commands have as their home.
+pub const COMMAND_HOME: &str = ".home";
 
 /// A folder, held open, that nothing reached through it can leave.
 #[derive(Debug)]
@@ -96,6 +98,16 @@ impl Workspace {
     /// Opens a resolved folder one name at a time, following no link. A link swapped in since the
     /// path was checked makes this fail, so what was checked is what is opened.
     pub(crate) fn open_folder(&self, resolved: &Path) -> Result<Dir, Error> {
+        // The same in one call. On a failure the long way finds the name that is at fault.
+        #[cfg(target_os = "linux")]
+        {
+            use rustix::fs::{Mode, OFlags, ResolveFlags, openat2};
+            let flags = OFlags::PATH | OFlags::DIRECTORY | OFlags::CLOEXEC;
+            let within = ResolveFlags::BENEATH | ResolveFlags::NO_SYMLINKS;
+            if let Ok(folder) = openat2(&self.dir, resolved, flags, Mode::empty(), within) {
+                return Ok(Dir::from_std_file(folder.into()));
+            }
+        }
         let mut dir = self.dir.try_clone().map_err(|error| Error::io(resolved, error))?;
         let mut reached = PathBuf::new();
         for name in resolved {

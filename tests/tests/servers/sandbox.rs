@@ -51,8 +51,10 @@ fn a_failure_shows_the_line_and_says_what_to_do() {
 #[test]
 fn files_stay_in_the_sandbox_and_links_do_not() {
     let stage = Stage::new(&[("data/in.txt", "abc")]);
-    let made = shell(&mut stage.sandbox(), "cat data/in.txt > out.txt; ln -s ../../secret.png leak.png").ok();
-    assert_eq!(made, "Files written (not undoable): .sandbox/out.txt");
+    let made = shell(&mut stage.sandbox(), "cat data/in.txt > out.txt; ln -s ../../secret.png leak.png");
+    let uri = format!("file://{}/.sandbox/out.txt", stage.root.display());
+    assert_eq!(made.content[1..], [json!({"type": "resource_link", "uri": uri, "name": "out.txt"})]);
+    assert_eq!(made.ok(), "Files written (not undoable): .sandbox/out.txt");
     assert!(!stage.root.join(".sandbox/data").is_symlink());
     assert_eq!(shell(&mut stage.sandbox(), "cat out.txt .sandbox/out.txt").ok(), "abcabc");
 }

@@ -11,6 +11,7 @@ use std::process::Command;
 
 use rustix::fs::{MemfdFlags, memfd_create};
 use rustix::io::{FdFlags, fcntl_setfd};
+use rustix::process::Pid;
 
 use super::rules::Access;
 use super::{Policy, limits, seccomp};
@@ -39,6 +40,18 @@ pub(super) fn command(policy: &Policy, program: &Path, scratch: &Path) -> io::Re
     // SAFETY: the closure makes one system call; it neither allocates nor takes a lock.
     unsafe { command.pre_exec(move || Ok(fcntl_setfd(&filter, FdFlags::empty())?)) };
     Ok(command)
+}
+
+/// The process group inside the jail, which bubblewrap's only child leads. A signal to bubblewrap
+/// itself would end the jail at once.
+pub(super) fn inner_group(bubblewrap: u32) -> Option<Pid> {
+    std::fs::read_dir("/proc").ok()?.flatten().find_map(|process| {
+        let id = process.file_name().to_str()?.parse().ok()?;
+        let status = std::fs::read_to_string(process.path().join("stat")).ok()?;
+        // After the name in brackets come the state and the parent.
+        let parent: u32 = status.rsplit_once(") ")?.1.split(' ').nth(1)?.parse().ok()?;
+        Pid::from_raw(id).filter(|_| parent == bubblewrap)
+    })
 }
 
 fn mount(command: &mut Command, path: &Path, access: Access) {

@@ -53,10 +53,11 @@ pub(super) async fn finish(
                 let _ = stdin.write_all(input).await;
             }
         };
-        let streams = async { tokio::join!(feed, stdout.fill(out, &flooded), stderr.fill(err, &flooded)) };
+        let streams =
+            async { tokio::join!(feed, fill(&mut stdout, out, &flooded), fill(&mut stderr, err, &flooded)) };
         let supervise = async {
             let ending = tokio::select! {
-                status = child.wait() => Ending::Exited(exit_code(status?)),
+                status = child.wait() => Ending::from(status?),
                 () = tokio::time::sleep(time_limit) => Ending::OutOfTime,
                 () = flooded.notified() => Ending::TooMuchOutput,
             };
@@ -75,33 +76,57 @@ pub(super) async fn finish(
     Ok(Outcome { stdout: stdout.into_text(), stderr: stderr.into_text(), ending })
 }
 
-fn exit_code(status: ExitStatus) -> i32 {
-    #[cfg(unix)]
-    if let Some(signal) = std::os::unix::process::ExitStatusExt::signal(&status) {
-        return 128 + signal;
+impl From<ExitStatus> for Ending {
+    fn from(status: ExitStatus) -> Self {
+        #[cfg(unix)]
+        if let Some(signal) = std::os::unix::process::ExitStatusExt::signal(&status) {
+            return Self::Exited(128 + signal);
+        }
+        Self::Exited(status.code().unwrap_or(-1))
     }
-    status.code().unwrap_or(-1)
 }
 
-#[derive(Default)]
-struct Excerpt {
+async fn fill(excerpt: &mut Excerpt, stream: Option<impl AsyncRead + Unpin>, flooded: &Notify) {
+    let Some(mut stream) = stream else { return };
+    let mut buffer = vec![0; 64 << 10];
+    while let Ok(count @ 1..) = stream.read(&mut buffer).await {
+        excerpt.push(&buffer[..count]);
+        if excerpt.is_flooded() {
+            flooded.notify_one();
+        }
+    }
+}
+
+/// The start and the end of a program's output.
+#[derive(Debug, Default)]
+pub struct Excerpt {
     kept: Vec<u8>,
     left_out: usize,
 }
 
 impl Excerpt {
-    async fn fill(&mut self, stream: Option<impl AsyncRead + Unpin>, flooded: &Notify) {
-        let Some(mut stream) = stream else { return };
-        let mut buffer = vec![0; 64 << 10];
-        while let Ok(count @ 1..) = stream.read(&mut buffer).await {
-            self.kept.extend_from_slice(&buffer[..count]);
-            if self.kept.len() > HEAD_BYTES + TAIL_BYTES {
-                self.left_out += self.kept.drain(HEAD_BYTES..self.kept.len() - TAIL_BYTES).len();
-            }
-            if self.left_out > FLOOD_BYTES {
-                flooded.notify_one();
-            }
+    pub fn push(&mut self, bytes: &[u8]) {
+        self.kept.extend_from_slice(bytes);
+        if self.kept.len() > HEAD_BYTES + TAIL_BYTES {
+            self.left_out += self.kept.drain(HEAD_BYTES..self.kept.len() - TAIL_BYTES).len();
         }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.kept.is_empty()
+    }
+
+    /// Whether so much was printed that the program should be stopped.
+    pub fn is_flooded(&self) -> bool {
+        self.left_out > FLOOD_BYTES
+    }
+
+    /// Empties it, but for the start of a character whose other bytes have yet to come.
+    pub fn take_text(&mut self) -> String {
+        let last = self.kept.utf8_chunks().last().map_or(&[][..], |chunk| chunk.invalid());
+        let is_unfinished = str::from_utf8(last).is_err_and(|error| error.error_len().is_none());
+        let kept = self.kept.split_off(self.kept.len() - if is_unfinished { last.len() } else { 0 });
+        std::mem::replace(self, Self { kept, left_out: 0 }).into_text()
     }
 
     fn into_text(mut self) -> String {
@@ -110,5 +135,19 @@ impl Excerpt {
             self.kept.splice(HEAD_BYTES..HEAD_BYTES, note.into_bytes());
         }
         String::from_utf8_lossy(&self.kept).into_owned()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_character_split_between_two_reads_stays_whole() {
+        let (mut excerpt, bytes) = (Excerpt::default(), "aя".as_bytes());
+        excerpt.push(&bytes[..2]);
+        assert_eq!(excerpt.take_text(), "a");
+        excerpt.push(&bytes[2..]);
+        assert_eq!(excerpt.take_text(), "я");
     }
 }

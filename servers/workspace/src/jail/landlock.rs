@@ -55,7 +55,8 @@ fn ruleset(policy: &Policy) -> Result<Option<OwnedFd>, RulesetError> {
         |wanted| rules.iter().filter(move |(_, access)| *access == wanted).map(|(path, _)| path.as_path());
     let hidden: Vec<&Path> = having(Access::None).collect();
     let open = |access| having(access).flat_map(|path| all_but(path, &hidden));
-    let readable = open(Access::Read).chain(READABLE.map(PathBuf::from));
+    let process_info = policy.process_info.then_some("/proc");
+    let readable = open(Access::Read).chain(READABLE.into_iter().chain(process_info).map(PathBuf::from));
     let writable = open(Access::Write).chain(WRITABLE.map(PathBuf::from));
 
     let ruleset = Ruleset::default()

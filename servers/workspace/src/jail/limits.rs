@@ -25,6 +25,7 @@ pub(super) fn apply(command: &mut Command, policy: &Policy) {
                 set?;
             }
         }
+        heed_interrupts();
         #[cfg(target_os = "linux")]
         {
             volunteer_for_oom_killer();
@@ -34,6 +35,12 @@ pub(super) fn apply(command: &mut Command, policy: &Policy) {
     };
     // SAFETY: the closure only makes system calls; it neither allocates nor takes a lock.
     unsafe { command.pre_exec(restrict) };
+}
+
+/// A shell starts background programs with interrupts ignored, and their children inherit that.
+fn heed_interrupts() {
+    // SAFETY: the call installs no handler.
+    unsafe { libc::signal(libc::SIGINT, libc::SIG_DFL) };
 }
 
 /// The kernel counts all of a user's threads, so the limit has to start from those that exist.

@@ -23,10 +23,10 @@ use std::process::{Command, Stdio};
 
 use tempfile::TempDir;
 
-pub use self::capture::{Ending, Outcome};
+pub use self::capture::{Ending, Excerpt, Outcome};
 pub use self::policy::Policy;
 pub use self::protection::{Protection, protection};
-use crate::process::{BoundChild, spawn_bound};
+use crate::process::{BoundChild, Signal, spawn_bound};
 
 #[derive(Debug, thiserror::Error)]
 pub enum JailError {
@@ -41,6 +41,19 @@ pub enum JailError {
 pub struct Jailed {
     pub child: BoundChild,
     _scratch: TempDir,
+}
+
+impl Jailed {
+    /// Signals the program and what it started, as a terminal would.
+    pub fn signal(&mut self, signal: Signal) {
+        #[cfg(target_os = "linux")]
+        if protection() == Protection::Full
+            && let Some(group) = self.child.id().and_then(bubblewrap::inner_group)
+        {
+            return crate::process::signal_group(group, signal);
+        }
+        self.child.signal(signal);
+    }
 }
 
 impl Policy {

@@ -15,6 +15,9 @@ pub struct Policy {
     /// Closed even where it lies in an open folder. An open folder inside it stays open.
     pub hidden: Vec<PathBuf>,
     pub network: bool,
+    /// Opens `/proc`, which Node and others need. With no PID namespace, it shows the command lines
+    /// of the user's other programs, though not their environment or memory.
+    pub process_info: bool,
     /// Searched for programs before the system's folders.
     pub path: Vec<PathBuf>,
     /// Added to an environment that inherits nothing.
@@ -33,6 +36,7 @@ impl Policy {
             writable: Vec::new(),
             hidden: Vec::new(),
             network: false,
+            process_info: false,
             path: Vec::new(),
             env: Vec::new(),
             time_limit: Duration::from_secs(60),

@@ -1,5 +1,6 @@
 //! What each turn changed, kept outside the workspace so that it can be shown, undone and redone.
 
+mod edits;
 mod store;
 mod summary;
 
@@ -7,6 +8,8 @@ use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 
+pub use self::edits::Reversal;
+use self::edits::Role;
 use self::store::{Record, TurnFolder};
 pub use self::summary::{ChangeKind, FileChange, TurnChanges};
 use crate::step::Step;
@@ -22,6 +25,8 @@ pub enum JournalError {
     AlreadyUndone,
     #[error("That turn's changes are in place, so there is nothing to redo.")]
     NotUndone,
+    #[error("There is no edit to {0}. What commands change is not recorded.")]
+    NoEdit(Reversal),
     #[error("That turn changed files in {}. Open that folder instead.", .0.display())]
     OtherWorkspace(PathBuf),
     #[error("Nothing was restored, because later changes to these would be lost: {}. Revert those changes first.", .0.join(", "))]
@@ -62,7 +67,7 @@ impl Journal {
         }
         let _lock = self.lock()?;
         let Some(record) = folder.load()? else { return Ok(TurnChanges::default()) };
-        Ok(summary::summarise(&folder.steps(&record)?, record.undone))
+        Ok(summary::summarise(&folder.contents(&record.steps)?, record.undone))
     }
 
     /// Takes back all of a turn's changes, or none if a file was changed since.
@@ -87,9 +92,18 @@ impl Journal {
 
     /// Writes the steps down and only then takes them.
     pub(crate) fn record(&self, turn: &str, workspace: &Workspace, steps: Vec<Step>) -> Result<(), Error> {
-        let unrecorded = |error| Error::Unrecorded(Box::new(error));
         let folder = TurnFolder::new(&self.folder, turn).map_err(unrecorded)?;
         let _lock = self.lock().map_err(unrecorded)?;
+        self.record_locked(&folder, workspace, steps, Role::Edit)
+    }
+
+    fn record_locked(
+        &self,
+        folder: &TurnFolder,
+        workspace: &Workspace,
+        steps: Vec<Step>,
+        role: Role,
+    ) -> Result<(), Error> {
         let earlier = match folder.load().map_err(unrecorded)? {
             Some(record) if record.root != workspace.root => {
                 return Err(unrecorded(JournalError::OtherWorkspace(record.root)));
@@ -101,7 +115,7 @@ impl Journal {
                 Record::new(&workspace.root)
             }
         };
-        folder.append(earlier.clone(), &steps).map_err(unrecorded)?;
+        folder.append(earlier.clone(), &steps, role).map_err(unrecorded)?;
         workspace.take_steps(steps).inspect_err(|_| {
             // Should this fail too, undo passes over a step that was never taken.
             let _ = folder.save(&earlier);
@@ -119,7 +133,7 @@ impl Journal {
             return Err(if undo { JournalError::AlreadyUndone } else { JournalError::NotUndone });
         }
 
-        let mut steps = folder.steps(&record)?;
+        let mut steps = folder.contents(&record.steps)?;
         let changes = summary::summarise(&steps, undo);
         if undo {
             steps = steps.into_iter().rev().map(Step::inverse).collect();
@@ -128,12 +142,7 @@ impl Journal {
         if !changed.is_empty() {
             return Err(JournalError::ChangedSince(changed));
         }
-        workspace.take_steps(steps).map_err(|error| match error {
-            Error::Changed(path) | Error::Exists(path) | Error::NotFound(path) => {
-                JournalError::ChangedSince(vec![path])
-            }
-            error => JournalError::Workspace(error),
-        })?;
+        workspace.take_steps(steps).map_err(not_restored)?;
         record.undone = undo;
         folder.save(&record)?;
         Ok(changes)
@@ -145,6 +154,19 @@ impl Journal {
         let file = File::create(self.folder.join("journal.lock")).map_err(failed)?;
         file.lock().map_err(failed)?;
         Ok(file)
+    }
+}
+
+fn unrecorded(error: JournalError) -> Error {
+    Error::Unrecorded(Box::new(error))
+}
+
+fn not_restored(error: Error) -> JournalError {
+    match error {
+        Error::Changed(path) | Error::Exists(path) | Error::NotFound(path) => {
+            JournalError::ChangedSince(vec![path])
+        }
+        error => JournalError::Workspace(error),
     }
 }
 

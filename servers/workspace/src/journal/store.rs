@@ -9,6 +9,7 @@ use cap_std::fs::Dir;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
+use super::edits::{Mark, Role};
 use super::{JournalError, create_private};
 use crate::step::{Step, replace};
 
@@ -25,11 +26,14 @@ pub(super) struct Record {
     pub(super) root: PathBuf,
     pub(super) undone: bool,
     pub(super) steps: Vec<Step<String>>,
+    /// Which steps each call took.
+    #[serde(default)]
+    pub(super) edits: Vec<Mark>,
 }
 
 impl Record {
     pub(super) fn new(root: &Path) -> Self {
-        Self { version: VERSION, root: root.to_owned(), undone: false, steps: Vec::new() }
+        Self { version: VERSION, root: root.to_owned(), undone: false, steps: Vec::new(), edits: Vec::new() }
     }
 }
 
@@ -42,6 +46,13 @@ impl TurnFolder {
             return Err(JournalError::BadTurn(turn.chars().take(128).collect()));
         }
         Ok(Self(journal.join(format!("{PREFIX}{turn}"))))
+    }
+
+    pub(super) fn all(journal: &Path) -> impl Iterator<Item = Self> {
+        let entries = fs::read_dir(journal).into_iter().flatten().flatten();
+        entries
+            .filter(|entry| entry.file_name().to_string_lossy().starts_with(PREFIX))
+            .map(|entry| Self(entry.path()))
     }
 
     pub(super) fn exists(&self) -> bool {
@@ -71,7 +82,8 @@ impl TurnFolder {
         self.write(RECORD, &json)
     }
 
-    pub(super) fn append(&self, mut record: Record, steps: &[Step]) -> Result<(), JournalError> {
+    pub(super) fn append(&self, mut record: Record, steps: &[Step], role: Role) -> Result<(), JournalError> {
+        record.edits.push(Mark::now(record.steps.len()..record.steps.len() + steps.len(), role));
         let mut size = size_of(&self.0);
         let mut store = |content: &Vec<u8>| {
             let name = hash(content);
@@ -90,13 +102,13 @@ impl TurnFolder {
         self.save(&record)
     }
 
-    /// The record's steps with their contents, each checked against its hash.
-    pub(super) fn steps(&self, record: &Record) -> Result<Vec<Step>, JournalError> {
+    /// Recorded steps with their contents, each checked against its hash.
+    pub(super) fn contents(&self, steps: &[Step<String>]) -> Result<Vec<Step>, JournalError> {
         let read = |name: &String| match fs::read(self.0.join(name))? {
             content if hash(&content) == *name => Ok(content),
             _ => Err(io::Error::new(io::ErrorKind::InvalidData, "a saved file is damaged")),
         };
-        let steps: io::Result<_> = record.steps.iter().map(|step| step.try_map(read)).collect();
+        let steps: io::Result<_> = steps.iter().map(|step| step.try_map(read)).collect();
         steps.map_err(JournalError::at(&self.0))
     }
 
@@ -114,12 +126,8 @@ pub(super) fn make_room(journal: &Path) {
 }
 
 fn keep_newest(journal: &Path, max_turns: usize, max_bytes: u64) {
-    let entries = fs::read_dir(journal).into_iter().flatten().flatten();
-    let mut turns: Vec<_> = entries
-        .filter(|entry| entry.file_name().to_string_lossy().starts_with(PREFIX))
-        .filter_map(|entry| {
-            Some((fs::metadata(entry.path().join(RECORD)).ok()?.modified().ok()?, entry.path()))
-        })
+    let mut turns: Vec<_> = TurnFolder::all(journal)
+        .filter_map(|TurnFolder(path)| Some((fs::metadata(path.join(RECORD)).ok()?.modified().ok()?, path)))
         .collect();
     turns.sort_by_key(|(modified, _)| Reverse(*modified));
     let mut total = 0;

@@ -57,7 +57,10 @@ fn trace(steps: &[Step]) -> Vec<Trace<'_>> {
             }
             Step::Move { from, .. } => (from, Fate::Moved),
             Step::MakeFolder { path } => (path, Fate::FolderMade),
-            Step::RemoveFolder { .. } => continue,
+            Step::RemoveFolder { path } => {
+                traces.retain(|known| known.path != *path);
+                continue;
+            }
         };
         match (traces.iter_mut().find(|known| known.path == *path).map(|known| &mut known.fate), fate) {
             (None, fate) => {
@@ -101,7 +104,7 @@ pub(super) fn summarise(steps: &[Step], undone: bool) -> TurnChanges {
             Fate::Written { before, after } => Diff::new(
                 if before.is_some() { &from } else { "/dev/null" },
                 &text(before),
-                &path,
+                if after.is_some() { &path } else { "/dev/null" },
                 &text(after),
             ),
             Fate::Moved | Fate::FolderMade => Diff::default(),
@@ -110,6 +113,7 @@ pub(super) fn summarise(steps: &[Step], undone: bool) -> TurnChanges {
             // A folder made on the way to something else goes without saying.
             Fate::FolderMade if is_parent(&trace.path) => return None,
             Fate::FolderMade => ChangeKind::FolderCreated,
+            Fate::Written { before: None, after: None } => return None,
             Fate::Written { before: None, .. } => ChangeKind::Created,
             _ if from != path => ChangeKind::Moved { from },
             Fate::Written { before, after } if before != after => ChangeKind::Modified,

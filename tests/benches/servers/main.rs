@@ -1,5 +1,7 @@
-//! The bundled servers beside the reference filesystem server and bare Python, in one run.
+//! The bundled servers beside the reference filesystem server, bare Python and ripgrep, in one run.
 //! Prints Markdown tables, and fails if a target is missed. Run it with `scripts/bench-servers`.
+
+mod grep;
 
 use std::error::Error;
 use std::fs;
@@ -21,14 +23,25 @@ const MOST_GROWTH: f64 = 15.0;
 const MOST_JAIL_MS: f64 = 50.0;
 
 fn main() -> Result<ExitCode> {
-    let stage = tempfile::tempdir()?;
-    let [small, large, data] = ["small", "large", "data"].map(|name| stage.path().join(name));
+    let (stage, mut verdicts) = (tempfile::tempdir()?, Verdicts::default());
+    let only = std::env::args().find(|argument| ["files", "grep"].contains(&argument.as_str()));
+    let runs = |part: &str| only.as_ref().is_none_or(|only| only == part);
+    if runs("files") {
+        compare_files_and_jail(stage.path(), &mut verdicts)?;
+    }
+    if runs("grep") {
+        grep::compare(&stage.path().join("data"), &mut verdicts)?;
+    }
+    Ok(if verdicts.missed { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+}
+
+fn compare_files_and_jail(stage: &Path, verdicts: &mut Verdicts) -> Result<()> {
+    let [small, large, data] = ["small", "large", "data"].map(|name| stage.join(name));
     make_tree(&small, FILES)?;
     make_tree(&large, FILES * GROWTH)?;
     let ours = Figures::measure(&mut filesystem_server(&small, &data), FILES)?;
     let reference = Figures::measure(&mut reference_server(&small), FILES)?;
     let ours_large = Figures::measure(&mut filesystem_server(&large, &data), FILES * GROWTH)?;
-    let mut verdicts = Verdicts::default();
 
     println!("| {FILES} files | LevPro | Reference | Ratio | Target |\n|---|--:|--:|--:|---|");
     for (name, unit, ours, theirs, target) in [
@@ -64,7 +77,7 @@ fn main() -> Result<ExitCode> {
         let verdict = verdicts.judge(format!("under {MOST_JAIL_MS} ms"), jailed - bare <= MOST_JAIL_MS);
         println!("| {back_end} | {jailed:.1} ms | {bare:.1} ms | {:.1} ms | {verdict} |", jailed - bare);
     }
-    Ok(if verdicts.missed { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+    Ok(())
 }
 
 #[derive(Default)]
@@ -163,9 +176,12 @@ fn print_one(back_end: &str, workspace: &Path, data: &Path) -> Result<Option<(f6
 /// After one run that warms the caches.
 fn median(runs: usize, mut measure: impl FnMut() -> Result<f64>) -> Result<f64> {
     measure()?;
-    let mut figures = (0..runs).map(|_| measure()).collect::<Result<Vec<f64>>>()?;
+    Ok(middle((0..runs).map(|_| measure()).collect::<Result<_>>()?))
+}
+
+fn middle(mut figures: Vec<f64>) -> f64 {
     figures.sort_by(f64::total_cmp);
-    Ok(figures[runs / 2])
+    figures[figures.len() / 2]
 }
 
 fn milliseconds(since: Instant) -> f64 {

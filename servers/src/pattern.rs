@@ -5,13 +5,13 @@ use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 use crate::arguments::Arguments;
 use crate::server::ToolError;
 
-pub(super) struct Patterns {
+pub(crate) struct Patterns {
     names: GlobSet,
     paths: GlobSet,
 }
 
 impl Patterns {
-    pub(super) fn new(patterns: &[String]) -> Result<Self, ToolError> {
+    pub(crate) fn new(patterns: &[String]) -> Result<Self, ToolError> {
         let invalid =
             |error| ToolError::Failed(format!("The pattern is not valid ({error}). Use one like *.txt."));
         let (mut names, mut paths) = (GlobSetBuilder::new(), GlobSetBuilder::new());
@@ -24,12 +24,12 @@ impl Patterns {
         Ok(Self { names: names.build().map_err(invalid)?, paths: paths.build().map_err(invalid)? })
     }
 
-    pub(super) fn excluded_by(arguments: &Arguments) -> Result<Self, ToolError> {
+    pub(crate) fn excluded_by(arguments: &Arguments) -> Result<Self, ToolError> {
         Self::new(&arguments.texts("excludePatterns")?)
     }
 
     /// `prefix` is the folder's path as a walk gives it.
-    pub(super) fn matches(&self, prefix: &str, name: &str) -> bool {
+    pub(crate) fn matches(&self, prefix: &str, name: &str) -> bool {
         (!self.names.is_empty() && self.names.is_match(name))
             || (!self.paths.is_empty() && self.paths.is_match(format!("{prefix}{name}")))
     }

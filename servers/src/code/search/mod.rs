@@ -1,0 +1,158 @@
+//! Searches the lines of many files at once, with ripgrep's own matcher and searcher.
+
+mod file;
+mod scope;
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::{Mutex, mpsc};
+use std::{fmt, thread};
+
+use grep_regex::{Error, RegexMatcher, RegexMatcherBuilder};
+use levpro_workspace::{Workspace, shown};
+
+use self::file::{FileSearcher, Lines};
+pub(super) use self::scope::{Scope, is_foreign};
+use crate::server::ToolError;
+
+/// More threads than this only wait for the disk.
+const MAX_THREADS: usize = 8;
+/// A large folder is shared between threads in batches of this many files.
+const BATCH: usize = 32;
+
+#[derive(Clone)]
+pub(super) struct Search {
+    matcher: RegexMatcher,
+    /// An ASCII pattern is found in most encodings without decoding them.
+    is_ascii: bool,
+    context: usize,
+}
+
+#[derive(Clone)]
+pub(super) struct Hit {
+    pub(super) path: String,
+    /// Counted from 1.
+    pub(super) line: usize,
+    pub(super) text: String,
+    pub(super) is_context: bool,
+}
+
+impl fmt::Display for Hit {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mark = if self.is_context { '-' } else { ':' };
+        write!(f, "{}{mark}{}{mark} {}", self.path, self.line, self.text)
+    }
+}
+
+pub(super) struct Found {
+    /// The first matches in the order of their paths, with their context.
+    pub(super) hits: Vec<Hit>,
+    /// Of all matching lines, kept or not.
+    pub(super) total: usize,
+}
+
+impl Search {
+    pub(super) fn regex(pattern: &str, ignore_case: bool) -> Result<Self, Error> {
+        Self::new(pattern, RegexMatcherBuilder::new().case_insensitive(ignore_case))
+    }
+
+    pub(super) fn literal(text: &str, ignore_case: bool) -> Result<Self, Error> {
+        Self::new(text, RegexMatcherBuilder::new().case_insensitive(ignore_case).fixed_strings(true))
+    }
+
+    fn new(pattern: &str, builder: &mut RegexMatcherBuilder) -> Result<Self, Error> {
+        let matcher = builder.multi_line(true).crlf(true).line_terminator(Some(b'\n')).build(pattern)?;
+        Ok(Self { matcher, is_ascii: pattern.is_ascii(), context: 0 })
+    }
+
+    pub(super) fn with_context(self, context: usize) -> Self {
+        Self { context, ..self }
+    }
+
+    /// Keeps at most `limit` matching lines.
+    pub(super) fn run(&self, workspace: &Workspace, scope: &Scope, limit: usize) -> Result<Found, ToolError> {
+        let (batches, queue) = mpsc::channel::<(PathBuf, Vec<String>)>();
+        let (results, finished) = mpsc::channel();
+        let queue = Mutex::new(queue);
+        let next = || queue.lock().ok()?.recv().ok();
+        thread::scope(|threads| {
+            for _ in 0..thread::available_parallelism().map_or(1, usize::from).min(MAX_THREADS) {
+                let results = results.clone();
+                threads.spawn(move || {
+                    results.send(self.search_batches(workspace, std::iter::from_fn(next), limit))
+                });
+            }
+            scope.walk(workspace, move |folder, names| {
+                // The queue outlives the walk, so sending cannot fail.
+                names.chunks(BATCH).for_each(|names| _ = batches.send((folder.to_owned(), names.to_vec())));
+            })
+        })?;
+
+        let mut all = Firsts::default();
+        for firsts in finished.try_iter() {
+            all.total += firsts.total;
+            all.files.extend(firsts.files);
+        }
+        Ok(all.into_found(limit, self.context))
+    }
+
+    fn search_batches(
+        &self,
+        workspace: &Workspace,
+        batches: impl Iterator<Item = (PathBuf, Vec<String>)>,
+        limit: usize,
+    ) -> Firsts {
+        // Threads that share a regex contend for its scratch space.
+        let (mut searcher, mut firsts) = (FileSearcher::new(self.clone(), limit), Firsts::default());
+        for (path, names) in batches {
+            let Ok(folder) = workspace.folder(&path) else { continue };
+            for name in names {
+                let lines = folder.open(&name).and_then(|file| searcher.search(&file).ok());
+                if let Some(lines) = lines.filter(|lines| lines.matches > 0) {
+                    firsts.add(shown(&path.join(name)), lines, limit);
+                }
+            }
+        }
+        firsts
+    }
+}
+
+/// The files that hold the first matches, so that memory is bounded and the result never depends on timing.
+#[derive(Default)]
+struct Firsts {
+    files: BTreeMap<String, Lines>,
+    in_files: usize,
+    total: usize,
+}
+
+impl Firsts {
+    fn add(&mut self, path: String, lines: Lines, limit: usize) {
+        self.total += lines.matches;
+        self.in_files += lines.matches;
+        self.files.insert(path, lines);
+        while let Some(last) =
+            self.files.last_entry().filter(|last| self.in_files - last.get().matches >= limit)
+        {
+            self.in_files -= last.remove().matches;
+        }
+    }
+
+    fn into_found(self, limit: usize, context: usize) -> Found {
+        let mut hits = self.files.into_iter().flat_map(|(path, lines)| {
+            lines.kept.into_iter().map(move |hit| Hit { path: path.clone(), ..hit })
+        });
+        let (mut kept, mut matches) = (Vec::new(), 0);
+        while matches < limit
+            && let Some(hit) = hits.next()
+        {
+            matches += usize::from(!hit.is_context);
+            kept.push(hit);
+        }
+        if let Some(last) = kept.last().cloned() {
+            kept.extend(hits.take_while(|hit| {
+                hit.is_context && hit.path == last.path && hit.line <= last.line + context
+            }));
+        }
+        Found { hits: kept, total: self.total }
+    }
+}

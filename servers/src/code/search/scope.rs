@@ -1,0 +1,148 @@
+//! Which files a search looks at: those that ripgrep would, found through the workspace's handle.
+
+use std::collections::HashMap;
+use std::ops::ControlFlow;
+use std::path::{Path, PathBuf};
+
+use ignore::Match;
+use ignore::gitignore::{Gitignore, GitignoreBuilder};
+use levpro_workspace::{Entry, EntryKind, Error, Workspace, shown};
+
+use crate::pattern::Patterns;
+use crate::server::ToolError;
+
+/// Each with the name that shows in a listing that it may be there. A later file overrides an earlier one.
+const IGNORE_FILES: [(&str, &str); 4] = [
+    (".git", ".git/info/exclude"),
+    (".gitignore", ".gitignore"),
+    (".ignore", ".ignore"),
+    (".rgignore", ".rgignore"),
+];
+/// Where package managers put other people's code, in a project that forgot to ignore it.
+const FOREIGN_FOLDERS: [&str; 2] = ["node_modules", "site-packages"];
+
+pub(in crate::code) fn is_foreign(path: &str) -> bool {
+    path.split('/').any(|name| FOREIGN_FOLDERS.contains(&name))
+}
+
+pub(in crate::code) struct Scope {
+    /// A file or a folder. It is searched even if it is hidden or ignored.
+    path: String,
+    glob: Option<Glob>,
+    own_code_only: bool,
+}
+
+struct Glob {
+    patterns: Patterns,
+    excludes: bool,
+}
+
+impl Scope {
+    pub(in crate::code) fn all(path: impl Into<String>) -> Self {
+        Self { path: path.into(), glob: None, own_code_only: false }
+    }
+
+    pub(in crate::code) fn own_code(path: impl Into<String>) -> Self {
+        Self { own_code_only: true, ..Self::all(path) }
+    }
+
+    /// A glob that starts with `!` names the files to leave out.
+    pub(in crate::code) fn with_glob(self, glob: Option<String>) -> Result<Self, ToolError> {
+        let Some(glob) = glob else { return Ok(self) };
+        let patterns = Patterns::new(&[glob.trim_start_matches('!').to_owned()])?;
+        Ok(Self { glob: Some(Glob { patterns, excludes: glob.starts_with('!') }), ..self })
+    }
+
+    /// Calls `visit` with each folder's resolved path and the names of its files.
+    pub(in crate::code) fn walk(
+        &self,
+        workspace: &Workspace,
+        mut visit: impl FnMut(&Path, Vec<String>),
+    ) -> Result<(), Error> {
+        let start = workspace.resolve(&self.path)?;
+        if workspace.info(&self.path)?.kind != EntryKind::Folder {
+            let name = start.file_name().unwrap_or_default().to_string_lossy().into_owned();
+            visit(start.parent().unwrap_or(&start), vec![name]);
+            return Ok(());
+        }
+        let mut ignores = Ignores::default();
+        for above in start.ancestors().skip(1) {
+            ignores.load(workspace, above, &workspace.list(&shown(above)).unwrap_or_default());
+        }
+        workspace.walk(&self.path, |prefix, entries| {
+            let folder =
+                if prefix.is_empty() { start.clone() } else { start.join(prefix.trim_end_matches('/')) };
+            ignores.load(workspace, &folder, entries);
+            let rules = ignores.above(&folder);
+            entries.retain(|entry| match verdict(&rules, entry) {
+                Match::Ignore(()) => false,
+                verdict => self.includes(&folder, prefix, entry, verdict.is_whitelist()),
+            });
+            let files = entries.extract_if(.., |entry| entry.kind == EntryKind::File);
+            visit(&folder, files.map(|entry| entry.name).collect());
+            ControlFlow::Continue(())
+        })
+    }
+
+    /// The paths of all its files.
+    pub(in crate::code) fn files(&self, workspace: &Workspace) -> Result<Vec<String>, Error> {
+        let mut files = Vec::new();
+        self.walk(workspace, |folder, names| {
+            files.extend(names.iter().map(|name| shown(&folder.join(name))))
+        })?;
+        Ok(files)
+    }
+
+    fn includes(&self, folder: &Path, prefix: &str, Entry { name, kind }: &Entry, is_excepted: bool) -> bool {
+        let is_visible = is_excepted || !name.starts_with('.');
+        let is_folder = *kind == EntryKind::Folder;
+        if is_folder && self.own_code_only && FOREIGN_FOLDERS.contains(&name.as_str()) {
+            return false;
+        }
+        let Some(Glob { patterns, excludes }) = &self.glob else { return is_visible };
+        // Models write a glob from the project's root as often as from the path that they gave.
+        let is_named =
+            patterns.matches(prefix, name) || patterns.matches(&format!("{}/", shown(folder)), name);
+        match excludes {
+            true => is_visible && !is_named,
+            false => is_named || (is_visible && is_folder),
+        }
+    }
+}
+
+/// The rules of each folder that has some.
+#[derive(Default)]
+struct Ignores(HashMap<PathBuf, Gitignore>);
+
+impl Ignores {
+    /// Like git, passes over files that cannot be read and lines that make no sense.
+    fn load(&mut self, workspace: &Workspace, folder: &Path, entries: &[Entry]) {
+        let present = IGNORE_FILES.iter().filter(|(sign, _)| entries.iter().any(|entry| entry.name == *sign));
+        let texts: Vec<String> = present
+            .filter_map(|(_, file)| workspace.read_plain_text(&shown(&folder.join(file))).ok())
+            .collect();
+        if texts.is_empty() {
+            return;
+        }
+        let mut rules = GitignoreBuilder::new(".");
+        for line in texts.iter().flat_map(|text| text.lines()) {
+            let _ = rules.add_line(None, line);
+        }
+        self.0.extend(rules.build().ok().map(|rules| (folder.to_owned(), rules)));
+    }
+
+    /// The rules that hold in `folder`, nearest first, each with the way from its own folder to this one.
+    fn above<'a>(&'a self, folder: &'a Path) -> Vec<(&'a Gitignore, &'a Path)> {
+        folder
+            .ancestors()
+            .filter_map(|above| Some((self.0.get(above)?, folder.strip_prefix(above).ok()?)))
+            .collect()
+    }
+}
+
+fn verdict(rules: &[(&Gitignore, &Path)], entry: &Entry) -> Match<()> {
+    let is_folder = entry.kind == EntryKind::Folder;
+    let mut verdicts =
+        rules.iter().map(|(rules, way)| rules.matched(way.join(&entry.name), is_folder).map(drop));
+    verdicts.find(|verdict| !verdict.is_none()).unwrap_or(Match::None)
+}
