@@ -11,6 +11,8 @@ pub const DENIED: &str =
     "The user denied this call, so nothing ran. Do not try it again. Tell the user what you could not do.";
 pub const READ_ONLY: &str = "Refused: you may only read. Describe the change in your plan instead.";
 pub const NO_SUCH_SERVER: &str = "That server is not available. Go on with the tools that you have.";
+pub const REPORT_CHANGE: &str = "Say in one sentence what you did.";
+pub const REPORT_FAILURE: &str = "That did not work. Say so in one sentence.";
 pub const RESULT_OMITTED: &str = "[This result was dropped to make room.]";
 pub const NOTE_TAKER: &str = "You take short, exact notes on one part of a long document.";
 
@@ -58,6 +60,11 @@ pub fn unknown_tool(name: &str, closest: &[&str]) -> String {
 
 pub fn malformed_call(problem: &str) -> String {
     format!("Your tool call could not be read: {problem}. Send it again in the right format.")
+}
+
+/// After a result, a small model has forgotten what was asked.
+pub fn answer_from_result(request: &str) -> String {
+    format!("Answer from that result: {}", clip(request, MAX_QUOTE_CHARS))
 }
 
 pub fn answer_now(request: &str) -> String {

@@ -30,6 +30,10 @@ pub struct Step {
     pub remedies: Vec<String>,
     /// By name, the arguments that the model chooses from a list rather than invents.
     pub choices: BTreeMap<String, Choices>,
+    /// The same, laid over those once the call has failed.
+    pub retry_choices: BTreeMap<String, Choices>,
+    /// Its result is a change to report, and not the answer to a question.
+    pub is_change: bool,
     /// Passed over when a list is empty. Otherwise an empty list rules the kind of task out.
     pub optional: bool,
     /// Taken again for each file that is left to choose.
@@ -66,7 +70,8 @@ pub enum Choices {
     Quotes,
     /// The end of the previous step's result.
     Ending,
-    /// Any text that starts with that end and a line break.
+    /// That end, a line break and more text.
     LongerEnding,
+    StartsWith(String),
     Fixed(serde_json::Value),
 }

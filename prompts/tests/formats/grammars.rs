@@ -1,4 +1,4 @@
-use levpro_prompts::{ChatFormat, Piece, ToolSpec, compact_schema};
+use levpro_prompts::{ChatFormat, ONE_ITEM, Piece, STARTS_WITH, ToolSpec, compact_schema};
 use proptest::prelude::*;
 use serde_json::{Map, Value, json};
 
@@ -181,4 +181,19 @@ fn the_answers_of_bfcl_are_admitted_and_read_back() {
             assert_eq!(constraint.admits(name, &incomplete), removed.is_none(), "{format:?}: {incomplete}");
         }
     }
+}
+
+#[test]
+fn a_steering_grammar_fixes_the_start_of_a_text_and_the_length_of_a_list() {
+    let properties =
+        json!({ "lines": { "type": "array", ONE_ITEM: true, "items": { STARTS_WITH: "\"я\"\n" } } });
+    let tools = [ToolSpec {
+        parameters: json!({ "type": "object", "properties": properties, "required": ["lines"] }),
+        ..tool("add", json!({}))
+    }];
+    let format = ChatFormat::detect(Default::default());
+    let matcher = Matcher::new(&format.steering_grammar(&tools).unwrap().gbnf);
+    let admits = |lines: Value| matcher.cost(&spelling(&format, "add", &json!({ "lines": lines }))).is_some();
+    assert!(admits(json!(["\"я\"\nmore"])));
+    assert!(!admits(json!(["more"])) && !admits(json!([])) && !admits(json!(["\"я\"\n", "\"я\"\n"])));
 }

@@ -3,6 +3,7 @@
 use levpro_prompts::{Piece, hints};
 use serde_json::Value;
 
+use super::guide::Guide;
 use super::history::{Omitted, compacted_turns};
 use super::prepare::Session;
 use crate::model::{Calling, ReplyEvent, ReplyRequest, Usage};
@@ -58,6 +59,9 @@ impl Session<'_> {
                 self.notify(Notice::ToolUseEnded);
                 return self.demand_answer(omitted).await;
             }
+            if self.guide.as_ref().is_some_and(Guide::is_done) {
+                return self.demand_answer(omitted).await;
+            }
             if let Some(problem) = reply.malformed {
                 self.recorder.emit(TurnEvent::Hint(hints::malformed_call(&problem)));
             }
@@ -65,7 +69,10 @@ impl Session<'_> {
     }
 
     async fn demand_answer(&mut self, mut omitted: Omitted) -> Result<EndReason, Problem> {
-        self.recorder.emit(TurnEvent::Hint(hints::answer_now(&self.recorder.turn().message.text)));
+        let request = self.recorder.turn().message.text;
+        let hint =
+            self.guide.as_ref().and_then(Guide::closing_hint).unwrap_or_else(|| hints::answer_now(&request));
+        self.recorder.emit(TurnEvent::Hint(hint));
         match self.reply(&mut omitted, Calling::Forbidden).await? {
             Reply { usage: Usage { was_cut: true, .. }, .. } => Ok(EndReason::Length),
             Reply { has_text: true, .. } => Ok(EndReason::Stop),

@@ -4,7 +4,9 @@ use levpro_catalog::Choices;
 use serde_json::Value;
 
 use super::clues::{Clue, Clues, name_of, terms};
-use super::matching::stems;
+use super::matching::{is_telling, stems};
+
+const MAX_COPIED_WORDS: usize = 20;
 
 /// Where the lists come from.
 pub(super) struct Sources<'a> {
@@ -22,7 +24,7 @@ pub(super) fn uses(choices: &Choices, clue: Clue) -> bool {
     use Choices::*;
     match clue {
         Clue::File | Clue::FileInWords => matches!(choices, NamedFiles | LikelyFiles | NamedPaths | Patterns),
-        Clue::Content => matches!(choices, NamedFiles | LikelyFiles | Patterns | Identifiers),
+        Clue::Content => matches!(choices, NamedFiles | LikelyFiles | Identifiers),
         Clue::Folder => matches!(choices, Folders | NamedPaths | NewFiles),
         Clue::NewName => matches!(choices, NewFiles | Destinations | Patterns),
         Clue::FileType => matches!(choices, Patterns | NewFiles),
@@ -46,9 +48,31 @@ impl Sources<'_> {
             Choices::Identifiers => self.identifiers(),
             Choices::Quotes => self.quotes(),
             Choices::Ending => Vec::from_iter(self.ending().map(str::to_owned)),
-            Choices::LongerEnding => Vec::from_iter(self.ending().map(|ending| format!("{ending}\n"))),
+            Choices::LongerEnding => self.copied_additions(),
+            Choices::StartsWith(_) => Vec::new(),
         };
         texts.into_iter().map(Value::from).collect()
+    }
+
+    /// How the value must begin, where there is no list to choose from.
+    pub(super) fn start(&self, choices: &Choices) -> Option<String> {
+        match choices {
+            Choices::StartsWith(start) => Some(start.clone()),
+            Choices::LongerEnding => self.ending().map(|ending| format!("{ending}\n")),
+            _ => None,
+        }
+    }
+
+    /// Outside the Latin script a small model garbles what it means to copy, so it picks a run of the
+    /// request's words. Its shortest words, the prepositions, neither start nor end one.
+    fn copied_additions(&self) -> Vec<String> {
+        let words = &self.clues.subject;
+        let is_latin = words.iter().flat_map(|word| word.chars()).all(|letter| letter < '\u{370}');
+        let Some(start) = self.start(&Choices::LongerEnding).filter(|_| !is_latin) else { return Vec::new() };
+        let is_edge = |word: &String| is_telling(&word.to_lowercase()) || word.contains(char::is_numeric);
+        let runs = (1..=words.len().min(MAX_COPIED_WORDS)).flat_map(|length| words.windows(length));
+        let runs = runs.filter(|run| is_edge(&run[0]) && is_edge(&run[run.len() - 1]));
+        runs.map(|run| format!("{start}{}", run.join(" "))).collect()
     }
 
     fn new_files(&self) -> Vec<String> {
@@ -102,7 +126,7 @@ impl Sources<'_> {
     /// The lines that have most in common with the request. A setting's name alone is not offered, since
     /// it is the value beside it that is meant.
     fn quotes(&self) -> Vec<String> {
-        let (request, text) = (self.clues.request_without_paths(), self.previous_result);
+        let (request, text) = (self.clues.subject.join(" "), self.previous_result);
         let wanted: Vec<_> = stems(&request).collect();
         let shared = |line: &str| stems(line).filter(|stem| wanted.contains(stem)).count();
         let lines = || text.lines().map(str::trim).filter(|line| !line.is_empty());

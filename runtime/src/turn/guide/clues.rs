@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::ops::ControlFlow;
 
+use levpro_prompts::router::has_cue;
 use levpro_workspace::{EntryKind, Workspace};
 
 use super::matching::{Matches, is_telling};
@@ -36,6 +37,8 @@ pub(super) enum Clue {
 #[derive(Debug, Default)]
 pub(super) struct Clues {
     pub(super) request: String,
+    /// Its words, but for names of files and the cues that say what to do.
+    pub(super) subject: Vec<String>,
     /// Named by path or by name, with or without the extension, in the request's order.
     pub(super) files: Vec<String>,
     pub(super) folders: Vec<String>,
@@ -43,14 +46,14 @@ pub(super) struct Clues {
     pub(super) new_names: Vec<String>,
     /// Extensions that occur in the workspace.
     pub(super) file_types: BTreeSet<String>,
-    /// Looked for only when no file is named.
+    /// Looked for only when no file's name is spelled out.
     pub(super) matches: Matches,
     /// Whether the request spells out the name of a file that exists.
     is_exact: bool,
 }
 
 impl Clues {
-    pub(super) fn gather(request: &str, workspace: &Workspace) -> Self {
+    pub(super) fn gather(request: &str, cues: &[String], workspace: &Workspace) -> Self {
         let (files, folders) = paths_in(workspace);
         let request = &request[..request.floor_char_boundary(MAX_REQUEST_BYTES)];
         let lower = request.to_lowercase();
@@ -61,21 +64,24 @@ impl Clues {
         let new_names = terms(request).filter(|term| looks_like_a_file_name(term) && !exists(term));
         let mut clues = Self {
             request: request.to_owned(),
+            subject: terms(request)
+                .filter(|term| !looks_like_a_file_name(term) && !has_cue(term, cues))
+                .map(str::to_owned)
+                .collect(),
             new_names: new_names.map(str::to_owned).collect(),
             is_exact: !exact.is_empty(),
             files: exact,
             ..Self::default()
         };
-        let rest = clues.request_without_paths().to_lowercase();
+        let rest = terms(&lower).filter(|term| !looks_like_a_file_name(term)).collect::<Vec<_>>().join(" ");
         clues.folders = named_in(&rest, &folders, name_of);
         if !clues.has_file_name() {
             let rest = rest.replace(['-', '_'], " ");
             let stem = |path: &str| name_of(path).split('.').next().unwrap_or(path).replace(['-', '_'], " ");
             clues.files = named_in(&rest, &files, stem);
             clues.file_types = types_in(&rest, &files);
-            if clues.files.is_empty() {
-                clues.matches = Matches::find(request, &files, workspace);
-            }
+            let candidates = if clues.files.is_empty() { &files } else { &clues.files };
+            clues.matches = Matches::find(&clues.subject.join(" "), candidates, workspace);
         }
         clues
     }
@@ -94,11 +100,6 @@ impl Clues {
             (Clue::Content, self.matches.is_close),
         ];
         all.into_iter().filter(|(_, is_found)| *is_found).map(|(clue, _)| clue)
-    }
-
-    pub(super) fn request_without_paths(&self) -> String {
-        let is_kept = |word: &&str| !terms(word).any(looks_like_a_file_name);
-        self.request.split_whitespace().filter(is_kept).collect::<Vec<_>>().join(" ")
     }
 
     /// Takes a named file off the list, and tells whether any is left.

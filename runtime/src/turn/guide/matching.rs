@@ -6,6 +6,8 @@ use levpro_workspace::{Workspace, decode_text};
 
 const MAX_FILES_READ: usize = 300;
 const MAX_FILE_BYTES: u64 = 128 * 1024;
+/// A longer file holds common words by chance, and would be slow to read for nothing.
+const MAX_CLOSE_FILE_BYTES: u64 = 4096;
 /// Words are compared by this many first letters, which is enough stemming for English and Russian.
 const STEM_CHARS: usize = 5;
 const MIN_WORD_CHARS: usize = 3;
@@ -22,7 +24,7 @@ const COMMON_WORDS: &[&str] = &[
 pub(super) struct Matches {
     /// The best, which are several only in a tie.
     pub(super) files: Vec<String>,
-    /// They hold at least two of the request's words, and half of them.
+    /// There is just one, it is short, and it holds half of the request's words and at least two.
     pub(super) is_close: bool,
 }
 
@@ -46,10 +48,11 @@ impl Matches {
             return Self::default();
         };
         let tied = files.iter().zip(&held).filter(|(_, stems)| *stems == best);
-        Self {
-            files: tied.map(|(path, _)| path.clone()).collect(),
-            is_close: best.len() >= wanted.len().div_ceil(2).max(2),
-        }
+        let files: Vec<String> = tied.map(|(path, _)| path.clone()).collect();
+        let is_short = |path| workspace.info(path).is_ok_and(|info| info.size <= MAX_CLOSE_FILE_BYTES);
+        let is_close =
+            best.len() >= wanted.len().div_ceil(2).max(2) && matches!(&files[..], [only] if is_short(only));
+        Self { files, is_close }
     }
 }
 

@@ -12,9 +12,10 @@ mod plan;
 #[cfg(test)]
 mod tests;
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 
-use levpro_catalog::{Server, Step};
+use levpro_catalog::{Choices, Server, Step};
+use levpro_prompts::hints;
 
 use self::choices::Sources;
 use self::clues::Clues;
@@ -34,6 +35,7 @@ pub(super) struct Guide {
     clues: Clues,
     previous_result: String,
     progress: Progress,
+    closing_hint: Option<String>,
 }
 
 /// How far the current step has come.
@@ -70,7 +72,9 @@ impl Guide {
             None => step.tools.is_empty() || step.tools.iter().any(|name| name == tool),
         });
         let sources = Sources { clues: &self.clues, previous_result: &self.previous_result };
-        tools.iter_mut().for_each(|tool| narrow::narrow(&mut tool.parameters, step, &sources));
+        let no_choices = BTreeMap::new();
+        let choices = if self.progress.remedy.is_some() { &no_choices } else { &step.choices };
+        tools.iter_mut().for_each(|tool| narrow::narrow(&mut tool.parameters, choices, &sources));
         match self.may_decline {
             _ if tools.is_empty() => Calling::Forbidden,
             true => Calling::Offered(tools),
@@ -78,8 +82,18 @@ impl Guide {
         }
     }
 
+    /// What to ask for when the calls are over. `None` if there were none.
+    pub(super) fn closing_hint(&self) -> Option<String> {
+        self.closing_hint.clone()
+    }
+
     pub(super) fn observe(&mut self, call: &Call) {
-        let (Some(step), Some(result)) = (self.steps.front(), &call.result) else { return };
+        let (Some(step), Some(result)) = (self.steps.front_mut(), &call.result) else { return };
+        self.closing_hint = Some(match result.status {
+            CallStatus::Succeeded if step.is_change => hints::REPORT_CHANGE.to_owned(),
+            CallStatus::Succeeded => hints::answer_from_result(&self.clues.request),
+            _ => hints::REPORT_FAILURE.to_owned(),
+        });
         let was_remedy = self.progress.remedy.take().is_some();
         match result.status {
             CallStatus::Succeeded if was_remedy => {}
@@ -94,9 +108,14 @@ impl Guide {
                 }
             }
             CallStatus::Failed if step.optional => self.finish_step(),
-            CallStatus::Failed if self.progress.failures < MAX_FAILURES => {
+            CallStatus::Failed if !was_remedy && self.progress.failures < MAX_FAILURES => {
                 self.progress.failures += 1;
                 self.progress.remedy = step.remedies.iter().find(|tool| result.text.contains(*tool)).cloned();
+                // After a remedy the same call is worth repeating. Otherwise the next must differ.
+                step.choices.extend(match self.progress.remedy {
+                    Some(_) => same_again(call),
+                    None => step.retry_choices.clone(),
+                });
             }
             _ => self.steps.clear(),
         }
@@ -106,4 +125,9 @@ impl Guide {
         self.steps.pop_front();
         self.progress = Progress::default();
     }
+}
+
+fn same_again(call: &Call) -> BTreeMap<String, Choices> {
+    let arguments = call.arguments.as_object().into_iter().flatten();
+    arguments.map(|(name, value)| (name.clone(), Choices::Fixed(value.clone()))).collect()
 }

@@ -15,12 +15,15 @@ use crate::{CallStatus, Turn};
 const TALK_WEIGHT: f32 = 0.7;
 /// What a kind of task gains when the request has one of its cues.
 const CUE_WEIGHT: f32 = 20.0;
+/// Clues may lead to a file being read, never to its being changed. That takes a cue, or this much.
+const SHARE_FOR_A_CHANGE: f32 = 0.15;
+const SHARE_FOR_A_CHANGE_ON_A_QUESTION: f32 = 0.6;
 
 /// How much a plan is still believed if it makes no use of this clue.
 fn weight_without(clue: Clue) -> f32 {
     match clue {
-        Clue::File => 0.02,
-        Clue::NewName | Clue::Content => 0.1,
+        Clue::File | Clue::Content => 0.02,
+        Clue::NewName => 0.1,
         Clue::FileInWords | Clue::FileType | Clue::Folder => 0.3,
     }
 }
@@ -34,7 +37,9 @@ impl Guide {
         turn: &Turn,
         earlier: &[Turn],
     ) -> Self {
-        let mut clues = Clues::gather(&turn.message.text, workspace);
+        let kinds = servers.iter().flat_map(|server| &server.routing);
+        let cues: Vec<_> = kinds.flat_map(|kind| kind.cues.clone()).collect();
+        let mut clues = Clues::gather(&turn.message.text, &cues, workspace);
         if earlier.iter().chain([turn]).any(|turn| !turn.message.attachments.is_empty()) {
             // The request's words are then about the attachment.
             clues.matches = Matches::default();
@@ -63,8 +68,7 @@ pub(super) fn best_steps(shares: &Shares, servers: &[&Server], clues: &Clues) ->
         servers.iter().flat_map(|server| server.routing.iter().map(move |kind| (server, kind)))
     {
         let Some(steps) = steps_of(server, kind, clues) else { continue };
-        let share = shares.get(&kind.label).unwrap_or(&0.0)
-            * if has_cue(&clues.request, &kind.cues) { CUE_WEIGHT } else { 1.0 };
+        let share = weight_of(kind, shares, &clues.request);
         match plans.iter_mut().find(|(known, _)| *known == steps) {
             Some((_, weight)) => *weight += share,
             None => plans.push((steps, share)),
@@ -76,6 +80,18 @@ pub(super) fn best_steps(shares: &Shares, servers: &[&Server], clues: &Clues) ->
     }
     let best = plans.into_iter().max_by(|(_, one), (_, other)| one.total_cmp(other));
     best.map(|(steps, _)| steps).unwrap_or_default()
+}
+
+fn weight_of(kind: &TaskKind, shares: &Shares, request: &str) -> f32 {
+    let share = shares.get(&kind.label).copied().unwrap_or(0.0);
+    let least = if request.trim_end().ends_with('?') { SHARE_FOR_A_CHANGE_ON_A_QUESTION } else { SHARE_FOR_A_CHANGE };
+    if has_cue(request, &kind.cues) {
+        share * CUE_WEIGHT
+    } else if share < least && kind.steps.iter().any(|step| step.is_change) {
+        0.0
+    } else {
+        share
+    }
 }
 
 /// `None` if the request names nothing that this kind of task could work on.

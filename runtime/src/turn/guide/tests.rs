@@ -19,7 +19,7 @@ fn clues(request: &str) -> Clues {
     ] {
         std::fs::write(folder.path().join(path), text).unwrap();
     }
-    Clues::gather(request, &Workspace::open(folder.path(), None).unwrap())
+    Clues::gather(request, &["добав".to_owned()], &Workspace::open(folder.path(), None).unwrap())
 }
 
 #[track_caller]
@@ -85,7 +85,9 @@ fn an_edit_quotes_a_line_or_a_value_and_an_addition_quotes_a_unique_end() {
     let text = "colour = red\nsize = 3\n";
     check(Choices::Quotes, "Make the colour blue, not red", text, &["colour = red", "red"]);
     check(Choices::Ending, "", text, &["size = 3"]);
-    check(Choices::LongerEnding, "", "a\nend\nb\nend\n\n", &["b\nend\n"]);
+    check(Choices::Ending, "", "a\nend\nb\nend\n\n", &["b\nend"]);
+    check(Choices::LongerEnding, "Добавь 2 сыра в дом.md", "a", &["a\n2", "a\nсыра", "a\n2 сыра"]);
+    check(Choices::LongerEnding, "Add cheese", "a", &[]);
     check(Choices::Ending, "", "", &[]);
 }
 
@@ -95,5 +97,13 @@ fn clues_tip_a_doubtful_label_and_leave_a_sure_one() {
     assert_eq!(last_tool("What is love?", &doubtful), None);
     assert_eq!(last_tool("When is the boiler serviced?", &doubtful).unwrap(), "read_text_file");
     assert_eq!(last_tool("Переименуй дом.md в home.md", &doubtful).unwrap(), "move_file");
-    assert_eq!(last_tool("How is a boiler serviced?", &[("explain", 0.99), ("read file", 0.01)]), None);
+    assert_eq!(last_tool("How is a boiler serviced?", &[("explain", 0.999), ("read file", 0.001)]), None);
+}
+
+#[test]
+fn clues_alone_never_lead_to_a_change() {
+    let shares = [("advise", 0.6), ("edit file", 0.39), ("read file", 0.01)];
+    assert_eq!(last_tool("Ключи у соседки?", &shares).unwrap(), "read_text_file");
+    assert_eq!(last_tool("Can you fix notes.txt?", &shares).unwrap(), "edit_file");
+    assert_eq!(last_tool("notes.txt", &[("greet", 0.9), ("edit file", 0.1)]), None);
 }
