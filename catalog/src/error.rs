@@ -30,8 +30,14 @@ pub enum Error {
     ServerUnconfirmed(String),
     #[error("The server {0} has just been changed. Look at it again before you confirm it.")]
     ServerChanged(String),
-    #[error("The server {0} is built in and cannot be removed. Switch it off instead.")]
+    #[error("The server {0} is built in and cannot be changed or removed. Switch it off instead.")]
     ServerBuiltIn(String),
+    #[error(
+        "It needs the variable {0}, which is not set. Set it in your shell's profile, or edit the server."
+    )]
+    VariableUnset(String),
+    #[error("Its env file {} cannot be read: {reason}. Correct that file.", path.display())]
+    EnvFile { path: PathBuf, reason: String },
     #[error(
         "Node {needed} or later was not found. Install it, or run `levpro setup --no-model` to get a portable one."
     )]

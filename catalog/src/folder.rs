@@ -86,10 +86,14 @@ impl DataFolder {
 
     /// Waits for the lock that guards short read-modify-write steps, across threads and processes.
     ///
-    /// It is not re-entrant. In this crate, `McpConfig::write`, `Catalog::confirm` and
-    /// `Catalog::remove` take it, and nothing else does.
+    /// It is not re-entrant. The functions of this crate that take it say so.
     pub fn lock(&self) -> Result<FolderLock> {
-        let (file, path) = self.lock_file("folder")?;
+        self.lock_named("folder")
+    }
+
+    /// Waits for a lock that guards one thing, and may be held for longer than the folder's.
+    pub fn lock_named(&self, name: &str) -> Result<FolderLock> {
+        let (file, path) = self.lock_file(name)?;
         file.lock().or_cannot("lock", &path)?;
         Ok(FolderLock(file))
     }

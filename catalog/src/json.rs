@@ -32,7 +32,7 @@ pub(crate) fn pretty(value: &impl Serialize) -> String {
     serde_json::to_string_pretty(value).expect("our files hold only strings, numbers, lists and maps") + "\n"
 }
 
-fn decode(bytes: &[u8]) -> Option<String> {
+pub(crate) fn decode(bytes: &[u8]) -> Option<String> {
     let utf16 = |unit: fn([u8; 2]) -> u16| match bytes.as_chunks() {
         (pairs, []) => char::decode_utf16(pairs.iter().copied().map(unit)).map(Result::ok).collect(),
         _ => None,
@@ -44,6 +44,25 @@ fn decode(bytes: &[u8]) -> Option<String> {
         _ => str::from_utf8(bytes).ok()?.to_owned(),
     };
     Some(text.trim_start_matches('\u{feff}').to_owned())
+}
+
+pub(crate) fn without_comments(text: &str) -> String {
+    String::from_utf8_lossy(&blank_out_extras(text.into())).into_owned()
+}
+
+/// The start of `text` up to the brace that closes its first one. It must hold no comments.
+pub(crate) fn bracketed(text: &str) -> Option<&str> {
+    let (mut depth, mut at) = (0_usize, 0);
+    while let Some(rest @ [byte, ..]) = text.as_bytes().get(at..) {
+        match byte {
+            b'{' => depth += 1,
+            b'}' if depth <= 1 => return text.get(..=at),
+            b'}' => depth -= 1,
+            _ => {}
+        }
+        at += if *byte == b'"' { string_length(rest) } else { 1 };
+    }
+    None
 }
 
 /// Turns comments and trailing commas into spaces, so that errors keep their line and column.
@@ -77,9 +96,10 @@ fn comment_length(text: &[u8]) -> Option<usize> {
     }
 }
 
+/// A string that is never closed ends with its line, so that it spoils no other.
 fn string_length(text: &[u8]) -> usize {
     let mut at = 1;
-    while at < text.len() && text[at] != b'"' {
+    while at < text.len() && !b"\"\n".contains(&text[at]) {
         at += if text[at] == b'\\' { 2 } else { 1 };
     }
     at + 1

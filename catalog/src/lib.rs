@@ -6,6 +6,7 @@
 
 mod error;
 mod folder;
+pub mod import;
 mod job;
 mod json;
 pub mod models;
@@ -19,10 +20,11 @@ mod testing;
 pub use error::{Error, Result};
 pub use folder::{DataFolder, FolderLock};
 pub use json::parse_saved_json;
-pub use net::http_client;
+pub use net::{http_client, root_cause, same_origin_client};
 pub use packages::{Node, find_node, install_package};
 pub use progress::{Progress, Size};
 pub use servers::{
-    Catalog, Choices, Launch, McpConfig, Origin, Server, ServerEntry, ServerState, ShortTool, Step, TaskKind,
-    Written,
+    Catalog, Choices, Environment, Launch, McpConfig, OAuthClient, Origin, Server, ServerEntry, ServerState,
+    ShortTool, Step, TaskKind, ToolText, Written, find_program, first_sentence, is_built_in, is_secret_name,
+    is_web_address, join_words,
 };

@@ -5,16 +5,32 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use hyper_util::client::proxy::matcher::Matcher;
-use reqwest::{Client, ClientBuilder, Proxy, Url};
+use reqwest::{Client, ClientBuilder, Proxy, Url, redirect};
 
 use crate::{Error, Result};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(15);
+const MAX_REDIRECTS: usize = 5;
 
 /// A client with no limit on how long an answer may take. Building one reads the system's
 /// certificates, so keep it and clone it.
 pub fn http_client() -> Result<Client> {
     build(builder(Matcher::from_system()))
+}
+
+/// For requests that carry a user's keys in headers of any name, which a redirect must not take elsewhere.
+pub fn same_origin_client() -> Result<Client> {
+    let policy = redirect::Policy::custom(|attempt| {
+        let keeps_method = matches!(attempt.status().as_u16(), 307 | 308);
+        let stays = attempt.previous().first().is_some_and(|first| first.origin() == attempt.url().origin());
+        if keeps_method && stays && attempt.previous().len() <= MAX_REDIRECTS {
+            attempt.follow()
+        } else {
+            attempt.stop()
+        }
+    });
+    // A server may close an idle connection just as it is reused, and a call must not be sent twice.
+    build(builder(Matcher::from_system()).redirect(policy).pool_max_idle_per_host(0))
 }
 
 pub(super) fn build(builder: ClientBuilder) -> Result<Client> {
@@ -61,7 +77,7 @@ fn is_loopback(url: &Url) -> bool {
 }
 
 /// The innermost cause, which is the informative one, and which holds no signed URL.
-pub(super) fn root_cause(error: &reqwest::Error) -> String {
+pub fn root_cause(error: &reqwest::Error) -> String {
     let causes = std::iter::successors(std::error::Error::source(error), |cause| cause.source());
     causes.last().map_or_else(|| "the request failed".to_owned(), ToString::to_string)
 }

@@ -3,7 +3,7 @@
 use serde::de::IgnoredAny;
 
 use super::manifest::{Manifest, candidate_ids};
-use super::{BuiltIn, Launch, McpConfig, Origin, Server, ServerEntry, ServerState, built_in};
+use super::{BuiltIn, Launch, McpConfig, Origin, Server, ServerEntry, ServerState, ToolText, built_in};
 use crate::folder::{children, file_name, move_into_place, read_if_present, remove_tree};
 use crate::{DataFolder, Error, Result, json};
 
@@ -82,17 +82,60 @@ impl Catalog {
         Ok(())
     }
 
+    /// Adds a server under a free id, which it returns. Takes the folder's lock.
+    pub fn add(&self, name: &str, purpose: &str, entry: ServerEntry) -> Result<String> {
+        let _lock = self.folder.lock()?;
+        let is_free = |id: &String| !self.folder.mcp_servers().join(id).exists();
+        let id = candidate_ids(name).find(is_free).ok_or_else(|| unknown(name))?;
+        Manifest::added(&id, name, purpose, entry.into()).write(&self.folder)?;
+        Ok(id)
+    }
+
+    /// Changes an added server, which keeps its id. Takes the folder's lock.
+    pub fn replace(&self, id: &str, name: &str, purpose: &str, entry: ServerEntry) -> Result<()> {
+        self.added(id)?;
+        let lock = self.folder.lock()?;
+        // The old entry, left in mcp.json, would be taken for one that someone typed in.
+        McpConfig::strike_out(&self.folder, id, &lock)?;
+        Manifest::added(id, name, purpose, entry.into()).write(&self.folder)
+    }
+
+    /// Lets an added server be routed to by what its tools say. Takes the folder's lock if they changed.
+    pub fn describe(&self, id: &str, tools: &[ToolText]) -> Result<()> {
+        let known = self.added(id)?;
+        let mut described = known.clone();
+        described.describe_by(tools);
+        if described == *known {
+            return Ok(());
+        }
+        let _lock = self.folder.lock()?;
+        let mut manifest = Manifest::read(&self.folder, id)?.ok_or_else(|| unknown(id))?;
+        manifest.server.describe_by(tools);
+        manifest.write(&self.folder)
+    }
+
+    /// The added server that `name` would be given the id of, were that free.
+    pub fn namesake(&self, name: &str) -> Option<&Server> {
+        let id = candidate_ids(name).next()?;
+        self.servers.iter().find(|server| {
+            server.origin == Origin::Added && (server.name == name || (server.id == id && name.is_ascii()))
+        })
+    }
+
     /// Forgets an added server, confirmed or not. Takes the folder's lock.
     pub fn remove(&mut self, id: &str) -> Result<()> {
-        if self.get(id).ok_or_else(|| unknown(id))?.origin == Origin::BuiltIn {
-            return Err(Error::ServerBuiltIn(id.to_owned()));
-        }
+        self.added(id)?;
         let lock = self.folder.lock()?;
         // Left in mcp.json with no manifest, it would be taken over again.
         McpConfig::strike_out(&self.folder, id, &lock)?;
         remove_tree(&self.folder.mcp_servers().join(id))?;
         self.servers.retain(|server| server.id != id);
         Ok(())
+    }
+
+    fn added(&self, id: &str) -> Result<&Server> {
+        let server = self.get(id).ok_or_else(|| unknown(id))?;
+        (server.origin == Origin::Added).then_some(server).ok_or_else(|| Error::ServerBuiltIn(id.to_owned()))
     }
 }
 

@@ -17,10 +17,18 @@ pub struct ServerEntry {
     pub args: Vec<String>,
     #[serde(skip_serializing_if = "BTreeMap::is_empty", deserialize_with = "map_of_scalars")]
     pub env: BTreeMap<String, String>,
+    /// Where the command runs. For an added server, the home folder if none is given.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cwd: Option<String>,
+    /// Lines of `NAME=value`, read at each start.
+    #[serde(skip_serializing_if = "Option::is_none", alias = "envFile")]
+    pub env_file: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub url: Option<String>,
     #[serde(skip_serializing_if = "BTreeMap::is_empty", deserialize_with = "map_of_scalars")]
     pub headers: BTreeMap<String, String>,
+    #[serde(skip_serializing_if = "Option::is_none", rename = "oauth_client")]
+    pub oauth: Option<OAuthClient>,
     /// `None` allows every tool.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub allowed_tools: Option<Vec<String>>,
@@ -29,11 +37,34 @@ pub struct ServerEntry {
     pub requires_approval: bool,
 }
 
+/// Registered by hand with an OAuth server. The id may be the URL of a client metadata document.
+#[derive(Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct OAuthClient {
+    pub client_id: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub client_secret: Option<String>,
+}
+
 impl ServerEntry {
     /// Whether both start the same thing in the same way, whatever their rules for tools.
-    pub(super) fn starts_like(&self, other: &Self) -> bool {
-        (&self.command, &self.args, &self.env, &self.url, &self.headers)
-            == (&other.command, &other.args, &other.env, &other.url, &other.headers)
+    pub fn starts_like(&self, other: &Self) -> bool {
+        let Self { allowed_tools, readonly_tools, requires_approval, .. } = self.clone();
+        *self == Self { allowed_tools, readonly_tools, requires_approval, ..other.clone() }
+    }
+
+    /// Every text in which a variable may stand.
+    pub(crate) fn texts_mut(&mut self) -> impl Iterator<Item = &mut String> {
+        let single =
+            [&mut self.command, &mut self.cwd, &mut self.env_file, &mut self.url].into_iter().flatten();
+        let client = self
+            .oauth
+            .iter_mut()
+            .flat_map(|client| [&mut client.client_id].into_iter().chain(&mut client.client_secret));
+        single
+            .chain(&mut self.args)
+            .chain(self.env.values_mut())
+            .chain(self.headers.values_mut())
+            .chain(client)
     }
 }
 
@@ -43,8 +74,11 @@ impl Default for ServerEntry {
             command: None,
             args: Vec::new(),
             env: BTreeMap::new(),
+            cwd: None,
+            env_file: None,
             url: None,
             headers: BTreeMap::new(),
+            oauth: None,
             allowed_tools: None,
             readonly_tools: Vec::new(),
             requires_approval: true,
@@ -59,12 +93,13 @@ impl fmt::Debug for ServerEntry {
             .field("command", &self.command)
             .field("args", &self.args)
             .field("env", &self.env.keys())
+            .field("cwd", &self.cwd)
             .field("url", &self.url)
             .field("headers", &self.headers.keys())
             .field("allowed_tools", &self.allowed_tools)
             .field("readonly_tools", &self.readonly_tools)
             .field("requires_approval", &self.requires_approval)
-            .finish()
+            .finish_non_exhaustive()
     }
 }
 

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::{BuiltIn, Origin, Server, ServerEntry, ServerState, TaskKind};
+use super::{BuiltIn, Origin, Server, ServerEntry, ServerState};
 use crate::folder::read_if_present;
 use crate::{DataFolder, Result, json};
 
@@ -34,6 +34,12 @@ pub(super) struct TypedEntry {
     other: Map<String, Value>,
 }
 
+impl From<ServerEntry> for TypedEntry {
+    fn from(known: ServerEntry) -> Self {
+        Self { known, other: Map::new() }
+    }
+}
+
 impl Manifest {
     pub(super) fn of_built_in(folder: &DataFolder, built_in: &BuiltIn) -> Self {
         let server = built_in.server.clone();
@@ -43,19 +49,22 @@ impl Manifest {
     }
 
     pub(super) fn unconfirmed(id: &str, name: &str, entry: TypedEntry) -> Self {
-        let server = Server {
+        let mut manifest = Self::added(id, name, "", entry);
+        manifest.server.state = ServerState::Unconfirmed;
+        manifest
+    }
+
+    pub(super) fn added(id: &str, name: &str, purpose: &str, entry: TypedEntry) -> Self {
+        let one_line = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ");
+        let mut server = Server {
             id: id.to_owned(),
-            name: name.to_owned(),
-            description: format!("The tools of {name}"),
-            routing: vec![TaskKind { label: id.to_owned(), ..TaskKind::default() }],
+            name: one_line(name),
+            purpose: one_line(purpose),
             origin: Origin::Added,
-            state: ServerState::Unconfirmed,
-            always_on: false,
             sends_data_out: entry.known.url.is_some(),
-            short_tools: Default::default(),
-            error_hint: None,
-            added_entry: None,
+            ..Server::default()
         };
+        server.describe_by(&[]);
         Self { version: json::FORMAT, server, local_path: None, entry: Some(entry) }
     }
 
@@ -79,7 +88,10 @@ impl Manifest {
     /// The added server that this describes. Whatever its entry claims, every call needs approval.
     pub(super) fn into_added(self) -> Option<Server> {
         let entry = ServerEntry { readonly_tools: Vec::new(), requires_approval: true, ..self.entry?.known };
-        Some(Server { origin: Origin::Added, always_on: false, added_entry: Some(entry), ..self.server })
+        let mut server =
+            Server { origin: Origin::Added, always_on: false, added_entry: Some(entry), ..self.server };
+        server.add_cues();
+        Some(server)
     }
 }
 
@@ -93,5 +105,6 @@ pub(super) fn candidate_ids(name: &str) -> impl Iterator<Item = String> + use<> 
         stem.push_str("server");
     }
     let ids = (1..).map(move |number| if number == 1 { stem.clone() } else { format!("{stem}-{number}") });
-    ids.filter(|id| BuiltIn::find(id).is_none())
+    // "none" is how the router and `--servers` say that no server is needed.
+    ids.filter(|id| BuiltIn::find(id).is_none() && id != "none")
 }

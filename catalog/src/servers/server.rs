@@ -8,12 +8,15 @@ use sha2::{Digest, Sha256};
 
 use super::{BuiltIn, ServerEntry, TaskKind};
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Server {
     pub id: String,
     pub name: String,
     pub description: String,
+    /// What the user said that an added server is for.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub purpose: String,
     pub routing: Vec<TaskKind>,
     #[serde(default)]
     pub origin: Origin,
@@ -22,6 +25,9 @@ pub struct Server {
     /// Runs in every turn, so it is never routed.
     #[serde(default)]
     pub always_on: bool,
+    /// Is of no use in a chat with no project.
+    #[serde(default)]
+    pub needs_project: bool,
     /// What the model passes to it is known to leave this machine.
     #[serde(default)]
     pub sends_data_out: bool,
@@ -67,12 +73,20 @@ pub(super) struct ErrorHint {
     text: String,
 }
 
+/// An added server never gets the id of a built-in one.
+pub fn is_built_in(id: &str) -> bool {
+    BuiltIn::find(id).is_some()
+}
+
 impl Server {
-    /// Changes when an added server's command, arguments or URL change, so that a grant can lapse.
+    /// Changes when an added server's command, arguments, folder or URL change, so that a grant can lapse.
     pub fn fingerprint(&self) -> String {
         match &self.added_entry {
             Some(entry) => {
-                hex::encode(Sha256::digest(json!([entry.command, entry.args, entry.url]).to_string()))
+                let mut parts = vec![json!(entry.command), json!(entry.args), json!(entry.url)];
+                // `node server.js` is another program in another folder.
+                parts.extend(entry.cwd.as_deref().map(Value::from));
+                hex::encode(Sha256::digest(Value::from(parts).to_string()))
             }
             None => "built-in".to_owned(),
         }

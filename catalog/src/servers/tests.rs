@@ -140,12 +140,12 @@ fn mcp_json_is_written_only_when_the_servers_change() {
 fn a_typed_server_is_kept_untrusted_and_off_until_confirmed() {
     let (_dir, folder) = scratch();
     let typed = json!({
-        "command": "notes", "args": ["--port", 80], "env": { "TOKEN": "s3cret", "DEBUG": true }, "cwd": "/notes",
+        "command": "notes", "args": ["--port", 80], "env": { "TOKEN": "s3cret", "DEBUG": true }, "icon": "/notes",
         "requires_approval": false, "readonly_tools": ["erase"],
     });
     assert_eq!(type_in(&folder, json!({ "notes": typed })), ["notes"]);
     assert_eq!(read(folder.mcp_json())["mcpServers"].get("notes"), None);
-    assert_eq!(read(manifest(&folder, "notes"))["entry"]["cwd"], "/notes");
+    assert_eq!(read(manifest(&folder, "notes"))["entry"]["icon"], "/notes");
 
     let mut catalog = Catalog::sync(&folder).unwrap();
     assert_eq!(catalog.get("notes").unwrap().origin, Origin::Added);
