@@ -11,6 +11,8 @@ pub(crate) struct Facts<'a> {
     pub(crate) entry: &'a ServerEntry,
     pub(crate) tool: &'a str,
     pub(crate) agent: Agent,
+    /// The user switched this tool off.
+    pub(crate) switched_off: bool,
     /// The user allowed this server always, or for this run.
     pub(crate) granted: bool,
     /// A file that the call would write and that programs obey by themselves.
@@ -31,8 +33,8 @@ pub(crate) enum Refusal {
 }
 
 pub(crate) fn decide(facts: Facts) -> Verdict {
-    let Facts { entry, tool, agent, granted, obeyed_file } = facts;
-    if let Some(refusal) = refusal(entry, tool, agent) {
+    let Facts { entry, tool, agent, switched_off, granted, obeyed_file } = facts;
+    if let Some(refusal) = switched_off.then_some(Refusal::NotAllowed).or(refusal(entry, tool, agent)) {
         Verdict::Refuse(refusal)
     } else if is_read_only(entry, tool) {
         Verdict::Run
@@ -106,7 +108,14 @@ mod tests {
             requires_approval: approval,
             ..ServerEntry::default()
         };
-        decide(Facts { entry: &entry, tool, agent, granted, obeyed_file: obeyed.map(str::to_owned) })
+        decide(Facts {
+            entry: &entry,
+            tool,
+            agent,
+            switched_off: false,
+            granted,
+            obeyed_file: obeyed.map(str::to_owned),
+        })
     }
 
     #[test]

@@ -1,6 +1,6 @@
 //! app-settings.json: preferences, the chosen model, grants and keys.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::{fs, io};
 
 use levpro_catalog::{DataFolder, Server, ServerState};
@@ -22,6 +22,9 @@ pub(crate) struct Settings {
     pub(crate) context7_api_key: Option<Secret>,
     /// Server ids, each with its fingerprint at the time of the grant.
     pub(crate) grants: BTreeMap<String, String>,
+    /// By server id.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    disabled_tools: BTreeMap<String, BTreeSet<String>>,
     #[serde(flatten)]
     pub(crate) preferences: Preferences,
     #[serde(flatten)]
@@ -31,6 +34,26 @@ pub(crate) struct Settings {
 impl Settings {
     pub(crate) fn has_granted(&self, server: &Server) -> bool {
         self.grants.get(&server.id) == Some(&server.fingerprint())
+    }
+
+    pub(crate) fn has_switched_off(&self, server: &str, tool: &str) -> bool {
+        self.disabled_tools.get(server).is_some_and(|tools| tools.contains(tool))
+    }
+
+    pub(crate) fn switch_tool(&mut self, server: &str, tool: &str, enabled: bool) {
+        let tools = self.disabled_tools.entry(server.to_owned()).or_default();
+        if enabled {
+            tools.remove(tool)
+        } else {
+            tools.insert(tool.to_owned())
+        };
+        self.disabled_tools.retain(|_, tools| !tools.is_empty());
+    }
+
+    pub(crate) fn forget_server(&mut self, server: &str) {
+        self.grants.remove(server);
+        self.disabled_tools.remove(server);
+        self.preferences.disabled_servers.remove(server);
     }
 
     pub(crate) fn context7_key(&self) -> Option<&str> {

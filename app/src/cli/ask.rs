@@ -8,21 +8,21 @@ use std::time::Duration;
 
 use levpro_runtime::{
     Agent, ApprovalReason, ApprovalRequest, Ask, AttachmentSource, ChatId, ChatOptions, Command, Decision,
-    EndReason, Event, Host, Input, Overrides, Problem, ProblemKind, TurnEvent,
+    EndReason, Event, Host, Input, Material, Overrides, Problem, ProblemKind, TurnEvent,
 };
 use tokio::sync::mpsc::{UnboundedReceiver, unbounded_channel};
 
 use super::events::{Printer, TextPrinter, error_json};
 use super::route::ModelArgs;
-use super::terminal::{self, note, say};
-use super::{Status, open_host};
+use super::terminal::{self, note, reveal, say};
+use super::{Status, material, open_host, questions};
 
 /// Past the limit for attachments, so that the runtime refuses it and endless input ends.
 const MAX_PIPED_BYTES: u64 = 64 << 20;
 
 #[derive(clap::Args)]
 pub(super) struct Args {
-    /// What to do
+    /// What to do, or /SERVER:PROMPT and its arguments
     #[arg(required = true)]
     task: Vec<String>,
     /// The folder to work in; without it the chat has no project
@@ -37,6 +37,9 @@ pub(super) struct Args {
     /// Attach a text, CSV, PDF, DOCX or image file; repeatable
     #[arg(long, value_name = "FILE")]
     attach: Vec<PathBuf>,
+    /// Attach a resource of a server; repeatable
+    #[arg(long, value_name = "SERVER:URI", value_parser = material::resource)]
+    resource: Vec<(String, String)>,
     #[command(flatten)]
     model: ModelArgs,
     /// Use these servers and skip routing
@@ -131,6 +134,10 @@ async fn follow(host: &Arc<Host>, events: &mut UnboundedReceiver<Event>, printer
                 let decision = approve(&request).await;
                 host.handle(Command::Decide { call: request.call, decision }).await;
             }
+            TurnEvent::QuestionAsked(question) => {
+                let answer = questions::answer(&question).await;
+                host.handle(Command::Answer { call: question.call, answer }).await;
+            }
             TurnEvent::Decided { decision: Decision::Denied, .. } if status == Status::Done => {
                 status = Status::Denied
             }
@@ -160,9 +167,10 @@ async fn approve(request: &ApprovalRequest) -> Decision {
                 format!("note: There is no terminal to ask on. To let {server} run, pass --allow {server}.")
             }
             ApprovalReason::ObeyedFile(file) => {
-                format!("note: Changing {file} needs your approval, and there is no terminal to ask on.")
-            }
-        });
+                format!("note: Changing {file} needs your approval, and there is no terminal to ask on.") }
+ApprovalReason::Network => "note: A command that uses the network needs your approval, and there is no terminal to ask on.".to_owned(),
+ApprovalReason::LanguageServer(command) => format!("note: Starting {command} needs your approval, and there is no terminal to ask on."),
+});
         return Decision::Denied;
     }
     note(format!("\nThe model wants to run {tool} on {server}:"));
@@ -177,21 +185,20 @@ async fn approve(request: &ApprovalRequest) -> Decision {
             note(format!("Other programs run or obey {file} by themselves."));
             "Allow [o]nce, or [d]eny?"
         }
+        ApprovalReason::Network => {
+            note("The command wants to use the network.");
+            "Allow [o]nce, or [d]eny?"
+        }
+        ApprovalReason::LanguageServer(command) => {
+            note(format!("This starts {command}, which may run the project's code."));
+            "Allow it in this project? [y/N]"
+        }
     };
     match terminal::ask(question).await.as_str() {
         "o" | "once" | "y" | "yes" => Decision::Once,
         "a" | "always" => Decision::Always,
         _ => Decision::Denied,
     }
-}
-
-/// Spells out the characters that cannot be seen, so that what is approved is what was read.
-fn reveal(text: &str) -> String {
-    let shown = |letter: char| match letter {
-        '\n' | '\t' | '"' | '\'' | '\\' => letter.to_string(),
-        _ => letter.escape_debug().to_string(),
-    };
-    text.chars().map(shown).collect()
 }
 
 impl Args {
@@ -219,12 +226,12 @@ impl Args {
                 .filter(|name| !name.is_empty() && name != "none")
                 .collect()
         };
-        let attachments =
-            self.attach.into_iter().map(AttachmentSource::File).chain(piped_input().await?).collect();
+        let Material { text, mut attachments } = material::gather(host, &self.task, &self.resource).await?;
+        attachments.extend(self.attach.into_iter().map(AttachmentSource::File).chain(piped_input().await?));
         Ok(Ask {
             chat,
             project: self.workspace,
-            input: Input::Message { text: self.task.join(" "), attachments },
+            input: Input::Message { text, attachments },
             options: Some(options),
             overrides: Overrides {
                 model: self.model.choice(),

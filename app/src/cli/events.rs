@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 use std::io::{IsTerminal, stderr};
 
 use indicatif::{ProgressBar, ProgressStyle};
-use levpro_runtime::{CallStatus, ChatId, EndReason, Stage, TurnEvent};
+use levpro_runtime::{CallProgress, CallStatus, ChatId, EndReason, Stage, TurnEvent};
 use serde_json::{Value, json};
 
-use super::terminal::{note, say, write_out};
+use super::terminal::{note, reveal, say, write_out};
 
 const MAX_SUMMARY_CHARS: usize = 160;
 
@@ -80,6 +80,7 @@ impl TextPrinter {
         match event {
             TurnEvent::Stage(stage) => self.show_status(describe(stage)),
             TurnEvent::Reasoning(_) => self.show_status("Thinking".to_owned()),
+            TurnEvent::CallProgress { progress, .. } => self.show_status(describe_progress(progress)),
             TurnEvent::Text(text) => {
                 self.status = None;
                 write_out(text);
@@ -151,6 +152,12 @@ fn describe(stage: &Stage) -> String {
         Stage::StartingServers => "Starting servers".to_owned(),
         Stage::Reading { read, total } => format!("Reading, {read} of {total}"),
     }
+}
+
+fn describe_progress(CallProgress { done, total, message }: &CallProgress) -> String {
+    let share = total.filter(|total| *total > 0.0).map(|total| format!("{:.0}% ", 100.0 * done / total));
+    let last_line = message.as_deref().and_then(|message| message.trim_end().lines().last());
+    summary(&reveal(&format!("{}{}", share.unwrap_or_default(), last_line.unwrap_or("Working"))))
 }
 
 fn summary(text: &str) -> String {

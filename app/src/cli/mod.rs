@@ -1,11 +1,14 @@
 //! The command line.
 
+mod adding;
 mod ask;
 mod chats;
 mod doctor;
 mod events;
+mod material;
 mod mcp;
 mod models;
+mod questions;
 mod route;
 mod servers;
 mod terminal;
@@ -54,7 +57,7 @@ enum Manage {
     /// List, download, choose and remove models
     #[command(subcommand)]
     Models(models::Command),
-    /// List servers, and switch them on and off
+    /// List, add, import and test servers, and switch them on and off
     #[command(subcommand)]
     Servers(servers::Command),
     /// List, add and revoke the servers that may run without asking
@@ -100,7 +103,7 @@ async fn manage(host: &Host, command: Manage) -> Result<(), Problem> {
         Manage::Setup(args) => models::setup(host, args).await,
         Manage::Route(args) => route::run(host, args).await,
         Manage::Models(command) => models::run(host, command).await,
-        Manage::Servers(command) => servers::run(host, command),
+        Manage::Servers(command) => servers::run(host, command).await,
         Manage::Grants(command) => servers::run_grants(host, command),
         Manage::Chats(command) => chats::run(host, command).await,
         Manage::Projects(command) => chats::run_projects(host, command).await,
@@ -136,6 +139,12 @@ async fn with_host(work: impl AsyncFnOnce(&Host) -> Result<Status, Problem>) -> 
     let host = open_host(|event| match event {
         Event::Notice(notice) => note(format!("note: {notice}")),
         Event::Failed(problem) => note(format!("error: {problem}")),
+        Event::ServerTested { id, problem: None } => note(format!("{id} works.")),
+        Event::ServerTested { problem: Some(problem), .. } => note(format!("note: {problem}")),
+        Event::SignInPage { id, url } => {
+            note(format!("Sign in to {id} in your browser:\n{url}"));
+            questions::open_page(&url);
+        }
         _ => {}
     })?;
     let outcome = tokio::select! {

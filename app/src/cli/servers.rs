@@ -1,9 +1,11 @@
 //! `levpro servers` and `levpro grants`.
 
-use levpro_runtime::{Host, Problem, ServerOverview, ServerState};
+use levpro_catalog::first_sentence;
+use levpro_runtime::{Host, Problem, ProblemKind, ServerOverview, ServerState};
 use serde_json::json;
 
-use super::terminal::{say, table};
+use super::adding::{self, AddArgs, ImportArgs};
+use super::terminal::{note, say, table};
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {
@@ -13,12 +15,34 @@ pub(super) enum Command {
         #[arg(long)]
         json: bool,
     },
+    /// Add a server by its command or its URL, and test it
+    Add(Box<AddArgs>),
+    /// Add the servers of Claude Desktop, Cursor, VS Code, LM Studio or a file
+    Import(ImportArgs),
+    /// Start a server, and show its tools and prompts
+    Test { name: String },
+    /// Show the end of a server's log
+    Log { name: String },
+    /// Show what a server has to attach
+    Resources { name: String },
+    /// Sign in to a server through the browser
+    Login { name: String },
+    /// Delete a server's tokens
+    Logout { name: String },
     /// Let routing use a server; this also confirms one that was typed into mcp.json
-    Enable { name: String },
+    Enable(Switch),
     /// Keep routing from using a server
-    Disable { name: String },
+    Disable(Switch),
     /// Forget a server that you added
     Remove { name: String },
+}
+
+#[derive(clap::Args)]
+pub(super) struct Switch {
+    name: String,
+    /// Switch only this tool; repeatable
+    #[arg(long, value_delimiter = ',')]
+    tool: Vec<String>,
 }
 
 #[derive(clap::Subcommand)]
@@ -31,15 +55,84 @@ pub(super) enum GrantCommand {
     Revoke { server: String },
 }
 
-pub(super) fn run(host: &Host, command: Command) -> Result<(), Problem> {
+pub(super) async fn run(host: &Host, command: Command) -> Result<(), Problem> {
     match command {
-        Command::List { json: true } => host.servers()?.iter().for_each(|server| say(json!(server))),
-        Command::List { json: false } => table(host.servers()?.into_iter().map(row)),
-        Command::Enable { name } => host.enable_server(&name, true)?,
-        Command::Disable { name } => host.enable_server(&name, false)?,
+        Command::List { json } => list(host, json)?,
+        Command::Add(args) => adding::add(host, *args).await?,
+        Command::Import(args) => adding::import(host, args).await?,
+        Command::Test { name } => {
+            host.test_server(&name).await?;
+            show_offer(&overview(host, &name)?);
+        }
+        Command::Log { name } => say(host.server_log(&name)?),
+        Command::Resources { name } => {
+            table(host.resources(&name).await?.into_iter().map(|resource| [resource.uri, resource.name]))
+        }
+        Command::Login { name } => {
+            host.sign_in(&name).await?;
+            say(format!("Signed in to {name}."));
+        }
+        Command::Logout { name } => host.sign_out(&name)?,
+        Command::Enable(what) => switch(host, what, true).await?,
+        Command::Disable(what) => switch(host, what, false).await?,
         Command::Remove { name } => host.remove_server(&name)?,
     }
     Ok(())
+}
+
+fn list(host: &Host, json: bool) -> Result<(), Problem> {
+    let servers = host.servers()?;
+    if json {
+        servers.iter().for_each(|server| say(json!(server)));
+    } else {
+        table(servers.iter().map(row));
+        let errors = servers.iter().filter_map(|server| server.last_error.as_deref()?.lines().next());
+        errors.for_each(|error| note(format!("note: {}", error.trim_end_matches(" Its log ends:"))));
+    }
+    host.unreadable_servers()?.iter().for_each(|problem| note(format!("note: {problem}")));
+    Ok(())
+}
+
+async fn switch(host: &Host, Switch { name, tool: tools }: Switch, enabled: bool) -> Result<(), Problem> {
+    if !tools.is_empty() {
+        return tools.iter().try_for_each(|tool| host.enable_tool(&name, tool, enabled));
+    }
+    host.enable_server(&name, enabled)?;
+    // Routing needs its tools, and one that was added switched off has never told them.
+    let server = overview(host, &name)?;
+    if enabled
+        && server.token_cost.is_none()
+        && let Some(command) = server.command
+    {
+        note(format!("Testing {command}"));
+        host.test_servers(vec![name]).await;
+    }
+    Ok(())
+}
+
+pub(super) fn overview(host: &Host, id: &str) -> Result<ServerOverview, Problem> {
+    let found = host.servers()?.into_iter().find(|server| server.id == id);
+    found.ok_or_else(|| ProblemKind::BadRequest.because(format!("The server {id} has just been removed.")))
+}
+
+pub(super) fn show_offer(server: &ServerOverview) {
+    let (id, cost) = (&server.id, server.token_cost.unwrap_or(0));
+    say(format!("{id} works: {} tool(s), about {cost} tokens.", server.tools.len()));
+    let tools = server.tools.iter().map(|tool| {
+        let cost = if tool.enabled { tool.token_cost.to_string() } else { "off".to_owned() };
+        [format!("  {}", tool.name), cost, tool.description.clone()]
+    });
+    table(tools);
+    table(server.prompts.iter().map(|prompt| {
+        let arguments = prompt.arguments.iter().map(|argument| match argument.required {
+            true => format!(" {}", argument.name),
+            false => format!(" [{}]", argument.name),
+        });
+        [
+            format!("  /{id}:{}{}", prompt.name, arguments.collect::<String>()),
+            first_sentence(&prompt.description, 80),
+        ]
+    }));
 }
 
 pub(super) fn run_grants(host: &Host, command: GrantCommand) -> Result<(), Problem> {
@@ -50,12 +143,20 @@ pub(super) fn run_grants(host: &Host, command: GrantCommand) -> Result<(), Probl
     }
 }
 
-fn row(server: ServerOverview) -> [String; 3] {
+fn row(server: &ServerOverview) -> [String; 4] {
     let state = match server.state {
         _ if server.always_on => "always on",
         ServerState::NotInstalled | ServerState::Installing => "not installed: run `levpro setup`",
         ServerState::Disabled => "switched off",
-        ServerState::Ready | ServerState::Running => "on when a task needs it",
+        ServerState::Failed => "failed last time",
+        ServerState::NeedsSignIn => "needs a sign-in",
+        ServerState::Ready | ServerState::Starting | ServerState::Running => "on when a task needs it",
     };
-    [server.id, state.to_owned(), server.command.unwrap_or(server.description)]
+    let cost = server.token_cost.map(|tokens| format!("{tokens} tokens")).unwrap_or_default();
+    [
+        server.id.clone(),
+        state.to_owned(),
+        cost,
+        server.command.as_ref().unwrap_or(&server.description).clone(),
+    ]
 }

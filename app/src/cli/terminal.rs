@@ -41,9 +41,41 @@ pub(super) fn can_ask() -> bool {
 
 /// The user's answer in lower case; empty if there was none.
 pub(super) async fn ask(question: &str) -> String {
+    ask_for_text(question, false).await.unwrap_or_default().to_lowercase()
+}
+
+/// `None` if the input has ended.
+pub(super) async fn ask_for_text(question: &str, is_secret: bool) -> Option<String> {
     discard_typeahead();
+    let _unseen = is_secret.then(Unseen::start);
     let _ = write!(io::stderr(), "{question} ");
-    next_line().await.and_then(Result::ok).unwrap_or_default().trim().to_lowercase()
+    Some(next_line().await?.ok()?.trim().to_owned())
+}
+
+/// While it lives, what is typed is not shown, on Unix.
+struct Unseen;
+
+impl Unseen {
+    fn start() -> Self {
+        Self::echo(false);
+        Self
+    }
+
+    #[cfg_attr(not(unix), expect(unused_variables))]
+    fn echo(is_on: bool) {
+        #[cfg(unix)]
+        if let Ok(mut modes) = rustix::termios::tcgetattr(io::stdin()) {
+            modes.local_modes.set(rustix::termios::LocalModes::ECHO, is_on);
+            let _ = rustix::termios::tcsetattr(io::stdin(), rustix::termios::OptionalActions::Now, &modes);
+        }
+    }
+}
+
+impl Drop for Unseen {
+    fn drop(&mut self) {
+        Self::echo(true);
+        note("");
+    }
 }
 
 pub(super) async fn next_line() -> Option<io::Result<String>> {
@@ -80,4 +112,13 @@ fn harmless(text: &str) -> Cow<'_, str> {
         if is_active(letter) { letter.escape_default().to_string() } else { letter.to_string() }
     };
     text.replace("\r\n", "\n").chars().map(shown).collect::<String>().into()
+}
+
+/// Spells out the characters that cannot be seen, so that what is approved is what was read.
+pub(super) fn reveal(text: &str) -> String {
+    let shown = |letter: char| match letter {
+        '\n' | '\t' | '"' | '\'' | '\\' => letter.to_string(),
+        _ => letter.escape_debug().to_string(),
+    };
+    text.chars().map(shown).collect()
 }

@@ -85,9 +85,7 @@ fn a_pinned_server_goes_with_the_message() {
         always_on: false,
         requires_approval: false,
         sends_data_out: true,
-        command: None,
-        token_cost: None,
-        last_error: None,
+        ..ServerOverview::default()
     }])]);
     screen.click("Pin a server to this chat");
     screen.click("Context7");

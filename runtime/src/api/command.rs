@@ -1,9 +1,12 @@
 //! What a front end can ask for. A command that fails is answered by [`super::Event::Failed`].
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
-use super::{CallId, ChatId, ChatOptions, Decision, ExportFormat, ModelChoice, Preferences, Secret, TurnId};
+use super::{
+    Answer, CallId, ChatId, ChatOptions, Decision, ExportFormat, ImportChoice, ImportSource, ModelChoice,
+    Preferences, Secret, ServerForm, TurnId,
+};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Command {
@@ -31,6 +34,11 @@ pub enum Command {
     FindFiles {
         project: PathBuf,
         query: String,
+    },
+    /// `path` is relative to the project.
+    ReadFile {
+        project: PathBuf,
+        path: String,
     },
     ReadInstructions(PathBuf),
     WriteInstructions {
@@ -69,6 +77,11 @@ pub enum Command {
         call: CallId,
         decision: Decision,
     },
+    /// An answer that breaks the form's rules fails, and the question stays open.
+    Answer {
+        call: CallId,
+        answer: Answer,
+    },
     Undo {
         chat: ChatId,
         turn: TurnId,
@@ -89,6 +102,37 @@ pub enum Command {
     /// Tries again to install the packages that are missing.
     InstallPackages,
     ReadServerLog(String),
+    /// Adds a server, or changes the one with this id, and then tests it.
+    SaveServer {
+        id: Option<String>,
+        form: Box<ServerForm>,
+    },
+    RemoveServer(String),
+    /// Reads other hosts' files, and starts nothing.
+    FindImports(ImportSource),
+    /// Adds servers of the latest preview, and tests those that are enabled.
+    ImportServers(Vec<ImportChoice>),
+    /// Starts the server and lists what it offers.
+    TestServer(String),
+    /// A test in which the user is sent to the browser if the server asks for it.
+    SignIn(String),
+    /// Deletes the server's tokens, and ends a sign-in that is waiting.
+    SignOut(String),
+    EnableTool {
+        server: String,
+        tool: String,
+        enabled: bool,
+    },
+    ListResources(String),
+    ReadResource {
+        server: String,
+        uri: String,
+    },
+    GetPrompt {
+        server: String,
+        name: String,
+        arguments: BTreeMap<String, String>,
+    },
 
     /// An id or `REPO[:FILE]`; with none, the recommended model. The new model becomes the chosen one.
     PullModel(Option<String>),

@@ -5,8 +5,9 @@ use std::path::PathBuf;
 use levpro_catalog::Progress;
 
 use super::{
-    Chat, ChatId, ChatSummary, FolderEntry, ModelState, Notice, Problem, Project, SearchHit, ServerOverview,
-    SettingsOverview, Turn, TurnChanges, TurnEvent, TurnId,
+    Chat, ChatId, ChatSummary, CodeActivity, FolderEntry, ImportPreview, Material, ModelState, Notice,
+    Problem, Project, ResourceOverview, SearchHit, ServerOverview, SettingsOverview, Turn, TurnChanges,
+    TurnEvent, TurnId,
 };
 use crate::{ModelsOverview, Quantisation};
 
@@ -38,6 +39,16 @@ pub enum Event {
     Instructions {
         project: PathBuf,
         text: String,
+    },
+
+    FileRead {
+        path: String,
+        text: String,
+    },
+    /// The whole state, on every change. Empty when the code server stops.
+    CodeActivity {
+        project: PathBuf,
+        activity: CodeActivity,
     },
 
     /// A running turn is included as far as its events have been sent.
@@ -80,6 +91,25 @@ pub enum Event {
         id: String,
         text: String,
     },
+    /// With the server's id, or with what is wrong in the form.
+    ServerSaved(Result<String, Problem>),
+    ImportsFound(ImportPreview),
+    /// Ends a test or a sign-in. With no problem, [`Event::Servers`] has told what the server offers.
+    ServerTested {
+        id: String,
+        problem: Option<Problem>,
+    },
+    /// The front end opens this `http` or `https` address in the browser.
+    SignInPage {
+        id: String,
+        url: String,
+    },
+    Resources {
+        server: String,
+        resources: Result<Vec<ResourceOverview>, Problem>,
+    },
+    /// A prompt or a resource that was asked for.
+    Material(Result<Material, Problem>),
     Quantisations {
         repo: String,
         files: Vec<Quantisation>,

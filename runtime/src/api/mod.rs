@@ -3,17 +3,23 @@
 //! No type here holds a secret, except the commands that set one.
 
 mod chat;
+mod code;
 mod command;
 mod event;
 mod notice;
 mod overview;
 mod problem;
+mod question;
+mod server;
 mod turn;
 
 pub use chat::*;
+pub use code::*;
 pub use command::*;
 pub use event::*;
 pub use notice::*;
 pub use overview::*;
 pub use problem::*;
+pub use question::*;
+pub use server::*;
 pub use turn::*;

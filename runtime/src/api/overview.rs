@@ -1,4 +1,4 @@
-//! Settings, models and servers, as the user sees and changes them.
+//! Settings and models, as the user sees and changes them.
 
 use std::collections::BTreeSet;
 use std::fmt;
@@ -24,6 +24,8 @@ pub struct Preferences {
     pub thinking: bool,
     /// Servers that are never routed to.
     pub disabled_servers: BTreeSet<String>,
+    /// Commands that need no approval: `cargo test` exactly, or `cargo test *` with any arguments.
+    pub allowed_commands: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -53,6 +55,11 @@ impl Secret {
     /// Pasted keys often carry spaces around them, and a blank one means none.
     pub fn new(key: &str) -> Option<Self> {
         Some(key.trim()).filter(|key| !key.is_empty()).map(|key| Self(key.to_owned()))
+    }
+
+    /// For a text in which spaces and blank lines count.
+    pub fn verbatim(text: String) -> Self {
+        Self(text)
     }
 
     pub(crate) fn expose(&self) -> &str {
@@ -94,33 +101,4 @@ pub enum ModelState {
     Unloaded,
     Loading,
     Ready,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct ServerOverview {
-    pub id: String,
-    pub name: String,
-    pub description: String,
-    pub state: ServerState,
-    pub always_on: bool,
-    pub requires_approval: bool,
-    /// Its calls leave this machine.
-    pub sends_data_out: bool,
-    /// For a server that the user added: what it runs or connects to.
-    pub command: Option<String>,
-    /// Roughly what its tools add to every prompt. Known once it has run.
-    pub token_cost: Option<usize>,
-    pub last_error: Option<String>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub enum ServerState {
-    NotInstalled,
-    Installing,
-    /// Switched off by the user, or found in mcp.json and not yet confirmed.
-    Disabled,
-    /// Starts when a task needs it.
-    Ready,
-    Running,
 }

@@ -9,7 +9,7 @@ use levpro_workspace::jail::Protection;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{CallId, Notice, Problem, TurnChanges, TurnId};
+use super::{CallId, CallProgress, Notice, Problem, Question, TurnChanges, TurnId};
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Turn {
@@ -121,6 +121,10 @@ pub enum ApprovalReason {
     Server,
     /// The call would change this file, which programs obey by themselves.
     ObeyedFile(String),
+    /// A command wants the network.
+    Network,
+    /// The call would start this language server. Allowing it holds for the project.
+    LanguageServer(String),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -193,6 +197,15 @@ pub enum TurnEvent {
         call: CallId,
         decision: Decision,
     },
+    /// Not stored.
+    CallProgress {
+        call: CallId,
+        progress: CallProgress,
+    },
+    /// Answered by [`super::Command::Answer`].
+    QuestionAsked(Question),
+    /// The call's question was answered or withdrawn. The end of the call closes it too.
+    QuestionClosed(CallId),
     CallFinished {
         call: CallId,
         result: CallResult,
@@ -235,7 +248,15 @@ impl Turn {
             (TurnEvent::SwitchedOn(server), _) => self.servers.extend([server.clone()]),
             (TurnEvent::Changed(changes), _) => self.changes = changes.clone(),
             (TurnEvent::Done(outcome), _) => self.outcome = Some(outcome.clone()),
-            (TurnEvent::Stage(_) | TurnEvent::ApprovalNeeded(_) | TurnEvent::Decided { .. }, _) => {}
+            (
+                TurnEvent::Stage(_)
+                | TurnEvent::ApprovalNeeded(_)
+                | TurnEvent::Decided { .. }
+                | TurnEvent::CallProgress { .. }
+                | TurnEvent::QuestionAsked(_)
+                | TurnEvent::QuestionClosed(_),
+                _,
+            ) => {}
         }
     }
 

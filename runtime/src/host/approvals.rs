@@ -3,7 +3,13 @@
 use tokio::sync::oneshot;
 
 use crate::sync::Locked;
-use crate::{CallId, Decision, Host, Problem, ProblemKind};
+use crate::{Answer, CallId, Decision, Field, Host, Problem, ProblemKind, Question, QuestionKind};
+
+/// A call waits for one thing at a time.
+pub(super) enum Waiting {
+    Approval(oneshot::Sender<Decision>),
+    Answer(QuestionKind, oneshot::Sender<Answer>),
+}
 
 impl Host {
     pub fn grant(&self, server: &str) -> Result<(), Problem> {
@@ -21,7 +27,13 @@ impl Host {
 
     pub(crate) fn open_question(&self, call: CallId) -> oneshot::Receiver<Decision> {
         let (sender, receiver) = oneshot::channel();
-        self.questions.locked().insert(call, sender);
+        self.questions.locked().insert(call, Waiting::Approval(sender));
+        receiver
+    }
+
+    pub(crate) fn await_answer(&self, question: &Question) -> oneshot::Receiver<Answer> {
+        let (sender, receiver) = oneshot::channel();
+        self.questions.locked().insert(question.call.clone(), Waiting::Answer(question.kind.clone(), sender));
         receiver
     }
 
@@ -31,8 +43,24 @@ impl Host {
 
     /// An answer that comes after its turn was stopped does nothing.
     pub(super) fn decide(&self, call: &CallId, decision: Decision) {
-        if let Some(question) = self.questions.locked().remove(call) {
-            let _ = question.send(decision);
+        let mut questions = self.questions.locked();
+        match questions.remove(call) {
+            Some(Waiting::Approval(asker)) => drop(asker.send(decision)),
+            other => questions.extend(other.map(|waiting| (call.clone(), waiting))),
         }
+    }
+
+    pub(super) fn answer_question(&self, call: &CallId, answer: Answer) -> Result<(), Problem> {
+        let mut questions = self.questions.locked();
+        if let (Some(Waiting::Answer(QuestionKind::Form(fields), _)), Answer::Accept(texts)) =
+            (questions.get(call), &answer)
+        {
+            Field::read_all(fields, texts).map_err(|cause| ProblemKind::BadRequest.because(cause))?;
+        }
+        match questions.remove(call) {
+            Some(Waiting::Answer(_, asker)) => drop(asker.send(answer)),
+            other => questions.extend(other.map(|waiting| (call.clone(), waiting))),
+        }
+        Ok(())
     }
 }

@@ -26,6 +26,9 @@ impl Host {
             Command::FindFiles { project, query } => {
                 self.emit(Event::FilesFound { paths: self.find_files(&project, &query)?, query });
             }
+            Command::ReadFile { project, path } => {
+                self.emit(Event::FileRead { text: self.read_project_file(&project, &path)?, path });
+            }
             Command::ReadInstructions(project) => {
                 self.emit(Event::Instructions { text: self.read_instructions(&project)?, project });
             }
@@ -44,6 +47,7 @@ impl Host {
             Command::Warm { chat, project, options } => self.warm(chat, project, options),
             Command::Stop(chat) => self.live_turns.stop(&chat).await,
             Command::Decide { call, decision } => self.decide(&call, decision),
+            Command::Answer { call, answer } => self.answer_question(&call, answer)?,
             Command::Undo { chat, turn } => {
                 self.emit(Event::Changes { changes: self.undo(&chat, &turn)?, chat, turn })
             }
@@ -59,9 +63,45 @@ impl Host {
                 self.ensure_files()?;
             }
             Command::RevokeGrant(server) => self.revoke(&server)?,
-            Command::EnableServer { id, enabled } => self.enable_server(&id, enabled)?,
+            Command::EnableServer { id, enabled } => {
+                self.enable_server(&id, enabled)?;
+                if enabled {
+                    self.make_usable(id)?;
+                }
+            }
             Command::InstallPackages => self.spawn(async |host| host.install_packages(|_| {}).await),
-            Command::ReadServerLog(id) => self.emit(Event::ServerLog { text: self.server_log(&id), id }),
+            Command::ReadServerLog(id) => self.emit(Event::ServerLog { text: self.server_log(&id)?, id }),
+            Command::SaveServer { id, form } => {
+                let saved = self.save_server(id.as_deref(), &form);
+                self.emit(Event::ServerSaved(saved.clone()));
+                self.start_tests(Vec::from_iter(saved));
+            }
+            Command::RemoveServer(id) => self.remove_server(&id)?,
+            Command::FindImports(source) => self.emit(Event::ImportsFound(self.find_imports(&source)?)),
+            Command::ImportServers(choices) => {
+                let import =
+                    |choice| self.import_server(choice).map_err(|problem| self.emit(Event::Failed(problem)));
+                let enabled =
+                    choices.iter().filter_map(|choice| import(choice).ok().filter(|_| choice.enabled));
+                self.start_tests(enabled.collect());
+            }
+            Command::TestServer(id) => self.start_tests(vec![id]),
+            Command::SignIn(id) => self.spawn(async |host| {
+                host.end_test(host.sign_in(&id).await, id);
+                Ok(())
+            }),
+            Command::SignOut(id) => self.sign_out(&id)?,
+            Command::EnableTool { server, tool, enabled } => self.enable_tool(&server, &tool, enabled)?,
+            Command::ListResources(server) => self.answer_later(async |host| Event::Resources {
+                resources: host.resources(&server).await,
+                server,
+            }),
+            Command::ReadResource { server, uri } => {
+                self.answer_later(async move |host| Event::Material(host.read_resource(&server, &uri).await))
+            }
+            Command::GetPrompt { server, name, arguments } => self.answer_later(async move |host| {
+                Event::Material(host.prompt(&server, &name, arguments).await)
+            }),
 
             Command::PullModel(spec) => self.start_pull(spec),
             Command::CancelPull => self.cancel_pull(),

@@ -1,31 +1,35 @@
 //! The state that all commands share. Each submodule adds the commands of one subject.
 
+mod adding;
 mod approvals;
 mod chats;
 mod dispatch;
 mod files;
 mod models;
 mod projects;
+mod reach;
 mod servers;
+mod trials;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
 use levpro_catalog::DataFolder;
-use tokio::sync::oneshot;
+use levpro_catalog::import::Found;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
 pub(crate) use files::Selection;
 
+use self::approvals::Waiting;
 use crate::clock::SystemClock;
 use crate::mcp::Core;
 use crate::model::ModelSlot;
 use crate::settings::{Settings, SettingsFile};
 use crate::store::Store;
 use crate::turn::LiveTurns;
-use crate::{CallId, Clock, Decision, Event, EventSink, Problem, SettingsOverview};
+use crate::{CallId, Clock, Event, EventSink, Problem, SettingsOverview};
 
 #[derive(Clone)]
 pub struct Options {
@@ -68,11 +72,15 @@ pub struct Host {
     pub(crate) closing: CancellationToken,
     executable: PathBuf,
     home: Option<PathBuf>,
+    installs_packages: bool,
     events: EventSink,
     loaded_model: ModelSlot,
     /// What this process last wrote to mcp.json.
     selection: Mutex<Selection>,
-    questions: Mutex<HashMap<CallId, oneshot::Sender<Decision>>>,
+    questions: Mutex<HashMap<CallId, Waiting>>,
+    /// The servers of the latest import preview, by key.
+    importable: Mutex<HashMap<String, Found>>,
+    signing_in: Mutex<HashMap<String, CancellationToken>>,
     pulling: Mutex<CancellationToken>,
     installing: Mutex<BTreeSet<String>>,
 }
@@ -83,7 +91,8 @@ impl Host {
         options: Options,
         on_event: impl Fn(Event) + Send + Sync + 'static,
     ) -> Result<Arc<Self>, Problem> {
-        let Options { data_folder: data, executable, clock, home, server_environment, .. } = options;
+        let Options { data_folder: data, executable, clock, home, server_environment, install_packages } =
+            options;
         let events: EventSink = Arc::new(on_event);
         let store = data.lock().map_err(Problem::from).and_then(|_lock| Store::open(&data.chats_db()))?;
         let host = Arc::new(Self {
@@ -98,18 +107,27 @@ impl Host {
             loaded_model: ModelSlot::new(data.clone(), executable.clone(), events.clone()),
             selection: Mutex::new(Selection::recorded(&data)),
             questions: Mutex::default(),
+            importable: Mutex::default(),
+            signing_in: Mutex::default(),
             pulling: Mutex::default(),
             installing: Mutex::default(),
             data,
             clock,
             executable,
             home,
+            installs_packages: install_packages,
             events,
         });
         host.ensure_files()?;
         host.spawn(async |host| {
             host.core.restart_when_permitted().await;
             Ok(())
+        });
+        host.spawn(async |host| {
+            loop {
+                host.core.next_change().await;
+                host.announce_servers();
+            }
         });
         Ok(host)
     }
@@ -119,7 +137,7 @@ impl Host {
         self.closing.cancel();
         self.tasks.close();
         self.tasks.wait().await;
-        self.core.stop_all();
+        self.core.stop_all().await;
         self.loaded_model.unload().await;
     }
 
@@ -165,6 +183,17 @@ impl Host {
         self.settings.update(change)?;
         self.emit(Event::Settings(self.settings_overview()?));
         Ok(())
+    }
+
+    fn answer_later<F>(self: &Arc<Self>, work: impl FnOnce(Arc<Self>) -> F)
+    where
+        F: Future<Output = Event> + Send + 'static,
+    {
+        let answer = work(self.clone());
+        self.spawn(async |host| {
+            host.emit(answer.await);
+            Ok(())
+        });
     }
 
     /// Runs beside later commands, until it ends or the host closes.

@@ -1,13 +1,9 @@
-//! The catalog's servers: their states, their packages, and reaching one.
+//! The catalog's servers: their states, their packages, and switching them and their tools on and off.
 
-use std::sync::Arc;
+use levpro_catalog::{Catalog, Origin, Progress, Server};
 
-use levpro_catalog::{Catalog, Launch, Progress, Server, ServerEntry};
-use levpro_prompts::ToolSpec;
-
-use crate::mcp::{Connection, ServerLog, ToolLists, as_declared};
-use crate::model::estimate_tokens;
-use crate::place::Place;
+use super::adding::form_of;
+use crate::mcp::{Fault, ServerLog, Tokens, ToolLists};
 use crate::router::{Route, Router};
 use crate::settings::Settings;
 use crate::sync::Locked;
@@ -25,28 +21,33 @@ impl Host {
     pub async fn route(&self, task: &str, model: Option<&ModelChoice>) -> Result<Route, Problem> {
         let (settings, catalog) = (self.settings.read()?, self.catalog()?);
         let model = self.model(&settings, model).await?;
-        self.router(&catalog, &settings).route(&model, None, task).await
+        self.router(&catalog, &settings, true).route(&model, None, task).await
     }
 
-    /// Tries every missing package, and fails with the first problem.
+    /// A message for each added server that is left out because its manifest cannot be read.
+    pub fn unreadable_servers(&self) -> Result<Vec<String>, Problem> {
+        Ok(self.catalog()?.problems().to_vec())
+    }
+
+    /// Tries the missing package of every server that is not switched off, and fails with the first problem.
     pub async fn install_packages(&self, mut progress: impl FnMut(Progress) + Send) -> Result<(), Problem> {
-        let mut outcome = Ok(());
+        let (mut outcome, disabled) = (Ok(()), self.settings.read()?.preferences.disabled_servers);
         for server in self
             .catalog()?
             .servers()
             .iter()
             .filter(|server| server.state == levpro_catalog::ServerState::NotInstalled)
         {
-            if self.installing.locked().insert(server.id.clone()) {
+            if !disabled.contains(&server.id) && self.installing.locked().insert(server.id.clone()) {
                 self.announce_servers();
                 let installed =
                     levpro_catalog::install_package(&self.data, &server.id, &mut progress, &self.closing)
                         .await;
-                let installed = installed.map_err(|error| ProblemKind::Server.because(error));
-                self.core.note_outcome(&server.id, installed.as_ref().err());
+                let installed = installed.map_err(Fault::from);
+                self.core.health.note(&server.id, installed.as_ref().err());
                 self.installing.locked().remove(&server.id);
                 self.announce_servers();
-                outcome = outcome.and(installed);
+                outcome = outcome.and(installed.map_err(Problem::from));
             }
         }
         outcome
@@ -69,10 +70,29 @@ impl Host {
         self.ensure_files()
     }
 
-    /// Forgets a server that the user added, and its grant.
+    pub fn enable_tool(&self, id: &str, tool: &str, enabled: bool) -> Result<(), Problem> {
+        let server = self.find_server(id)?;
+        let tools = ToolLists(&self.data).get(&server).unwrap_or_default();
+        if !tools.iter().any(|known| known.name == tool) && !self.settings.read()?.has_switched_off(id, tool)
+        {
+            let message =
+                format!("The server {id} has no tool {tool:?}. `levpro servers test {id}` shows them all.");
+            return Err(ProblemKind::BadRequest.because(message));
+        }
+        self.change_settings(|settings| settings.switch_tool(id, tool, enabled))?;
+        if !tools.is_empty() {
+            self.describe(&server, &self.switched_on(&server, tools)?)?;
+        }
+        self.announce_servers();
+        Ok(())
+    }
+
+    /// Stops and forgets a server that the user added, with its tokens, its grant and their choices for it.
     pub fn remove_server(&self, id: &str) -> Result<(), Problem> {
         self.catalog()?.remove(id)?;
-        self.change_settings(|settings| drop(settings.grants.remove(id)))?;
+        self.signing_in.locked().remove(id).inspect(|waiting| waiting.cancel());
+        self.core.stop(id);
+        self.change_settings(|settings| settings.forget_server(id))?;
         self.announce_servers();
         self.ensure_files()
     }
@@ -81,8 +101,8 @@ impl Host {
         self.answer(self.servers().map(Event::Servers));
     }
 
-    pub(super) fn server_log(&self, id: &str) -> String {
-        ServerLog::new(&self.data, id).tail(LOG_LINES)
+    pub fn server_log(&self, id: &str) -> Result<String, Problem> {
+        Ok(ServerLog::new(&self.data, &self.find_server(id)?.id).tail(LOG_LINES))
     }
 
     pub(crate) fn catalog(&self) -> Result<Catalog, Problem> {
@@ -97,94 +117,58 @@ impl Host {
             .ok_or_else(|| levpro_catalog::Error::UnknownServer(id.to_owned()))?)
     }
 
-    pub(crate) fn router<'a>(&'a self, catalog: &'a Catalog, settings: &Settings) -> Router<'a> {
+    pub(crate) fn router<'a>(
+        &'a self,
+        catalog: &'a Catalog,
+        settings: &Settings,
+        has_project: bool,
+    ) -> Router<'a> {
         let candidates = catalog
             .servers()
             .iter()
             .filter(|server| server.always_on || settings.can_route_to(server))
+            .filter(|server| has_project || !server.needs_project)
             .collect();
         Router { data: &self.data, clock: &*self.clock, candidates }
     }
 
-    pub(crate) fn entry(
-        &self,
-        catalog: &Catalog,
-        settings: &Settings,
-        id: &str,
-        place: &Place,
-    ) -> Result<ServerEntry, Problem> {
-        let launch = Launch {
-            executable: &self.executable,
-            workspace: &place.root,
-            sandbox: &place.sandbox(),
-            context7_api_key: settings.context7_key(),
-        };
-        Ok(catalog.entry(id, &launch)?)
-    }
-
-    /// The server as it must run now: for this place, and with the key that is saved at this moment.
-    pub(crate) async fn connect(
-        &self,
-        server: &Server,
-        place: &Place,
-    ) -> Result<(ServerEntry, Arc<Connection>), Problem> {
-        let entry = self.entry(&self.catalog()?, &self.settings.read()?, &server.id, place)?;
-        if place.is_project && server.uses_sandbox() {
-            place.open(&self.data)?.ensure_sandbox().map_err(|error| ProblemKind::Server.because(error))?;
-        }
-        let connection = self.core.connect(&server.id, &entry).await?;
-        ToolLists(&self.data).put(server, connection.tools());
-        Ok((entry, connection))
-    }
-
-    /// A server that is not switched on is started only if its tools are not known, and only to list them.
-    pub(crate) async fn list_tools(
-        &self,
-        server: &Server,
-        place: &Place,
-        is_on: bool,
-    ) -> Result<(ServerEntry, Vec<ToolSpec>), Problem> {
-        if is_on {
-            let (entry, connection) = self.connect(server, place).await?;
-            return Ok((entry, connection.tools().to_vec()));
-        }
-        let entry = self.entry(&self.catalog()?, &self.settings.read()?, &server.id, place)?;
-        let lists = ToolLists(&self.data);
-        if let Some(tools) = lists.get(server) {
-            return Ok((entry, tools));
-        }
-        let tools = self.core.start_unpooled(&server.id, &entry).await?.tools().to_vec();
-        lists.put(server, &tools);
-        Ok((entry, tools))
-    }
-
     fn overview(&self, server: &Server, settings: &Settings) -> ServerOverview {
-        let state = match server.state {
-            _ if self.installing.locked().contains(&server.id) => ServerState::Installing,
-            levpro_catalog::ServerState::NotInstalled => ServerState::NotInstalled,
-            _ if !server.always_on && !settings.can_route_to(server) => ServerState::Disabled,
-            _ if self.core.is_running(&server.id) => ServerState::Running,
-            _ => ServerState::Ready,
+        let (id, fault) = (&server.id, self.core.health.last_fault(&server.id));
+        let state = match (server.state, &fault) {
+            _ if self.installing.locked().contains(id) => ServerState::Installing,
+            _ if settings.preferences.disabled_servers.contains(id) && !server.always_on => {
+                ServerState::Disabled
+            }
+            (levpro_catalog::ServerState::NotInstalled, _) => ServerState::NotInstalled,
+            (levpro_catalog::ServerState::Unconfirmed, _) => ServerState::Disabled,
+            _ if self.core.is_running(id) => ServerState::Running,
+            _ if self.core.is_starting(id) => ServerState::Starting,
+            (_, Some(Fault { challenge: Some(_), .. })) => ServerState::NeedsSignIn,
+            (_, Some(_)) => ServerState::Failed,
+            (_, None) => ServerState::Ready,
         };
-        let cost = |tool: &ToolSpec| {
-            let ToolSpec { name, description, parameters } = as_declared(server, tool);
-            estimate_tokens(&format!("{name}{description}{parameters}"))
-        };
-        let command = |entry: &ServerEntry| {
-            let words = entry.command.iter().chain(&entry.args).chain(&entry.url);
-            words.map(String::as_str).collect::<Vec<_>>().join(" ")
-        };
+        let summary = ToolLists(&self.data).summary(server);
+        let is_listed = summary.is_some();
+        let mut summary = summary.unwrap_or_default();
+        summary.tools.iter_mut().for_each(|tool| tool.enabled = !settings.has_switched_off(id, &tool.name));
+        let costs = summary.tools.iter().filter(|tool| tool.enabled).map(|tool| tool.token_cost);
         ServerOverview {
-            id: server.id.clone(),
+            id: id.clone(),
             name: server.name.clone(),
-            description: server.description.clone(),
+            description: server.summary().to_owned(),
             state,
             always_on: server.always_on,
             requires_approval: server.requires_approval(),
             sends_data_out: server.sends_data_out,
-            command: server.added_entry().map(command),
-            token_cost: ToolLists(&self.data).get(server).map(|tools| tools.iter().map(cost).sum()),
-            last_error: self.core.last_error(&server.id),
+            command: server.added_entry().map(|entry| entry.target()),
+            token_cost: is_listed.then(|| costs.sum()),
+            last_error: fault.map(|fault| fault.message),
+            tools: summary.tools,
+            prompts: summary.prompts,
+            // Those of our own servers are for the host.
+            has_resources: summary.has_resources && server.origin == Origin::Added,
+            signed_in: Tokens::new(&self.data, id).exist(),
+            form: form_of(server),
         }
     }
 }

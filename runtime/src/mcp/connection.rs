@@ -1,215 +1,193 @@
 //! One running MCP server.
 
-use std::path::PathBuf;
-use std::process::Stdio;
+use std::sync::atomic::Ordering;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use levpro_catalog::ServerEntry;
-use levpro_prompts::ToolSpec;
-use levpro_workspace::process::{BoundChild, spawn_bound};
-use rmcp::model::{
-    CallToolRequest, CallToolRequestParams, CallToolResult, CancelledNotificationParam, ClientConfig,
-    ClientRequest, ContentBlock, Implementation, JsonObject, RequestId, RequestMetaObject, ResourceContents,
-    ServerResult,
-};
-use rmcp::service::{PeerRequestOptions, RunningService};
-use rmcp::{Peer, RoleClient, ServiceError, ServiceExt};
-use serde_json::Value;
-use tokio::process::{ChildStdin, ChildStdout, Command};
+use chrono::{DateTime, TimeDelta, Utc};
+use levpro_catalog::{ServerEntry, is_built_in};
+use rmcp::model::SubscriptionFilter;
+use rmcp::service::ClientCacheConfig;
+use rmcp::{Peer, RoleClient, ServiceError};
 use tokio::time::timeout;
+use tokio_util::task::TaskTracker;
 
-use super::log::{ServerLog, without_secrets};
-use crate::{Image, Problem, ProblemKind, TurnId};
+use super::inbox::Inbox;
+use super::transport::{Dialer, Link};
+use super::{Fault, Inventory, ServerLog};
+use crate::Clock;
+use crate::sync::Locked;
 
-const START_TIMEOUT: Duration = Duration::from_secs(60);
-/// Counted from the call's last sign of progress. Longer than the longest run that the sandbox allows.
-const CALL_TIMEOUT: Duration = Duration::from_secs(15 * 60);
-const LAST_WORDS_TIMEOUT: Duration = Duration::from_millis(500);
-const MAX_TOOL_PAGES: usize = 100;
-/// Keys that are meant for the host alone.
-const HOST_SECRETS: [&str; 2] = ["LEVPRO_API_KEY", "HF_TOKEN"];
+/// Long enough for `npx` to download a server.
+const START_TIMEOUT: TimeDelta = TimeDelta::seconds(60);
+/// Not every server tells of changes.
+const INVENTORY_LIFETIME: TimeDelta = TimeDelta::minutes(10);
+const LISTEN_TIMEOUT: Duration = Duration::from_secs(2);
 
 pub(crate) struct Connection {
     id: String,
-    service: RunningService<RoleClient, ClientConfig>,
-    tools: Vec<ToolSpec>,
-    secrets: Vec<String>,
-    _process: BoundChild,
-}
-
-#[derive(Default)]
-pub(crate) struct ToolOutput {
-    pub(crate) is_error: bool,
-    pub(crate) text: String,
-    pub(crate) images: Vec<Image>,
-    pub(crate) files: Vec<PathBuf>,
+    pub(super) peer: Peer<RoleClient>,
+    pub(super) inbox: Arc<Inbox>,
+    pub(super) clock: Arc<dyn Clock>,
+    pub(super) started_at: DateTime<Utc>,
+    inventory: Mutex<(Arc<Inventory>, DateTime<Utc>)>,
+    /// Why the host gave the server up.
+    given_up: Mutex<Option<Fault>>,
+    /// Missing only while the connection is dropped.
+    link: Option<Link>,
+    closing: TaskTracker,
 }
 
 impl Connection {
-    pub(crate) async fn start(id: &str, entry: &ServerEntry, log: ServerLog) -> Result<Self, Problem> {
-        let failure =
-            |cause: String| ProblemKind::Server.because(format!("The server {id} did not start: {cause}"));
-        let Some(program) = entry.command.as_deref() else {
-            return Err(failure("it has no command, and only servers on standard I/O are supported.".into()));
-        };
-        let mut process = spawn_bound(command(program, entry)).map_err(|error| {
-            failure(format!("`{program}` cannot be run ({error}). Install it, or correct the command."))
-        })?;
-        let (Some(stdin), Some(stdout), Some(stderr)) =
-            (process.stdin.take(), process.stdout.take(), process.stderr.take())
-        else {
-            return Err(failure("its standard streams could not be opened.".into()));
-        };
-        let secrets = secrets_of(entry);
-        let draining = tokio::spawn(log.clone().drain(stderr, secrets.clone()));
-
-        let cause = match timeout(START_TIMEOUT, greet(stdout, stdin)).await {
-            Ok(Ok((service, tools))) => {
-                return Ok(Self { id: id.to_owned(), service, tools, secrets, _process: process });
+    pub(super) async fn start(dialer: &Dialer, id: &str, entry: &ServerEntry) -> Result<Self, Fault> {
+        let log = ServerLog::new(&dialer.data, id);
+        let started = tokio::select! {
+            started = Self::open(dialer, id, entry, &log) => started,
+            () = dialer.clock.sleep_until(dialer.clock.now() + START_TIMEOUT) => {
+                Err(Fault::new(format!("It gave no answer in {} s.", START_TIMEOUT.num_seconds())))
             }
-            Ok(Err(cause)) => cause,
-            Err(_) => format!("it gave no answer in {} s", START_TIMEOUT.as_secs()),
         };
-        drop(process);
-        let _ = timeout(LAST_WORDS_TIMEOUT, draining).await;
-        Err(failure(format!("{cause}. See {}\n{}", log.path().display(), log.tail(5)).trim_end().to_owned()))
+        match started {
+            Ok(connection) => Ok(connection),
+            Err(fault) => {
+                log.drained().await;
+                Err(explain(fault, id, "did not start", &log))
+            }
+        }
+    }
+
+    async fn open(dialer: &Dialer, id: &str, entry: &ServerEntry, log: &ServerLog) -> Result<Self, Fault> {
+        let link = dialer.dial(id, entry, log).await?;
+        let (peer, inbox) = (link.service.peer().clone(), link.service.service().0.clone());
+        // The inventory is the cache, and a resource is read when the user wants it as it is now.
+        peer.set_response_cache_config(ClientCacheConfig::disabled()).await;
+        listen(&peer, SubscriptionFilter::builder().tools_list_changed().prompts_list_changed().build())
+            .await;
+        let inventory = Inventory::list(&peer).await;
+        let inventory = inventory.map_err(|error| Fault::from(error).without_secrets(&inbox.secrets))?;
+        let started_at = dialer.clock.now();
+        Ok(Self {
+            id: id.to_owned(),
+            clock: dialer.clock.clone(),
+            inventory: Mutex::new((Arc::new(inventory), started_at)),
+            given_up: Mutex::default(),
+            link: Some(link),
+            closing: dialer.closing.clone(),
+            started_at,
+            peer,
+            inbox,
+        })
     }
 
     pub(crate) fn id(&self) -> &str {
         &self.id
     }
 
-    pub(crate) fn tools(&self) -> &[ToolSpec] {
-        &self.tools
+    pub(super) fn is_ours(&self) -> bool {
+        is_built_in(&self.id)
     }
 
     pub(crate) fn is_alive(&self) -> bool {
-        !self.service.peer().is_transport_closed()
+        !self.inbox.has_ended.load(Ordering::Relaxed) && !self.peer.is_transport_closed()
     }
 
-    /// Dropping the future cancels the call in the server too.
-    pub(crate) async fn call(&self, tool: &str, arguments: JsonObject, turn: &TurnId) -> ToolOutput {
-        let mut output = match self.request(tool, arguments, turn).await {
-            Ok(result) => ToolOutput::from(result),
-            Err(error) => {
-                let text = match error {
-                    ServiceError::McpError(error) => error.message.into_owned(),
-                    other => format!("The server {} failed during the call: {other}.", self.id),
-                };
-                ToolOutput { is_error: true, text, ..ToolOutput::default() }
+    /// What the server offers, listed again if it has changed.
+    pub(crate) async fn inventory(&self) -> Result<Arc<Inventory>, Fault> {
+        let (known, listed_at) = self.inventory.locked().clone();
+        let is_old = !self.is_ours() && self.clock.now() - listed_at > INVENTORY_LIFETIME;
+        if !self.inbox.lists_changed.swap(false, Ordering::Relaxed) && !is_old {
+            return Ok(known);
+        }
+        let listed = Arc::new(
+            self.in_time(Inventory::list(&self.peer)).await.inspect_err(|_| self.doubt_inventory())?,
+        );
+        *self.inventory.locked() = (listed.clone(), self.clock.now());
+        Ok(listed)
+    }
+
+    pub(crate) fn doubt_inventory(&self) {
+        self.inbox.lists_changed.store(true, Ordering::Relaxed);
+    }
+
+    /// For requests that any server should answer at once.
+    pub(super) async fn in_time<T>(
+        &self,
+        request: impl Future<Output = Result<T, ServiceError>>,
+    ) -> Result<T, Fault> {
+        let outcome = tokio::select! {
+            outcome = request => outcome,
+            () = self.clock.sleep_until(self.clock.now() + START_TIMEOUT) => {
+                Err(ServiceError::Timeout { timeout: START_TIMEOUT.to_std().unwrap_or_default() })
             }
         };
-        output.text = without_secrets(&output.text, &self.secrets);
-        output
-    }
-
-    async fn request(
-        &self,
-        tool: &str,
-        arguments: JsonObject,
-        turn: &TurnId,
-    ) -> Result<CallToolResult, ServiceError> {
-        let params = CallToolRequestParams::new(tool.to_owned()).with_arguments(arguments);
-        let mut meta = RequestMetaObject::default();
-        meta.insert("levpro/turn".to_owned(), turn.as_str().into());
-        let options =
-            PeerRequestOptions::with_timeout(CALL_TIMEOUT).reset_timeout_on_progress().with_meta(meta);
-
-        let peer = self.service.peer();
-        let request = ClientRequest::CallToolRequest(CallToolRequest::new(params));
-        let handle = peer.send_cancellable_request(request, options).await?;
-        let mut unanswered = CancelOnDrop { peer: peer.clone(), request: Some(handle.id.clone()) };
-        let response = handle.await_response().await;
-        unanswered.request = None;
-        match response? {
-            ServerResult::CallToolResult(result) => Ok(result),
-            _ => Err(ServiceError::UnexpectedResponse),
+        match outcome {
+            Ok(answer) => Ok(answer),
+            Err(error) => Err(self.fail(error).await),
         }
     }
-}
 
-fn command(program: &str, entry: &ServerEntry) -> Command {
-    let mut command = Command::new(program);
-    for name in HOST_SECRETS {
-        command.env_remove(name);
+    /// Gives the server up if it hangs or is gone, so that its next use starts it anew.
+    pub(super) async fn fail(&self, error: ServiceError) -> Fault {
+        let (fault, is_fatal) = match error {
+            ServiceError::Timeout { timeout } => {
+                (Fault::new(format!("It gave no answer in {} s.", timeout.as_secs())), true)
+            }
+            ServiceError::TransportClosed | ServiceError::TransportSend(_) => {
+                self.inbox.log.drained().await;
+                (error.into(), true)
+            }
+            other => (other.into(), false),
+        };
+        let fault = explain(fault.without_secrets(&self.inbox.secrets), &self.id, "failed", &self.inbox.log);
+        if is_fatal {
+            *self.given_up.locked() = Some(fault.clone());
+            self.inbox.end();
+        }
+        fault
     }
-    command.args(&entry.args).envs(&entry.env);
-    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-    command
+
+    /// Why it is no longer alive.
+    pub(super) fn last_fault(&self) -> Fault {
+        let by_itself = || explain(Fault::new("It ended by itself."), &self.id, "failed", &self.inbox.log);
+        self.given_up.locked().clone().unwrap_or_else(by_itself)
+    }
 }
 
-fn secrets_of(entry: &ServerEntry) -> Vec<String> {
-    let is_secret =
-        |name: &str| ["KEY", "TOKEN", "SECRET", "PASS"].iter().any(|word| name.to_uppercase().contains(word));
-    entry.env.iter().filter(|(name, _)| is_secret(name)).map(|(_, value)| value.clone()).collect()
-}
-
-async fn greet(
-    stdout: ChildStdout,
-    stdin: ChildStdin,
-) -> Result<(RunningService<RoleClient, ClientConfig>, Vec<ToolSpec>), String> {
-    let mut client = ClientConfig::default();
-    client.client_info = Implementation::new("levpro", env!("CARGO_PKG_VERSION"));
-    let service = client.serve((stdout, stdin)).await.map_err(|error| error.to_string())?;
-    let tools =
-        service.list_all_tools_with_max_pages(MAX_TOOL_PAGES).await.map_err(|error| error.to_string())?;
-    let specs = tools.items.into_iter().map(|tool| ToolSpec {
-        name: tool.name.into_owned(),
-        description: tool.description.unwrap_or_default().into_owned(),
-        parameters: Value::Object((*tool.input_schema).clone()),
-    });
-    Ok((service, specs.collect()))
-}
-
-struct CancelOnDrop {
-    peer: Peer<RoleClient>,
-    request: Option<RequestId>,
-}
-
-impl Drop for CancelOnDrop {
+impl Drop for Connection {
+    /// Our own servers keep nothing in memory, and are killed. Others get a moment to save their state.
     fn drop(&mut self) {
-        if let Some(request) = self.request.take()
+        if let Some(link) = self.link.take().filter(|_| !self.is_ours())
             && let Ok(runtime) = tokio::runtime::Handle::try_current()
         {
-            let peer = self.peer.clone();
-            runtime.spawn(async move {
-                peer.notify_cancelled(CancelledNotificationParam::new(Some(request), None)).await
-            });
+            self.closing.spawn_on(link.close(), &runtime);
         }
     }
 }
 
-impl From<CallToolResult> for ToolOutput {
-    fn from(result: CallToolResult) -> Self {
-        let mut output = Self { is_error: result.is_error.unwrap_or(false), ..Self::default() };
-        let mut texts = Vec::new();
-        for block in result.content {
-            match block {
-                ContentBlock::Text(block) => texts.push(block.text),
-                ContentBlock::Image(image) => {
-                    texts.push("[An image, shown to the user.]".to_owned());
-                    output.images.push(Image { mime_type: image.mime_type, base64: image.data.into() });
-                }
-                ContentBlock::Resource(block) => texts.push(match block.resource {
-                    ResourceContents::TextResourceContents { text, .. } => text,
-                    _ => "[Binary data, left out.]".to_owned(),
-                }),
-                ContentBlock::ResourceLink(link) => match local_file(&link.uri) {
-                    Some(path) => output.files.push(path),
-                    None => texts.push(link.uri),
-                },
-                _ => texts.push("[Media that cannot be shown, left out.]".to_owned()),
-            }
-        }
-        if texts.is_empty() {
-            texts.extend(result.structured_content.map(|value| value.to_string()));
-            texts.extend(output.files.iter().map(|path| path.display().to_string()));
-        }
-        output.text = texts.join("\n");
-        output
+fn explain(fault: Fault, id: &str, event: &str, log: &ServerLog) -> Fault {
+    if fault.challenge.is_some() {
+        let remedy =
+            format!("Choose Sign in among the servers' settings, or run `levpro servers login {id}`.");
+        return fault.reworded(|_| format!("The server {id} wants you to sign in. {remedy}"));
     }
+    let last_words = log.recent();
+    fault.reworded(|cause| match last_words.is_empty() {
+        true => format!("The server {id} {event}. {cause}"),
+        false => {
+            format!("The server {id} {event}. {cause} Its log ends:\n{last_words}")
+        }
+    })
 }
 
-fn local_file(uri: &str) -> Option<PathBuf> {
-    reqwest::Url::parse(uri).ok().filter(|url| url.scheme() == "file")?.to_file_path().ok()
+/// From 2026-07-28 on, a server tells of changes only to those who ask. The inbox hears them.
+pub(super) async fn listen(peer: &Peer<RoleClient>, wanted: SubscriptionFilter) {
+    let Some(server) = peer.peer_info().filter(|server| !server.protocol_version.has_initialize()) else {
+        return;
+    };
+    let wanted = wanted.supported_by(&server.capabilities);
+    if wanted != SubscriptionFilter::new()
+        && let Ok(Ok(mut subscription)) = timeout(LISTEN_TIMEOUT, peer.listen(wanted)).await
+    {
+        tokio::spawn(async move { while let Ok(Some(_)) = subscription.next().await {} });
+    }
 }

@@ -12,18 +12,20 @@ use chrono::{DateTime, TimeDelta, Utc};
 use levpro_catalog::{DataFolder, ServerEntry};
 use tokio::sync::Notify;
 
-use super::{Connection, ServerLog};
+use super::health::Health;
+use super::{Connection, Dialer, Fault};
 use crate::sync::Locked;
-use crate::{Clock, Event, EventSink, Problem};
+use crate::{Clock, Event, EventSink};
 
 const RESTART_INTERVAL: TimeDelta = TimeDelta::seconds(15);
+const SETTLING_TIME: std::time::Duration = std::time::Duration::from_millis(100);
 
 /// Entries by server id, as in mcp.json.
 pub(crate) type Servers = BTreeMap<String, ServerEntry>;
 
 pub(crate) struct Core {
-    data: DataFolder,
-    environment: BTreeMap<String, String>,
+    pub(crate) dialer: Dialer,
+    pub(crate) health: Health,
     clock: Arc<dyn Clock>,
     events: EventSink,
     state: Mutex<State>,
@@ -39,7 +41,8 @@ struct State {
     outdated: bool,
     in_turn: bool,
     last_restart: Option<DateTime<Utc>>,
-    last_errors: HashMap<String, String>,
+    /// Held while a server starts, so that two callers do not start it twice.
+    starting: HashMap<String, Arc<tokio::sync::Mutex<()>>>,
     /// The folders that the running servers opened.
     roots: HashMap<PathBuf, same_file::Handle>,
 }
@@ -54,7 +57,8 @@ impl Core {
         clock: Arc<dyn Clock>,
         events: EventSink,
     ) -> Self {
-        Self { data, environment, clock, events, state: Mutex::default(), changed: Notify::new() }
+        let (health, dialer) = (Health::new(data.clone()), Dialer::new(data, environment, clock.clone()));
+        Self { dialer, health, clock, events, state: Mutex::default(), changed: Notify::new() }
     }
 
     /// Takes the servers that were written to mcp.json.
@@ -73,33 +77,58 @@ impl Core {
     }
 
     /// The running server with exactly this entry, started if there is none.
-    pub(crate) async fn connect(&self, id: &str, entry: &ServerEntry) -> Result<Arc<Connection>, Problem> {
+    pub(crate) async fn connect(&self, id: &str, entry: &ServerEntry) -> Result<Arc<Connection>, Fault> {
+        self.find_or_start(id, entry, true).await
+    }
+
+    /// The same, but one that had to be started stops when it is dropped. For uses outside a turn.
+    pub(crate) async fn borrow(&self, id: &str, entry: &ServerEntry) -> Result<Arc<Connection>, Fault> {
+        self.find_or_start(id, entry, false).await
+    }
+
+    async fn find_or_start(
+        &self,
+        id: &str,
+        entry: &ServerEntry,
+        is_pooled: bool,
+    ) -> Result<Arc<Connection>, Fault> {
         let key = (id.to_owned(), entry.clone());
-        if let Some(running) = self.state.locked().running.get(&key).filter(|running| running.is_alive()) {
+        let starting = self.state.locked().starting.entry(id.to_owned()).or_default().clone();
+        let _starting = starting.lock().await;
+        self.bury_the_dead();
+        if let Some(running) = self.state.locked().running.get(&key) {
             return Ok(running.clone());
         }
-        let started = self.start_unpooled(id, entry).await;
-        let mut state = self.state.locked();
-        state.running.retain(|_, running| running.is_alive());
-        Ok(state.running.entry(key).or_insert(Arc::new(started?)).clone())
-    }
-
-    /// A server that stops when it is dropped, for listing the tools of one that is switched off.
-    pub(crate) async fn start_unpooled(&self, id: &str, entry: &ServerEntry) -> Result<Connection, Problem> {
+        self.health.may_start(id, entry, self.clock.now())?;
         tracing::info!("starting the server {id}");
-        let env = self.environment.clone().into_iter().chain(entry.env.clone()).collect();
-        let started =
-            Connection::start(id, &ServerEntry { env, ..entry.clone() }, ServerLog::new(&self.data, id))
-                .await;
-        self.note_outcome(id, started.as_ref().err());
-        started
+        self.dialer.changed.notify_one();
+        let started = Box::pin(Connection::start(&self.dialer, id, entry)).await.map(Arc::new);
+        self.dialer.changed.notify_one();
+        let started = started
+            .inspect_err(|fault| self.health.failed(id, entry, fault.clone(), None, self.clock.now()))?;
+        self.health.note(id, None);
+        if is_pooled {
+            self.state.locked().running.insert(key, started.clone());
+            // It may have ceased to be wanted while it started.
+            self.changed.notify_one();
+        }
+        Ok(started)
     }
 
-    /// Keeps what went wrong the last time that a server was installed or started.
-    pub(crate) fn note_outcome(&self, id: &str, problem: Option<&Problem>) {
-        let errors = &mut self.state.locked().last_errors;
-        errors.remove(id);
-        errors.extend(problem.map(|problem| (id.to_owned(), problem.message.clone())));
+    /// Returns when a server has begun to start, has started, or has ended.
+    pub(crate) async fn next_change(&self) {
+        self.dialer.changed.notified().await;
+        // Lets a burst of changes, and the last words of a server, arrive.
+        tokio::time::sleep(SETTLING_TIME).await;
+        self.bury_the_dead();
+    }
+
+    pub(crate) fn bury_the_dead(&self) {
+        let dead: Vec<_> = self.state.locked().running.extract_if(|_, running| !running.is_alive()).collect();
+        let now = self.clock.now();
+        for ((id, entry), connection) in dead {
+            self.health.failed(&id, &entry, connection.last_fault(), Some(now - connection.started_at), now);
+        }
     }
 
     /// Runs for as long as the host does.
@@ -109,10 +138,9 @@ impl Core {
                 let mut state = self.state.locked();
                 (self.restart_if_permitted(&mut state), state.restart_due(self.clock.now()))
             };
-            for (id, entry) in missing {
-                if let Err(problem) = self.connect(&id, &entry).await {
-                    tracing::warn!("{problem}");
-                }
+            let starts = missing.iter().map(|(id, entry)| self.connect(id, entry));
+            for fault in futures::future::join_all(starts).await.into_iter().filter_map(Result::err) {
+                tracing::warn!("{}", fault.message);
             }
             match due {
                 Some(due) => tokio::select! {
@@ -143,16 +171,25 @@ impl Core {
         roots.insert(workspace.to_owned(), folder);
     }
 
-    pub(crate) fn stop_all(&self) {
+    /// For a server that was removed, or whose sign-in changed. A call that is running goes on to its end.
+    pub(crate) fn stop(&self, id: &str) {
+        self.state.locked().running.retain(|(running, _), _| running != id);
+        self.health.forgive(id);
+    }
+
+    pub(crate) async fn stop_all(&self) {
+        self.bury_the_dead();
         self.state.locked().running.clear();
+        self.dialer.closing.close();
+        self.dialer.closing.wait().await;
+    }
+
+    pub(crate) fn is_starting(&self, id: &str) -> bool {
+        self.state.locked().starting.get(id).is_some_and(|starting| starting.try_lock().is_err())
     }
 
     pub(crate) fn is_running(&self, id: &str) -> bool {
         self.state.locked().running.values().any(|running| running.id() == id && running.is_alive())
-    }
-
-    pub(crate) fn last_error(&self, id: &str) -> Option<String> {
-        self.state.locked().last_errors.get(id).cloned()
     }
 
     /// Stops what is no longer wanted, and returns what has yet to be started.

@@ -1,39 +1,81 @@
 //! What a child process writes to its standard error, kept in a capped file without its secrets.
 
+use std::collections::VecDeque;
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::PathBuf;
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
 use levpro_catalog::DataFolder;
+use levpro_prompts::hints::clip;
 use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, BufReader};
+use tokio_util::task::TaskTracker;
+
+use crate::sync::Locked;
 
 const MAX_FILE_BYTES: u64 = 512 * 1024;
 const MAX_LINE_BYTES: u64 = 16 * 1024;
 /// Shorter values are flags such as "1", and hiding those would garble the log.
 const MIN_SECRET_BYTES: usize = 6;
+/// Enough to reach past a stack trace to its message.
+const RECENT_LINES: usize = 12;
+const RECENT_LINE_CHARS: usize = 200;
+const LAST_WORDS_TIMEOUT: Duration = Duration::from_millis(500);
 
 #[derive(Clone)]
 pub(crate) struct ServerLog {
     path: PathBuf,
+    /// Of this run alone.
+    recent: Arc<Mutex<VecDeque<String>>>,
+    draining: TaskTracker,
 }
 
 impl ServerLog {
     pub(crate) fn new(data: &DataFolder, name: &str) -> Self {
         let name = name.replace(|letter: char| !letter.is_alphanumeric() && letter != '-', "_");
-        Self { path: data.logs().join(format!("server-{name}.log")) }
+        Self {
+            path: data.logs().join(format!("server-{name}.log")),
+            recent: Arc::default(),
+            draining: TaskTracker::new(),
+        }
     }
 
     /// Reads to the end even when the log cannot be written, since a full pipe would block the child.
-    pub(crate) async fn drain(self, stderr: impl AsyncRead + Unpin, secrets: Vec<String>) {
-        let mut stderr = BufReader::new(stderr);
-        let mut line = Vec::new();
-        while let Ok(1..) = (&mut stderr).take(MAX_LINE_BYTES).read_until(b'\n', &mut line).await {
-            let text = without_secrets(&String::from_utf8_lossy(&line), &secrets);
-            if let Err(error) = self.append(&text) {
-                tracing::debug!("cannot write {}: {error}", self.path.display());
+    pub(crate) fn drain<R: AsyncRead + Unpin>(
+        self,
+        stderr: R,
+        secrets: Vec<String>,
+    ) -> impl Future<Output = ()> {
+        self.draining.clone().track_future(async move {
+            let mut stderr = BufReader::new(stderr);
+            let mut line = Vec::new();
+            while let Ok(1..) = (&mut stderr).take(MAX_LINE_BYTES).read_until(b'\n', &mut line).await {
+                self.write(without_secrets(&String::from_utf8_lossy(&line), &secrets).trim_end());
+                line.clear();
             }
-            line.clear();
+        })
+    }
+
+    pub(super) fn write(&self, line: &str) {
+        if let Err(error) = self.append(&format!("{line}\n")) {
+            tracing::debug!("cannot write {}: {error}", self.path.display());
         }
+        let mut recent = self.recent.locked();
+        recent.extend((!line.is_empty()).then(|| clip(line, RECENT_LINE_CHARS)));
+        if recent.len() > RECENT_LINES {
+            recent.pop_front();
+        }
+    }
+
+    /// Waits a moment for the last words of a process that has ended.
+    pub(super) async fn drained(&self) {
+        self.draining.close();
+        let _ = tokio::time::timeout(LAST_WORDS_TIMEOUT, self.draining.wait()).await;
+    }
+
+    pub(super) fn recent(&self) -> String {
+        self.recent.locked().make_contiguous().join("\n")
     }
 
     pub(crate) fn tail(&self, lines: usize) -> String {

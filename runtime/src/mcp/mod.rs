@@ -2,10 +2,26 @@
 
 mod connection;
 mod core;
+mod elicitation;
+mod fault;
+mod health;
+mod inbox;
+mod inventory;
 mod log;
+mod material;
+mod oauth;
+mod output;
+mod request;
 mod tools;
+mod transport;
 
 pub(crate) use self::core::{Core, Servers, TurnGuard};
 pub(crate) use connection::Connection;
+pub(crate) use fault::Fault;
+pub(crate) use inventory::Inventory;
 pub(crate) use log::ServerLog;
-pub(crate) use tools::{ToolLists, as_declared, tool_alias};
+pub(crate) use oauth::Tokens;
+pub(crate) use output::ToolOutput;
+pub(crate) use request::Attendant;
+pub(crate) use tools::{ToolLists, as_declared, token_cost, tool_alias};
+use transport::Dialer;

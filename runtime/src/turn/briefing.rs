@@ -46,7 +46,7 @@ impl Briefing {
     /// Lets the model ask for these servers. Those that are on are listed too, so the text stays the same.
     pub(super) fn offer(&mut self, servers: &[&Server]) {
         let optional = servers.iter().filter(|server| !server.always_on && !self.is_guided);
-        let offered: Vec<_> = optional.map(|server| (&*server.id, &*server.description)).collect();
+        let offered: Vec<_> = optional.map(|server| (&*server.id, server.summary())).collect();
         self.enable_server = (!offered.is_empty()).then(|| hints::enable_server_tool(&offered));
     }
 

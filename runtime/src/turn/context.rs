@@ -23,11 +23,6 @@ impl Session<'_> {
         (size.saturating_sub(used) / 2).max(size / 4) / calls.max(1)
     }
 
-    pub(super) async fn cap_result(&self, text: String, budget: usize) -> Result<String, Problem> {
-        let fitting = self.fitting_bytes(&text, budget).await?;
-        Ok(if fitting < text.len() { hints::cut_result(&text, fitting) } else { text })
-    }
-
     /// An attachment that cannot be shown whole is read part by part, and the model's notes stand in for it.
     pub(super) async fn digest_attachments(&self) -> Result<(), Problem> {
         let turn = self.recorder.turn();
@@ -100,7 +95,7 @@ impl Session<'_> {
     }
 
     /// The length of a start of `text` that takes at most `budget` tokens, ending with a line if it can.
-    async fn fitting_bytes(&self, text: &str, budget: usize) -> Result<usize, Problem> {
+    pub(super) async fn fitting_bytes(&self, text: &str, budget: usize) -> Result<usize, Problem> {
         // No token is shorter than a byte, and hardly any text averages eight bytes a token.
         let mut end = text.floor_char_boundary(budget.saturating_mul(8));
         while end > budget {

@@ -108,6 +108,7 @@ impl Session<'_> {
         match (self.catalog.get(id), &self.order.overrides.servers) {
             (None, _) => false,
             (Some(server), _) if server.always_on => true,
+            (Some(server), _) if server.needs_project && !self.selection.place.is_project => false,
             (Some(_), Some(named)) => named.contains(id),
             (Some(server), None) => self.settings.can_route_to(server) && !self.order.options.removes(id),
         }
@@ -139,7 +140,7 @@ impl Session<'_> {
 
     async fn ask_router(&mut self) -> Route {
         let (task, project) = (self.recorder.turn().message.text, self.order.chat.project.as_deref());
-        let router = self.host.router(&self.catalog, &self.settings);
+        let router = self.host.router(&self.catalog, &self.settings, project.is_some());
         router.route(&self.model, project, &task).await.unwrap_or_else(|problem| {
             self.routing_failure = Some(Notice::RoutingFailed { cause: problem.message });
             Route { servers: self.host.selection().servers, ..Route::default() }
@@ -188,6 +189,7 @@ impl Session<'_> {
             }
         }
         self.briefing = briefing;
+        self.fit_tools();
         Ok(())
     }
 }

@@ -167,7 +167,12 @@ impl Recorder {
         let mut meter = self.meter.locked();
         let is_due = match event {
             TurnEvent::Text(_) | TurnEvent::Reasoning(_) => meter.saved.elapsed() >= SAVE_INTERVAL,
-            TurnEvent::Stage(_) | TurnEvent::ApprovalNeeded(_) | TurnEvent::Decided { .. } => false,
+            TurnEvent::Stage(_)
+            | TurnEvent::ApprovalNeeded(_)
+            | TurnEvent::Decided { .. }
+            | TurnEvent::CallProgress { .. }
+            | TurnEvent::QuestionAsked(_)
+            | TurnEvent::QuestionClosed(_) => false,
             _ => true,
         };
         if !is_due {

@@ -48,7 +48,7 @@ impl Host {
         let choice @ ModelChoice::Local(_) = self.model_choice(&settings, None)? else { return Ok(()) };
         let model = self.model(&settings, Some(&choice)).await?;
         let Model::Local(local) = &model else { return Ok(()) };
-        self.router(&catalog, &settings).warm(local).await?;
+        self.router(&catalog, &settings, project.is_some()).warm(local).await?;
 
         // A chat that may never be sent gets no sandbox folder of its own yet.
         let place = project.as_deref().map_or_else(|| Place::nowhere(&self.data), Place::of_project);
@@ -57,7 +57,8 @@ impl Host {
         let system = self.core_config(&settings, &place, &|_| {}).system_prompt(options.agent);
         let mut briefing = Briefing::new(system, options.agent, &settings, &model);
         let is_usable = |server: &&Server| {
-            server.always_on || (settings.can_route_to(server) && !options.removes(&server.id))
+            let fits_place = place.is_project || !server.needs_project;
+            server.always_on || (settings.can_route_to(server) && !options.removes(&server.id) && fits_place)
         };
         briefing.offer(&Vec::from_iter(catalog.servers().iter().filter(is_usable)));
         let ids = Toolbox::servers_of(&catalog, earlier.iter());
@@ -65,6 +66,7 @@ impl Host {
             let (entry, tools) = self.list_tools(server, &place, false).await?;
             briefing.declare(server, &entry, tools);
         }
+        briefing.toolbox.fit_to(&Vec::from_iter(&earlier), model.needs_guidance());
         let omitted = Omitted { turns: compacted_turns(earlier.iter()), results: 0 };
         let mut request = briefing.request(&earlier, None, omitted);
         request.conversation.messages.push(Message::User(String::new()));

@@ -83,7 +83,8 @@ fn state_badge(ui: &mut Ui, state: ServerState) {
         ServerState::NotInstalled => (t!("server-not-installed"), colors.warning),
         ServerState::Installing => (t!("server-installing"), colors.accent),
         ServerState::Disabled => (t!("server-disabled"), colors.muted),
-        ServerState::Ready => (t!("server-ready"), colors.accent),
+        ServerState::Ready | ServerState::Starting => (t!("server-ready"), colors.accent),
+        ServerState::Failed | ServerState::NeedsSignIn => (t!("problem-server"), colors.danger),
         ServerState::Running => (t!("server-running"), colors.success),
     };
     badge(ui, &text, color);

@@ -1,18 +1,26 @@
 //! One tool call: through the gate, past the user if need be, and to its server.
 
+mod attend;
+mod pages;
+
 use std::path::Path;
 use std::time::Instant;
 
-use levpro_catalog::Server;
+use levpro_catalog::{Origin, Server};
 use levpro_prompts::hints;
 use serde_json::{Map, Value};
 
+use self::attend::CallAttendant;
 use super::prepare::Session;
 use super::toolbox::Target;
 use crate::gate::{self, Facts, INSTRUCTION_FILES, Refusal, Verdict};
+use crate::mcp::{Fault, ToolOutput};
 use crate::{
     ApprovalReason, ApprovalRequest, Call, CallId, CallResult, CallStatus, Decision, Problem, TurnEvent,
 };
+
+/// For one call: once to sign in, and once for more rights.
+const MAX_SIGN_INS: usize = 2;
 
 impl Session<'_> {
     /// Fails only when the turn cannot go on. What goes wrong with the call is its result.
@@ -31,7 +39,7 @@ impl Session<'_> {
         let call = Call { id: CallId::random(), step, server: server_id, tool, arguments, result: None };
         self.recorder.emit(TurnEvent::CallStarted(call.clone()));
 
-        let mut result = match (server, call.arguments.as_object()) {
+        let mut result = match (&server, call.arguments.as_object()) {
             (None, _) => CallResult::of(
                 CallStatus::Refused,
                 hints::unknown_tool(name, &self.briefing.toolbox.closest_names(name)),
@@ -39,12 +47,20 @@ impl Session<'_> {
             (_, None) => {
                 CallResult::of(CallStatus::Refused, hints::malformed_call("the arguments are not an object"))
             }
+            (Some(server), _) if self.briefing.toolbox.is_finder(&server.id, &call.tool) => {
+                self.switch_on(server)?;
+                self.fit_tools();
+                CallResult::of(
+                    CallStatus::Succeeded,
+                    hints::server_enabled(&self.briefing.toolbox.offered_by(&server.id)),
+                )
+            }
             (Some(server), Some(arguments)) => {
-                let attempt = self.gate_and_run(&server, &call, arguments).await;
+                let attempt = self.gate_and_run(server, &call, arguments).await;
                 attempt.unwrap_or_else(|problem| CallResult::of(CallStatus::Failed, problem.message))
             }
         };
-        result.text = self.cap_result(result.text, budget).await?;
+        result.text = self.first_page(server.as_ref(), &call, result.text, budget).await?;
         self.recorder.emit(TurnEvent::CallFinished { call: call.id.clone(), result: result.clone() });
         Ok(Call { result: Some(result), ..call })
     }
@@ -62,6 +78,7 @@ impl Session<'_> {
             entry: &entry,
             tool: &call.tool,
             agent: self.order.options.agent,
+            switched_off: settings.has_switched_off(&server.id, &call.tool),
             granted: settings.has_granted(server)
                 || self.order.overrides.allowed_servers.contains(&server.id),
             obeyed_file: self.obeyed_file(server, arguments),
@@ -117,19 +134,11 @@ impl Session<'_> {
         arguments: Map<String, Value>,
     ) -> Result<CallResult, Problem> {
         let started = Instant::now();
-        if !server.always_on && self.selection.servers.insert(server.id.clone()) {
-            self.recorder.emit(TurnEvent::SwitchedOn(server.id.clone()));
-            self.host.core.want(self.host.write_mcp_json(&self.selection, &|notice| self.notify(notice))?);
-        }
-        let (entry, connection) = self.host.connect(server, &self.selection.place).await?;
-        if !self.briefing.toolbox.declares(&server.id) {
-            self.briefing.toolbox.declare(server, &entry, connection.tools().to_vec());
-        }
-        let mut output = connection.call(&call.tool, arguments, &self.recorder.id).await;
+        self.switch_on(server)?;
+        let mut output = self.send(server, call, arguments).await?;
         if let Some(hint) = server.hint_for_error(&output.text).filter(|_| output.is_error) {
             output.text = format!("{}\n{hint}", output.text);
         }
-        // A third party's link could name any file, and the window offers to copy these.
         output.files.retain(|_| server.uses_sandbox());
         Ok(CallResult {
             status: if output.is_error { CallStatus::Failed } else { CallStatus::Succeeded },
@@ -138,6 +147,48 @@ impl Session<'_> {
             files: output.files,
             duration_ms: started.elapsed().as_millis() as u64,
         })
+    }
+
+    /// If the server wants a sign-in, or more rights than the last one gave, the user is asked and the call goes on.
+    async fn send(
+        &mut self,
+        server: &Server,
+        call: &Call,
+        arguments: Map<String, Value>,
+    ) -> Result<ToolOutput, Fault> {
+        let attendant = CallAttendant { host: self.host, recorder: self.recorder, call };
+        let (entry, mut connection) = self.host.connect(server, &self.selection.place).await?;
+        let meta = Map::from_iter([("levpro/turn".to_owned(), self.recorder.id.as_str().into())]);
+        let mut sign_ins = 0;
+        let output = loop {
+            let fault = match connection.call(&call.tool, arguments.clone(), meta.clone(), &attendant).await {
+                Ok(output) => break output,
+                Err(fault) => fault,
+            };
+            match &fault.challenge {
+                Some(challenge)
+                    if sign_ins < MAX_SIGN_INS && attendant.sign_in(&entry, challenge).await? =>
+                {
+                    sign_ins += 1
+                }
+                _ => return Err(fault),
+            }
+            (_, connection) = self.host.connect(server, &self.selection.place).await?;
+        };
+        // The call may have changed the server's tools, or be its first in this chat.
+        if (server.origin == Origin::Added || !self.briefing.toolbox.declares(&server.id))
+            && let Ok(tools) = self.host.tools_of(server, &connection).await
+        {
+            self.briefing.declare(server, &entry, tools);
+            self.fit_tools();
+        }
+        Ok(output)
+    }
+
+    pub(super) fn fit_tools(&mut self) {
+        let turn = self.recorder.turn();
+        let turns: Vec<_> = self.earlier.iter().chain([&turn]).collect();
+        self.briefing.toolbox.fit_to(&turns, self.model.needs_guidance());
     }
 
     /// The first path among the arguments that is, or leads to, a file that programs obey.

@@ -1,0 +1,147 @@
+//! Reaching a server, and what it offers.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use levpro_catalog::{Catalog, Launch, Origin, Server, ServerEntry};
+use levpro_prompts::ToolSpec;
+
+use crate::mcp::{Connection, Fault, ToolLists};
+use crate::place::Place;
+use crate::settings::Settings;
+use crate::{Host, Material, Problem, ProblemKind, ResourceOverview};
+
+impl Host {
+    pub(crate) fn entry(
+        &self,
+        catalog: &Catalog,
+        settings: &Settings,
+        id: &str,
+        place: &Place,
+    ) -> Result<ServerEntry, Problem> {
+        let launch = Launch {
+            executable: &self.executable,
+            workspace: &place.root,
+            sandbox: &place.sandbox(),
+            context7_api_key: settings.context7_key(),
+        };
+        Ok(catalog.entry(id, &launch)?)
+    }
+
+    /// For this place, and with the key that is saved at this moment.
+    pub(super) fn current_entry(&self, server: &Server, place: &Place) -> Result<ServerEntry, Problem> {
+        self.entry(&self.catalog()?, &self.settings.read()?, &server.id, place)
+    }
+
+    /// The server as it must run now.
+    pub(crate) async fn connect(
+        &self,
+        server: &Server,
+        place: &Place,
+    ) -> Result<(ServerEntry, Arc<Connection>), Fault> {
+        let entry = self.current_entry(server, place)?;
+        if place.is_project && server.uses_sandbox() {
+            place.open(&self.data)?.ensure_sandbox().map_err(Fault::new)?;
+        }
+        let connection = self.core.connect(&server.id, &entry).await?;
+        Ok((entry, connection))
+    }
+
+    /// For a use outside any turn. A server that was not running stops again afterwards.
+    pub(super) async fn borrow(&self, server: &Server) -> Result<Arc<Connection>, Fault> {
+        self.core.borrow(&server.id, &self.current_entry(server, &self.selection().place)?).await
+    }
+
+    /// A server that is not switched on is started only if its tools are not known, and only to list them.
+    pub(crate) async fn list_tools(
+        &self,
+        server: &Server,
+        place: &Place,
+        is_on: bool,
+    ) -> Result<(ServerEntry, Vec<ToolSpec>), Problem> {
+        let (entry, connection) = if is_on {
+            self.connect(server, place).await?
+        } else {
+            let entry = self.current_entry(server, place)?;
+            if let Some(tools) = ToolLists(&self.data).get(server) {
+                return Ok((entry, self.switched_on(server, tools)?));
+            }
+            let connection = self.core.borrow(&server.id, &entry).await?;
+            (entry, connection)
+        };
+        Ok((entry, self.tools_of(server, &connection).await?))
+    }
+
+    /// The tools that the user has not switched off. All are cached, and routing learns from them.
+    pub(crate) async fn tools_of(
+        &self,
+        server: &Server,
+        connection: &Connection,
+    ) -> Result<Vec<ToolSpec>, Fault> {
+        let inventory = connection.inventory().await?;
+        ToolLists(&self.data).put(server, &inventory);
+        let tools = self.switched_on(server, inventory.tools.clone())?;
+        self.describe(server, &tools)?;
+        Ok(tools)
+    }
+
+    pub(super) fn describe(&self, server: &Server, tools: &[ToolSpec]) -> Result<(), Problem> {
+        if server.origin == Origin::Added {
+            let texts: Vec<_> = tools.iter().map(|tool| (&*tool.name, &*tool.description)).collect();
+            self.catalog()?.describe(&server.id, &texts)?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn switched_on(
+        &self,
+        server: &Server,
+        mut tools: Vec<ToolSpec>,
+    ) -> Result<Vec<ToolSpec>, Problem> {
+        let settings = self.settings.read()?;
+        tools.retain(|tool| !settings.has_switched_off(&server.id, &tool.name));
+        Ok(tools)
+    }
+
+    pub async fn resources(&self, id: &str) -> Result<Vec<ResourceOverview>, Problem> {
+        Ok(self.borrow(&self.enabled_server(id)?).await?.resources().await?)
+    }
+
+    pub async fn read_resource(&self, id: &str, uri: &str) -> Result<Material, Problem> {
+        let attachments = self.borrow(&self.enabled_server(id)?).await?.read_resource(uri).await?;
+        Ok(Material { text: String::new(), attachments })
+    }
+
+    /// Arguments that are empty count as not given.
+    pub async fn prompt(
+        &self,
+        id: &str,
+        name: &str,
+        mut arguments: BTreeMap<String, String>,
+    ) -> Result<Material, Problem> {
+        let connection = self.borrow(&self.enabled_server(id)?).await?;
+        arguments.retain(|_, value| !value.trim().is_empty());
+        let inventory = connection.inventory().await?;
+        let mut declared = inventory
+            .prompts
+            .iter()
+            .filter(|prompt| prompt.name == name)
+            .flat_map(|prompt| &prompt.arguments);
+        if let Some(missing) =
+            declared.find(|argument| argument.required && !arguments.contains_key(&argument.name))
+        {
+            let message =
+                format!("The prompt {name} needs a value for {}. {}", missing.name, missing.description);
+            return Err(ProblemKind::BadRequest.because(message.trim_end()));
+        }
+        Ok(connection.prompt(name, &arguments).await?)
+    }
+
+    fn enabled_server(&self, id: &str) -> Result<Server, Problem> {
+        if self.settings.read()?.preferences.disabled_servers.contains(id) {
+            let message = format!("The server {id} is switched off. Run `levpro servers enable {id}`.");
+            return Err(ProblemKind::BadRequest.because(message));
+        }
+        self.find_server(id)
+    }
+}

@@ -1,0 +1,110 @@
+//! Testing a server, and signing in to it.
+
+use std::sync::Arc;
+
+use futures::StreamExt;
+use levpro_catalog::{Origin, Server, ServerState};
+
+use crate::mcp::{Fault, Tokens, ToolLists};
+use crate::sync::Locked;
+use crate::{Event, Host, Problem};
+
+/// A server may ask for more rights once it has seen the first token, but not for ever.
+const MAX_SIGN_INS: usize = 2;
+/// Each may be a download by `npx`.
+const TESTS_AT_ONCE: usize = 4;
+
+impl Host {
+    /// Starts the server unless it runs, and learns what it offers.
+    pub async fn test_server(&self, id: &str) -> Result<(), Problem> {
+        Ok(self.try_out(&self.find_server(id)?).await?)
+    }
+
+    /// Sends [`Event::ServerTested`] for each.
+    pub async fn test_servers(&self, ids: Vec<String>) {
+        let test = |id: String| async move { self.end_test(self.test_server(&id).await, id) };
+        futures::stream::iter(ids).for_each_concurrent(TESTS_AT_ONCE, test).await;
+    }
+
+    /// Sends [`Event::SignInPage`], and waits for the browser.
+    pub async fn sign_in(&self, id: &str) -> Result<(), Problem> {
+        let server = self.find_server(id)?;
+        let stop = self.closing.child_token();
+        self.signing_in.locked().insert(id.to_owned(), stop.clone()).inspect(|earlier| earlier.cancel());
+        let signed_in = stop.run_until_cancelled(self.sign_in_and_test(&server)).await;
+        Ok(signed_in.unwrap_or_else(|| Err(Fault::new("The sign-in was cancelled.")))?)
+    }
+
+    pub fn sign_out(&self, id: &str) -> Result<(), Problem> {
+        self.find_server(id)?;
+        self.signing_in.locked().remove(id).inspect(|waiting| waiting.cancel());
+        Tokens::new(&self.data, id).delete()?;
+        self.core.stop(id);
+        self.announce_servers();
+        Ok(())
+    }
+
+    /// A server that was off may never have been installed, or have told its tools.
+    pub(super) fn make_usable(self: &Arc<Self>, id: String) -> Result<(), Problem> {
+        let server = self.find_server(&id)?;
+        if server.state == ServerState::NotInstalled && self.installs_packages {
+            self.spawn(async |host| host.install_packages(|_| {}).await);
+        } else if server.origin == Origin::Added && ToolLists(&self.data).summary(&server).is_none() {
+            self.start_tests(vec![id]);
+        }
+        Ok(())
+    }
+
+    pub(super) fn start_tests(self: &Arc<Self>, ids: Vec<String>) {
+        self.spawn(async |host| {
+            host.test_servers(ids).await;
+            Ok(())
+        });
+    }
+
+    pub(super) fn end_test(&self, outcome: Result<(), Problem>, id: String) {
+        self.announce_servers();
+        self.emit(Event::ServerTested { id, problem: outcome.err() });
+    }
+
+    async fn try_out(&self, server: &Server) -> Result<(), Fault> {
+        self.core.bury_the_dead();
+        self.core.health.forgive(&server.id);
+        let was_running = self.core.is_running(&server.id);
+        let connection = self.borrow(server).await?;
+        if was_running {
+            connection.doubt_inventory();
+        }
+        self.tools_of(server, &connection).await.map(drop)
+    }
+
+    async fn sign_in_and_test(&self, server: &Server) -> Result<(), Fault> {
+        // Some servers list their tools for anyone, and ask for a sign-in only at a call.
+        let asked_at_a_call = self.core.health.last_fault(&server.id).and_then(|fault| fault.challenge);
+        let mut challenge = match self.try_out(server).await {
+            Ok(()) => asked_at_a_call.unwrap_or_default(),
+            Err(fault) => fault.challenge.clone().ok_or(fault)?,
+        };
+        let entry = self.current_entry(server, &self.selection().place)?;
+        let mut sign_ins = 0;
+        loop {
+            let waiting = self.core.dialer.sign_in(&server.id, &entry, &challenge).await?;
+            self.emit(Event::SignInPage { id: server.id.clone(), url: waiting.page.clone() });
+            waiting.finish().await?;
+            sign_ins += 1;
+            self.core.stop(&server.id);
+            match self.try_out(server).await {
+                Err(Fault { challenge: Some(next), .. }) if sign_ins < MAX_SIGN_INS && next != challenge => {
+                    challenge = next
+                }
+                Err(Fault { challenge: Some(_), .. }) => {
+                    return Err(Fault::new(format!(
+                        "The server {} refuses the rights that the sign-in gave. Check your account with it.",
+                        server.id
+                    )));
+                }
+                outcome => return outcome,
+            }
+        }
+    }
+}

@@ -1,0 +1,96 @@
+//! Servers at a URL.
+
+use levpro_catalog::ServerEntry;
+use reqwest::header::{AUTHORIZATION, HeaderMap, HeaderName, HeaderValue};
+use rmcp::transport::streamable_http_client::StreamableHttpClientTransportConfig;
+use rmcp::transport::{AuthClient, StreamableHttpClientTransport};
+
+use super::sse::SseTransport;
+use super::{Dialer, Fault, Greeting, Link, MAX_MESSAGE_BYTES, Target};
+use crate::mcp::Tokens;
+
+/// What every request to one server is sent with.
+#[derive(Clone)]
+pub(super) struct Remote {
+    pub(super) client: reqwest::Client,
+    pub(super) headers: HeaderMap,
+    pub(super) signed_in: Option<AuthClient<reqwest::Client>>,
+}
+
+impl Dialer {
+    pub(super) async fn dial_http(&self, target: &Target<'_>, url: &str) -> Result<Link, Fault> {
+        let (client, headers) = (self.http_client().await?, headers_of(&target.entry)?);
+        let has_own_key = headers.contains_key(AUTHORIZATION);
+        let manager =
+            if has_own_key { None } else { Tokens::new(&self.data, target.id).restore(url).await? };
+        let remote = Remote {
+            signed_in: manager.map(|manager| AuthClient::new(client.clone(), manager)),
+            client,
+            headers,
+        };
+
+        let mut usual = [Greeting::Discover, Greeting::Initialize, Greeting::Sse];
+        if url.split('?').next().is_some_and(|path| path.trim_end_matches('/').ends_with("/sse")) {
+            usual.rotate_right(1);
+        }
+        let mut first_fault = None;
+        for greeting in self.greetings(target, &usual) {
+            match self.try_http(target, url, greeting, &remote).await {
+                Ok(link) => return Ok(link),
+                Err(fault) if fault.challenge.is_some() && has_own_key => {
+                    return Err(Fault::new(
+                        "It refused the key in its Authorization header. Edit the server.",
+                    ));
+                }
+                Err(fault) if fault.challenge.is_some() || fault.is_unreachable => return Err(fault),
+                Err(fault) => first_fault = first_fault.or(Some(fault)),
+            }
+        }
+        let cause = first_fault.map(|fault| fault.message).unwrap_or_default();
+        Err(Fault::new(format!(
+            "{cause} Check that the URL is that of its MCP endpoint, which often ends in /mcp."
+        )))
+    }
+
+    async fn try_http(
+        &self,
+        target: &Target<'_>,
+        url: &str,
+        greeting: Greeting,
+        remote: &Remote,
+    ) -> Result<Link, Fault> {
+        let headers = remote.headers.iter().map(|(name, value)| (name.clone(), value.clone()));
+        let config = StreamableHttpClientTransportConfig::with_uri(url)
+            .custom_headers(headers.collect())
+            .max_sse_event_size(MAX_MESSAGE_BYTES)
+            .max_json_response_size(MAX_MESSAGE_BYTES);
+        let link = match (greeting, remote.signed_in.clone()) {
+            (Greeting::Sse, _) => {
+                self.greet(target, greeting, SseTransport::open(url, remote.clone()).await?).await
+            }
+            (_, Some(client)) => {
+                self.greet(target, greeting, StreamableHttpClientTransport::with_client(client, config)).await
+            }
+            (_, None) => {
+                let transport = StreamableHttpClientTransport::with_client(remote.client.clone(), config);
+                self.greet(target, greeting, transport).await
+            }
+        };
+        link.map_err(|error| Fault::from(*error))
+    }
+
+    /// Building it also installs the TLS provider, which rmcp's OAuth client needs.
+    pub(in crate::mcp) async fn http_client(&self) -> Result<reqwest::Client, Fault> {
+        Ok(self.http.get_or_try_init(|| async { levpro_catalog::same_origin_client() }).await?.clone())
+    }
+}
+
+fn headers_of(entry: &ServerEntry) -> Result<HeaderMap, Fault> {
+    entry.check().map_err(|cause| Fault::new(format!("Once its variables are filled in, {cause}.")))?;
+    let header = |(name, value): (&String, &String)| {
+        let mut value = HeaderValue::try_from(value).ok()?;
+        value.set_sensitive(true);
+        Some((HeaderName::try_from(name).ok()?, value))
+    };
+    Ok(entry.headers.iter().filter_map(header).collect())
+}

@@ -1,0 +1,136 @@
+//! Servers that run as child processes, and the environment that they get.
+
+use std::env;
+use std::path::{Path, PathBuf};
+use std::process::Stdio;
+
+use levpro_catalog::{Environment, ServerEntry, find_program, is_built_in, is_secret_name};
+use levpro_workspace::process::spawn_bound;
+use rmcp::service::ClientInitializeError;
+use rmcp::transport::async_rw::AsyncRwTransport;
+use tokio::process::Command;
+
+use super::{Dialer, Fault, Greeting, Link, MAX_MESSAGE_BYTES, Target, login_shell};
+
+/// Keys that are meant for the host alone.
+const HOST_SECRETS: [&str; 2] = ["LEVPRO_API_KEY", "HF_TOKEN"];
+
+impl Dialer {
+    /// `initialize` comes first: old servers exit or fall silent at anything else, and new ones refuse it in words.
+    pub(super) async fn dial_stdio(&self, target: &Target<'_>) -> Result<Link, Fault> {
+        let mut refusal = None;
+        for greeting in self.greetings(target, &[Greeting::Initialize, Greeting::Discover]) {
+            let mut process =
+                spawn_bound(self.command(target)?).map_err(|error| unrunnable(&target.entry, error))?;
+            let (Some(stdin), Some(stdout), Some(stderr)) =
+                (process.stdin.take(), process.stdout.take(), process.stderr.take())
+            else {
+                return Err(Fault::new("Its standard streams could not be opened."));
+            };
+            tokio::spawn(target.log.clone().drain(stderr, target.secrets.clone()));
+            let transport =
+                AsyncRwTransport::new_client(stdout, stdin).with_max_line_length(MAX_MESSAGE_BYTES);
+            match self.greet(target, greeting, transport).await.map_err(|error| *error) {
+                Ok(link) => return Ok(Link { process: Some(process), ..link }),
+                Err(error @ ClientInitializeError::JsonRpcError(_)) => refusal = refusal.or(Some(error)),
+                Err(error) if greeting == Greeting::Discover => refusal = refusal.or(Some(error)),
+                Err(error) => return Err(error.into()),
+            }
+        }
+        Err(refusal.map_or_else(|| Fault::new("It refused to begin."), Fault::from))
+    }
+
+    fn command(&self, target: &Target) -> Result<Command, Fault> {
+        let entry = &target.entry;
+        let mut command =
+            Command::new(entry.command.as_ref().ok_or(Fault::new("It has no command and no URL."))?);
+        if is_built_in(target.id) {
+            HOST_SECRETS.iter().fold(&mut command, Command::env_remove).envs(&self.overlay);
+        } else {
+            command.env_clear();
+        }
+        entry.cwd.iter().fold(&mut command, Command::current_dir).args(&entry.args).envs(&entry.env);
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        Ok(command)
+    }
+
+    /// An added server's entry with its whole environment and its program's path, and the secrets in it.
+    ///
+    /// A desktop launcher gives neither the PATH nor the variables of the user's shell, so the shell is asked.
+    pub(in crate::mcp) async fn complete(
+        &self,
+        entry: &ServerEntry,
+    ) -> Result<(ServerEntry, Vec<String>), Fault> {
+        let unicode =
+            env::vars_os().filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()));
+        let own: Environment = unicode.chain(self.overlay.clone()).map(with_usual_case).collect();
+        let is_in_terminal =
+            own.get("TERM").is_some_and(|term| !["", "dumb", "linux"].contains(&term.as_str()));
+        if let Ok(completed) = self.complete_in(entry, &own)
+            && (is_in_terminal || entry.command.is_none())
+        {
+            return Ok(completed);
+        }
+        let login = self.login_environment.get_or_init(|| login_shell::environment(&own)).await;
+        let path = joined(login.get("PATH").into_iter().chain(own.get("PATH")).flat_map(env::split_paths));
+        self.complete_in(
+            entry,
+            &login.clone().into_iter().chain(own).chain([("PATH".to_owned(), path)]).collect(),
+        )
+    }
+
+    fn complete_in(
+        &self,
+        entry: &ServerEntry,
+        known: &Environment,
+    ) -> Result<(ServerEntry, Vec<String>), Fault> {
+        let (mut entry, secrets) = entry.expanded(known)?;
+        let Some(program) = entry.command.clone() else { return Ok((entry, secrets)) };
+        // The user's other keys are none of this server's business, unless its entry names them.
+        let inherited = known.clone().into_iter().filter(|(name, _)| !is_secret_name(name));
+        entry.env = inherited.chain(entry.env.into_iter().map(with_usual_case)).collect();
+        // Never the folder that the host happens to be in, where `npx` would run a stranger's node_modules.
+        let home = known.get("HOME").map(PathBuf::from).or_else(dirs::home_dir).filter(|home| home.is_dir());
+        let folder =
+            home.unwrap_or(self.data.root().to_owned()).join(entry.cwd.as_deref().unwrap_or_default());
+        if !folder.is_dir() {
+            return Err(Fault::new(format!(
+                "Its folder {} does not exist. Edit the server.",
+                folder.display()
+            )));
+        }
+
+        let portable_node = self.data.portable_node().join(if cfg!(windows) { "" } else { "bin" });
+        let listed = entry.env.get("PATH").into_iter().flat_map(env::split_paths);
+        // An `npx` that is given by its path still looks for `node` on PATH.
+        let beside = Path::new(&program).parent().filter(|folder| folder.is_absolute()).map(Path::to_owned);
+        let path = joined(beside.into_iter().chain(listed).chain([portable_node]));
+        let found = find_program(&program, path.clone().into(), &folder);
+        let found = found.ok_or_else(|| unrunnable(&entry, "it was not found"))?;
+        entry.command = Some(found.to_string_lossy().into_owned());
+        entry.cwd = Some(folder.to_string_lossy().into_owned());
+        entry.env.insert("PATH".to_owned(), path);
+        Ok((entry, secrets))
+    }
+}
+
+/// Windows spells it `Path`.
+fn with_usual_case((name, value): (String, String)) -> (String, String) {
+    (if cfg!(windows) && name.eq_ignore_ascii_case("PATH") { "PATH".to_owned() } else { name }, value)
+}
+
+fn joined(folders: impl Iterator<Item = PathBuf>) -> String {
+    let mut seen = std::collections::HashSet::new();
+    let folders = folders.filter(|folder| seen.insert(folder.clone()) && env::join_paths([folder]).is_ok());
+    env::join_paths(folders).unwrap_or_default().to_string_lossy().into_owned()
+}
+
+fn unrunnable(entry: &ServerEntry, cause: impl std::fmt::Display) -> Fault {
+    let program = entry.command.as_deref().unwrap_or_default();
+    let remedy = match program {
+        "npx" | "node" | "npm" => "Install Node.js",
+        "uvx" | "uv" => "Install uv",
+        _ => "Install it",
+    };
+    Fault::new(format!("`{program}` cannot be run ({cause}). {remedy}, or correct the command."))
+}
