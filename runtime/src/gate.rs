@@ -13,10 +13,12 @@ pub(crate) struct Facts<'a> {
     pub(crate) agent: Agent,
     /// The user switched this tool off.
     pub(crate) switched_off: bool,
-    /// The user allowed this server always, or for this run.
+    /// The user allowed this server always or for this run, or listed this command as needing no approval.
     pub(crate) granted: bool,
     /// A file that the call would write and that programs obey by themselves.
     pub(crate) obeyed_file: Option<String>,
+    /// The call runs a command with the network on.
+    pub(crate) wants_network: bool,
 }
 
 #[derive(Debug, PartialEq)]
@@ -33,13 +35,15 @@ pub(crate) enum Refusal {
 }
 
 pub(crate) fn decide(facts: Facts) -> Verdict {
-    let Facts { entry, tool, agent, switched_off, granted, obeyed_file } = facts;
+    let Facts { entry, tool, agent, switched_off, granted, obeyed_file, wants_network } = facts;
     if let Some(refusal) = switched_off.then_some(Refusal::NotAllowed).or(refusal(entry, tool, agent)) {
         Verdict::Refuse(refusal)
     } else if is_read_only(entry, tool) {
         Verdict::Run
     } else if let Some(file) = obeyed_file {
         Verdict::Ask(ApprovalReason::ObeyedFile(file))
+    } else if wants_network {
+        Verdict::Ask(ApprovalReason::Network)
     } else if !entry.requires_approval || granted {
         Verdict::Run
     } else {
@@ -115,6 +119,7 @@ mod tests {
             switched_off: false,
             granted,
             obeyed_file: obeyed.map(str::to_owned),
+            wants_network: false,
         })
     }
 

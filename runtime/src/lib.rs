@@ -5,6 +5,7 @@
 mod api;
 mod attachments;
 mod clock;
+mod code;
 mod core_config;
 mod digest;
 mod export;

@@ -7,6 +7,7 @@ use levpro_catalog::{DataFolder, Server, ServerState};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
+use crate::code::CodeSettings;
 use crate::{Event, EventSink, ModelChoice, Notice, Preferences, Problem, ProblemKind, Secret};
 
 const VERSION: u64 = 1;
@@ -25,6 +26,8 @@ pub(crate) struct Settings {
     /// By server id.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     disabled_tools: BTreeMap<String, BTreeSet<String>>,
+    #[serde(skip_serializing_if = "CodeSettings::is_empty")]
+    pub(crate) code: CodeSettings,
     #[serde(flatten)]
     pub(crate) preferences: Preferences,
     #[serde(flatten)]

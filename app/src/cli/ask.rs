@@ -7,8 +7,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use levpro_runtime::{
-    Agent, ApprovalReason, ApprovalRequest, Ask, AttachmentSource, ChatId, ChatOptions, Command, Decision,
-    EndReason, Event, Host, Input, Material, Overrides, Problem, ProblemKind, TurnEvent,
+    Agent, ApprovalReason, ApprovalRequest, Ask, AttachmentSource, CallStatus, ChatId, ChatOptions, Command,
+    Decision, EndReason, Event, Host, Input, Material, Overrides, Problem, ProblemKind, TurnEvent,
 };
 use tokio::sync::mpsc::{UnboundedReceiver, unbounded_channel};
 
@@ -138,7 +138,9 @@ async fn follow(host: &Arc<Host>, events: &mut UnboundedReceiver<Event>, printer
                 let answer = questions::answer(&question).await;
                 host.handle(Command::Answer { call: question.call, answer }).await;
             }
-            TurnEvent::Decided { decision: Decision::Denied, .. } if status == Status::Done => {
+            TurnEvent::CallFinished { result, .. }
+                if result.status == CallStatus::Denied && status == Status::Done =>
+            {
                 status = Status::Denied
             }
             TurnEvent::Error(_) => status = Status::Failed,
@@ -162,15 +164,13 @@ fn about_the_turn(event: Event) -> Option<TurnEvent> {
 async fn approve(request: &ApprovalRequest) -> Decision {
     let ApprovalRequest { server, tool, arguments, reason, protection, .. } = request;
     if !terminal::can_ask() {
-        note(match reason {
-            ApprovalReason::Server => {
-                format!("note: There is no terminal to ask on. To let {server} run, pass --allow {server}.")
-            }
-            ApprovalReason::ObeyedFile(file) => {
-                format!("note: Changing {file} needs your approval, and there is no terminal to ask on.") }
-ApprovalReason::Network => "note: A command that uses the network needs your approval, and there is no terminal to ask on.".to_owned(),
-ApprovalReason::LanguageServer(command) => format!("note: Starting {command} needs your approval, and there is no terminal to ask on."),
-});
+        let remedy = match reason {
+            ApprovalReason::Server => format!("To let {server} run, pass --allow {server}."),
+            ApprovalReason::ObeyedFile(file) => format!("Changing {file} needs your approval."),
+            ApprovalReason::Network => "A command that uses the network needs your approval.".to_owned(),
+            ApprovalReason::LanguageServer(command) => format!("Going on without {command}."),
+        };
+        note(format!("note: There is no terminal to ask on. {remedy}"));
         return Decision::Denied;
     }
     note(format!("\nThe model wants to run {tool} on {server}:"));
@@ -178,7 +178,11 @@ ApprovalReason::LanguageServer(command) => format!("note: Starting {command} nee
         let text = value.as_str().map_or_else(|| format!("{value:#}"), str::to_owned);
         note(format!("  {}: {}", reveal(name), reveal(&text).replace('\n', "\n    ")));
     }
-    protection.iter().for_each(note);
+    match protection {
+        Some(protection) if tool == "run_command" => note(protection.for_commands()),
+        Some(protection) => note(protection),
+        None => {}
+    }
     let question = match reason {
         ApprovalReason::Server => "Allow [o]nce, allow [a]lways, or [d]eny?",
         ApprovalReason::ObeyedFile(file) => {

@@ -82,6 +82,11 @@ pub enum Command {
         call: CallId,
         answer: Answer,
     },
+    /// Ends a job of the project's `code` server, gently and then by force.
+    StopJob {
+        project: PathBuf,
+        job: u32,
+    },
     Undo {
         chat: ChatId,
         turn: TurnId,

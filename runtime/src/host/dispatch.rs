@@ -48,6 +48,9 @@ impl Host {
             Command::Stop(chat) => self.live_turns.stop(&chat).await,
             Command::Decide { call, decision } => self.decide(&call, decision),
             Command::Answer { call, answer } => self.answer_question(&call, answer)?,
+            Command::StopJob { project, job } => {
+                self.spawn(async move |host| host.stop_job(&project, job).await)
+            }
             Command::Undo { chat, turn } => {
                 self.emit(Event::Changes { changes: self.undo(&chat, &turn)?, chat, turn })
             }

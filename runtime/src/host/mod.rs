@@ -3,6 +3,7 @@
 mod adding;
 mod approvals;
 mod chats;
+mod code;
 mod dispatch;
 mod files;
 mod models;
@@ -83,6 +84,8 @@ pub struct Host {
     signing_in: Mutex<HashMap<String, CancellationToken>>,
     pulling: Mutex<CancellationToken>,
     installing: Mutex<BTreeSet<String>>,
+    /// The projects in which the user has said no.
+    language_servers_denied: Mutex<BTreeSet<PathBuf>>,
 }
 
 impl Host {
@@ -111,6 +114,7 @@ impl Host {
             signing_in: Mutex::default(),
             pulling: Mutex::default(),
             installing: Mutex::default(),
+            language_servers_denied: Mutex::default(),
             data,
             clock,
             executable,
@@ -164,6 +168,7 @@ impl Host {
         self.announce_library();
         self.announce_servers();
         self.announce_models();
+        self.core.code.announce();
     }
 
     pub(crate) fn emit(&self, event: Event) {

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use levpro_catalog::{Catalog, Launch, Origin, Server, ServerEntry};
 use levpro_prompts::ToolSpec;
 
+use crate::code::CODE;
 use crate::mcp::{Connection, Fault, ToolLists};
 use crate::place::Place;
 use crate::settings::Settings;
@@ -25,7 +26,9 @@ impl Host {
             sandbox: &place.sandbox(),
             context7_api_key: settings.context7_key(),
         };
-        Ok(catalog.entry(id, &launch)?)
+        let mut entry = catalog.entry(id, &launch)?;
+        entry.env.extend(settings.code.environment(&place.root).filter(|_| id == CODE));
+        Ok(entry)
     }
 
     /// For this place, and with the key that is saved at this moment.

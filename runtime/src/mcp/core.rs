@@ -3,6 +3,7 @@
 //! A restart makes the running servers match mcp.json. It happens only after a real change, at most once
 //! in [`RESTART_INTERVAL`], and never during a turn. Servers are pooled by their whole entry, so a turn
 //! that may not restart starts what it lacks beside the others, and never gets another workspace's server.
+//! A `code` server with a running job stays up until that ends.
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
@@ -14,6 +15,7 @@ use tokio::sync::Notify;
 
 use super::health::Health;
 use super::{Connection, Dialer, Fault};
+use crate::code::{CODE, CodeServers};
 use crate::sync::Locked;
 use crate::{Clock, Event, EventSink};
 
@@ -26,11 +28,12 @@ pub(crate) type Servers = BTreeMap<String, ServerEntry>;
 pub(crate) struct Core {
     pub(crate) dialer: Dialer,
     pub(crate) health: Health,
+    pub(crate) code: Arc<CodeServers>,
     clock: Arc<dyn Clock>,
     events: EventSink,
     state: Mutex<State>,
     /// Wakes [`Core::restart_when_permitted`].
-    changed: Notify,
+    changed: Arc<Notify>,
 }
 
 #[derive(Default)]
@@ -58,7 +61,9 @@ impl Core {
         events: EventSink,
     ) -> Self {
         let (health, dialer) = (Health::new(data.clone()), Dialer::new(data, environment, clock.clone()));
-        Self { dialer, health, clock, events, state: Mutex::default(), changed: Notify::new() }
+        let changed = Arc::new(Notify::new());
+        let code = CodeServers::new(events.clone(), changed.clone());
+        Self { dialer, health, code, clock, events, state: Mutex::default(), changed }
     }
 
     /// Takes the servers that were written to mcp.json.
@@ -99,6 +104,13 @@ impl Core {
         if let Some(running) = self.state.locked().running.get(&key) {
             return Ok(running.clone());
         }
+        // New settings wait for its jobs: a second server for the project would know nothing of them.
+        if let Some(busy) = self
+            .busy(id, entry)
+            .filter(|busy| self.state.locked().running.values().any(|running| Arc::ptr_eq(running, busy)))
+        {
+            return Ok(busy);
+        }
         self.health.may_start(id, entry, self.clock.now())?;
         tracing::info!("starting the server {id}");
         self.dialer.changed.notify_one();
@@ -108,6 +120,10 @@ impl Core {
             .inspect_err(|fault| self.health.failed(id, entry, fault.clone(), None, self.clock.now()))?;
         self.health.note(id, None);
         if is_pooled {
+            if let Some(project) = code_project(id, entry) {
+                self.state.locked().running.retain(|(id, entry), _| code_project(id, entry) != Some(project));
+                self.code.follow(project, &started).await;
+            }
             self.state.locked().running.insert(key, started.clone());
             // It may have ceased to be wanted while it started.
             self.changed.notify_one();
@@ -136,7 +152,7 @@ impl Core {
         loop {
             let (missing, due) = {
                 let mut state = self.state.locked();
-                (self.restart_if_permitted(&mut state), state.restart_due(self.clock.now()))
+                (self.restart_if_permitted(&mut state), self.restart_due(&state, self.clock.now()))
             };
             let starts = missing.iter().map(|(id, entry)| self.connect(id, entry));
             for fault in futures::future::join_all(starts).await.into_iter().filter_map(Result::err) {
@@ -195,11 +211,11 @@ impl Core {
     /// Stops what is no longer wanted, and returns what has yet to be started.
     fn restart_if_permitted(&self, state: &mut State) -> Servers {
         let now = self.clock.now();
-        if state.restart_due(now).is_none_or(|due| due > now) {
+        if self.restart_due(state, now).is_none_or(|due| due > now) {
             return Servers::new();
         }
         let State { wanted, running, .. } = state;
-        let retired = running.extract_if(|(id, entry), _| wanted.get(id) != Some(entry));
+        let retired = running.extract_if(|(id, entry), _| self.is_unwanted(wanted, id, entry));
         let mut stopped: Vec<String> = retired.map(|((id, _), _)| id).collect();
         stopped.sort();
         let missing = state.missing();
@@ -209,6 +225,28 @@ impl Core {
         (self.events)(Event::CoreRestarted { stopped, started });
         missing
     }
+
+    /// When the next restart may happen, if one is needed and no turn stands in its way.
+    fn restart_due(&self, state: &State, now: DateTime<Utc>) -> Option<DateTime<Utc>> {
+        let has_unwanted = state.running.keys().any(|(id, entry)| self.is_unwanted(&state.wanted, id, entry));
+        let is_needed = has_unwanted || (state.outdated && !state.missing().is_empty());
+        // A clock that was set back must not hold restarts up for hours.
+        let last_restart = state.last_restart.filter(|&last| last <= now);
+        (is_needed && !state.in_turn).then(|| last_restart.map_or(now, |last| last + RESTART_INTERVAL))
+    }
+
+    fn is_unwanted(&self, wanted: &Servers, id: &str, entry: &ServerEntry) -> bool {
+        wanted.get(id) != Some(entry) && self.busy(id, entry).is_none()
+    }
+
+    /// The server that runs a job in the same project as this one would.
+    fn busy(&self, id: &str, entry: &ServerEntry) -> Option<Arc<Connection>> {
+        self.code.busy(code_project(id, entry)?)
+    }
+}
+
+fn code_project<'a>(id: &str, entry: &'a ServerEntry) -> Option<&'a Path> {
+    entry.args.last().filter(|_| id == CODE).map(Path::new)
 }
 
 fn works_in(entry: &ServerEntry, workspace: &Path) -> bool {
@@ -224,15 +262,6 @@ impl State {
 
     fn missing(&self) -> Servers {
         self.wanted.clone().into_iter().filter(|key| !self.running.contains_key(key)).collect()
-    }
-
-    /// When the next restart may happen, if one is needed and no turn stands in its way.
-    fn restart_due(&self, now: DateTime<Utc>) -> Option<DateTime<Utc>> {
-        let has_unwanted = self.running.keys().any(|(id, entry)| self.wanted.get(id) != Some(entry));
-        let is_needed = has_unwanted || (self.outdated && !self.missing().is_empty());
-        // A clock that was set back must not hold restarts up for hours.
-        let last_restart = self.last_restart.filter(|&last| last <= now);
-        (is_needed && !self.in_turn).then(|| last_restart.map_or(now, |last| last + RESTART_INTERVAL))
     }
 }
 

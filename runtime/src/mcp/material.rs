@@ -64,7 +64,6 @@ impl Connection {
     }
 
     /// Yields whenever the resource may have changed, until the connection is dropped.
-    #[expect(dead_code, reason = "no server of ours has resources yet")]
     pub(crate) async fn watch_resource(&self, uri: &str) -> Result<impl Stream<Item = ()> + use<>, Fault> {
         let signals = self.inbox.signals.subscribe();
         if self.peer.peer_info().is_some_and(|server| server.protocol_version.has_initialize()) {

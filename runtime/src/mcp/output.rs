@@ -22,7 +22,6 @@ pub(crate) struct ToolOutput {
     pub(crate) images: Vec<Image>,
     /// Only from our own servers: another's link could name any file, and the window offers to copy these.
     pub(crate) files: Vec<PathBuf>,
-    #[expect(dead_code, reason = "no server of ours sends any yet")]
     pub(crate) meta: JsonObject,
 }
 

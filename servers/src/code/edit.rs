@@ -22,15 +22,15 @@ pub(super) async fn replace_lines(task: &Task<'_>) -> Reply {
     if new == old {
         return text("Nothing changed: those lines already hold that text.");
     }
-    apply(task, &[Rewrite { path, old, new }]).await
+    text(apply(task, &[Rewrite { path, old, new }]).await?)
 }
 
 /// Makes the changes as one edit, and reports them with the problems that they bring.
-pub(super) async fn apply(task: &Task<'_>, rewrites: &[Rewrite]) -> Reply {
+pub(super) async fn apply(task: &Task<'_>, rewrites: &[Rewrite]) -> Result<String, ToolError> {
     let paths: Vec<String> = rewrites.iter().map(|rewrite| rewrite.path.clone()).collect();
     let before = Check::of(task, &paths).await?;
     let diff = task.files.editor(task.call).rewrite(rewrites)?;
-    text(lines([fenced_diff(&diff), before.news(task, &paths).await]))
+    Ok(lines([fenced_diff(&diff), before.news(task, &paths).await]))
 }
 
 pub(super) fn reverse(task: &Task<'_>, reversal: Reversal) -> Reply {

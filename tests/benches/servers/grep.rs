@@ -42,7 +42,7 @@ pub(crate) fn compare(data: &Path, verdicts: &mut Verdicts) -> Result<()> {
         "\n| {} files, {} MiB | Lines | `grep` | {} | Ratio | Target |\n|---|--:|--:|--:|--:|---|",
         files.lines().count(),
         bytes >> 20,
-        version.trim()
+        version.split(" (").next().unwrap_or_default().trim()
     );
 
     let mut client = StdioClient::start(&mut code_server(&tree, data));
@@ -61,8 +61,13 @@ pub(crate) fn compare(data: &Path, verdicts: &mut Verdicts) -> Result<()> {
 
             let text = ToolResult::from(serde_json::from_str::<Value>(&reply)?["result"].take()).ok();
             let (found, expected) = (places(&text), places(&printed));
-            assert_eq!(found.symmetric_difference(&expected).next(), None, "the lines for {pattern} differ");
-            lines = found.len();
+            assert_eq!(expected.difference(&found).next(), None, "a line with {pattern} was missed");
+            // ripgrep does not decode legacy encodings.
+            let extra = found
+                .difference(&expected)
+                .find(|(path, _)| std::fs::read_to_string(tree.join(path)).is_ok());
+            assert_eq!(extra, None, "a line with {pattern} was invented");
+            lines = expected.len();
         }
         let (ours, theirs) = (middle(ours.split_off(1)), middle(theirs.split_off(1)));
         let verdict = verdicts.judge(format!("under {MOST_RATIO}×"), ours / theirs <= MOST_RATIO);

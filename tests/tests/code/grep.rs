@@ -82,6 +82,19 @@ fn text_is_found_in_any_encoding_and_not_in_binary_files() {
 }
 
 #[test]
+fn old_line_ends_count_and_a_file_with_a_stray_zero_is_searched_by_name() {
+    let stage = Stage::new(&[
+        ("mac.txt", "one\rtwo\r"),
+        ("crash.log", "The service started at nine.\0\nIt stopped at two.\n"),
+    ]);
+    assert_eq!(grep(&stage, json!({"pattern": "two"})), "mac.txt:2: two");
+    assert_eq!(
+        grep(&stage, json!({"pattern": "two", "path": "crash.log"})),
+        "crash.log:2: It stopped at two."
+    );
+}
+
+#[test]
 fn nothing_outside_the_root_or_in_the_data_folder_is_searched() {
     let mut stage = Stage::new(&[
         ("a.txt", "secret"),

@@ -79,7 +79,7 @@ fn work_through(sample: &Sample, back_end: &str) {
     client.call("rename_symbol", json!({"name": "total", "new_name": "сумма"})).refused("Several symbols");
     let renamed =
         client.call("rename_symbol", json!({"name": "total", "new_name": "сумма", "path": function})).ok();
-    assert!(renamed.ends_with("No new problems."), "{renamed}");
+    assert_has(&renamed, &format!("No new problems.\nThese lines still hold total:\n{app}:2: "));
     assert_eq!(stage.read(shop), sample.shop.1.replacen("total", "сумма", 1));
     assert_eq!(stage.read(app), sample.app.1.replacen("total", "сумма", 2));
     client.call("undo_edit", json!({})).ok();

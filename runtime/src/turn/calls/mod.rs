@@ -1,6 +1,7 @@
 //! One tool call: through the gate, past the user if need be, and to its server.
 
 mod attend;
+mod code;
 mod pages;
 
 use std::path::Path;
@@ -13,6 +14,7 @@ use serde_json::{Map, Value};
 use self::attend::CallAttendant;
 use super::prepare::Session;
 use super::toolbox::Target;
+use crate::code::{CODE, RUN_COMMAND, is_allowed, wants_network};
 use crate::gate::{self, Facts, INSTRUCTION_FILES, Refusal, Verdict};
 use crate::mcp::{Fault, ToolOutput};
 use crate::{
@@ -74,13 +76,16 @@ impl Session<'_> {
         // Read anew: a grant may have been revoked since the turn began.
         let settings = self.host.settings.read()?;
         let entry = self.host.entry(&self.catalog, &settings, &server.id, &self.selection.place)?;
+        let is_command = server.id == CODE && call.tool == RUN_COMMAND;
         let verdict = gate::decide(Facts {
             entry: &entry,
             tool: &call.tool,
             agent: self.order.options.agent,
             switched_off: settings.has_switched_off(&server.id, &call.tool),
             granted: settings.has_granted(server)
-                || self.order.overrides.allowed_servers.contains(&server.id),
+                || self.order.overrides.allowed_servers.contains(&server.id)
+                || (is_command && is_allowed(arguments, &settings.preferences.allowed_commands)),
+            wants_network: is_command && wants_network(arguments),
             obeyed_file: self.obeyed_file(server, arguments),
         });
         match verdict {
@@ -103,7 +108,10 @@ impl Session<'_> {
 
     async fn ask_user(&self, server: &Server, call: &Call, reason: ApprovalReason) -> Decision {
         let can_be_granted = reason == ApprovalReason::Server;
-        let protection = match server.uses_sandbox() {
+        let runs_in_jail = server.uses_sandbox()
+            || (server.id == CODE && call.tool == RUN_COMMAND)
+            || matches!(reason, ApprovalReason::LanguageServer(_));
+        let protection = match runs_in_jail {
             true => tokio::task::spawn_blocking(levpro_workspace::jail::protection).await.ok(),
             false => None,
         };
@@ -135,7 +143,10 @@ impl Session<'_> {
     ) -> Result<CallResult, Problem> {
         let started = Instant::now();
         self.switch_on(server)?;
-        let mut output = self.send(server, call, arguments).await?;
+        let mut output = match server.id.as_str() {
+            CODE => self.send_to_code(server, call, arguments).await?,
+            _ => self.send(server, call, arguments, Map::new()).await?,
+        };
         if let Some(hint) = server.hint_for_error(&output.text).filter(|_| output.is_error) {
             output.text = format!("{}\n{hint}", output.text);
         }
@@ -155,10 +166,11 @@ impl Session<'_> {
         server: &Server,
         call: &Call,
         arguments: Map<String, Value>,
+        mut meta: Map<String, Value>,
     ) -> Result<ToolOutput, Fault> {
         let attendant = CallAttendant { host: self.host, recorder: self.recorder, call };
         let (entry, mut connection) = self.host.connect(server, &self.selection.place).await?;
-        let meta = Map::from_iter([("levpro/turn".to_owned(), self.recorder.id.as_str().into())]);
+        meta.insert("levpro/turn".to_owned(), self.recorder.id.as_str().into());
         let mut sign_ins = 0;
         let output = loop {
             let fault = match connection.call(&call.tool, arguments.clone(), meta.clone(), &attendant).await {
@@ -193,7 +205,7 @@ impl Session<'_> {
 
     /// The first path among the arguments that is, or leads to, a file that programs obey.
     fn obeyed_file(&self, server: &Server, arguments: &Map<String, Value>) -> Option<String> {
-        if !server.always_on {
+        if !server.always_on && server.id != CODE {
             return None;
         }
         let instructions: Vec<_> =

@@ -20,7 +20,7 @@ pub(super) struct Lines {
     /// With no path.
     pub(super) kept: Vec<Hit>,
     pub(super) matches: usize,
-    /// The file is in a legacy encoding, or perhaps in UTF-16 with no mark.
+    /// The file is in a legacy encoding or has legacy line ends, or is perhaps UTF-16 with no mark.
     needs_decoding: bool,
 }
 
@@ -45,8 +45,9 @@ impl FileSearcher {
         let Self { search, searcher, limit, content } = self;
         let collector = || Collector { search, limit: *limit, lines: Lines::default(), is_binary: false };
         let mut raw = collector();
-        searcher.search_file(&search.matcher, file, &mut raw)?;
-        let may_hide_matches = !search.is_ascii && raw.lines.matches == 0 && !raw.is_binary;
+        let mut reader = Utf8Check { file, is_on: !search.is_ascii, has_failed: false };
+        searcher.search_reader(&search.matcher, &mut reader, &mut raw)?;
+        let may_hide_matches = if raw.is_binary { search.is_thorough } else { reader.has_failed };
         if !(raw.lines.needs_decoding || may_hide_matches) || file.metadata()?.len() > MAX_DECODED_BYTES {
             return Ok(raw.lines);
         }
@@ -54,13 +55,32 @@ impl FileSearcher {
         content.clear();
         file.rewind()?;
         file.take(MAX_DECODED_BYTES).read_to_end(content)?;
-        let is_plain = !raw.is_binary && str::from_utf8(content).is_ok();
-        let Some(text) = (!is_plain).then(|| decode_text(content).ok()).flatten() else {
-            return Ok(raw.lines);
-        };
+        let Ok(text) = decode_text(content) else { return Ok(raw.lines) };
+        let text = if text.contains('\n') { text } else { text.replace('\r', "\n") };
         let mut decoded = collector();
-        searcher.search_slice(&search.matcher, text.as_bytes(), &mut decoded)?;
+        searcher.search_slice(&search.matcher, text.replace('\0', "").as_bytes(), &mut decoded)?;
         Ok(decoded.lines)
+    }
+}
+
+/// Notices on the way whether a file is not UTF-8, which spares all others a second reading.
+struct Utf8Check<'a> {
+    file: &'a File,
+    is_on: bool,
+    has_failed: bool,
+}
+
+impl Read for Utf8Check<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.file.read(buffer)?;
+        let bytes = &buffer[..count];
+        if self.is_on && !bytes.is_ascii() {
+            // A read may start and end inside a character.
+            let start = bytes.iter().take(3).take_while(|&&byte| byte & 0xC0 == 0x80).count();
+            self.has_failed |=
+                str::from_utf8(&bytes[start..]).is_err_and(|error| error.error_len().is_some());
+        }
+        Ok(count)
     }
 }
 
@@ -77,7 +97,8 @@ impl Collector<'_> {
             return;
         }
         let text = String::from_utf8_lossy(bytes);
-        self.lines.needs_decoding |= text.as_bytes() != bytes;
+        self.lines.needs_decoding |=
+            text.as_bytes() != bytes || (!text.ends_with('\n') && text.contains('\r'));
         let mut shown = clipped(&text);
         // Minified code has lines of megabytes, and the match must be in the part that is shown.
         if shown.ends_with('…')

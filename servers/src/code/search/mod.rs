@@ -25,6 +25,8 @@ pub(super) struct Search {
     matcher: RegexMatcher,
     /// An ASCII pattern is found in most encodings without decoding them.
     is_ascii: bool,
+    /// A zero in a file makes it binary, as for ripgrep, unless that file was asked for by name.
+    is_thorough: bool,
     context: usize,
 }
 
@@ -62,7 +64,7 @@ impl Search {
 
     fn new(pattern: &str, builder: &mut RegexMatcherBuilder) -> Result<Self, Error> {
         let matcher = builder.multi_line(true).crlf(true).line_terminator(Some(b'\n')).build(pattern)?;
-        Ok(Self { matcher, is_ascii: pattern.is_ascii(), context: 0 })
+        Ok(Self { matcher, is_ascii: pattern.is_ascii(), is_thorough: false, context: 0 })
     }
 
     pub(super) fn with_context(self, context: usize) -> Self {
@@ -70,7 +72,14 @@ impl Search {
     }
 
     /// Keeps at most `limit` matching lines.
-    pub(super) fn run(&self, workspace: &Workspace, scope: &Scope, limit: usize) -> Result<Found, ToolError> {
+    pub(super) fn run(
+        mut self,
+        workspace: &Workspace,
+        scope: &Scope,
+        limit: usize,
+    ) -> Result<Found, ToolError> {
+        self.is_thorough = scope.is_one_file(workspace)?;
+        let search = &self;
         let (batches, queue) = mpsc::channel::<(PathBuf, Vec<String>)>();
         let (results, finished) = mpsc::channel();
         let queue = Mutex::new(queue);
@@ -79,7 +88,7 @@ impl Search {
             for _ in 0..thread::available_parallelism().map_or(1, usize::from).min(MAX_THREADS) {
                 let results = results.clone();
                 threads.spawn(move || {
-                    results.send(self.search_batches(workspace, std::iter::from_fn(next), limit))
+                    results.send(search.search_batches(workspace, std::iter::from_fn(next), limit))
                 });
             }
             scope.walk(workspace, move |folder, names| {

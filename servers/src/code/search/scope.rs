@@ -53,6 +53,10 @@ impl Scope {
         Ok(Self { glob: Some(Glob { patterns, excludes: glob.starts_with('!') }), ..self })
     }
 
+    pub(super) fn is_one_file(&self, workspace: &Workspace) -> Result<bool, Error> {
+        Ok(workspace.info(&self.path)?.kind != EntryKind::Folder)
+    }
+
     /// Calls `visit` with each folder's resolved path and the names of its files.
     pub(in crate::code) fn walk(
         &self,
@@ -60,7 +64,7 @@ impl Scope {
         mut visit: impl FnMut(&Path, Vec<String>),
     ) -> Result<(), Error> {
         let start = workspace.resolve(&self.path)?;
-        if workspace.info(&self.path)?.kind != EntryKind::Folder {
+        if self.is_one_file(workspace)? {
             let name = start.file_name().unwrap_or_default().to_string_lossy().into_owned();
             visit(start.parent().unwrap_or(&start), vec![name]);
             return Ok(());

@@ -117,6 +117,8 @@ async fn references(
     mentions: &[Hit],
 ) -> Result<String, Unanswered> {
     let mut sections = Vec::new();
+    let mut listed: BTreeSet<(String, usize)> =
+        definitions.iter().map(|found| (found.path.clone(), found.position.line as usize + 1)).collect();
     for definition in definitions.iter().take(MAX_SHOWN) {
         let mut session = session_for(task, definition, mentions).await?;
         let mut params = session.place(&definition.path, definition.position);
@@ -134,6 +136,7 @@ async fn references(
         }
         let mut uses = Vec::new();
         for (path, numbers) in by_file {
+            listed.extend(numbers.iter().map(|line| (path.clone(), line + 1)));
             let source = task.workspace().read_plain_text(&path).unwrap_or_default();
             let text = Text::new(&source);
             uses.extend(
@@ -155,6 +158,13 @@ async fn references(
         );
         sections
             .push(format!("These have the same name. Give one as path, in the form file:line:\n{others}"));
+    }
+    // A server misses some uses, as in macros or through reflection.
+    let unlisted = mentions.iter().filter(|hit| !listed.contains(&(hit.path.clone(), hit.line))).count();
+    if unlisted > 0 {
+        sections.push(format!(
+            "[Other lines with that word, perhaps in comments or strings: {unlisted}. grep shows them.]"
+        ));
     }
     Ok(sections.join("\n\n"))
 }

@@ -11,7 +11,7 @@ use super::name::Name;
 use super::{MAX_MENTIONS, session_for, undefined};
 use crate::code::lsp::{Text, is_in_word};
 use crate::code::{Task, edit};
-use crate::server::{Reply, ToolError};
+use crate::server::{Reply, ToolError, text};
 use crate::wording::capped;
 
 pub(in crate::code) async fn rename(task: &Task<'_>) -> Reply {
@@ -71,7 +71,14 @@ pub(in crate::code) async fn rename(task: &Task<'_>) -> Reply {
         let new = edited(&old, edits, [&name.word, new_name]).ok_or_else(stale)?;
         rewrites.push(Rewrite { path, old, new });
     }
-    edit::apply(task, &rewrites).await
+    let report = edit::apply(task, &rewrites).await?;
+
+    // Comments and strings, and uses that the server did not see.
+    let left: Vec<String> = name.mentions(task, ".").await?.hits.iter().map(ToString::to_string).collect();
+    if left.is_empty() {
+        return text(report);
+    }
+    text(format!("{report}\nThese lines still hold {}:\n{}", name.word, capped(left, MAX_MENTIONS, "lines")))
 }
 
 fn refusal(why: impl std::fmt::Display) -> ToolError {

@@ -95,7 +95,8 @@ impl Launch {
 
     /// Advice for the failures that the jail itself causes.
     pub(super) fn advice(&self, workspace: &Workspace, output: &str) -> Option<&'static str> {
-        const OFFLINE: [&str; 8] = [
+        const OFFLINE: [&str; 9] = [
+            "from versions: none",
             "name resolution",
             "Could not resolve",
             "Network is unreachable",

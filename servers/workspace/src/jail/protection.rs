@@ -45,6 +45,25 @@ impl fmt::Display for Protection {
     }
 }
 
+impl Protection {
+    /// What it means for a command of the code server, which may change its project.
+    pub fn for_commands(self) -> String {
+        const FREEDOM: &str = "the command can change the project, with no undo";
+        match self {
+            Self::Full => {
+                format!("Full protection (bubblewrap): {FREEDOM}, but not .git or your other files.")
+            }
+            Self::SandboxExec => {
+                format!("Protected by sandbox-exec: {FREEDOM}, but not .git or your other files.")
+            }
+            Self::Reduced => format!(
+                "Reduced protection (Landlock): {FREEDOM}, and .git, and the permissions of your files."
+            ),
+            Self::NotIsolated | Self::Unavailable => self.to_string(),
+        }
+    }
+}
+
 /// The protection in force, as `LEVPRO_JAIL` allows. The first call blocks for a probe.
 pub fn protection() -> Protection {
     static FOUND: OnceLock<Protection> = OnceLock::new();

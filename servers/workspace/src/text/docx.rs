@@ -1,3 +1,4 @@
+use std::collections::HashSet;
 use std::error::Error;
 use std::io::{Cursor, Read};
 
@@ -10,8 +11,9 @@ use super::{TextError, decode_text};
 
 /// A small archive can unpack to any size.
 const MAX_XML_BYTES: u64 = 128 << 20;
+const MAX_MARGINS: usize = 9;
 
-/// The body, a paragraph or table row a line with tabs between cells, then any notes.
+/// The body, a paragraph or table row a line with tabs between cells, then any notes, headers and footers.
 pub(super) fn text(bytes: &[u8]) -> Result<String, TextError> {
     extract(bytes).map_err(|reason| TextError::Unreadable { format: "DOCX", reason: reason.to_string() })
 }
@@ -24,10 +26,15 @@ fn extract(bytes: &[u8]) -> Result<String, Box<dyn Error>> {
         None => part(&mut archive, "word/document2.xml")?.ok_or("it holds no document")?,
     };
     let mut text = xml_text(&body)?;
-    for name in ["word/footnotes.xml", "word/endnotes.xml"] {
-        let notes = xml_text(&part(&mut archive, name)?.unwrap_or_default())?;
-        if !notes.trim().is_empty() {
-            text.extend(["\n", notes.trim(), "\n"]);
+    let margins = ["header", "footer"]
+        .into_iter()
+        .flat_map(|kind| (1..=MAX_MARGINS).map(move |number| format!("{kind}{number}")));
+    let mut seen = HashSet::new();
+    for name in ["footnotes", "endnotes"].map(String::from).into_iter().chain(margins) {
+        let more = xml_text(&part(&mut archive, &format!("word/{name}.xml"))?.unwrap_or_default())?;
+        // Each section of a document repeats its header.
+        if !more.trim().is_empty() && seen.insert(more.clone()) {
+            text.extend(["\n", more.trim(), "\n"]);
         }
     }
     Ok(text)
@@ -104,20 +111,32 @@ mod tests {
     use super::*;
     use crate::text_of;
 
-    fn archive(name: &str, content: &str) -> Vec<u8> {
+    fn archive(parts: &[(&str, &str)]) -> Vec<u8> {
         let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
-        zip.start_file(name, zip::write::SimpleFileOptions::default()).unwrap();
-        zip.write_all(content.as_bytes()).unwrap();
+        for (name, words) in parts {
+            zip.start_file(*name, zip::write::SimpleFileOptions::default()).unwrap();
+            write!(zip, "<w:p><w:t>{words}</w:t></w:p>").unwrap();
+        }
         zip.finish().unwrap().into_inner()
     }
 
     #[test]
     fn only_an_archive_with_a_document_is_text() {
-        let (document, other) =
-            (archive("word/document.xml", "<w:p><w:t>Hi</w:t></w:p>"), archive("a.txt", "Hi"));
+        let (document, other) = (archive(&[("word/document.xml", "Hi")]), archive(&[("a.txt", "Hi")]));
         assert_eq!(text_of("a.docx", &document).unwrap(), "Hi\n");
         assert_eq!(text_of("a.zip", &other), Err(TextError::Binary));
         assert!(matches!(text_of("a.docx", &other), Err(TextError::Unreadable { .. })));
+    }
+
+    #[test]
+    fn headers_and_footers_follow_the_body_once() {
+        let parts = [
+            ("word/footer1.xml", "Phone"),
+            ("word/header1.xml", "Acme"),
+            ("word/header2.xml", "Acme"),
+            ("word/document.xml", "Hi"),
+        ];
+        assert_eq!(text(&archive(&parts)).unwrap(), "Hi\n\nAcme\n\nPhone\n");
     }
 
     #[test]

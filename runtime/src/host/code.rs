@@ -1,0 +1,53 @@
+//! The user's say over the `code` server: stopping its jobs, and letting language servers start.
+
+use std::path::Path;
+
+use futures::future::BoxFuture;
+use serde_json::Map;
+
+use crate::mcp::Attendant;
+use crate::sync::Locked;
+use crate::{Answer, CallProgress, Host, Problem, QuestionKind};
+
+impl Host {
+    /// A job that has ended already needs nothing.
+    pub(super) async fn stop_job(&self, project: &Path, job: u32) -> Result<(), Problem> {
+        if let Some(connection) = self.core.code.busy(project) {
+            let arguments = Map::from_iter([("action".into(), "kill".into()), ("id".into(), job.into())]);
+            connection.call("job", arguments, Map::new(), &Unattended).await?;
+        }
+        Ok(())
+    }
+
+    /// Whether language servers may start in the project. `None` if the user has to be asked.
+    pub(crate) fn code_consent(&self, project: &Path) -> Result<Option<bool>, Problem> {
+        let was_denied = self.language_servers_denied.locked().contains(project);
+        Ok(self.settings.read()?.code.consent(project).or(was_denied.then_some(false)))
+    }
+
+    /// A refusal is not saved: it may only mean that there was no terminal to ask on.
+    pub(crate) fn note_code_consent(&self, project: &Path, is_given: bool) -> Result<(), Problem> {
+        if is_given {
+            return self.change_settings(|settings| settings.code.set_consent(project, Some(true)));
+        }
+        self.language_servers_denied.locked().insert(project.to_owned());
+        Ok(())
+    }
+
+    /// For a project that is removed: other code may later stand in its folder.
+    pub fn forget_code_consent(&self, project: &Path) -> Result<(), Problem> {
+        self.language_servers_denied.locked().remove(project);
+        self.change_settings(|settings| settings.code.set_consent(project, None))
+    }
+}
+
+/// For a call that no turn made.
+struct Unattended;
+
+impl Attendant for Unattended {
+    fn progress(&self, _: CallProgress) {}
+
+    fn ask(&self, _: String, _: QuestionKind) -> BoxFuture<'_, Answer> {
+        Box::pin(async { Answer::Cancel })
+    }
+}
