@@ -14,10 +14,10 @@ pub const FOLLOW_UP: &str = "continue";
 const PLAIN_EXAMPLES: &str = include_str!("../texts/router-examples.md");
 /// A server is switched on when its labels have this share of the probability. It is low, because a server
 /// too many costs a few tokens, and one too few costs the answer.
-const THRESHOLD: f32 = 0.28;
+const THRESHOLD: f32 = 0.25;
 /// The same for a task that has one of the server's cues. A task that needs two servers gets one label, and
 /// this finds the other.
-const THRESHOLD_WITH_A_CUE: f32 = 0.02;
+const THRESHOLD_WITH_A_CUE: f32 = 0.04;
 /// A message's start and end say what is wanted. Reading the rest would only cost time.
 const MAX_TASK_CHARS: usize = 300;
 
@@ -49,9 +49,16 @@ pub struct Topic<'a> {
     pub description: &'a str,
     /// Then it is never named as needed. Its labels still draw their tasks away from the other servers.
     pub always_on: bool,
-    /// Each label with its examples.
-    pub kinds: Vec<(&'a str, &'a [String])>,
-    pub cues: Vec<String>,
+    pub kinds: Vec<Kind<'a>>,
+}
+
+/// One kind of task that a server is for.
+pub struct Kind<'a> {
+    pub label: &'a str,
+    pub examples: &'a [String],
+    pub cues: &'a [String],
+    /// Divides the label's probability.
+    pub discount: Option<u8>,
 }
 
 pub struct Question<'a> {
@@ -64,8 +71,8 @@ impl<'a> Question<'a> {
     pub fn new(topics: Vec<Topic<'a>>) -> Self {
         let plain = plain_examples().map(|(label, example)| -> (&str, &str) { (label, example) });
         let of_servers = topics.iter().flat_map(|topic| {
-            let has_examples = topic.kinds.iter().any(|(_, examples)| !examples.is_empty());
-            topic.kinds.iter().flat_map(move |&(label, examples)| {
+            let has_examples = topic.kinds.iter().any(|kind| !kind.examples.is_empty());
+            topic.kinds.iter().flat_map(move |&Kind { label, examples, .. }| {
                 let stand_in = (!has_examples).then_some(topic.description);
                 examples.iter().map(String::as_str).chain(stand_in).map(move |example| (label, example))
             })
@@ -100,21 +107,23 @@ impl<'a> Question<'a> {
 
     pub fn shares(&self, log_probabilities: &[f32]) -> Shares {
         let best = log_probabilities.iter().copied().fold(f32::MIN, f32::max);
-        let weights = log_probabilities.iter().map(|score| (score - best).exp());
-        let total: f32 = weights.clone().sum();
-        self.kinds
-            .iter()
-            .zip(weights)
-            .map(|((label, _), weight)| ((*label).to_owned(), weight / total))
-            .collect()
+        let discount = |label: &str| {
+            let kinds = self.topics.iter().flat_map(|topic| &topic.kinds).filter(|kind| kind.label == label);
+            f32::from(kinds.filter_map(|kind| kind.discount).fold(1, u8::max))
+        };
+        let scored = self.kinds.iter().zip(log_probabilities);
+        let weights = scored.map(|((label, _), score)| (*label, (score - best).exp() / discount(label)));
+        let total: f32 = weights.clone().map(|(_, weight)| weight).sum();
+        weights.map(|(label, weight)| (label.to_owned(), weight / total)).collect()
     }
 
     pub fn needed_servers(&self, task: &str, shares: &Shares) -> BTreeSet<String> {
         let task = shorten(task);
         let is_needed = |topic: &&Topic| {
-            let is_own = |label: &str| topic.kinds.iter().any(|(own, _)| *own == label);
+            let is_own = |label: &str| topic.kinds.iter().any(|kind| kind.label == label);
             let share: f32 = shares.iter().filter(|(label, _)| is_own(label)).map(|(_, share)| share).sum();
-            share >= if has_cue(&task, &topic.cues) { THRESHOLD_WITH_A_CUE } else { THRESHOLD }
+            let is_cued = topic.kinds.iter().any(|kind| has_cue(&task, kind.cues));
+            share >= if is_cued { THRESHOLD_WITH_A_CUE } else { THRESHOLD }
         };
         self.optional().filter(is_needed).map(|topic| topic.id.to_owned()).collect()
     }
@@ -179,8 +188,15 @@ mod tests {
             id,
             description: "Does things",
             always_on,
-            kinds: labels.iter().map(|label| (*label, &[][..])).collect(),
-            cues: labels.iter().map(|label| (*label).to_owned()).collect(),
+            kinds: labels
+                .iter()
+                .map(|&label| Kind {
+                    label,
+                    cues: vec![label.to_owned()].leak(),
+                    discount: (label == "look").then_some(4),
+                    examples: &[],
+                })
+                .collect(),
         };
         Question::new(vec![
             topic("files", true, &["read"]),
@@ -207,6 +223,12 @@ mod tests {
         assert_eq!(needed("Plots, please", &shares), ["box"]);
         assert!(needed("Summarise plot.txt", &shares).is_empty());
         assert!(needed("The plot of Hamlet", &[("greet", 0.99), ("plot", 0.01)]).is_empty());
+    }
+
+    #[test]
+    fn a_discounted_label_gets_less_of_an_equal_score() {
+        let shares = question().shares(&[-1.0, -1.0, f32::MIN, -1.0]);
+        assert_eq!((shares["sum"] / shares["look"], shares["plot"]), (4.0, 0.0));
     }
 
     #[test]

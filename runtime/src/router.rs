@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use chrono::{DateTime, TimeDelta, Utc};
 use levpro_catalog::{DataFolder, Server};
-use levpro_prompts::router::{FOLLOW_UP, Question, Shares, Topic};
+use levpro_prompts::router::{FOLLOW_UP, Kind, Question, Shares, Topic};
 use serde::{Deserialize, Serialize};
 
 use crate::digest::digest;
@@ -108,11 +108,15 @@ impl Router<'_> {
             id: &server.id,
             description: &server.description,
             always_on: server.always_on,
-            cues: server.routing.iter().flat_map(|kind| kind.cues.clone()).collect(),
             kinds: server
                 .routing
                 .iter()
-                .map(|kind| (kind.label.as_str(), kind.examples.as_slice()))
+                .map(|kind| Kind {
+                    label: &kind.label,
+                    examples: &kind.examples,
+                    cues: &kind.cues,
+                    discount: kind.discount,
+                })
                 .collect(),
         });
         Question::new(topics.collect())

@@ -14,6 +14,9 @@ pub struct TaskKind {
     /// Stems of words, in lower case, that point to this kind when the model's label leaves doubt.
     #[serde(default, skip_serializing)]
     pub cues: Vec<String>,
+    /// Divides the label's probability, where small models give it to tasks that only sound alike.
+    #[serde(default, skip_serializing)]
+    pub discount: Option<u8>,
     /// The calls that such a task takes, in order. With none, it takes one call of any of the server's tools.
     #[serde(default, skip_serializing)]
     pub steps: Vec<Step>,

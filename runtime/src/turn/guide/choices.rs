@@ -24,7 +24,7 @@ pub(super) fn uses(choices: &Choices, clue: Clue) -> bool {
     use Choices::*;
     match clue {
         Clue::File | Clue::FileInWords => matches!(choices, NamedFiles | LikelyFiles | NamedPaths | Patterns),
-        Clue::Content => matches!(choices, NamedFiles | LikelyFiles | Identifiers),
+        Clue::Content => matches!(choices, NamedFiles | LikelyFiles),
         Clue::Folder => matches!(choices, Folders | NamedPaths | NewFiles),
         Clue::NewName => matches!(choices, NewFiles | Destinations | Patterns),
         Clue::FileType => matches!(choices, Patterns | NewFiles),

@@ -67,10 +67,11 @@ impl Guide {
 
     pub(super) fn next(&self, toolbox: &Toolbox) -> Calling {
         let Some(step) = self.steps.front() else { return Calling::Forbidden };
-        let mut tools = toolbox.specs_of(&step.server, |tool| match &self.progress.remedy {
-            Some(remedy) => remedy == tool,
-            None => step.tools.is_empty() || step.tools.iter().any(|name| name == tool),
-        });
+        let mut tools = match &self.progress.remedy {
+            Some(remedy) => toolbox.specs_of(&step.server, |tool| remedy == tool),
+            None if step.tools.is_empty() => toolbox.offered_by(&step.server),
+            None => toolbox.specs_of(&step.server, |tool| step.tools.iter().any(|name| name == tool)),
+        };
         let sources = Sources { clues: &self.clues, previous_result: &self.previous_result };
         let no_choices = BTreeMap::new();
         let choices = if self.progress.remedy.is_some() { &no_choices } else { &step.choices };

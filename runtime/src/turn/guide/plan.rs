@@ -75,7 +75,11 @@ pub(super) fn best_steps(shares: &Shares, servers: &[&Server], clues: &Clues) ->
         }
     }
     for (steps, weight) in &mut plans {
-        let is_used = |clue| steps.iter().flat_map(|step| step.choices.values()).any(|list| uses(list, clue));
+        // A glance at a file before other work does not account for the request's being about its content.
+        let is_used = |clue| {
+            let steps = steps.iter().filter(|step| !(step.optional && clue == Clue::Content));
+            steps.flat_map(|step| step.choices.values()).any(|list| uses(list, clue))
+        };
         *weight *= clues.found().filter(|clue| !is_used(*clue)).map(weight_without).product::<f32>();
     }
     let best = plans.into_iter().max_by(|(_, one), (_, other)| one.total_cmp(other));
@@ -84,7 +88,8 @@ pub(super) fn best_steps(shares: &Shares, servers: &[&Server], clues: &Clues) ->
 
 fn weight_of(kind: &TaskKind, shares: &Shares, request: &str) -> f32 {
     let share = shares.get(&kind.label).copied().unwrap_or(0.0);
-    let least = if request.trim_end().ends_with('?') { SHARE_FOR_A_CHANGE_ON_A_QUESTION } else { SHARE_FOR_A_CHANGE };
+    let least =
+        if request.trim_end().ends_with('?') { SHARE_FOR_A_CHANGE_ON_A_QUESTION } else { SHARE_FOR_A_CHANGE };
     if has_cue(request, &kind.cues) {
         share * CUE_WEIGHT
     } else if share < least && kind.steps.iter().any(|step| step.is_change) {
