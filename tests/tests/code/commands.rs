@@ -73,6 +73,7 @@ fn a_command_changes_the_project_and_sees_nothing_else_of_the_users() {
         if back_end == "bwrap" {
             run(client, "echo > .git/config").refused("Ask the user to commit");
         }
+        run(client, "true\nabsent").refused("line 2: absent: command not found");
         client.call("run_command", json!({"command": "ls", "cwd": ".."})).refused("outside the workspace");
     });
 }

@@ -17,6 +17,8 @@ use crate::wording::without_fence;
 
 const DEFAULT_SECONDS: usize = 60 * 60;
 const MAX_SECONDS: usize = 24 * 60 * 60;
+/// On one line, so that bash numbers the command's lines from 1 in its errors.
+const SCRIPT: &str = r#"eval "$1"; eval "$__command""#;
 /// Nobody is at a terminal, and output should come as it is written.
 const PLAIN_OUTPUT: [(&str, &str); 5] =
     [("TERM", "dumb"), ("NO_COLOR", "1"), ("PAGER", "cat"), ("GIT_PAGER", "cat"), ("PYTHONUNBUFFERED", "1")];
@@ -87,7 +89,7 @@ impl Launch {
         let state = self.shell.as_ref().map(|name| shells.folder(name)).transpose()?;
         policy.writable.extend(state.clone());
         let paths = [self.folder.clone(), state.map(|folder| folder.join("state"))];
-        let words = ["-c", include_str!("run.bash"), "bash", &self.command].map(OsString::from);
+        let words = ["-c", SCRIPT, "bash", include_str!("prelude.bash"), &self.command].map(OsString::from);
         let words: Vec<OsString> =
             words.into_iter().chain(paths.map(|path| path.unwrap_or_default().into())).collect();
         Ok(policy.spawn(&shell, &words)?)

@@ -1,9 +1,9 @@
-#!/bin/bash
-# Runs one command for the code server. Written for macOS's bash 3.2.
-# Arguments: the command, a folder to enter or "", and a named shell's state file or "".
+# shellcheck shell=bash
+# Prepares bash for one command of the code server. Written for macOS's bash 3.2.
+# Arguments: this text, the command, a folder to enter or "", and a named shell's state file or "".
 # A named shell is its saved state, so each of its commands can have a jail of its own.
 exec 2>&1
-__command=$1 __folder=$2 __state=$3
+__command=$2 __folder=$3 __state=$4
 set --
 mkdir -p "$HOME"
 shopt -s expand_aliases
@@ -53,4 +53,3 @@ fi
 trap '__signalled=1; exit 130' INT
 trap '__signalled=1; exit 143' TERM
 trap __finish EXIT
-eval "$__command"
