@@ -59,6 +59,7 @@ struct Run {
 fn run(window: &str, home: &Path) -> Outcome<Run> {
     let mut command = Command::new(env::current_exe()?);
     command.arg(format!("--window={window}")).env("HOME", home).env("LEVPRO_HOME", home.join("data"));
+    command.env("XDG_CACHE_HOME", home.join("cache"));
     let started = Instant::now();
     let mut child = command.stdout(Stdio::piped()).spawn()?;
     let lines = BufReader::new(child.stdout.take().ok_or("no output")?).lines();

@@ -6,6 +6,8 @@ use std::task::Poll;
 
 use base64::Engine;
 use egui::{ColorImage, Id, Image, TextureHandle, TextureOptions, Ui, Vec2, vec2};
+use image::DynamicImage;
+use image::imageops::FilterType;
 
 use super::{caption, spinner};
 use crate::window::APP_ICON;
@@ -50,16 +52,22 @@ fn decode(bytes: &[u8]) -> Option<ColorImage> {
     if image.width().max(image.height()) > LONGEST_SIDE {
         image = image.thumbnail(LONGEST_SIDE, LONGEST_SIDE);
     }
-    let size = [image.width() as usize, image.height() as usize];
-    Some(ColorImage::from_rgba_unmultiplied(size, &image.into_rgba8()))
+    Some(color_image(image))
 }
 
+fn color_image(image: DynamicImage) -> ColorImage {
+    let size = [image.width() as usize, image.height() as usize];
+    ColorImage::from_rgba_unmultiplied(size, &image.into_rgba8())
+}
+
+/// Scaled here: mipmaps cost a software renderer two more shaders, which doubled the time to the first frame.
 pub(crate) fn logo(ui: &mut Ui, size: f32) {
-    let id = Id::unique("logo");
+    let pixels = (size * ui.pixels_per_point()).round() as u32;
+    let id = Id::unique(("logo", pixels));
     let texture = ui.data(|data| data.get_temp::<TextureHandle>(id)).unwrap_or_else(|| {
-        let image = decode(APP_ICON).expect("the icon is a PNG");
-        let smooth = TextureOptions::LINEAR.with_mipmap_mode(Some(egui::TextureFilter::Linear));
-        let texture = ui.load_texture("logo", image, smooth);
+        let icon = image::load_from_memory(APP_ICON).expect("the icon is a PNG");
+        let scaled = icon.resize(pixels, pixels, FilterType::Triangle);
+        let texture = ui.load_texture("logo", color_image(scaled), TextureOptions::LINEAR);
         ui.data_mut(|data| data.insert_temp(id, texture.clone()));
         texture
     });
