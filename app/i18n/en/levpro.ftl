@@ -34,6 +34,7 @@ export-json = Export to JSON
 delete-chat = Delete chat
 settings = Settings
 manage-models = Manage models
+manage-servers = Manage servers
 unload-model = Unload the model
 toggle-sidebar = Show or hide the sidebar
 theme = Theme
@@ -320,6 +321,134 @@ agent-of-chat = The agent of this chat
 own-instructions = Your instructions for all chats
 own-instructions-about = A project's own instructions come after these.
 own-instructions-hint = For example: answer briefly.
+
+## Added servers
+
+add-server = Add a server
+add-and-test = Add and test
+edit-server = Edit the server
+edit-named = Edit { $name }
+save-and-test = Save and test
+remove-server = Remove { $name }
+remove-server-named = Remove the server “{ $name }”?
+remove-server-about = Its keys, its sign-in and its grant are deleted. Your chats stay, and so does its program.
+server-name = Name
+server-target = Command or URL
+server-target-hint = npx -y package-name, or https://example.org/mcp
+server-command-about = The command runs with your rights, so add only what you trust.
+server-url-about = What the model passes to its tools is sent to this address.
+server-purpose = What it is for
+server-purpose-hint = Optional. It helps to choose the server for a task
+server-variables = Environment variables
+server-headers = Headers
+server-folder = Folder to run in
+add-variable = Add a variable
+add-header = Add a header
+pair-name = Name { $number }
+pair-value = Value { $number }
+pair-remove = Remove line { $number }
+value = Value
+value-kept = Unchanged
+more-options = More options
+client-id = OAuth client ID
+client-id-hint = Only if the server does not register apps by itself
+client-secret = OAuth client secret
+server-starting = Starting…
+server-failed = Failed
+server-needs-sign-in = Needs sign-in
+test = Test
+test-named = Test { $name }
+testing = Testing…
+test-passed = The test passed.
+sign-in = Sign in
+sign-out = Sign out
+signing-in = Finish signing in in your browser.
+copy-sign-in-link = Copy the link to the sign-in page
+log = Log
+tools-of = Tools of { $name }
+tool-count = Tools: { $count }
+import = Import
+import-title = Import servers
+import-installed = From other apps
+import-file = From a file
+import-paste = Paste text
+import-text = Configuration
+import-text-hint = A whole mcp.json, or a fragment from a README
+import-read = Read it
+import-looking = Looking…
+import-about = Tick the servers that you trust. Their commands run with your rights.
+import-nothing = No servers were found. The files of Claude Desktop, Cursor, VS Code and LM Studio are found by themselves; any other can be chosen or pasted.
+import-skipped = Not everything could be read.
+import-added = Already added
+import-disabled = Stays off, as in its file
+import-from-project = It came with the project, so someone else may have written it.
+import-count =
+    { $count ->
+        [0] Add
+        [one] Add { $count } server
+       *[other] Add { $count } servers
+    }
+
+## What servers offer and ask
+
+asking-server = Asking the server…
+insert = Insert
+attach-from = Attach from { $server }
+resource = Resource
+resource-hint = Filter, or type an address
+resource-template = Replace the parts in braces.
+more-resources = And { $count } more. Type to narrow the list.
+call-progress = Progress
+question-title = “{ $server }” asks
+question-form-about = Your answers go to this server. Never give it a password here.
+question-link-about = Check the address before you open it.
+send-answer = Send the answer
+open-in-browser = Open in the browser
+decline = Decline
+field-missing = This is needed.
+field-integer = Enter a whole number.
+field-like = Enter a value such as { $example }.
+field-option = Choose among the options.
+field-short = Too short. The least length is { $limit }.
+field-long = Too long. The greatest length is { $limit }.
+field-few = Choose at least { $limit }.
+field-many = Choose at most { $limit }.
+field-small = The least allowed is { $limit }.
+field-large = The most allowed is { $limit }.
+
+## Code
+
+server-code = Code
+server-code-about = Searches code, finds and renames symbols, and runs a project's commands.
+tool-grep = Search text
+tool-outline = Outline
+tool-definition = Find the definition
+tool-references = Find references
+tool-language-servers = Check language servers
+tool-rename = Rename
+tool-undo = Undo an edit
+tool-redo = Redo an edit
+tool-command = Run a command
+tool-job = Control a job
+show-place = Show this line
+lines-shown = Lines { $first }–{ $last } of { $total }
+mention = Mention in the message
+job-running = Running
+stop-job = Stop { $command }
+no-output = No output yet.
+language-servers = Language servers
+language-servers-state = Language servers. { $language }: { $state }
+language-server-stopped = Starts when needed
+language-server-indexing = Indexing…
+allowed-commands = Commands that run without asking
+allowed-commands-about = One a line, exactly as it is run. A * at the end allows any arguments. A command that wants the network always asks.
+approval-language-server = Start a language server?
+protection-language-server = { $command } can run this project's code. It has no network and cannot change your files.
+allow-in-project = Allow in this project
+protection-network = This command wants the network. It could send the project's files anywhere.
+protection-command = The command has no network, and can change only this project's files. What it changes cannot be undone.
+protection-command-reduced = Reduced protection. The command has no network, and can change this project's files, .git included. What it changes cannot be undone.
+protection-edit = It changes files of this project. You can undo it afterwards.
 
 ## Notices
 

@@ -39,6 +39,7 @@ export-json = Экспорт в JSON
 delete-chat = Удалить чат
 settings = Настройки
 manage-models = Управление моделями
+manage-servers = Управление серверами
 unload-model = Выгрузить модель
 toggle-sidebar = Показать или скрыть боковую панель
 theme = Тема
@@ -327,6 +328,135 @@ agent-of-chat = Агент этого чата
 own-instructions = Ваши инструкции для всех чатов
 own-instructions-about = Инструкции проекта идут после этих.
 own-instructions-hint = Например: отвечай кратко.
+
+## Added servers
+
+add-server = Добавить сервер
+add-and-test = Добавить и проверить
+edit-server = Изменить сервер
+edit-named = Изменить { $name }
+save-and-test = Сохранить и проверить
+remove-server = Убрать { $name }
+remove-server-named = Убрать сервер «{ $name }»?
+remove-server-about = Его ключи, данные входа и разрешение будут удалены. Чаты и сама программа останутся.
+server-name = Название
+server-target = Команда или URL
+server-target-hint = npx -y имя-пакета или https://example.org/mcp
+server-command-about = Команда запускается с вашими правами. Добавляйте только то, чему доверяете.
+server-url-about = Всё, что модель передаёт его инструментам, уходит на этот адрес.
+server-purpose = Для чего он нужен
+server-purpose-hint = Необязательно. Помогает выбрать сервер под задачу
+server-variables = Переменные окружения
+server-headers = Заголовки
+server-folder = Папка запуска
+add-variable = Добавить переменную
+add-header = Добавить заголовок
+pair-name = Имя { $number }
+pair-value = Значение { $number }
+pair-remove = Убрать строку { $number }
+value = Значение
+value-kept = Без изменений
+more-options = Дополнительно
+client-id = Идентификатор клиента OAuth
+client-id-hint = Только если сервер не регистрирует приложения сам
+client-secret = Секрет клиента OAuth
+server-starting = Запуск…
+server-failed = Ошибка
+server-needs-sign-in = Нужен вход
+test = Проверить
+test-named = Проверить { $name }
+testing = Проверяем…
+test-passed = Проверка пройдена.
+sign-in = Войти
+sign-out = Выйти
+signing-in = Завершите вход в браузере.
+copy-sign-in-link = Копировать ссылку на страницу входа
+log = Журнал
+tools-of = Инструменты: { $name }
+tool-count = Инструменты: { $count }
+import = Импорт
+import-title = Импорт серверов
+import-installed = Из других приложений
+import-file = Из файла
+import-paste = Вставить текст
+import-text = Конфигурация
+import-text-hint = Весь mcp.json или фрагмент из README
+import-read = Прочитать
+import-looking = Ищем…
+import-about = Отметьте серверы, которым доверяете. Их команды запускаются с вашими правами.
+import-nothing = Серверы не найдены. Файлы Claude Desktop, Cursor, VS Code и LM Studio находятся сами; любой другой можно выбрать или вставить.
+import-skipped = Прочитать удалось не всё.
+import-added = Уже добавлен
+import-disabled = Останется выключенным
+import-from-project = Он пришёл вместе с проектом, и написать его мог кто-то другой.
+import-count =
+    { $count ->
+        [0] Добавить
+        [one] Добавить { $count } сервер
+        [few] Добавить { $count } сервера
+       *[other] Добавить { $count } серверов
+    }
+
+## What servers offer and ask
+
+asking-server = Запрашиваем у сервера…
+insert = Вставить
+attach-from = Прикрепить из { $server }
+resource = Ресурс
+resource-hint = Фильтр или адрес
+resource-template = Замените части в фигурных скобках.
+more-resources = И ещё { $count }. Введите текст, чтобы сузить список.
+call-progress = Ход выполнения
+question-title = «{ $server }» спрашивает
+question-form-about = Ответы получит этот сервер. Не вводите здесь пароли.
+question-link-about = Проверьте адрес, прежде чем открывать.
+send-answer = Отправить ответ
+open-in-browser = Открыть в браузере
+decline = Отказаться
+field-missing = Это обязательное поле.
+field-integer = Введите целое число.
+field-like = Введите значение вида { $example }.
+field-option = Выберите из предложенного.
+field-short = Слишком коротко. Наименьшая длина: { $limit }.
+field-long = Слишком длинно. Наибольшая длина: { $limit }.
+field-few = Выберите не меньше { $limit }.
+field-many = Выберите не больше { $limit }.
+field-small = Наименьшее значение: { $limit }.
+field-large = Наибольшее значение: { $limit }.
+
+## Code
+
+server-code = Код
+server-code-about = Ищет по коду, находит и переименовывает символы, запускает команды проекта.
+tool-grep = Поиск текста
+tool-outline = Структура файла
+tool-definition = Поиск определения
+tool-references = Поиск использований
+tool-language-servers = Проверка языковых серверов
+tool-rename = Переименование
+tool-undo = Отмена правки
+tool-redo = Возврат правки
+tool-command = Запуск команды
+tool-job = Управление задачей
+show-place = Показать эту строку
+lines-shown = Строки { $first }–{ $last } из { $total }
+mention = Упомянуть в сообщении
+job-running = Выполняется
+stop-job = Остановить { $command }
+no-output = Вывода пока нет.
+language-servers = Языковые серверы
+language-servers-state = Языковые серверы. { $language }: { $state }
+language-server-stopped = Ждёт запроса
+language-server-indexing = Индексация…
+allowed-commands = Команды, которые запускаются без вопроса
+allowed-commands-about = По одной в строке, точно как при запуске. Знак * в конце разрешает любые аргументы. Команда, которой нужна сеть, спрашивает всегда.
+approval-language-server = Запустить языковой сервер?
+protection-language-server = { $command } может выполнять код этого проекта. У него нет сети, и он не может менять ваши файлы.
+allow-in-project = Разрешить в этом проекте
+protection-network = Этой команде нужна сеть. Она сможет отправить файлы проекта куда угодно.
+protection-command = У команды нет сети, и менять она может только файлы этого проекта. Её изменения нельзя отменить.
+protection-command-reduced = Неполная защита. У команды нет сети, но она может менять файлы этого проекта, включая .git. Её изменения нельзя отменить.
+protection-edit = Будут изменены файлы этого проекта. Правку можно отменить.
 
 ## Notices
 

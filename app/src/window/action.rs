@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use levpro_runtime::{CallId, ChatId, ChatOptions, Command, Decision, Input, Preferences, TurnId};
+use levpro_runtime::{ChatId, ChatOptions, Command, Input, Preferences, TurnId};
 
 use super::desktop::{Answer, Request};
 use super::dialogs::Dialog;
@@ -35,7 +35,11 @@ pub(crate) enum Action {
     /// Adds to the draft.
     Write(String),
     SetOptions(ChatOptions),
-    Decide(CallId, Decision),
+    /// Shows a file of the open project.
+    View {
+        path: String,
+        line: usize,
+    },
 }
 
 #[derive(Default)]

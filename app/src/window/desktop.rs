@@ -14,6 +14,8 @@ pub enum Request {
     Pick(Purpose),
     /// Shows a folder in the file manager.
     Open(PathBuf),
+    /// Shows an `http` or `https` address in the browser.
+    Browse(String),
     Copy {
         from: PathBuf,
         to: PathBuf,
@@ -30,6 +32,7 @@ pub enum Purpose {
     Relocate(PathBuf),
     Attach,
     ModelFile,
+    ImportServers,
     Export {
         chat: ChatId,
         format: ExportFormat,
@@ -74,6 +77,9 @@ impl Request {
         match self {
             Self::Pick(purpose) => Some(pick(purpose)),
             Self::Open(folder) => open::that(&folder).err().map(|error| failed("open", &folder, error)),
+            Self::Browse(url) => {
+                open::that_detached(&url).err().map(|error| failed("open", Path::new(&url), error))
+            }
             Self::Copy { from, to } => Some(match copy(&from, &to) {
                 Ok(()) => Answer::Saved(to),
                 Err(error) => failed("save", &to, error),
@@ -101,6 +107,7 @@ fn pick(purpose: Purpose) -> Answer {
         (_, Some(name)) => Vec::from_iter(picker.set_file_name(name).save_file()),
         (Purpose::Attach, _) => picker.pick_files().unwrap_or_default(),
         (Purpose::ModelFile, _) => Vec::from_iter(picker.add_filter("GGUF", &["gguf"]).pick_file()),
+        (Purpose::ImportServers, _) => Vec::from_iter(picker.pick_file()),
         _ => Vec::from_iter(picker.pick_folder()),
     };
     if paths.is_empty() && started.elapsed() < QUICKEST_CANCEL {

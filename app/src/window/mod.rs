@@ -12,6 +12,7 @@ mod background;
 mod composer;
 mod desktop;
 mod dialogs;
+mod events;
 mod first_run;
 mod markdown;
 mod native;

@@ -3,14 +3,15 @@
 use std::path::PathBuf;
 
 use levpro_runtime::{
-    Agent, Ask, AttachmentSource, ChatId, Command, ExportFormat, Input, ModelChoice, Overrides, ProblemKind,
-    TurnId,
+    Agent, Ask, AttachmentSource, ChatId, Command, ExportFormat, ImportSource, Input, ModelChoice, Overrides,
+    ProblemKind, TurnId,
 };
 
 use super::Window;
 use super::action::{Action, Output};
+use super::composer::SlashCommand;
 use super::desktop::{Answer, Purpose, Request};
-use super::dialogs::{Confirmation, Dialog, PathPrompt};
+use super::dialogs::{Confirmation, Dialog, PathPrompt, PromptForm, Viewer};
 use super::saved::Draft;
 use super::settings::Page;
 use super::shortcuts::{Shortcut, zoom_within_limits};
@@ -32,14 +33,16 @@ impl Window {
             Action::Ask(input) => self.ask(input),
             Action::Write(text) => {
                 let draft = &mut self.draft().text;
-                let gap = if draft.is_empty() || draft.ends_with(char::is_whitespace) { "" } else { " " };
-                draft.extend([gap, &text]);
+                let needs_gap = !text.is_empty() && draft.ends_with(|last: char| !last.is_whitespace());
+                draft.extend([if needs_gap { " " } else { "" }, &text]);
                 self.return_to_composer();
             }
             Action::SetOptions(options) => self.state.chat.options = options,
-            Action::Decide(call, decision) => {
-                self.state.approvals.retain(|approval| approval.request.call != call);
-                self.send(Command::Decide { call, decision });
+            Action::View { path, line } => {
+                if let Some(project) = self.state.chat.project.clone() {
+                    self.send(Command::ReadFile { project: project.clone(), path: path.clone() });
+                    self.open_dialog(Dialog::Viewer(Box::new(Viewer::new(project, path, line))));
+                }
             }
         }
     }
@@ -75,6 +78,7 @@ impl Window {
                 self.draft().attach(paths);
                 self.return_to_composer();
             }
+            Purpose::ImportServers => self.send(Command::FindImports(ImportSource::File(path))),
             Purpose::ModelFile => {
                 let choice = ModelChoice::Local(path.to_string_lossy().into_owned());
                 self.send(Command::UseModel { choice, api_key: None });
@@ -126,15 +130,21 @@ impl Window {
         if self.unconfirmed.contains_key(&chat) {
             return;
         }
+        let text = self.draft().text.clone();
+        if let Some((command, typed)) = SlashCommand::starting(&text, &self.state) {
+            let form = PromptForm::new(command.server, command.prompt, typed);
+            return self.open_dialog(Dialog::Prompt(Box::new(form)));
+        }
         let draft = std::mem::take(self.draft());
-        let attachments = draft.files.iter().cloned().map(AttachmentSource::File).collect();
+        let files = draft.files.iter().cloned().map(AttachmentSource::File);
+        let attachments = files.chain(draft.fetched.iter().cloned()).collect();
         self.ask(Input::Message { text: draft.text.trim().to_owned(), attachments });
         self.unconfirmed.insert(chat, (key, draft));
     }
 
     fn ask(&mut self, input: Input) {
         if let Input::Edit { text, .. } = &input {
-            let edit = Draft { text: text.clone(), files: Vec::new() };
+            let edit = Draft { text: text.clone(), ..Draft::default() };
             self.unconfirmed.insert(self.state.chat.id.clone(), (self.state.chat.draft_key(), edit));
         }
         let OpenChat { id, project, options, .. } = &self.state.chat;
@@ -167,6 +177,7 @@ impl Window {
             Shortcut::Palette => Action::Show(Dialog::Palette(Default::default())),
             Shortcut::Settings => Action::Show(Dialog::settings(Page::General)),
             Shortcut::Models => Action::Show(Dialog::settings(Page::Models)),
+            Shortcut::Servers => Action::Show(Dialog::settings(Page::Servers)),
             Shortcut::Rename => Action::Show(Dialog::Rename { chat: chat.clone(), title: title.clone() }),
             Shortcut::Delete => Action::Show(Dialog::Confirm(Confirmation::DeleteChat(chat.clone()))),
             Shortcut::ExportMarkdown => export(ExportFormat::Markdown),

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
-use levpro_runtime::{ChatId, ModelChoice};
+use levpro_runtime::{AttachmentSource, ChatId, ModelChoice};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -46,11 +46,14 @@ pub(crate) enum DraftKey {
 pub(crate) struct Draft {
     pub text: String,
     pub files: Vec<PathBuf>,
+    /// From servers. They can be large, and can be fetched again.
+    #[serde(skip)]
+    pub fetched: Vec<AttachmentSource>,
 }
 
 impl Draft {
     pub(crate) fn is_empty(&self) -> bool {
-        self.text.trim().is_empty() && self.files.is_empty()
+        self.text.trim().is_empty() && self.files.is_empty() && self.fetched.is_empty()
     }
 
     pub(crate) fn attach(&mut self, files: Vec<PathBuf>) {
@@ -68,5 +71,6 @@ impl Draft {
             self.text = format!("{}\n{}", self.text, since.text);
         }
         self.attach(since.files);
+        self.fetched.extend(since.fetched);
     }
 }

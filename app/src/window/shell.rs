@@ -1,19 +1,19 @@
-//! The window as a whole: its parts, where they lie, and what each event does to them.
+//! The window as a whole: its parts, and where they lie.
 
 use std::collections::HashMap;
 
 use egui::{Align2, Context, Frame, Id, Modal, Rect, Ui, ViewportCommand};
-use levpro_runtime::{ChatId, Command, Event, Problem, ProblemKind, Theme, TurnEvent};
+use levpro_runtime::{ChatId, Command, Problem, Theme};
 
 use super::action::{Action, Actions, Output};
 use super::composer::Composer;
-use super::dialogs::{ApprovalDialog, Confirmation, Dialog, InstructionsEditor};
+use super::dialogs::{ApprovalDialog, Dialog, QuestionDialog};
 use super::i18n::Language;
 use super::saved::{Draft, DraftKey, Saved};
 use super::sidebar::{self, Sidebar};
 use super::state::State;
 use super::theme::{DIALOG_RADIUS, SMALL_HEADING, colors, semibold};
-use super::toasts::{Toast, Toasts};
+use super::toasts::Toasts;
 use super::transcript::Transcript;
 use super::widgets::{centered_column, region};
 use super::{APP_NAME, first_run, problem, shortcuts, top_bar, welcome};
@@ -38,8 +38,9 @@ pub struct Window {
     pub(super) dialogs: Vec<Dialog>,
     pub(super) toasts: Toasts,
     approval: ApprovalDialog,
+    question: QuestionDialog,
     title: String,
-    start_failure: Option<Problem>,
+    pub(super) start_failure: Option<Problem>,
 }
 
 impl Window {
@@ -57,73 +58,6 @@ impl Window {
 
     pub fn take_outputs(&mut self) -> Vec<Output> {
         std::mem::take(&mut self.outputs)
-    }
-
-    pub fn handle(&mut self, event: Event) {
-        match event {
-            Event::Library { .. } => {
-                self.state.apply(event);
-                self.follow_library();
-            }
-            Event::FolderOpened(path) => {
-                self.dialogs.retain(|dialog| !dialog.opens_folder());
-                self.new_chat(Some(path));
-            }
-            Event::FolderNeedsConfirmation(path) => {
-                self.dialogs.push(Dialog::Confirm(Confirmation::OpenHome(path)))
-            }
-            Event::Instructions { project, text } => match self.dialogs.last_mut() {
-                Some(Dialog::Instructions(editor)) => editor.note_read(),
-                _ => self.dialogs.push(Dialog::Instructions(InstructionsEditor::new(project, text))),
-            },
-            Event::Exported(path) => self.toasts.push(Toast::Saved(path)),
-            Event::Notice(notice) => self.toasts.push(Toast::Notice(notice)),
-            Event::Failed(problem) if !self.state.ready => self.start_failure = Some(problem),
-            Event::Failed(problem) => self.report(problem),
-            Event::TurnRejected { chat, problem } => {
-                if let Some((key, unsent)) = self.unconfirmed.remove(&chat) {
-                    self.saved.drafts.entry(key).or_default().restore(unsent);
-                }
-                // The refreshed library puts the remedy in the composer's place.
-                if problem.kind == ProblemKind::MissingFolder && chat == self.state.chat.id {
-                    self.send(Command::Refresh);
-                } else {
-                    self.toasts.push(Toast::Problem(problem));
-                }
-            }
-            Event::TurnStarted { ref chat, .. } => {
-                let key = self.state.chat.draft_key();
-                self.unconfirmed.remove(chat);
-                self.state.apply(event);
-                // What was typed while a chat's first message was being stored belongs to that chat.
-                if let Some(typed) = self.saved.drafts.remove(&key) {
-                    self.saved.drafts.insert(self.state.chat.draft_key(), typed);
-                }
-            }
-            Event::Turn { event: TurnEvent::Done(_), .. } | Event::Changes { .. } => {
-                self.state.apply(event);
-                self.sidebar.refresh_tree();
-            }
-            event => self.state.apply(event),
-        }
-    }
-
-    fn follow_library(&mut self) {
-        if let Some(chat) = self.saved.last_chat.take() {
-            self.open_chat(chat, None);
-        }
-        let state = &self.state;
-        self.saved.drafts.retain(|key, _| match key {
-            DraftKey::Chat(chat) => *chat == state.chat.id || state.summary(chat).is_some(),
-            DraftKey::New(_) => true,
-        });
-    }
-
-    /// A dialog that waits for an answer shows the failure itself.
-    pub(super) fn report(&mut self, problem: Problem) {
-        if !self.dialogs.last_mut().is_some_and(|dialog| dialog.take_problem(&problem)) {
-            self.toasts.push(Toast::Problem(problem));
-        }
     }
 
     pub(super) fn send(&mut self, command: Command) {
@@ -172,7 +106,7 @@ impl Window {
     }
 
     fn in_dialog(&self) -> bool {
-        !self.dialogs.is_empty() || !self.state.approvals.is_empty()
+        !self.dialogs.is_empty() || !self.state.approvals.is_empty() || !self.state.questions.is_empty()
     }
 
     fn adopt_preferences(&mut self, ui: &mut Ui) {
@@ -214,6 +148,8 @@ impl Window {
     fn show_overlays(&mut self, ui: &Ui, body: Rect, actions: &mut Actions) {
         if let Some(approval) = self.state.approvals.front() {
             self.approval.show(ui, &self.state, approval, actions);
+        } else if let Some(question) = self.state.questions.front() {
+            self.question.show(ui, &self.state, question, actions);
         } else if let Some(dialog) = self.dialogs.last_mut() {
             if dialog.show(ui, &self.state, actions) {
                 self.dialogs.pop();

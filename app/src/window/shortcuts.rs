@@ -24,6 +24,7 @@ pub(crate) enum Shortcut {
     Delete,
     Settings,
     Models,
+    Servers,
     UnloadModel,
     ToggleSidebar,
     Theme(Theme),
@@ -74,7 +75,7 @@ pub(crate) fn zoom_within_limits(zoom: f32) -> f32 {
 }
 
 impl Shortcut {
-    pub(crate) const IN_PALETTE: [Self; 25] = [
+    pub(crate) const IN_PALETTE: [Self; 26] = [
         Self::NewChat,
         Self::NewChatInProject,
         Self::OpenFolder,
@@ -88,6 +89,7 @@ impl Shortcut {
         Self::Delete,
         Self::Settings,
         Self::Models,
+        Self::Servers,
         Self::UnloadModel,
         Self::ToggleSidebar,
         Self::Theme(Theme::System),
@@ -117,6 +119,7 @@ impl Shortcut {
             Self::Delete => (Icon::Trash2, t!("delete-chat")),
             Self::Settings => (Icon::Settings, t!("settings")),
             Self::Models => (Icon::Box, t!("manage-models")),
+            Self::Servers => (Icon::Plug, t!("manage-servers")),
             Self::UnloadModel => (Icon::Power, t!("unload-model")),
             Self::ToggleSidebar => (Icon::PanelLeft, t!("toggle-sidebar")),
             Self::Theme(theme) => {

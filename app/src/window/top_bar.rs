@@ -9,7 +9,7 @@ use super::settings::models::local_models;
 use super::shortcuts::Shortcut;
 use super::state::State;
 use super::theme::{CAPTION, CONTROL, CONTROL_HEIGHT, colors, semibold};
-use super::widgets::{Button, Icon, Row, menu};
+use super::widgets::{Button, Icon, Row, menu, menu_list};
 use super::wording;
 
 pub(crate) const HEIGHT: f32 = 48.0;
@@ -87,7 +87,7 @@ fn model_menu(ui: &mut Ui, state: &State, actions: &mut Actions) {
         let icon = if matches!(current, ModelChoice::Local(_)) { Icon::Cpu } else { Icon::Globe };
         ui.add(Row::new(wording::model(state, current)).icon(icon).checked(true));
     }
-    egui::ScrollArea::vertical().max_height(8.0 * Row::HEIGHT).show(ui, |ui| {
+    menu_list(ui, |ui| {
         for model in models {
             if Row::new(model.name)
                 .icon(Icon::Cpu)

@@ -63,6 +63,7 @@ pub(crate) fn server(state: &State, id: &str) -> (String, String) {
     match id {
         "filesystem" => (t!("server-filesystem"), t!("server-filesystem-about")),
         "code-sandbox" => (t!("server-sandbox"), t!("server-sandbox-about")),
+        "code" => (t!("server-code"), t!("server-code-about")),
         "context7" => ("Context7".to_owned(), t!("server-context7-about")),
         _ => match state.servers.iter().find(|server| server.id == id) {
             Some(server) => (server.name.clone(), server.description.clone()),

@@ -2,10 +2,13 @@
 
 mod approval;
 mod chats;
+mod code;
 mod composer;
 mod models;
+mod offers;
 mod projects;
 mod samples;
+mod servers;
 mod snapshots;
 mod support;
 mod transcript;

@@ -4,12 +4,15 @@ use chrono::DateTime;
 use levpro_catalog::models::{self, Fit, FoundModel};
 use levpro_runtime::{
     ApprovalReason, ApprovalRequest, Call, CallId, CallResult, CallStatus, Chat, ChatId, ChatSummary, Entry,
-    Event, ModelChoice, ModelsOverview, Outcome, Preferences, Project, Protection, SettingsOverview, Turn,
-    TurnEvent, TurnId, UserMessage,
+    Event, Field, FieldKind, ModelChoice, ModelsOverview, Outcome, Preferences, Project, PromptArgument,
+    PromptOverview, Protection, Question, QuestionKind, ServerForm, ServerOverview, SettingsOverview,
+    ToolOverview, Turn, TurnEvent, TurnId, UserMessage,
 };
 use serde_json::{Value, json};
 
 use crate::support::Screen;
+
+pub(crate) const PROJECT: &str = "/projects/shop";
 
 pub(crate) fn settings(language: &str) -> SettingsOverview {
     SettingsOverview {
@@ -48,16 +51,14 @@ pub(crate) fn turn(question: &str, entries: Vec<Entry>) -> Turn {
     Turn { entries, outcome: Some(outcome), ..Turn::new(message) }
 }
 
+fn success(text: &str) -> CallResult {
+    let status = CallStatus::Succeeded;
+    CallResult { status, text: text.to_owned(), images: Vec::new(), files: Vec::new(), duration_ms: 12 }
+}
+
 /// One that succeeded, and made these files.
 pub(crate) fn call(server: &str, tool: &str, arguments: Value, files: &[&str]) -> Entry {
-    let files = files.iter().map(Into::into).collect();
-    let result = CallResult {
-        status: CallStatus::Succeeded,
-        text: String::new(),
-        images: Vec::new(),
-        files,
-        duration_ms: 12,
-    };
+    let result = CallResult { files: files.iter().map(Into::into).collect(), ..success("") };
     let (server, tool) = (server.to_owned(), tool.to_owned());
     Entry::Call(Box::new(Call {
         id: CallId::random(),
@@ -71,7 +72,7 @@ pub(crate) fn call(server: &str, tool: &str, arguments: Value, files: &[&str]) -
 
 /// Lists a chat in the project "shop", opens it from the sidebar, and answers with its turns.
 pub(crate) fn open_chat(screen: &mut Screen, title: &str, turns: Vec<Turn>) -> ChatId {
-    let project = Project { path: "/projects/shop".into(), exists: true };
+    let project = Project { path: PROJECT.into(), exists: true };
     let summary = ChatSummary {
         id: ChatId::random(),
         title: title.to_owned(),
@@ -99,4 +100,92 @@ pub(crate) fn approval(code: &str) -> Event {
         protection: Some(Protection::Full),
     };
     Event::Turn { chat: ChatId::random(), turn: TurnId::random(), event: TurnEvent::ApprovalNeeded(request) }
+}
+
+/// One that the user added, with a tool, a prompt and resources.
+pub(crate) fn server() -> ServerOverview {
+    let ticket = PromptArgument { name: "ticket".into(), description: String::new(), required: true };
+    ServerOverview {
+        id: "tracker".into(),
+        name: "Tracker".into(),
+        description: "Finds and assigns tickets.".into(),
+        requires_approval: true,
+        command: Some("https://tracker.test/mcp".into()),
+        token_cost: Some(64),
+        tools: vec![ToolOverview {
+            name: "assign".into(),
+            description: "Assigns a ticket.".into(),
+            token_cost: 64,
+            enabled: true,
+        }],
+        prompts: vec![PromptOverview {
+            name: "triage".into(),
+            description: String::new(),
+            arguments: vec![ticket],
+        }],
+        has_resources: true,
+        form: Some(ServerForm::default()),
+        ..ServerOverview::default()
+    }
+}
+
+pub(crate) fn form() -> QuestionKind {
+    let field = |title: &str, kind| Field {
+        name: title.to_lowercase(),
+        title: title.to_owned(),
+        description: String::new(),
+        required: true,
+        kind,
+        default: String::new(),
+        minimum: None,
+        maximum: None,
+    };
+    let levels = ["Normal", "Urgent"].map(|label| (label.to_lowercase(), label.to_owned()));
+    QuestionKind::Form(vec![
+        Field { maximum: Some(40.0), ..field("Hours", FieldKind::Integer) },
+        field("Level", FieldKind::OneOf(levels.into())),
+        field("Notify", FieldKind::Toggle),
+    ])
+}
+
+/// A call that has begun in the open chat.
+pub(crate) struct RunningCall {
+    pub id: CallId,
+    server: String,
+    chat: ChatId,
+    turn: TurnId,
+}
+
+impl RunningCall {
+    pub(crate) fn start(screen: &mut Screen, server: &str, tool: &str, arguments: Value) -> Self {
+        let chat = open_chat(screen, "Work", Vec::new());
+        let turn = Box::new(Turn { outcome: None, ..turn("Do it", Vec::new()) });
+        let (id, server) = (CallId::random(), server.to_owned());
+        let running =
+            Self { id: id.clone(), server: server.clone(), chat: chat.clone(), turn: turn.id.clone() };
+        let call = Call { id, step: 0, server, tool: tool.to_owned(), arguments, result: None };
+        screen.receive([
+            Event::TurnStarted { chat, after: None, turn },
+            running.event(TurnEvent::CallStarted(call)),
+        ]);
+        running
+    }
+
+    pub(crate) fn event(&self, event: TurnEvent) -> Event {
+        Event::Turn { chat: self.chat.clone(), turn: self.turn.clone(), event }
+    }
+
+    pub(crate) fn question(&self, kind: QuestionKind) -> Event {
+        let (call, server) = (self.id.clone(), self.server.clone());
+        self.event(TurnEvent::QuestionAsked(Question {
+            call,
+            server,
+            message: "One more thing.".into(),
+            kind,
+        }))
+    }
+
+    pub(crate) fn finished(&self, text: &str) -> Event {
+        self.event(TurnEvent::CallFinished { call: self.id.clone(), result: success(text) })
+    }
 }

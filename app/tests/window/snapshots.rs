@@ -47,6 +47,19 @@ fn settings() {
 }
 
 #[test]
+fn servers() {
+    check("servers", SMALLEST, |screen, settings| {
+        screen.receive([Event::Servers(vec![samples::server()])]);
+        screen.press_with(egui::Modifiers::COMMAND, egui::Key::Comma);
+        screen.click(if settings.preferences.language.as_deref() == Some("ru") {
+            "Серверы"
+        } else {
+            "Servers"
+        });
+    });
+}
+
+#[test]
 fn chat() {
     const REPLY: &str = "The sign in `add` was **wrong**, so $a^2 \\ne b$:\n\
         ```python\ndef add(a, b):\n    return a + b  # was a - b\n```\n\

@@ -76,6 +76,16 @@ impl Screen {
         }
     }
 
+    /// For a dialog that does not listen at first, over a turn whose spinner never rests.
+    #[track_caller]
+    pub(crate) fn draw_until_enabled(&mut self, name: &str) {
+        let is_enabled = (0..20).any(|_| {
+            self.draw();
+            self.control(name).is_some()
+        });
+        assert!(is_enabled, "no {name:?} among {:#?}", self.texts());
+    }
+
     pub(crate) fn texts(&self) -> Vec<String> {
         let nodes = self.harness.root().children_recursive().map(|node| node.accesskit_node());
         let nodes = nodes.filter(|node| node.role() != egui::Role::TextRun);
@@ -124,6 +134,14 @@ impl Screen {
     pub(crate) fn enter_instead(&mut self, text: &str) {
         self.press_with(Modifiers::COMMAND, Key::A);
         self.enter(text);
+    }
+
+    /// Replaces the text of the field with this name.
+    #[track_caller]
+    pub(crate) fn fill(&mut self, name: &str, text: &str) {
+        self.click(name);
+        self.press_with(Modifiers::COMMAND, Key::A);
+        self.type_text(text);
     }
 
     pub(crate) fn draft(&self) -> String {

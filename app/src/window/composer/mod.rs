@@ -1,5 +1,7 @@
 //! Where the user writes.
 
+mod activity;
+mod slash;
 mod toolbar;
 
 use egui::text::{CCursor, CCursorRange};
@@ -7,8 +9,9 @@ use egui::{
     CompletionPopup, CompletionQuery, Event, EventFilter, Frame, Id, ImeEvent, Key, KeyboardShortcut, Margin,
     Modifiers, RichText, ScrollArea, Stroke, Suggestion, TextEdit, Ui,
 };
-use levpro_runtime::{ChatId, ChatOptions, Command};
+use levpro_runtime::{AttachmentSource, ChatId, ChatOptions, Command};
 
+pub(crate) use self::slash::SlashCommand;
 use super::action::{Action, Actions};
 use super::desktop::Purpose;
 use super::dialogs::{Confirmation, Dialog, PathPrompt};
@@ -29,6 +32,7 @@ pub(crate) struct Composer {
     /// The chat whose prompt the model was last asked to read ahead.
     warmed: Option<(ChatId, ChatOptions)>,
     file_query: Option<String>,
+    jobs: activity::Jobs,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -95,6 +99,7 @@ impl Composer {
             if let Some(folder) = state.missing_folder() {
                 return folder_moved(ui, folder, actions);
             }
+            self.jobs.show(ui, state, actions);
             let colors = colors(ui);
             let id = Id::unique("composer");
             if !covered && is_typing_into_nothing(ui) {
@@ -154,8 +159,13 @@ impl Composer {
         let hint = if chat.project.is_some() { t!("composer-hint-project") } else { t!("composer-hint") };
         let field = message_field(ui, &mut draft.text)
             .hint_text(RichText::new(hint).size(PROSE).line_height(Some(LINE)));
-        let shown =
-            CompletionPopup::new(id).show(ui, field, |query| self.suggest_files(query, state, actions));
+        let shown = CompletionPopup::new(id).show(ui, field, |query| match query.word.strip_prefix('/') {
+            Some(typed) if query.is_at_start() => slash::suggestions(typed, state),
+            _ => self.suggest_files(query, state, actions),
+        });
+        if shown.accepted.is_some_and(|accepted| accepted.insert.starts_with('/')) {
+            actions.push(Action::Submit);
+        }
         let response = shown.text_edit.response.response.accessible_name(t!("message"));
 
         let (was_composing, is_busy) = (self.track_input_method(ui), state.is_busy(&chat.id));
@@ -224,15 +234,18 @@ fn is_typing_into_nothing(ui: &Ui) -> bool {
 }
 
 fn attachments(ui: &mut Ui, draft: &mut Draft) {
-    if draft.files.is_empty() {
+    if draft.files.is_empty() && draft.fetched.is_empty() {
         return;
     }
+    let is_kept = |ui: &mut Ui, name: &str| {
+        let chip = Button::new(name).with_icon(Icon::X).named(t!("remove-attachment", name = name));
+        !chip.max_width(220.0).clicked(ui)
+    };
     let chips = |ui: &mut Ui| {
-        draft.files.retain(|file| {
-            let name = file_name(file);
-            let chip =
-                Button::new(&name).with_icon(Icon::X).named(t!("remove-attachment", name = name.as_str()));
-            !chip.max_width(220.0).clicked(ui)
+        draft.files.retain(|file| is_kept(ui, &file_name(file)));
+        draft.fetched.retain(|source| match source {
+            AttachmentSource::File(file) => is_kept(ui, &file_name(file)),
+            AttachmentSource::Bytes { name, .. } => is_kept(ui, name),
         });
     };
     ScrollArea::vertical()

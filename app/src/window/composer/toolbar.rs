@@ -4,11 +4,12 @@ use egui::{Align, Layout, Role, Ui, WidgetInfo, vec2};
 use levpro_runtime::{Agent, Command, ServerChoice, ServerOverview, ServerState};
 
 use crate::window::action::{Action, Actions};
+use crate::window::dialogs::{Dialog, ResourcePicker};
 use crate::window::saved::Draft;
 use crate::window::shortcuts::Shortcut;
 use crate::window::state::State;
 use crate::window::theme::{CONTROL_HEIGHT, colors};
-use crate::window::widgets::{Button, Icon, Row, caption, menu, ring, spinner};
+use crate::window::widgets::{Button, Icon, Row, caption, menu, menu_list, ring, spinner};
 use crate::window::wording;
 
 pub(super) fn can_send(state: &State, draft: &Draft) -> bool {
@@ -21,9 +22,10 @@ pub(super) fn show(ui: &mut Ui, state: &State, draft: &Draft, actions: &mut Acti
         ui.spacing_mut().item_spacing.x = 2.0;
         let start = vec2(ui.available_width() - END, CONTROL_HEIGHT);
         ui.allocate_ui_with_layout(start, Layout::left_to_right(Align::Center).with_main_wrap(true), |ui| {
-            Shortcut::Attach.show_icon(ui, actions);
+            attach(ui, state, actions);
             agent_menu(ui, state, actions);
             servers(ui, state, actions);
+            super::activity::language_servers(ui, state);
             installations(ui, state);
         });
         let end = vec2(ui.available_width(), CONTROL_HEIGHT);
@@ -31,6 +33,27 @@ pub(super) fn show(ui: &mut Ui, state: &State, draft: &Draft, actions: &mut Acti
             send_or_stop(ui, state, draft, actions);
             ui.add_space(6.0);
             context_meter(ui, state);
+        });
+    });
+}
+
+/// One click, until some server has resources to offer beside the files.
+fn attach(ui: &mut Ui, state: &State, actions: &mut Actions) {
+    let offers = |server: &&ServerOverview| server.has_resources && server.state.is_enabled();
+    let servers: Vec<_> = state.servers.iter().filter(offers).collect();
+    if servers.is_empty() {
+        return Shortcut::Attach.show_icon(ui, actions);
+    }
+    menu(&ui.add(Button::icon(Icon::Paperclip, t!("attach-verb"))), 300.0, |ui| {
+        Shortcut::Attach.show_row(ui, actions);
+        menu_list(ui, |ui| {
+            for server in servers {
+                let label = t!("attach-from", server = wording::server(state, &server.id).0);
+                if Row::new(label).icon(Icon::Plug).clicked(ui) {
+                    actions.send(Command::ListResources(server.id.clone()));
+                    actions.show(Dialog::Resources(ResourcePicker::new(server.id.clone())));
+                }
+            }
         });
     });
 }
@@ -87,9 +110,7 @@ fn agent_menu(ui: &mut Ui, state: &State, actions: &mut Actions) {
 
 /// A chip for each server that the chat uses or has removed, and a menu to pin one of the others.
 fn servers(ui: &mut Ui, state: &State, actions: &mut Actions) {
-    let usable = |server: &&ServerOverview| {
-        !server.always_on && matches!(server.state, ServerState::Ready | ServerState::Running)
-    };
+    let usable = |server: &&ServerOverview| !server.always_on && server.state.is_enabled();
     let routed = |id: &String| state.chat.turns.last().is_some_and(|turn| turn.servers.contains(id));
     let has_chip =
         |server: &&ServerOverview| state.chat.options.servers.contains_key(&server.id) || routed(&server.id);
@@ -98,15 +119,20 @@ fn servers(ui: &mut Ui, state: &State, actions: &mut Actions) {
     for server in chips {
         chip(ui, state, server, actions);
     }
-    if !others.is_empty() {
-        menu(&ui.add(Button::icon(Icon::Wrench, t!("pin-server"))), 260.0, |ui| {
+    menu(&ui.add(Button::icon(Icon::Wrench, t!("pin-server"))), 260.0, |ui| {
+        let has_others = !others.is_empty();
+        menu_list(ui, |ui| {
             for server in others {
                 if Row::new(wording::server(state, &server.id).0).icon(Icon::Pin).clicked(ui) {
                     choose(state, &server.id, Some(ServerChoice::Pinned), actions);
                 }
             }
         });
-    }
+        if has_others {
+            ui.separator();
+        }
+        Shortcut::Servers.show_row(ui, actions);
+    });
 }
 
 fn installations(ui: &mut Ui, state: &State) {

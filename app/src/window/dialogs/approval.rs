@@ -1,48 +1,43 @@
 //! Asks whether a tool call may run.
 
 use egui::{Align, Key, Layout, Ui};
-use levpro_runtime::{ApprovalReason, ApprovalRequest, CallId, Decision};
+use levpro_runtime::{ApprovalReason, ApprovalRequest, CallId, Command, Decision};
 use levpro_workspace::jail::Protection;
 
-use super::{Sheet, scrolling};
-use crate::window::action::{Action, Actions};
-use crate::window::state::{Approval, State};
+use super::pause::Pause;
+use super::{Sheet, other_chat, scrolling};
+use crate::window::action::Actions;
+use crate::window::state::{Pending, State};
 use crate::window::theme::{SMALL_HEADING, colors};
 use crate::window::transcript::{Arguments, describe_call, escape_invisible};
 use crate::window::widgets::{Button, Icon, banner, heading, muted};
 use crate::window::wording;
-
-/// The dialog can appear under a hand that is typing or clicking something else.
-const DEAF_SECONDS: f64 = 0.6;
 
 #[derive(Default)]
 pub(crate) struct ApprovalDialog(Option<Question>);
 
 struct Question {
     call: CallId,
-    asked_at: f64,
+    pause: Pause,
     arguments: Arguments,
 }
 
 impl ApprovalDialog {
-    pub(crate) fn show(&mut self, ui: &Ui, state: &State, approval: &Approval, actions: &mut Actions) {
+    pub(crate) fn show(
+        &mut self,
+        ui: &Ui,
+        state: &State,
+        approval: &Pending<ApprovalRequest>,
+        actions: &mut Actions,
+    ) {
         let request = &approval.request;
         self.0.take_if(|question| question.call != request.call);
-        let question = self.0.get_or_insert_with(|| {
-            ui.send_viewport_cmd(egui::ViewportCommand::RequestUserAttention(
-                egui::UserAttentionType::Informational,
-            ));
-            Question {
-                call: request.call.clone(),
-                asked_at: ui.time(),
-                arguments: Arguments::new(&request.arguments),
-            }
+        let question = self.0.get_or_insert_with(|| Question {
+            call: request.call.clone(),
+            pause: Pause::begin(ui),
+            arguments: Arguments::new(&request.arguments),
         });
-        let deaf_for = question.asked_at + DEAF_SECONDS - ui.time();
-        if deaf_for > 0.0 {
-            ui.memory_mut(|memory| memory.stop_text_input());
-            ui.request_repaint_after_secs(deaf_for as f32);
-        }
+        let listens = question.pause.is_over(ui);
 
         let shown = Sheet::new("approval", 600.0).show(ui, |ui| {
             introduce(ui, state, approval);
@@ -51,58 +46,56 @@ impl ApprovalDialog {
                 ui.colored_label(colors(ui).warning, t!("approval-more"));
             }
             ui.add_space(8.0);
-            ui.add_enabled_ui(deaf_for <= 0.0, |ui| choices(ui, state, request)).inner
+            ui.add_enabled_ui(listens, |ui| choices(ui, state, request)).inner
         });
-        let escaped = deaf_for <= 0.0 && ui.input(|input| input.key_pressed(Key::Escape));
+        let escaped = listens && ui.input(|input| input.key_pressed(Key::Escape));
         if let Some(decision) = escaped.then_some(Decision::Denied).or(shown.inner) {
-            actions.push(Action::Decide(request.call.clone(), decision));
+            actions.send(Command::Decide { call: request.call.clone(), decision });
         }
     }
 }
 
-fn introduce(ui: &mut Ui, state: &State, Approval { chat, request, .. }: &Approval) {
+fn introduce(ui: &mut Ui, state: &State, Pending { chat, request, .. }: &Pending<ApprovalRequest>) {
     let (action, _) = describe_call(&request.server, &request.tool, &request.arguments);
-    heading(ui, t!("approval-title", action = escape_invisible(&action)), SMALL_HEADING);
+    let title = match request.reason {
+        ApprovalReason::LanguageServer(_) => t!("approval-language-server"),
+        _ => t!("approval-title", action = escape_invisible(&action)),
+    };
+    heading(ui, title, SMALL_HEADING);
     let (server, tool) = (wording::server(state, &request.server).0, escape_invisible(&request.tool));
-    let chat = state
-        .summary(chat)
-        .filter(|chat| chat.id != state.chat.id)
-        .map(|chat| t!("approval-chat", name = chat.title.as_str()));
-    muted(
-        ui,
-        [t!("approval-source", server = server, tool = tool)]
-            .into_iter()
-            .chain(chat)
-            .collect::<Vec<_>>()
-            .join(" "),
-    );
+    let source = [t!("approval-source", server = server, tool = tool)];
+    muted(ui, source.into_iter().chain(other_chat(state, chat)).collect::<Vec<_>>().join(" "));
 
     let (symbol, color, protection) = protection(ui, request);
     banner(ui, symbol, color, |ui| ui.label(protection));
 }
 
 fn protection(ui: &Ui, request: &ApprovalRequest) -> (Icon, egui::Color32, String) {
+    use Protection::*;
     let colors = colors(ui);
-    match (&request.reason, &request.protection) {
+    let (safe, limited) = ((Icon::ShieldCheck, colors.success), (Icon::Shield, colors.warning));
+    let (online, exposed) = ((Icon::Globe, colors.warning), (Icon::ShieldAlert, colors.danger));
+    let is_code = request.server == "code";
+    let runs_command = matches!(request.tool.as_str(), "run_command" | "job");
+    let ((icon, color), text) = match (&request.reason, &request.protection) {
         (ApprovalReason::ObeyedFile(file), _) => {
-            (Icon::TriangleAlert, colors.warning, t!("protection-obeyed", file = escape_invisible(file)))
+            ((Icon::TriangleAlert, colors.warning), t!("protection-obeyed", file = escape_invisible(file)))
         }
-        (_, Some(Protection::Full | Protection::Reduced | Protection::SandboxExec))
-            if request.tool == "install_library" =>
-        {
-            (Icon::Globe, colors.warning, t!("protection-install"))
+        (_, Some(Unavailable)) => (exposed, t!("protection-unavailable")),
+        (_, Some(NotIsolated)) => (exposed, t!("protection-none")),
+        (ApprovalReason::Network, _) => (online, t!("protection-network")),
+        (ApprovalReason::LanguageServer(command), _) => {
+            (limited, t!("protection-language-server", command = escape_invisible(command)))
         }
-        (_, Some(Protection::Full | Protection::SandboxExec)) => {
-            (Icon::ShieldCheck, colors.success, t!("protection-full"))
-        }
-        (_, Some(Protection::Reduced)) => (Icon::Shield, colors.warning, t!("protection-reduced")),
-        (_, Some(Protection::Unavailable)) => {
-            (Icon::ShieldAlert, colors.danger, t!("protection-unavailable"))
-        }
-        (_, Some(Protection::NotIsolated) | None) => {
-            (Icon::ShieldAlert, colors.danger, t!("protection-none"))
-        }
-    }
+        _ if is_code && !runs_command => (safe, t!("protection-edit")),
+        (_, None) => (exposed, t!("protection-none")),
+        (_, Some(Reduced)) if is_code => (limited, t!("protection-command-reduced")),
+        _ if is_code => (limited, t!("protection-command")),
+        _ if request.tool == "install_library" => (online, t!("protection-install")),
+        (_, Some(Reduced)) => (limited, t!("protection-reduced")),
+        (_, Some(Full | SandboxExec)) => (safe, t!("protection-full")),
+    };
+    (icon, color, text)
 }
 
 /// Deny comes first, so that it is the first that Tab reaches.
@@ -118,7 +111,9 @@ fn choices(ui: &mut Ui, state: &State, request: &ApprovalRequest) -> Option<Deci
     ui.horizontal(|ui| {
         offer(ui, Button::new(t!("deny")), Decision::Denied);
         ui.with_layout(Layout::right_to_left(Align::Min), |ui| {
-            offer(ui, Button::new(t!("allow-once")).primary(), Decision::Once);
+            let is_remembered = matches!(request.reason, ApprovalReason::LanguageServer(_));
+            let allow = if is_remembered { t!("allow-in-project") } else { t!("allow-once") };
+            offer(ui, Button::new(allow).primary(), Decision::Once);
             if request.reason == ApprovalReason::Server {
                 let about = t!("allow-always-about", server = wording::server(state, &request.server).0);
                 offer(ui, Button::new(t!("allow-always")), Decision::Always).on_hover_text(about);

@@ -11,12 +11,13 @@ use crate::window::action::Actions;
 use crate::window::state::State;
 use crate::window::theme::SMALL_HEADING;
 use crate::window::widgets::{Button, heading};
-use crate::window::wording::{file_name, size};
+use crate::window::wording::{file_name, server, size};
 
 pub(crate) enum Confirmation {
     DeleteChat(ChatId),
     RemoveProject(PathBuf),
     RemoveModel(InstalledModel),
+    RemoveServer(String),
     OpenHome(PathBuf),
 }
 
@@ -52,6 +53,12 @@ impl Confirmation {
                     Command::RemoveModel(model.id.clone()),
                 )
             }
+            Self::RemoveServer(id) => (
+                t!("remove-server-named", name = server(state, id).0),
+                t!("remove-server-about"),
+                t!("remove"),
+                Command::RemoveServer(id.clone()),
+            ),
             Self::OpenHome(path) => {
                 let consequence = t!("open-home-about", path = path.display().to_string());
                 (

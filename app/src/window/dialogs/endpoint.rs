@@ -8,7 +8,7 @@ use crate::window::action::Actions;
 use crate::window::problem;
 use crate::window::state::State;
 use crate::window::theme::SMALL_HEADING;
-use crate::window::widgets::{Button, Field, caption, heading, muted};
+use crate::window::widgets::{Button, Field, heading, label_above, muted};
 
 #[derive(Default)]
 pub(crate) struct EndpointForm {
@@ -42,18 +42,15 @@ impl EndpointForm {
             None => drop(muted(ui, t!("endpoint-about"))),
         }
         ui.spacing_mut().item_spacing.y = 4.0;
-        let label = |ui: &mut Ui, name: String| {
-            ui.add_space(6.0);
-            caption(ui, &name);
-            name
-        };
-        let mut entered = Field::line(&mut self.url, label(ui, t!("endpoint-url")))
+
+        let mut entered = Field::line(&mut self.url, label_above(ui, t!("endpoint-url")))
             .hint("http://localhost:11434/v1")
             .prompt(ui);
-        let model =
-            Field::line(&mut self.model, label(ui, t!("endpoint-model"))).hint(t!("endpoint-model-hint"));
+        let model = Field::line(&mut self.model, label_above(ui, t!("endpoint-model")))
+            .hint(t!("endpoint-model-hint"));
         entered |= Field::entered(&ui.add(model));
-        let key = Field::line(&mut self.key, label(ui, t!("endpoint-key"))).hint(t!("optional")).masked();
+        let key =
+            Field::line(&mut self.key, label_above(ui, t!("endpoint-key"))).hint(t!("optional")).masked();
         entered |= Field::entered(&ui.add(key));
         ui.add_space(4.0);
 

@@ -3,19 +3,33 @@
 mod approval;
 mod confirmation;
 mod endpoint;
+mod form;
+mod import;
 mod instructions;
+mod material;
 mod palette;
 mod path;
+mod pause;
+mod question;
+mod server;
+mod viewer;
 
 use egui::{Align2, Color32, Frame, Id, Modal, ScrollArea, Ui};
-use levpro_runtime::{ChatId, Command, Problem};
+use levpro_runtime::{ChatId, Command, Event, Material, Problem};
 
 pub(crate) use self::approval::ApprovalDialog;
 pub(crate) use self::confirmation::Confirmation;
 pub(crate) use self::endpoint::EndpointForm;
+use self::import::Importer;
+pub(crate) use self::import::find_installed;
 pub(crate) use self::instructions::InstructionsEditor;
+use self::material::Fetch;
+pub(crate) use self::material::{PromptForm, ResourcePicker};
 use self::palette::Palette;
 pub(crate) use self::path::PathPrompt;
+pub(crate) use self::question::QuestionDialog;
+pub(crate) use self::server::ServerEditor;
+pub(crate) use self::viewer::Viewer;
 use super::action::Actions;
 use super::settings::{Page, Settings};
 use super::state::State;
@@ -30,6 +44,11 @@ pub(crate) enum Dialog {
     Confirm(Confirmation),
     Rename { chat: ChatId, title: String },
     Instructions(InstructionsEditor),
+    Server(Box<ServerEditor>),
+    Import(Importer),
+    Prompt(Box<PromptForm>),
+    Resources(ResourcePicker),
+    Viewer(Box<Viewer>),
 }
 
 impl Dialog {
@@ -48,8 +67,35 @@ impl Dialog {
             Self::Instructions(editor) => editor.take_problem(problem),
             Self::Endpoint(form) => form.take_problem(problem),
             Self::Settings(settings) => settings.take_problem(problem),
+            Self::Import(importer) => importer.take_problem(problem),
+            Self::Viewer(viewer) => viewer.take_problem(problem),
             _ => false,
         }
+    }
+
+    /// The answer to what the dialog asked for. Any other is for one that has been closed.
+    pub(crate) fn take_event(&mut self, event: Event) {
+        match (self, event) {
+            (Self::Import(importer), Event::ImportsFound(preview)) => importer.note_preview(preview),
+            (Self::Resources(picker), Event::Resources { server, resources }) => {
+                picker.note_list(&server, resources)
+            }
+            (Self::Viewer(viewer), Event::FileRead { path, text }) => viewer.note_text(&path, &text),
+            _ => {}
+        }
+    }
+
+    /// Returns the material if the dialog was waiting for it. It shows a failure itself.
+    pub(crate) fn end_fetch(&mut self, outcome: Result<Material, Problem>) -> Option<Material> {
+        let fetch = match self {
+            Self::Prompt(form) => &mut form.fetch,
+            Self::Resources(picker) => &mut picker.fetch,
+            _ => return None,
+        };
+        if *fetch != Fetch::Waiting {
+            return None;
+        }
+        outcome.map_err(|problem| *fetch = Fetch::Failed(problem)).ok()
     }
 
     /// Returns whether it is finished.
@@ -62,6 +108,11 @@ impl Dialog {
             Self::Rename { .. } => Sheet::new("rename", 440.0),
             Self::Endpoint(_) => Sheet { holds_writing: true, ..Sheet::new("endpoint", 480.0) },
             Self::Instructions(_) => Sheet { holds_writing: true, ..Sheet::new("instructions", 640.0) },
+            Self::Server(_) => Sheet { holds_writing: true, ..Sheet::new("server", 560.0) },
+            Self::Import(_) => Sheet { holds_writing: true, ..Sheet::new("import", 640.0) },
+            Self::Prompt(_) => Sheet { holds_writing: true, ..Sheet::new("prompt", 480.0) },
+            Self::Resources(_) => Sheet::new("resources", 560.0),
+            Self::Viewer(_) => Sheet::new("viewer", 860.0),
         };
         let shown = sheet.show(ui, |ui| match self {
             Self::Settings(settings) => settings.show(ui, state, actions),
@@ -71,6 +122,11 @@ impl Dialog {
             Self::Confirm(confirmation) => confirmation.show(ui, state, actions),
             Self::Rename { chat, title } => rename(ui, chat, title, actions),
             Self::Instructions(editor) => editor.show(ui, actions),
+            Self::Server(editor) => editor.show(ui, actions),
+            Self::Import(importer) => importer.show(ui, state, actions),
+            Self::Prompt(form) => form.show(ui, actions),
+            Self::Resources(picker) => picker.show(ui, state, actions),
+            Self::Viewer(viewer) => viewer.show(ui, actions),
         });
         let stray_click = sheet.holds_writing && shown.backdrop_response.clicked();
         shown.inner || (shown.should_close() && !stray_click)
@@ -142,6 +198,12 @@ impl Verdict {
         }
         self != Self::Pending
     }
+}
+
+/// Names the chat that a question comes from, unless it is the open one.
+fn other_chat(state: &State, chat: &ChatId) -> Option<String> {
+    let other = state.summary(chat).filter(|chat| chat.id != state.chat.id)?;
+    Some(t!("approval-chat", name = other.title.as_str()))
 }
 
 fn rename(ui: &mut Ui, chat: &ChatId, title: &mut String, actions: &mut Actions) -> bool {

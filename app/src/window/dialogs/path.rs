@@ -53,6 +53,7 @@ impl PathPrompt {
             }
             Purpose::Relocate(from) => (t!("where-is", name = file_name(from)), t!("open")),
             Purpose::Attach => (t!("attach"), t!("attach-verb")),
+            Purpose::ImportServers => (t!("import-title"), t!("open")),
             Purpose::ModelFile => (t!("model-file"), t!("use-model")),
             Purpose::Export { .. } | Purpose::SaveCopy(_) => (t!("save-as"), t!("save")),
         };
@@ -107,7 +108,7 @@ fn recent_folders(ui: &mut Ui, state: &State) -> Option<PathBuf> {
 }
 
 /// Takes a path as people paste it: in quotes, from `~`, or relative to the home folder.
-fn understand(typed: &str, home: Option<&Path>) -> PathBuf {
+pub(super) fn understand(typed: &str, home: Option<&Path>) -> PathBuf {
     let path = Path::new(typed.trim().trim_matches(['"', '\'']));
     home.map_or(path.to_owned(), |home| home.join(path.strip_prefix("~").unwrap_or(path)))
 }

@@ -2,15 +2,12 @@
 
 use std::sync::Arc;
 
-use egui::text::{CharIndex, LayoutJob};
-use egui::{
-    Align, Align2, CursorIcon, FontId, Frame, Galley, Margin, OpenUrl, Rect, Role, Sense, Stroke, TextFormat,
-    Ui, WidgetInfo, pos2, vec2,
-};
+use egui::text::LayoutJob;
+use egui::{Align, Align2, FontId, Frame, Galley, Margin, OpenUrl, Rect, Stroke, TextFormat, Ui, vec2};
 
 use super::{Block, Item, Script, Span, Style, table};
 use crate::window::theme::{Colors, HEADING, PROSE, PROSE_LINE, SMALL_HEADING, colors, regular, semibold};
-use crate::window::widgets::{Icon, mark_focus, paint_icon, selectable};
+use crate::window::widgets::{Icon, link, paint_icon, selectable};
 
 #[derive(Clone, Copy)]
 pub(super) struct Face {
@@ -116,30 +113,11 @@ pub(super) fn text(ui: &mut Ui, spans: &[Span], galley: Arc<Galley>) {
     let mut start = 0;
     for span in spans {
         let end = start + span.text.chars().count();
-        if let Some(url) = &span.style.link {
-            for (part, rect) in rects_of(&galley, start, end).enumerate() {
-                let sense = if part == 0 { Sense::click() } else { Sense::CLICK };
-                let rect = rect.translate(whole.rect.min.to_vec2());
-                let link = ui.interact(rect, whole.id.with((start, part)), sense);
-                link.widget_info(|| WidgetInfo::labeled(Role::Link, true, &span.text));
-                mark_focus(ui, &link);
-                if link.on_hover_cursor(CursorIcon::PointingHand).on_hover_text(url).clicked() {
-                    ui.open_url(OpenUrl::new_tab(url));
-                }
-            }
+        if let Some(url) = &span.style.link
+            && link(ui, (&whole, &galley), start..end, &span.text, url)
+        {
+            ui.open_url(OpenUrl::new_tab(url));
         }
         start = end;
     }
-}
-
-/// Where the characters `start..end` lie, row by row.
-fn rects_of(galley: &Galley, start: usize, end: usize) -> impl Iterator<Item = Rect> {
-    let mut next_row = 0;
-    galley.rows.iter().filter_map(move |row| {
-        let first = next_row;
-        next_row += row.char_count_including_newline().0;
-        let x = |index: usize| row.pos.x + row.x_offset(CharIndex(index.saturating_sub(first)));
-        (start < next_row && first < end)
-            .then(|| Rect::from_min_max(pos2(x(start), row.min_y()), pos2(x(end), row.max_y())))
-    })
 }

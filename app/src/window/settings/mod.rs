@@ -4,6 +4,7 @@ mod agents;
 pub(crate) mod downloads;
 mod general;
 mod generation;
+mod grants;
 pub(crate) mod models;
 mod servers;
 
@@ -16,6 +17,9 @@ use super::theme::{DIALOG_RADIUS, SMALL_HEADING, colors};
 use super::widgets::{Button, Icon, Row, caption, heading, strong, trailing};
 
 const NAVIGATION_WIDTH: f32 = 164.0;
+/// In a narrower dialog, as under a high zoom, the pages are named by their icons alone.
+const NARROW: f32 = 580.0;
+const ICONS_WIDTH: f32 = 48.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Page {
@@ -49,8 +53,8 @@ pub(crate) struct Settings {
     hub: downloads::HubSearch,
     sampling: Option<generation::Sampling>,
     instructions: Option<String>,
-    /// The server whose log is shown.
-    log: Option<String>,
+    allowed_commands: Option<String>,
+    servers: servers::ServersPage,
 }
 
 impl Settings {
@@ -61,8 +65,13 @@ impl Settings {
             hub: Default::default(),
             sampling: None,
             instructions: None,
-            log: None,
+            allowed_commands: None,
+            servers: Default::default(),
         }
+    }
+
+    pub(crate) fn reveal_server(&mut self, id: String) {
+        self.servers.to_reveal = Some(id);
     }
 
     pub(crate) fn take_problem(&mut self, problem: &Problem) -> bool {
@@ -73,10 +82,12 @@ impl Settings {
     pub(crate) fn show(&mut self, ui: &mut Ui, state: &State, actions: &mut Actions) -> bool {
         let height = (ui.content_rect().height() - 32.0).min(600.0);
         let (_, whole) = ui.allocate_space(vec2(ui.available_width(), height));
-        let (side, main) = whole.split_left_right_at_x(whole.left() + NAVIGATION_WIDTH);
+        let is_narrow = whole.width() < NARROW;
+        let (side, main) = whole
+            .split_left_right_at_x(whole.left() + if is_narrow { ICONS_WIDTH } else { NAVIGATION_WIDTH });
         let corners = egui::CornerRadius { ne: 0, se: 0, ..(DIALOG_RADIUS - 1).into() };
         ui.painter().rect_filled(side, corners, colors(ui).sidebar);
-        self.show_navigation(&mut ui.new_child(UiBuilder::new().max_rect(side.shrink(8.0))));
+        self.show_navigation(&mut ui.new_child(UiBuilder::new().max_rect(side.shrink(8.0))), is_narrow);
 
         let ui = &mut ui.new_child(UiBuilder::new().max_rect(main.with_max_y(main.bottom() - 8.0)));
         let header = |ui: &mut Ui| {
@@ -95,17 +106,19 @@ impl Settings {
                 Page::General => general::show(ui, state, &mut self.context7_key, actions),
                 Page::Models => models::show(ui, state, &mut self.hub, actions),
                 Page::Generation => generation::show(ui, state, &mut self.sampling, actions),
-                Page::Servers => servers::show(ui, state, &mut self.log, actions),
-                Page::Grants => servers::show_grants(ui, state, actions),
+                Page::Servers => self.servers.show(ui, state, actions),
+                Page::Grants => grants::show(ui, state, &mut self.allowed_commands, actions),
                 Page::Agents => agents::show(ui, state, &mut self.instructions, actions),
             }
         });
         closed
     }
 
-    fn show_navigation(&mut self, ui: &mut Ui) {
+    fn show_navigation(&mut self, ui: &mut Ui, is_narrow: bool) {
         ui.spacing_mut().item_spacing.y = 2.0;
-        Frame::new().inner_margin(Margin::symmetric(8, 10)).show(ui, |ui| caption(ui, t!("settings")));
+        if !is_narrow {
+            Frame::new().inner_margin(Margin::symmetric(8, 10)).show(ui, |ui| caption(ui, t!("settings")));
+        }
         for page in Page::ALL {
             let (icon, name) = page.face();
             if Row::new(name).icon(icon).selected(page == self.page).clicked(ui) {

@@ -37,6 +37,18 @@ pub(crate) fn describe_call(server: &str, tool: &str, arguments: &Value) -> (Str
         ("code-sandbox", "lint_errors") => (t!("tool-lint"), text("path")),
         ("code-sandbox", "create_env") => (t!("tool-create-env"), String::new()),
         ("code-sandbox", "env_status") => (t!("tool-env-status"), String::new()),
+        ("code", "grep") => (t!("tool-grep"), text("pattern")),
+        ("code", "outline") => (t!("tool-outline"), text("path")),
+        ("code", "find_symbol") => (t!("tool-definition"), text("name")),
+        ("code", "find_references") => (t!("tool-references"), text("name")),
+        ("code", "diagnostics") => (t!("tool-lint"), text("path")),
+        ("code", "language_servers") => (t!("tool-language-servers"), String::new()),
+        ("code", "replace_lines") => (t!("tool-edit"), text("path")),
+        ("code", "rename_symbol") => (t!("tool-rename"), format!("{} → {}", text("name"), text("new_name"))),
+        ("code", "undo_edit") => (t!("tool-undo"), text("path")),
+        ("code", "redo_edit") => (t!("tool-redo"), text("path")),
+        ("code", "run_command") => (t!("tool-command"), text("command")),
+        ("code", "job") => (t!("tool-job"), text("action")),
         ("context7", "resolve-library-id") => (t!("tool-find-library"), text("libraryName")),
         ("context7", "query-docs") => (t!("tool-docs"), text("query")),
         _ => (tool.replace(['_', '-'], " "), server.to_owned()),
@@ -79,7 +91,9 @@ impl Arguments {
             let language = match key {
                 "code" => code_language(arguments),
                 "command" => "sh".to_owned(),
-                "content" => extension.unwrap_or_default().to_string_lossy().into_owned(),
+                "content" | "text" if extension.is_some() => {
+                    extension.unwrap_or_default().to_string_lossy().into_owned()
+                }
                 _ if text.contains('\n') => String::new(),
                 _ => return Shown::Line(text),
             };

@@ -3,6 +3,7 @@
 mod arguments;
 mod changes;
 mod message;
+mod output;
 mod tool_card;
 mod turn;
 

@@ -3,25 +3,27 @@
 use std::path::Path;
 
 use egui::{Frame, Margin, ScrollArea, Ui};
-use levpro_runtime::{Call, CallResult, CallStatus};
-use serde_json::Value;
+use levpro_runtime::{Call, CallProgress, CallStatus};
 
-use super::arguments::{Arguments, describe_call, outline};
+use super::arguments::{Arguments, describe_call};
+use super::output::Output;
 use crate::window::action::Actions;
 use crate::window::desktop::{Purpose, Request};
 use crate::window::dialogs::Dialog;
 use crate::window::settings::Page;
-use crate::window::state::State;
+use crate::window::state::{Running, State};
 use crate::window::theme::colors;
-use crate::window::widgets::{Button, Code, Icon, Picture, Row, caption, card, diff, icon, trailing};
+use crate::window::widgets::{Button, Code, Icon, Picture, Row, caption, card, icon, progress_bar, trailing};
 use crate::window::wording;
+
+const LIVE_LINES: usize = 8;
 
 #[derive(Default)]
 pub(super) struct ToolCard {
     /// Missing until the user chooses.
     unfolded: Option<bool>,
     arguments: Option<Arguments>,
-    output: Option<Code>,
+    output: Option<Output>,
     pictures: Vec<Picture>,
 }
 
@@ -30,7 +32,7 @@ impl ToolCard {
         &mut self,
         ui: &mut Ui,
         call: &Call,
-        turn_runs: bool,
+        running: Option<&Running>,
         state: &State,
         actions: &mut Actions,
     ) {
@@ -39,12 +41,16 @@ impl ToolCard {
             self.unfolded.unwrap_or(matches!(status, Some(CallStatus::Failed | CallStatus::Refused)));
         card(ui, 2, |ui| {
             ui.spacing_mut().item_spacing.y = 0.0;
-            if summary(ui, call, turn_runs, state).unfolded(unfolded).clicked(ui) {
+            if summary(ui, call, running.is_some(), state).unfolded(unfolded).clicked(ui) {
                 self.unfolded = Some(!unfolded);
             }
+            let body = Frame::new().inner_margin(Margin { top: 4, ..Margin::same(8) });
             if unfolded {
-                let details = Frame::new().inner_margin(Margin { top: 4, ..Margin::same(8) });
-                details.show(ui, |ui| self.show_details(ui, call, actions));
+                body.show(ui, |ui| self.show_details(ui, call, actions));
+            }
+            let progress = running.and_then(|running| running.progress.as_ref());
+            if let Some((_, progress)) = progress.filter(|(id, _)| *id == call.id && call.result.is_none()) {
+                body.show(ui, |ui| show_progress(ui, call, progress));
             }
         });
         if let Some(result) = &call.result {
@@ -57,17 +63,18 @@ impl ToolCard {
 
     fn show_details(&mut self, ui: &mut Ui, call: &Call, actions: &mut Actions) {
         ui.spacing_mut().item_spacing.y = 6.0;
-        let shown_diff = call.result.as_ref().filter(|result| is_diff(call, result));
-        if let Some(result) = shown_diff {
-            diff(ui, &result.text);
-        } else {
+        let output =
+            call.result.as_ref().map(|result| self.output.get_or_insert_with(|| Output::new(call, result)));
+        let shows_arguments = !output.as_ref().is_some_and(|output| output.replaces_arguments());
+        if shows_arguments {
             let arguments = self.arguments.get_or_insert_with(|| Arguments::new(&call.arguments));
             capped(ui, "arguments", |ui| arguments.show(ui));
-            if let Some(result) = call.result.as_ref().filter(|result| !result.text.trim().is_empty()) {
+        }
+        if let Some(output) = output.filter(|output| !output.is_empty()) {
+            if shows_arguments {
                 caption(ui, t!("tool-result"));
-                let output = self.output.get_or_insert_with(|| readable(&result.text));
-                capped(ui, "result", |ui| output.show_wrapped(ui));
             }
+            capped(ui, "result", |ui| output.show(ui, actions));
         }
         caption(ui, format!("{} · {}", call.server, call.tool));
         let failed = call.result.as_ref().is_some_and(|result| result.status == CallStatus::Failed);
@@ -84,9 +91,9 @@ fn summary(ui: &Ui, call: &Call, turn_runs: bool, state: &State) -> Row {
     let colors = colors(ui);
     let (action, subject) = describe_call(&call.server, &call.tool, &call.arguments);
     let row = Row::new(action).detail(subject);
-    let is_waiting = state.approvals.iter().any(|approval| approval.request.call == call.id);
+
     let (symbol, color, note) = match call.result.as_ref().map(|result| (result.status, result.duration_ms)) {
-        None if is_waiting => (Icon::ShieldAlert, colors.warning, t!("call-waiting")),
+        None if state.waits_for_user(&call.id) => (Icon::ShieldAlert, colors.warning, t!("call-waiting")),
         None if turn_runs => return row.busy(true),
         None | Some((CallStatus::Cancelled, _)) => (Icon::Ban, colors.muted, t!("call-cancelled")),
         Some((CallStatus::Succeeded, time)) => (Icon::CircleCheck, colors.success, wording::duration(time)),
@@ -99,16 +106,19 @@ fn summary(ui: &Ui, call: &Call, turn_runs: bool, state: &State) -> Row {
     row.icon(symbol).icon_color(color).note(note)
 }
 
-/// The diff that an edit answers with says all that its arguments do.
-fn is_diff(call: &Call, result: &CallResult) -> bool {
-    let edits = matches!(call.tool.as_str(), "edit_file" | "replace_lines");
-    edits && result.status == CallStatus::Succeeded && result.text.lines().any(|line| line.starts_with("@@ "))
-}
-
-fn readable(output: &str) -> Code {
-    match serde_json::from_str(output) {
-        Ok(value @ (Value::Array(_) | Value::Object(_))) => Code::whole("", &outline(&value)),
-        _ => Code::whole("", output.trim_end()),
+/// A program's latest lines, or a server's message and how far it has come.
+fn show_progress(ui: &mut Ui, call: &Call, progress: &CallProgress) {
+    ui.spacing_mut().item_spacing.y = 6.0;
+    let message = progress.message.as_deref().unwrap_or_default();
+    match message.trim() {
+        "" => {}
+        text if call.server == "code" || text.contains('\n') => {
+            Code::tail(message, LIVE_LINES).show_wrapped(ui)
+        }
+        text => drop(caption(ui, text)),
+    }
+    if let Some(total) = progress.total.filter(|total| *total > 0.0) {
+        progress_bar(ui, &t!("call-progress"), (progress.done / total) as f32);
     }
 }
 

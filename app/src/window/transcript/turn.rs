@@ -49,7 +49,7 @@ impl TurnView {
                     reasoning(ui, text, is_growing, self.unfolded_reasoning.entry(index).or_default())
                 }
                 Entry::Call(call) => {
-                    self.cards.entry(index).or_default().show(ui, call, running.is_some(), state, actions)
+                    self.cards.entry(index).or_default().show(ui, call, running, state, actions)
                 }
                 Entry::Notice(notice) => note(ui, Icon::Info, wording::notice(notice)),
                 Entry::Error(error) => problem::show(ui, error, remedy(error, turn, is_last), actions),

@@ -3,12 +3,12 @@
 use std::task::Poll;
 
 use egui::text::LayoutJob;
-use egui::{Frame, Margin, Ui};
+use egui::{Frame, Margin, Rect, Ui, vec2};
 
 use super::highlight::{Highlighter, Token};
-use super::{caption, copy_button, selectable, sideways, trailing};
+use super::{caption, code_frame, copy_button, selectable, sideways, trailing};
 use crate::window::background::Job;
-use crate::window::theme::{CARD_RADIUS, CONTROL_RADIUS, code_format, colors};
+use crate::window::theme::{CARD_RADIUS, CODE_LINE, code_format, colors};
 
 type Runs = Vec<(usize, Token)>;
 
@@ -38,6 +38,13 @@ impl Code {
 
     pub(crate) fn whole(language: &str, text: &str) -> Self {
         Self::growing(language, format!("{}\n", text.strip_suffix('\n').unwrap_or(text)))
+    }
+
+    /// The end of a program's output.
+    pub(crate) fn tail(output: &str, lines: usize) -> Self {
+        let output = output.trim_end();
+        let start = output.rmatch_indices('\n').nth(lines - 1).map_or(0, |(at, _)| at + 1);
+        Self::whole("", &output[start..])
     }
 
     pub(crate) fn text(&self) -> &str {
@@ -71,11 +78,25 @@ impl Code {
 
     /// Long lines wrap, so that nothing can hide beyond the edge.
     pub(crate) fn show_wrapped(&mut self, ui: &mut Ui) {
-        let frame = Frame::new().fill(colors(ui).card).corner_radius(CONTROL_RADIUS);
-        frame.inner_margin(Margin::symmetric(12, 8)).show(ui, |ui| {
-            ui.take_available_width();
-            self.show_text(ui, ui.available_width());
+        code_frame(ui, |ui| self.show_text(ui, ui.available_width()));
+    }
+
+    /// With its lines numbered from `first`. Returns where the `marked` one lies.
+    pub(crate) fn show_numbered(&mut self, ui: &mut Ui, first: usize, marked: usize) -> Rect {
+        let colors = colors(ui);
+        let top = ui.cursor().top() + (marked - first) as f32 * CODE_LINE;
+        let band = Rect::from_x_y_ranges(ui.max_rect().x_range(), top..=top + CODE_LINE);
+        ui.painter().rect_filled(band, 4, colors.tint(colors.accent));
+        let numbers: Vec<_> =
+            (first..).zip(self.text().split('\n')).map(|(number, _)| format!("{number:>5}")).collect();
+        ui.horizontal_top(|ui| {
+            let numbers = LayoutJob::single_section(numbers.join("\n"), code_format(colors.muted));
+            let numbers = ui.painter().layout_job(numbers);
+            let (_, gutter) = ui.allocate_space(numbers.size() + vec2(8.0, 0.0));
+            ui.painter().galley(gutter.min, numbers, colors.muted);
+            sideways(ui).auto_shrink([false, true]).show(ui, |ui| self.show_text(ui, f32::INFINITY));
         });
+        band
     }
 
     fn show_text(&mut self, ui: &mut Ui, width: f32) {

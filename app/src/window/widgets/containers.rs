@@ -5,8 +5,8 @@ use egui::{
     Align, Color32, Frame, Layout, Margin, Popup, Rect, Response, ScrollArea, Stroke, Ui, UiBuilder, vec2,
 };
 
-use super::{Icon, caption, icon};
-use crate::window::theme::{CARD_RADIUS, CONTROL_HEIGHT, colors};
+use super::{Icon, Row, caption, icon};
+use crate::window::theme::{CARD_RADIUS, CONTROL_HEIGHT, CONTROL_RADIUS, colors};
 
 /// A part of the window at a fixed place. Nothing is painted outside it.
 pub(crate) fn region(ui: &mut Ui, name: &str, rect: Rect) -> Ui {
@@ -103,6 +103,20 @@ pub(crate) fn menu(button: &Response, width: f32, contents: impl FnOnce(&mut Ui)
     Popup::menu(button).gap(4.0).width(width).layout(Layout::top_down(Align::Min)).show(|ui| {
         ui.set_width(width);
         ui.spacing_mut().item_spacing.y = 0.0;
+        contents(ui);
+    });
+}
+
+/// The part of a menu that has a row for each of any number of things.
+pub(crate) fn menu_list(ui: &mut Ui, rows: impl FnOnce(&mut Ui)) {
+    ScrollArea::vertical().max_height(8.5 * Row::HEIGHT).show(ui, rows);
+}
+
+/// What wrapped code lies in.
+pub(crate) fn code_frame(ui: &mut Ui, contents: impl FnOnce(&mut Ui)) {
+    let frame = Frame::new().fill(colors(ui).card).corner_radius(CONTROL_RADIUS);
+    frame.inner_margin(Margin::symmetric(12, 8)).show(ui, |ui| {
+        ui.take_available_width();
         contents(ui);
     });
 }

@@ -1,11 +1,14 @@
 //! Fields, switches and segmented choices.
 
+use std::fmt::Debug;
+use std::hash::Hash;
+
 use egui::{
     Frame, Id, Key, Margin, Response, RichText, Role, Sense, Stroke, StrokeKind, TextEdit, Ui, Widget,
     WidgetInfo, pos2, vec2,
 };
 
-use super::{Button, Icon, mark_focus, one_line};
+use super::{Button, Icon, caption, mark_focus, one_line};
 use crate::window::theme::{CONTROL, CONTROL_HEIGHT, CONTROL_RADIUS, colors, icon_font, regular};
 
 #[must_use]
@@ -28,7 +31,23 @@ impl<'a> Field<'a> {
     }
 
     fn new(is_filled: bool, edit: TextEdit<'a>, name: String) -> Self {
-        Self { edit, id: Id::unique(("field", &name)), name, width: f32::INFINITY, is_filled }
+        Self { edit, id: Self::id_of(&name), name, width: f32::INFINITY, is_filled }
+    }
+
+    /// Tells it apart from the others, where its name comes from outside and may not.
+    pub(crate) fn id_salt(self, salt: impl Hash + Debug) -> Self {
+        Self { id: Self::id_of(salt), ..self }
+    }
+
+    fn id_of(name: impl Hash + Debug) -> Id {
+        Id::unique(("field", name))
+    }
+
+    /// Gives the keyboard to the field with this name or salt, if nothing has it.
+    pub(crate) fn focus_if_free(ui: &Ui, name: &str) {
+        if ui.memory(|memory| memory.focused().is_none()) && !ui.input(|input| input.pointer.any_down()) {
+            ui.memory_mut(|memory| memory.request_focus(Self::id_of(name)));
+        }
     }
 
     pub(crate) fn hint(self, hint: impl Into<String>) -> Self {
@@ -89,6 +108,13 @@ impl Widget for Field<'_> {
         }
         response.accessible_name(self.name)
     }
+}
+
+/// Shows a field's name, and hands it on to the field.
+pub(crate) fn label_above(ui: &mut Ui, name: String) -> String {
+    ui.add_space(6.0);
+    caption(ui, &name);
+    name
 }
 
 /// Returns whether it was flipped.

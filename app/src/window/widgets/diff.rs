@@ -1,10 +1,10 @@
 //! A unified diff in colour.
 
 use egui::text::LayoutJob;
-use egui::{Frame, Margin, Rect, Ui};
+use egui::{Rect, Ui};
 
-use super::selectable;
-use crate::window::theme::{CONTROL_RADIUS, code_format, colors};
+use super::{code_frame, selectable};
+use crate::window::theme::{code_format, colors};
 
 /// The hunks, without the file headers before them. Text with no hunk header is all hunk.
 fn hunks(diff: &str) -> impl Iterator<Item = &str> {
@@ -13,10 +13,8 @@ fn hunks(diff: &str) -> impl Iterator<Item = &str> {
 }
 
 pub(crate) fn diff(ui: &mut Ui, diff: &str) {
-    const MARGIN: Margin = Margin::symmetric(12, 8);
-    let colors = colors(ui);
-    Frame::new().fill(colors.card).corner_radius(CONTROL_RADIUS).inner_margin(MARGIN).show(ui, |ui| {
-        ui.take_available_width();
+    let (colors, across) = (colors(ui), ui.available_rect_before_wrap().x_range());
+    code_frame(ui, |ui| {
         let mut job = LayoutJob::default();
         job.wrap.max_width = ui.available_width();
         let mut tints = Vec::new();
@@ -35,7 +33,7 @@ pub(crate) fn diff(ui: &mut Ui, diff: &str) {
         }
 
         let galley = ui.painter().layout_job(job);
-        let (across, top) = (ui.max_rect().x_range().expand(MARGIN.leftf()), ui.cursor().top());
+        let top = ui.cursor().top();
         let mut line = 0;
         for row in &galley.rows {
             if let Some(Some(tint)) = tints.get(line) {

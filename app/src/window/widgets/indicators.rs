@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use egui::{Color32, Pos2, Response, Role, Sense, Stroke, Ui, Vec2, WidgetInfo, vec2};
 
-use super::one_line;
+use super::{muted, one_line};
 use crate::window::theme::{CAPTION, colors, regular};
 
 /// `start` and `length` are in turns, clockwise from the top.
@@ -26,6 +26,13 @@ pub(crate) fn paint_spinner(ui: &Ui, center: Pos2) {
 pub(crate) fn spinner(ui: &mut Ui) {
     let (_, rect) = ui.allocate_space(Vec2::splat(16.0));
     paint_spinner(ui, rect.center());
+}
+
+pub(crate) fn waiting(ui: &mut Ui, text: String) {
+    ui.horizontal(|ui| {
+        spinner(ui);
+        muted(ui, text);
+    });
 }
 
 pub(crate) fn ring(ui: &mut Ui, fraction: f32, color: Color32) -> Response {

@@ -14,16 +14,17 @@ mod text;
 pub(crate) use button::{Button, copy_button};
 pub(crate) use code::Code;
 pub(crate) use containers::{
-    banner, card, centered_column, list_item, menu, outdented, region, sideways, trailing,
+    banner, card, centered_column, code_frame, list_item, menu, menu_list, outdented, region, sideways,
+    trailing,
 };
-pub(crate) use controls::{Field, segmented, switch};
+pub(crate) use controls::{Field, label_above, segmented, switch};
 pub(crate) use diff::diff;
-pub(crate) use indicators::{badge, paint_spinner, progress_bar, ring, spinner};
+pub(crate) use indicators::{badge, paint_spinner, progress_bar, ring, spinner, waiting};
 pub(crate) use lucide_icons::Icon;
 pub(crate) use picture::{Picture, logo};
 pub(crate) use row::Row;
 pub(crate) use text::{
-    caption, heading, icon, muted, one_line, paint_icon, selectable, selectable_text, strong,
+    caption, heading, icon, link, muted, one_line, paint_icon, selectable, selectable_text, strong,
 };
 
 use egui::{Response, Stroke, StrokeKind, Ui};

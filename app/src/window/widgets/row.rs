@@ -15,6 +15,7 @@ pub(crate) struct Row {
     detail: String,
     note: String,
     end_icon: Option<Icon>,
+    ticked: Option<bool>,
     selected: bool,
     indent: f32,
     reserved: f32,
@@ -54,6 +55,11 @@ impl Row {
         Self { end_icon: checked.then_some(Icon::Check), ..self }
     }
 
+    /// Makes it a check box.
+    pub(crate) fn ticked(self, ticked: bool) -> Self {
+        Self { ticked: Some(ticked), ..self.icon(if ticked { Icon::SquareCheck } else { Icon::Square }) }
+    }
+
     pub(crate) fn unfolded(self, unfolded: bool) -> Self {
         Self { end_icon: Some(if unfolded { Icon::ChevronDown } else { Icon::ChevronRight }), ..self }
     }
@@ -83,7 +89,8 @@ impl Widget for Row {
         response.widget_info(|| {
             let name = format!("{} {}", self.label, self.detail);
             let chosen = self.selected || matches!(self.end_icon, Some(Icon::Check | Icon::ChevronDown));
-            WidgetInfo::selected(Role::Button, ui.is_enabled(), chosen, name.trim_end())
+            let role = if self.ticked.is_some() { Role::CheckBox } else { Role::Button };
+            WidgetInfo::selected(role, ui.is_enabled(), self.ticked.unwrap_or(chosen), name.trim_end())
         });
         let colors = colors(ui);
         if self.selected || response.contains_pointer() {
@@ -97,7 +104,8 @@ impl Widget for Row {
             paint_spinner(ui, pos2(left + 8.0, middle));
             left += 24.0;
         } else if let Some(icon) = self.icon {
-            paint_icon(ui, pos2(left + 8.0, middle), icon, self.icon_color.unwrap_or(colors.muted));
+            let usual = if self.ticked == Some(true) { colors.accent } else { colors.muted };
+            paint_icon(ui, pos2(left + 8.0, middle), icon, self.icon_color.unwrap_or(usual));
             left += 24.0;
         }
         if let Some(icon) = self.end_icon {
@@ -109,7 +117,7 @@ impl Widget for Row {
             right -= note.size().x + 8.0;
             ui.painter().galley(pos2(right + 8.0, middle - note.size().y / 2.0), note, colors.muted);
         }
-        let mut elided = false;
+        let mut elided = right - left <= 16.0;
         for (text, color) in [(&self.label, colors.text), (&self.detail, colors.muted)] {
             if !text.is_empty() && right - left > 16.0 {
                 let line = one_line(ui, text, regular(CONTROL), right - left);

@@ -1,15 +1,16 @@
 //! Text and icons in the window's few styles.
 
+use std::ops::Range;
 use std::sync::Arc;
 
-use egui::text::{LayoutJob, TextWrapping};
+use egui::text::{CharIndex, LayoutJob, TextWrapping};
 use egui::text_selection::LabelSelectionState;
 use egui::{
-    Align2, Color32, FontId, Galley, Label, Pos2, Response, RichText, Role, Sense, Stroke, TextFormat, Ui,
-    Vec2, WidgetInfo,
+    Align2, Color32, CursorIcon, FontId, Galley, Label, Pos2, Rect, Response, RichText, Role, Sense, Stroke,
+    TextFormat, Ui, Vec2, WidgetInfo, pos2,
 };
 
-use super::Icon;
+use super::{Icon, mark_focus};
 use crate::window::theme::{CAPTION, CONTROL, colors, icon_font, semibold};
 
 const ICON_SIZE: f32 = 16.0;
@@ -61,4 +62,39 @@ pub(crate) fn selectable_text(ui: &mut Ui, text: &str, format: TextFormat) -> Re
     let mut job = LayoutJob::single_section(text.to_owned(), format);
     job.wrap.max_width = ui.available_width();
     selectable(ui, ui.painter().layout_job(job))
+}
+
+/// A control over some characters of a [`selectable`] text. Returns whether it was clicked.
+pub(crate) fn link(
+    ui: &Ui,
+    (text, galley): (&Response, &Galley),
+    characters: Range<usize>,
+    name: &str,
+    tooltip: &str,
+) -> bool {
+    let mut clicked = false;
+    for (part, rect) in rects_of(galley, characters.start, characters.end).enumerate() {
+        let sense = if part == 0 { Sense::click() } else { Sense::CLICK };
+        let link = ui.interact(
+            rect.translate(text.rect.min.to_vec2()),
+            text.id.with((characters.start, part)),
+            sense,
+        );
+        link.widget_info(|| WidgetInfo::labeled(Role::Link, true, name));
+        mark_focus(ui, &link);
+        clicked |= link.on_hover_cursor(CursorIcon::PointingHand).on_hover_text(tooltip).clicked();
+    }
+    clicked
+}
+
+/// Where the characters `start..end` lie, row by row.
+fn rects_of(galley: &Galley, start: usize, end: usize) -> impl Iterator<Item = Rect> {
+    let mut next_row = 0;
+    galley.rows.iter().filter_map(move |row| {
+        let first = next_row;
+        next_row += row.char_count_including_newline().0;
+        let x = |index: usize| row.pos.x + row.x_offset(CharIndex(index.saturating_sub(first)));
+        (start < next_row && first < end)
+            .then(|| Rect::from_min_max(pos2(x(start), row.min_y()), pos2(x(end), row.max_y())))
+    })
 }

@@ -1,17 +1,22 @@
 //! What the window knows of the runtime, built from its events.
 
+mod chat;
+mod servers;
+
 use std::collections::{HashMap, VecDeque};
 use std::path::{Path, PathBuf};
 
 use levpro_catalog::Progress;
 use levpro_catalog::models::RepoFile;
 use levpro_runtime::{
-    ApprovalRequest, ChatId, ChatOptions, ChatSummary, Command, Event, FolderEntry, ModelChoice, ModelState,
-    ModelsOverview, Problem, Project, SearchHit, ServerOverview, SettingsOverview, Stage, Turn, TurnEvent,
-    TurnId,
+    ApprovalRequest, CallId, CallProgress, ChatId, ChatSummary, CodeActivity, Command, Event, FolderEntry,
+    ModelChoice, ModelState, ModelsOverview, Problem, Project, Question, SearchHit, ServerOverview,
+    SettingsOverview, Stage, Turn, TurnEvent, TurnId,
 };
 
-use super::saved::DraftKey;
+pub(crate) use self::chat::OpenChat;
+pub(crate) use self::servers::Trial;
+use self::servers::Trials;
 
 #[derive(Default)]
 pub(crate) struct State {
@@ -21,6 +26,9 @@ pub(crate) struct State {
     pub projects: Vec<Project>,
     pub chats: Vec<ChatSummary>,
     pub servers: Vec<ServerOverview>,
+    pub trials: Trials,
+    /// By project.
+    pub code_activity: HashMap<PathBuf, CodeActivity>,
     pub models: Option<ModelsOverview>,
     pub model_state: ModelState,
     /// Kept while a local model is in use, so that going back needs no retyping.
@@ -30,7 +38,8 @@ pub(crate) struct State {
     pub chat: OpenChat,
     /// Turns that have not ended, in any chat.
     pub running: HashMap<TurnId, Running>,
-    pub approvals: VecDeque<Approval>,
+    pub approvals: VecDeque<Pending<ApprovalRequest>>,
+    pub questions: VecDeque<Pending<Question>>,
 
     /// By project and folder within it.
     pub folders: HashMap<(PathBuf, String), Vec<FolderEntry>>,
@@ -40,26 +49,17 @@ pub(crate) struct State {
     pub repo_files: Option<(String, Vec<RepoFile>)>,
 }
 
-pub(crate) struct OpenChat {
-    pub id: ChatId,
-    pub project: Option<PathBuf>,
-    pub options: ChatOptions,
-    pub turns: Vec<Turn>,
-    /// It was asked for, and its turns have not come yet.
-    pub loading: bool,
-    /// Grows whenever `turns` gains or loses a turn.
-    pub revision: u64,
-}
-
 pub(crate) struct Running {
     pub chat: ChatId,
     pub stage: Option<Stage>,
+    pub progress: Option<(CallId, CallProgress)>,
 }
 
-pub(crate) struct Approval {
+/// What a turn waits to hear from the user.
+pub(crate) struct Pending<T> {
     pub chat: ChatId,
     pub turn: TurnId,
-    pub request: ApprovalRequest,
+    pub request: T,
 }
 
 /// The download of a model. One that was stopped stays here, so that it can be resumed.
@@ -78,31 +78,6 @@ pub(crate) enum PullPhase {
     Failed(Problem),
 }
 
-impl Default for OpenChat {
-    fn default() -> Self {
-        Self::fresh(None)
-    }
-}
-
-impl OpenChat {
-    pub(crate) fn fresh(project: Option<PathBuf>) -> Self {
-        let options = ChatOptions::default();
-        Self { id: ChatId::random(), project, options, turns: Vec::new(), loading: false, revision: 0 }
-    }
-
-    pub(crate) fn is_new(&self) -> bool {
-        self.turns.is_empty() && !self.loading
-    }
-
-    pub(crate) fn draft_key(&self) -> DraftKey {
-        if self.is_new() { DraftKey::New(self.project.clone()) } else { DraftKey::Chat(self.id.clone()) }
-    }
-
-    fn turn(&mut self, id: &TurnId) -> Option<&mut Turn> {
-        self.turns.iter_mut().rfind(|turn| turn.id == *id)
-    }
-}
-
 impl State {
     pub(crate) fn summary(&self, chat: &ChatId) -> Option<&ChatSummary> {
         self.chats.iter().find(|summary| summary.id == *chat)
@@ -110,6 +85,16 @@ impl State {
 
     pub(crate) fn is_busy(&self, chat: &ChatId) -> bool {
         self.running.values().any(|running| running.chat == *chat)
+    }
+
+    pub(crate) fn waits_for_user(&self, call: &CallId) -> bool {
+        self.approvals.iter().any(|approval| approval.request.call == *call)
+            || self.questions.iter().any(|question| question.request.call == *call)
+    }
+
+    /// With the open chat's project.
+    pub(crate) fn code_activity(&self) -> Option<(&PathBuf, &CodeActivity)> {
+        self.code_activity.get_key_value(self.chat.project.as_ref()?)
     }
 
     pub(crate) fn is_pulling(&self) -> bool {
@@ -124,12 +109,15 @@ impl State {
 
     /// Shows a command's effect at once, where waiting for the runtime would make a control flicker.
     pub(crate) fn anticipate(&mut self, command: &Command) {
+        self.trials.anticipate(command);
         match (command, &mut self.pull) {
             (Command::SetPreferences(preferences), _) => self.settings.preferences = preferences.clone(),
             (Command::PullModel(target), pull) => {
                 let target = target.clone();
                 *pull = Some(Pull { target, progress: None, fallback: None, phase: PullPhase::Running });
             }
+            (Command::Decide { call, .. }, _) => self.approvals.retain(|asked| asked.request.call != *call),
+            (Command::Answer { call, .. }, _) => self.questions.retain(|asked| asked.request.call != *call),
             (Command::CancelPull, Some(pull)) => pull.phase = PullPhase::Cancelled,
             _ => {}
         }
@@ -145,6 +133,9 @@ impl State {
             }
             Event::Library { projects, chats } => self.set_library(projects, chats),
             Event::Servers(servers) => self.servers = servers,
+            Event::ServerTested { id, problem } => self.trials.end(&id, problem),
+            Event::SignInPage { id, url } => self.trials.set(id, Trial::SigningIn(Some(url))),
+            Event::CodeActivity { project, activity } => drop(self.code_activity.insert(project, activity)),
             Event::Models(models) => self.models = Some(models),
             Event::ModelState(state) => self.model_state = state,
             Event::FolderListed { project, folder, entries } => {
@@ -206,7 +197,7 @@ impl State {
 
     fn start_turn(&mut self, chat: ChatId, after: Option<TurnId>, turn: Turn) {
         let is_shown = chat == self.chat.id && !self.chat.loading;
-        self.running.insert(turn.id.clone(), Running { chat, stage: None });
+        self.running.insert(turn.id.clone(), Running { chat, stage: None, progress: None });
         if is_shown {
             let turns = &mut self.chat.turns;
             let kept = turns.iter().rposition(|earlier| Some(&earlier.id) == after.as_ref());
@@ -226,14 +217,26 @@ impl State {
         match event {
             TurnEvent::Stage(next) => stage = Some(next),
             TurnEvent::ApprovalNeeded(request) => {
-                self.approvals.push_back(Approval { chat, turn: turn.clone(), request });
+                self.approvals.push_back(Pending { chat, turn: turn.clone(), request });
             }
-            TurnEvent::Decided { call, .. } | TurnEvent::CallFinished { call, .. } => {
+            TurnEvent::QuestionAsked(request) => {
+                self.questions.push_back(Pending { chat, turn: turn.clone(), request });
+            }
+            TurnEvent::CallProgress { call, progress } => {
+                if let Some(running) = self.running.get_mut(&turn) {
+                    running.progress = Some((call, progress));
+                }
+            }
+            TurnEvent::Decided { call, .. }
+            | TurnEvent::QuestionClosed(call)
+            | TurnEvent::CallFinished { call, .. } => {
                 self.approvals.retain(|approval| approval.request.call != call);
+                self.questions.retain(|question| question.request.call != call);
             }
             TurnEvent::Done(_) => {
                 self.running.remove(&turn);
                 self.approvals.retain(|approval| approval.turn != turn);
+                self.questions.retain(|question| question.turn != turn);
             }
             _ => {}
         }

@@ -1,0 +1,46 @@
+//! Tests and sign-ins of servers, which outlast the page that began them.
+
+use std::collections::HashMap;
+
+use levpro_runtime::{Command, Problem};
+
+#[derive(Clone, PartialEq)]
+pub(crate) enum Trial {
+    Testing,
+    /// With the page that the browser was sent to, once it is known.
+    SigningIn(Option<String>),
+    Passed,
+    Failed(Problem),
+}
+
+/// By server.
+#[derive(Default)]
+pub(crate) struct Trials(HashMap<String, Trial>);
+
+impl Trials {
+    pub(crate) fn of(&self, server: &str) -> Option<&Trial> {
+        self.0.get(server)
+    }
+
+    pub(super) fn set(&mut self, server: String, trial: Trial) {
+        self.0.insert(server, trial);
+    }
+
+    pub(super) fn anticipate(&mut self, command: &Command) {
+        match command {
+            Command::TestServer(id) => self.set(id.clone(), Trial::Testing),
+            Command::SignIn(id) => self.set(id.clone(), Trial::SigningIn(None)),
+            Command::SignOut(id) | Command::RemoveServer(id) | Command::EnableServer { id, .. } => {
+                self.0.remove(id);
+            }
+            _ => {}
+        }
+    }
+
+    /// The end of a trial that was given up, or that an import began, shows in the server's own state.
+    pub(super) fn end(&mut self, server: &str, problem: Option<Problem>) {
+        if let Some(trial) = self.0.get_mut(server) {
+            *trial = problem.map_or(Trial::Passed, Trial::Failed);
+        }
+    }
+}
