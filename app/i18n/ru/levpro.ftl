@@ -450,6 +450,7 @@ language-server-stopped = Ждёт запроса
 language-server-indexing = Индексация…
 allowed-commands = Команды, которые запускаются без вопроса
 allowed-commands-about = По одной в строке, точно как при запуске. Знак * в конце разрешает любые аргументы. Команда, которой нужна сеть, спрашивает всегда.
+allowed-commands-hint = Например: cargo test *
 approval-language-server = Запустить языковой сервер?
 protection-language-server = { $command } может выполнять код этого проекта. У него нет сети, и он не может менять ваши файлы.
 allow-in-project = Разрешить в этом проекте

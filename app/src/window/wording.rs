@@ -23,6 +23,10 @@ pub(crate) fn short_path(path: &Path) -> String {
     }
 }
 
+pub(crate) fn capitalised(text: &str) -> String {
+    text.chars().take(1).flat_map(char::to_uppercase).chain(text.chars().skip(1)).collect()
+}
+
 pub(crate) fn decimal(value: f64, places: usize) -> String {
     let number = format!("{value:.places$}");
     if Language::current() == Language::Russian { number.replace('.', ",") } else { number }

@@ -10,6 +10,7 @@ use crate::window::state::State;
 use crate::window::theme::colors;
 use crate::window::transcript::escape_invisible;
 use crate::window::widgets::{Button, Code, Icon, Row, badge, caption, card, list_item, menu, trailing};
+use crate::window::wording::capitalised;
 
 const OUTPUT_LINES: usize = 5;
 
@@ -89,7 +90,7 @@ pub(super) fn language_servers(ui: &mut Ui, state: &State) {
 fn language(server: &LanguageServer) -> String {
     match server.language.as_str() {
         "typescript" => "TypeScript".to_owned(),
-        name => name.chars().take(1).flat_map(char::to_uppercase).chain(name.chars().skip(1)).collect(),
+        name => capitalised(name),
     }
 }
 

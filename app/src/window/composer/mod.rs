@@ -245,7 +245,7 @@ fn attachments(ui: &mut Ui, draft: &mut Draft) {
         draft.files.retain(|file| is_kept(ui, &file_name(file)));
         draft.fetched.retain(|source| match source {
             AttachmentSource::File(file) => is_kept(ui, &file_name(file)),
-            AttachmentSource::Bytes { name, .. } => is_kept(ui, name),
+            AttachmentSource::Bytes { name, .. } => is_kept(ui, &file_name(name.as_ref())),
         });
     };
     ScrollArea::vertical()

@@ -6,7 +6,7 @@ use egui::Ui;
 use levpro_runtime::{Field as Description, FieldError, FieldKind};
 
 use crate::window::theme::colors;
-use crate::window::widgets::{Field, Icon, Row, caption, label_above, list_item, switch};
+use crate::window::widgets::{Field, Icon, Row, caption, list_item, switch};
 
 pub(super) struct Form {
     /// Each with its text.
@@ -56,8 +56,8 @@ impl Form {
 
 fn show_field(ui: &mut Ui, field: &Description, text: &mut String) -> bool {
     let title = if field.title.is_empty() { &field.name } else { &field.title };
+    ui.add_space(8.0);
     if field.kind == FieldKind::Toggle {
-        ui.add_space(6.0);
         list_item(ui, title, &field.description, |ui| {
             if switch(ui, title, text == "true") {
                 *text = (text != "true").to_string();
@@ -66,20 +66,19 @@ fn show_field(ui: &mut Ui, field: &Description, text: &mut String) -> bool {
         return false;
     }
 
-    label_above(ui, if field.required { format!("{title} *") } else { title.clone() });
-    let mut entered = false;
+    ui.label(if field.required { format!("{title} *") } else { title.clone() });
+    if !field.description.is_empty() {
+        caption(ui, &field.description);
+    }
     match &field.kind {
         FieldKind::OneOf(options) => one_of(ui, options, text, field.required),
         FieldKind::AnyOf(options) => any_of(ui, options, text),
         kind => {
             let line = Field::line(text, title.clone()).id_salt(&field.name).hint(example(kind));
-            entered = Field::entered(&ui.add(line));
+            return Field::entered(&ui.add(line));
         }
     }
-    if !field.description.is_empty() {
-        caption(ui, &field.description);
-    }
-    entered
+    false
 }
 
 fn one_of(ui: &mut Ui, options: &[(String, String)], text: &mut String, required: bool) {

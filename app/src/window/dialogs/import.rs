@@ -60,7 +60,7 @@ impl Importer {
     pub(super) fn show(&mut self, ui: &mut Ui, state: &State, actions: &mut Actions) -> bool {
         heading(ui, t!("import-title"), SMALL_HEADING);
         ui.horizontal_wrapped(|ui| self.show_sources(ui, state, actions));
-        scrolling(ui, ui.min_rect().height() + 140.0, |ui| self.show_findings(ui, actions));
+        scrolling(ui, ui.min_rect().height() + 150.0, |ui| self.show_findings(ui, actions));
 
         if let Some(text) = &self.pasted {
             let verdict =

@@ -166,6 +166,8 @@ impl Sheet {
 /// As tall as its contents, up to the window's height less `reserved`. Returns whether they overflow.
 fn scrolling(ui: &mut Ui, reserved: f32, contents: impl FnOnce(&mut Ui)) -> bool {
     let height = (ui.content_rect().height() - reserved).clamp(60.0, 480.0);
+    // The bar gets room of its own, or it would lie over the edges of fields and cards.
+    ui.spacing_mut().scroll.floating_allocated_width = 10.0;
     ScrollArea::vertical().max_height(height).min_scrolled_height(height).show(ui, contents).content_size.y
         > height
 }

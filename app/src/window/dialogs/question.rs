@@ -59,20 +59,21 @@ impl QuestionDialog {
 
 impl Shown {
     fn show(&mut self, ui: &mut Ui) -> Option<Answer> {
+        let (about, verb) = match self.question.kind {
+            QuestionKind::Form(_) => (t!("question-form-about"), t!("send-answer")),
+            QuestionKind::Link(_) => (t!("question-link-about"), t!("open-in-browser")),
+        };
+        muted(ui, about);
+        ui.separator();
         let mut accepted = false;
-        scrolling(ui, 210.0, |ui| {
+        scrolling(ui, 220.0, |ui| {
             ui.label(escape_invisible(&self.question.message));
             match &self.question.kind {
                 QuestionKind::Form(_) => accepted = self.form.show(ui, std::mem::take(&mut self.was_refused)),
                 QuestionKind::Link(url) => Code::whole("", &escape_invisible(url)).show_wrapped(ui),
             }
         });
-        let (about, verb) = match self.question.kind {
-            QuestionKind::Form(_) => (t!("question-form-about"), t!("send-answer")),
-            QuestionKind::Link(_) => (t!("question-link-about"), t!("open-in-browser")),
-        };
-        muted(ui, about);
-        ui.add_space(4.0);
+        ui.add_space(8.0);
         let choices = |ui: &mut Ui| {
             let declined = Button::new(t!("decline")).height(32.0).clicked(ui);
             ui.with_layout(Layout::right_to_left(Align::Min), |ui| {

@@ -29,7 +29,7 @@ pub(super) fn show(ui: &mut Ui, state: &State, typed: &mut Option<String>, actio
     caption(ui, t!("allowed-commands-about"));
     let saved = &state.settings.preferences.allowed_commands;
     let typed = typed.get_or_insert_with(|| saved.join("\n"));
-    ui.add(Field::lines(typed, t!("allowed-commands"), 4).hint("cargo test *"));
+    ui.add(Field::lines(typed, t!("allowed-commands"), 4).hint(t!("allowed-commands-hint")));
     let commands: Vec<_> =
         typed.lines().map(str::trim).filter(|line| !line.is_empty()).map(str::to_owned).collect();
     if ui.add_enabled(commands != *saved, Button::new(t!("save")).primary()).clicked() {

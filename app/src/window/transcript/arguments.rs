@@ -7,6 +7,7 @@ use serde_json::Value;
 
 use crate::window::theme::{CODE_LINE, code_format, colors};
 use crate::window::widgets::{Code, caption, diff, selectable_text};
+use crate::window::wording::capitalised;
 
 /// What the call does, and to what.
 pub(crate) fn describe_call(server: &str, tool: &str, arguments: &Value) -> (String, String) {
@@ -51,7 +52,7 @@ pub(crate) fn describe_call(server: &str, tool: &str, arguments: &Value) -> (Str
         ("code", "job") => (t!("tool-job"), text("action")),
         ("context7", "resolve-library-id") => (t!("tool-find-library"), text("libraryName")),
         ("context7", "query-docs") => (t!("tool-docs"), text("query")),
-        _ => (tool.replace(['_', '-'], " "), server.to_owned()),
+        _ => (capitalised(&tool.replace(['_', '-'], " ")), server.to_owned()),
     }
 }
 

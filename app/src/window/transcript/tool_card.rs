@@ -76,7 +76,9 @@ impl ToolCard {
             }
             capped(ui, "result", |ui| output.show(ui, actions));
         }
-        caption(ui, format!("{} · {}", call.server, call.tool));
+        if !call.server.is_empty() {
+            caption(ui, format!("{} · {}", call.server, call.tool));
+        }
         let failed = call.result.as_ref().is_some_and(|result| result.status == CallStatus::Failed);
         if failed
             && call.server == "context7"
