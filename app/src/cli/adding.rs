@@ -69,7 +69,8 @@ fn web_address(text: &str) -> Result<String, &'static str> {
 pub(super) async fn add(host: &Host, args: AddArgs) -> Result<(), Problem> {
     let replaced = host.server_named(&args.name)?.filter(|_| args.replace);
     let id = host.save_server(replaced.as_deref(), &args.into_form())?;
-    say(format!("Added {id}."));
+    say(format!("{} {id}.", if replaced.is_some() { "Changed" } else { "Added" }));
+    note("Testing it, which may take a minute if it has to be downloaded.");
     let mut tested = host.test_server(&id).await;
     if overview(host, &id)?.state == ServerState::NeedsSignIn && terminal::can_ask() {
         tested = host.sign_in(&id).await;

@@ -21,7 +21,7 @@ impl Host {
     pub async fn route(&self, task: &str, model: Option<&ModelChoice>) -> Result<Route, Problem> {
         let (settings, catalog) = (self.settings.read()?, self.catalog()?);
         let model = self.model(&settings, model).await?;
-        self.router(&catalog, &settings, true).route(&model, None, task).await
+        self.router(&catalog, &settings).route(&model, None, task).await
     }
 
     /// A message for each added server that is left out because its manifest cannot be read.
@@ -117,17 +117,11 @@ impl Host {
             .ok_or_else(|| levpro_catalog::Error::UnknownServer(id.to_owned()))?)
     }
 
-    pub(crate) fn router<'a>(
-        &'a self,
-        catalog: &'a Catalog,
-        settings: &Settings,
-        has_project: bool,
-    ) -> Router<'a> {
+    pub(crate) fn router<'a>(&'a self, catalog: &'a Catalog, settings: &Settings) -> Router<'a> {
         let candidates = catalog
             .servers()
             .iter()
             .filter(|server| server.always_on || settings.can_route_to(server))
-            .filter(|server| has_project || !server.needs_project)
             .collect();
         Router { data: &self.data, clock: &*self.clock, candidates }
     }

@@ -86,25 +86,26 @@ impl Host {
             Err(fault) => fault.challenge.clone().ok_or(fault)?,
         };
         let entry = self.current_entry(server, &self.selection().place)?;
-        let mut sign_ins = 0;
-        loop {
+        let mut last_try = None;
+        for _ in 0..MAX_SIGN_INS {
             let waiting = self.core.dialer.sign_in(&server.id, &entry, &challenge).await?;
+            // The same rights from the same place would be refused again.
+            let this_try = Some((waiting.issuer().to_owned(), challenge));
+            if this_try == last_try {
+                break;
+            }
+            last_try = this_try;
             self.emit(Event::SignInPage { id: server.id.clone(), url: waiting.page.clone() });
             waiting.finish().await?;
-            sign_ins += 1;
             self.core.stop(&server.id);
-            match self.try_out(server).await {
-                Err(Fault { challenge: Some(next), .. }) if sign_ins < MAX_SIGN_INS && next != challenge => {
-                    challenge = next
-                }
-                Err(Fault { challenge: Some(_), .. }) => {
-                    return Err(Fault::new(format!(
-                        "The server {} refuses the rights that the sign-in gave. Check your account with it.",
-                        server.id
-                    )));
-                }
+            challenge = match self.try_out(server).await {
+                Err(Fault { challenge: Some(next), .. }) => next,
                 outcome => return outcome,
-            }
+            };
         }
+        Err(Fault::new(format!(
+            "The server {} refuses the rights that the sign-in gave. Check your account with it.",
+            server.id
+        )))
     }
 }

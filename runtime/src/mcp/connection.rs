@@ -154,12 +154,18 @@ impl Connection {
 }
 
 impl Drop for Connection {
-    /// Our own servers keep nothing in memory, and are killed. Others get a moment to save their state.
+    /// Most of our own servers keep nothing in memory, and are killed. The rest get time to clear up.
     fn drop(&mut self) {
-        if let Some(link) = self.link.take().filter(|_| !self.is_ours())
+        let grace = match self.id.as_str() {
+            // It gives its jobs two seconds, and then deletes their folders.
+            "code" => Duration::from_secs(4),
+            _ if self.is_ours() => return,
+            _ => Duration::from_secs(1),
+        };
+        if let Some(link) = self.link.take()
             && let Ok(runtime) = tokio::runtime::Handle::try_current()
         {
-            self.closing.spawn_on(link.close(), &runtime);
+            self.closing.spawn_on(link.close(grace), &runtime);
         }
     }
 }

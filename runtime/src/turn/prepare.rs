@@ -140,7 +140,7 @@ impl Session<'_> {
 
     async fn ask_router(&mut self) -> Route {
         let (task, project) = (self.recorder.turn().message.text, self.order.chat.project.as_deref());
-        let router = self.host.router(&self.catalog, &self.settings, project.is_some());
+        let router = self.host.router(&self.catalog, &self.settings);
         router.route(&self.model, project, &task).await.unwrap_or_else(|problem| {
             self.routing_failure = Some(Notice::RoutingFailed { cause: problem.message });
             Route { servers: self.host.selection().servers, ..Route::default() }

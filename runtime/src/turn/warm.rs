@@ -48,7 +48,7 @@ impl Host {
         let choice @ ModelChoice::Local(_) = self.model_choice(&settings, None)? else { return Ok(()) };
         let model = self.model(&settings, Some(&choice)).await?;
         let Model::Local(local) = &model else { return Ok(()) };
-        self.router(&catalog, &settings, project.is_some()).warm(local).await?;
+        self.router(&catalog, &settings).warm(local).await?;
 
         // A chat that may never be sent gets no sandbox folder of its own yet.
         let place = project.as_deref().map_or_else(|| Place::nowhere(&self.data), Place::of_project);

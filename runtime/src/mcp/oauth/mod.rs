@@ -12,6 +12,7 @@ pub(crate) use self::tokens::Tokens;
 
 use self::callback::Callback;
 use self::tokens::{Registration, Saved};
+use super::transport::has_own_key;
 use super::{Dialer, Fault};
 
 const TIMEOUT: TimeDelta = TimeDelta::minutes(10);
@@ -35,6 +36,11 @@ impl Dialer {
         challenge: &str,
     ) -> Result<SignIn<'_>, Fault> {
         let (entry, secrets) = self.complete(entry).await?;
+        if has_own_key(&entry) {
+            return Err(Fault::new(format!(
+                "The server {id} signs in by the key in its Authorization header. Edit that key, or remove it."
+            )));
+        }
         let url = entry.url.ok_or(Fault::new(format!("The server {id} runs here, and has no sign-in.")))?;
         self.http_client().await?;
         let begun = SignIn::begin(self, Tokens::new(&self.data, id), url, entry.oauth, challenge).await;
@@ -94,6 +100,11 @@ impl<'a> SignIn<'a> {
         }
         let to_save = Saved::new(url, challenge, registration);
         Ok(Self { page, dialer, tokens, manager, received, callback, to_save })
+    }
+
+    /// The authorization server.
+    pub(crate) fn issuer(&self) -> &str {
+        &self.to_save.registration.issuer
     }
 
     pub(crate) async fn finish(self) -> Result<(), Fault> {

@@ -20,7 +20,7 @@ pub(super) struct Remote {
 impl Dialer {
     pub(super) async fn dial_http(&self, target: &Target<'_>, url: &str) -> Result<Link, Fault> {
         let (client, headers) = (self.http_client().await?, headers_of(&target.entry)?);
-        let has_own_key = headers.contains_key(AUTHORIZATION);
+        let has_own_key = has_own_key(&target.entry);
         let manager =
             if has_own_key { None } else { Tokens::new(&self.data, target.id).restore(url).await? };
         let remote = Remote {
@@ -83,6 +83,11 @@ impl Dialer {
     pub(in crate::mcp) async fn http_client(&self) -> Result<reqwest::Client, Fault> {
         Ok(self.http.get_or_try_init(|| async { levpro_catalog::same_origin_client() }).await?.clone())
     }
+}
+
+/// Then OAuth is not used.
+pub(in crate::mcp) fn has_own_key(entry: &ServerEntry) -> bool {
+    entry.headers.keys().any(|name| name.eq_ignore_ascii_case(AUTHORIZATION.as_str()))
 }
 
 fn headers_of(entry: &ServerEntry) -> Result<HeaderMap, Fault> {

@@ -19,13 +19,14 @@ use serde::{Deserialize, Serialize};
 use tokio::sync::{Notify, OnceCell};
 use tokio_util::task::TaskTracker;
 
+pub(super) use self::http::has_own_key;
+
 use super::inbox::{Client, Inbox, Tapped};
 use super::{Fault, ServerLog};
 use crate::Clock;
 use crate::digest::digest;
 
 const MAX_MESSAGE_BYTES: usize = 64 << 20;
-const CLOSE_TIMEOUT: Duration = Duration::from_secs(1);
 
 pub(crate) struct Dialer {
     pub(super) data: DataFolder,
@@ -131,8 +132,8 @@ impl Dialer {
 }
 
 impl Link {
-    /// Ends the session or closes the server's input. What is left of it after a moment is killed.
-    pub(super) async fn close(self) {
+    /// Ends the session or closes the server's input. What is left of it after `grace` is killed.
+    pub(super) async fn close(self, grace: Duration) {
         let Self { service, mut process } = self;
         let orderly = async {
             let _ = service.cancel().await;
@@ -140,6 +141,6 @@ impl Link {
                 let _ = process.wait().await;
             }
         };
-        let _ = tokio::time::timeout(CLOSE_TIMEOUT, orderly).await;
+        let _ = tokio::time::timeout(grace, orderly).await;
     }
 }

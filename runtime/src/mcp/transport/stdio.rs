@@ -72,7 +72,12 @@ impl Dialer {
             return Ok(completed);
         }
         let login = self.login_environment.get_or_init(|| login_shell::environment(&own)).await;
-        let path = joined(login.get("PATH").into_iter().chain(own.get("PATH")).flat_map(env::split_paths));
+        let folders =
+            |known: &Environment| Vec::from_iter(known.get("PATH").into_iter().flat_map(env::split_paths));
+        // What only this process has, such as an active venv, was put there on purpose.
+        let (of_login, mut only_own) = (folders(login), folders(&own));
+        only_own.retain(|folder| !of_login.contains(folder));
+        let path = joined(only_own.into_iter().chain(of_login));
         self.complete_in(
             entry,
             &login.clone().into_iter().chain(own).chain([("PATH".to_owned(), path)]).collect(),
