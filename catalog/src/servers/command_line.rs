@@ -98,7 +98,9 @@ impl ServerEntry {
         match self.headers.iter().find(|header| !is_sendable(header)) {
             Some((name, _)) => {
                 let name = name.split([':', ' ']).next().unwrap_or_default();
-                Err(format!("the header {name:?} needs a name of one word and a value of one line"))
+                Err(format!(
+                    "the header {name:?} needs a name of one word in Latin letters, and a value of one line"
+                ))
             }
             None => Ok(()),
         }

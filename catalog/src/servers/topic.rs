@@ -28,7 +28,9 @@ impl Server {
             (text, true) => format!("{text}. Tools: {}", names.join(", ")),
             (text, false) => text,
         };
-        self.routing = vec![TaskKind { label: format!("use {}", self.id), examples, ..TaskKind::default() }];
+        // The id leads, or all such labels would pool a model's doubt; the last word keeps it from being another label.
+        let label = format!("{} server", self.id);
+        self.routing = vec![TaskKind { label, examples, ..TaskKind::default() }];
         self.add_cues();
     }
 
