@@ -7,7 +7,12 @@ mod commands;
 mod edits;
 mod failing_servers;
 mod grep;
+#[allow(dead_code, unused_imports, reason = "shared with the tests of the host")]
+#[path = "../host/support/mod.rs"]
+mod host;
+mod in_the_host;
 mod jobs;
+mod real_model;
 mod real_servers;
 #[allow(dead_code, reason = "shared with the tests of the other servers")]
 #[path = "../servers/support.rs"]
