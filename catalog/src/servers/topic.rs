@@ -1,11 +1,32 @@
 //! What the router is told about an added server, taken from its tools' own descriptions.
 
+use std::collections::BTreeSet;
+
 use super::{Origin, Server, TaskKind};
 
 /// Every example is part of the router's prompt, for as many servers as the user has.
 const MAX_EXAMPLES: usize = 4;
 const MAX_SENTENCE_CHARS: usize = 80;
 const MAX_NAMES: usize = 20;
+const MIN_THING_BYTES: usize = 5;
+const COMMON_WORDS: [&str; 16] = [
+    "mcp",
+    "server",
+    "the",
+    "com",
+    "www",
+    "about",
+    "existing",
+    "files",
+    "given",
+    "information",
+    "multiple",
+    "specific",
+    "specified",
+    "their",
+    "using",
+    "which",
+];
 
 /// A tool's name and description.
 pub type ToolText<'a> = (&'a str, &'a str);
@@ -34,15 +55,26 @@ impl Server {
         self.add_cues();
     }
 
-    /// A request that names the server is most likely meant for it.
+    /// A request that names the server, or a thing that its examples keep coming back to, is likely meant for it.
     pub(super) fn add_cues(&mut self) {
-        let name = self.name.to_lowercase();
-        let words = name.split(|letter: char| !letter.is_alphabetic());
-        let cues = words.filter(|word| {
-            word.chars().count() > 2 && !["mcp", "server", "the", "com", "www"].contains(word)
-        });
-        self.routing.iter_mut().for_each(|kind| kind.cues = cues.clone().map(str::to_owned).collect());
+        for kind in &mut self.routing {
+            // The first word is a verb, which any server might use.
+            let things: Vec<BTreeSet<String>> = kind
+                .examples
+                .iter()
+                .map(|example| words(example).skip(1).filter(|word| word.len() >= MIN_THING_BYTES).collect())
+                .collect();
+            let recurs = |word: &&String| things.iter().filter(|others| others.contains(*word)).count() > 1;
+            let named = words(&self.name).filter(|word| word.chars().count() > 2);
+            let cues: BTreeSet<String> =
+                things.iter().flatten().filter(recurs).cloned().chain(named).collect();
+            kind.cues = cues.into_iter().filter(|cue| !COMMON_WORDS.contains(&cue.as_str())).collect();
+        }
     }
+}
+
+fn words(text: &str) -> impl Iterator<Item = String> {
+    text.split(|letter: char| !letter.is_alphabetic()).filter(|word| !word.is_empty()).map(str::to_lowercase)
 }
 
 /// At most `count` items, evenly spaced: servers list their tools by subject.

@@ -20,7 +20,7 @@ fn an_imported_server_is_routed_to_and_called_once_approved() {
 
     let mut app = stage.app();
     app.run(Command::UseModel { choice: ModelChoice::Local(model), api_key: None });
-    let mut ask = Ask::message(ChatId::random(), None, "Search the knowledge graph for Marta.");
+    let mut ask = Ask::message(ChatId::random(), None, "Show the whole knowledge graph");
     (ask.overrides.temperature, ask.overrides.max_tokens) = (Some(0.0), Some(48));
     app.submit(ask);
     assert_eq!(app.decide(Decision::Once).server, "memory");
