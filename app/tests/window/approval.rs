@@ -109,6 +109,17 @@ fn typing_cannot_approve_and_escape_denies() {
 }
 
 #[test]
+fn a_call_that_asks_twice_is_deaf_twice() {
+    let mut screen = Screen::new();
+    let question = samples::approval("print(1)");
+    screen.receive([question.clone()]);
+    screen.come_to_rest();
+    screen.click("Allow once");
+    screen.receive([question]);
+    assert!(screen.shows("Allow once") && screen.control("Allow once").is_none());
+}
+
+#[test]
 fn tab_reaches_deny_first() {
     let mut screen = Screen::new();
     screen.receive([samples::approval("print(1)")]);

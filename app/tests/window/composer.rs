@@ -128,6 +128,17 @@ fn tab_reaches_every_control() {
 }
 
 #[test]
+fn a_choice_by_keyboard_closes_its_menu() {
+    let mut screen = Screen::new();
+    for name in ["Assistant", "Planner Reads and plans, changes nothing"] {
+        screen.control(name).unwrap().focus();
+        screen.draw();
+        screen.press(Key::Enter);
+    }
+    assert!(screen.control("Planner").is_some() && !screen.shows("changes nothing"));
+}
+
+#[test]
 fn the_palette_changes_the_language() {
     let mut screen = Screen::new();
     screen.press_with(Modifiers::COMMAND, Key::K);

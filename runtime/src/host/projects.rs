@@ -67,6 +67,7 @@ impl Host {
         for chat in &chats {
             self.forget_traces(&chat.id)?;
         }
+        self.forget_code_consent(&path)?;
         self.store.delete_project(&path)?;
         self.announce_library();
         Ok(())

@@ -51,6 +51,8 @@ impl ApprovalDialog {
         let escaped = listens && ui.input(|input| input.key_pressed(Key::Escape));
         if let Some(decision) = escaped.then_some(Decision::Denied).or(shown.inner) {
             actions.send(Command::Decide { call: request.call.clone(), decision });
+            // The same call may ask again, and a double click must not answer that too.
+            self.0 = None;
         }
     }
 }

@@ -2,7 +2,8 @@
 
 use egui::scroll_area::ScrollBarVisibility;
 use egui::{
-    Align, Color32, Frame, Layout, Margin, Popup, Rect, Response, ScrollArea, Stroke, Ui, UiBuilder, vec2,
+    Align, Color32, Frame, Key, Layout, Margin, Popup, Rect, Response, ScrollArea, Stroke, Ui, UiBuilder,
+    vec2,
 };
 
 use super::{Icon, Row, caption, icon};
@@ -104,6 +105,12 @@ pub(crate) fn menu(button: &Response, width: f32, contents: impl FnOnce(&mut Ui)
         ui.set_width(width);
         ui.spacing_mut().item_spacing.y = 0.0;
         contents(ui);
+        // egui closes a menu on a click, but not on a choice by keyboard.
+        if !button.has_focus()
+            && ui.input(|input| input.key_pressed(Key::Enter) || input.key_pressed(Key::Space))
+        {
+            ui.close();
+        }
     });
 }
 
