@@ -42,7 +42,7 @@ impl Jobs {
         let (command, unfolded) = (escape_invisible(&job.command), self.unfolded == Some(job.id));
         trailing(ui, |ui| {
             let stop = Button::new(t!("stop")).named(t!("stop-job", command = command.as_str()));
-            if stop.with_icon(Icon::Square).quiet().clicked(ui) {
+            if stop.with_icon(Icon::CircleStop).quiet().clicked(ui) {
                 actions.send(Command::StopJob { project: project.to_owned(), job: job.id });
             }
             // A job may run all day, and a spinner would redraw the window all that time.
@@ -77,7 +77,7 @@ pub(super) fn language_servers(ui: &mut Ui, state: &State) {
             ui.spacing_mut().item_spacing.y = 8.0;
             caption(ui, t!("language-servers"));
             let tallest = ui.content_rect().height() - 160.0;
-            ScrollArea::vertical().max_height(tallest).show(ui, |ui| {
+            ScrollArea::vertical().max_height(tallest).min_scrolled_height(tallest).show(ui, |ui| {
                 for server in servers {
                     let (status, color) = face(ui, server);
                     list_item(ui, &language(server), &server.detail, |ui| badge(ui, &status, color));
