@@ -8,13 +8,14 @@ use chrono::{DateTime, TimeDelta, Utc};
 use levpro_catalog::{DataFolder, Server};
 use levpro_prompts::router::{FOLLOW_UP, Kind, Question, Shares, Topic};
 use serde::{Deserialize, Serialize};
+use tokio::sync::Notify;
 
 use crate::digest::digest;
-use crate::model::{LocalModel, Model, ReplyRequest, Tuning};
+use crate::model::{LocalModel, Model, ProgressSink, ReplyRequest, Tuning};
 use crate::{Clock, Problem, ProblemKind};
 
 const CACHE_LIFETIME: TimeDelta = TimeDelta::seconds(60);
-/// Long enough for a slow CPU to read the router's examples for the first time.
+/// Counted from the model's last sign of progress.
 const TIMEOUT: TimeDelta = TimeDelta::seconds(90);
 /// Room for a model that thinks before it names the servers.
 const MAX_ANSWER_TOKENS: u32 = 512;
@@ -56,6 +57,7 @@ impl Router<'_> {
         model: &Model,
         project: Option<&Path>,
         task: &str,
+        on_progress: ProgressSink<'_>,
     ) -> Result<Route, Problem> {
         let started = std::time::Instant::now();
         let cache_file = self.cache_file(project, task);
@@ -64,25 +66,46 @@ impl Router<'_> {
         let cached = remembered.is_some();
         let route = match remembered {
             Some(route) => route,
-            None => tokio::select! {
-                route = self.ask(model, task) => route.inspect(|route| self.remember(&cache_file, route))?,
-                () = self.clock.sleep_until(self.clock.now() + TIMEOUT) => {
-                    let message = format!("The model named no servers within {} s.", TIMEOUT.num_seconds());
-                    return Err(ProblemKind::Engine.because(message));
-                }
-            },
+            None => self
+                .ask_in_time(model, task, on_progress)
+                .await
+                .inspect(|route| self.remember(&cache_file, route))?,
         };
         Ok(Route { cached, ms: started.elapsed().as_millis() as u64, ..route })
     }
 
     /// Has the model read the examples, which every task shares.
     pub(crate) async fn warm(&self, model: &LocalModel) -> Result<(), Problem> {
-        self.classify(model, "").await.map(drop)
+        self.classify(model, "", &|_, _| {}).await.map(drop)
     }
 
-    async fn ask(&self, model: &Model, task: &str) -> Result<Route, Problem> {
+    async fn ask_in_time(
+        &self,
+        model: &Model,
+        task: &str,
+        on_progress: ProgressSink<'_>,
+    ) -> Result<Route, Problem> {
+        let progressed = Notify::new();
+        let on_progress = |read, total| {
+            progressed.notify_one();
+            on_progress(read, total);
+        };
+        let mut answer = std::pin::pin!(self.ask(model, task, &on_progress));
+        loop {
+            tokio::select! {
+                route = &mut answer => return route,
+                () = progressed.notified() => {}
+                () = self.clock.sleep_until(self.clock.now() + TIMEOUT) => {
+                    let message = format!("The model named no servers within {} s.", TIMEOUT.num_seconds());
+                    return Err(ProblemKind::Engine.because(message));
+                }
+            }
+        }
+    }
+
+    async fn ask(&self, model: &Model, task: &str, on_progress: ProgressSink<'_>) -> Result<Route, Problem> {
         if let Model::Local(model) = model {
-            return self.classify(model, task).await;
+            return self.classify(model, task, on_progress).await;
         }
         let question = self.question();
         let Some(conversation) = question.for_text_answer(task) else { return Ok(Route::default()) };
@@ -93,12 +116,17 @@ impl Router<'_> {
         Ok(Route { servers: question.read_text_answer(&answer), ..Route::default() })
     }
 
-    async fn classify(&self, model: &LocalModel, task: &str) -> Result<Route, Problem> {
+    async fn classify(
+        &self,
+        model: &LocalModel,
+        task: &str,
+        on_progress: ProgressSink<'_>,
+    ) -> Result<Route, Problem> {
         let question = self.question();
         let (prompt, labels) = question
             .for_scoring(model.format(), task)
             .map_err(|error| ProblemKind::ModelFile.because(error))?;
-        let shares = question.shares(&model.score(prompt, labels).await?);
+        let shares = question.shares(&model.score(prompt, labels, on_progress).await?);
         tracing::debug!("kinds of task: {shares:.2?}");
         Ok(Route { servers: question.needed_servers(task, &shares), shares, ..Route::default() })
     }

@@ -21,7 +21,7 @@ impl Host {
     pub async fn route(&self, task: &str, model: Option<&ModelChoice>) -> Result<Route, Problem> {
         let (settings, catalog) = (self.settings.read()?, self.catalog()?);
         let model = self.model(&settings, model).await?;
-        self.router(&catalog, &settings).route(&model, None, task).await
+        self.router(&catalog, &settings).route(&model, None, task, &|_, _| {}).await
     }
 
     /// A message for each added server that is left out because its manifest cannot be read.

@@ -4,7 +4,7 @@ use levpro_engine::protocol::{Generate, Grammar, Load, Reply, Request, Sampling,
 use levpro_prompts::{CallGrammar, ChatFormat, Conversation, ModelFacts, Prompt, ToolSpec};
 
 use super::worker::Worker;
-use super::{Calling, ReplyEvent, ReplyRequest, ReplySink, Usage};
+use super::{Calling, ProgressSink, ReplyEvent, ReplyRequest, ReplySink, Usage};
 use crate::{Problem, ProblemKind};
 
 /// The part of the context that a prompt must leave for the reply, as a divisor.
@@ -77,9 +77,14 @@ impl LocalModel {
     }
 
     /// The log-probability of each choice as the prompt's continuation. The chat's state is left alone.
-    pub(crate) async fn score(&self, prompt: Prompt, choices: Vec<String>) -> Result<Vec<f32>, Problem> {
+    pub(crate) async fn score(
+        &self,
+        prompt: Prompt,
+        choices: Vec<String>,
+        on_progress: ProgressSink<'_>,
+    ) -> Result<Vec<f32>, Problem> {
         let Prompt { text: prompt, shared_prefix } = prompt;
-        self.run_score(Score { prompt, shared_prefix, choices, keep: Slot::Router }).await
+        self.run_score(Score { prompt, shared_prefix, choices, keep: Slot::Router }, on_progress).await
     }
 
     async fn constrain(&self, mut generate: Generate, request: &ReplyRequest) -> Result<Generate, Problem> {
@@ -105,15 +110,18 @@ impl LocalModel {
     async fn leans_towards(&self, opening: Option<&str>, generate: &Generate) -> Result<bool, Problem> {
         let (prompt, shared_prefix) = (generate.prompt.clone(), generate.shared_prefix);
         let choices = opening.into_iter().map(str::to_owned).collect();
-        let scores = self.run_score(Score { prompt, shared_prefix, choices, keep: Slot::Chat }).await?;
+        let scores =
+            self.run_score(Score { prompt, shared_prefix, choices, keep: Slot::Chat }, &|_, _| {}).await?;
         Ok(scores.first().is_some_and(|score| score.exp() > 0.5))
     }
 
-    async fn run_score(&self, score: Score) -> Result<Vec<f32>, Problem> {
+    async fn run_score(&self, score: Score, on_progress: ProgressSink<'_>) -> Result<Vec<f32>, Problem> {
         let mut replies = self.worker.request(Request::Score(score));
         loop {
-            if let Reply::Scores(scores) = replies.next().await? {
-                return Ok(scores);
+            match replies.next().await? {
+                Reply::Progress { read, total } => on_progress(read, total),
+                Reply::Scores(scores) => return Ok(scores),
+                _ => {}
             }
         }
     }

@@ -63,6 +63,8 @@ pub(crate) enum ReplyEvent {
     Piece(Piece),
 }
 
+/// Is told how many of a prompt's tokens have been read, and of how many.
+pub(crate) type ProgressSink<'a> = &'a (dyn Fn(u32, u32) + Sync);
 pub(crate) type ReplySink<'a> = &'a mut (dyn FnMut(ReplyEvent) + Send);
 
 #[derive(Clone, Copy, Default)]

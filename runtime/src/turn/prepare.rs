@@ -141,7 +141,9 @@ impl Session<'_> {
     async fn ask_router(&mut self) -> Route {
         let (task, project) = (self.recorder.turn().message.text, self.order.chat.project.as_deref());
         let router = self.host.router(&self.catalog, &self.settings);
-        router.route(&self.model, project, &task).await.unwrap_or_else(|problem| {
+        let recorder = self.recorder;
+        let show_progress = |read, total| recorder.emit(TurnEvent::Stage(Stage::Reading { read, total }));
+        router.route(&self.model, project, &task, &show_progress).await.unwrap_or_else(|problem| {
             self.routing_failure = Some(Notice::RoutingFailed { cause: problem.message });
             Route { servers: self.host.selection().servers, ..Route::default() }
         })

@@ -34,12 +34,22 @@ const PACKAGE_OF_MODULE: [(&str, &str); 8] = [
     ("yaml", "pyyaml"),
 ];
 
+/// In Python's words, or in those of a library that imports another only when it is needed.
+fn missing_module(error: &str) -> Option<&str> {
+    let (_, message) =
+        error.split_once(": ").filter(|(kind, _)| ["ModuleNotFoundError", "ImportError"].contains(kind))?;
+    let openings = ["No module named '", "Missing optional dependency '", "`Import "];
+    let named = openings.iter().find_map(|opening| message.strip_prefix(opening));
+    let subject =
+        || message.split_once(" is required").map(|(name, _)| name).filter(|name| !name.contains(' '));
+    named.or_else(subject)?.split(['.', '\'', '`']).next()
+}
+
 /// Advice for the failures that the sandbox itself causes, which a traceback does not explain.
 pub(super) fn advice(outcome: &Outcome, policy: &Policy) -> Option<String> {
     let last = outcome.stderr.trim_end().lines().last().filter(|_| !outcome.succeeded())?;
     let mentions = |signs: &[&str]| signs.iter().any(|sign| last.contains(sign));
-    if let Some(module) = last.strip_prefix("ModuleNotFoundError: No module named '") {
-        let module = module.split(['.', '\'']).next()?;
+    if let Some(module) = missing_module(last) {
         let package =
             PACKAGE_OF_MODULE.iter().find(|(known, _)| *known == module).map_or(module, |(_, name)| name);
         Some(format!("Call install_library with {{\"name\": \"{package}\"}}, then run the code again."))
@@ -57,5 +67,24 @@ pub(super) fn advice(outcome: &Outcome, policy: &Policy) -> Option<String> {
         Some("Code has no network access.".into())
     } else {
         None
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::missing_module;
+
+    #[test]
+    fn a_missing_module_is_found_however_its_absence_is_put() {
+        for (error, module) in [
+            ("ModuleNotFoundError: No module named 'yaml.loader'", Some("yaml")),
+            ("ImportError: matplotlib is required for plotting when the default backend", Some("matplotlib")),
+            ("ImportError: Missing optional dependency 'openpyxl'.  Use pip", Some("openpyxl")),
+            ("ImportError: `Import xlrd` failed.", Some("xlrd")),
+            ("ImportError: cannot import name 'x' from 'os'", None),
+            ("ValueError: name is required", None),
+        ] {
+            assert_eq!(missing_module(error), module, "{error}");
+        }
     }
 }

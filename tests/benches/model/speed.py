@@ -5,8 +5,8 @@ import time
 from pathlib import Path
 from statistics import median
 
+import child
 import ollama
-import pipes
 from harness import Levpro, Setup, Turn, write_files
 
 ROUNDS = 5
@@ -62,7 +62,7 @@ def generation(setup: Setup) -> None:
     prompt = chatml("You are a storyteller.", f"{background}\nLeave these figures aside, and write a long story about a fox.")
     request = {"prompt": prompt, "shared_prefix": 0, "max_tokens": 48, "stop": [], "sampling": {"temperature": 0, "top_p": 1, "top_k": 0}}
     ours, theirs = [], []
-    with ollama.started(setup) as peer, pipes.started(str(setup.levpro), "worker") as worker:
+    with ollama.started(setup) as peer, child.started(str(setup.levpro), "worker") as worker:
         worker.send({"load": {"path": str(setup.model), "use_gpu": False}})
         worker.wait_for("loaded")
         for _ in range(ROUNDS):
@@ -78,7 +78,7 @@ def generation(setup: Setup) -> None:
 def reference_prompt(setup: Setup, levpro: Levpro) -> str:
     """The reference server's own declarations of the twelve tools that we allow, as a host passes them on."""
     script = setup.cache / "peers/filesystem/node_modules/@modelcontextprotocol/server-filesystem/dist/index.js"
-    with pipes.started("node", str(script), str(setup.scratch)) as server:
+    with child.started("node", str(script), str(setup.scratch)) as server:
         hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "bench", "version": "1"}}
         server.send({"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": hello})
         server.wait_for("result")

@@ -48,8 +48,9 @@ pub(super) struct Clues {
     pub(super) file_types: BTreeSet<String>,
     /// Looked for only when no file's name is spelled out.
     pub(super) matches: Matches,
+    pub(super) has_attachment: bool,
     /// Whether the request spells out the name of a file that exists.
-    is_exact: bool,
+    pub(super) is_exact: bool,
 }
 
 impl Clues {

@@ -13,6 +13,8 @@ use crate::{CallStatus, Turn};
 
 /// A tool is called on a guess only when the guess is at least this good against plain talk.
 const TALK_WEIGHT: f32 = 0.7;
+/// The router does not see an attachment, which usually holds the answer.
+const TALK_WEIGHT_WITH_AN_ATTACHMENT: f32 = 15.0;
 /// What a kind of task gains when the request has one of its cues.
 const CUE_WEIGHT: f32 = 20.0;
 /// Clues may lead to a file being read, never to its being changed. That takes a cue, or this much.
@@ -43,6 +45,7 @@ impl Guide {
         if earlier.iter().chain([turn]).any(|turn| !turn.message.attachments.is_empty()) {
             // The request's words are then about the attachment.
             clues.matches = Matches::default();
+            clues.has_attachment = true;
         }
         let follows = earlier.last().filter(|_| route.is_follow_up() && !clues.has_file_name());
         let steps = follows.map_or_else(|| best_steps(&route.shares, servers, &clues), repeat_last_call);
@@ -62,8 +65,10 @@ fn repeat_last_call(previous: &Turn) -> Vec<Step> {
 }
 
 pub(super) fn best_steps(shares: &Shares, servers: &[&Server], clues: &Clues) -> Vec<Step> {
+    let talk =
+        plain_share(shares) * if clues.has_attachment { TALK_WEIGHT_WITH_AN_ATTACHMENT } else { TALK_WEIGHT };
     // Kinds that take the same steps pool their shares.
-    let mut plans: Vec<(Vec<Step>, f32)> = vec![(Vec::new(), plain_share(shares) * TALK_WEIGHT)];
+    let mut plans: Vec<(Vec<Step>, f32)> = vec![(Vec::new(), talk)];
     for (server, kind) in
         servers.iter().flat_map(|server| server.routing.iter().map(move |kind| (server, kind)))
     {

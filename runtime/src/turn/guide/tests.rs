@@ -30,10 +30,14 @@ fn check(choices: Choices, request: &str, previous_result: &str, expected: &[&st
 
 /// The last tool of the plan, when the router gives these shares.
 fn last_tool(request: &str, shares: &[(&str, f32)]) -> Option<String> {
+    last_tool_for(&clues(request), shares)
+}
+
+fn last_tool_for(clues: &Clues, shares: &[(&str, f32)]) -> Option<String> {
     let folder = tempfile::tempdir().unwrap();
     let catalog = Catalog::sync(&DataFolder::open(folder.path()).unwrap()).unwrap();
     let shares = shares.iter().map(|(label, share)| ((*label).to_owned(), *share)).collect();
-    let steps = best_steps(&shares, &Vec::from_iter(catalog.servers()), &clues(request));
+    let steps = best_steps(&shares, &Vec::from_iter(catalog.servers()), clues);
     steps.last().map(|step| step.tools[0].clone())
 }
 
@@ -106,4 +110,13 @@ fn clues_alone_never_lead_to_a_change() {
     assert_eq!(last_tool("Ключи у соседки?", &shares).unwrap(), "read_text_file");
     assert_eq!(last_tool("Can you fix notes.txt?", &shares).unwrap(), "edit_file");
     assert_eq!(last_tool("notes.txt", &[("greet", 0.9), ("edit file", 0.1)]), None);
+}
+
+#[test]
+fn a_question_beside_an_attachment_is_answered_from_it_unless_work_is_asked_for() {
+    let shares = [("calculate", 0.8), ("explain", 0.2)];
+    let attached = |request| Clues { has_attachment: true, ..clues(request) };
+    assert_eq!(last_tool("How long is the lease?", &shares).unwrap(), "execute");
+    assert_eq!(last_tool_for(&attached("How long is the lease?"), &shares), None);
+    assert_eq!(last_tool_for(&attached("Calculate the rent for a year"), &shares).unwrap(), "execute");
 }

@@ -15,7 +15,7 @@ def parse(source: str) -> ast.Module:
         import textwrap
 
         source = textwrap.dedent(source)
-    return compile(source, NAME, "exec", ast.PyCF_ONLY_AST)
+    return compile(source, NAME, "exec", ast.PyCF_ONLY_AST)  # type: ignore[return-value]
 
 
 def fit_multiprocessing() -> None:
@@ -25,8 +25,8 @@ def fit_multiprocessing() -> None:
     from multiprocessing import context
 
     if hasattr(os, "fork"):
-        context._default_context._default_context = multiprocessing.get_context("fork")
-    multiprocessing.connection.default_family = "AF_INET"
+        context._default_context._default_context = multiprocessing.get_context("fork")  # type: ignore[attr-defined]
+    multiprocessing.connection.default_family = "AF_INET"  # type: ignore[attr-defined]
 
 
 def run(source: str, scope: "dict[str, object]") -> None:
@@ -34,7 +34,7 @@ def run(source: str, scope: "dict[str, object]") -> None:
     last = tree.body[-1] if tree.body else None
     if isinstance(last, ast.Expr):
         tree.body.pop()
-    exec(compile(tree, NAME, "exec"), scope)
+    exec(compile(tree, NAME, "exec"), scope)  # noqa: S102 - running the code is the job
 
     if isinstance(last, ast.Expr):
         value = eval(compile(ast.Expression(last.value), NAME, "eval"), scope)
@@ -67,7 +67,7 @@ def main() -> None:
     sys.modules["levpro_run"], sys.modules["__main__"] = sys.modules["__main__"], module
     try:
         run(source, vars(module))
-    except Exception as error:
+    except Exception as error:  # noqa: BLE001 - any error of the code is reported
         report(error, source)
         sys.exit(1)
 
