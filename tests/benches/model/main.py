@@ -16,7 +16,6 @@ PARTS: dict[str, Callable[[Setup], None]] = {
     "reopening": speed.reopening,
     "generation": speed.generation,
     "routing": routing.run,
-    "30-servers": routing.run_with_30_servers,
     "everyday": everyday.run,
     "tune-routing": lambda setup: routing.run(setup, HERE / "routing-tuning.jsonl"),
     "tune-everyday": lambda setup: everyday.run(setup, HERE / "everyday-tuning.json"),

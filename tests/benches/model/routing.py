@@ -8,8 +8,6 @@ from statistics import median
 from harness import Event, Levpro, Setup, language
 
 TASKS = Path(__file__).with_name("routing.jsonl")
-ADDED_SERVERS = """github gitlab jira slack notion postgres sqlite redis docker kubernetes sentry grafana stripe figma
-linear confluence gmail calendar maps weather browser spotify todoist obsidian zotero terraform cloudflare"""
 
 
 def run(setup: Setup, tasks: Path = TASKS) -> None:
@@ -25,17 +23,6 @@ def run(setup: Setup, tasks: Path = TASKS) -> None:
         exact = sum(wanted == set(found["servers"]) for wanted, found in rows)
         milliseconds = median(found["ms"] for _, found in rows)
         print(f"{group}: found {hits} of {needed} servers, {exact} of {len(rows)} sets exact, median {milliseconds:.0f} ms")
-
-
-def run_with_30_servers(setup: Setup) -> None:
-    levpro = Levpro(setup, "crowded")
-    names = ADDED_SERVERS.split()
-    (levpro.home / "mcp.json").write_text(json.dumps({"mcpServers": {name: {"command": name} for name in names}}))
-    for name in names:
-        levpro.run("servers", "enable", name)
-    tasks = [json.loads(line)["task"] for line in TASKS.read_text(encoding="utf-8").splitlines()]
-    routes = route(levpro, [task for task in tasks if language(task) == "English"][::4])
-    print(f"with 30 servers, {len(routes)} English tasks: median {median(found['ms'] for found in routes):.0f} ms")
 
 
 def route(levpro: Levpro, tasks: list[str]) -> list[Event]:

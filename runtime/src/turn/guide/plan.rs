@@ -13,8 +13,6 @@ use crate::{CallStatus, Turn};
 
 /// A tool is called on a guess only when the guess is at least this good against plain talk.
 const TALK_WEIGHT: f32 = 0.7;
-/// The router does not see an attachment, which usually holds the answer.
-const TALK_WEIGHT_WITH_AN_ATTACHMENT: f32 = 15.0;
 /// What a kind of task gains when the request has one of its cues.
 const CUE_WEIGHT: f32 = 20.0;
 /// Clues may lead to a file being read, never to its being changed. That takes a cue, or this much.
@@ -65,13 +63,17 @@ fn repeat_last_call(previous: &Turn) -> Vec<Step> {
 }
 
 pub(super) fn best_steps(shares: &Shares, servers: &[&Server], clues: &Clues) -> Vec<Step> {
-    let talk =
-        plain_share(shares) * if clues.has_attachment { TALK_WEIGHT_WITH_AN_ATTACHMENT } else { TALK_WEIGHT };
+    // The router does not see an attachment. It holds the answer, unless the request brings figures or names.
+    let is_about_attachment =
+        clues.has_attachment && clues.found().next().is_none() && !clues.request.contains(char::is_numeric);
     // Kinds that take the same steps pool their shares.
-    let mut plans: Vec<(Vec<Step>, f32)> = vec![(Vec::new(), talk)];
+    let mut plans: Vec<(Vec<Step>, f32)> = vec![(Vec::new(), plain_share(shares) * TALK_WEIGHT)];
     for (server, kind) in
         servers.iter().flat_map(|server| server.routing.iter().map(move |kind| (server, kind)))
     {
+        if is_about_attachment && !server.always_on && !has_cue(&clues.request, &kind.cues) {
+            continue;
+        }
         let Some(steps) = steps_of(server, kind, clues) else { continue };
         let share = weight_of(kind, shares, &clues.request);
         match plans.iter_mut().find(|(known, _)| *known == steps) {
