@@ -13,6 +13,8 @@ pub const READ_ONLY: &str = "Refused: you may only read. Describe the change in 
 pub const NO_SUCH_SERVER: &str = "That server is not available. Go on with the tools that you have.";
 pub const REPORT_CHANGE: &str = "Say in one sentence what you did.";
 pub const REPORT_FAILURE: &str = "That did not work. Say so in one sentence.";
+pub const REVIEW_REPORT: &str =
+    "Tell me briefly what the agent replied and which files it changed, or why it failed.";
 pub const RESULT_OMITTED: &str = "[This result was dropped to make room.]";
 pub const NOTE_TAKER: &str = "You take short, exact notes on one part of a long document.";
 

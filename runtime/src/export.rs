@@ -30,6 +30,8 @@ fn blocks(turn: &Turn) -> Vec<String> {
         Entry::Call(call) => Some(call_block(call)),
         Entry::Notice(notice) => Some(format!("> {notice}")),
         Entry::Error(problem) => Some(format!("> Error: {problem}")),
+        Entry::Agent(run) => Some(format!("*Agent: {}*", run.agent)),
+        Entry::Plan(items) => Some(items.iter().map(ToString::to_string).collect::<Vec<_>>().join("\n")),
         Entry::Reasoning(_) | Entry::Hint(_) => None,
     }));
     blocks
@@ -45,7 +47,7 @@ fn call_block(call: &Call) -> String {
 }
 
 /// The fence is longer than any run of backticks inside, so the text cannot close it.
-fn fenced(language: &str, text: &str) -> String {
+pub(crate) fn fenced(language: &str, text: &str) -> String {
     let longest_run = text.split(|letter| letter != '`').map(str::len).max().unwrap_or(0);
     let fence = "`".repeat(longest_run.max(2) + 1);
     format!("{fence}{language}\n{}\n{fence}", text.trim_end())

@@ -1,8 +1,9 @@
-//! The one function that every tool call passes. It is pure: callers gather the facts.
+//! What every tool call passes. Deciding is pure: callers gather the facts.
 
 use std::path::Path;
 
 use levpro_catalog::ServerEntry;
+use levpro_workspace::Workspace;
 use serde_json::{Map, Value};
 
 use crate::{Agent, ApprovalReason};
@@ -51,6 +52,30 @@ pub(crate) fn decide(facts: Facts) -> Verdict {
     }
 }
 
+/// Of something that an agent asks leave to do, or asks us to do.
+pub(crate) struct AgentFacts {
+    pub(crate) only_reads: bool,
+    /// The agent is in a read-only mode.
+    pub(crate) must_only_read: bool,
+    pub(crate) granted: bool,
+    pub(crate) obeyed_file: Option<String>,
+}
+
+/// Reading is no pass here: an agent asks to read only what lies beyond its own rules.
+pub(crate) fn decide_for_agent(
+    AgentFacts { only_reads, must_only_read, granted, obeyed_file }: AgentFacts,
+) -> Verdict {
+    if must_only_read && !only_reads {
+        Verdict::Refuse(Refusal::NotReadOnly)
+    } else if let Some(file) = obeyed_file.filter(|_| !only_reads) {
+        Verdict::Ask(ApprovalReason::ObeyedFile(file))
+    } else if granted {
+        Verdict::Run
+    } else {
+        Verdict::Ask(ApprovalReason::Agent)
+    }
+}
+
 /// A tool that would be refused is not offered either.
 pub(crate) fn refusal(entry: &ServerEntry, tool: &str, agent: Agent) -> Option<Refusal> {
     if entry.allowed_tools.as_ref().is_some_and(|allowed| !allowed.iter().any(|name| name == tool)) {
@@ -80,8 +105,21 @@ const OBEYED_NAMES: &[&str] = &[
 /// Folders inside `.config` whose content runs at login.
 const OBEYED_CONFIG_FOLDERS: [&str; 4] = ["fish", "autostart", "systemd", "environment.d"];
 
+/// The file that `path` is or leads to, if programs obey it.
+pub(crate) fn obeyed_file(workspace: &Workspace, path: &str) -> Option<String> {
+    let target = workspace.resolve(path).ok();
+    let holds_instructions = |target: &Path| {
+        INSTRUCTION_FILES.iter().any(|name| workspace.resolve(name).is_ok_and(|file| file == target))
+    };
+    let leads_to_one = target
+        .as_ref()
+        .is_some_and(|target| is_obeyed(&workspace.root().join(target)) || holds_instructions(target));
+    (leads_to_one || is_obeyed(Path::new(path)))
+        .then(|| target.map_or(path.to_owned(), |target| target.display().to_string()))
+}
+
 /// Whether programs run or obey what stands at this path without being asked to.
-pub(crate) fn is_obeyed(path: &Path) -> bool {
+fn is_obeyed(path: &Path) -> bool {
     // macOS and Windows ignore letter case, and Windows also trailing dots and spaces.
     let names: Vec<String> =
         path.iter().map(|name| name.to_string_lossy().trim_end_matches(['.', ' ']).to_lowercase()).collect();
@@ -91,10 +129,11 @@ pub(crate) fn is_obeyed(path: &Path) -> bool {
         || names.windows(2).any(|pair| pair[0] == ".config" && among(&OBEYED_CONFIG_FOLDERS, &pair[1]))
 }
 
-/// The paths in a call, in every spelling that the bundled servers accept: `Path`, `["a.txt"]`.
+/// The paths in a call, in every spelling that the bundled servers and agents use: `Path`, `["a.txt"]`.
 pub(crate) fn paths_among(arguments: &Map<String, Value>) -> impl Iterator<Item = &str> {
-    let is_path =
-        |key: &str| ["path", "source", "destination"].contains(&key.replace('_', "").to_lowercase().as_str());
+    let is_path = |key: &str| {
+        ["path", "filepath", "source", "destination"].contains(&key.replace('_', "").to_lowercase().as_str())
+    };
     arguments
         .iter()
         .filter(move |(key, _)| is_path(key))

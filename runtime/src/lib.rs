@@ -2,6 +2,7 @@
 //!
 //! A [`Host`] takes [`Command`]s and reports [`Event`]s. [`Runtime`] runs one on threads of its own.
 
+mod acp;
 mod api;
 mod attachments;
 mod clock;

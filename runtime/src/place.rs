@@ -7,7 +7,7 @@ use levpro_catalog::DataFolder;
 use levpro_workspace::Workspace;
 
 use crate::gate::INSTRUCTION_FILES;
-use crate::{ChatId, Problem, ProblemKind};
+use crate::{ChatSummary, Problem, ProblemKind};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Place {
@@ -21,8 +21,9 @@ impl Place {
         Self { root: path.to_owned(), is_project: true }
     }
 
-    pub(crate) fn of_chat(data: &DataFolder, chat: &ChatId, project: Option<&Path>) -> Self {
-        project.map_or_else(|| Self::at(data, data.sandboxes().join(chat.as_str())), Self::of_project)
+    pub(crate) fn of_chat(data: &DataFolder, chat: &ChatSummary) -> Self {
+        let sandbox = || Self::at(data, data.sandboxes().join(chat.owner().as_str()));
+        chat.project.as_deref().map_or_else(sandbox, Self::of_project)
     }
 
     /// An empty folder, for when there has to be a root and no chat has given one.

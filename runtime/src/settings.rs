@@ -7,12 +7,14 @@ use levpro_catalog::{DataFolder, Server, ServerState};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
+use crate::acp::{AddedAgent, KnownAgent};
 use crate::code::CodeSettings;
+use crate::turn::DELEGATE;
 use crate::{Event, EventSink, ModelChoice, Notice, Preferences, Problem, ProblemKind, Secret};
 
 const VERSION: u64 = 1;
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub(crate) struct Settings {
     version: u64,
@@ -21,13 +23,16 @@ pub(crate) struct Settings {
     pub(crate) endpoint_api_key: Option<Secret>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) context7_api_key: Option<Secret>,
-    /// Server ids, each with its fingerprint at the time of the grant.
+    /// Server ids and agent names, each with its fingerprint at the time of the grant.
     pub(crate) grants: BTreeMap<String, String>,
     /// By server id.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     disabled_tools: BTreeMap<String, BTreeSet<String>>,
     #[serde(skip_serializing_if = "CodeSettings::is_empty")]
     pub(crate) code: CodeSettings,
+    /// By name.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub(crate) added_agents: BTreeMap<String, AddedAgent>,
     #[serde(flatten)]
     pub(crate) preferences: Preferences,
     #[serde(flatten)]
@@ -37,6 +42,19 @@ pub(crate) struct Settings {
 impl Settings {
     pub(crate) fn has_granted(&self, server: &Server) -> bool {
         self.grants.get(&server.id) == Some(&server.fingerprint())
+    }
+
+    pub(crate) fn has_granted_agent(&self, agent: &KnownAgent) -> bool {
+        self.grants.get(&agent.name) == Some(&agent.fingerprint())
+    }
+
+    pub(crate) fn forget_agent(&mut self, name: &str) {
+        self.added_agents.remove(name);
+        self.grants.remove(name);
+        self.preferences.agents.models.remove(name);
+        if self.preferences.agents.default.as_deref() == Some(name) {
+            self.preferences.agents.default = self.added_agents.keys().next().cloned();
+        }
     }
 
     pub(crate) fn has_switched_off(&self, server: &str, tool: &str) -> bool {
@@ -57,6 +75,7 @@ impl Settings {
         self.grants.remove(server);
         self.disabled_tools.remove(server);
         self.preferences.disabled_servers.remove(server);
+        self.preferences.agents.unshared_servers.remove(server);
     }
 
     pub(crate) fn context7_key(&self) -> Option<&str> {
@@ -79,6 +98,12 @@ impl Settings {
         !server.always_on
             && server.state == ServerState::Ready
             && !self.preferences.disabled_servers.contains(&server.id)
+            && !self.lacks_agent_for(server)
+    }
+
+    pub(crate) fn lacks_agent_for(&self, server: &Server) -> bool {
+        let agents = &self.preferences.agents;
+        server.id == DELEGATE && (agents.default.is_none() || agents.max_child_depth == 0)
     }
 }
 

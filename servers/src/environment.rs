@@ -1,6 +1,6 @@
 //! What a host tells the servers through their environment.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 /// The host's data folder, which no tool may reach.
 pub(crate) fn data_folder() -> Option<PathBuf> {
@@ -15,15 +15,6 @@ pub(crate) fn journal_folder() -> Option<PathBuf> {
 /// What no jailed program may see.
 pub(crate) fn private_folders() -> Vec<PathBuf> {
     [data_folder(), journal_folder()].into_iter().flatten().collect()
-}
-
-/// Bash where there is one, as that is what models write.
-pub(crate) fn shell() -> PathBuf {
-    if cfg!(windows) {
-        return std::env::var_os("ComSpec").unwrap_or_else(|| "cmd.exe".into()).into();
-    }
-    let bash = Path::new("/bin/bash");
-    if bash.exists() { bash.into() } else { "/bin/sh".into() }
 }
 
 /// JSON that adds to the code server's table of language servers, or nothing.

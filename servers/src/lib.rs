@@ -7,7 +7,6 @@ mod environment;
 mod files;
 pub mod filesystem;
 mod media;
-mod network;
 mod pattern;
 mod resources;
 mod server;

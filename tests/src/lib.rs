@@ -4,7 +4,9 @@ mod clock;
 mod locations;
 mod scripted;
 pub mod stdio_client;
+mod system;
 
 pub use clock::ManualClock;
 pub use locations::{levpro_path, test_cache};
 pub use scripted::{Reply, ScriptedModel, serve_on_loopback};
+pub use system::{has_own_network, python};

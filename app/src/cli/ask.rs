@@ -7,22 +7,23 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use levpro_runtime::{
-    Agent, ApprovalReason, ApprovalRequest, Ask, AttachmentSource, CallStatus, ChatId, ChatOptions, Command,
-    Decision, EndReason, Event, Host, Input, Material, Overrides, Problem, ProblemKind, TurnEvent,
+    Agent, AgentChoice, Ask, AttachmentSource, ChatId, ChatOptions, Command, Event, Host, Input, Material,
+    ModelChoice, Overrides, Problem, ProblemKind,
 };
 use tokio::sync::mpsc::{UnboundedReceiver, unbounded_channel};
 
 use super::events::{Printer, TextPrinter, error_json};
+use super::follow::Follower;
 use super::route::ModelArgs;
-use super::terminal::{self, note, reveal, say};
-use super::{Status, material, open_host, questions};
+use super::terminal::{self, note, say};
+use super::{Status, material, open_host};
 
 /// Past the limit for attachments, so that the runtime refuses it and endless input ends.
 const MAX_PIPED_BYTES: u64 = 64 << 20;
 
 #[derive(clap::Args)]
 pub(super) struct Args {
-    /// What to do, or /SERVER:PROMPT and its arguments
+    /// What to do, /delegate and a task, or /SERVER:PROMPT and its arguments
     #[arg(required = true)]
     task: Vec<String>,
     /// The folder to work in; without it the chat has no project
@@ -31,9 +32,12 @@ pub(super) struct Args {
     /// Go on in this chat
     #[arg(long, value_name = "ID")]
     chat: Option<String>,
-    /// The planner may only read
-    #[arg(long, value_enum)]
-    agent: Option<AgentName>,
+    /// Who answers: assistant, planner (which may only read), or an agent from `levpro agents list`
+    #[arg(long, value_name = "NAME")]
+    agent: Option<String>,
+    /// For such an agent: agent, plan, ask, or a mode of its own
+    #[arg(long)]
+    mode: Option<String>,
     /// Attach a text, CSV, PDF, DOCX or image file; repeatable
     #[arg(long, value_name = "FILE")]
     attach: Vec<PathBuf>,
@@ -45,8 +49,8 @@ pub(super) struct Args {
     /// Use these servers and skip routing
     #[arg(long, value_name = "A,B|none", value_delimiter = ',')]
     servers: Option<Vec<String>>,
-    /// Run this server's calls without asking, this time only; repeatable
-    #[arg(long, value_name = "SERVER", value_delimiter = ',')]
+    /// Run this server's or agent's calls without asking, this time only; repeatable
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
     allow: Vec<String>,
     /// Cut each reply of the model at this many tokens
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
@@ -57,12 +61,6 @@ pub(super) struct Args {
     /// Print one JSON event a line
     #[arg(long)]
     json: bool,
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum AgentName {
-    Assistant,
-    Planner,
 }
 
 fn temperature(text: &str) -> Result<f32, &'static str> {
@@ -81,12 +79,8 @@ pub(super) async fn run(args: Args) -> Result<Status, Problem> {
     outcome.await.inspect_err(|problem| json.then(|| error_json(&problem.message)).into_iter().for_each(say))
 }
 
-async fn converse(
-    host: &Arc<Host>,
-    args: Args,
-    mut events: UnboundedReceiver<Event>,
-) -> Result<Status, Problem> {
-    let mut printer = if args.json { Printer::Json } else { Printer::Text(TextPrinter::default()) };
+async fn converse(host: &Arc<Host>, args: Args, events: UnboundedReceiver<Event>) -> Result<Status, Problem> {
+    let printer = if args.json { Printer::Json } else { Printer::Text(TextPrinter::default()) };
     let mut interrupted = std::pin::pin!(terminal::interrupted());
     let ask = tokio::select! {
         ask = args.into_ask(host) => ask?,
@@ -94,115 +88,12 @@ async fn converse(
     };
     let chat = ask.chat.clone();
     host.handle(Command::Ask(Box::new(ask))).await;
-    let early = until_started(&mut events).await?;
-    printer.start(&chat);
-    early.iter().for_each(|event| printer.print(event));
-
+    let mut follower = Follower::begin(chat, events, printer).await?;
     tokio::select! {
-        status = follow(host, &mut events, &mut printer) => return Ok(status),
-        () = interrupted => host.handle(Command::Stop(chat)).await,
+        status = follower.follow(host) => return Ok(status),
+        () = interrupted => follower.stop(host).await,
     }
-    let last_events = std::iter::from_fn(|| events.try_recv().ok());
-    last_events.filter_map(about_the_turn).for_each(|event| printer.print(&event));
     Ok(Status::Interrupted)
-}
-
-/// The notices that came before the turn began. They are printed later, since `chat` comes first.
-async fn until_started(events: &mut UnboundedReceiver<Event>) -> Result<Vec<TurnEvent>, Problem> {
-    let mut early = Vec::new();
-    while let Some(event) = events.recv().await {
-        match event {
-            Event::TurnStarted { .. } => break,
-            Event::TurnRejected { problem, .. } => {
-                let mut printer = Printer::Text(TextPrinter::default());
-                early.iter().for_each(|event| printer.print(event));
-                return Err(problem);
-            }
-            other => early.extend(about_the_turn(other)),
-        }
-    }
-    Ok(early)
-}
-
-async fn follow(host: &Arc<Host>, events: &mut UnboundedReceiver<Event>, printer: &mut Printer) -> Status {
-    let mut status = Status::Done;
-    while let Some(event) = events.recv().await {
-        let Some(event) = about_the_turn(event) else { continue };
-        printer.print(&event);
-        match event {
-            TurnEvent::ApprovalNeeded(request) => {
-                let decision = approve(&request).await;
-                host.handle(Command::Decide { call: request.call, decision }).await;
-            }
-            TurnEvent::QuestionAsked(question) => {
-                let answer = questions::answer(&question).await;
-                host.handle(Command::Answer { call: question.call, answer }).await;
-            }
-            TurnEvent::CallFinished { result, .. }
-                if result.status == CallStatus::Denied && status == Status::Done =>
-            {
-                status = Status::Denied
-            }
-            TurnEvent::Error(_) => status = Status::Failed,
-            TurnEvent::Done(outcome) if outcome.reason != EndReason::Error => return status,
-            TurnEvent::Done(_) => break,
-            _ => {}
-        }
-    }
-    Status::Failed
-}
-
-fn about_the_turn(event: Event) -> Option<TurnEvent> {
-    match event {
-        Event::Turn { event, .. } => Some(event),
-        Event::Notice(notice) => Some(TurnEvent::Notice(notice)),
-        Event::Failed(problem) => Some(TurnEvent::Error(problem)),
-        _ => None,
-    }
-}
-
-async fn approve(request: &ApprovalRequest) -> Decision {
-    let ApprovalRequest { server, tool, arguments, reason, protection, .. } = request;
-    if !terminal::can_ask() {
-        let remedy = match reason {
-            ApprovalReason::Server => format!("To let {server} run, pass --allow {server}."),
-            ApprovalReason::ObeyedFile(file) => format!("Changing {file} needs your approval."),
-            ApprovalReason::Network => "A command that uses the network needs your approval.".to_owned(),
-            ApprovalReason::LanguageServer(command) => format!("Going on without {command}."),
-        };
-        note(format!("note: There is no terminal to ask on. {remedy}"));
-        return Decision::Denied;
-    }
-    note(format!("\nThe model wants to run {tool} on {server}:"));
-    for (name, value) in arguments.as_object().into_iter().flatten() {
-        let text = value.as_str().map_or_else(|| format!("{value:#}"), str::to_owned);
-        note(format!("  {}: {}", reveal(name), reveal(&text).replace('\n', "\n    ")));
-    }
-    match protection {
-        Some(protection) if tool == "run_command" => note(protection.for_commands()),
-        Some(protection) => note(protection),
-        None => {}
-    }
-    let question = match reason {
-        ApprovalReason::Server => "Allow [o]nce, allow [a]lways, or [d]eny?",
-        ApprovalReason::ObeyedFile(file) => {
-            note(format!("Other programs run or obey {file} by themselves."));
-            "Allow [o]nce, or [d]eny?"
-        }
-        ApprovalReason::Network => {
-            note("The command wants to use the network.");
-            "Allow [o]nce, or [d]eny?"
-        }
-        ApprovalReason::LanguageServer(command) => {
-            note(format!("This starts {command}, which may run the project's code."));
-            "Allow it in this project? [y/N]"
-        }
-    };
-    match terminal::ask(question).await.as_str() {
-        "o" | "once" | "y" | "yes" => Decision::Once,
-        "a" | "always" => Decision::Always,
-        _ => Decision::Denied,
-    }
 }
 
 impl Args {
@@ -219,11 +110,7 @@ impl Args {
                 "This folder holds your home: the model could read and change all your files. Open it? [y/N]";
             host.add_project(folder, matches!(terminal::ask(question).await.as_str(), "y" | "yes"))?;
         }
-        options.agent = match self.agent {
-            Some(AgentName::Assistant) => Agent::Assistant,
-            Some(AgentName::Planner) => Agent::Planner,
-            None => options.agent,
-        };
+        self.choose_agent(host, &mut options)?;
         let names = |list: Vec<String>| -> BTreeSet<String> {
             list.iter()
                 .map(|name| name.trim().to_owned())
@@ -245,6 +132,31 @@ impl Args {
                 temperature: self.temperature,
             },
         })
+    }
+
+    fn choose_agent(&self, host: &Host, options: &mut ChatOptions) -> Result<(), Problem> {
+        match self.agent.as_deref() {
+            None => {}
+            Some("assistant") => (options.agent, options.external) = (Agent::Assistant, None),
+            Some("planner") => (options.agent, options.external) = (Agent::Planner, None),
+            Some(name) => {
+                let name = host.agent_name(name)?;
+                options.external.take_if(|choice| choice.name != name);
+                options.external.get_or_insert_with(|| AgentChoice::named(&name));
+            }
+        }
+        match &mut options.external {
+            Some(choice) => {
+                choice.mode = self.mode.clone().or(choice.mode.take());
+                if let Some(ModelChoice::Local(model)) = self.model.choice() {
+                    choice.model = Some(model);
+                }
+                Ok(())
+            }
+            None if self.mode.is_none() => Ok(()),
+            None => Err(ProblemKind::BadRequest
+                .because("--mode is for agents. Add --agent NAME, or use --agent planner.")),
+        }
     }
 }
 

@@ -38,6 +38,23 @@ impl Printer {
             Self::Text(printer) => printer.print(event),
         }
     }
+
+    /// People see what a delegated task is doing. Programs get its report, and can export its chat.
+    pub(super) fn print_of_child(&mut self, event: &TurnEvent) {
+        use TurnEvent::{AgentStarted, ApprovalNeeded, CallFinished, CallStarted, QuestionAsked, Stage};
+        if let (
+            Self::Text(printer),
+            Stage(_)
+            | AgentStarted(_)
+            | CallStarted(_)
+            | CallFinished { .. }
+            | ApprovalNeeded(_)
+            | QuestionAsked(_),
+        ) = (self, event)
+        {
+            printer.print(event);
+        }
+    }
 }
 
 pub(super) fn route_json(servers: &BTreeSet<String>, cached: bool, ms: u64) -> Value {
@@ -64,6 +81,13 @@ fn to_json(event: &TurnEvent) -> Option<Value> {
             "type": "tool_result", "id": call, "is_error": result.status != CallStatus::Succeeded,
             "text": result.text, "files": result.files,
         }),
+        TurnEvent::AgentStarted(run) => json!({
+            "type": "agent", "name": run.agent, "session": run.session, "reloaded": run.reloaded,
+            "model": run.model, "mode": run.mode, "servers": run.servers,
+        }),
+        TurnEvent::Plan(items) => json!({ "type": "plan", "items": items }),
+        TurnEvent::AgentChanged(files) => json!({ "type": "changed", "files": files }),
+        TurnEvent::Delegated { call, child } => json!({ "type": "delegated", "id": call, "chat": child }),
         TurnEvent::Notice(notice) => json!({ "type": "notice", "message": notice.to_string() }),
         TurnEvent::Error(problem) => error_json(&problem.message),
         TurnEvent::Done(outcome) => json!({
@@ -117,6 +141,13 @@ impl TextPrinter {
                 .map(|file| format!("  made {}", file.display()))
                 .collect::<Vec<_>>()
                 .join("\n"),
+            TurnEvent::AgentStarted(run) => {
+                let model = run.model.as_ref().map(|model| format!(" ({model})")).unwrap_or_default();
+                let servers = if run.servers.is_empty() { "none".to_owned() } else { run.servers.join(", ") };
+                format!("agent: {}{model}, servers: {servers}", run.agent)
+            }
+            TurnEvent::Plan(items) => items.iter().map(ToString::to_string).collect::<Vec<_>>().join("\n"),
+            TurnEvent::Delegated { child, .. } => format!("  child chat: {child}"),
             TurnEvent::Notice(notice) => format!("note: {notice}"),
             TurnEvent::Error(problem) => format!("error: {problem}"),
             TurnEvent::Changed(changes) => {
@@ -150,6 +181,8 @@ fn describe(stage: &Stage) -> String {
         Stage::LoadingModel => "Loading the model".to_owned(),
         Stage::Routing => "Choosing servers".to_owned(),
         Stage::StartingServers => "Starting servers".to_owned(),
+        Stage::StartingAgent => "Starting the agent".to_owned(),
+        Stage::AgentWorking => "Working".to_owned(),
         Stage::Reading { read, total } => format!("Reading, {read} of {total}"),
     }
 }

@@ -31,6 +31,12 @@ enum Server {
         /// Offer only the tools that change nothing
         #[arg(long)]
         read_only: bool,
+        /// Start no language server; symbols are then found by text search
+        #[arg(long)]
+        no_language_servers: bool,
+        /// Makes this file on starting, so that the host can tell whether an agent did start the server
+        #[arg(long, hide = true)]
+        mark: Option<PathBuf>,
     },
 }
 
@@ -39,7 +45,11 @@ pub(crate) fn run(args: Args) -> ExitCode {
     let served = match args.server {
         Server::Filesystem { root } => filesystem::serve(&root),
         Server::CodeSandbox { workspace } => code_sandbox::serve(workspace.as_deref()),
-        Server::Code { root, read_only } => code::serve(&root, read_only),
+        Server::Code { root, read_only, no_language_servers, mark } => {
+            // The server is of use even if the host never learns of it.
+            let _ = mark.map(std::fs::File::create_new);
+            code::serve(&root, code::Options { read_only, language_servers: !no_language_servers })
+        }
     };
     match served {
         Ok(()) => ExitCode::SUCCESS,

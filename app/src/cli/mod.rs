@@ -1,10 +1,13 @@
 //! The command line.
 
 mod adding;
+mod agents;
+mod approval;
 mod ask;
 mod chats;
 mod doctor;
 mod events;
+mod follow;
 mod material;
 mod mcp;
 mod models;
@@ -60,7 +63,10 @@ enum Manage {
     /// List, add, import and test servers, and switch them on and off
     #[command(subcommand)]
     Servers(servers::Command),
-    /// List, add and revoke the servers that may run without asking
+    /// List, add and check ACP agents, and choose what they are given
+    #[command(subcommand)]
+    Agents(agents::Command),
+    /// List, add and revoke the servers and agents that may run without asking
     #[command(subcommand)]
     Grants(servers::GrantCommand),
     /// List, search, export and delete chats
@@ -104,6 +110,7 @@ async fn manage(host: &Host, command: Manage) -> Result<(), Problem> {
         Manage::Route(args) => route::run(host, args).await,
         Manage::Models(command) => models::run(host, command).await,
         Manage::Servers(command) => servers::run(host, command).await,
+        Manage::Agents(command) => agents::run(host, command).await,
         Manage::Grants(command) => servers::run_grants(host, command),
         Manage::Chats(command) => chats::run(host, command).await,
         Manage::Projects(command) => chats::run_projects(host, command).await,

@@ -7,7 +7,7 @@ use levpro_runtime::{Answer, Field, FieldKind, Question, QuestionKind};
 use super::terminal::{self, note, reveal};
 
 pub(super) async fn answer(question: &Question) -> Answer {
-    note(reveal(&format!("\nThe server {} asks: {}", question.server, question.message)));
+    note(reveal(&format!("\n{} asks: {}", question.server, question.message)));
     if !terminal::can_ask() {
         note("note: There is no terminal to answer on.");
         return Answer::Cancel;

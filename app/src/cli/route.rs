@@ -19,7 +19,7 @@ pub(super) struct Args {
 
 #[derive(clap::Args)]
 pub(super) struct ModelArgs {
-    /// A GGUF file or an installed model; with --endpoint, the name of its model
+    /// A GGUF file or an installed model; with --endpoint or an agent, the name of its model
     #[arg(long, value_name = "FILE|ID")]
     model: Option<String>,
     /// An OpenAI-compatible URL that ends in /v1; its key is read from LEVPRO_API_KEY
@@ -28,10 +28,10 @@ pub(super) struct ModelArgs {
 }
 
 impl ModelArgs {
-    pub(super) fn choice(self) -> Option<ModelChoice> {
-        match self.endpoint {
-            Some(url) => Some(ModelChoice::Endpoint { url, model: self.model }),
-            None => self.model.map(ModelChoice::Local),
+    pub(super) fn choice(&self) -> Option<ModelChoice> {
+        match self.endpoint.clone() {
+            Some(url) => Some(ModelChoice::Endpoint { url, model: self.model.clone() }),
+            None => self.model.clone().map(ModelChoice::Local),
         }
     }
 }

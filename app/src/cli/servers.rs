@@ -47,11 +47,11 @@ pub(super) struct Switch {
 
 #[derive(clap::Subcommand)]
 pub(super) enum GrantCommand {
-    /// Show the servers that run without asking
+    /// Show the servers and agents that run without asking
     List,
-    /// Allow a server always
+    /// Allow a server or an agent always
     Add { server: String },
-    /// Ask again before a server's calls
+    /// Ask again before its calls
     Revoke { server: String },
 }
 
@@ -150,6 +150,7 @@ fn row(server: &ServerOverview) -> [String; 4] {
         ServerState::Disabled => "switched off",
         ServerState::Failed => "failed last time",
         ServerState::NeedsSignIn => "needs a sign-in",
+        ServerState::NeedsAgent => "needs an agent",
         ServerState::Ready | ServerState::Starting | ServerState::Running => "on when a task needs it",
     };
     let cost = server.token_cost.map(|tokens| format!("{tokens} tokens")).unwrap_or_default();

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use levpro_runtime::{ChatId, ChatOptions, Command, Input, Preferences, TurnId};
+use levpro_runtime::{AgentChoice, AgentOverview, ChatId, ChatOptions, Command, Input, Preferences, TurnId};
 
 use super::desktop::{Answer, Request};
 use super::dialogs::Dialog;
@@ -70,6 +70,18 @@ impl Actions {
         let mut preferences = state.settings.preferences.clone();
         change(&mut preferences);
         self.send(Command::SetPreferences(preferences));
+    }
+
+    pub(crate) fn choose_agent(&mut self, state: &State, choice: AgentChoice) {
+        self.push(Action::SetOptions(ChatOptions { external: Some(choice), ..state.chat.options.clone() }));
+    }
+
+    /// They are looked for only once a view needs them, since that may start the user's shell.
+    pub(crate) fn agents<'a>(&mut self, state: &'a State) -> &'a [AgentOverview] {
+        if state.agents.is_none() {
+            self.send(Command::ListAgents);
+        }
+        state.agents.as_deref().unwrap_or_default()
     }
 
     pub(crate) fn into_vec(self) -> Vec<Action> {

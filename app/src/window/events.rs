@@ -55,6 +55,7 @@ impl Window {
             Event::Turn { event: TurnEvent::Done(_), .. } | Event::Changes { .. } => {
                 self.state.apply(event);
                 self.sidebar.refresh_tree();
+                self.refresh_agents();
             }
             Event::ServerSaved(saved) => self.take_saved_server(saved),
             Event::Material(material) => self.take_material(material),
@@ -72,6 +73,13 @@ impl Window {
                 self.state.apply(event);
             }
             event => self.state.apply(event),
+        }
+    }
+
+    /// Their models and usage are learnt as they run.
+    pub(super) fn refresh_agents(&mut self) {
+        if self.state.agents.is_some() {
+            self.send(Command::ListAgents);
         }
     }
 

@@ -41,6 +41,9 @@ pub(crate) fn show(ui: &mut Ui, state: &State, actions: &mut Actions) {
                     actions.show(Dialog::settings(Page::Models));
                 }
                 models::other_sources(ui, state, actions);
+                if Button::new(t!("use-an-agent")).with_icon(Icon::Bot).clicked(ui) {
+                    actions.show(Dialog::settings(Page::Agents));
+                }
             });
         });
         ui.add_space(24.0);

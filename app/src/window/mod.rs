@@ -8,6 +8,7 @@
 mod i18n;
 
 mod action;
+mod agent_picker;
 mod background;
 mod composer;
 mod desktop;

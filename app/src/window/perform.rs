@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use levpro_runtime::{
-    Agent, Ask, AttachmentSource, ChatId, Command, ExportFormat, ImportSource, Input, ModelChoice, Overrides,
-    ProblemKind, TurnId,
+    Agent, Ask, AttachmentSource, ChatId, ChatOptions, Command, ExportFormat, ImportSource, Input,
+    ModelChoice, Overrides, ProblemKind, TurnId,
 };
 
 use super::Window;
@@ -200,7 +200,7 @@ impl Window {
                 Action::Send(Command::SetPreferences(preferences))
             }
             Shortcut::SwitchAgent => {
-                let mut options = self.state.chat.options.clone();
+                let mut options = ChatOptions { external: None, ..self.state.chat.options.clone() };
                 options.agent =
                     if options.agent == Agent::Planner { Agent::Assistant } else { Agent::Planner };
                 Action::SetOptions(options)

@@ -22,6 +22,7 @@ fn wording(kind: ProblemKind) -> (String, String) {
         ProblemKind::MissingFolder => (t!("problem-folder"), t!("remedy-folder")),
         ProblemKind::Attachment => (t!("problem-attachment"), t!("remedy-attachment")),
         ProblemKind::Server => (t!("problem-server"), t!("remedy-server")),
+        ProblemKind::Agent => (t!("problem-agent"), t!("remedy-agent")),
         ProblemKind::Download => (t!("problem-download"), t!("remedy-download")),
         ProblemKind::Undo => (t!("problem-undo"), t!("remedy-undo")),
         ProblemKind::Storage => (t!("problem-storage"), t!("remedy-storage")),

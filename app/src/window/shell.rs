@@ -91,6 +91,7 @@ impl Window {
         if ui.input(|input| input.events.contains(&egui::Event::WindowFocused(true))) {
             self.send(Command::Refresh);
             self.sidebar.refresh_tree();
+            self.refresh_agents();
         }
         self.is_narrow = rest.width() < NARROW;
         self.drawer_open &= self.is_narrow;
@@ -130,7 +131,7 @@ impl Window {
 
     fn show_chat(&mut self, ui: &mut Ui, body: Rect, actions: &mut Actions) {
         let state = &self.state;
-        if state.settings.model.is_none() && state.chat.is_new() {
+        if state.settings.model.is_none() && state.chat.options.external.is_none() && state.chat.is_new() {
             return first_run::show(&mut region(ui, "first run", body), state, actions);
         }
         let (above, below) = body.split_top_bottom_at_y(body.bottom() - self.composer.height());

@@ -10,7 +10,7 @@ use super::shortcuts::Shortcut;
 use super::state::State;
 use super::theme::{CAPTION, CONTROL, CONTROL_HEIGHT, colors, semibold};
 use super::widgets::{Button, Icon, Row, menu, menu_list};
-use super::wording;
+use super::{agent_picker, wording};
 
 pub(crate) const HEIGHT: f32 = 48.0;
 const GAP: f32 = 2.0;
@@ -19,7 +19,10 @@ pub(crate) fn show(ui: &mut Ui, state: &State, actions: &mut Actions) {
     let bar = ui.max_rect();
     ui.painter().hline(bar.x_range(), bar.bottom() - 0.5, colors(ui).line());
 
-    let picker = picker_button(ui, state).max_width((bar.width() * 0.34).round());
+    let agent = state.chat.options.external.as_ref();
+    let picker =
+        agent.map_or_else(|| picker_button(ui, state), |choice| agent_picker::button(ui, state, choice));
+    let picker = picker.max_width((bar.width() * 0.34).round());
     let picker_width = picker.width(ui);
     let inner = bar.shrink2(vec2(10.0, 0.0));
     let (left, right) =
@@ -32,7 +35,10 @@ pub(crate) fn show(ui: &mut Ui, state: &State, actions: &mut Actions) {
     });
     ui.scope_builder(line(right), |ui| {
         ui.spacing_mut().item_spacing.x = GAP;
-        menu(&ui.add(picker), 300.0, |ui| model_menu(ui, state, actions));
+        menu(&ui.add(picker), 300.0, |ui| match agent {
+            Some(choice) => agent_picker::menu(ui, state, choice, actions),
+            None => model_menu(ui, state, actions),
+        });
         ui.add_space(8.0);
         appearance_menus(ui, state, actions);
         for shortcut in [Shortcut::OpenLogs, Shortcut::OpenDataFolder, Shortcut::Settings] {

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use levpro_catalog::Progress;
-use levpro_runtime::{Agent, ModelChoice, Notice, Stage, Theme};
+use levpro_runtime::{Agent, AgentOption, ModelChoice, Notice, Stage, Theme};
 
 use super::i18n::Language;
 use super::state::State;
@@ -62,18 +62,24 @@ pub(crate) fn agent(agent: Agent) -> (Icon, String, String) {
     }
 }
 
-/// Its name and what it is for. Servers that the user added speak for themselves.
+/// Its name and what it is for. Agents, and servers that the user added, speak for themselves.
 pub(crate) fn server(state: &State, id: &str) -> (String, String) {
     match id {
         "filesystem" => (t!("server-filesystem"), t!("server-filesystem-about")),
         "code-sandbox" => (t!("server-sandbox"), t!("server-sandbox-about")),
         "code" => (t!("server-code"), t!("server-code-about")),
         "context7" => ("Context7".to_owned(), t!("server-context7-about")),
+        "delegate" => (t!("server-delegate"), t!("server-delegate-about")),
         _ => match state.servers.iter().find(|server| server.id == id) {
             Some(server) => (server.name.clone(), server.description.clone()),
-            None => (id.to_owned(), String::new()),
+            None => (state.agent(id).map_or(id, |agent| &agent.title).to_owned(), String::new()),
         },
     }
+}
+
+/// The name of an agent's model or mode.
+pub(crate) fn agent_option(options: &[AgentOption], id: &str) -> String {
+    options.iter().find(|option| option.id == id).map_or(id, |option| &option.name).to_owned()
 }
 
 pub(crate) fn model(state: &State, choice: &ModelChoice) -> String {
@@ -98,6 +104,8 @@ pub(crate) fn stage(stage: &Stage) -> String {
         Stage::LoadingModel => t!("stage-loading"),
         Stage::Routing => t!("stage-routing"),
         Stage::StartingServers => t!("stage-starting"),
+        Stage::StartingAgent => t!("stage-starting-agent"),
+        Stage::AgentWorking => t!("stage-agent-working"),
         Stage::Reading { read, total } => {
             t!("stage-reading", percent = (u64::from(*read) * 100 / u64::from(*total).max(1)))
         }
@@ -136,5 +144,17 @@ pub(crate) fn notice(notice: &Notice) -> String {
         Notice::ImageUnseen { name } => t!("notice-image", name = name.as_str()),
         Notice::NoAnswer => t!("notice-no-answer"),
         Notice::GpuUnavailable => t!("notice-gpu"),
+        Notice::NewAgentSession { agent, cause } => {
+            t!("notice-new-session", agent = agent.as_str(), cause = cause.as_str())
+        }
+        Notice::ServerNotShared { server, cause } => {
+            t!("notice-not-shared", server = server.as_str(), cause = cause.as_str())
+        }
+        Notice::ServersIgnored { agent } => t!("notice-servers-ignored", agent = agent.as_str()),
+        Notice::NoModelChoice { agent } => t!("notice-no-model-choice", agent = agent.as_str()),
+        Notice::AgentSays { agent, message } => format!("{agent}: {message}"),
+        Notice::ScanCut { files } => t!("notice-scan-cut", files = (*files)),
+        Notice::BeyondUndo { files } => t!("notice-beyond-undo", files = files.as_str()),
+        Notice::ChangedInReadOnlyMode { agent } => t!("notice-changed-read-only", agent = agent.as_str()),
     }
 }

@@ -1,5 +1,6 @@
 //! The window, driven as a user would drive it: by the names that a screen reader announces.
 
+mod agents;
 mod approval;
 mod chats;
 mod code;

@@ -67,6 +67,7 @@ pub(crate) fn call(server: &str, tool: &str, arguments: Value, files: &[&str]) -
         tool,
         arguments,
         result: Some(result),
+        child: None,
     }))
 }
 
@@ -77,6 +78,7 @@ pub(crate) fn open_chat(screen: &mut Screen, title: &str, turns: Vec<Turn>) -> C
         id: ChatId::random(),
         title: title.to_owned(),
         project: Some(project.path.clone()),
+        parent: None,
         updated_at: DateTime::default(),
     };
     screen.receive([Event::Library { projects: vec![project], chats: vec![summary.clone()] }]);
@@ -163,7 +165,7 @@ impl RunningCall {
         let (id, server) = (CallId::random(), server.to_owned());
         let running =
             Self { id: id.clone(), server: server.clone(), chat: chat.clone(), turn: turn.id.clone() };
-        let call = Call { id, step: 0, server, tool: tool.to_owned(), arguments, result: None };
+        let call = Call { id, step: 0, server, tool: tool.to_owned(), arguments, result: None, child: None };
         screen.receive([
             Event::TurnStarted { chat, after: None, turn },
             running.event(TurnEvent::CallStarted(call)),

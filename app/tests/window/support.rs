@@ -110,6 +110,12 @@ impl Screen {
         self.draw();
     }
 
+    #[track_caller]
+    pub(crate) fn scroll_to(&mut self, name: &str) {
+        self.control(name).unwrap_or_else(|| panic!("no {name:?} among {:#?}", self.texts())).scroll_to_me();
+        self.come_to_rest();
+    }
+
     /// Types wherever the keyboard is.
     pub(crate) fn type_text(&mut self, text: &str) {
         self.harness.event(egui::Event::Text(text.to_owned()));

@@ -101,6 +101,7 @@ impl BuiltIn {
     pub(super) fn could_have_made(&self, entry: &ServerEntry) -> bool {
         // Only the start is compared, because another release may pass other arguments.
         match &self.package {
+            None if self.server.in_host => false,
             Some(package) => entry.args.first().is_some_and(|script| {
                 Path::new(script)
                     .ends_with(Path::new(&self.server.id).join("npm").join(package.relative_entry_point()))

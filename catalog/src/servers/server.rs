@@ -28,6 +28,9 @@ pub struct Server {
     /// Is of no use in a chat with no project.
     #[serde(default)]
     pub needs_project: bool,
+    /// The host serves its tools itself, so it has no process and no place in mcp.json.
+    #[serde(default)]
+    pub in_host: bool,
     /// What the model passes to it is known to leave this machine.
     #[serde(default)]
     pub sends_data_out: bool,

@@ -39,6 +39,8 @@ pub struct Step {
     pub is_change: bool,
     /// Passed over when a list is empty. Otherwise an empty list rules the kind of task out.
     pub optional: bool,
+    /// Too costly to be tried again when it fails.
+    pub no_retry: bool,
     /// Taken again for each file that is left to choose.
     pub for_each_file: bool,
 }
@@ -69,6 +71,8 @@ pub enum Choices {
     Patterns,
     /// Its words that look like names in a program, or else all of them.
     Identifiers,
+    /// The whole request, word for word.
+    Request,
     /// The lines of the previous step's result, and the request's words that stand in it.
     Quotes,
     /// The end of the previous step's result.

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 
-use super::Turn;
+use super::{AgentChoice, Turn};
 
 macro_rules! random_id {
     ($(#[$doc:meta])* $name:ident, $length:literal) => {
@@ -61,7 +61,16 @@ pub struct ChatSummary {
     pub id: ChatId,
     pub title: String,
     pub project: Option<PathBuf>,
+    /// The chat that delegated this one's task.
+    pub parent: Option<ChatId>,
     pub updated_at: DateTime<Utc>,
+}
+
+impl ChatSummary {
+    /// The chat whose sandbox and agent sessions this one uses.
+    pub(crate) fn owner(&self) -> &ChatId {
+        self.parent.as_ref().unwrap_or(&self.id)
+    }
 }
 
 /// A chat with the turns of its current branch, oldest first.
@@ -77,7 +86,10 @@ pub struct Chat {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct ChatOptions {
+    /// The part that the local model plays.
     pub agent: Agent,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub external: Option<AgentChoice>,
     /// Servers for which the user overrules the router.
     pub servers: BTreeMap<String, ServerChoice>,
 }

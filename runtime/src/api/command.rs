@@ -139,6 +139,17 @@ pub enum Command {
         arguments: BTreeMap<String, String>,
     },
 
+    /// Looks for the agents' programs, and starts none.
+    ListAgents,
+    /// `command` is a command line, which may begin with `NAME=value` words.
+    AddAgent {
+        name: String,
+        command: Secret,
+    },
+    RemoveAgent(String),
+    /// Starts the agent, to learn whether it is logged in and what it offers.
+    CheckAgent(String),
+
     /// An id or `REPO[:FILE]`; with none, the recommended model. The new model becomes the chosen one.
     PullModel(Option<String>),
     /// What was downloaded so far is kept for the next try.
@@ -193,7 +204,7 @@ pub struct Overrides {
     pub model: Option<ModelChoice>,
     /// Skips routing.
     pub servers: Option<BTreeSet<String>>,
-    /// Servers that run as if they were granted.
+    /// Servers and agents that run as if they were granted.
     pub allowed_servers: BTreeSet<String>,
     pub max_tokens: Option<u32>,
     pub temperature: Option<f32>,

@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use levpro_catalog::Progress;
 
 use super::{
-    Chat, ChatId, ChatSummary, CodeActivity, FolderEntry, ImportPreview, Material, ModelState, Notice,
-    Problem, Project, ResourceOverview, SearchHit, ServerOverview, SettingsOverview, Turn, TurnChanges,
-    TurnEvent, TurnId,
+    AgentOverview, Chat, ChatId, ChatSummary, CodeActivity, FolderEntry, ImportPreview, Material, ModelState,
+    Notice, Problem, Project, ResourceOverview, SearchHit, ServerOverview, SettingsOverview, Turn,
+    TurnChanges, TurnEvent, TurnId,
 };
 use crate::{ModelsOverview, Quantisation};
 
@@ -110,6 +110,12 @@ pub enum Event {
     },
     /// A prompt or a resource that was asked for.
     Material(Result<Material, Problem>),
+    /// When asked for, and when one is added, removed or checked.
+    Agents(Vec<AgentOverview>),
+    AgentChecked {
+        name: String,
+        problem: Option<Problem>,
+    },
     Quantisations {
         repo: String,
         files: Vec<Quantisation>,

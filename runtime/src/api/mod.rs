@@ -2,6 +2,7 @@
 //!
 //! No type here holds a secret, except the commands that set one.
 
+mod agent;
 mod chat;
 mod code;
 mod command;
@@ -13,6 +14,7 @@ mod question;
 mod server;
 mod turn;
 
+pub use agent::*;
 pub use chat::*;
 pub use code::*;
 pub use command::*;

@@ -32,4 +32,20 @@ pub enum Notice {
     ImageUnseen { name: String },
     #[error("The model could not start on the GPU, so it runs on the CPU.")]
     GpuUnavailable,
+    #[error("{agent} starts a new session. {cause}")]
+    NewAgentSession { agent: String, cause: String },
+    #[error("The agent was not given the server {server}. {cause}")]
+    ServerNotShared { server: String, cause: String },
+    #[error("{agent} did not start the levpro server, so it may have ignored the servers that it was given.")]
+    ServersIgnored { agent: String },
+    #[error("{agent} offers no choice of model, so it uses its own.")]
+    NoModelChoice { agent: String },
+    #[error("{agent} says: {message}")]
+    AgentSays { agent: String, message: String },
+    #[error("Only {files} files of the folder were compared, so the list of changed files may lack some.")]
+    ScanCut { files: u32 },
+    #[error("There is no copy to undo these changes from: {files}")]
+    BeyondUndo { files: String },
+    #[error("Files changed although {agent} was only to read. Look them over, or undo the turn.")]
+    ChangedInReadOnlyMode { agent: String },
 }

@@ -7,6 +7,8 @@ use std::path::PathBuf;
 use levpro_catalog::models::{Fit, FoundModel, InstalledModel, Model};
 use serde::{Deserialize, Serialize};
 
+use super::AgentPreferences;
+
 /// The settings that hold no secret.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -26,6 +28,7 @@ pub struct Preferences {
     pub disabled_servers: BTreeSet<String>,
     /// Commands that need no approval: `cargo test` exactly, or `cargo test *` with any arguments.
     pub allowed_commands: Vec<String>,
+    pub agents: AgentPreferences,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -79,7 +82,7 @@ pub struct SettingsOverview {
     /// The model that the next turn would use. Missing on the first run.
     pub model: Option<ModelChoice>,
     pub has_context7_key: bool,
-    /// Servers that the user allowed always.
+    /// Servers and agents that the user allowed always.
     pub grants: Vec<String>,
     pub data_folder: PathBuf,
     pub logs_folder: PathBuf,

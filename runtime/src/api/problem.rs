@@ -27,6 +27,8 @@ pub enum ProblemKind {
     MissingFolder,
     Attachment,
     Server,
+    /// An ACP agent is missing, logged out, or failed.
+    Agent,
     Download,
     Undo,
     /// The data folder cannot be read or written.

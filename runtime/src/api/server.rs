@@ -48,12 +48,14 @@ pub enum ServerState {
     /// It did not start, or it ended by itself. The next task that needs it tries again.
     Failed,
     NeedsSignIn,
+    /// The `delegate` server, until an agent is set up.
+    NeedsAgent,
 }
 
 impl ServerState {
     /// Whether a chat can pin it or be routed to it.
     pub fn is_enabled(self) -> bool {
-        !matches!(self, Self::NotInstalled | Self::Installing | Self::Disabled)
+        !matches!(self, Self::NotInstalled | Self::Installing | Self::Disabled | Self::NeedsAgent)
     }
 }
 

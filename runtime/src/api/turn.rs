@@ -9,7 +9,9 @@ use levpro_workspace::jail::Protection;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{CallId, CallProgress, Notice, Problem, Question, TurnChanges, TurnId};
+use super::{
+    AgentRun, CallId, CallProgress, ChatId, Notice, PlanItem, Problem, Question, TurnChanges, TurnId,
+};
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Turn {
@@ -65,6 +67,9 @@ pub enum Entry {
     Hint(String),
     Notice(Notice),
     Error(Problem),
+    /// What follows is an agent's.
+    Agent(Box<AgentRun>),
+    Plan(Vec<PlanItem>),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -77,6 +82,9 @@ pub struct Call {
     pub arguments: Value,
     /// Missing until the call ends.
     pub result: Option<CallResult>,
+    /// The chat in which an agent does the task that this call delegated.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub child: Option<ChatId>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -117,14 +125,23 @@ pub struct ApprovalRequest {
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum ApprovalReason {
-    /// The server has no grant. Only this question can be answered with "always".
+    /// The server has no grant.
     Server,
+    /// The agent has no grant. Unless the request names a protection, it acts with the user's rights.
+    Agent,
     /// The call would change this file, which programs obey by themselves.
     ObeyedFile(String),
     /// A command wants the network.
     Network,
     /// The call would start this language server. Allowing it holds for the project.
     LanguageServer(String),
+}
+
+impl ApprovalReason {
+    /// Whether the question can be answered with "always".
+    pub fn can_be_granted(&self) -> bool {
+        matches!(self, Self::Server | Self::Agent)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -172,6 +189,9 @@ pub enum Stage {
     LoadingModel,
     Routing,
     StartingServers,
+    StartingAgent,
+    /// An agent has the task, and has said nothing yet.
+    AgentWorking,
     Reading {
         read: u32,
         total: u32,
@@ -213,6 +233,15 @@ pub enum TurnEvent {
     Hint(String),
     Notice(Notice),
     Error(Problem),
+    AgentStarted(AgentRun),
+    /// The whole plan, which replaces the turn's earlier one.
+    Plan(Vec<PlanItem>),
+    /// The files that differ from before the agent began.
+    AgentChanged(Vec<String>),
+    Delegated {
+        call: CallId,
+        child: ChatId,
+    },
     Changed(TurnChanges),
     /// Always the last event of a turn.
     Done(Outcome),
@@ -243,7 +272,22 @@ impl Turn {
             (TurnEvent::Notice(notice), _) => self.entries.push(Entry::Notice(notice.clone())),
             (TurnEvent::Error(problem), _) => self.entries.push(Entry::Error(problem.clone())),
             (TurnEvent::CallStarted(call), _) => self.entries.push(Entry::Call(Box::new(call.clone()))),
-            (TurnEvent::CallFinished { call, result }, _) => self.finish_call(call, result),
+            (TurnEvent::CallFinished { call, result }, _) => {
+                self.calls_named(call).for_each(|call| call.result = Some(result.clone()))
+            }
+            (TurnEvent::Delegated { call, child }, _) => {
+                self.calls_named(call).for_each(|call| call.child = Some(child.clone()))
+            }
+            (TurnEvent::AgentStarted(run), _) => self.entries.push(Entry::Agent(Box::new(run.clone()))),
+            (TurnEvent::AgentChanged(files), _) => {
+                if let Some(Entry::Agent(run)) = self.last_entry(|entry| matches!(entry, Entry::Agent(_))) {
+                    run.changed_files.clone_from(files);
+                }
+            }
+            (TurnEvent::Plan(items), _) => match self.last_entry(|entry| matches!(entry, Entry::Plan(_))) {
+                Some(plan) => *plan = Entry::Plan(items.clone()),
+                None => self.entries.push(Entry::Plan(items.clone())),
+            },
             (TurnEvent::Routed { servers, .. }, _) => self.servers.extend(servers.iter().cloned()),
             (TurnEvent::SwitchedOn(server), _) => self.servers.extend([server.clone()]),
             (TurnEvent::Changed(changes), _) => self.changes = changes.clone(),
@@ -276,14 +320,30 @@ impl Turn {
         texts.collect::<Vec<_>>().join("\n\n")
     }
 
-    fn finish_call(&mut self, id: &CallId, result: &CallResult) {
-        for entry in &mut self.entries {
-            if let Entry::Call(call) = entry
-                && call.id == *id
-            {
-                call.result = Some(result.clone());
-            }
-        }
+    /// Missing if the local model answered.
+    pub fn agent_run(&self) -> Option<&AgentRun> {
+        self.entries.iter().rev().find_map(|entry| match entry {
+            Entry::Agent(run) => Some(&**run),
+            _ => None,
+        })
+    }
+
+    fn calls_named(&mut self, id: &CallId) -> impl Iterator<Item = &mut Call> {
+        self.entries.iter_mut().filter_map(move |entry| match entry {
+            Entry::Call(call) if call.id == *id => Some(&mut **call),
+            _ => None,
+        })
+    }
+
+    fn last_entry(&mut self, is_wanted: impl Fn(&Entry) -> bool) -> Option<&mut Entry> {
+        self.entries.iter_mut().rfind(|entry| is_wanted(entry))
+    }
+}
+
+impl Call {
+    pub(crate) fn new(step: u32, server: &str, tool: &str, arguments: Value) -> Self {
+        let (server, tool) = (server.to_owned(), tool.to_owned());
+        Self { id: CallId::random(), step, server, tool, arguments, result: None, child: None }
     }
 }
 

@@ -12,9 +12,20 @@ pub(super) enum Waiting {
 }
 
 impl Host {
-    pub fn grant(&self, server: &str) -> Result<(), Problem> {
-        let server = self.find_server(server)?;
-        self.change_settings(|settings| drop(settings.grants.insert(server.id.clone(), server.fingerprint())))
+    /// `name` is a server's or an agent's.
+    pub fn grant(&self, name: &str) -> Result<(), Problem> {
+        let (name, fingerprint) = self.grantee(name)?;
+        self.change_settings(|settings| drop(settings.grants.insert(name, fingerprint)))
+    }
+
+    /// The name and the fingerprint under which a grant is kept.
+    pub(crate) fn grantee(&self, name: &str) -> Result<(String, String), Problem> {
+        match self.find_server(name) {
+            Ok(server) => Ok((server.id.clone(), server.fingerprint())),
+            Err(unknown) => {
+                self.find_agent(name).map(|agent| (agent.name.clone(), agent.fingerprint())).or(Err(unknown))
+            }
+        }
     }
 
     pub fn revoke(&self, server: &str) -> Result<(), Problem> {

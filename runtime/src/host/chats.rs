@@ -41,12 +41,16 @@ impl Host {
         self.store.find_chat(id)?.ok_or_else(unknown)
     }
 
-    /// A chat with no project takes its sandbox with it.
+    /// A chat takes its child chats with it, and if it has no project, its sandbox.
     pub async fn delete_chat(&self, id: &ChatId) -> Result<(), Problem> {
         let (chat, _) = self.find_chat(id.as_str())?;
         self.live_turns.stop(id).await;
-        if chat.project.is_none() {
-            let root = Place::of_chat(&self.data, id, None).root;
+        for child in self.store.children(id)? {
+            self.live_turns.stop(&child.id).await;
+            self.forget_traces(&child.id)?;
+        }
+        if chat.project.is_none() && chat.parent.is_none() {
+            let root = Place::of_chat(&self.data, &chat).root;
             self.leave(&root)?;
             remove_folder(&root)?;
         }
@@ -65,7 +69,7 @@ impl Host {
     }
 
     pub(crate) fn changes_of(&self, turn: &Turn) -> TurnChanges {
-        if turn.calls().next().is_none() {
+        if turn.calls().next().is_none() && turn.agent_run().is_none() {
             return TurnChanges::default();
         }
         let changes = self.journal().changes(turn.id.as_str());
@@ -75,7 +79,7 @@ impl Host {
     pub(super) fn open_chat(&self, id: &ChatId) -> Result<(), Problem> {
         self.live_turns.while_paused(|refresh| {
             let mut chat = self.chat(id.as_str())?;
-            chat.turns.iter_mut().for_each(refresh);
+            chat.turns.iter_mut().for_each(|turn| _ = refresh(turn));
             self.emit(Event::ChatOpened(Box::new(chat)));
             Ok(())
         })
@@ -114,6 +118,7 @@ impl Host {
             self.journal().forget(turn.as_str()).map_err(|error| ProblemKind::Storage.because(error))?;
         }
         self.loaded_model.forget(chat);
+        self.agent_pool.forget_chat(chat);
         Ok(())
     }
 
@@ -124,12 +129,12 @@ impl Host {
             );
         }
         let (summary, _) = self.find_chat(chat.as_str())?;
-        let workspace = Place::of_chat(&self.data, chat, summary.project.as_deref()).open(&self.data)?;
+        let workspace = Place::of_chat(&self.data, &summary).open(&self.data)?;
         let changes = replay(&self.journal(), turn.as_str(), &workspace);
         changes.map(TurnChanges::from).map_err(|error| ProblemKind::Undo.because(error))
     }
 
-    fn journal(&self) -> Journal {
+    pub(crate) fn journal(&self) -> Journal {
         Journal::open(self.data.journals())
     }
 }

@@ -59,7 +59,8 @@ impl Host {
             }
 
             Command::SetPreferences(preferences) => {
-                self.change_settings(|settings| settings.preferences = preferences)?
+                self.change_settings(|settings| settings.preferences = preferences)?;
+                self.announce_servers();
             }
             Command::SetContext7Key(key) => {
                 self.change_settings(|settings| settings.context7_api_key = key)?;
@@ -105,6 +106,14 @@ impl Host {
             Command::GetPrompt { server, name, arguments } => self.answer_later(async move |host| {
                 Event::Material(host.prompt(&server, &name, arguments).await)
             }),
+
+            Command::ListAgents => self.list_agents(),
+            Command::AddAgent { name, command } => self.start_check(self.add_agent(&name, command.expose())?),
+            Command::RemoveAgent(name) => {
+                self.remove_agent(&name)?;
+                self.list_agents();
+            }
+            Command::CheckAgent(name) => self.start_check(name),
 
             Command::PullModel(spec) => self.start_pull(spec),
             Command::CancelPull => self.cancel_pull(),

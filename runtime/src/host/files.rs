@@ -64,7 +64,7 @@ impl Host {
         for server in catalog
             .servers()
             .iter()
-            .filter(|server| server.always_on || selection.servers.contains(&server.id))
+            .filter(|server| server.always_on || (selection.servers.contains(&server.id) && !server.in_host))
         {
             match self.entry(&catalog, &settings, &server.id, &selection.place) {
                 Ok(entry) => drop(config.servers.insert(server.id.clone(), entry)),

@@ -1,6 +1,7 @@
 //! The state that all commands share. Each submodule adds the commands of one subject.
 
 mod adding;
+mod agents;
 mod approvals;
 mod chats;
 mod code;
@@ -10,9 +11,11 @@ mod models;
 mod projects;
 mod reach;
 mod servers;
+mod sharing;
 mod trials;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::env;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
@@ -22,8 +25,10 @@ use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
 pub(crate) use files::Selection;
+pub(crate) use sharing::Sharing;
 
 use self::approvals::Waiting;
+use crate::acp::{KnownAgent, Pool};
 use crate::clock::SystemClock;
 use crate::mcp::Core;
 use crate::model::ModelSlot;
@@ -42,7 +47,7 @@ pub struct Options {
     pub clock: Arc<dyn Clock>,
     /// The user's home, which is searched for other apps' models and is opened only once confirmed.
     pub home: Option<PathBuf>,
-    /// Laid over this process's environment for the servers that it starts.
+    /// Laid over this process's environment for the servers and agents that it starts.
     pub server_environment: BTreeMap<String, String>,
 }
 
@@ -65,6 +70,7 @@ pub struct Host {
     pub(crate) store: Store,
     pub(crate) settings: SettingsFile,
     pub(crate) core: Core,
+    pub(crate) agent_pool: Arc<Pool>,
     pub(crate) live_turns: LiveTurns,
     /// Held by the running turn: the machine has one model, and mcp.json describes one turn.
     pub(crate) turn_queue: tokio::sync::Mutex<()>,
@@ -73,6 +79,8 @@ pub struct Host {
     pub(crate) closing: CancellationToken,
     executable: PathBuf,
     home: Option<PathBuf>,
+    /// How many agents stand between this host and the user.
+    depth: u32,
     installs_packages: bool,
     events: EventSink,
     loaded_model: ModelSlot,
@@ -96,12 +104,16 @@ impl Host {
     ) -> Result<Arc<Self>, Problem> {
         let Options { data_folder: data, executable, clock, home, server_environment, install_packages } =
             options;
+        let depth =
+            server_environment.get(agents::DEPTH_VARIABLE).cloned().or(env::var(agents::DEPTH_VARIABLE).ok());
         let events: EventSink = Arc::new(on_event);
         let store = data.lock().map_err(Problem::from).and_then(|_lock| Store::open(&data.chats_db()))?;
         let host = Arc::new(Self {
             store,
             settings: SettingsFile { data: data.clone(), events: events.clone() },
             core: Core::new(data.clone(), server_environment, clock.clone(), events.clone()),
+            agent_pool: Pool::new(clock.clone()),
+            depth: depth.and_then(|depth| depth.trim().parse().ok()).unwrap_or(0),
             live_turns: LiveTurns::default(),
             turn_queue: tokio::sync::Mutex::default(),
             warming: Mutex::default(),
@@ -141,7 +153,7 @@ impl Host {
         self.closing.cancel();
         self.tasks.close();
         self.tasks.wait().await;
-        self.core.stop_all().await;
+        tokio::join!(self.core.stop_all(), self.agent_pool.stop_all());
         self.loaded_model.unload().await;
     }
 
@@ -151,11 +163,14 @@ impl Host {
 
     pub fn settings_overview(&self) -> Result<SettingsOverview, Problem> {
         let (settings, catalog) = (self.settings.read()?, self.catalog()?);
-        let granted = catalog.servers().iter().filter(|server| settings.has_granted(server));
+        let servers = catalog.servers().iter().filter(|server| settings.has_granted(server));
+        let agents = KnownAgent::all(&settings.added_agents)
+            .into_iter()
+            .filter(|agent| settings.has_granted_agent(agent));
         Ok(SettingsOverview {
             model: self.model_choice(&settings, None).ok(),
             has_context7_key: settings.context7_key().is_some(),
-            grants: granted.map(|server| server.id.clone()).collect(),
+            grants: servers.map(|server| server.id.clone()).chain(agents.map(|agent| agent.name)).collect(),
             data_folder: self.data.root().to_owned(),
             logs_folder: self.data.logs(),
             preferences: settings.preferences,

@@ -7,9 +7,10 @@ use levpro_catalog::{Catalog, Launch, Origin, Server, ServerEntry};
 use levpro_prompts::ToolSpec;
 
 use crate::code::CODE;
-use crate::mcp::{Connection, Fault, ToolLists};
+use crate::mcp::{Connection, Fault, Inventory, ToolLists};
 use crate::place::Place;
 use crate::settings::Settings;
+use crate::turn::delegate_tools;
 use crate::{Host, Material, Problem, ProblemKind, ResourceOverview};
 
 impl Host {
@@ -52,6 +53,9 @@ impl Host {
 
     /// For a use outside any turn. A server that was not running stops again afterwards.
     pub(super) async fn borrow(&self, server: &Server) -> Result<Arc<Connection>, Fault> {
+        if server.in_host {
+            return Err(Fault::new(format!("The server {} has only tools.", server.id)));
+        }
         self.core.borrow(&server.id, &self.current_entry(server, &self.selection().place)?).await
     }
 
@@ -62,6 +66,12 @@ impl Host {
         place: &Place,
         is_on: bool,
     ) -> Result<(ServerEntry, Vec<ToolSpec>), Problem> {
+        if server.in_host {
+            return Ok((
+                self.current_entry(server, place)?,
+                self.switched_on(server, self.own_tools(server))?,
+            ));
+        }
         let (entry, connection) = if is_on {
             self.connect(server, place).await?
         } else {
@@ -73,6 +83,13 @@ impl Host {
             (entry, connection)
         };
         Ok((entry, self.tools_of(server, &connection).await?))
+    }
+
+    /// Those of the server that the host serves itself. They are cached like any others.
+    pub(super) fn own_tools(&self, server: &Server) -> Vec<ToolSpec> {
+        let inventory = Inventory { tools: delegate_tools(), prompts: Vec::new(), has_resources: false };
+        ToolLists(&self.data).put(server, &inventory);
+        inventory.tools
     }
 
     /// The tools that the user has not switched off. All are cached, and routing learns from them.

@@ -135,6 +135,7 @@ impl Host {
             }
             (levpro_catalog::ServerState::NotInstalled, _) => ServerState::NotInstalled,
             (levpro_catalog::ServerState::Unconfirmed, _) => ServerState::Disabled,
+            _ if settings.lacks_agent_for(server) => ServerState::NeedsAgent,
             _ if self.core.is_running(id) => ServerState::Running,
             _ if self.core.is_starting(id) => ServerState::Starting,
             (_, Some(Fault { challenge: Some(_), .. })) => ServerState::NeedsSignIn,

@@ -68,6 +68,10 @@ impl Host {
     }
 
     async fn try_out(&self, server: &Server) -> Result<(), Fault> {
+        if server.in_host {
+            self.own_tools(server);
+            return Ok(());
+        }
         self.core.bury_the_dead();
         self.core.health.forgive(&server.id);
         let was_running = self.core.is_running(&server.id);

@@ -57,7 +57,7 @@ impl ServerLog {
         })
     }
 
-    pub(super) fn write(&self, line: &str) {
+    pub(crate) fn write(&self, line: &str) {
         if let Err(error) = self.append(&format!("{line}\n")) {
             tracing::debug!("cannot write {}: {error}", self.path.display());
         }
@@ -69,12 +69,12 @@ impl ServerLog {
     }
 
     /// Waits a moment for the last words of a process that has ended.
-    pub(super) async fn drained(&self) {
+    pub(crate) async fn drained(&self) {
         self.draining.close();
         let _ = tokio::time::timeout(LAST_WORDS_TIMEOUT, self.draining.wait()).await;
     }
 
-    pub(super) fn recent(&self) -> String {
+    pub(crate) fn recent(&self) -> String {
         self.recent.locked().make_contiguous().join("\n")
     }
 
@@ -100,7 +100,7 @@ impl ServerLog {
     }
 }
 
-pub(super) fn without_secrets(text: &str, secrets: &[String]) -> String {
+pub(crate) fn without_secrets(text: &str, secrets: &[String]) -> String {
     let secrets = secrets.iter().filter(|secret| secret.len() >= MIN_SECRET_BYTES);
     secrets.fold(text.to_owned(), |text, secret| text.replace(secret, "***"))
 }

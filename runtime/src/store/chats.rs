@@ -9,7 +9,7 @@ use super::{Json, Store};
 use crate::{ChatId, ChatOptions, ChatSummary, Problem};
 
 /// What [`summary`] reads, from [`CHATS`].
-pub(super) const SUMMARY: &str = "chats.id, chats.title, projects.path, chats.updated_at";
+pub(super) const SUMMARY: &str = "chats.id, chats.title, projects.path, chats.updated_at, chats.parent";
 pub(super) const CHATS: &str = "chats LEFT JOIN projects ON projects.id = chats.project";
 
 pub(super) fn summary(row: &Row) -> rusqlite::Result<ChatSummary> {
@@ -18,6 +18,7 @@ pub(super) fn summary(row: &Row) -> rusqlite::Result<ChatSummary> {
         title: row.get(1)?,
         project: row.get::<_, Option<String>>(2)?.map(PathBuf::from),
         updated_at: DateTime::from_timestamp_millis(row.get(3)?).unwrap_or_default(),
+        parent: row.get::<_, Option<String>>(4)?.map(ChatId),
     })
 }
 
@@ -27,10 +28,16 @@ impl Store {
         self.read(|db| db.prepare_cached(&sql)?.query_map([], summary)?.collect())
     }
 
+    /// Oldest first.
+    pub(crate) fn children(&self, parent: &ChatId) -> Result<Vec<ChatSummary>, Problem> {
+        let sql = format!("SELECT {SUMMARY} FROM {CHATS} WHERE chats.parent = ?1 ORDER BY chats.rowid");
+        self.read(|db| db.prepare_cached(&sql)?.query_map([parent.as_str()], summary)?.collect())
+    }
+
     pub(crate) fn find_chat(&self, id: &str) -> Result<Option<(ChatSummary, ChatOptions)>, Problem> {
         let sql = format!("SELECT {SUMMARY}, chats.options FROM {CHATS} WHERE chats.id = ?1");
         self.read(|db| {
-            db.query_row(&sql, [id], |row| Ok((summary(row)?, row.get::<_, Json<_>>(4)?.0))).optional()
+            db.query_row(&sql, [id], |row| Ok((summary(row)?, row.get::<_, Json<_>>(5)?.0))).optional()
         })
     }
 

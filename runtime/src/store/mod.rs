@@ -3,6 +3,7 @@
 mod chats;
 mod projects;
 mod search;
+mod sessions;
 mod turns;
 
 use std::fs::OpenOptions;
@@ -15,6 +16,7 @@ use rusqlite::{Connection, ToSql, Transaction, TransactionBehavior};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+pub(crate) use self::sessions::{SessionKey, SessionRecord};
 use crate::sync::Locked;
 use crate::{Problem, ProblemKind};
 

@@ -7,6 +7,8 @@ CREATE TABLE projects (
 CREATE TABLE chats (
     id         TEXT PRIMARY KEY,
     project    INTEGER REFERENCES projects ON DELETE CASCADE,
+    -- The chat that delegated this one's task.
+    parent     TEXT REFERENCES chats ON DELETE CASCADE,
     title      TEXT NOT NULL,
     options    TEXT NOT NULL,
     -- The end of the branch that is shown.
@@ -14,6 +16,15 @@ CREATE TABLE chats (
     updated_at INTEGER NOT NULL
 ) STRICT;
 CREATE INDEX chats_by_project ON chats (project);
+CREATE INDEX chats_by_parent ON chats (parent);
+
+-- Which session of an ACP agent a chat, or a label in it, goes on with. record holds JSON.
+CREATE TABLE agent_sessions (
+    chat   TEXT NOT NULL REFERENCES chats ON DELETE CASCADE,
+    label  TEXT NOT NULL,
+    record TEXT NOT NULL,
+    PRIMARY KEY (chat, label)
+) STRICT;
 
 -- A chat is a tree: editing or regenerating a turn gives its parent another child.
 -- message, servers, entries and outcome hold JSON.

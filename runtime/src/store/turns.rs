@@ -14,8 +14,8 @@ impl Store {
         let summary = &chat.summary;
         self.write(|db| {
             db.execute(
-                "INSERT INTO chats (id, project, title, options, last_turn, updated_at)
-                 VALUES (?1, (SELECT id FROM projects WHERE path = ?2), ?3, ?4, ?5, ?6)
+                "INSERT INTO chats (id, project, title, options, last_turn, updated_at, parent)
+                 VALUES (?1, (SELECT id FROM projects WHERE path = ?2), ?3, ?4, ?5, ?6, ?7)
                  ON CONFLICT (id) DO UPDATE SET options = ?4, last_turn = ?5, updated_at = ?6",
                 params![
                     summary.id.as_str(),
@@ -24,6 +24,7 @@ impl Store {
                     Json(&chat.options),
                     turn.id.as_str(),
                     summary.updated_at.timestamp_millis(),
+                    summary.parent.as_ref().map(ChatId::as_str),
                 ],
             )?;
             db.execute(

@@ -5,12 +5,13 @@ use std::sync::Arc;
 use chrono::Local;
 use levpro_prompts::hints;
 
-use super::Order;
+use super::agent::Errand;
 use super::record::Recorder;
+use super::{Order, delegate};
 use crate::place::canonical_folder;
 use crate::{
-    Ask, Chat, ChatId, ChatOptions, ChatSummary, Entry, Event, Host, Input, Problem, ProblemKind, Turn,
-    TurnId, UserMessage, attachments,
+    Ask, Chat, ChatId, ChatOptions, ChatSummary, Entry, Event, Host, Input, Overrides, Problem, ProblemKind,
+    Turn, TurnId, UserMessage, attachments,
 };
 
 const MAX_TITLE_CHARS: usize = 60;
@@ -24,18 +25,31 @@ impl Host {
     }
 
     fn accept(self: &Arc<Self>, ask: Ask) -> Result<(), Problem> {
-        // A turn that cannot run leaves no chat behind, and the front end keeps the message.
-        self.model_choice(&self.settings.read()?, ask.overrides.model.as_ref())?;
-        for id in ask.overrides.servers.iter().flatten().chain(&ask.overrides.allowed_servers) {
-            self.find_server(id)?;
-        }
+        ask.overrides.servers.iter().flatten().try_for_each(|id| self.find_server(id).map(drop))?;
+        ask.overrides.allowed_servers.iter().try_for_each(|name| self.grantee(name).map(drop))?;
         let mut chat = self.chat_for(&ask)?;
-        let turn = self.next_turn(&mut chat, ask.input)?;
+        chat.options = ask.options.unwrap_or(chat.options);
+        self.start_turn(chat, ask.input, ask.overrides, None)
+    }
+
+    pub(super) fn start_turn(
+        self: &Arc<Self>,
+        mut chat: Chat,
+        input: Input,
+        overrides: Overrides,
+        errand: Option<Errand>,
+    ) -> Result<(), Problem> {
+        let turn = self.next_turn(&mut chat, input)?;
+        // A turn that cannot run leaves no chat behind, and the front end keeps the message.
+        match &chat.options.external {
+            _ if errand.is_some() || delegate::parse_command(&turn.message.text)?.is_some() => {}
+            Some(choice) => drop(self.find_agent(&choice.name)?),
+            None => drop(self.model_choice(&self.settings.read()?, overrides.model.as_ref())?),
+        }
         if chat.summary.title.is_empty() {
             chat.summary.title = title_of(&turn.message);
         }
         chat.summary.updated_at = self.clock.now();
-        chat.options = ask.options.unwrap_or(chat.options);
         let after = chat.turns.last().map(|parent| parent.id.clone());
         chat.turns.push(turn.clone());
         self.store.add_last_turn(&chat)?;
@@ -44,8 +58,8 @@ impl Host {
         let stop = self.closing.child_token();
         let recorder = Recorder::start(self.clone(), &chat.summary, after, turn, stop.clone());
         self.announce_library();
-        let order = Order { chat: chat.summary, options: chat.options, overrides: ask.overrides };
-        self.tasks.spawn(super::run(self.clone(), order, recorder, stop));
+        let order = Order { chat: chat.summary, options: chat.options, overrides, errand };
+        self.tasks.spawn(super::run(order, recorder, stop));
         Ok(())
     }
 
@@ -55,8 +69,13 @@ impl Host {
             return Ok(Chat { summary, options, turns: self.store.branch(&ask.chat, None)? });
         }
         let project = ask.project.as_deref().map(|path| self.add_project(path, false)).transpose()?;
-        let summary =
-            ChatSummary { id: ask.chat.clone(), title: String::new(), project, updated_at: self.clock.now() };
+        let summary = ChatSummary {
+            id: ask.chat.clone(),
+            title: String::new(),
+            project,
+            parent: None,
+            updated_at: self.clock.now(),
+        };
         Ok(Chat { summary, options: ChatOptions::default(), turns: Vec::new() })
     }
 

@@ -40,6 +40,9 @@ impl Briefing {
     /// A guided model is spared the reading of tools that it would never be let to call.
     pub(super) fn declare(&mut self, server: &Server, entry: &ServerEntry, mut tools: Vec<ToolSpec>) {
         tools.retain(|tool| !self.is_guided || guide::may_call(server, &tool.name));
+        if self.is_guided && server.in_host {
+            tools.iter_mut().for_each(|tool| guide::keep_required(&mut tool.parameters));
+        }
         self.toolbox.declare(server, entry, tools);
     }
 

@@ -68,10 +68,21 @@ impl Session<'_> {
         }
     }
 
-    async fn demand_answer(&mut self, mut omitted: Omitted) -> Result<EndReason, Problem> {
+    /// For a turn whose one call the user made themselves.
+    pub(super) async fn review(mut self) -> Result<EndReason, Problem> {
+        let turn = self.recorder.turn();
+        let turns = compacted_turns(self.earlier.iter().chain([&turn]));
+        self.answer(hints::REVIEW_REPORT.to_owned(), Omitted { turns, results: 0 }).await
+    }
+
+    async fn demand_answer(&mut self, omitted: Omitted) -> Result<EndReason, Problem> {
         let request = self.recorder.turn().message.text;
         let hint =
             self.guide.as_ref().and_then(Guide::closing_hint).unwrap_or_else(|| hints::answer_now(&request));
+        self.answer(hint, omitted).await
+    }
+
+    async fn answer(&mut self, hint: String, mut omitted: Omitted) -> Result<EndReason, Problem> {
         self.recorder.emit(TurnEvent::Hint(hint));
         match self.reply(&mut omitted, Calling::Forbidden).await? {
             Reply { usage: Usage { was_cut: true, .. }, .. } => Ok(EndReason::Length),

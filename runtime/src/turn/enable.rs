@@ -6,13 +6,12 @@ use levpro_prompts::hints;
 use serde_json::Value;
 
 use super::prepare::Session;
-use crate::{Call, CallId, CallResult, CallStatus, Problem, TurnEvent};
+use crate::{Call, CallResult, CallStatus, Problem, TurnEvent};
 
 impl Session<'_> {
     pub(super) async fn enable_server(&mut self, step: u32, arguments: Value) -> Result<Call, Problem> {
         let id = arguments["id"].as_str().unwrap_or_default().to_owned();
-        let tool = hints::ENABLE_SERVER.to_owned();
-        let call = Call { id: CallId::random(), step, server: String::new(), tool, arguments, result: None };
+        let call = Call::new(step, "", hints::ENABLE_SERVER, arguments);
         self.recorder.emit(TurnEvent::CallStarted(call.clone()));
 
         if let Some(server) = self.catalog.get(&id).filter(|_| self.may_use(&id)).cloned() {

@@ -76,12 +76,14 @@ impl History {
 
     fn push_replies(&mut self, turn: &Turn, mut omitted_results: usize) {
         let mut reply = Reply::default();
-        for entry in &turn.entries {
+        // An agent's tools are not this model's, which would try to call them.
+        let is_agents = turn.agent_run().is_some();
+        for entry in turn.entries.iter().filter(|entry| !is_agents || matches!(entry, Entry::Text(_))) {
             let ends_reply = match entry {
                 Entry::Call(call) => reply.step.is_some_and(|step| step != call.step),
                 Entry::Text(_) | Entry::Reasoning(_) => reply.step.is_some(),
                 Entry::Hint(_) => true,
-                Entry::Notice(_) | Entry::Error(_) => false,
+                Entry::Notice(_) | Entry::Error(_) | Entry::Agent(_) | Entry::Plan(_) => false,
             };
             if ends_reply {
                 self.messages.extend(std::mem::take(&mut reply).into_messages());
@@ -94,7 +96,7 @@ impl History {
                     omitted_results = omitted_results.saturating_sub(1);
                 }
                 Entry::Hint(hint) => self.messages.push(Message::User(hint.clone())),
-                Entry::Notice(_) | Entry::Error(_) => {}
+                Entry::Notice(_) | Entry::Error(_) | Entry::Agent(_) | Entry::Plan(_) => {}
             }
         }
         self.messages.extend(reply.into_messages());

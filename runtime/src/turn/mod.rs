@@ -2,12 +2,16 @@
 //!
 //! `accept` stores the message, `prepare` routes and starts servers, and `converse` loops between the
 //! model and `calls`. Stop drops the future that does all this, so it works at every stage.
+//! In a chat with an ACP agent, `agent` takes the place of all but `accept`.
 
 mod accept;
+mod agent;
+mod attend;
 mod briefing;
 mod calls;
 mod context;
 mod converse;
+mod delegate;
 mod enable;
 mod guide;
 mod history;
@@ -16,43 +20,68 @@ mod record;
 mod toolbox;
 mod warm;
 
-use std::sync::Arc;
-
 use tokio_util::sync::CancellationToken;
 
 pub(crate) use accept::unknown_turn;
+pub(crate) use delegate::{DELEGATE, tools as delegate_tools};
 pub(crate) use record::LiveTurns;
 
+use self::agent::Errand;
+use self::prepare::Session;
 use self::record::Recorder;
-use crate::{ChatOptions, ChatSummary, EndReason, Host, Overrides, Problem, Stage, TurnEvent};
+use crate::{ChatOptions, ChatSummary, EndReason, Overrides, Problem, Stage, TurnEvent};
 
 /// What a turn was asked to do.
 struct Order {
     chat: ChatSummary,
     options: ChatOptions,
     overrides: Overrides,
+    errand: Option<Errand>,
 }
 
-async fn run(host: Arc<Host>, order: Order, recorder: Recorder, stop: CancellationToken) {
-    let reason = match stop.run_until_cancelled(wait_and_run(&host, &order, &recorder)).await {
-        Some(Ok(reason)) => reason,
-        Some(Err(problem)) => {
-            tracing::warn!("a turn failed: {problem}");
-            recorder.emit(TurnEvent::Error(problem));
-            EndReason::Error
-        }
-        None => EndReason::Cancelled,
-    };
+async fn run(mut order: Order, recorder: Recorder, stop: CancellationToken) {
+    let host = &recorder.host;
+    let outcome =
+        match (delegate::parse_command(&recorder.turn().message.text), order.options.external.clone()) {
+            (Ok(Some(arguments)), _) if order.errand.is_none() => {
+                stop.run_until_cancelled(delegate::run_command(&mut order, &recorder, arguments)).await
+            }
+            (_, Some(choice)) => Some(agent::run(&order, &choice, &recorder, &stop).await),
+            (_, None) => stop.run_until_cancelled(ask_model(&order, &recorder, Session::converse)).await,
+        };
+    // A task that the turn was waiting for ends with it.
+    let awaited: Vec<_> = recorder
+        .turn()
+        .calls()
+        .filter(|call| call.result.is_none())
+        .filter_map(|call| call.child.clone())
+        .collect();
+    for child in awaited {
+        host.live_turns.stop(&child).await;
+    }
+    let reason = outcome.unwrap_or(Ok(EndReason::Cancelled)).unwrap_or_else(|problem| {
+        tracing::warn!("a turn failed: {problem}");
+        recorder.emit(TurnEvent::Error(problem));
+        EndReason::Error
+    });
     recorder.finish(reason);
     host.announce_servers();
 }
 
-async fn wait_and_run(host: &Host, order: &Order, recorder: &Recorder) -> Result<EndReason, Problem> {
+async fn ask_model<'a, F>(
+    order: &'a Order,
+    recorder: &'a Recorder,
+    talk: impl FnOnce(Session<'a>) -> F,
+) -> Result<EndReason, Problem>
+where
+    F: Future<Output = Result<EndReason, Problem>>,
+{
+    let host = &recorder.host;
     if host.live_turns.count() > 1 {
         recorder.emit(TurnEvent::Stage(Stage::Queued));
     }
     let _one_at_a_time = host.turn_queue.lock().await;
     recorder.start_timing();
     let (session, _no_restarts) = prepare::prepare(host, order, recorder).await?;
-    session.converse().await
+    talk(session).await
 }

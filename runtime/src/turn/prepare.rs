@@ -44,7 +44,7 @@ pub(super) async fn prepare<'a>(
 ) -> Result<(Session<'a>, TurnGuard<'a>), Problem> {
     let notify = |notice| recorder.emit(TurnEvent::Notice(notice));
     let (settings, catalog) = (host.settings.read()?, host.catalog()?);
-    let place = Place::of_chat(&host.data, &order.chat.id, order.chat.project.as_deref());
+    let place = Place::of_chat(&host.data, &order.chat);
     let workspace = place.open(&host.data)?;
     host.core.release_if_replaced(&place.root);
     let mut earlier = host.store.branch(&order.chat.id, Some(&recorder.id))?;

@@ -35,30 +35,28 @@ impl LiveTurns {
         self.0.locked().contains_key(turn)
     }
 
-    /// Returns once the chat's turns have ended and are saved.
     pub(crate) async fn stop(&self, chat: &ChatId) {
-        let mut endings = Vec::new();
-        for live in self.0.locked().values().filter(|live| live.chat == *chat) {
-            live.stop.cancel();
-            endings.push(live.ended.clone().cancelled_owned());
-        }
+        self.0.locked().values().filter(|live| live.chat == *chat).for_each(|live| live.stop.cancel());
+        self.ended(chat).await;
+    }
+
+    /// Returns once the chat's turns have ended and are saved.
+    pub(crate) async fn ended(&self, chat: &ChatId) {
+        let ending = |live: &LiveTurn| (live.chat == *chat).then(|| live.ended.clone().cancelled_owned());
+        let endings: Vec<_> = self.0.locked().values().filter_map(ending).collect();
         futures::future::join_all(endings).await;
     }
 
     /// Runs `show` while no turn can send an event, so that a snapshot and the events after it fit
-    /// together. `show` is given a function that brings a stored turn up to date.
-    pub(crate) fn while_paused<T>(&self, show: impl FnOnce(&dyn Fn(&mut Turn)) -> T) -> T {
+    /// together. `show` is given a function that brings a stored turn up to date, and says if it is live.
+    pub(crate) fn while_paused<T>(&self, show: impl FnOnce(&dyn Fn(&mut Turn) -> bool) -> T) -> T {
         let all = self.0.locked();
-        show(&|stored| {
-            if let Some(live) = all.get(&stored.id) {
-                stored.clone_from(&live.turn.locked());
-            }
-        })
+        show(&|stored| all.get(&stored.id).map(|live| stored.clone_from(&live.turn.locked())).is_some())
     }
 }
 
 pub(super) struct Recorder {
-    host: Arc<Host>,
+    pub(super) host: Arc<Host>,
     chat: ChatId,
     pub(super) id: TurnId,
     turn: Arc<Mutex<Turn>>,
@@ -146,6 +144,11 @@ impl Recorder {
         let timed_tokens = outcome.output_tokens.saturating_sub(meter.replies);
         let speed = timed_tokens as f32 / meter.writing_time.as_secs_f32();
         outcome.tokens_per_second = speed.is_normal().then_some(speed);
+    }
+
+    pub(super) fn count_context(&self, used: u32, size: u32) {
+        let outcome = &mut self.meter.locked().outcome;
+        (outcome.context_used, outcome.context_size) = (used, Some(size));
     }
 
     pub(super) fn finish(&self, reason: EndReason) {

@@ -16,7 +16,7 @@ use crate::{ChatId, ChatOptions, Host, ModelChoice, Problem};
 
 impl Host {
     pub(crate) fn warm(self: &Arc<Self>, chat: ChatId, project: Option<PathBuf>, options: ChatOptions) {
-        if self.live_turns.count() > 0 {
+        if self.live_turns.count() > 0 || options.external.is_some() {
             return;
         }
         let stop = self.closing.child_token();

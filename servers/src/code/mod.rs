@@ -7,7 +7,6 @@ mod lsp;
 mod search;
 mod symbols;
 mod terminal;
-mod toolchain;
 
 use std::path::Path;
 use std::sync::Arc;
@@ -23,8 +22,16 @@ use crate::files::Files;
 use crate::resources::Resources;
 use crate::server::{self, Call, Reply, ServeError, ToolError, Tools, text};
 
+#[derive(Clone, Copy, Debug)]
+pub struct Options {
+    /// Leaves out the tools that change something.
+    pub read_only: bool,
+    /// Whether language servers may start for a call that does not say.
+    pub language_servers: bool,
+}
+
 /// With no journal from the host, edits can be undone for as long as the server runs.
-pub fn serve(root: &Path, read_only: bool) -> Result<(), ServeError> {
+pub fn serve(root: &Path, options: Options) -> Result<(), ServeError> {
     let own_journal;
     let journal = match environment::journal_folder() {
         Some(folder) => folder,
@@ -42,7 +49,7 @@ pub fn serve(root: &Path, read_only: bool) -> Result<(), ServeError> {
         editing: Mutex::default(),
         files,
         resources,
-        read_only,
+        options,
     })
 }
 
@@ -53,7 +60,7 @@ struct Code {
     /// Edits are made one at a time, in the order asked.
     editing: Mutex<()>,
     resources: Resources,
-    read_only: bool,
+    options: Options,
 }
 
 impl Tools for Code {
@@ -72,7 +79,7 @@ impl Tools for Code {
     }
 
     fn is_read_only(&self) -> bool {
-        self.read_only
+        self.options.read_only
     }
 
     fn resources(&self) -> Option<&Resources> {
@@ -88,7 +95,7 @@ impl Code {
     async fn run(&self, call: &Call) -> Reply {
         let is_edit = !call.read_only && !["run_command", "job"].contains(&call.tool.as_str());
         let _alone = if is_edit { Some(self.editing.lock().await) } else { None };
-        let task = &Task { files: &self.files, servers: &self.servers, call };
+        let task = &Task { files: &self.files, servers: &self.servers, options: self.options, call };
         match call.tool.as_str() {
             "grep" => grep::grep(task).await,
             "outline" => symbols::outline(task).await,
@@ -116,6 +123,7 @@ impl Code {
 struct Task<'a> {
     files: &'a Arc<Files>,
     servers: &'a LanguageServers,
+    options: Options,
     call: &'a Call,
 }
 
@@ -137,6 +145,7 @@ impl Task<'_> {
     /// The running server for a language, in step with the files.
     async fn session(&self, language: lsp::LanguageId) -> Result<lsp::Lease, lsp::Unanswered> {
         let consent = match self.call.meta("levpro/language-servers").map(|said| said.as_str()) {
+            None if !self.options.language_servers => Consent::Denied,
             None | Some(Some("allow")) => Consent::Given,
             Some(Some("ask")) => Consent::Unasked,
             Some(_) => Consent::Denied,

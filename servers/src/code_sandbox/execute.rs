@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 use std::time::{Duration, SystemTime};
 
-use levpro_workspace::jail::Outcome;
+use levpro_workspace::jail::{Outcome, toolchain};
 use levpro_workspace::{COMMAND_HOME, EntryKind, Error, VENV, Workspace};
 use rmcp::model::{CallToolResult, ContentBlock, Resource};
 use url::Url;
@@ -16,7 +16,7 @@ use super::venv::Venv;
 use crate::arguments::Arguments;
 use crate::server::{Reply, ToolError};
 use crate::wording::{lines, without_fence};
-use crate::{environment, media, suggest};
+use crate::{media, suggest};
 
 const MAX_SECONDS: usize = 600;
 const MAX_WATCHED_FILES: usize = 5000;
@@ -39,7 +39,7 @@ pub(super) async fn execute(venv: &Venv<'_>, arguments: &Arguments) -> Reply {
                 (venv.program("python"), ["-c", include_str!("scripts/run.py")], code)
             }
             "shell" | "bash" | "sh" => {
-                (environment::shell(), [if cfg!(windows) { "/C" } else { "-c" }, code], "")
+                (toolchain::shell(), [if cfg!(windows) { "/C" } else { "-c" }, code], "")
             }
             _ => return Err(ToolError::Usage("\"language\" must be \"python\" or \"shell\".".into())),
         };

@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 use std::process::Stdio;
 
 use levpro_workspace::jail::Policy;
+use levpro_workspace::jail::network::{self, show};
 use levpro_workspace::python::Python;
 
-use crate::network::{self, show};
 use crate::server::ToolError;
 
 const OPTIONS: [&str; 11] = [

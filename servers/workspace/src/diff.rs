@@ -24,3 +24,8 @@ impl Diff {
         }
     }
 }
+
+/// `old` is missing for a new file.
+pub fn unified_diff(path: &str, old: Option<&str>, new: &str) -> String {
+    Diff::new(old.map_or("/dev/null", |_| path), old.unwrap_or_default(), path, new).unified
+}

@@ -5,13 +5,12 @@ use std::process::{Command as Process, Stdio};
 
 use levpro_catalog::join_words;
 use levpro_runtime::{Answer, AttachmentSource, Command, Event, Material, TurnEvent};
-use levpro_tests::{Reply, test_cache};
+use levpro_tests::{Reply, has_own_network, test_cache};
 use serde_json::json;
 
 use crate::support::{App, Stage, eventually};
 use crate::with_peers::{form, said};
 
-const INSIDE: &str = "LEVPRO_TEST_HAS_OWN_NETWORK";
 /// Free, as the network is the test's own.
 const PORT: u16 = 3001;
 
@@ -76,28 +75,10 @@ fn exercise(target: &str) {
     assert!(ran.status == 0 && message.contains("weather in Tromsø") && message.contains(&uri), "{message}");
 }
 
-/// The server listens on every interface, so the test runs itself again where loopback is the only one.
+/// The server listens on every interface.
 fn exercise_over_http(test: &str, mode: &str, path: &str) {
-    if std::env::var_os(INSIDE).is_none() {
-        let mut again = Process::new("bwrap");
-        again.args([
-            "--dev-bind",
-            "/",
-            "/",
-            "--unshare-net",
-            "--unshare-pid",
-            "--die-with-parent",
-            "--proc",
-            "/proc",
-        ]);
-        let again = again
-            .arg(std::env::current_exe().unwrap())
-            .args(["--exact", test])
-            .env(INSIDE, "1")
-            .output()
-            .unwrap();
-        let said = String::from_utf8_lossy(&again.stdout) + String::from_utf8_lossy(&again.stderr);
-        return assert!(again.status.success() && said.contains("1 passed"), "{said}");
+    if !has_own_network(test) {
+        return;
     }
     let mut server = Process::new("node");
     let mut server =

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use levpro_runtime::{
     Ask, ChatId, Command, Event, Problem, Question, ServerForm, ServerOverview, Turn, TurnEvent,
 };
+use levpro_tests::python;
 use serde_json::{Map, Value};
 
 use crate::support::{App, Stage};
@@ -24,13 +25,6 @@ impl Stage {
         let words = [&python, SCRIPT, folder.to_str().unwrap()].into_iter().chain(quirks.iter().copied());
         Peer { words: words.map(str::to_owned).collect(), folder }
     }
-}
-
-/// The interpreter itself: a version manager's shim would look for its settings in the scratch home.
-pub(crate) fn python() -> String {
-    let asked =
-        std::process::Command::new("python3").args(["-c", "import sys; print(sys.executable)"]).output();
-    String::from_utf8(asked.unwrap().stdout).unwrap().trim().to_owned()
 }
 
 impl Peer {

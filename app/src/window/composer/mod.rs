@@ -163,7 +163,9 @@ impl Composer {
             Some(typed) if query.is_at_start() => slash::suggestions(typed, state),
             _ => self.suggest_files(query, state, actions),
         });
-        if shown.accepted.is_some_and(|accepted| accepted.insert.starts_with('/')) {
+        if shown.accepted.is_some_and(|accepted| {
+            accepted.insert.starts_with('/') && accepted.insert.trim() != slash::DELEGATE
+        }) {
             actions.push(Action::Submit);
         }
         let response = shown.text_edit.response.response.accessible_name(t!("message"));

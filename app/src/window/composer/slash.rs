@@ -1,9 +1,12 @@
-//! Servers' prompts as slash commands: `/server:prompt` at the start of a message.
+//! Slash commands at the start of a message: `/server:prompt` for a server's prompt, and `/delegate`.
 
 use egui::Suggestion;
 use levpro_runtime::PromptOverview;
 
 use crate::window::state::State;
+
+/// The runtime reads this one itself.
+pub(super) const DELEGATE: &str = "/delegate";
 
 pub(crate) struct SlashCommand<'a> {
     pub server: &'a str,
@@ -41,8 +44,9 @@ pub(super) fn suggestions(typed: &str, state: &State) -> Vec<Suggestion> {
         }
         Suggestion::new(format!("{} ", command.name())).content(command.name()).description(about)
     };
-    SlashCommand::all(state)
-        .filter(|command| command.name().to_lowercase().contains(&typed))
-        .map(suggest)
-        .collect()
+    let can_delegate = state.settings.preferences.agents.default.is_some() && DELEGATE.contains(&typed);
+    let delegate =
+        Suggestion::new(format!("{DELEGATE} ")).content(DELEGATE).description(t!("delegate-command-about"));
+    let prompts = SlashCommand::all(state).filter(|command| command.name().to_lowercase().contains(&typed));
+    prompts.map(suggest).chain(can_delegate.then_some(delegate)).collect()
 }

@@ -1,11 +1,12 @@
 //! The line under the message: the agent, the chat's servers, the context meter, and Send.
 
 use egui::{Align, Layout, Role, Ui, WidgetInfo, vec2};
-use levpro_runtime::{Agent, Command, ServerChoice, ServerOverview, ServerState};
+use levpro_runtime::{Agent, AgentChoice, ChatOptions, Command, ServerChoice, ServerOverview, ServerState};
 
 use crate::window::action::{Action, Actions};
 use crate::window::dialogs::{Dialog, ResourcePicker};
 use crate::window::saved::Draft;
+use crate::window::settings::Page;
 use crate::window::shortcuts::Shortcut;
 use crate::window::state::State;
 use crate::window::theme::{CONTROL_HEIGHT, colors};
@@ -24,7 +25,10 @@ pub(super) fn show(ui: &mut Ui, state: &State, draft: &Draft, actions: &mut Acti
         ui.allocate_ui_with_layout(start, Layout::left_to_right(Align::Center).with_main_wrap(true), |ui| {
             attach(ui, state, actions);
             agent_menu(ui, state, actions);
-            servers(ui, state, actions);
+            // Nothing is routed for an agent, and each of its turns says which servers it has.
+            if state.chat.options.external.is_none() {
+                servers(ui, state, actions);
+            }
             super::activity::language_servers(ui, state);
             installations(ui, state);
         });
@@ -90,20 +94,38 @@ fn context_meter(ui: &mut Ui, state: &State) {
 }
 
 fn agent_menu(ui: &mut Ui, state: &State, actions: &mut Actions) {
-    let current = state.chat.options.agent;
-    let (icon, name, _) = wording::agent(current);
+    let options = &state.chat.options;
+    let external = options.external.as_ref().map(|choice| &choice.name);
+    let (icon, name, _) = wording::agent(options.agent);
+    let (icon, name) = external.map_or((icon, name), |name| (Icon::Bot, wording::server(state, name).0));
     let mut button = Button::new(name).with_icon(icon).quiet().opens_menu();
-    if current == Agent::Planner {
+    if options.agent == Agent::Planner || external.is_some() {
         button = button.icon_color(colors(ui).accent);
+    }
+    if external.is_some() {
+        actions.agents(state);
     }
     menu(&ui.add(button), 380.0, |ui| {
         for agent in [Agent::Assistant, Agent::Planner] {
             let (icon, name, about) = wording::agent(agent);
-            if Row::new(name).icon(icon).detail(about).checked(agent == current).clicked(ui)
-                && agent != current
+            if Row::new(name)
+                .icon(icon)
+                .detail(about)
+                .checked(agent == options.agent && external.is_none())
+                .clicked(ui)
             {
-                actions.run(Shortcut::SwitchAgent);
+                actions.push(Action::SetOptions(ChatOptions { agent, external: None, ..options.clone() }));
             }
+        }
+        ui.separator();
+        for agent in actions.agents(state).iter().filter(|agent| agent.is_installed) {
+            let is_current = external == Some(&agent.name);
+            if Row::new(&agent.title).icon(Icon::Bot).checked(is_current).clicked(ui) && !is_current {
+                actions.choose_agent(state, AgentChoice::named(&agent.name));
+            }
+        }
+        if Row::new(t!("agent-settings")).icon(Icon::Settings).clicked(ui) {
+            actions.show(Dialog::settings(Page::Agents));
         }
     });
 }

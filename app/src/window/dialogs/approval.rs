@@ -65,7 +65,12 @@ fn introduce(ui: &mut Ui, state: &State, Pending { chat, request, .. }: &Pending
     };
     heading(ui, title, SMALL_HEADING);
     let (server, tool) = (wording::server(state, &request.server).0, escape_invisible(&request.tool));
-    let source = [t!("approval-source", server = server, tool = tool)];
+    let source = match state.servers.iter().any(|server| server.id == request.server)
+        && request.reason != ApprovalReason::Agent
+    {
+        true => [t!("approval-source", server = server, tool = tool)],
+        false => [t!("approval-agent", agent = server)],
+    };
     muted(ui, source.into_iter().chain(other_chat(state, chat)).collect::<Vec<_>>().join(" "));
 
     let (symbol, color, protection) = protection(ui, request);
@@ -89,6 +94,9 @@ fn protection(ui: &Ui, request: &ApprovalRequest) -> (Icon, egui::Color32, Strin
         (ApprovalReason::LanguageServer(command), _) => {
             (limited, t!("protection-language-server", command = escape_invisible(command)))
         }
+        (ApprovalReason::Agent, None) => (exposed, t!("protection-agent")),
+        (ApprovalReason::Agent, Some(_)) => (limited, t!("protection-agent-command")),
+        _ if request.server == "delegate" => (exposed, t!("protection-delegate")),
         _ if is_code && !runs_command => (safe, t!("protection-edit")),
         (_, None) => (exposed, t!("protection-none")),
         (_, Some(Reduced)) if is_code => (limited, t!("protection-command-reduced")),
@@ -116,7 +124,7 @@ fn choices(ui: &mut Ui, state: &State, request: &ApprovalRequest) -> Option<Deci
             let is_remembered = matches!(request.reason, ApprovalReason::LanguageServer(_));
             let allow = if is_remembered { t!("allow-in-project") } else { t!("allow-once") };
             offer(ui, Button::new(allow).primary(), Decision::Once);
-            if request.reason == ApprovalReason::Server {
+            if request.reason.can_be_granted() {
                 let about = t!("allow-always-about", server = wording::server(state, &request.server).0);
                 offer(ui, Button::new(t!("allow-always")), Decision::Always).on_hover_text(about);
             }

@@ -18,6 +18,7 @@ pub(crate) enum Confirmation {
     RemoveProject(PathBuf),
     RemoveModel(InstalledModel),
     RemoveServer(String),
+    RemoveAgent(String),
     OpenHome(PathBuf),
 }
 
@@ -26,11 +27,15 @@ impl Confirmation {
         let (question, consequence, verb, command) = match self {
             Self::DeleteChat(id) => {
                 let Some(chat) = state.summary(id) else { return true };
-                let consequence = if chat.project.is_some() {
+                let mut consequence = if chat.project.is_some() || chat.parent.is_some() {
                     t!("delete-project-chat-about")
                 } else {
                     t!("delete-chat-about")
                 };
+                match state.chats.iter().filter(|other| other.parent.as_ref() == Some(id)).count() {
+                    0 => {}
+                    chats => consequence += &format!(" {}", t!("delete-child-chats", chats = chats)),
+                }
                 (
                     t!("delete-named", name = chat.title.as_str()),
                     consequence,
@@ -58,6 +63,12 @@ impl Confirmation {
                 t!("remove-server-about"),
                 t!("remove"),
                 Command::RemoveServer(id.clone()),
+            ),
+            Self::RemoveAgent(name) => (
+                t!("remove-agent-named", name = name.as_str()),
+                t!("remove-agent-about"),
+                t!("remove"),
+                Command::RemoveAgent(name.clone()),
             ),
             Self::OpenHome(path) => {
                 let consequence = t!("open-home-about", path = path.display().to_string());

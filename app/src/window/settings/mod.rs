@@ -52,7 +52,7 @@ pub(crate) struct Settings {
     context7_key: String,
     hub: downloads::HubSearch,
     sampling: Option<generation::Sampling>,
-    instructions: Option<String>,
+    agents: agents::AgentsPage,
     allowed_commands: Option<String>,
     servers: servers::ServersPage,
 }
@@ -64,7 +64,7 @@ impl Settings {
             context7_key: String::new(),
             hub: Default::default(),
             sampling: None,
-            instructions: None,
+            agents: Default::default(),
             allowed_commands: None,
             servers: Default::default(),
         }
@@ -108,7 +108,7 @@ impl Settings {
                 Page::Generation => generation::show(ui, state, &mut self.sampling, actions),
                 Page::Servers => self.servers.show(ui, state, actions),
                 Page::Grants => grants::show(ui, state, &mut self.allowed_commands, actions),
-                Page::Agents => agents::show(ui, state, &mut self.instructions, actions),
+                Page::Agents => self.agents.show(ui, state, actions),
             }
         });
         closed

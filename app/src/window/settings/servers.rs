@@ -221,6 +221,7 @@ fn state_badge(ui: &mut Ui, state: ServerState) {
         ServerState::Starting => (t!("server-starting"), colors.accent),
         ServerState::Running => (t!("server-running"), colors.success),
         ServerState::Failed => (t!("server-failed"), colors.danger),
+        ServerState::NeedsAgent => (t!("server-needs-agent"), colors.muted),
         ServerState::NeedsSignIn => (t!("server-needs-sign-in"), colors.warning),
     };
     badge(ui, &text, color);

@@ -148,6 +148,8 @@ fn show_chat(ui: &mut Ui, chat: &ChatSummary, state: &State, actions: &mut Actio
         row = row.icon(Icon::ShieldAlert).icon_color(colors(ui).warning);
     } else if is_busy {
         row = row.busy(true);
+    } else if chat.parent.is_some() {
+        row = row.icon(Icon::Bot);
     } else if chat.project.is_some() {
         row = row.indent(24.0);
     }

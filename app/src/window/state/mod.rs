@@ -9,9 +9,9 @@ use std::path::{Path, PathBuf};
 use levpro_catalog::Progress;
 use levpro_catalog::models::RepoFile;
 use levpro_runtime::{
-    ApprovalRequest, CallId, CallProgress, ChatId, ChatSummary, CodeActivity, Command, Event, FolderEntry,
-    ModelChoice, ModelState, ModelsOverview, Problem, Project, Question, SearchHit, ServerOverview,
-    SettingsOverview, Stage, Turn, TurnEvent, TurnId,
+    AgentOverview, ApprovalRequest, CallId, CallProgress, ChatId, ChatSummary, CodeActivity, Command, Event,
+    FolderEntry, ModelChoice, ModelState, ModelsOverview, Problem, Project, Question, SearchHit,
+    ServerOverview, SettingsOverview, Stage, Turn, TurnEvent, TurnId,
 };
 
 pub(crate) use self::chat::OpenChat;
@@ -27,6 +27,9 @@ pub(crate) struct State {
     pub chats: Vec<ChatSummary>,
     pub servers: Vec<ServerOverview>,
     pub trials: Trials,
+    /// Missing until they are asked for.
+    pub agents: Option<Vec<AgentOverview>>,
+    pub agent_checks: Trials,
     /// By project.
     pub code_activity: HashMap<PathBuf, CodeActivity>,
     pub models: Option<ModelsOverview>,
@@ -83,6 +86,10 @@ impl State {
         self.chats.iter().find(|summary| summary.id == *chat)
     }
 
+    pub(crate) fn agent(&self, name: &str) -> Option<&AgentOverview> {
+        self.agents.as_ref()?.iter().find(|agent| agent.name == name)
+    }
+
     pub(crate) fn is_busy(&self, chat: &ChatId) -> bool {
         self.running.values().any(|running| running.chat == *chat)
     }
@@ -118,6 +125,10 @@ impl State {
             }
             (Command::Decide { call, .. }, _) => self.approvals.retain(|asked| asked.request.call != *call),
             (Command::Answer { call, .. }, _) => self.questions.retain(|asked| asked.request.call != *call),
+            (Command::ListAgents, _) => _ = self.agents.get_or_insert_default(),
+            (Command::CheckAgent(name) | Command::AddAgent { name, .. }, _) => {
+                self.agent_checks.set(name.clone(), Trial::Testing)
+            }
             (Command::CancelPull, Some(pull)) => pull.phase = PullPhase::Cancelled,
             _ => {}
         }
@@ -134,6 +145,8 @@ impl State {
             Event::Library { projects, chats } => self.set_library(projects, chats),
             Event::Servers(servers) => self.servers = servers,
             Event::ServerTested { id, problem } => self.trials.end(&id, problem),
+            Event::Agents(agents) => self.agents = Some(agents),
+            Event::AgentChecked { name, problem } => self.agent_checks.end(&name, problem),
             Event::SignInPage { id, url } => self.trials.set(id, Trial::SigningIn(Some(url))),
             Event::CodeActivity { project, activity } => drop(self.code_activity.insert(project, activity)),
             Event::Models(models) => self.models = Some(models),

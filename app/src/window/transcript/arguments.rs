@@ -52,6 +52,11 @@ pub(crate) fn describe_call(server: &str, tool: &str, arguments: &Value) -> (Str
         ("code", "job") => (t!("tool-job"), text("action")),
         ("context7", "resolve-library-id") => (t!("tool-find-library"), text("libraryName")),
         ("context7", "query-docs") => (t!("tool-docs"), text("query")),
+        ("delegate", "run") => (t!("tool-delegate", agent = text("agent")), text("task")),
+        ("delegate", "read_job") => (t!("tool-read-job"), String::new()),
+        ("delegate", "kill_job") => (t!("tool-kill-job"), String::new()),
+        // An agent titles its calls itself, often with a command, which must stay as it is.
+        _ if tool.contains([' ', '/', '.']) => (tool.to_owned(), server.to_owned()),
         _ => (capitalised(&tool.replace(['_', '-'], " ")), server.to_owned()),
     }
 }
@@ -90,6 +95,7 @@ impl Arguments {
             }
             let text = escape_invisible(&outline(value));
             let language = match key {
+                "diff" if value.is_string() => return Shown::Edits(text),
                 "code" => code_language(arguments),
                 "command" => "sh".to_owned(),
                 "content" | "text" if extension.is_some() => {

@@ -1,5 +1,6 @@
 //! The open chat's turns. Only those in sight are laid out; the rest are a remembered or guessed height.
 
+mod agent;
 mod arguments;
 mod changes;
 mod message;

@@ -7,6 +7,7 @@ use egui::text::LayoutJob;
 use levpro_runtime::{Call, CallResult, CallStatus};
 use serde_json::Value;
 
+use super::agent::report_in_words;
 use super::arguments::outline;
 use crate::window::action::{Action, Actions};
 use crate::window::theme::{code_format, colors};
@@ -35,9 +36,14 @@ impl Output {
             ("filesystem", "edit_file")
                 | ("code", "replace_lines" | "rename_symbol" | "undo_edit" | "redo_edit")
         );
+        // Agents' calls belong to no step of a model's.
+        let edits = edits || (call.step == 0 && result.text.contains("```diff\n--- "));
         let (diffs, text) = match edits && result.status == CallStatus::Succeeded {
             true => split_diffs(&result.text),
-            false => (Vec::new(), readable(call, &result.text)),
+            false => (
+                Vec::new(),
+                report_in_words(call, &result.text).unwrap_or_else(|| readable(call, &result.text)),
+            ),
         };
         let is_terminal = matches!(call.tool.as_str(), "run_command" | "job");
         let places = if call.server == "code" { places(&text, is_terminal) } else { Vec::new() };

@@ -5,6 +5,7 @@ use std::path::Path;
 use egui::{Frame, Margin, ScrollArea, Ui};
 use levpro_runtime::{Call, CallProgress, CallStatus};
 
+use super::agent;
 use super::arguments::{Arguments, describe_call};
 use super::output::Output;
 use crate::window::action::Actions;
@@ -51,6 +52,9 @@ impl ToolCard {
             let progress = running.and_then(|running| running.progress.as_ref());
             if let Some((_, progress)) = progress.filter(|(id, _)| *id == call.id && call.result.is_none()) {
                 body.show(ui, |ui| show_progress(ui, call, progress));
+            }
+            if let Some(child) = &call.child {
+                agent::child_link(ui, child, state, actions);
             }
         });
         if let Some(result) = &call.result {

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use egui::{Frame, Margin, TextFormat, Ui};
 use levpro_runtime::{EndReason, Entry, Input, Outcome, Problem, Turn};
 
+use super::agent;
 use super::changes::ChangesView;
 use super::message::MessageView;
 use super::tool_card::ToolCard;
@@ -40,6 +41,9 @@ impl TurnView {
         let running = state.running.get(&turn.id);
         let is_last = state.chat.turns.last().is_some_and(|last| last.id == turn.id);
         ui.spacing_mut().item_spacing.y = 10.0;
+        if state.chat.turns.first().is_some_and(|first| first.id == turn.id) {
+            agent::parent_link(ui, state, actions);
+        }
         ui.push_id("message", |ui| self.message.show(ui, turn, state, actions));
         for (index, entry) in turn.entries.iter().enumerate().filter(|(_, entry)| is_shown(entry)) {
             let is_growing = running.is_some() && index + 1 == turn.entries.len();
@@ -53,6 +57,8 @@ impl TurnView {
                 }
                 Entry::Notice(notice) => note(ui, Icon::Info, wording::notice(notice)),
                 Entry::Error(error) => problem::show(ui, error, remedy(error, turn, is_last), actions),
+                Entry::Agent(run) => agent::run(ui, run, state),
+                Entry::Plan(items) => agent::plan(ui, items),
                 Entry::Hint(_) => {}
             });
         }
@@ -69,6 +75,7 @@ impl TurnView {
 fn is_shown(entry: &Entry) -> bool {
     match entry {
         Entry::Text(text) | Entry::Reasoning(text) => !text.trim().is_empty(),
+        Entry::Plan(items) => !items.is_empty(),
         Entry::Hint(_) => false,
         _ => true,
     }
@@ -156,6 +163,9 @@ fn figures(ui: &mut Ui, outcome: &Outcome) {
         t!("tokens-per-second", amount = wording::decimal(speed.into(), usize::from(speed < 100.0)))
     });
     let line = ending.into_iter().chain(speed).collect::<Vec<_>>().join(" · ");
+    if line.is_empty() {
+        return;
+    }
     caption(ui, line).on_hover_ui(|ui| {
         ui.label(t!(
             "tokens-in-out",

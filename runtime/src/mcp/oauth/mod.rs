@@ -35,7 +35,7 @@ impl Dialer {
         entry: &ServerEntry,
         challenge: &str,
     ) -> Result<SignIn<'_>, Fault> {
-        let (entry, secrets) = self.complete(entry).await?;
+        let (entry, secrets) = self.complete(entry, crate::mcp::Inherit::AllButKeys).await?;
         if has_own_key(&entry) {
             return Err(Fault::new(format!(
                 "The server {id} signs in by the key in its Authorization header. Edit that key, or remove it."

@@ -20,6 +20,7 @@ use tokio::sync::{Notify, OnceCell};
 use tokio_util::task::TaskTracker;
 
 pub(super) use self::http::has_own_key;
+pub(crate) use self::stdio::Inherit;
 
 use super::inbox::{Client, Inbox, Tapped};
 use super::{Fault, ServerLog};
@@ -85,7 +86,7 @@ impl Dialer {
         let memo = self.data.cache().join("greetings").join(digest([id, &entry.target()]));
         let (entry, secrets) = match is_built_in(id) {
             true => (entry.clone(), entry.secrets()),
-            false => self.complete(entry).await?,
+            false => self.complete(entry, Inherit::AllButKeys).await?,
         };
         let target = Target { id, entry, secrets, log, memo };
         let link = match &target.entry.url {

@@ -15,6 +15,27 @@ use super::{Dialer, Fault, Greeting, Link, MAX_MESSAGE_BYTES, Target, login_shel
 /// Keys that are meant for the host alone.
 const HOST_SECRETS: [&str; 2] = ["LEVPRO_API_KEY", "HF_TOKEN"];
 
+/// How much of the user's environment a program gets beside its entry's own.
+#[derive(Clone, Copy)]
+pub(crate) enum Inherit {
+    /// For a server that an agent will start, in an environment of its own.
+    OnlyPath,
+    /// The user's other keys are none of a server's business, unless its entry names them.
+    AllButKeys,
+    /// Agents find their logins there.
+    Everything,
+}
+
+impl Inherit {
+    fn includes(self, name: &str) -> bool {
+        match self {
+            Self::OnlyPath => name == "PATH",
+            Self::AllButKeys => !is_secret_name(name),
+            Self::Everything => !HOST_SECRETS.contains(&name),
+        }
+    }
+}
+
 impl Dialer {
     /// `initialize` comes first: old servers exit or fall silent at anything else, and new ones refuse it in words.
     pub(super) async fn dial_stdio(&self, target: &Target<'_>) -> Result<Link, Fault> {
@@ -54,19 +75,20 @@ impl Dialer {
         Ok(command)
     }
 
-    /// An added server's entry with its whole environment and its program's path, and the secrets in it.
+    /// An added server's or an agent's entry with its whole environment and its program's path, and the secrets in it.
     ///
     /// A desktop launcher gives neither the PATH nor the variables of the user's shell, so the shell is asked.
-    pub(in crate::mcp) async fn complete(
+    pub(crate) async fn complete(
         &self,
         entry: &ServerEntry,
+        inherit: Inherit,
     ) -> Result<(ServerEntry, Vec<String>), Fault> {
         let unicode =
             env::vars_os().filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()));
         let own: Environment = unicode.chain(self.overlay.clone()).map(with_usual_case).collect();
         let is_in_terminal =
             own.get("TERM").is_some_and(|term| !["", "dumb", "linux"].contains(&term.as_str()));
-        if let Ok(completed) = self.complete_in(entry, &own)
+        if let Ok(completed) = self.complete_in(entry, inherit, &own)
             && (is_in_terminal || entry.command.is_none())
         {
             return Ok(completed);
@@ -80,6 +102,7 @@ impl Dialer {
         let path = joined(only_own.into_iter().chain(of_login));
         self.complete_in(
             entry,
+            inherit,
             &login.clone().into_iter().chain(own).chain([("PATH".to_owned(), path)]).collect(),
         )
     }
@@ -87,12 +110,12 @@ impl Dialer {
     fn complete_in(
         &self,
         entry: &ServerEntry,
+        inherit: Inherit,
         known: &Environment,
     ) -> Result<(ServerEntry, Vec<String>), Fault> {
         let (mut entry, secrets) = entry.expanded(known)?;
         let Some(program) = entry.command.clone() else { return Ok((entry, secrets)) };
-        // The user's other keys are none of this server's business, unless its entry names them.
-        let inherited = known.clone().into_iter().filter(|(name, _)| !is_secret_name(name));
+        let inherited = known.clone().into_iter().filter(|(name, _)| inherit.includes(name));
         entry.env = inherited.chain(entry.env.into_iter().map(with_usual_case)).collect();
         // Never the folder that the host happens to be in, where `npx` would run a stranger's node_modules.
         let home = known.get("HOME").map(PathBuf::from).or_else(dirs::home_dir).filter(|home| home.is_dir());

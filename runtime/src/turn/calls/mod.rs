@@ -1,25 +1,22 @@
 //! One tool call: through the gate, past the user if need be, and to its server.
 
-mod attend;
 mod code;
 mod pages;
 
-use std::path::Path;
 use std::time::Instant;
 
 use levpro_catalog::{Origin, Server};
 use levpro_prompts::hints;
 use serde_json::{Map, Value};
 
-use self::attend::CallAttendant;
+use super::attend::CallAttendant;
+use super::delegate::{self, DELEGATE};
 use super::prepare::Session;
 use super::toolbox::Target;
 use crate::code::{CODE, RUN_COMMAND, is_allowed, wants_network};
-use crate::gate::{self, Facts, INSTRUCTION_FILES, Refusal, Verdict};
+use crate::gate::{self, Facts, Refusal, Verdict};
 use crate::mcp::{Fault, ToolOutput};
-use crate::{
-    ApprovalReason, ApprovalRequest, Call, CallId, CallResult, CallStatus, Decision, Problem, TurnEvent,
-};
+use crate::{ApprovalReason, Call, CallResult, CallStatus, Decision, Problem, TurnEvent};
 
 /// For one call: once to sign in, and once for more rights.
 const MAX_SIGN_INS: usize = 2;
@@ -30,7 +27,7 @@ impl Session<'_> {
         &mut self,
         step: u32,
         name: &str,
-        arguments: Value,
+        mut arguments: Value,
         budget: usize,
     ) -> Result<Call, Problem> {
         let target =
@@ -38,7 +35,10 @@ impl Session<'_> {
         let server = target.as_ref().and_then(|target| self.catalog.get(&target.server)).cloned();
         let Target { server: server_id, tool } =
             target.unwrap_or(Target { server: String::new(), tool: name.to_owned() });
-        let call = Call { id: CallId::random(), step, server: server_id, tool, arguments, result: None };
+        if server_id == DELEGATE {
+            delegate::address(self.recorder, &tool, &mut arguments).await;
+        }
+        let call = Call::new(step, &server_id, &tool, arguments);
         self.recorder.emit(TurnEvent::CallStarted(call.clone()));
 
         let mut result = match (&server, call.arguments.as_object()) {
@@ -107,32 +107,10 @@ impl Session<'_> {
     }
 
     async fn ask_user(&self, server: &Server, call: &Call, reason: ApprovalReason) -> Decision {
-        let can_be_granted = reason == ApprovalReason::Server;
         let runs_in_jail = server.uses_sandbox()
             || (server.id == CODE && call.tool == RUN_COMMAND)
             || matches!(reason, ApprovalReason::LanguageServer(_));
-        let protection = match runs_in_jail {
-            true => tokio::task::spawn_blocking(levpro_workspace::jail::protection).await.ok(),
-            false => None,
-        };
-        let answer = self.host.open_question(call.id.clone());
-        self.recorder.emit(TurnEvent::ApprovalNeeded(ApprovalRequest {
-            call: call.id.clone(),
-            server: call.server.clone(),
-            tool: call.tool.clone(),
-            arguments: call.arguments.clone(),
-            reason,
-            protection,
-        }));
-        let decision = match answer.await {
-            Ok(Decision::Always) if can_be_granted && self.host.report(self.host.grant(&server.id)) => {
-                Decision::Always
-            }
-            Ok(Decision::Always | Decision::Once) => Decision::Once,
-            Ok(Decision::Denied) | Err(_) => Decision::Denied,
-        };
-        self.recorder.emit(TurnEvent::Decided { call: call.id.clone(), decision });
-        decision
+        CallAttendant { recorder: self.recorder, call }.approve(reason, runs_in_jail).await
     }
 
     async fn run(
@@ -144,6 +122,7 @@ impl Session<'_> {
         let started = Instant::now();
         self.switch_on(server)?;
         let mut output = match server.id.as_str() {
+            DELEGATE => return Ok(delegate::serve(self.order, self.recorder, call, arguments).await),
             CODE => self.send_to_code(server, call, arguments).await?,
             _ => self.send(server, call, arguments, Map::new()).await?,
         };
@@ -168,7 +147,7 @@ impl Session<'_> {
         arguments: Map<String, Value>,
         mut meta: Map<String, Value>,
     ) -> Result<ToolOutput, Fault> {
-        let attendant = CallAttendant { host: self.host, recorder: self.recorder, call };
+        let attendant = CallAttendant { recorder: self.recorder, call };
         let (entry, mut connection) = self.host.connect(server, &self.selection.place).await?;
         meta.insert("levpro/turn".to_owned(), self.recorder.id.as_str().into());
         let mut sign_ins = 0;
@@ -208,15 +187,6 @@ impl Session<'_> {
         if !server.always_on && server.id != CODE {
             return None;
         }
-        let instructions: Vec<_> =
-            INSTRUCTION_FILES.iter().filter_map(|name| self.workspace.resolve(name).ok()).collect();
-        gate::paths_among(arguments).find_map(|path| {
-            let target = self.workspace.resolve(path).ok();
-            let is_obeyed = gate::is_obeyed(Path::new(path))
-                || target.as_ref().is_some_and(|target| {
-                    gate::is_obeyed(&self.workspace.root().join(target)) || instructions.contains(target)
-                });
-            is_obeyed.then(|| target.map_or(path.to_owned(), |target| target.display().to_string()))
-        })
+        gate::paths_among(arguments).find_map(|path| gate::obeyed_file(&self.workspace, path))
     }
 }

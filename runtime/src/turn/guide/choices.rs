@@ -23,6 +23,7 @@ pub(super) fn is_essential(choices: &Choices) -> bool {
 pub(super) fn uses(choices: &Choices, clue: Clue) -> bool {
     use Choices::*;
     match clue {
+        _ if *choices == Request => true,
         Clue::File | Clue::FileInWords => matches!(choices, NamedFiles | LikelyFiles | NamedPaths | Patterns),
         Clue::Content => matches!(choices, NamedFiles | LikelyFiles),
         Clue::Folder => matches!(choices, Folders | NamedPaths | NewFiles),
@@ -46,6 +47,7 @@ impl Sources<'_> {
             Choices::Destinations => self.destinations(),
             Choices::Patterns => self.patterns(),
             Choices::Identifiers => self.identifiers(),
+            Choices::Request => vec![self.clues.request.clone()],
             Choices::Quotes => self.quotes(),
             Choices::Ending => Vec::from_iter(self.ending().map(str::to_owned)),
             Choices::LongerEnding => self.copied_additions(),

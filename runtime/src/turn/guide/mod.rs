@@ -19,6 +19,7 @@ use levpro_prompts::hints;
 
 use self::choices::Sources;
 use self::clues::Clues;
+pub(super) use self::narrow::keep_required;
 use super::toolbox::Toolbox;
 use crate::model::Calling;
 use crate::{Call, CallStatus};
@@ -109,7 +110,7 @@ impl Guide {
                 }
             }
             CallStatus::Failed if step.optional => self.finish_step(),
-            CallStatus::Failed if !was_remedy && self.progress.failures < MAX_FAILURES => {
+            CallStatus::Failed if !was_remedy && !step.no_retry && self.progress.failures < MAX_FAILURES => {
                 self.progress.failures += 1;
                 self.progress.remedy = step.remedies.iter().find(|tool| result.text.contains(*tool)).cloned();
                 // After a remedy the same call is worth repeating. Otherwise the next must differ.

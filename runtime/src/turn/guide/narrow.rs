@@ -11,6 +11,13 @@ use super::choices::Sources;
 /// A longer list would make the grammar slow, and the model chooses freely instead.
 const MAX_CHOICES: usize = 200;
 
+pub(in crate::turn) fn keep_required(schema: &mut Value) {
+    let required = schema["required"].as_array().cloned().unwrap_or_default();
+    if let Some(properties) = schema.get_mut("properties").and_then(Value::as_object_mut) {
+        properties.retain(|name, _| required.iter().any(|needed| needed == name));
+    }
+}
+
 /// Optional arguments go, since a small model fills every one in, with zeros.
 pub(super) fn narrow(schema: &mut Value, choices: &BTreeMap<String, Choices>, sources: &Sources) {
     if let Some(items) = schema.get_mut("items") {

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
 use gen_lsp_types::Position;
+use levpro_workspace::jail::toolchain;
 use levpro_workspace::{Workspace, shown};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
@@ -17,7 +18,7 @@ use super::Unanswered;
 use super::rpc::{Heard, Rpc, RpcError};
 use super::table::{Language, extension};
 use crate::code::search::Scope;
-use crate::code::toolchain;
+use crate::environment;
 use crate::files::Files;
 
 /// Beyond this many open documents, all are closed before the next call.
@@ -57,7 +58,7 @@ impl Session {
         let unstarted = |error: &dyn std::fmt::Display| format!("could not start ({error})");
         let root = files.workspace.root();
         let build_folder = tempfile::tempdir().map_err(|error| unstarted(&error))?;
-        let mut policy = toolchain::policy(root, false);
+        let mut policy = toolchain::policy(root, environment::private_folders(), false);
         toolchain::show_program(&mut policy, program);
         // rust-analyzer builds macros, and the project is read-only.
         policy.writable.push(build_folder.path().to_owned());

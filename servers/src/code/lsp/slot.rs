@@ -4,12 +4,12 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 
+use levpro_workspace::jail::toolchain;
 use serde_json::{Value, json};
 use tokio::sync::{Mutex, Notify, OwnedMappedMutexGuard, OwnedMutexGuard, watch};
 
 use super::rpc::Heard;
 use super::{Consent, Language, Session, Unanswered};
-use crate::code::toolchain;
 use crate::files::Files;
 use crate::resources::Publisher;
 

@@ -5,12 +5,11 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use levpro_workspace::jail::Jailed;
+use levpro_workspace::jail::{Jailed, toolchain};
 use levpro_workspace::{EntryKind, Error, Workspace};
 use tempfile::TempDir;
 
 use crate::arguments::{Arguments, missing};
-use crate::code::toolchain;
 use crate::environment;
 use crate::server::ToolError;
 use crate::wording::without_fence;
@@ -19,9 +18,6 @@ const DEFAULT_SECONDS: usize = 60 * 60;
 const MAX_SECONDS: usize = 24 * 60 * 60;
 /// On one line, so that bash numbers the command's lines from 1 in its errors.
 const SCRIPT: &str = r#"eval "$1"; eval "$__command""#;
-/// Nobody is at a terminal, and output should come as it is written.
-const PLAIN_OUTPUT: [(&str, &str); 5] =
-    [("TERM", "dumb"), ("NO_COLOR", "1"), ("PAGER", "cat"), ("GIT_PAGER", "cat"), ("PYTHONUNBUFFERED", "1")];
 
 /// A folder for each named shell, in which its commands leave their state. We never read it.
 #[derive(Default)]
@@ -68,15 +64,8 @@ impl Launch {
     }
 
     pub(super) fn spawn(&self, workspace: &Workspace, shells: &mut Shells) -> Result<Jailed, ToolError> {
-        let mut policy = toolchain::policy(workspace.root(), self.network);
-        policy.writable.push(workspace.root().to_owned());
-        PLAIN_OUTPUT.into_iter().for_each(|(name, value)| policy.set_env(name, value));
-        // In a project that cannot hold a sandbox, the home lasts for one command.
-        if workspace.ensure_sandbox().is_ok() {
-            policy.set_env("HOME", toolchain::command_home(workspace.root()));
-        }
-
-        let shell = environment::shell();
+        let mut policy = toolchain::command_policy(workspace, environment::private_folders(), self.network);
+        let shell = toolchain::shell();
         if !shell.ends_with("bash") {
             if self.shell.is_some() {
                 return Err(ToolError::Failed(

@@ -7,6 +7,7 @@ mod capture;
 mod landlock;
 #[cfg(unix)]
 mod limits;
+pub mod network;
 mod policy;
 mod protection;
 #[cfg(unix)]
@@ -15,6 +16,7 @@ mod rules;
 mod seatbelt;
 #[cfg(target_os = "linux")]
 mod seccomp;
+pub mod toolchain;
 
 use std::ffi::OsStr;
 use std::io;

@@ -97,6 +97,33 @@ impl Journal {
         self.record_locked(&folder, workspace, steps, Role::Edit)
     }
 
+    /// Writes down steps that another program has taken.
+    pub(crate) fn record_taken(
+        &self,
+        turn: &str,
+        workspace: &Workspace,
+        steps: &[Step],
+    ) -> Result<(), Error> {
+        let append = || {
+            let folder = TurnFolder::new(&self.folder, turn)?;
+            let _lock = self.lock()?;
+            folder.append(self.record_to_extend(&folder, workspace)?, steps, Role::Edit)
+        };
+        append().map_err(unrecorded)
+    }
+
+    fn record_to_extend(&self, folder: &TurnFolder, workspace: &Workspace) -> Result<Record, JournalError> {
+        match folder.load()? {
+            Some(record) if record.root != workspace.root => Err(JournalError::OtherWorkspace(record.root)),
+            // As in an editor, a change after an undo ends the chance to redo.
+            Some(record) if !record.undone => Ok(record),
+            _ => {
+                store::make_room(&self.folder);
+                Ok(Record::new(&workspace.root))
+            }
+        }
+    }
+
     fn record_locked(
         &self,
         folder: &TurnFolder,
@@ -104,17 +131,7 @@ impl Journal {
         steps: Vec<Step>,
         role: Role,
     ) -> Result<(), Error> {
-        let earlier = match folder.load().map_err(unrecorded)? {
-            Some(record) if record.root != workspace.root => {
-                return Err(unrecorded(JournalError::OtherWorkspace(record.root)));
-            }
-            // As in an editor, a change after an undo ends the chance to redo.
-            Some(record) if !record.undone => record,
-            _ => {
-                store::make_room(&self.folder);
-                Record::new(&workspace.root)
-            }
-        };
+        let earlier = self.record_to_extend(folder, workspace).map_err(unrecorded)?;
         folder.append(earlier.clone(), &steps, role).map_err(unrecorded)?;
         workspace.take_steps(steps).inspect_err(|_| {
             // Should this fail too, undo passes over a step that was never taken.

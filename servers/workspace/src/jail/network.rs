@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use levpro_workspace::jail::Policy;
+use super::Policy;
 
 const PROXY_VARIABLES: [&str; 4] = ["HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY"];
 const CERTIFICATE_VARIABLES: [&str; 8] = [
@@ -16,7 +16,7 @@ const CERTIFICATE_VARIABLES: [&str; 8] = [
     "GIT_SSL_CAINFO",
 ];
 
-pub(crate) fn allow(policy: &mut Policy) {
+pub fn allow(policy: &mut Policy) {
     policy.network = true;
     for name in PROXY_VARIABLES.into_iter().flat_map(|name| [name.to_owned(), name.to_lowercase()]) {
         policy.env.extend(std::env::var_os(&name).map(|value| (name.into(), value)));
@@ -30,7 +30,7 @@ pub(crate) fn allow(policy: &mut Policy) {
 }
 
 /// Makes a path of the user's readable, and what it links to.
-pub(crate) fn show(policy: &mut Policy, path: &Path) {
+pub fn show(policy: &mut Policy, path: &Path) {
     if path.is_absolute() {
         policy.readable.push(path.to_owned());
         policy.readable.extend(path.canonicalize());

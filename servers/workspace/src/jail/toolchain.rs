@@ -3,11 +3,9 @@
 use std::env;
 use std::path::{Path, PathBuf};
 
-use levpro_workspace::jail::Policy;
-use levpro_workspace::{COMMAND_HOME, SANDBOX};
-
-use crate::environment;
-use crate::network::{self, show};
+use super::Policy;
+use super::network::{self, show};
+use crate::{COMMAND_HOME, SANDBOX, Workspace};
 
 const MEMORY_BYTES: u64 = 16 << 30;
 
@@ -35,15 +33,18 @@ const BESIDE_PROGRAMS: [&str; 6] = ["lib", "lib64", "libexec", "include", "ssl",
 const SIGNS_OF_A_PREFIX: [&str; 3] = ["conda-meta", "Cellar", "go.env"];
 /// Of cargo's home, all but the credentials.
 const CARGO_PARTS: [&str; 5] = ["bin", "registry", "git", "config", "config.toml"];
+/// Nobody is at a terminal, and output should come as it is written.
+const PLAIN_OUTPUT: [(&str, &str); 5] =
+    [("TERM", "dumb"), ("NO_COLOR", "1"), ("PAGER", "cat"), ("GIT_PAGER", "cat"), ("PYTHONUNBUFFERED", "1")];
 const MIRROR_VARIABLES: [&str; 5] =
     ["PIP_INDEX_URL", "UV_DEFAULT_INDEX", "NPM_CONFIG_REGISTRY", "npm_config_registry", "GOPROXY"];
 
 /// Reads the project at `root` and the toolchains, and writes nowhere.
-pub(super) fn policy(root: &Path, with_network: bool) -> Policy {
+pub fn policy(root: &Path, hidden: Vec<PathBuf>, with_network: bool) -> Policy {
     let mut policy = Policy {
         readable: PUBLIC_SETTINGS.map(PathBuf::from).into_iter().chain([root.to_owned()]).collect(),
         process_info: true,
-        hidden: environment::private_folders(),
+        hidden,
         path: program_folders(root),
         memory_bytes: MEMORY_BYTES,
         ..Policy::new(root)
@@ -78,13 +79,34 @@ pub(super) fn policy(root: &Path, with_network: bool) -> Policy {
     policy
 }
 
+/// For a command line that may change the project.
+pub fn command_policy(workspace: &Workspace, hidden: Vec<PathBuf>, with_network: bool) -> Policy {
+    let mut policy = policy(workspace.root(), hidden, with_network);
+    policy.writable.push(workspace.root().to_owned());
+    PLAIN_OUTPUT.into_iter().for_each(|(name, value)| policy.set_env(name, value));
+    // In a project that cannot hold a sandbox, the home lasts for one command.
+    if workspace.ensure_sandbox().is_ok() {
+        policy.set_env("HOME", command_home(workspace.root()));
+    }
+    policy
+}
+
+/// Bash where there is one, as that is what models write.
+pub fn shell() -> PathBuf {
+    if cfg!(windows) {
+        return env::var_os("ComSpec").unwrap_or_else(|| "cmd.exe".into()).into();
+    }
+    let bash = Path::new("/bin/bash");
+    if bash.exists() { bash.into() } else { "/bin/sh".into() }
+}
+
 /// Where commands keep what they download.
-pub(super) fn command_home(root: &Path) -> PathBuf {
+fn command_home(root: &Path) -> PathBuf {
     root.join(SANDBOX).join(COMMAND_HOME)
 }
 
 /// The program that `name` stands for, unless the project itself supplies it.
-pub(super) fn find_program(root: &Path, name: &str) -> Option<PathBuf> {
+pub fn find_program(root: &Path, name: &str) -> Option<PathBuf> {
     let suffixes: &[&str] = if cfg!(windows) { &[".exe", ".cmd", ""] } else { &[""] };
     let folders = program_folders(root).into_iter().filter(|_| Path::new(name).components().count() == 1);
     let on_path =
@@ -94,7 +116,7 @@ pub(super) fn find_program(root: &Path, name: &str) -> Option<PathBuf> {
 }
 
 /// Shows a program that may be a link into an installation of its own.
-pub(super) fn show_program(policy: &mut Policy, program: &Path) {
+pub fn show_program(policy: &mut Policy, program: &Path) {
     for program in [program.to_owned()].into_iter().chain(program.canonicalize()) {
         policy.readable.push(program.clone());
         program.parent().into_iter().for_each(|folder| show_programs(policy, folder));

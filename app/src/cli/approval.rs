@@ -1,0 +1,52 @@
+//! Asks in a terminal whether a call may run.
+
+use levpro_runtime::{ApprovalReason, ApprovalRequest, Decision};
+
+use super::terminal::{self, note, reveal};
+
+pub(super) async fn decide(request: &ApprovalRequest) -> Decision {
+    let ApprovalRequest { server, tool, arguments, reason, protection, .. } = request;
+    if !terminal::can_ask() {
+        let remedy = match reason {
+            ApprovalReason::Server | ApprovalReason::Agent => {
+                format!("To let {server} run, pass --allow {server}.")
+            }
+            ApprovalReason::ObeyedFile(file) => format!("Changing {file} needs your approval."),
+            ApprovalReason::Network => "A command that uses the network needs your approval.".to_owned(),
+            ApprovalReason::LanguageServer(command) => format!("Going on without {command}."),
+        };
+        note(format!("note: There is no terminal to ask on. {remedy}"));
+        return Decision::Denied;
+    }
+    note(reveal(&format!("\nMay {server} run {tool}?")));
+    for (name, value) in arguments.as_object().into_iter().flatten() {
+        let text = value.as_str().map_or_else(|| format!("{value:#}"), str::to_owned);
+        note(format!("  {}: {}", reveal(name), reveal(&text).replace('\n', "\n    ")));
+    }
+    match protection {
+        Some(protection) if tool == "run_command" => note(protection.for_commands()),
+        Some(protection) => note(protection),
+        None if *reason == ApprovalReason::Agent => note("The agent does this itself, with your rights."),
+        None => {}
+    }
+    let question = match reason {
+        ApprovalReason::Server | ApprovalReason::Agent => "Allow [o]nce, allow [a]lways, or [d]eny?",
+        ApprovalReason::ObeyedFile(file) => {
+            note(format!("Other programs run or obey {file} by themselves."));
+            "Allow [o]nce, or [d]eny?"
+        }
+        ApprovalReason::Network => {
+            note("The command wants to use the network.");
+            "Allow [o]nce, or [d]eny?"
+        }
+        ApprovalReason::LanguageServer(command) => {
+            note(format!("This starts {command}, which may run the project's code."));
+            "Allow it in this project? [y/N]"
+        }
+    };
+    match terminal::ask(question).await.as_str() {
+        "o" | "once" | "y" | "yes" => Decision::Once,
+        "a" | "always" => Decision::Always,
+        _ => Decision::Denied,
+    }
+}

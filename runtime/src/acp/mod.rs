@@ -1,0 +1,18 @@
+//! The host's side of ACP: agents as child processes, their sessions, and one prompt's run.
+//!
+//! The protocol's crate changes often, so none of its types leave this module.
+
+mod link;
+mod offer;
+mod pool;
+mod process;
+mod roster;
+mod sharing;
+mod turn;
+
+pub(crate) use offer::is_read_only_mode;
+pub(crate) use pool::{Lease, Pool};
+pub(crate) use process::{AgentProcess, Launch};
+pub(crate) use roster::{AddedAgent, KnownAgent};
+pub(crate) use sharing::SharedServer;
+pub(crate) use turn::{Audience, Request, Terms};

@@ -1,0 +1,353 @@
+//! A running agent and its one session.
+
+use std::path::{Path, PathBuf};
+use std::process::Stdio;
+use std::time::Duration;
+
+use agent_client_protocol::schema::ProtocolVersion;
+use agent_client_protocol::v1::schema::{
+    AgentCapabilities, AuthenticateRequest, ClientCapabilities, FileSystemCapabilities, Implementation,
+    InitializeRequest, LoadSessionRequest, McpServer, NewSessionRequest, SessionNotification,
+    SetSessionConfigOptionRequest, SetSessionModeRequest,
+};
+use agent_client_protocol::{Error, JsonRpcRequest};
+use levpro_catalog::ServerEntry;
+use levpro_prompts::hints::clip;
+use levpro_workspace::process::spawn_bound;
+use serde_json::Value;
+use tempfile::TempDir;
+use tokio::io::AsyncReadExt;
+use tokio::process::Command;
+use tokio::time::timeout;
+
+use super::link::{Failure, Incoming, Link};
+use super::offer::Offer;
+use super::{KnownAgent, SharedServer};
+use crate::mcp::{ServerLog, without_secrets};
+use crate::{AgentFacts, AgentUsage, Notice, Problem, ProblemKind, TurnId};
+
+/// For each request that sets a session up.
+const PATIENCE: Duration = Duration::from_secs(30);
+/// `npx` may first have to download the agent.
+const PATIENCE_WITH_NPX: Duration = Duration::from_secs(180);
+const CURSOR_LOGIN: &str = "cursor_login";
+
+pub(crate) struct Launch {
+    pub(crate) agent: KnownAgent,
+    /// With its program's path and its whole environment.
+    pub(crate) entry: ServerEntry,
+    pub(crate) secrets: Vec<String>,
+    /// Where it is to work.
+    pub(crate) folder: PathBuf,
+    pub(crate) log: ServerLog,
+    /// The longest that it may say nothing.
+    pub(crate) silence: Duration,
+}
+
+pub(crate) struct AgentProcess {
+    pub(super) link: Link,
+    pub(super) agent: KnownAgent,
+    pub(super) abilities: AgentCapabilities,
+    /// Empty until one is begun or loaded.
+    pub(crate) session: String,
+    pub(crate) offer: Offer,
+    /// The names of those that the session was given.
+    pub(crate) servers: Vec<String>,
+    pub(crate) usage: Option<AgentUsage>,
+    /// The latest that it took part in.
+    pub(crate) last_turn: Option<TurnId>,
+    logged_in: Option<bool>,
+    /// The agent is in the middle of something that nobody waits for, or has failed.
+    pub(super) is_unfit: bool,
+    folder: PathBuf,
+    patience: Duration,
+    secrets: Vec<String>,
+    marks: TempDir,
+    awaits_mark: bool,
+}
+
+impl AgentProcess {
+    pub(crate) async fn spawn(launch: &Launch) -> Result<Self, Problem> {
+        let Launch { agent, entry, secrets, folder, log, silence } = launch;
+        let is_npx =
+            entry.command.as_deref().and_then(|path| Path::new(path).file_stem()) == Some("npx".as_ref());
+        let mut command = command(entry, &entry.args);
+        // In a project, `npx` would run whatever its node_modules holds under the agent's name.
+        if !is_npx {
+            command.current_dir(folder);
+        }
+        let spawn = async {
+            Ok::<_, std::io::Error>((
+                tempfile::tempdir()?,
+                Link::spawn(command, log.clone(), secrets.clone()).await?,
+            ))
+        };
+        let (marks, link) = spawn.await.map_err(|error| {
+            let message = format!(
+                "{} cannot be run: {error}. Check its command, `{}`.",
+                agent.title,
+                agent.command_line()
+            );
+            ProblemKind::Agent.because(message)
+        })?;
+        Ok(Self {
+            link,
+            marks,
+            agent: agent.clone(),
+            abilities: AgentCapabilities::default(),
+            session: String::new(),
+            offer: Offer::default(),
+            servers: Vec::new(),
+            usage: None,
+            last_turn: None,
+            logged_in: None,
+            is_unfit: false,
+            folder: folder.clone(),
+            patience: (if is_npx { PATIENCE_WITH_NPX } else { PATIENCE }).min(*silence),
+            secrets: secrets.clone(),
+            awaits_mark: false,
+        })
+    }
+
+    pub(crate) async fn greet(&mut self, launch: &Launch) -> Result<(), Problem> {
+        // Asked to authenticate when logged out, Cursor would open a browser and wait.
+        if self.agent.is_cursor()
+            && timeout(self.patience, cursor_is_logged_out(&launch.entry)).await == Ok(Some(true))
+        {
+            return Err(self.fail(Failure::LoggedOut).await);
+        }
+        let files = FileSystemCapabilities::new().read_text_file(true).write_text_file(true);
+        let hello = InitializeRequest::new(ProtocolVersion::V1)
+            .client_capabilities(ClientCapabilities::new().fs(files).terminal(true))
+            .client_info(Implementation::new("levpro", env!("CARGO_PKG_VERSION")));
+        let answer = self.demand(hello).await?;
+        if answer.protocol_version != ProtocolVersion::V1 {
+            let refusal =
+                format!("it speaks version {} of ACP, and LevPro Desktop version 1", answer.protocol_version);
+            return Err(self.fail(Failure::Refused(refusal)).await);
+        }
+        self.abilities = answer.agent_capabilities;
+        // Other agents' methods begin a new login, where this one takes up the existing one.
+        if answer.auth_methods.iter().any(|method| &*method.id().0 == CURSOR_LOGIN) {
+            match self.ask(AuthenticateRequest::new(CURSOR_LOGIN)).await {
+                Ok(_) => {}
+                Err(Failure::Refused(_)) => return Err(self.fail(Failure::LoggedOut).await),
+                Err(failure) => return Err(self.fail(failure).await),
+            }
+        }
+        Ok(())
+    }
+
+    /// Returns a notice for each server that the agent cannot take.
+    pub(crate) async fn begin_session(&mut self, servers: &[SharedServer]) -> Result<Vec<Notice>, Problem> {
+        let (given, left_out) = self.hand_over(servers);
+        let begun = self.demand(NewSessionRequest::new(&self.folder).mcp_servers(given)).await?;
+        self.enter(begun.session_id.to_string(), Offer::of(begun.modes, begun.config_options));
+        Ok(left_out)
+    }
+
+    /// The inner error says why the session is lost. The process can then begin another.
+    pub(crate) async fn load_session(
+        &mut self,
+        id: &str,
+        servers: &[SharedServer],
+    ) -> Result<Result<(), String>, Problem> {
+        if !self.abilities.load_session {
+            return Ok(Err("It cannot load an earlier one.".to_owned()));
+        }
+        let (given, _) = self.hand_over(servers);
+        match self.ask(LoadSessionRequest::new(id.to_owned(), &self.folder).mcp_servers(given)).await {
+            Ok(loaded) => self.enter(id.to_owned(), Offer::of(loaded.modes, loaded.config_options)),
+            Err(Failure::Refused(words)) => {
+                return Ok(Err(format!("The earlier one failed to load: {}.", self.quote(&words))));
+            }
+            Err(failure) => return Err(self.fail(failure).await),
+        }
+        Ok(Ok(()))
+    }
+
+    pub(crate) fn offers_model(&self, wanted: &str) -> bool {
+        self.offer.model(wanted).is_some()
+    }
+
+    pub(crate) async fn choose_model(&mut self, wanted: &str) -> Result<(), Problem> {
+        let (Some(model), Some(option)) = (self.offer.model(wanted), self.offer.models.config_id.clone())
+        else {
+            return Err(self.lacks("model", wanted, self.offer.models.listed()));
+        };
+        // Cursor's choice is shared by all its processes, so what this one last heard may be stale.
+        if self.offer.models.current.as_ref() != Some(&model) || self.agent.is_cursor() {
+            self.offer.models.current = Some(model.clone());
+            self.configure(option, model).await?;
+        }
+        Ok(())
+    }
+
+    pub(crate) async fn choose_mode(&mut self, wanted: &str) -> Result<(), Problem> {
+        let found =
+            self.offer.mode(wanted).map_err(|()| self.lacks("mode", wanted, self.offer.modes.listed()))?;
+        let Some(mode) = found.filter(|mode| self.offer.modes.current.as_ref() != Some(mode)) else {
+            return Ok(());
+        };
+        self.offer.modes.current = Some(mode.clone());
+        match self.offer.modes.config_id.clone() {
+            Some(option) => self.configure(option, mode).await,
+            None => self.demand(SetSessionModeRequest::new(self.session.clone(), mode)).await.map(drop),
+        }
+    }
+
+    /// True once, if our own server was passed and has not been started.
+    pub(crate) fn has_ignored_our_server(&mut self) -> bool {
+        std::mem::take(&mut self.awaits_mark) && !self.mark().exists()
+    }
+
+    /// Lays what this run has shown over what was known.
+    pub(crate) fn tell(&self, facts: &mut AgentFacts) {
+        facts.logged_in = self.logged_in.or(facts.logged_in);
+        facts.usage = self.usage.clone().or(facts.usage.take());
+        if !self.session.is_empty() {
+            (facts.models, facts.modes) =
+                (self.offer.models.options.clone(), self.offer.modes.options.clone());
+        }
+    }
+
+    pub(super) fn is_reusable(&mut self) -> bool {
+        !self.is_unfit && !self.session.is_empty() && self.link.is_alive()
+    }
+
+    pub(super) async fn close(mut self) {
+        self.link.close().await;
+    }
+
+    /// Ends the process, and says what went wrong.
+    pub(super) async fn fail(&mut self, failure: Failure) -> Problem {
+        self.is_unfit = true;
+        let status = self.link.close().await;
+        let (title, log) = (&self.agent.title, &self.link.log);
+        let last_words = match log.recent() {
+            words if words.is_empty() => String::new(),
+            words => format!("\nIts last output, from {}:\n{words}", log.path().display()),
+        };
+        let remedy = format!(
+            "Try again, or see whether `{}` works in a terminal.{last_words}",
+            self.agent.command_line()
+        );
+        ProblemKind::Agent.because(match failure {
+            Failure::Ended => match status.filter(|_| !log.recent().contains("[not ACP]")) {
+                Some(status) => format!("{title} ended before it had answered ({status}). {remedy}"),
+                None => format!("{title} does not speak ACP, or has stopped doing so. {remedy}"),
+            },
+            Failure::Silent(time) => {
+                format!("{title} gave no answer for {} s, and was stopped. {remedy}", time.as_secs())
+            }
+            Failure::Refused(words) => format!("{title} failed: {}. {remedy}", self.quote(&words)),
+            Failure::LoggedOut => {
+                self.logged_in = Some(false);
+                format!("{title} is not logged in. {}, then try again.", self.agent.how_to_log_in())
+            }
+        })
+    }
+
+    /// For what the agent sends outside a prompt. The history that loading replays is dropped.
+    pub(super) fn take_aside(&mut self, message: Incoming) {
+        match message {
+            Incoming::Request(_, reply) => reply.send(Err(Error::method_not_found())),
+            Incoming::Notification(message) => {
+                if let Ok(SessionNotification { update, .. }) = serde_json::from_value(message.params) {
+                    self.offer.follow(&update);
+                }
+            }
+        }
+    }
+
+    fn enter(&mut self, session: String, offer: Offer) {
+        (self.session, self.offer, self.logged_in) = (session, offer, Some(true));
+    }
+
+    fn hand_over(&mut self, servers: &[SharedServer]) -> (Vec<McpServer>, Vec<Notice>) {
+        let (mut given, mut left_out) = (Vec::new(), Vec::new());
+        self.servers.clear();
+        for server in servers {
+            let Some(converted) = server.for_agent(&self.abilities.mcp_capabilities, &self.mark()) else {
+                let cause = format!("{} does not take remote servers of its kind.", self.agent.title);
+                left_out.push(Notice::ServerNotShared { server: server.name.clone(), cause });
+                continue;
+            };
+            given.push(converted);
+            self.servers.push(server.name.clone());
+            self.secrets.extend(server.entry.secrets());
+            self.awaits_mark |= server.is_own;
+        }
+        (given, left_out)
+    }
+
+    fn mark(&self) -> PathBuf {
+        self.marks.path().join("started")
+    }
+
+    async fn configure(&mut self, option: String, value: String) -> Result<(), Problem> {
+        let answer = self
+            .demand(SetSessionConfigOptionRequest::new(self.session.clone(), option, value.as_str()))
+            .await?;
+        self.offer.take_in(answer.config_options);
+        Ok(())
+    }
+
+    fn lacks(&self, kind: &str, wanted: &str, listed: String) -> Problem {
+        ProblemKind::Agent
+            .because(format!("{} has no {kind} {wanted:?}. It offers: {listed}.", self.agent.title))
+    }
+
+    fn quote(&self, words: &str) -> String {
+        clip(without_secrets(words, &self.secrets).trim().trim_end_matches('.'), 500)
+    }
+
+    async fn demand<R: JsonRpcRequest>(&mut self, request: R) -> Result<R::Response, Problem> {
+        match self.ask(request).await {
+            Ok(answer) => Ok(answer),
+            Err(failure) => Err(self.fail(failure).await),
+        }
+    }
+
+    async fn ask<R: JsonRpcRequest>(&mut self, request: R) -> Result<R::Response, Failure> {
+        // Stays set if the wait is given up.
+        self.is_unfit = true;
+        let (mut answer, patience) = (self.link.request(request), self.patience);
+        let waiting = async {
+            loop {
+                tokio::select! {
+                    biased;
+                    answer = &mut answer => return answer,
+                    message = self.link.next() => self.take_aside(message.ok_or(Failure::Ended)?),
+                }
+            }
+        };
+        let answer = timeout(patience, waiting).await.unwrap_or(Err(Failure::Silent(patience)));
+        self.is_unfit = false;
+        answer
+    }
+}
+
+fn command(entry: &ServerEntry, arguments: &[String]) -> Command {
+    let mut command = Command::new(entry.command.as_deref().unwrap_or_default());
+    entry.cwd.iter().fold(&mut command, Command::current_dir).args(arguments).env_clear().envs(&entry.env);
+    command
+}
+
+/// `None` if it does not say.
+async fn cursor_is_logged_out(entry: &ServerEntry) -> Option<bool> {
+    let mut arguments = entry.args.strip_suffix(&["acp".to_owned()])?.to_vec();
+    arguments.extend(["status", "--format", "json"].map(str::to_owned));
+    let mut command = command(entry, &arguments);
+    command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null());
+    let (mut process, mut output) = (spawn_bound(command).ok()?, Vec::new());
+    process.stdout.take()?.take(1 << 16).read_to_end(&mut output).await.ok()?;
+    let status: Value = serde_json::from_slice(&output).ok()?;
+    let flag =
+        ["isAuthenticated", "authenticated", "loggedIn"].into_iter().find_map(|key| status[key].as_bool());
+    // An API key in the environment is a login that the status does not count.
+    Some(
+        flag.map_or(status["status"] == "unauthenticated", |is_logged_in| !is_logged_in)
+            && !entry.env.contains_key("CURSOR_API_KEY"),
+    )
+}

@@ -1,0 +1,214 @@
+//! A turn that an ACP agent answers, in a chat with it or in the child chat of a delegated task.
+
+mod request;
+mod session;
+
+use std::path::PathBuf;
+use std::sync::{Mutex, PoisonError};
+use std::time::Duration;
+
+use async_trait::async_trait;
+use chrono::TimeDelta;
+use levpro_prompts::hints::clip;
+use levpro_workspace::{Snapshot, Workspace, shown};
+use tokio_util::sync::CancellationToken;
+
+use super::Order;
+use super::attend::CallAttendant;
+use super::record::Recorder;
+use crate::acp::{AgentProcess, Audience, KnownAgent, Lease, Terms, is_read_only_mode};
+use crate::mcp::Attendant;
+use crate::place::{Place, is_clutter};
+use crate::store::SessionKey;
+use crate::{
+    AgentChoice, AgentPreferences, Answer, ApprovalReason, Call, Decision, EndReason, Field, Host, Notice,
+    Problem, ProblemKind, QuestionKind, Stage, TurnEvent, TurnId,
+};
+
+const MAX_LISTED_CHARS: usize = 500;
+
+/// What a delegated task has beyond an ordinary message.
+pub(super) struct Errand {
+    pub(super) continues_session: bool,
+    pub(super) files: Vec<PathBuf>,
+    pub(super) time_limit: TimeDelta,
+    /// The parent's turn, if it waits for the task. The changes are then undone with that turn.
+    pub(super) waiting_turn: Option<TurnId>,
+}
+
+struct AgentTurn<'a> {
+    host: &'a Host,
+    order: &'a Order,
+    recorder: &'a Recorder,
+    choice: &'a AgentChoice,
+    agent: KnownAgent,
+    preferences: AgentPreferences,
+    key: SessionKey,
+    place: Place,
+    workspace: Workspace,
+    /// Relative to the workspace.
+    folder: PathBuf,
+}
+
+pub(super) async fn run(
+    order: &Order,
+    choice: &AgentChoice,
+    recorder: &Recorder,
+    stop: &CancellationToken,
+) -> Result<EndReason, Problem> {
+    let host = &*recorder.host;
+    let place = Place::of_chat(&host.data, &order.chat);
+    let workspace = place.open(&host.data)?;
+    let turn = AgentTurn {
+        agent: host.find_agent(&choice.name)?,
+        preferences: host.settings.read()?.preferences.agents,
+        key: SessionKey { chat: order.chat.owner().clone(), label: choice.label.clone() },
+        folder: workspace
+            .resolve(&format!("./{}", choice.folder))
+            .map_err(|error| ProblemKind::MissingFolder.because(error))?,
+        host,
+        order,
+        recorder,
+        choice,
+        place,
+        workspace,
+    };
+    let Some(Errand { time_limit, .. }) = order.errand else { return turn.run(stop).await };
+
+    let (cut_off, out_of_time) = (stop.child_token(), host.clock.sleep_until(host.clock.now() + time_limit));
+    let mut running = std::pin::pin!(turn.run(&cut_off));
+    tokio::select! {
+        outcome = &mut running => return outcome,
+        () = out_of_time => cut_off.cancel(),
+    }
+    running.await?;
+    Err(ProblemKind::Agent.because(format!(
+        "{} was stopped after {} s. Continue its session, or pass a larger timeoutSeconds.",
+        turn.agent.title,
+        time_limit.num_seconds()
+    )))
+}
+
+impl AgentTurn<'_> {
+    async fn run(&self, stop: &CancellationToken) -> Result<EndReason, Problem> {
+        let waiting = || self.emit(TurnEvent::Stage(Stage::Queued));
+        let lease = self.host.agent_pool.lease(&self.key, &self.agent, &self.preferences, waiting);
+        let Some(mut lease) = stop.run_until_cancelled(lease).await else { return Ok(EndReason::Cancelled) };
+        self.recorder.start_timing();
+        let outcome = self.converse(&mut lease, stop).await;
+        if let Some(process) = &lease.process {
+            self.host.report(self.host.learn_from(&self.agent, process));
+        }
+        outcome
+    }
+
+    async fn converse(&self, lease: &mut Lease, stop: &CancellationToken) -> Result<EndReason, Problem> {
+        self.emit(TurnEvent::Stage(Stage::StartingAgent));
+        let Some(opened) = stop.run_until_cancelled(self.open_session(lease)).await else {
+            return Ok(EndReason::Cancelled);
+        };
+        let (process, request) = opened?;
+        let snapshot = Mutex::new(self.take_snapshot().await?);
+        let is_read_only = self.choice.mode.as_deref().is_some_and(is_read_only_mode);
+        let terms = Terms {
+            workspace: &self.workspace,
+            folder: self.folder.clone(),
+            data_folder: self.host.data.root().to_owned(),
+            silence: Duration::from_secs(self.preferences.silence_seconds.max(1).into()),
+            snapshot: &snapshot,
+            is_read_only,
+        };
+        self.emit(TurnEvent::Stage(Stage::AgentWorking));
+        let outcome = process.prompt(request, terms, self, stop).await;
+        self.note_usage(process, &outcome);
+        let snapshot = snapshot.into_inner().unwrap_or_else(PoisonError::into_inner);
+        self.host.report(self.record_changes(snapshot, is_read_only).await);
+        outcome
+    }
+
+    fn note_usage(&self, process: &mut AgentProcess, outcome: &Result<EndReason, Problem>) {
+        if let Some(usage) = &process.usage {
+            self.recorder.count_context(usage.context_used, usage.context_size);
+        }
+        if *outcome == Ok(EndReason::Stop) && process.has_ignored_our_server() {
+            self.notify(Notice::ServersIgnored { agent: self.agent.title.clone() });
+        }
+    }
+
+    /// The agent writes with the user's rights, and need not tell us.
+    async fn take_snapshot(&self) -> Result<Snapshot, Problem> {
+        let (folder, max_files) = (shown(&self.folder), self.preferences.max_scanned_files as usize);
+        self.on_files(move |workspace| Snapshot::take(workspace, &folder, max_files, is_clutter))
+            .await?
+            .map_err(|error| ProblemKind::MissingFolder.because(error))
+    }
+
+    async fn record_changes(&self, snapshot: Snapshot, is_read_only: bool) -> Result<(), Problem> {
+        let waiting_turn = self.order.errand.as_ref().and_then(|errand| errand.waiting_turn.as_ref());
+        let (journal, turn) = (self.host.journal(), waiting_turn.unwrap_or(&self.recorder.id).clone());
+        let compare = move |workspace: &Workspace| {
+            let mut difference = snapshot.compare(workspace);
+            if let Err(error) = difference.record(&journal, turn.as_str(), workspace) {
+                tracing::warn!("an agent's changes were not journalled: {error}");
+                difference.beyond_undo.clone_from(&difference.changed);
+            }
+            difference
+        };
+        let difference = self.on_files(compare).await?;
+        if difference.is_cut {
+            self.notify(Notice::ScanCut { files: self.preferences.max_scanned_files });
+        }
+        if !difference.beyond_undo.is_empty() {
+            self.notify(Notice::BeyondUndo {
+                files: clip(&difference.beyond_undo.join(", "), MAX_LISTED_CHARS),
+            });
+        }
+        if !difference.changed.is_empty() {
+            if is_read_only {
+                self.notify(Notice::ChangedInReadOnlyMode { agent: self.agent.title.clone() });
+            }
+            self.emit(TurnEvent::AgentChanged(difference.changed));
+        }
+        Ok(())
+    }
+
+    /// Off the threads that relay other turns.
+    async fn on_files<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&Workspace) -> T + Send + 'static,
+    ) -> Result<T, Problem> {
+        let workspace = self.place.open(&self.host.data)?;
+        tokio::task::spawn_blocking(move || work(&workspace))
+            .await
+            .map_err(|error| ProblemKind::Storage.because(error))
+    }
+
+    fn notify(&self, notice: Notice) {
+        self.emit(TurnEvent::Notice(notice));
+    }
+}
+
+#[async_trait]
+impl Audience for AgentTurn<'_> {
+    fn emit(&self, event: TurnEvent) {
+        if matches!(event, TurnEvent::Text(_) | TurnEvent::Reasoning(_)) {
+            self.recorder.count_token();
+        }
+        self.recorder.emit(event);
+    }
+
+    /// Read anew, since a grant may be given or revoked during the turn.
+    fn has_granted(&self) -> bool {
+        self.order.overrides.allowed_servers.iter().any(|name| name.to_lowercase() == self.agent.name)
+            || self.host.settings.read().is_ok_and(|settings| settings.has_granted_agent(&self.agent))
+    }
+
+    async fn approves(&self, call: &Call, reason: ApprovalReason, runs_in_jail: bool) -> bool {
+        CallAttendant { recorder: self.recorder, call }.approve(reason, runs_in_jail).await
+            != Decision::Denied
+    }
+
+    async fn ask(&self, call: &Call, message: String, fields: Vec<Field>) -> Answer {
+        CallAttendant { recorder: self.recorder, call }.ask(message, QuestionKind::Form(fields)).await
+    }
+}

@@ -1,0 +1,88 @@
+//! The user's side of a running call: its approval, its progress, its questions, and a sign-in that it turns out to need.
+
+use futures::future::BoxFuture;
+use levpro_catalog::ServerEntry;
+
+use crate::mcp::{Attendant, Fault};
+use crate::turn::record::Recorder;
+use crate::{
+    Answer, ApprovalReason, ApprovalRequest, Call, CallProgress, Decision, Question, QuestionKind, TurnEvent,
+};
+
+pub(super) struct CallAttendant<'a> {
+    pub(super) recorder: &'a Recorder,
+    pub(super) call: &'a Call,
+}
+
+impl Attendant for CallAttendant<'_> {
+    fn progress(&self, progress: CallProgress) {
+        self.recorder.emit(TurnEvent::CallProgress { call: self.call.id.clone(), progress });
+    }
+
+    fn ask(&self, message: String, kind: QuestionKind) -> BoxFuture<'_, Answer> {
+        let question =
+            Question { call: self.call.id.clone(), server: self.call.server.clone(), message, kind };
+        Box::pin(async move {
+            let answer = self.recorder.host.await_answer(&question);
+            let _open = OpenQuestion(self);
+            self.recorder.emit(TurnEvent::QuestionAsked(question));
+            answer.await.unwrap_or(Answer::Cancel)
+        })
+    }
+}
+
+impl CallAttendant<'_> {
+    /// An "always" that cannot be granted counts for this once.
+    pub(super) async fn approve(&self, reason: ApprovalReason, runs_in_jail: bool) -> Decision {
+        let (Self { recorder, call }, host) = (self, &self.recorder.host);
+        let can_be_granted = reason.can_be_granted();
+        let protection = match runs_in_jail {
+            true => tokio::task::spawn_blocking(levpro_workspace::jail::protection).await.ok(),
+            false => None,
+        };
+        let answer = host.open_question(call.id.clone());
+        recorder.emit(TurnEvent::ApprovalNeeded(ApprovalRequest {
+            call: call.id.clone(),
+            server: call.server.clone(),
+            tool: call.tool.clone(),
+            arguments: call.arguments.clone(),
+            reason,
+            protection,
+        }));
+        let decision = match answer.await {
+            Ok(Decision::Always) if can_be_granted && host.report(host.grant(&call.server)) => {
+                Decision::Always
+            }
+            Ok(Decision::Always | Decision::Once) => Decision::Once,
+            Ok(Decision::Denied) | Err(_) => Decision::Denied,
+        };
+        recorder.emit(TurnEvent::Decided { call: call.id.clone(), decision });
+        decision
+    }
+
+    /// Whether the user agreed to sign in, and did.
+    pub(super) async fn sign_in(&self, entry: &ServerEntry, challenge: &str) -> Result<bool, Fault> {
+        let (server, core) = (&self.call.server, &self.recorder.host.core);
+        let waiting = core.dialer.sign_in(server, entry, challenge).await?;
+        let answer = self
+            .ask("Sign in to let this call go on.".to_owned(), QuestionKind::Link(waiting.page.clone()))
+            .await;
+        if !matches!(answer, Answer::Accept(_)) {
+            return Ok(false);
+        }
+        waiting.finish().await?;
+        core.stop(server);
+        Ok(true)
+    }
+}
+
+/// Closes the question however the wait for it ends.
+struct OpenQuestion<'a>(&'a CallAttendant<'a>);
+
+impl Drop for OpenQuestion<'_> {
+    fn drop(&mut self) {
+        let CallAttendant { recorder, call } = self.0;
+        recorder.host.withdraw_question(&call.id);
+        recorder.emit(TurnEvent::QuestionClosed(call.id.clone()));
+    }
+}

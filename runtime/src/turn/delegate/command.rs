@@ -1,0 +1,100 @@
+//! `/delegate [-m MODEL] TASK`: the user sends a task directly, so nothing is routed or asked.
+
+use std::collections::BTreeSet;
+
+use serde_json::{Map, Value};
+
+use super::{DELEGATE, RUN};
+use crate::turn::prepare::Session;
+use crate::turn::record::Recorder;
+use crate::turn::{Order, ask_model};
+use crate::{Agent, Call, CallResult, CallStatus, EndReason, Problem, ProblemKind, TurnEvent};
+
+/// The arguments of `run`, if the message is this command.
+pub(in crate::turn) fn parse_command(message: &str) -> Result<Option<Map<String, Value>>, Problem> {
+    let ("/delegate", mut task) = first_word(message) else { return Ok(None) };
+    let mut arguments = Map::new();
+    if let ("-m" | "--model", rest) = first_word(task) {
+        let model;
+        (model, task) = first_word(rest);
+        arguments.insert("model".to_owned(), model.into());
+    }
+    if task.is_empty() {
+        return Err(
+            ProblemKind::BadRequest.because("There is no task to delegate. Type /delegate [-m MODEL] TASK.")
+        );
+    }
+    arguments.insert("task".to_owned(), task.into());
+    Ok(Some(arguments))
+}
+
+/// The local model reviews the report. Where it has no part in the chat, the agent's reply stands.
+pub(in crate::turn) async fn run_command(
+    order: &mut Order,
+    recorder: &Recorder,
+    arguments: Map<String, Value>,
+) -> Result<EndReason, Problem> {
+    // A reply that is continued does not run the task again.
+    let made = recorder
+        .turn()
+        .calls()
+        .filter_map(|call| call.result.clone())
+        .find(|result| result.status == CallStatus::Succeeded);
+    let result = match made {
+        Some(result) => result,
+        None => call(order, recorder, arguments).await,
+    };
+    let (host, report) = (&recorder.host, serde_json::from_str::<Value>(&result.text).unwrap_or_default());
+    if result.status != CallStatus::Succeeded {
+        let cause = [&report["error"], &report["notes"][0]].into_iter().find_map(Value::as_str);
+        let cause = cause.unwrap_or(if report.is_null() {
+            &result.text
+        } else {
+            "The agent did not finish. Its chat shows how far it came."
+        });
+        return Err(ProblemKind::Agent.because(cause));
+    }
+    if order.options.external.is_some()
+        || host.model_choice(&host.settings.read()?, order.overrides.model.as_ref()).is_err()
+    {
+        recorder.emit(TurnEvent::Text(report["reply"].as_str().unwrap_or_default().to_owned()));
+        return Ok(EndReason::Stop);
+    }
+    order.overrides.servers = Some(BTreeSet::new());
+    ask_model(order, recorder, Session::review).await
+}
+
+async fn call(order: &Order, recorder: &Recorder, mut arguments: Map<String, Value>) -> CallResult {
+    // A task that mentions a cursor is not thereby meant for Cursor.
+    arguments.extend(recorder.host.agent_for("").await.map(|agent| ("agent".to_owned(), agent.into())));
+    arguments.extend((order.options.agent == Agent::Planner).then(|| ("mode".to_owned(), "plan".into())));
+    let call = Call::new(1, DELEGATE, RUN, arguments.clone().into());
+    recorder.emit(TurnEvent::CallStarted(call.clone()));
+    let result = super::serve(order, recorder, &call, arguments).await;
+    recorder.emit(TurnEvent::CallFinished { call: call.id, result: result.clone() });
+    result
+}
+
+fn first_word(text: &str) -> (&str, &str) {
+    let (word, rest) = text.trim().split_once(char::is_whitespace).unwrap_or((text.trim(), ""));
+    (word, rest.trim_start())
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn the_command_takes_a_model_and_leaves_the_task_as_typed() {
+        let parsed = |message| parse_command(message).map(|arguments| json!(arguments)).map_err(drop);
+        assert_eq!(
+            parsed(" /delegate -m big  fix\nit -m x"),
+            Ok(json!({ "model": "big", "task": "fix\nit -m x" }))
+        );
+        assert_eq!(parsed("/delegate\nпочини"), Ok(json!({ "task": "почини" })));
+        assert_eq!(parsed("/delegated work"), Ok(Value::Null));
+        assert_eq!([parsed("/delegate"), parsed("/delegate -m big")], [Err(()), Err(())]);
+    }
+}
