@@ -2,4 +2,5 @@
 
 pub mod cli;
 mod logging;
+mod platform;
 pub mod window;

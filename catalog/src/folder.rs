@@ -1,10 +1,11 @@
 //! The data folder: where things are, and how they change safely while several processes use it.
 
-use std::fs::{self, DirBuilder, File, OpenOptions, TryLockError};
+use std::fs::{self, File, OpenOptions, TryLockError};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use crate::error::{Error, IoContext, Result};
+use crate::platform;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct DataFolder {
@@ -68,6 +69,10 @@ impl DataFolder {
         self.root.join("runtime").join("tools").join("node")
     }
 
+    pub fn portable_node_programs(&self) -> PathBuf {
+        self.portable_node().join(platform::NODE_PROGRAMS)
+    }
+
     pub fn models(&self) -> PathBuf {
         self.root.join("models")
     }
@@ -98,8 +103,15 @@ impl DataFolder {
         Ok(FolderLock(file))
     }
 
+    /// Any number of processes can hold this at once, and while one does, nobody gets the lock itself.
+    pub fn share_lock(&self, name: &str) -> Result<FolderLock> {
+        let (file, path) = self.lock_file(name)?;
+        file.lock_shared().or_cannot("lock", &path)?;
+        Ok(FolderLock(file))
+    }
+
     /// Takes the lock of one long job, such as a download, unless someone else holds it.
-    pub(crate) fn try_lock(&self, name: &str) -> Result<Option<FolderLock>> {
+    pub fn try_lock(&self, name: &str) -> Result<Option<FolderLock>> {
         let (file, path) = self.lock_file(name)?;
         match file.try_lock() {
             Ok(()) => Ok(Some(FolderLock(file))),
@@ -112,7 +124,7 @@ impl DataFolder {
         let locks = self.root.join("runtime").join("locks");
         create_private_dir(&locks)?;
         let path = locks.join(name);
-        let file = OpenOptions::new().create(true).write(true).truncate(false).open(&path);
+        let file = OpenOptions::new().create(true).read(true).write(true).truncate(false).open(&path);
         Ok((file.or_cannot("open", &path)?, path))
     }
 
@@ -162,10 +174,7 @@ impl Drop for FolderLock {
 }
 
 pub(crate) fn create_private_dir(path: &Path) -> Result<()> {
-    let mut builder = DirBuilder::new();
-    #[cfg(unix)]
-    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-    builder.recursive(true).create(path).or_cannot("create the folder", path)
+    platform::private_folders().create(path).or_cannot("create the folder", path)
 }
 
 pub(crate) fn read_if_present(path: &Path) -> Result<Option<Vec<u8>>> {

@@ -12,6 +12,7 @@ mod json;
 pub mod models;
 mod net;
 mod packages;
+mod platform;
 mod progress;
 mod servers;
 #[cfg(test)]
@@ -22,6 +23,7 @@ pub use folder::{DataFolder, FolderLock};
 pub use json::parse_saved_json;
 pub use net::{http_client, root_cause, same_origin_client};
 pub use packages::{Node, find_node, install_package};
+pub use platform::usual_variable_name;
 pub use progress::{Progress, Size};
 pub use servers::{
     Catalog, Choices, Environment, Launch, McpConfig, OAuthClient, Origin, Server, ServerEntry, ServerState,

@@ -1,5 +1,8 @@
 //! Reduces a tool's JSON Schema to the small subset that every chat template can show and a grammar can enforce.
 
+use std::collections::HashSet;
+use std::hash::Hash;
+
 use serde_json::{Map, Value, json};
 
 type Schema = Map<String, Value>;
@@ -220,12 +223,9 @@ fn unite_values(variants: Vec<&Value>) -> Value {
     unite(variants.into_iter().filter_map(Value::as_object).cloned().collect()).into()
 }
 
-fn add_missing<T: PartialEq>(items: &mut Vec<T>, more: impl IntoIterator<Item = T>) {
-    for item in more {
-        if !items.contains(&item) {
-            items.push(item);
-        }
-    }
+fn add_missing<T: Clone + Eq + Hash>(items: &mut Vec<T>, more: impl IntoIterator<Item = T>) {
+    let mut known: HashSet<T> = items.iter().cloned().collect();
+    items.extend(more.into_iter().filter(|item| known.insert(item.clone())));
 }
 
 fn keyword(key: &str, value: impl Into<Value>) -> Schema {

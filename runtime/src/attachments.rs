@@ -11,8 +11,27 @@ use crate::{Attachment, AttachmentContent, AttachmentSource, Image, Problem, Pro
 
 const MAX_MEGABYTES: usize = 50;
 const MAX_BYTES: usize = MAX_MEGABYTES << 20;
+/// Of one message, as they are stored.
+const MAX_TOTAL_MEGABYTES: usize = 200;
 
-pub(crate) fn read(source: AttachmentSource) -> Result<Attachment, Problem> {
+pub(crate) fn read_all(sources: Vec<AttachmentSource>) -> Result<Vec<Attachment>, Problem> {
+    let (mut attachments, mut total) = (Vec::new(), 0);
+    for source in sources {
+        let attachment = read(source)?;
+        let (AttachmentContent::Text(content) | AttachmentContent::Image(Image { base64: content, .. })) =
+            &attachment.content;
+        total += content.len();
+        if total > MAX_TOTAL_MEGABYTES << 20 {
+            return Err(ProblemKind::Attachment.because(format!(
+                "The attachments come to more than {MAX_TOTAL_MEGABYTES} MB. Send fewer, or open their folder."
+            )));
+        }
+        attachments.push(attachment);
+    }
+    Ok(attachments)
+}
+
+fn read(source: AttachmentSource) -> Result<Attachment, Problem> {
     let (name, bytes) = match source {
         AttachmentSource::Bytes { name, bytes } => (name, bytes),
         AttachmentSource::File(path) => {

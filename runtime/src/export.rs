@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::{Call, Chat, Entry, ExportFormat, Turn};
+use crate::{Call, Chat, EndReason, Entry, ExportFormat, Turn};
 
 const JSON_VERSION: u32 = 1;
 
@@ -34,6 +34,12 @@ fn blocks(turn: &Turn) -> Vec<String> {
         Entry::Plan(items) => Some(items.iter().map(ToString::to_string).collect::<Vec<_>>().join("\n")),
         Entry::Reasoning(_) | Entry::Hint(_) => None,
     }));
+    blocks.extend(match turn.outcome.as_ref().map(|outcome| outcome.reason) {
+        Some(EndReason::Stop | EndReason::Error) => None,
+        Some(EndReason::Length) => Some("*The reply was cut at the token limit.*".to_owned()),
+        Some(EndReason::Cancelled) => Some("*The reply was stopped.*".to_owned()),
+        None => Some("*The reply was interrupted, or is still running.*".to_owned()),
+    });
     blocks
 }
 

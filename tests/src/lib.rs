@@ -1,12 +1,14 @@
 //! Support code for the end-to-end tests and the benchmarks.
 
 mod clock;
+mod fuzz;
 mod locations;
 mod scripted;
 pub mod stdio_client;
 mod system;
 
 pub use clock::ManualClock;
+pub use fuzz::{fuzz, setting};
 pub use locations::{levpro_path, test_cache};
 pub use scripted::{Reply, ScriptedModel, serve_on_loopback};
 pub use system::{has_own_network, python};

@@ -137,7 +137,9 @@ impl ScriptedModel {
 
     /// Drops the replies that a stopped turn never asked for.
     pub fn clear_replies(&self) {
-        self.script().replies.clear();
+        let script = &mut *self.script();
+        script.replies.clear();
+        script.routes.clear();
     }
 
     /// The bodies of the chat requests so far.

@@ -16,11 +16,12 @@ mod route;
 mod servers;
 mod terminal;
 
+use std::env;
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::Arc;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 use levpro_runtime::{DataFolder, Event, Host, Options, Problem, ProblemKind};
 
 use self::terminal::note;
@@ -45,6 +46,8 @@ enum Command {
     Doctor,
     /// Run a bundled MCP server on standard input and output
     Mcp(mcp::Args),
+    /// Print a shell's completions
+    Completions { shell: clap_complete::Shell },
     /// The inference worker, which the host starts
     #[command(hide = true)]
     Worker,
@@ -91,10 +94,19 @@ enum Status {
 }
 
 pub fn run() -> ExitCode {
+    if let Some(status) = hand_over_to_baseline_build() {
+        return status;
+    }
     let args = Args::parse();
     match args.command {
         None => open_window(args.folder),
         Some(Command::Mcp(args)) => mcp::run(args),
+        Some(Command::Completions { shell }) => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Args::command(), "levpro", &mut script);
+            terminal::write_out(&String::from_utf8_lossy(&script));
+            ExitCode::SUCCESS
+        }
         Some(Command::Worker) => levpro_engine::serve(),
         Some(Command::Ask(args)) => finish(ask::run(args)),
         Some(Command::Doctor) => finish(with_host(doctor::run)),
@@ -102,6 +114,19 @@ pub fn run() -> ExitCode {
             finish(with_host(async |host| manage(host, command).await.map(|()| Status::Done)))
         }
     }
+}
+
+/// A package holds a second build beside this one, for processors that lack AVX2.
+fn hand_over_to_baseline_build() -> Option<ExitCode> {
+    if levpro_engine::fits_processor() {
+        return None;
+    }
+    let own = env::current_exe().ok()?;
+    let baseline = own.with_file_name(format!("levpro-baseline{}", env::consts::EXE_SUFFIX));
+    let mut command = std::process::Command::new(Some(baseline).filter(|baseline| *baseline != own)?);
+    command.args(env::args_os().skip(1));
+    // With none, this build does all but run a model, and then says why it cannot.
+    crate::platform::become_program(command).ok()
 }
 
 async fn manage(host: &Host, command: Manage) -> Result<(), Problem> {
@@ -165,7 +190,7 @@ async fn with_host(work: impl AsyncFnOnce(&Host) -> Result<Status, Problem>) -> 
 fn open_host(on_event: impl Fn(Event) + Send + Sync + 'static) -> Result<Arc<Host>, Problem> {
     let data = DataFolder::locate()?;
     crate::logging::start(&data);
-    let executable = std::env::current_exe().map_err(|error| {
+    let executable = env::current_exe().map_err(|error| {
         ProblemKind::Engine
             .because(format!("The levpro executable cannot find itself: {error}. Start it by its full path."))
     })?;
@@ -176,6 +201,6 @@ fn open_host(on_event: impl Fn(Event) + Send + Sync + 'static) -> Result<Arc<Hos
 mod tests {
     #[test]
     fn the_flags_do_not_clash() {
-        <super::Args as clap::CommandFactory>::command().debug_assert();
+        <super::Args as super::CommandFactory>::command().debug_assert();
     }
 }

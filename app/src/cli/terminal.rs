@@ -4,6 +4,8 @@ use std::borrow::Cow;
 use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
 
+use crate::platform;
+
 /// A line of the result.
 pub(super) fn say(line: impl Display) {
     write_out(&format!("{line}\n"));
@@ -46,7 +48,8 @@ pub(super) async fn ask(question: &str) -> String {
 
 /// `None` if the input has ended.
 pub(super) async fn ask_for_text(question: &str, is_secret: bool) -> Option<String> {
-    discard_typeahead();
+    // What was typed before a question appeared must not answer it.
+    platform::discard_typeahead();
     let _unseen = is_secret.then(Unseen::start);
     let _ = write!(io::stderr(), "{question} ");
     Some(next_line().await?.ok()?.trim().to_owned())
@@ -57,23 +60,14 @@ struct Unseen;
 
 impl Unseen {
     fn start() -> Self {
-        Self::echo(false);
+        platform::echo(false);
         Self
-    }
-
-    #[cfg_attr(not(unix), expect(unused_variables))]
-    fn echo(is_on: bool) {
-        #[cfg(unix)]
-        if let Ok(mut modes) = rustix::termios::tcgetattr(io::stdin()) {
-            modes.local_modes.set(rustix::termios::LocalModes::ECHO, is_on);
-            let _ = rustix::termios::tcsetattr(io::stdin(), rustix::termios::OptionalActions::Now, &modes);
-        }
     }
 }
 
 impl Drop for Unseen {
     fn drop(&mut self) {
-        Self::echo(true);
+        platform::echo(true);
         note("");
     }
 }
@@ -82,23 +76,12 @@ pub(super) async fn next_line() -> Option<io::Result<String>> {
     tokio::task::spawn_blocking(|| io::stdin().lines().next()).await.ok().flatten()
 }
 
-/// What was typed before a question appeared must not answer it.
-fn discard_typeahead() {
-    #[cfg(unix)]
-    let _ = rustix::termios::tcflush(io::stdin(), rustix::termios::QueueSelector::IFlush);
-}
-
 /// Ends at Ctrl+C or, on Unix, at a request to terminate.
 pub(super) async fn interrupted() {
-    #[cfg(unix)]
-    if let Ok(mut terminate) = tokio::signal::unix::signal(tokio::signal::unix::SignalKind::terminate()) {
-        return tokio::select! {
-            Ok(()) = tokio::signal::ctrl_c() => {}
-            _ = terminate.recv() => {}
-        };
-    }
-    if tokio::signal::ctrl_c().await.is_err() {
-        std::future::pending().await
+    tokio::select! {
+        Ok(()) = tokio::signal::ctrl_c() => {}
+        Some(()) = platform::terminated() => {}
+        else => std::future::pending().await,
     }
 }
 

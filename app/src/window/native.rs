@@ -30,7 +30,7 @@ pub fn run(folder: Option<PathBuf>) -> ExitCode {
 }
 
 fn open(folder: Option<PathBuf>) -> Result<(), Box<dyn Error>> {
-    if !has_display() {
+    if !crate::platform::has_display() {
         return Err(no_window("there is no display (neither DISPLAY nor WAYLAND_DISPLAY is set)"));
     }
     let data_folder = DataFolder::locate()?;
@@ -68,12 +68,6 @@ fn open(folder: Option<PathBuf>) -> Result<(), Box<dyn Error>> {
             as Box<dyn eframe::App>)
     };
     eframe::run_native_ext(APP_NAME, native, Some(ctx), Box::new(create)).map_err(no_window)
-}
-
-fn has_display() -> bool {
-    let is_set = |name| env::var_os(name).is_some_and(|value| !value.is_empty());
-    cfg!(any(windows, target_os = "macos"))
-        || ["DISPLAY", "WAYLAND_DISPLAY", "WAYLAND_SOCKET"].into_iter().any(is_set)
 }
 
 fn no_window(cause: impl std::fmt::Display) -> Box<dyn Error> {

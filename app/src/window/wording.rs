@@ -135,6 +135,9 @@ pub(crate) fn notice(notice: &Notice) -> String {
         }
         Notice::ServerAdopted { server } => t!("notice-adopted", server = server.as_str()),
         Notice::FileSetAside { path } => t!("notice-set-aside", path = short_path(path)),
+        Notice::ChatsSalvaged { path, chats } => {
+            t!("notice-salvaged", path = short_path(path), chats = (*chats))
+        }
         Notice::InstructionsUnreadable { cause } => t!("notice-instructions", cause = cause.as_str()),
         Notice::ToolUseEnded => t!("notice-tools-ended"),
         Notice::Compacted { turns } => t!("notice-compacted", turns = (*turns)),

@@ -16,7 +16,7 @@ fn add_agent(app: &mut App) {
     app.fill("Name of another agent", "Bot");
     app.fill("Its command", &command);
     app.press(Key::Enter);
-    app.wait_for("Modes: agent, plan, ask");
+    app.wait_until(|app| app.shows("Modes: agent, plan, ask") && app.control("Test bot").is_some());
 }
 
 #[test]

@@ -53,7 +53,7 @@ impl Machine {
             Machine {
                 memory: memory.unwrap_or(ASSUMED_MEMORY),
                 cores: System::physical_core_count().unwrap_or(usable_threads).min(usable_threads),
-                gpu_shares_memory: cfg!(all(target_os = "macos", target_arch = "aarch64")),
+                gpu_shares_memory: crate::platform::GPU_SHARES_MEMORY,
             }
         });
         *DETECTED

@@ -105,10 +105,8 @@ impl NodeSources {
 
 /// A command that opens no console window when the app has none.
 pub(super) fn background_command(program: &Path) -> Command {
-    #[cfg_attr(not(windows), expect(unused_mut))]
     let mut command = Command::new(program);
-    #[cfg(windows)]
-    std::os::windows::process::CommandExt::creation_flags(&mut command, 0x0800_0000); // CREATE_NO_WINDOW
+    crate::platform::open_no_console(&mut command);
     command
 }
 

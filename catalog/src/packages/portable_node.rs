@@ -20,7 +20,7 @@ const NEEDED_BYTES: u64 = 350_000_000;
 
 /// The folder of an unpacked release that holds `node` and `npm`.
 pub(super) fn programs(release: &Path) -> PathBuf {
-    if cfg!(windows) { release.to_owned() } else { release.join("bin") }
+    release.join(crate::platform::NODE_PROGRAMS)
 }
 
 /// How the name of this platform's archive ends.

@@ -8,6 +8,7 @@ use reqwest::header::{HeaderName, HeaderValue};
 
 use super::ServerEntry;
 use super::variables::{is_variable_name, substitute};
+use crate::platform::BACKSLASH_PARTS_FOLDERS;
 
 /// Variables with these beginnings decide which code runs, so the user must see their values.
 const SELECT_CODE: [&str; 14] = [
@@ -119,7 +120,10 @@ pub fn find_program(program: &str, search_path: OsString, folder: &Path) -> Opti
 pub fn join_words<'a>(words: impl IntoIterator<Item = &'a String>) -> String {
     let quoted = |word: &String| {
         let is_special = |letter: char| letter.is_whitespace() || "'\"#".contains(letter);
-        match word.is_empty() || word.contains(is_special) || (word.contains('\\') && !cfg!(windows)) {
+        match word.is_empty()
+            || word.contains(is_special)
+            || (word.contains('\\') && !BACKSLASH_PARTS_FOLDERS)
+        {
             true => format!("'{}'", word.replace('\'', "'\"'\"'")),
             false => word.clone(),
         }
@@ -130,8 +134,11 @@ pub fn join_words<'a>(words: impl IntoIterator<Item = &'a String>) -> String {
 pub(crate) fn split_words(line: &str) -> Result<Vec<String>, String> {
     // shlex would make an empty word of a continued line.
     let line = &line.replace("\r\n", "\n").replace(" \\\n", " ");
-    // On Windows a backslash parts folders, and escapes nothing.
-    let words = if cfg!(windows) { shlex::split(&line.replace('\\', "\u{1}")) } else { shlex::split(line) };
+    let words =
+        if BACKSLASH_PARTS_FOLDERS { shlex::split(&line.replace('\\', "\u{1}")) } else { shlex::split(line) };
     let words = words.ok_or("a quotation mark in its command is never closed")?;
-    Ok(words.into_iter().map(|word| if cfg!(windows) { word.replace('\u{1}', "\\") } else { word }).collect())
+    Ok(words
+        .into_iter()
+        .map(|word| if BACKSLASH_PARTS_FOLDERS { word.replace('\u{1}', "\\") } else { word })
+        .collect())
 }

@@ -80,5 +80,7 @@ pub enum Choices {
     /// That end, a line break and more text.
     LongerEnding,
     StartsWith(String),
+    /// The start by the extension of the first named file, for which `{file}` stands. "" is for all else.
+    StartsByFile(BTreeMap<String, String>),
     Fixed(serde_json::Value),
 }

@@ -1,6 +1,7 @@
 //! The chat formats, through the crate's public interface.
 
 mod choosing;
+mod fuzzing;
 mod gbnf;
 mod grammars;
 mod parsing;

@@ -11,6 +11,11 @@ pub fn check_model(path: &Path) -> Result<(), Failure> {
     Header::read(path).map(drop)
 }
 
+/// Whether this processor has every instruction that this build uses.
+pub fn fits_processor() -> bool {
+    machine::check_instructions().is_ok()
+}
+
 pub fn describe_processor() -> Result<String, Failure> {
     machine::check_instructions()?;
     let (architecture, cores) = (std::env::consts::ARCH, machine::cores());

@@ -22,7 +22,7 @@ mod store;
 mod tests;
 mod worker;
 
-pub use checks::{check_model, describe_gpu, describe_processor};
+pub use checks::{check_model, describe_gpu, describe_processor, fits_processor};
 pub use convert::{ConvertError, Quantisation, convert};
 pub use store::forget_chat;
 pub use worker::{serve, serve_on};

@@ -6,6 +6,7 @@ use agent_client_protocol::v1::schema::{
     EnvVariable, HttpHeader, McpCapabilities, McpServer, McpServerHttp, McpServerSse, McpServerStdio,
 };
 use levpro_catalog::ServerEntry;
+use levpro_workspace::platform::HAS_POSIX_SHELL;
 
 pub(crate) struct SharedServer {
     pub(crate) name: String,
@@ -35,7 +36,7 @@ impl SharedServer {
         };
         let mut words = vec![command.clone()];
         // ACP cannot name a server's folder.
-        if let Some(folder) = entry.cwd.as_deref().filter(|_| cfg!(unix)) {
+        if let Some(folder) = entry.cwd.as_deref().filter(|_| HAS_POSIX_SHELL) {
             words.splice(..0, ["/bin/sh", "-c", r#"cd "$0" && exec "$@""#, folder].map(str::to_owned));
         }
         words.extend(entry.args.iter().cloned());

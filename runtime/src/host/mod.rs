@@ -107,7 +107,8 @@ impl Host {
         let depth =
             server_environment.get(agents::DEPTH_VARIABLE).cloned().or(env::var(agents::DEPTH_VARIABLE).ok());
         let events: EventSink = Arc::new(on_event);
-        let store = data.lock().map_err(Problem::from).and_then(|_lock| Store::open(&data.chats_db()))?;
+        let (store, salvaged) = Store::open(&data)?;
+        salvaged.into_iter().for_each(|notice| events(Event::Notice(notice)));
         let host = Arc::new(Self {
             store,
             settings: SettingsFile { data: data.clone(), events: events.clone() },

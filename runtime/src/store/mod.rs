@@ -2,15 +2,16 @@
 
 mod chats;
 mod projects;
+mod salvage;
 mod search;
 mod sessions;
 mod turns;
 
-use std::fs::OpenOptions;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use std::time::Duration;
 
+use levpro_catalog::{DataFolder, FolderLock};
 use rusqlite::types::{Assign, FromSql, FromSqlError, FromSqlResult, ValueRef};
 use rusqlite::{Connection, ToSql, Transaction, TransactionBehavior};
 use serde::Serialize;
@@ -18,23 +19,44 @@ use serde::de::DeserializeOwned;
 
 pub(crate) use self::sessions::{SessionKey, SessionRecord};
 use crate::sync::Locked;
-use crate::{Problem, ProblemKind};
+use crate::{Notice, Problem, ProblemKind};
 
 /// Step `n` takes a database from version `n` to the next. Released steps never change.
 const MIGRATIONS: [&str; 1] = [include_str!("schema.sql")];
+const IN_USE: &str = "chats";
 const WAIT_FOR_OTHER_PROCESSES: Duration = Duration::from_secs(10);
 
 pub(crate) struct Store {
     path: PathBuf,
     connection: Mutex<Connection>,
+    /// Keeps other processes from setting the file aside while it is open.
+    _in_use: Option<FolderLock>,
 }
 
 impl Store {
-    /// The caller holds the data folder's lock: SQLite does not wait for others when it switches to WAL.
-    pub(crate) fn open(path: &Path) -> Result<Self, Problem> {
-        create_private(path).map_err(|error| failure(path, error))?;
-        let connection = connect(path).map_err(|error| failure(path, error))?;
-        let store = Self { path: path.to_owned(), connection: Mutex::new(connection) };
+    /// With a notice if it was damaged, and had to be made anew.
+    pub(crate) fn open(data: &DataFolder) -> Result<(Self, Option<Notice>), Problem> {
+        // SQLite does not wait for others when it switches to WAL.
+        let _lock = data.lock()?;
+        let path = data.chats_db();
+        let opened = Self::connect(&path).and_then(|store| store.chats().map(|_| store));
+        let (store, notice) = if salvage::damage_mark(&path).exists() && data.try_lock(IN_USE)?.is_some() {
+            drop(opened);
+            salvage::start_anew(data).map(|(store, notice)| (store, Some(notice)))?
+        } else {
+            (opened?, None)
+        };
+        Ok((Self { _in_use: Some(data.share_lock(IN_USE)?), ..store }, notice))
+    }
+
+    fn connect(path: &Path) -> Result<Self, Problem> {
+        // Made here to be private. SQLite gives its side files the mode of the main one.
+        if !path.exists() {
+            let made = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(path));
+            made.and_then(|file| Ok(file.persist(path)?)).map_err(|error| failure(path, error))?;
+        }
+        let connection = connect(path).map_err(|error| query_failure(path, error))?;
+        let store = Self { path: path.to_owned(), connection: Mutex::new(connection), _in_use: None };
         store.migrate()?;
         Ok(store)
     }
@@ -74,20 +96,8 @@ impl Store {
             let value = work(&transaction)?;
             transaction.commit().map(|()| value)
         });
-        outcome.map_err(|error| failure(&self.path, error))
+        outcome.map_err(|error| query_failure(&self.path, error))
     }
-}
-
-/// SQLite gives its side files the mode of the main one.
-fn create_private(path: &Path) -> std::io::Result<()> {
-    // Closing any handle on the file would drop the locks that SQLite holds on it in this process.
-    if path.exists() {
-        return Ok(());
-    }
-    let mut options = OpenOptions::new();
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    options.create(true).append(true).open(path).map(drop)
 }
 
 fn connect(path: &Path) -> rusqlite::Result<Connection> {
@@ -100,10 +110,20 @@ fn connect(path: &Path) -> rusqlite::Result<Connection> {
     Ok(connection)
 }
 
+fn query_failure(path: &Path, error: rusqlite::Error) -> Problem {
+    if !salvage::is_damage(&error) || std::fs::write(salvage::damage_mark(path), "").is_err() {
+        return failure(path, error);
+    }
+    ProblemKind::Storage.because(format!(
+        "{} is damaged. Close LevPro Desktop everywhere and start it again: the file is then set aside, \
+         and the chats that can still be read are kept.",
+        path.display()
+    ))
+}
+
 fn failure(path: &Path, error: impl std::fmt::Display) -> Problem {
     ProblemKind::Storage.because(format!(
-        "The chats in {} cannot be used: {error}. Check that the disk has room and the folder is writable; \
-         if the file is damaged, move it away and a new one is made.",
+        "The chats in {} cannot be used: {error}. Check that the disk has room and the folder is writable.",
         path.display()
     ))
 }

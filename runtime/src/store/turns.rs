@@ -124,6 +124,18 @@ fn load(db: &Transaction, branches: Vec<TurnId>, id: TurnId) -> rusqlite::Result
     Ok(Turn { id, message, servers, entries, outcome, branches, changes: TurnChanges::default() })
 }
 
+/// A turn that cannot be read is left out of the search.
+pub(super) fn index_all(db: &Transaction) -> rusqlite::Result<()> {
+    let mut all = db.prepare("SELECT seq, id FROM turns")?;
+    let mut rows = all.query([])?;
+    while let Some(row) = rows.next()? {
+        if let Ok(turn) = load(db, Vec::new(), TurnId(row.get(1)?)) {
+            search::index(db, row.get(0)?, &turn)?;
+        }
+    }
+    Ok(())
+}
+
 fn save(db: &Transaction, turn: &Turn) -> rusqlite::Result<()> {
     let mut update = db.prepare_cached(
         "UPDATE turns SET servers = ?2, entries = ?3, outcome = ?4 WHERE id = ?1 RETURNING seq",

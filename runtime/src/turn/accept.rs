@@ -15,6 +15,8 @@ use crate::{
 };
 
 const MAX_TITLE_CHARS: usize = 60;
+/// About a million tokens, which no model on a desktop reads.
+const MAX_MESSAGE_MEGABYTES: usize = 4;
 
 impl Host {
     pub(crate) fn ask(self: &Arc<Self>, ask: Ask) {
@@ -84,7 +86,7 @@ impl Host {
         let sent_at = self.clock.now().with_timezone(&Local).fixed_offset();
         let turn = match input {
             Input::Message { text, attachments } => {
-                let attachments = attachments.into_iter().map(attachments::read).collect::<Result<_, _>>()?;
+                let attachments = attachments::read_all(attachments)?;
                 Turn::new(UserMessage { text, attachments, sent_at })
             }
             Input::Edit { turn, text } => {
@@ -95,6 +97,12 @@ impl Host {
         };
         if turn.message.text.trim().is_empty() && turn.message.attachments.is_empty() {
             return Err(ProblemKind::BadRequest.because("The message is empty. Type what you want done."));
+        }
+        if turn.message.text.len() > MAX_MESSAGE_MEGABYTES << 20 {
+            let message = format!(
+                "The message is longer than {MAX_MESSAGE_MEGABYTES} MB. Attach the text as a file instead."
+            );
+            return Err(ProblemKind::BadRequest.because(message));
         }
         Ok(turn)
     }
@@ -137,6 +145,7 @@ fn title_of(message: &UserMessage) -> String {
         .unwrap_or_default()
         .split(|c: char| c.is_whitespace() || c.is_control())
         .filter(|word| !word.is_empty())
+        .take(MAX_TITLE_CHARS)
         .collect();
     hints::clip(&words.join(" "), MAX_TITLE_CHARS)
 }

@@ -41,14 +41,10 @@ struct Order {
 
 async fn run(mut order: Order, recorder: Recorder, stop: CancellationToken) {
     let host = &recorder.host;
-    let outcome =
-        match (delegate::parse_command(&recorder.turn().message.text), order.options.external.clone()) {
-            (Ok(Some(arguments)), _) if order.errand.is_none() => {
-                stop.run_until_cancelled(delegate::run_command(&mut order, &recorder, arguments)).await
-            }
-            (_, Some(choice)) => Some(agent::run(&order, &choice, &recorder, &stop).await),
-            (_, None) => stop.run_until_cancelled(ask_model(&order, &recorder, Session::converse)).await,
-        };
+    let outcome = tokio::select! {
+        outcome = answer(&mut order, &recorder, &stop) => outcome,
+        never = recorder.keep_saving() => match never {},
+    };
     // A task that the turn was waiting for ends with it.
     let awaited: Vec<_> = recorder
         .turn()
@@ -66,6 +62,21 @@ async fn run(mut order: Order, recorder: Recorder, stop: CancellationToken) {
     });
     recorder.finish(reason);
     host.announce_servers();
+}
+
+/// `None` if it was stopped.
+async fn answer(
+    order: &mut Order,
+    recorder: &Recorder,
+    stop: &CancellationToken,
+) -> Option<Result<EndReason, Problem>> {
+    match (delegate::parse_command(&recorder.turn().message.text), order.options.external.clone()) {
+        (Ok(Some(arguments)), _) if order.errand.is_none() => {
+            stop.run_until_cancelled(delegate::run_command(order, recorder, arguments)).await
+        }
+        (_, Some(choice)) => Some(agent::run(order, &choice, recorder, stop).await),
+        (_, None) => stop.run_until_cancelled(ask_model(order, recorder, Session::converse)).await,
+    }
 }
 
 async fn ask_model<'a, F>(

@@ -1,6 +1,7 @@
 //! Passes a running turn's events to the front end and into the store.
 
 use std::collections::HashMap;
+use std::convert::Infallible;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
@@ -13,7 +14,9 @@ use crate::{
 };
 
 /// At most this much of a streaming reply is lost if the host is killed.
-const SAVE_INTERVAL: Duration = Duration::from_secs(1);
+const SAVE_INTERVAL: Duration = Duration::from_millis(250);
+/// A turn is saved whole, so a huge one is saved less often: this many times as long apart as it takes.
+const SAVE_SPACING: u32 = 20;
 
 /// The turns that are running or waiting in this process.
 #[derive(Default)]
@@ -65,7 +68,9 @@ pub(super) struct Recorder {
 
 struct Meter {
     started: Instant,
-    saved: Instant,
+    has_unsaved: bool,
+    /// How long the latest save took.
+    save_time: Duration,
     save_failed: bool,
     /// When the current reply's first token came.
     writing_since: Option<Instant>,
@@ -90,7 +95,8 @@ impl Recorder {
         host.live_turns.0.locked().insert(id.clone(), live);
         let meter = Mutex::new(Meter {
             started: now,
-            saved: now,
+            has_unsaved: false,
+            save_time: Duration::ZERO,
             save_failed: false,
             writing_since: None,
             writing_time: Duration::ZERO,
@@ -166,23 +172,39 @@ impl Recorder {
         self.emit(TurnEvent::Done(outcome));
     }
 
+    /// Never ends. It runs beside the turn, since a reply may stall with its last words unsaved.
+    pub(super) async fn keep_saving(&self) -> Infallible {
+        loop {
+            let pause = SAVE_INTERVAL.max(self.meter.locked().save_time * SAVE_SPACING);
+            tokio::time::sleep(pause).await;
+            let (turn, mut meter) = (self.turn.locked(), self.meter.locked());
+            if meter.has_unsaved {
+                self.save(&turn, &mut meter);
+            }
+        }
+    }
+
     fn save_if_due(&self, turn: &Turn, event: &TurnEvent) {
         let mut meter = self.meter.locked();
-        let is_due = match event {
-            TurnEvent::Text(_) | TurnEvent::Reasoning(_) => meter.saved.elapsed() >= SAVE_INTERVAL,
+        match event {
             TurnEvent::Stage(_)
             | TurnEvent::ApprovalNeeded(_)
             | TurnEvent::Decided { .. }
             | TurnEvent::CallProgress { .. }
             | TurnEvent::QuestionAsked(_)
-            | TurnEvent::QuestionClosed(_) => false,
-            _ => true,
-        };
-        if !is_due {
-            return;
+            | TurnEvent::QuestionClosed(_) => {}
+            TurnEvent::Done(_) => self.save(turn, &mut meter),
+            TurnEvent::Text(_) | TurnEvent::Reasoning(_) => meter.has_unsaved = true,
+            _ if meter.save_time * SAVE_SPACING > SAVE_INTERVAL => meter.has_unsaved = true,
+            _ => self.save(turn, &mut meter),
         }
-        meter.saved = Instant::now();
-        if let Err(problem) = self.host.store.save_turn(turn)
+    }
+
+    fn save(&self, turn: &Turn, meter: &mut Meter) {
+        let began = Instant::now();
+        let saved = self.host.store.save_turn(turn);
+        (meter.has_unsaved, meter.save_time) = (saved.is_err(), began.elapsed());
+        if let Err(problem) = saved
             && !std::mem::replace(&mut meter.save_failed, true)
         {
             self.host.emit(Event::Failed(problem));

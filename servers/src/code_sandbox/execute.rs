@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 use std::time::{Duration, SystemTime};
 
-use levpro_workspace::jail::{Outcome, toolchain};
-use levpro_workspace::{COMMAND_HOME, EntryKind, Error, VENV, Workspace};
+use levpro_workspace::jail::Outcome;
+use levpro_workspace::{COMMAND_HOME, EntryKind, Error, VENV, Workspace, platform};
 use rmcp::model::{CallToolResult, ContentBlock, Resource};
 use url::Url;
 
@@ -38,9 +38,7 @@ pub(super) async fn execute(venv: &Venv<'_>, arguments: &Arguments) -> Reply {
             "" | "python" | "python3" | "py" => {
                 (venv.program("python"), ["-c", include_str!("scripts/run.py")], code)
             }
-            "shell" | "bash" | "sh" => {
-                (toolchain::shell(), [if cfg!(windows) { "/C" } else { "-c" }, code], "")
-            }
+            "shell" | "bash" | "sh" => (platform::shell(), [platform::SHELL_RUN, code], ""),
             _ => return Err(ToolError::Usage("\"language\" must be \"python\" or \"shell\".".into())),
         };
 

@@ -1,9 +1,9 @@
 //! Lets code in the sandbox open workspace files by relative path.
 
 use std::fs::{self, File};
-use std::io;
 use std::path::{Path, PathBuf};
 
+use levpro_workspace::platform::link;
 use levpro_workspace::{EntryKind, Workspace};
 
 /// Links to the workspace's top-level entries, which last for one run so that they never clutter a search.
@@ -44,15 +44,4 @@ impl Drop for Links<'_> {
             }
         }
     }
-}
-
-#[cfg(unix)]
-fn link(target: &Path, path: &Path, _: EntryKind) -> io::Result<()> {
-    std::os::unix::fs::symlink(target, path)
-}
-
-#[cfg(windows)]
-fn link(target: &Path, path: &Path, kind: EntryKind) -> io::Result<()> {
-    use std::os::windows::fs::{symlink_dir, symlink_file};
-    if kind == EntryKind::Folder { symlink_dir(target, path) } else { symlink_file(target, path) }
 }

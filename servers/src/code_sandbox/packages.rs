@@ -26,8 +26,8 @@ pub(super) struct Package {
 
 /// Read from folder names, so that nothing in the venv runs. `None` if there is no venv.
 pub(super) fn installed(sandbox: &Workspace) -> Option<Vec<Package>> {
-    let site_packages = if cfg!(windows) {
-        format!("{VENV}/Lib/site-packages")
+    let site_packages = if let Some(folder) = levpro_workspace::platform::VENV_PACKAGES {
+        format!("{VENV}/{folder}")
     } else {
         format!("{VENV}/lib/{}/site-packages", sandbox.list(&format!("{VENV}/lib")).ok()?.first()?.name)
     };

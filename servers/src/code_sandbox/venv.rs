@@ -49,7 +49,7 @@ impl<'a> Venv<'a> {
     }
 
     fn programs(&self) -> PathBuf {
-        self.path.join(if cfg!(windows) { "Scripts" } else { "bin" })
+        self.path.join(levpro_workspace::platform::VENV_PROGRAMS)
     }
 
     /// With the venv active, no network and no view of the workspace.

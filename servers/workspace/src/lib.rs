@@ -7,6 +7,7 @@ mod error;
 mod guard;
 pub mod jail;
 mod journal;
+pub mod platform;
 pub mod process;
 pub mod python;
 mod read;

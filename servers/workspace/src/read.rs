@@ -8,6 +8,7 @@ use cap_fs_ext::{FollowSymlinks, OpenOptionsFollowExt, OpenOptionsSyncExt};
 use cap_std::fs::{Dir, File, Metadata, OpenOptions};
 
 use crate::error::shown;
+use crate::platform::files::mode_of;
 use crate::text::is_pdf;
 use crate::{EntryKind, Error, TextError, Workspace, decode_text, text_of};
 
@@ -102,10 +103,6 @@ impl Workspace {
     /// Describes what `path` leads to.
     pub fn info(&self, path: &str) -> Result<Info, Error> {
         let metadata = self.metadata(&self.resolve(path)?)?;
-        #[cfg(unix)]
-        let mode = cap_std::fs::MetadataExt::mode(&metadata) & 0o777;
-        #[cfg(not(unix))]
-        let mode = if metadata.permissions().readonly() { 0o444 } else { 0o666 };
         let time = |time: std::io::Result<cap_std::time::SystemTime>| time.ok().map(|time| time.into_std());
         Ok(Info {
             kind: metadata.file_type().into(),
@@ -113,7 +110,7 @@ impl Workspace {
             created: time(metadata.created()),
             modified: time(metadata.modified()),
             accessed: time(metadata.accessed()),
-            mode,
+            mode: mode_of(&metadata),
         })
     }
 

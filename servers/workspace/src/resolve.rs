@@ -2,6 +2,7 @@
 
 use std::path::{Component, Path, PathBuf};
 
+use crate::platform::HAS_DRIVES;
 use crate::{Error, Workspace};
 
 /// As in Linux.
@@ -33,7 +34,7 @@ impl Workspace {
 
 /// Expands `~`. `None` for a Windows drive on another system, where it would pass for a file name.
 fn expand(path: &str) -> Option<PathBuf> {
-    if cfg!(not(windows)) && matches!(path.as_bytes(), [b'a'..=b'z' | b'A'..=b'Z', b':', b'/' | b'\\', ..]) {
+    if !HAS_DRIVES && matches!(path.as_bytes(), [b'a'..=b'z' | b'A'..=b'Z', b':', b'/' | b'\\', ..]) {
         return None;
     }
     match Path::new(path).strip_prefix("~") {

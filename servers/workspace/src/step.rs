@@ -8,6 +8,7 @@ use cap_tempfile::TempFile;
 use serde::{Deserialize, Serialize};
 
 use crate::error::shown;
+use crate::platform::files::{keep_owner, rename_new};
 use crate::{Error, Workspace};
 
 /// Paths are resolved. `Content` is a file's bytes, or in the journal their hash.
@@ -159,33 +160,10 @@ impl Workspace {
 pub(crate) fn replace(parent: &Dir, name: &Path, content: &[u8]) -> io::Result<()> {
     let mut new = TempFile::new(parent)?;
     if let Some(old) = parent.symlink_metadata(name).ok().filter(|old| old.is_file()) {
-        #[cfg(unix)]
-        {
-            use cap_std::fs::MetadataExt;
-            // Only root may give a file away, and only root needs to.
-            let _ = std::os::unix::fs::fchown(new.as_file(), Some(old.uid()), Some(old.gid()));
-        }
+        keep_owner(new.as_file(), &old);
         new.as_file().set_permissions(old.permissions())?;
     }
     new.write_all(content)?;
     new.as_file().sync_data()?;
     new.replace(name)
-}
-
-/// Renames, unless something is at the destination.
-fn rename_new((from_dir, from): &(Dir, &Path), (to_dir, to): &(Dir, &Path)) -> io::Result<()> {
-    #[cfg(any(target_os = "linux", target_os = "macos"))]
-    {
-        use rustix::fs::{RenameFlags, renameat_with};
-        use rustix::io::Errno;
-        match renameat_with(from_dir, *from, to_dir, *to, RenameFlags::NOREPLACE) {
-            // Some file systems lack the atomic form.
-            Err(Errno::INVAL | Errno::NOSYS | Errno::NOTSUP) => {}
-            renamed => return Ok(renamed?),
-        }
-    }
-    if to_dir.symlink_metadata(to).is_ok() {
-        return Err(io::ErrorKind::AlreadyExists.into());
-    }
-    from_dir.rename(from, to_dir, to)
 }

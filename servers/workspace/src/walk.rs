@@ -1,7 +1,6 @@
 //! Listing folders.
 
 use std::collections::VecDeque;
-use std::io;
 use std::ops::ControlFlow;
 use std::path::Path;
 
@@ -9,6 +8,7 @@ use cap_std::fs::{Dir, FileType};
 use serde::Serialize;
 
 use crate::error::shown;
+use crate::platform::files::read_folder;
 use crate::{Error, Workspace};
 
 /// Deeper than any real tree, and shallow enough for callers to recurse.
@@ -103,47 +103,4 @@ impl Workspace {
         entries.sort_unstable_by(|a, b| a.name.cmp(&b.name));
         Ok(entries)
     }
-}
-
-/// cap-std opens a folder three times to list it, which is a large part of a walk. `name` is one
-/// name from a listing and no link is followed, so this cannot leave `parent` either.
-#[cfg(target_os = "linux")]
-fn read_folder(parent: &Dir, name: &str) -> io::Result<Vec<Entry>> {
-    use std::mem::MaybeUninit;
-
-    use rustix::fs::{AtFlags, FileType, Mode, OFlags, RawDir, openat, statat};
-
-    let flags = OFlags::RDONLY | OFlags::DIRECTORY | OFlags::NOFOLLOW | OFlags::CLOEXEC;
-    let folder = openat(parent, name, flags, Mode::empty())?;
-    let mut buffer = [MaybeUninit::uninit(); 16 << 10];
-    let (mut listing, mut entries) = (RawDir::new(&folder, &mut buffer), Vec::new());
-    while let Some(entry) = listing.next().transpose()? {
-        let name = entry.file_name();
-        if name == c"." || name == c".." {
-            continue;
-        }
-        let kind = match entry.file_type() {
-            // Some file systems give no type in a listing.
-            FileType::Unknown => statat(&folder, name, AtFlags::SYMLINK_NOFOLLOW)
-                .map_or(FileType::Unknown, |status| FileType::from_raw_mode(status.st_mode)),
-            known => known,
-        };
-        let kind = match kind {
-            FileType::RegularFile => EntryKind::File,
-            FileType::Directory => EntryKind::Folder,
-            FileType::Symlink => EntryKind::Link,
-            _ => EntryKind::Special,
-        };
-        entries.push(Entry { name: name.to_string_lossy().into_owned(), kind });
-    }
-    Ok(entries)
-}
-
-#[cfg(not(target_os = "linux"))]
-fn read_folder(parent: &Dir, name: &str) -> io::Result<Vec<Entry>> {
-    let describe = |entry: io::Result<cap_std::fs::DirEntry>| {
-        let entry = entry?;
-        Ok(Entry { name: entry.file_name().to_string_lossy().into_owned(), kind: entry.file_type()?.into() })
-    };
-    cap_fs_ext::DirExt::open_dir_nofollow(parent, name)?.entries()?.map(describe).collect()
 }

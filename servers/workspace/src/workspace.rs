@@ -9,6 +9,7 @@ use cap_std::fs::{Dir, OpenOptions};
 use crate::Error;
 use crate::error::shown;
 use crate::guard::{Guard, is_within};
+use crate::platform::files::open_folder_at_once;
 
 /// The name of a project's sandbox folder.
 pub const SANDBOX: &str = ".sandbox";
@@ -98,15 +99,9 @@ impl Workspace {
     /// Opens a resolved folder one name at a time, following no link. A link swapped in since the
     /// path was checked makes this fail, so what was checked is what is opened.
     pub(crate) fn open_folder(&self, resolved: &Path) -> Result<Dir, Error> {
-        // The same in one call. On a failure the long way finds the name that is at fault.
-        #[cfg(target_os = "linux")]
-        {
-            use rustix::fs::{Mode, OFlags, ResolveFlags, openat2};
-            let flags = OFlags::PATH | OFlags::DIRECTORY | OFlags::CLOEXEC;
-            let within = ResolveFlags::BENEATH | ResolveFlags::NO_SYMLINKS;
-            if let Ok(folder) = openat2(&self.dir, resolved, flags, Mode::empty(), within) {
-                return Ok(Dir::from_std_file(folder.into()));
-            }
+        // On a failure the long way finds the name that is at fault.
+        if let Some(folder) = open_folder_at_once(&self.dir, resolved) {
+            return Ok(folder);
         }
         let mut dir = self.dir.try_clone().map_err(|error| Error::io(resolved, error))?;
         let mut reached = PathBuf::new();

@@ -326,6 +326,26 @@ pub(super) mod tests {
     }
 
     #[test]
+    fn fuzz_any_text_parses_and_can_be_drawn() {
+        let samples = [
+            "# Title\n\n> 1. **a** _b_ ~~c~~ `d` [e](https://example.org) <https://example.org/я>\n>    - [x] f\n\n---\n<b>g</b>",
+            "| a | b |\n|:-:|--:|\n| `1` | $x_i^2$ |\n\n```rust\nfn main() { \"я\" }\n```\n    indented\n![alt](a.png)[^1]",
+            "$$\\frac{\\sqrt[3]{a}}{\\text{b}_{1}} \\begin{matrix}1&2\\\\\\end{matrix}$$ \\(x\\) \\[\\left(y\\right)\\] $5 http://a.b/c).",
+        ];
+        let ctx = egui::Context::default();
+        crate::window::install_theme(&ctx);
+        levpro_tests::fuzz(150, &samples, |bytes| {
+            let text = String::from_utf8_lossy(bytes);
+            let mut document = super::super::Document::default();
+            // As it streams, and then whole.
+            for text in [&text[..text.floor_char_boundary(text.len() / 2)], &text] {
+                ctx.run_ui(Default::default(), |ui| document.show(ui, text)).drop_without_applying_deltas();
+            }
+            assert!(document.sizes.iter().all(|size| size.is_finite()));
+        });
+    }
+
+    #[test]
     fn every_prefix_of_a_reply_parses_and_deep_nesting_is_bounded() {
         let reply =
             "# Я\n- **a $\\frac{1}{2}$**\n\n|a|\n|-|\n|\\(é\\)|\n\n```py\nx\n```\n[l](http://a) $$b_{i}$$";

@@ -179,3 +179,21 @@ fn conversion_says_what_is_wrong_with_its_source() {
     fs::remove_file(&weights).unwrap();
     assert!(refusal(&source, true).contains("model.safetensors cannot be read"));
 }
+
+#[test]
+fn fuzz_conversion_gives_a_readable_model_or_no_file() {
+    for name in ["config.json", "tokenizer.json", "tokenizer_config.json", "model.safetensors"] {
+        let source = published(|_| {});
+        let (path, target) = (source.path().join(name), source.path().join("model.gguf"));
+        // The weights that follow a header would take up nearly all the mutations.
+        let whole = fs::read(&path).unwrap();
+        let (head, weights) = whole.split_at(whole.len().min(1200));
+        levpro_tests::fuzz(100, &[head], |head| {
+            fs::write(&path, [head, weights].concat()).unwrap();
+            match convert(source.path(), &target, Quantisation::Q4_0, &mut |_, _| true) {
+                Ok(()) => Header::read(&target).map(|_| fs::remove_file(&target).unwrap()).unwrap(),
+                Err(_) => assert!(!target.exists()),
+            }
+        });
+    }
+}

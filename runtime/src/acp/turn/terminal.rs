@@ -7,6 +7,7 @@ use agent_client_protocol::Error;
 use agent_client_protocol::v1::schema::CreateTerminalRequest;
 use levpro_workspace::SANDBOX;
 use levpro_workspace::jail::{Ending, Jailed, toolchain};
+use levpro_workspace::platform::{HAS_POSIX_SHELL, SHELL_RUN, shell};
 use serde_json::{Value, json};
 use tokio::io::{AsyncRead, AsyncReadExt};
 use tokio::sync::watch;
@@ -53,7 +54,7 @@ pub(super) fn command_line(
     // Set inside the jail, since they could otherwise steer the program that builds it.
     let variables: Vec<_> =
         env.iter().map(|variable| format!("{}={}", variable.name, variable.value)).collect();
-    if variables.is_empty() || cfg!(windows) {
+    if variables.is_empty() || !HAS_POSIX_SHELL {
         line
     } else {
         format!("export {}; {line}", quoted(&variables))
@@ -79,11 +80,11 @@ impl Terminals {
             policy.writable =
                 sandbox.into_iter().chain((!terms.is_read_only).then(|| root.join(&terms.folder))).collect();
         }
-        if cfg!(windows) {
+        if !HAS_POSIX_SHELL {
             request.env.iter().for_each(|variable| policy.set_env(&variable.name, &variable.value));
         }
-        let words = [if cfg!(windows) { "/C" } else { "-c" }, &command_line(request)];
-        let jailed = policy.spawn(&toolchain::shell(), &words).map_err(refusal)?;
+        let words = [SHELL_RUN, &command_line(request)];
+        let jailed = policy.spawn(&shell(), &words).map_err(refusal)?;
 
         let limit = request.output_byte_limit.unwrap_or(u64::MAX).min(MAX_OUTPUT_BYTES) as usize;
         let ((sender, state), kill) = (watch::channel(State::default()), CancellationToken::new());

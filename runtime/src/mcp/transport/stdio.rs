@@ -4,7 +4,9 @@ use std::env;
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
 
-use levpro_catalog::{Environment, ServerEntry, find_program, is_built_in, is_secret_name};
+use levpro_catalog::{
+    Environment, ServerEntry, find_program, is_built_in, is_secret_name, usual_variable_name,
+};
 use levpro_workspace::process::spawn_bound;
 use rmcp::service::ClientInitializeError;
 use rmcp::transport::async_rw::AsyncRwTransport;
@@ -128,7 +130,7 @@ impl Dialer {
             )));
         }
 
-        let portable_node = self.data.portable_node().join(if cfg!(windows) { "" } else { "bin" });
+        let portable_node = self.data.portable_node_programs();
         let listed = entry.env.get("PATH").into_iter().flat_map(env::split_paths);
         // An `npx` that is given by its path still looks for `node` on PATH.
         let beside = Path::new(&program).parent().filter(|folder| folder.is_absolute()).map(Path::to_owned);
@@ -142,9 +144,8 @@ impl Dialer {
     }
 }
 
-/// Windows spells it `Path`.
 fn with_usual_case((name, value): (String, String)) -> (String, String) {
-    (if cfg!(windows) && name.eq_ignore_ascii_case("PATH") { "PATH".to_owned() } else { name }, value)
+    (usual_variable_name(name), value)
 }
 
 fn joined(folders: impl Iterator<Item = PathBuf>) -> String {

@@ -51,7 +51,7 @@ impl Sources<'_> {
             Choices::Quotes => self.quotes(),
             Choices::Ending => Vec::from_iter(self.ending().map(str::to_owned)),
             Choices::LongerEnding => self.copied_additions(),
-            Choices::StartsWith(_) => Vec::new(),
+            Choices::StartsWith(_) | Choices::StartsByFile(_) => Vec::new(),
         };
         texts.into_iter().map(Value::from).collect()
     }
@@ -60,6 +60,12 @@ impl Sources<'_> {
     pub(super) fn start(&self, choices: &Choices) -> Option<String> {
         match choices {
             Choices::StartsWith(start) => Some(start.clone()),
+            Choices::StartsByFile(starts) => {
+                let file = self.clues.files.first().map_or("", String::as_str);
+                let start =
+                    file.rsplit_once('.').and_then(|(_, extension)| starts.get(&extension.to_lowercase()));
+                Some(start.or(starts.get(""))?.replace("{file}", &Value::from(file).to_string()))
+            }
             Choices::LongerEnding => self.ending().map(|ending| format!("{ending}\n")),
             _ => None,
         }

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use levpro_workspace::jail::{Jailed, toolchain};
-use levpro_workspace::{EntryKind, Error, Workspace};
+use levpro_workspace::{EntryKind, Error, Workspace, platform};
 use tempfile::TempDir;
 
 use crate::arguments::{Arguments, missing};
@@ -26,12 +26,9 @@ pub(super) struct Shells(HashMap<String, TempDir>);
 impl Shells {
     fn folder(&mut self, name: &str) -> std::io::Result<PathBuf> {
         if !self.0.contains_key(name) {
-            let folder = tempfile::Builder::new().prefix("levpro-shell-").tempdir()?;
-            #[cfg(unix)]
-            std::fs::set_permissions(folder.path(), std::os::unix::fs::PermissionsExt::from_mode(0o700))?;
-            self.0.insert(name.to_owned(), folder);
+            self.0.insert(name.to_owned(), platform::private_scratch_folder("levpro-shell-")?);
         }
-        self.0[name].path().canonicalize()
+        Ok(self.0[name].path().to_owned())
     }
 }
 
@@ -65,7 +62,7 @@ impl Launch {
 
     pub(super) fn spawn(&self, workspace: &Workspace, shells: &mut Shells) -> Result<Jailed, ToolError> {
         let mut policy = toolchain::command_policy(workspace, environment::private_folders(), self.network);
-        let shell = toolchain::shell();
+        let shell = platform::shell();
         if !shell.ends_with("bash") {
             if self.shell.is_some() {
                 return Err(ToolError::Failed(
@@ -73,7 +70,7 @@ impl Launch {
                 ));
             }
             policy.directory = self.folder.clone().unwrap_or(policy.directory);
-            return Ok(policy.spawn(&shell, &[if cfg!(windows) { "/C" } else { "-c" }, &self.command])?);
+            return Ok(policy.spawn(&shell, &[platform::SHELL_RUN, &self.command])?);
         }
         let state = self.shell.as_ref().map(|name| shells.folder(name)).transpose()?;
         policy.writable.extend(state.clone());

@@ -47,7 +47,7 @@ def run(source: str, scope: "dict[str, object]") -> None:
 
 
 def report(error: Exception, source: str) -> None:
-    """Prints the traceback with the code's own lines, and without this file's frames."""
+    """Prints the traceback with the code's own lines, and without this file's or libraries' frames."""
     import linecache
     import traceback
 
@@ -55,7 +55,11 @@ def report(error: Exception, source: str) -> None:
     frames = error.__traceback__
     while frames and frames.tb_frame.f_code.co_filename != NAME:
         frames = frames.tb_next
-    traceback.print_exception(type(error), error, frames)
+    # Those of pandas alone come to thousands of tokens, and tell a model nothing.
+    told = traceback.TracebackException(type(error), error, frames)
+    told.stack[:] = [frame for frame in told.stack if "site-packages" not in frame.filename]
+    is_from_a_library = len(told.stack) < len(list(traceback.walk_tb(frames)))
+    sys.stderr.writelines(told.format(chain=not is_from_a_library))
 
 
 def main() -> None:

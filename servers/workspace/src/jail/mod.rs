@@ -28,6 +28,7 @@ use tempfile::TempDir;
 pub use self::capture::{Ending, Excerpt, Outcome};
 pub use self::policy::Policy;
 pub use self::protection::{Protection, protection};
+use crate::platform::private_scratch_folder;
 use crate::process::{BoundChild, Signal, spawn_bound};
 
 #[derive(Debug, thiserror::Error)]
@@ -61,7 +62,7 @@ impl Jailed {
 impl Policy {
     /// Starts a program that the caller talks to. The limits on time and output are the caller's job.
     pub fn spawn(&self, program: &Path, args: &[impl AsRef<OsStr>]) -> Result<Jailed, JailError> {
-        let scratch = scratch_folder()?;
+        let scratch = private_scratch_folder("levpro-jail-")?;
         let mut command = self.command(protection(), program, scratch.path())?;
         command.args(args).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         Ok(Jailed { child: spawn_bound(command.into())?, _scratch: scratch })
@@ -96,11 +97,4 @@ impl Policy {
         command.current_dir(&self.directory).env_clear().envs(self.environment(scratch));
         Ok(command)
     }
-}
-
-fn scratch_folder() -> io::Result<TempDir> {
-    let mut builder = tempfile::Builder::new();
-    #[cfg(unix)]
-    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
-    builder.prefix("levpro-jail-").tempdir_in(crate::workspace::real_path(&std::env::temp_dir()))
 }

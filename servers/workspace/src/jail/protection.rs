@@ -86,7 +86,10 @@ pub fn protection() -> Protection {
 /// A back end is trusted once it has been seen to allow one read, and refuse a read and a write.
 fn probe(candidate: Protection) -> Result<bool, super::JailError> {
     const SCRIPT: &str = "read -r _ < file && ! (read -r _ < ../secret) && ! (echo > file)";
-    let (stage, scratch) = (super::scratch_folder()?, super::scratch_folder()?);
+    let (stage, scratch) = (
+        crate::platform::private_scratch_folder("levpro-probe-")?,
+        crate::platform::private_scratch_folder("levpro-probe-")?,
+    );
     let open = stage.path().join("open");
     std::fs::create_dir(&open)?;
     std::fs::write(open.join("file"), "\n")?;

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::Policy;
 use super::network::{self, show};
+use crate::platform::PROGRAM_SUFFIXES;
 use crate::{COMMAND_HOME, SANDBOX, Workspace};
 
 const MEMORY_BYTES: u64 = 16 << 30;
@@ -91,15 +92,6 @@ pub fn command_policy(workspace: &Workspace, hidden: Vec<PathBuf>, with_network:
     policy
 }
 
-/// Bash where there is one, as that is what models write.
-pub fn shell() -> PathBuf {
-    if cfg!(windows) {
-        return env::var_os("ComSpec").unwrap_or_else(|| "cmd.exe".into()).into();
-    }
-    let bash = Path::new("/bin/bash");
-    if bash.exists() { bash.into() } else { "/bin/sh".into() }
-}
-
 /// Where commands keep what they download.
 fn command_home(root: &Path) -> PathBuf {
     root.join(SANDBOX).join(COMMAND_HOME)
@@ -107,10 +99,9 @@ fn command_home(root: &Path) -> PathBuf {
 
 /// The program that `name` stands for, unless the project itself supplies it.
 pub fn find_program(root: &Path, name: &str) -> Option<PathBuf> {
-    let suffixes: &[&str] = if cfg!(windows) { &[".exe", ".cmd", ""] } else { &[""] };
     let folders = program_folders(root).into_iter().filter(|_| Path::new(name).components().count() == 1);
-    let on_path =
-        folders.flat_map(|folder| suffixes.iter().map(move |suffix| folder.join(format!("{name}{suffix}"))));
+    let on_path = folders
+        .flat_map(|folder| PROGRAM_SUFFIXES.iter().map(move |suffix| folder.join(format!("{name}{suffix}"))));
     let named = Some(PathBuf::from(name)).filter(|path| path.is_absolute());
     named.into_iter().chain(on_path).find(|path| path.is_file() && !is_in_project(root, path))
 }

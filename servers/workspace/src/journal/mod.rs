@@ -4,7 +4,7 @@ mod edits;
 mod store;
 mod summary;
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
 
@@ -12,6 +12,7 @@ pub use self::edits::Reversal;
 use self::edits::Role;
 use self::store::{Record, TurnFolder};
 pub use self::summary::{ChangeKind, FileChange, TurnChanges};
+use crate::platform::files::create_private;
 use crate::step::Step;
 use crate::{Error, Workspace};
 
@@ -167,6 +168,7 @@ impl Journal {
 
     fn lock(&self) -> Result<File, JournalError> {
         let failed = JournalError::at(&self.folder);
+        // The journal holds copies of files that other users may not read.
         create_private(&self.folder).map_err(failed)?;
         let file = File::create(self.folder.join("journal.lock")).map_err(failed)?;
         file.lock().map_err(failed)?;
@@ -185,12 +187,4 @@ fn not_restored(error: Error) -> JournalError {
         }
         error => JournalError::Workspace(error),
     }
-}
-
-/// The journal holds copies of files that other users may not read.
-fn create_private(folder: &Path) -> io::Result<()> {
-    let mut builder = fs::DirBuilder::new();
-    #[cfg(unix)]
-    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-    builder.recursive(true).create(folder)
 }

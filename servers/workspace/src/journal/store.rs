@@ -9,8 +9,9 @@ use cap_std::fs::Dir;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
+use super::JournalError;
 use super::edits::{Mark, Role};
-use super::{JournalError, create_private};
+use crate::platform::files::create_private;
 use crate::step::{Step, replace};
 
 const VERSION: u64 = 1;

@@ -1,0 +1,132 @@
+//! The calls on files that differ between systems.
+
+use std::fs::DirBuilder;
+use std::io;
+use std::path::Path;
+
+use cap_std::fs::{Dir, File, Metadata};
+use tempfile::TempDir;
+
+use crate::{Entry, EntryKind};
+
+/// With any missing parents.
+pub(crate) fn create_private(folder: &Path) -> io::Result<()> {
+    let mut builder = DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true).create(folder)
+}
+
+/// Its path holds no link.
+pub fn private_scratch_folder(prefix: &str) -> io::Result<TempDir> {
+    let mut builder = tempfile::Builder::new();
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+    builder.prefix(prefix).tempdir_in(crate::workspace::real_path(&std::env::temp_dir()))
+}
+
+#[cfg(unix)]
+pub fn link(target: &Path, path: &Path, _: EntryKind) -> io::Result<()> {
+    std::os::unix::fs::symlink(target, path)
+}
+
+#[cfg(windows)]
+pub fn link(target: &Path, path: &Path, kind: EntryKind) -> io::Result<()> {
+    use std::os::windows::fs::{symlink_dir, symlink_file};
+    if kind == EntryKind::Folder { symlink_dir(target, path) } else { symlink_file(target, path) }
+}
+
+#[cfg(unix)]
+pub(crate) fn mode_of(metadata: &Metadata) -> u32 {
+    cap_std::fs::MetadataExt::mode(metadata) & 0o777
+}
+
+#[cfg(not(unix))]
+pub(crate) fn mode_of(metadata: &Metadata) -> u32 {
+    if metadata.permissions().readonly() { 0o444 } else { 0o666 }
+}
+
+/// Only root may give a file away, and only root needs to.
+#[cfg(unix)]
+pub(crate) fn keep_owner(new: &File, old: &Metadata) {
+    use cap_std::fs::MetadataExt;
+    let _ = std::os::unix::fs::fchown(new, Some(old.uid()), Some(old.gid()));
+}
+
+#[cfg(not(unix))]
+pub(crate) fn keep_owner(_: &File, _: &Metadata) {}
+
+/// Opens a folder beneath `root` in one call, following no link, where the system can.
+#[cfg(target_os = "linux")]
+pub(crate) fn open_folder_at_once(root: &Dir, path: &Path) -> Option<Dir> {
+    use rustix::fs::{Mode, OFlags, ResolveFlags, openat2};
+    let flags = OFlags::PATH | OFlags::DIRECTORY | OFlags::CLOEXEC;
+    let folder = openat2(root, path, flags, Mode::empty(), ResolveFlags::BENEATH | ResolveFlags::NO_SYMLINKS);
+    Some(Dir::from_std_file(folder.ok()?.into()))
+}
+
+#[cfg(not(target_os = "linux"))]
+pub(crate) fn open_folder_at_once(_: &Dir, _: &Path) -> Option<Dir> {
+    None
+}
+
+/// Renames, unless something is at the destination.
+pub(crate) fn rename_new((from_dir, from): &(Dir, &Path), (to_dir, to): &(Dir, &Path)) -> io::Result<()> {
+    #[cfg(any(target_os = "linux", target_os = "macos"))]
+    {
+        use rustix::fs::{RenameFlags, renameat_with};
+        use rustix::io::Errno;
+        match renameat_with(from_dir, *from, to_dir, *to, RenameFlags::NOREPLACE) {
+            // Some file systems lack the atomic form.
+            Err(Errno::INVAL | Errno::NOSYS | Errno::NOTSUP) => {}
+            renamed => return Ok(renamed?),
+        }
+    }
+    if to_dir.symlink_metadata(to).is_ok() {
+        return Err(io::ErrorKind::AlreadyExists.into());
+    }
+    from_dir.rename(from, to_dir, to)
+}
+
+/// cap-std opens a folder three times to list it, which is a large part of a walk. `name` is one
+/// name from a listing and no link is followed, so this cannot leave `parent` either.
+#[cfg(target_os = "linux")]
+pub(crate) fn read_folder(parent: &Dir, name: &str) -> io::Result<Vec<Entry>> {
+    use std::mem::MaybeUninit;
+
+    use rustix::fs::{AtFlags, FileType, Mode, OFlags, RawDir, openat, statat};
+
+    let flags = OFlags::RDONLY | OFlags::DIRECTORY | OFlags::NOFOLLOW | OFlags::CLOEXEC;
+    let folder = openat(parent, name, flags, Mode::empty())?;
+    let mut buffer = [MaybeUninit::uninit(); 16 << 10];
+    let (mut listing, mut entries) = (RawDir::new(&folder, &mut buffer), Vec::new());
+    while let Some(entry) = listing.next().transpose()? {
+        let name = entry.file_name();
+        if name == c"." || name == c".." {
+            continue;
+        }
+        let kind = match entry.file_type() {
+            // Some file systems give no type in a listing.
+            FileType::Unknown => statat(&folder, name, AtFlags::SYMLINK_NOFOLLOW)
+                .map_or(FileType::Unknown, |status| FileType::from_raw_mode(status.st_mode)),
+            known => known,
+        };
+        let kind = match kind {
+            FileType::RegularFile => EntryKind::File,
+            FileType::Directory => EntryKind::Folder,
+            FileType::Symlink => EntryKind::Link,
+            _ => EntryKind::Special,
+        };
+        entries.push(Entry { name: name.to_string_lossy().into_owned(), kind });
+    }
+    Ok(entries)
+}
+
+#[cfg(not(target_os = "linux"))]
+pub(crate) fn read_folder(parent: &Dir, name: &str) -> io::Result<Vec<Entry>> {
+    let describe = |entry: io::Result<cap_std::fs::DirEntry>| {
+        let entry = entry?;
+        Ok(Entry { name: entry.file_name().to_string_lossy().into_owned(), kind: entry.file_type()?.into() })
+    };
+    cap_fs_ext::DirExt::open_dir_nofollow(parent, name)?.entries()?.map(describe).collect()
+}
