@@ -39,7 +39,7 @@ struct Args {
 #[derive(Subcommand)]
 enum Command {
     /// Run one turn; piped input is attached
-    Ask(ask::Args),
+    Ask(Box<ask::Args>),
     #[command(flatten)]
     Manage(Manage),
     /// Check the model, the processor, the jail, Node and Python
@@ -108,7 +108,7 @@ pub fn run() -> ExitCode {
             ExitCode::SUCCESS
         }
         Some(Command::Worker) => levpro_engine::serve(),
-        Some(Command::Ask(args)) => finish(ask::run(args)),
+        Some(Command::Ask(args)) => finish(ask::run(*args)),
         Some(Command::Doctor) => finish(with_host(doctor::run)),
         Some(Command::Manage(command)) => {
             finish(with_host(async |host| manage(host, command).await.map(|()| Status::Done)))

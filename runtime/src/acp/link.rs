@@ -34,7 +34,7 @@ pub(super) enum Incoming {
     Request(UntypedMessage, Reply),
 }
 
-pub(super) struct Reply(Responder<Value, V1>);
+pub(super) struct Reply(Box<Responder<Value, V1>>);
 
 impl Reply {
     pub(super) fn send(self, answer: Result<Value, Error>) {
@@ -108,7 +108,7 @@ impl Link {
             )
             .on_receive_request(
                 async move |message: UntypedMessage, responder, _| {
-                    let _ = requests.send(Incoming::Request(message, Reply(responder)));
+                    let _ = requests.send(Incoming::Request(message, Reply(Box::new(responder))));
                     Ok(())
                 },
                 on_receive_request!(),

@@ -92,7 +92,9 @@ impl Guide {
     pub(super) fn observe(&mut self, call: &Call) {
         let (Some(step), Some(result)) = (self.steps.front_mut(), &call.result) else { return };
         self.closing_hint = Some(match result.status {
-            CallStatus::Succeeded if step.is_change => hints::REPORT_CHANGE.to_owned(),
+            CallStatus::Succeeded if step.is_change || !result.files.is_empty() => {
+                hints::REPORT_CHANGE.to_owned()
+            }
             CallStatus::Succeeded => hints::answer_from_result(&self.clues.request),
             _ => hints::REPORT_FAILURE.to_owned(),
         });
