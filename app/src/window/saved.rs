@@ -74,3 +74,31 @@ impl Draft {
         self.fetched.extend(since.fetched);
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    struct Stored(BTreeMap<String, String>);
+
+    impl eframe::Storage for Stored {
+        fn get_string(&self, key: &str) -> Option<String> {
+            self.0.get(key).cloned()
+        }
+        fn set_string(&mut self, _: &str, _: String) {}
+        fn remove_string(&mut self, _: &str) {}
+        fn flush(&mut self) {}
+    }
+
+    #[test]
+    fn the_drafts_of_every_release_are_read() {
+        for release in std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../tests/releases")).unwrap() {
+            // The file is a map of strings, which RON and JSON write alike.
+            let bytes = std::fs::read(release.unwrap().path().join("data/window.ron")).unwrap();
+            let stored = Stored(levpro_catalog::parse_saved_json(&bytes).unwrap());
+            let saved: Saved = eframe::get_value(&stored, Saved::KEY).unwrap();
+            assert_eq!(Vec::from_iter(saved.drafts.values().map(|draft| &draft.text)), ["An unsent draft"]);
+            assert!(saved.zoom > 1.0 && saved.last_endpoint.is_some());
+        }
+    }
+}

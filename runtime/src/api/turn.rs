@@ -341,6 +341,9 @@ impl Turn {
 }
 
 impl Call {
+    /// The step of the calls that an agent makes. Those of a model count from 1.
+    pub const OF_AN_AGENT: u32 = 0;
+
     pub(crate) fn new(step: u32, server: &str, tool: &str, arguments: Value) -> Self {
         let (server, tool) = (server.to_owned(), tool.to_owned());
         Self { id: CallId::random(), step, server, tool, arguments, result: None, child: None }

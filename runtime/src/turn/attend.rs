@@ -24,7 +24,7 @@ impl Attendant for CallAttendant<'_> {
             Question { call: self.call.id.clone(), server: self.call.server.clone(), message, kind };
         Box::pin(async move {
             let answer = self.recorder.host.await_answer(&question);
-            let _open = OpenQuestion(self);
+            let _open = OpenQuestion(Waiting(self));
             self.recorder.emit(TurnEvent::QuestionAsked(question));
             answer.await.unwrap_or(Answer::Cancel)
         })
@@ -40,7 +40,7 @@ impl CallAttendant<'_> {
             true => tokio::task::spawn_blocking(levpro_workspace::jail::protection).await.ok(),
             false => None,
         };
-        let answer = host.open_question(call.id.clone());
+        let (answer, _waiting) = (host.open_question(call.id.clone()), Waiting(self));
         recorder.emit(TurnEvent::ApprovalNeeded(ApprovalRequest {
             call: call.id.clone(),
             server: call.server.clone(),
@@ -76,13 +76,21 @@ impl CallAttendant<'_> {
     }
 }
 
-/// Closes the question however the wait for it ends.
-struct OpenQuestion<'a>(&'a CallAttendant<'a>);
+/// Stops listening for the user's answer, however the wait for it ends.
+struct Waiting<'a>(&'a CallAttendant<'a>);
+
+impl Drop for Waiting<'_> {
+    fn drop(&mut self) {
+        self.0.recorder.host.withdraw_question(&self.0.call.id);
+    }
+}
+
+/// Also tells the front end, since the call may go on without an answer.
+struct OpenQuestion<'a>(Waiting<'a>);
 
 impl Drop for OpenQuestion<'_> {
     fn drop(&mut self) {
-        let CallAttendant { recorder, call } = self.0;
-        recorder.host.withdraw_question(&call.id);
+        let Waiting(CallAttendant { recorder, call }) = &self.0;
         recorder.emit(TurnEvent::QuestionClosed(call.id.clone()));
     }
 }

@@ -160,7 +160,6 @@ impl Recorder {
     pub(super) fn finish(&self, reason: EndReason) {
         let turn = self.turn();
         for call in turn.calls().filter(|call| call.result.is_none()) {
-            self.host.withdraw_question(&call.id);
             let result = CallResult::of(CallStatus::Cancelled, levpro_prompts::hints::CANCELLED);
             self.emit(TurnEvent::CallFinished { call: call.id.clone(), result });
         }

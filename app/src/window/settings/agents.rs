@@ -176,11 +176,11 @@ fn show_choices(ui: &mut Ui, state: &State, agent: &AgentOverview, actions: &mut
         });
     }
     let is_default = preferences.default.as_ref() == Some(name);
-    list_item(ui, &t!("agent-default"), "", |ui| {
-        if switch(ui, &t!("agent-default-of", name = title), is_default) {
-            preferences.default = (!is_default).then(|| name.clone());
-        }
-    });
+    if is_default {
+        caption(ui, t!("agent-default"));
+    } else if Button::new(t!("agent-default-of", name = title)).quiet().with_icon(Icon::CornerDownRight).clicked(ui) {
+        preferences.default = Some(name.clone());
+    }
     if preferences != state.settings.preferences.agents {
         actions.prefer(state, |all| all.agents = preferences);
     }

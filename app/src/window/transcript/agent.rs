@@ -42,6 +42,13 @@ pub(super) fn plan(ui: &mut Ui, items: &[PlanItem]) {
     });
 }
 
+/// What an agent's call works on, going by the names that agents give their arguments.
+pub(super) fn subject_of(call: &Call) -> String {
+    let names = ["command", "pattern", "query", "url", "path", "filePath", "file_path", "filepath"];
+    let subject = names.into_iter().find_map(|name| call.arguments[name].as_str()?.lines().next());
+    subject.filter(|subject| !call.tool.contains(subject)).unwrap_or_default().to_owned()
+}
+
 /// Under the call that delegated the task, unless the child chat was deleted.
 pub(super) fn child_link(ui: &mut Ui, child: &ChatId, state: &State, actions: &mut Actions) {
     if state.summary(child).is_some() {

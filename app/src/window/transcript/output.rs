@@ -36,8 +36,7 @@ impl Output {
             ("filesystem", "edit_file")
                 | ("code", "replace_lines" | "rename_symbol" | "undo_edit" | "redo_edit")
         );
-        // Agents' calls belong to no step of a model's.
-        let edits = edits || (call.step == 0 && result.text.contains("```diff\n--- "));
+        let edits = edits || (call.step == Call::OF_AN_AGENT && result.text.contains("```diff\n--- "));
         let (diffs, text) = match edits && result.status == CallStatus::Succeeded {
             true => split_diffs(&result.text),
             false => (

@@ -96,7 +96,8 @@ impl ToolCard {
 fn summary(ui: &Ui, call: &Call, turn_runs: bool, state: &State) -> Row {
     let colors = colors(ui);
     let (action, subject) = describe_call(&call.server, &call.tool, &call.arguments);
-    let row = Row::new(action).detail(subject);
+    let is_agents = call.step == Call::OF_AN_AGENT && subject == call.server;
+    let row = Row::new(action).detail(if is_agents { agent::subject_of(call) } else { subject });
 
     let (symbol, color, note) = match call.result.as_ref().map(|result| (result.status, result.duration_ms)) {
         None if state.waits_for_user(&call.id) => (Icon::ShieldAlert, colors.warning, t!("call-waiting")),

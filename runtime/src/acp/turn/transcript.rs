@@ -16,7 +16,7 @@ use super::Audience;
 use super::terminal::Terminals;
 use crate::export::fenced;
 use crate::sync::Locked;
-use crate::{Call, CallId, CallResult, CallStatus, Image, Notice, PlanItem, PlanStatus, TurnEvent};
+use crate::{Call, CallResult, CallStatus, Image, Notice, PlanItem, PlanStatus, TurnEvent};
 
 /// The agent has the whole of a result. Ours is only for the user to glance at.
 const MAX_RESULT_CHARS: usize = 100_000;
@@ -35,7 +35,7 @@ pub(super) struct Transcript<'a> {
 struct OpenCall {
     told: ToolCall,
     /// Missing until the call is shown. Agents announce a call before they know its arguments.
-    shown: Option<CallId>,
+    shown: Option<Call>,
     began: Instant,
 }
 
@@ -102,7 +102,7 @@ impl<'a> Transcript<'a> {
     /// Shows a call that stands for a request to us.
     pub(super) fn begin(&self, tool: &str, arguments: Value) -> Call {
         self.announce_calls();
-        let call = Call::new(0, &self.agent, tool, arguments);
+        let call = Call::new(Call::OF_AN_AGENT, &self.agent, tool, arguments);
         self.audience.emit(TurnEvent::CallStarted(call.clone()));
         call
     }
@@ -147,17 +147,14 @@ impl<'a> Transcript<'a> {
         work(&mut open[at])
     }
 
+    /// With the latest arguments, under the id and the title that it was first shown with.
     fn show(&self, open: &mut OpenCall) -> Call {
-        let told = &open.told;
-        let title =
-            [Some(&told.title), told.name.as_ref()].into_iter().flatten().find(|title| !title.is_empty());
-        let title = clip(title.map_or("tool", String::as_str), MAX_TITLE_CHARS);
-        let call = Call::new(0, &self.agent, &title, arguments_of(told));
-        let id = open.shown.get_or_insert_with(|| {
+        let shown = open.shown.get_or_insert_with(|| {
+            let call = Call::new(Call::OF_AN_AGENT, &self.agent, &title_of(&open.told), arguments_of(&open.told));
             self.audience.emit(TurnEvent::CallStarted(call.clone()));
-            call.id.clone()
+            call
         });
-        Call { id: id.clone(), ..call }
+        Call { arguments: arguments_of(&open.told), ..shown.clone() }
     }
 
     fn result_of(&self, open: &OpenCall, status: CallStatus, terminals: &Terminals) -> CallResult {
@@ -193,6 +190,15 @@ impl<'a> Transcript<'a> {
         let ToolCallContent::Diff(diff) = part else { return None };
         let path = diff.path.strip_prefix(self.root).unwrap_or(&diff.path);
         Some(unified_diff(&path.to_string_lossy(), diff.old_text.as_deref(), &diff.new_text))
+    }
+}
+
+/// A title that only repeats a path or a command does not say what is done with it.
+fn title_of(call: &ToolCall) -> String {
+    let repeats_input = arguments_of(call).as_object().is_some_and(|input| input.values().any(|value| *value == *call.title));
+    match json!(call.kind) {
+        Value::String(kind) if call.title.is_empty() || repeats_input => call.name.clone().unwrap_or(kind),
+        _ => clip(&call.title, MAX_TITLE_CHARS),
     }
 }
 

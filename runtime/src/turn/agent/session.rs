@@ -138,7 +138,9 @@ impl AgentTurn<'_> {
             Some(model) => process.choose_model(model).await?,
             None => {}
         }
-        process.choose_mode(self.choice.mode.as_deref().unwrap_or("agent")).await?;
+        if let Some(mode) = &self.choice.mode {
+            process.choose_mode(mode).await?;
+        }
         process.last_turn = Some(self.recorder.id.clone());
         Ok(AgentRun {
             agent: self.agent.name.clone(),

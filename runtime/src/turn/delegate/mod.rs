@@ -58,11 +58,11 @@ pub(super) async fn serve(
     let outcome = match call.tool.as_str() {
         RUN => run(order, recorder, call, arguments).await,
         "read_job" if arguments.get("id").is_none_or(|id| id.is_null() || id == "") => {
-            list_jobs(host, &order.chat.id)
+            list_jobs(host, order.chat.owner())
         }
-        "read_job" => job(host, &order.chat.id, &arguments)
+        "read_job" => job(host, order.chat.owner(), &arguments)
             .and_then(|job| report_on(host, &job, Detail::among(&arguments))),
-        "kill_job" => kill(host, &order.chat.id, &arguments).await,
+        "kill_job" => kill(host, order.chat.owner(), &arguments).await,
         other => Err(ProblemKind::BadRequest.because(format!("There is no tool {other}."))),
     };
     let result = outcome.unwrap_or_else(|problem| CallResult::of(CallStatus::Failed, problem.message));
