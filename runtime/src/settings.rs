@@ -116,21 +116,21 @@ pub(crate) struct SettingsFile {
 impl SettingsFile {
     pub(crate) fn read(&self) -> Result<Settings, Problem> {
         match self.parse()? {
-            Some(settings) => Ok(settings),
-            None => self.update(|_| {}),
+            (settings, None) => Ok(settings),
+            (_, Some(_)) => self.update(|_| {}),
         }
     }
 
     pub(crate) fn update(&self, change: impl FnOnce(&mut Settings)) -> Result<Settings, Problem> {
         let _lock = self.data.lock()?;
         let path = self.data.settings();
-        let mut settings = match self.parse()? {
-            Some(settings) => settings,
-            None => {
-                (self.events)(Event::Notice(Notice::FileSetAside { path: self.data.set_aside(&path)? }));
-                Settings::default()
-            }
-        };
+        let (mut settings, damage) = self.parse()?;
+        if let Some(cause) = damage {
+            (self.events)(Event::Notice(Notice::SettingsSetAside {
+                path: self.data.set_aside(&path)?,
+                cause,
+            }));
+        }
         change(&mut settings);
         settings.version = VERSION;
         let text =
@@ -139,24 +139,42 @@ impl SettingsFile {
         Ok(settings)
     }
 
-    /// `None` when the file is damaged.
-    fn parse(&self) -> Result<Option<Settings>, Problem> {
+    /// What can be read, and what is wrong with the rest.
+    fn parse(&self) -> Result<(Settings, Option<String>), Problem> {
         let path = self.data.settings();
         let bytes = match fs::read(&path) {
             Ok(bytes) => bytes,
-            Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Some(Settings::default())),
+            Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok((Settings::default(), None)),
             Err(error) => {
                 let message = format!("{} cannot be read: {error}. Check its permissions.", path.display());
                 return Err(ProblemKind::Storage.because(message));
             }
         };
-        let Ok(json) = levpro_catalog::parse_saved_json::<Value>(&bytes) else { return Ok(None) };
-        if json["version"].as_u64().is_some_and(|version| version > VERSION) {
+        let json: Map<String, Value> = match levpro_catalog::parse_saved_json(&bytes) {
+            Ok(json) => json,
+            Err(error) => return Ok((Settings::default(), Some(error.to_string()))),
+        };
+        if json.get("version").and_then(Value::as_u64).is_some_and(|version| version > VERSION) {
             return Err(ProblemKind::Storage.because(format!(
                 "{} was written by a newer LevPro Desktop and was left as it is. Update this copy.",
                 path.display()
             )));
         }
-        Ok(serde_json::from_value(json).ok())
+        Ok(Settings::deserialize(&json).map_or_else(|_| without_mistakes(json), |settings| (settings, None)))
     }
+}
+
+/// One mistyped value must not cost the user their keys and grants.
+fn without_mistakes(mut json: Map<String, Value>) -> (Settings, Option<String>) {
+    let mut names = Vec::new();
+    json.retain(|name, value| {
+        let is_sound = Settings::deserialize(Value::from_iter([(name.clone(), value.clone())])).is_ok();
+        names.extend((!is_sound).then(|| name.clone()));
+        is_sound
+    });
+    // Only names are told, since serde would quote a value, which may be a key.
+    (
+        Settings::deserialize(json).unwrap_or_default(),
+        Some(format!("the value of {} is not valid", names.join(", "))),
+    )
 }

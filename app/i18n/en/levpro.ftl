@@ -457,6 +457,7 @@ notice-routing = Tools could not be chosen, so the chat keeps those it had. { $c
 notice-server = The reply goes on without { $server }. { $cause }
 notice-adopted = The server { $server } was found in mcp.json and kept, switched off. Switch it on in the settings, under Servers.
 notice-set-aside = A damaged file was set aside as { $path }, and a new one was started.
+notice-settings = The settings had a fault ({ $cause }), so they were set aside as { $path }. What could be read is kept.
 notice-salvaged = The file of chats was damaged, and was set aside as { $path }. Chats that could be read from it, perhaps in part: { $chats }.
 notice-instructions = The project's instructions were left out. { $cause }
 notice-tools-ended = The model kept calling tools, so it was told to answer with what it has.

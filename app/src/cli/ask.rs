@@ -81,6 +81,13 @@ pub(super) async fn run(args: Args) -> Result<Status, Problem> {
 
 async fn converse(host: &Arc<Host>, args: Args, events: UnboundedReceiver<Event>) -> Result<Status, Problem> {
     let printer = if args.json { Printer::Json } else { Printer::Text(TextPrinter::default()) };
+    if let Some(name) = args.agent.as_deref().filter(|name| !matches!(*name, "assistant" | "planner"))
+        && let Err(Problem { kind: ProblemKind::BadRequest, message }) = host.agent_name(name)
+    {
+        args.json.then(|| error_json(&message)).into_iter().for_each(say);
+        note(format!("error: {message}"));
+        return Ok(Status::BadUsage);
+    }
     let mut interrupted = std::pin::pin!(terminal::interrupted());
     let ask = tokio::select! {
         ask = args.into_ask(host) => ask?,

@@ -84,11 +84,13 @@ enum Manage {
     Redo(chats::UndoArgs),
 }
 
-/// The exit statuses. Bad usage, 2, is clap's.
+/// The exit statuses.
 #[derive(Clone, Copy, PartialEq)]
 enum Status {
     Done = 0,
     Failed = 1,
+    /// Also clap's own.
+    BadUsage = 2,
     Denied = 3,
     Interrupted = 130,
 }

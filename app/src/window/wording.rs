@@ -135,6 +135,9 @@ pub(crate) fn notice(notice: &Notice) -> String {
         }
         Notice::ServerAdopted { server } => t!("notice-adopted", server = server.as_str()),
         Notice::FileSetAside { path } => t!("notice-set-aside", path = short_path(path)),
+        Notice::SettingsSetAside { path, cause } => {
+            t!("notice-settings", path = short_path(path), cause = cause.as_str())
+        }
         Notice::ChatsSalvaged { path, chats } => {
             t!("notice-salvaged", path = short_path(path), chats = (*chats))
         }

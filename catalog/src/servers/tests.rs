@@ -51,11 +51,12 @@ fn sync_materialises_the_catalog_and_the_manifests_of_what_is_installed() {
         ("code-sandbox", ServerState::Ready, false),
         ("context7", ServerState::NotInstalled, false),
         ("code", ServerState::Ready, false),
+        ("delegate", ServerState::Ready, false),
     ];
     assert_eq!(summary, expected);
     assert_eq!(
         catalog.servers().iter().map(Server::uses_sandbox).collect::<Vec<_>>(),
-        [false, true, false, false]
+        [false, true, false, false, false]
     );
     assert_eq!(read(folder.mcp_catalog())["servers"][2]["package"]["name"], "@upstash/context7-mcp");
     assert_eq!(read(manifest(&folder, "code-sandbox"))["version"], 1);

@@ -72,8 +72,8 @@ impl Dialect for Untrained {
     }
 
     fn stop_texts(&self) -> &'static [&'static str] {
-        // A model that writes this is inventing its call's result.
-        &["<tool_response>"]
+        // A model that writes these is inventing its call's result, or has copied one to its end.
+        &["<tool_response>", "</tool_response>"]
     }
 
     fn render(&self, chat: &Chat, template: &Template) -> Result<String, FormatError> {

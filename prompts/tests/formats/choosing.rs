@@ -38,6 +38,12 @@ fn a_broken_template_falls_back_to_chatml() {
 }
 
 #[test]
+fn a_model_with_no_training_in_tools_is_stopped_at_either_tag_of_a_result() {
+    let stops = ChatFormat::detect(facts("")).stop_texts();
+    assert!(["<tool_response>", "</tool_response>"].iter().all(|tag| stops.iter().any(|stop| stop == tag)));
+}
+
+#[test]
 fn a_template_that_names_a_marker_but_shows_no_tools_counts_as_having_none() {
     let template = format!("{{# <tool_call> #}}{LINES}");
     assert!(!ChatFormat::detect(facts(&template)).learned_tools());

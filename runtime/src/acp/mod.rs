@@ -2,6 +2,7 @@
 //!
 //! The protocol's crate changes often, so none of its types leave this module.
 
+mod launch;
 mod link;
 mod offer;
 mod pool;
@@ -10,9 +11,10 @@ mod roster;
 mod sharing;
 mod turn;
 
+pub(crate) use launch::Launch;
 pub(crate) use offer::is_read_only_mode;
 pub(crate) use pool::{Lease, Pool};
-pub(crate) use process::{AgentProcess, Launch};
+pub(crate) use process::AgentProcess;
 pub(crate) use roster::{AddedAgent, KnownAgent};
 pub(crate) use sharing::SharedServer;
 pub(crate) use turn::{Audience, Request, Terms};

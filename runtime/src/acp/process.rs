@@ -1,7 +1,6 @@
 //! A running agent and its one session.
 
-use std::path::{Path, PathBuf};
-use std::process::Stdio;
+use std::path::PathBuf;
 use std::time::Duration;
 
 use agent_client_protocol::schema::ProtocolVersion;
@@ -11,38 +10,17 @@ use agent_client_protocol::v1::schema::{
     SetSessionConfigOptionRequest, SetSessionModeRequest,
 };
 use agent_client_protocol::{Error, JsonRpcRequest};
-use levpro_catalog::ServerEntry;
 use levpro_prompts::hints::clip;
-use levpro_workspace::process::spawn_bound;
-use serde_json::Value;
 use tempfile::TempDir;
-use tokio::io::AsyncReadExt;
-use tokio::process::Command;
 use tokio::time::timeout;
 
 use super::link::{Failure, Incoming, Link};
 use super::offer::Offer;
-use super::{KnownAgent, SharedServer};
-use crate::mcp::{ServerLog, without_secrets};
+use super::{KnownAgent, Launch, SharedServer};
+use crate::mcp::without_secrets;
 use crate::{AgentFacts, AgentUsage, Notice, Problem, ProblemKind, TurnId};
 
-/// For each request that sets a session up.
-const PATIENCE: Duration = Duration::from_secs(30);
-/// `npx` may first have to download the agent.
-const PATIENCE_WITH_NPX: Duration = Duration::from_secs(180);
 const CURSOR_LOGIN: &str = "cursor_login";
-
-pub(crate) struct Launch {
-    pub(crate) agent: KnownAgent,
-    /// With its program's path and its whole environment.
-    pub(crate) entry: ServerEntry,
-    pub(crate) secrets: Vec<String>,
-    /// Where it is to work.
-    pub(crate) folder: PathBuf,
-    pub(crate) log: ServerLog,
-    /// The longest that it may say nothing.
-    pub(crate) silence: Duration,
-}
 
 pub(crate) struct AgentProcess {
     pub(super) link: Link,
@@ -68,18 +46,11 @@ pub(crate) struct AgentProcess {
 
 impl AgentProcess {
     pub(crate) async fn spawn(launch: &Launch) -> Result<Self, Problem> {
-        let Launch { agent, entry, secrets, folder, log, silence } = launch;
-        let is_npx =
-            entry.command.as_deref().and_then(|path| Path::new(path).file_stem()) == Some("npx".as_ref());
-        let mut command = command(entry, &entry.args);
-        // In a project, `npx` would run whatever its node_modules holds under the agent's name.
-        if !is_npx {
-            command.current_dir(folder);
-        }
+        let Launch { agent, secrets, folder, log, .. } = launch;
         let spawn = async {
             Ok::<_, std::io::Error>((
                 tempfile::tempdir()?,
-                Link::spawn(command, log.clone(), secrets.clone()).await?,
+                Link::spawn(launch.command(), log.clone(), secrets.clone()).await?,
             ))
         };
         let (marks, link) = spawn.await.map_err(|error| {
@@ -103,7 +74,7 @@ impl AgentProcess {
             logged_in: None,
             is_unfit: false,
             folder: folder.clone(),
-            patience: (if is_npx { PATIENCE_WITH_NPX } else { PATIENCE }).min(*silence),
+            patience: launch.patience(),
             secrets: secrets.clone(),
             awaits_mark: false,
         })
@@ -111,9 +82,7 @@ impl AgentProcess {
 
     pub(crate) async fn greet(&mut self, launch: &Launch) -> Result<(), Problem> {
         // Asked to authenticate when logged out, Cursor would open a browser and wait.
-        if self.agent.is_cursor()
-            && timeout(self.patience, cursor_is_logged_out(&launch.entry)).await == Ok(Some(true))
-        {
+        if timeout(self.patience, launch.is_logged_out()).await == Ok(Some(true)) {
             return Err(self.fail(Failure::LoggedOut).await);
         }
         let files = FileSystemCapabilities::new().read_text_file(true).write_text_file(true);
@@ -326,28 +295,4 @@ impl AgentProcess {
         self.is_unfit = false;
         answer
     }
-}
-
-fn command(entry: &ServerEntry, arguments: &[String]) -> Command {
-    let mut command = Command::new(entry.command.as_deref().unwrap_or_default());
-    entry.cwd.iter().fold(&mut command, Command::current_dir).args(arguments).env_clear().envs(&entry.env);
-    command
-}
-
-/// `None` if it does not say.
-async fn cursor_is_logged_out(entry: &ServerEntry) -> Option<bool> {
-    let mut arguments = entry.args.strip_suffix(&["acp".to_owned()])?.to_vec();
-    arguments.extend(["status", "--format", "json"].map(str::to_owned));
-    let mut command = command(entry, &arguments);
-    command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null());
-    let (mut process, mut output) = (spawn_bound(command).ok()?, Vec::new());
-    process.stdout.take()?.take(1 << 16).read_to_end(&mut output).await.ok()?;
-    let status: Value = serde_json::from_slice(&output).ok()?;
-    let flag =
-        ["isAuthenticated", "authenticated", "loggedIn"].into_iter().find_map(|key| status[key].as_bool());
-    // An API key in the environment is a login that the status does not count.
-    Some(
-        flag.map_or(status["status"] == "unauthenticated", |is_logged_in| !is_logged_in)
-            && !entry.env.contains_key("CURSOR_API_KEY"),
-    )
 }

@@ -18,6 +18,8 @@ pub enum Notice {
     ServerAdopted { server: String },
     #[error("A damaged file was set aside as {}, and a new one was started.", path.display())]
     FileSetAside { path: PathBuf },
+    #[error("The settings had a fault ({cause}), so they were set aside as {}. What could be read is kept.", path.display())]
+    SettingsSetAside { path: PathBuf, cause: String },
     #[error("The file of chats was damaged, and was set aside as {}. {chats} chat(s) could be read from it, perhaps in part.", path.display())]
     ChatsSalvaged { path: PathBuf, chats: usize },
     #[error("The project's instructions were left out. {cause}")]

@@ -53,6 +53,13 @@ fn pandas_sums_a_workspace_csv_and_matplotlib_returns_the_picture() {
     let plotted = python(&mut client, code);
     assert_eq!(pictures(&plotted), 1, "{}", plotted.text);
     assert!(plotted.ok().starts_with("42\n"));
+    let failed = python(&mut client, "import pandas\npandas.read_csv('sales.csv')['total']").text;
+    assert!(
+        failed.contains("line 2")
+            && failed.contains("KeyError: 'total'")
+            && !failed.contains("site-packages"),
+        "{failed}"
+    );
 
     let mut restarted = stage.sandbox();
     let code = "import pandas, matplotlib.pyplot as plt\nplt.imshow(plt.imread('out.png'))\nplt.show()\nplt.plot([1, 2])";

@@ -132,3 +132,15 @@ fn settings_and_instructions_read_the_same_however_they_were_saved() {
         );
     }
 }
+
+#[test]
+fn one_wrong_setting_is_named_and_costs_no_key_or_grant() {
+    let stage = Stage::new();
+    let typed = json!({ "contextSize": "large", "context7ApiKey": "k", "grants": { "code": "built-in" } })
+        .to_string();
+    fs::write(stage.data.join("app-settings.json"), &typed).unwrap();
+    let ran = stage.levpro(&["grants", "list"]);
+    assert!(ran.out == "code\n" && ran.err.contains("the value of contextSize is not valid"), "{ran:?}");
+    assert_eq!(stage.json("app-settings.json")["context7ApiKey"], "k");
+    assert_eq!(read(stage.data.join("app-settings.broken-1.json")), typed);
+}

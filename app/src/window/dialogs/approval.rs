@@ -65,11 +65,13 @@ fn introduce(ui: &mut Ui, state: &State, Pending { chat, request, .. }: &Pending
     };
     heading(ui, title, SMALL_HEADING);
     let (server, tool) = (wording::server(state, &request.server).0, escape_invisible(&request.tool));
-    let source = match state.servers.iter().any(|server| server.id == request.server)
-        && request.reason != ApprovalReason::Agent
-    {
-        true => [t!("approval-source", server = server, tool = tool)],
-        false => [t!("approval-agent", agent = server)],
+    let is_agents = match request.reason {
+        ApprovalReason::ObeyedFile(_) => !matches!(request.server.as_str(), "filesystem" | "code"),
+        ref reason => *reason == ApprovalReason::Agent,
+    };
+    let source = match is_agents {
+        true => [t!("approval-agent", agent = server)],
+        false => [t!("approval-source", server = server, tool = tool)],
     };
     muted(ui, source.into_iter().chain(other_chat(state, chat)).collect::<Vec<_>>().join(" "));
 

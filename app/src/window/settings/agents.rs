@@ -178,7 +178,11 @@ fn show_choices(ui: &mut Ui, state: &State, agent: &AgentOverview, actions: &mut
     let is_default = preferences.default.as_ref() == Some(name);
     if is_default {
         caption(ui, t!("agent-default"));
-    } else if Button::new(t!("agent-default-of", name = title)).quiet().with_icon(Icon::CornerDownRight).clicked(ui) {
+    } else if Button::new(t!("agent-default-of", name = title))
+        .quiet()
+        .with_icon(Icon::CornerDownRight)
+        .clicked(ui)
+    {
         preferences.default = Some(name.clone());
     }
     if preferences != state.settings.preferences.agents {

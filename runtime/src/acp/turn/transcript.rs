@@ -150,7 +150,8 @@ impl<'a> Transcript<'a> {
     /// With the latest arguments, under the id and the title that it was first shown with.
     fn show(&self, open: &mut OpenCall) -> Call {
         let shown = open.shown.get_or_insert_with(|| {
-            let call = Call::new(Call::OF_AN_AGENT, &self.agent, &title_of(&open.told), arguments_of(&open.told));
+            let call =
+                Call::new(Call::OF_AN_AGENT, &self.agent, &title_of(&open.told), arguments_of(&open.told));
             self.audience.emit(TurnEvent::CallStarted(call.clone()));
             call
         });
@@ -195,7 +196,8 @@ impl<'a> Transcript<'a> {
 
 /// A title that only repeats a path or a command does not say what is done with it.
 fn title_of(call: &ToolCall) -> String {
-    let repeats_input = arguments_of(call).as_object().is_some_and(|input| input.values().any(|value| *value == *call.title));
+    let repeats_input =
+        arguments_of(call).as_object().is_some_and(|input| input.values().any(|value| *value == *call.title));
     match json!(call.kind) {
         Value::String(kind) if call.title.is_empty() || repeats_input => call.name.clone().unwrap_or(kind),
         _ => clip(&call.title, MAX_TITLE_CHARS),

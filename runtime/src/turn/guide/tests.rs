@@ -120,3 +120,24 @@ fn a_question_beside_an_attachment_is_answered_from_it_unless_work_is_asked_for(
     assert_eq!(last_tool_for(&attached("How long is the lease?"), &shares), None);
     assert_eq!(last_tool_for(&attached("Calculate the rent for a year"), &shares).unwrap(), "execute");
 }
+
+#[test]
+fn a_start_goes_by_the_type_of_the_named_file() {
+    let starts = Choices::StartsByFile(
+        [("txt".into(), "open({file})".into()), (String::new(), "other".into())].into(),
+    );
+    let start = |request| Sources { clues: &clues(request), previous_result: "" }.start(&starts).unwrap();
+    assert_eq!(
+        ["Plot my-notes.txt", "Plot дом.md", "Plot a sine"].map(start),
+        [r#"open("my-notes.txt")"#, "other", "other"]
+    );
+}
+
+#[test]
+fn a_named_agent_gets_the_request_word_for_word_and_a_mere_mention_gets_nothing() {
+    let request = "Ask opencode to tidy notes.txt";
+    assert_eq!(last_tool(request, &[("delegate work", 0.1), ("edit file", 0.6)]).as_deref(), Some("run"));
+    check(Choices::Request, request, "", &[request]);
+    let shares = [("delegate work", 0.02), ("edit file", 0.6)];
+    assert_eq!(last_tool("Change the user agent in notes.txt", &shares).as_deref(), Some("edit_file"));
+}

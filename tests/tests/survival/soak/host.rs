@@ -33,7 +33,7 @@ pub(super) fn serve_if_asked() -> bool {
             }
             _ => return,
         };
-        writeln!(std::io::stdout(), "{MARK}{said}").unwrap();
+        println!("{MARK}{said}");
     };
     let runtime = Runtime::start(Options::new(DataFolder::locate().unwrap(), levpro_path()), tell).unwrap();
     for line in std::io::stdin().lines() {
