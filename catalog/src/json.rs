@@ -69,9 +69,13 @@ pub(crate) fn bracketed(text: &str) -> Option<&str> {
 fn blank_out_extras(mut text: Vec<u8>) -> Vec<u8> {
     let mut last_comma = None;
     let mut at = 0;
+    // Without this, each `/*` that is never closed would be followed to the end of the text.
+    let comments_end = text.windows(2).rposition(|pair| pair == b"*/").unwrap_or(0);
     while at < text.len() {
         let rest = &text[at..];
-        if let Some(length) = comment_length(rest) {
+        if (at < comments_end || !rest.starts_with(b"/*"))
+            && let Some(length) = comment_length(rest)
+        {
             text[at..at + length].iter_mut().filter(|byte| **byte != b'\n').for_each(|byte| *byte = b' ');
             at += length;
             continue;

@@ -177,10 +177,15 @@ impl Reader<'_> {
 
         let first_list = LIST_KEYS.iter().filter_map(|key| text.find(&format!("\"{key}\""))).min();
         let mut read_until = first_list.unwrap_or(0);
+        let mut budget = text.len() * MAX_SALVAGE_PASSES;
         for (start, _) in text.match_indices('{').take(MAX_SALVAGED_OBJECTS) {
-            let Some(part) = json::bracketed(&text[start..]).filter(|_| start >= read_until) else {
+            if start < read_until {
                 continue;
-            };
+            }
+            let part = json::bracketed(&text[start..]);
+            let Some(left) = budget.checked_sub(part.unwrap_or(&text[start..]).len()) else { break };
+            budget = left;
+            let Some(part) = part else { continue };
             if let Ok(Some(node)) = parse(part)
                 && node.as_object().is_some_and(|object| is_server(object) && !holds_a_server(object))
             {
@@ -195,8 +200,9 @@ impl Reader<'_> {
     }
 }
 
-/// Each is scanned to its end, so a huge broken file would otherwise take minutes.
 const MAX_SALVAGED_OBJECTS: usize = 2000;
+/// Each object is scanned to its end, so a file of unclosed ones would otherwise take minutes.
+const MAX_SALVAGE_PASSES: usize = 16;
 
 fn is_server(object: &Object) -> bool {
     TARGET_KEYS.iter().filter_map(|key| object.get(key)).any(|member| member.value.as_object().is_none())

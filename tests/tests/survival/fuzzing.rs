@@ -36,3 +36,17 @@ fn fuzz_plain_json_reads_as_serde_reads_it() {
         }
     });
 }
+
+/// At a cost that grew faster than the text, each of these would outlast the limit on a test.
+#[test]
+fn a_megabyte_of_openings_that_never_close_is_refused() {
+    for opening in ["/*x", r#"{"command": "#] {
+        let found =
+            Findings::in_text(format!("{{{}", opening.repeat(1_000_000 / opening.len())).as_bytes(), None);
+        assert!(
+            found.servers.is_empty() && found.problems[0].contains("not valid JSON"),
+            "{:?}",
+            found.problems
+        );
+    }
+}

@@ -70,7 +70,8 @@ fn nothing_is_lost_or_left_behind_with_a_real_model() {
     }
     let (turns, mut soak) = (setting("LEVPRO_SOAK_TURNS", 50), Soak::new());
     // The last host lives long, so that a leak in it would show.
-    let (calm, mut footprints) = (turns * 7 / 10, Vec::new());
+    let calm = turns - turns * setting("LEVPRO_SOAK_CALM_PERCENT", 30).clamp(10, 90) / 100;
+    let mut footprints = Vec::new();
     for number in 0..turns {
         let (work, victim) = soak.draw(number < calm);
         soak.turn(number, work, victim);
@@ -89,7 +90,7 @@ fn nothing_is_lost_or_left_behind_with_a_real_model() {
     soak.kill_host();
     let cut = soak.chats.iter().map(|chat| soak.check(chat)).sum::<usize>();
     println!("{} chats whole, with {cut} cut replies kept and marked", soak.chats.len());
-    assert!(kills >= turns / 5 && cut > 0, "the soak was too gentle");
+    assert!(kills >= calm / 3 && cut > 0, "the soak was too gentle");
     // A short run has not yet seen every server start.
     if turns >= 500 {
         assert!(late[0] <= early[0] * 11 / 10 && late[1] <= early[1] + 8 && late[2] <= early[2] + 4);
