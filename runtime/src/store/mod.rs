@@ -52,6 +52,8 @@ impl Store {
     fn connect(path: &Path) -> Result<Self, Problem> {
         // Made here to be private. SQLite gives its side files the mode of the main one.
         if !path.exists() {
+            // It would be that of a file which the user has taken away.
+            let _ = std::fs::remove_file(salvage::damage_mark(path));
             let made = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(path));
             made.and_then(|file| Ok(file.persist(path)?)).map_err(|error| failure(path, error))?;
         }

@@ -25,7 +25,13 @@ const MEND: &str = "
     DELETE FROM chats WHERE last_turn IS NULL;";
 
 pub(super) fn is_damage(error: &rusqlite::Error) -> bool {
-    matches!(error.sqlite_error_code(), Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase))
+    match error {
+        // SQLite has no checksums, so damage inside a value shows only when it is parsed.
+        rusqlite::Error::FromSqlConversionFailure(_, _, cause) => {
+            cause.downcast_ref::<serde_json::Error>().is_none_or(|cause| !cause.is_data())
+        }
+        _ => matches!(error.sqlite_error_code(), Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase)),
+    }
 }
 
 /// Checking the whole file would slow every start, so damage is noted here when a query meets it.

@@ -144,3 +144,15 @@ fn one_wrong_setting_is_named_and_costs_no_key_or_grant() {
     assert_eq!(stage.json("app-settings.json")["context7ApiKey"], "k");
     assert_eq!(read(stage.data.join("app-settings.broken-1.json")), typed);
 }
+
+#[test]
+fn damage_inside_one_message_costs_that_turn_alone() {
+    let stage = Stage::new();
+    let (mut damaged, message) = (fill(&stage), br#"{"text":"First5.""#);
+    let start = damaged.windows(message.len()).position(|bytes| bytes == message).unwrap();
+    damaged[start] = b'?';
+    fs::write(stage.data.join("chats.db"), damaged).unwrap();
+    assert_eq!(export_all(&stage).iter().filter(|ran| ran.err.contains("is damaged. Close")).count(), 1);
+    let all: String = export_all(&stage).into_iter().map(|ran| ran.out).collect();
+    assert_eq!((all.matches("## User").count(), all.contains("Reply5.")), (23, true));
+}
