@@ -1,8 +1,7 @@
 //! Stored chats: opening, finding, exporting and deleting them, and undoing their file changes.
 
-use std::io::Write;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::{fs, io};
 
 use levpro_workspace::{Journal, JournalError, Workspace};
 
@@ -152,7 +151,7 @@ impl From<levpro_workspace::TurnChanges> for TurnChanges {
 }
 
 fn remove_folder(path: &Path) -> Result<(), Problem> {
-    match fs::remove_dir_all(path) {
+    match levpro_workspace::platform::remove_sandbox_folder(path) {
         Err(error) if error.kind() != io::ErrorKind::NotFound => Err(ProblemKind::Storage
             .because(format!("{} cannot be deleted: {error}. Check its permissions.", path.display()))),
         _ => Ok(()),

@@ -12,7 +12,7 @@ use crate::platform::files::read_folder;
 use crate::{Error, Workspace};
 
 /// Deeper than any real tree, and shallow enough for callers to recurse.
-const MAX_DEPTH: usize = 256;
+pub(crate) const MAX_DEPTH: usize = 256;
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 pub struct Entry {

@@ -9,7 +9,7 @@ use cap_std::fs::{Dir, OpenOptions};
 use crate::Error;
 use crate::error::shown;
 use crate::guard::{Guard, is_within};
-use crate::platform::files::open_folder_at_once;
+use crate::platform::files::{open_folder_at_once, remove_tree};
 
 /// The name of a project's sandbox folder.
 pub const SANDBOX: &str = ".sandbox";
@@ -86,7 +86,7 @@ impl Workspace {
     /// Removes `.sandbox/` and all in it. A link of that name is removed, and its target left alone.
     pub fn remove_sandbox(&self) -> Result<(), Error> {
         let removed = match self.dir.symlink_metadata(SANDBOX) {
-            Ok(found) if found.is_dir() => self.dir.remove_dir_all(SANDBOX),
+            Ok(found) if found.is_dir() => remove_tree(&self.dir, SANDBOX.as_ref()),
             Ok(found) if found.is_symlink() => self.dir.remove_file_or_symlink(SANDBOX),
             // An ordinary file of that name is the user's own.
             Ok(_) => Ok(()),

@@ -17,6 +17,29 @@ pub(crate) fn create_private(folder: &Path) -> io::Result<()> {
     builder.recursive(true).create(folder)
 }
 
+/// Removes a folder with all in it, though code may have taken the owner's rights from parts of it.
+pub fn remove_sandbox_folder(path: &Path) -> io::Result<()> {
+    let (parent, name) = path.parent().zip(path.file_name()).ok_or(io::ErrorKind::InvalidInput)?;
+    remove_tree(&Dir::open_ambient_dir(parent, cap_std::ambient_authority())?, name.as_ref())
+}
+
+pub(crate) fn remove_tree(parent: &Dir, name: &Path) -> io::Result<()> {
+    parent.remove_dir_all(name).or_else(|_| {
+        restore_rights(parent, name, 0)?;
+        parent.remove_dir_all(name)
+    })
+}
+
+fn restore_rights(parent: &Dir, name: &Path, depth: usize) -> io::Result<()> {
+    if depth > crate::walk::MAX_DEPTH || !parent.symlink_metadata(name)?.is_dir() {
+        return Ok(());
+    }
+    #[cfg(unix)]
+    parent.set_permissions(name, cap_std::fs::PermissionsExt::from_mode(0o700))?;
+    let folder = cap_fs_ext::DirExt::open_dir_nofollow(parent, name)?;
+    folder.entries()?.try_for_each(|entry| restore_rights(&folder, entry?.file_name().as_ref(), depth + 1))
+}
+
 /// Its path holds no link.
 pub fn private_scratch_folder(prefix: &str) -> io::Result<TempDir> {
     let mut builder = tempfile::Builder::new();

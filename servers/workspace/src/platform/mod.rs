@@ -4,7 +4,7 @@ pub(crate) mod files;
 
 use std::path::{Path, PathBuf};
 
-pub use self::files::{link, private_scratch_folder};
+pub use self::files::{link, private_scratch_folder, remove_sandbox_folder};
 
 /// Where a Python environment has its programs.
 pub const VENV_PROGRAMS: &str = if cfg!(windows) { "Scripts" } else { "bin" };
