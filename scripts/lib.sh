@@ -4,7 +4,8 @@
 root=$(CDPATH='' cd -- "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
 # Every build names the whole workspace, so that all get the same features and share their dependencies.
-release=(--release --locked --workspace)
+portable=(--release --locked --workspace)
+release=("${portable[@]}" --config .cargo/native.toml)
 checked=("${release[@]}" --config .cargo/checked.toml)
 
 say() { printf 'levpro: %s\n' "$*" >&2; }
