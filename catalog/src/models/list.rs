@@ -39,7 +39,7 @@ pub enum Quantisation {
 
 const APACHE: &str = "Apache-2.0";
 
-static MODELS: [Model; 8] = [
+static MODELS: [Model; 9] = [
     Model {
         id: "gemma-4-e2b",
         name: "Gemma 4 E2B",
@@ -133,6 +133,16 @@ static MODELS: [Model; 8] = [
         repo: "HuggingFaceTB/SmolLM2-1.7B-Instruct",
         file: "SmolLM2-1.7B-Instruct-Q4_0.gguf",
         source: Source::Safetensors { bytes: 3_422_777_952, quantisation: Quantisation::Q4_0 },
+        suits: Suits::NeverTheDefault,
+    },
+    Model {
+        id: "smollm3-3b",
+        name: "SmolLM3 3B",
+        licence: APACHE,
+        bytes: 1_785_000_000,
+        repo: "HuggingFaceTB/SmolLM3-3B",
+        file: "SmolLM3-3B-Q4_0.gguf",
+        source: Source::Safetensors { bytes: 6_150_235_008, quantisation: Quantisation::Q4_0 },
         suits: Suits::NeverTheDefault,
     },
 ];

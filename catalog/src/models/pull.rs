@@ -15,6 +15,8 @@ use crate::{DataFolder, Error, Progress, Result};
 
 /// What a converter reads beside the weights.
 const DESCRIPTIONS: [&str; 3] = ["config.json", "tokenizer.json", "tokenizer_config.json"];
+/// Newer repositories keep it in a file of its own.
+const TEMPLATE: &str = "chat_template.jinja";
 /// The usual balance of size and quality, best first.
 const PREFERRED: [&str; 3] = ["Q4_K_M", "Q4_0", "Q4_K_S"];
 
@@ -136,7 +138,8 @@ impl Pull<'_> {
                 let tree = self.hub.tree(model.repo, LATEST, &mut self.job).await?;
                 let paths = tree.files().iter().map(|file| file.path.as_str());
                 let mut files = DESCRIPTIONS.to_vec();
-                files.extend(paths.filter(|path| path.ends_with(".safetensors") && !path.contains('/')));
+                let is_weights = |path: &str| path.ends_with(".safetensors") && !path.contains('/');
+                files.extend(paths.filter(|path| is_weights(path) || *path == TEMPLATE));
                 let sources = staging.join("sources");
                 let downloads = files.iter().map(|file| self.hub.download(&tree, file, &sources));
                 let downloads = downloads.collect::<Result<Vec<_>>>()?;

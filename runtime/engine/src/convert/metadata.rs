@@ -14,8 +14,27 @@ use crate::gguf::Value;
 
 type Settings = Vec<(&'static str, Value)>;
 
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+enum Family {
+    #[serde(rename = "llama")]
+    SmolLm2,
+    #[serde(rename = "smollm3")]
+    SmolLm3,
+}
+
+/// The key of a setting, which starts with the name of the family's architecture.
+macro_rules! key {
+    ($family:expr, $name:literal) => {
+        match $family {
+            Family::SmolLm2 => concat!("llama.", $name),
+            Family::SmolLm3 => concat!("smollm3.", $name),
+        }
+    };
+}
+
 #[derive(Deserialize)]
 pub(super) struct Config {
+    model_type: Family,
     pub hidden_size: NonZeroU32,
     pub intermediate_size: NonZeroU32,
     pub num_hidden_layers: NonZeroU32,
@@ -35,7 +54,7 @@ impl Config {
     pub(super) fn read(folder: &Path) -> Result<Self, ConvertError> {
         let path = folder.join("config.json");
         let json: serde_json::Value = read_json(&path)?;
-        if json["model_type"] != "llama" {
+        if Family::deserialize(&json["model_type"]).is_err() {
             return Err(ConvertError::Unsupported(format!("has the model type {}", json["model_type"])));
         }
         for feature in ["attention_bias", "mlp_bias", "rope_interleaved", "rope_scaling"] {
@@ -70,34 +89,45 @@ pub(super) fn describe(
         Quantisation::Q4_0 => 2,
         Quantisation::Q8_0 => 7,
     };
+    let family = config.model_type;
+    let (architecture, pre_tokenizer) = match family {
+        Family::SmolLm2 => ("llama", "smollm"),
+        Family::SmolLm3 => ("smollm3", "smaug-bpe"),
+    };
     let mut settings = vec![
-        ("general.architecture", Value::Text("llama".to_owned())),
+        ("general.architecture", Value::Text(architecture.to_owned())),
         ("general.type", Value::Text("model".to_owned())),
         ("general.name", Value::Text(name.to_owned())),
         ("general.file_type", Value::U32(file_type)),
         ("general.quantization_version", Value::U32(2)),
-        ("llama.vocab_size", Value::U32(config.vocab_size.get())),
-        ("llama.context_length", Value::U32(config.max_position_embeddings.get())),
-        ("llama.embedding_length", Value::U32(config.hidden_size.get())),
-        ("llama.feed_forward_length", Value::U32(config.intermediate_size.get())),
-        ("llama.block_count", Value::U32(config.num_hidden_layers.get())),
-        ("llama.attention.head_count", Value::U32(config.num_attention_heads.get())),
-        ("llama.attention.head_count_kv", Value::U32(config.num_key_value_heads.get())),
-        ("llama.attention.layer_norm_rms_epsilon", Value::F32(config.rms_norm_eps)),
-        ("llama.rope.dimension_count", Value::U32(config.head_size())),
-        ("llama.rope.freq_base", Value::F32(config.rope_theta)),
+        (key!(family, "vocab_size"), Value::U32(config.vocab_size.get())),
+        (key!(family, "context_length"), Value::U32(config.max_position_embeddings.get())),
+        (key!(family, "embedding_length"), Value::U32(config.hidden_size.get())),
+        (key!(family, "feed_forward_length"), Value::U32(config.intermediate_size.get())),
+        (key!(family, "block_count"), Value::U32(config.num_hidden_layers.get())),
+        (key!(family, "attention.head_count"), Value::U32(config.num_attention_heads.get())),
+        (key!(family, "attention.head_count_kv"), Value::U32(config.num_key_value_heads.get())),
+        (key!(family, "attention.layer_norm_rms_epsilon"), Value::F32(config.rms_norm_eps)),
+        (key!(family, "rope.dimension_count"), Value::U32(config.head_size())),
+        (key!(family, "rope.freq_base"), Value::F32(config.rope_theta)),
         ("tokenizer.ggml.model", Value::Text("gpt2".to_owned())),
-        ("tokenizer.ggml.pre", Value::Text("smollm".to_owned())),
+        ("tokenizer.ggml.pre", Value::Text(pre_tokenizer.to_owned())),
         ("tokenizer.ggml.bos_token_id", Value::U32(config.bos_token_id)),
         ("tokenizer.ggml.eos_token_id", Value::U32(config.eos_token_id)),
         ("tokenizer.ggml.add_space_prefix", Value::Bool(false)),
     ];
-    settings.extend(vocabulary(&folder.join("tokenizer.json"), config.vocab_size.get() as usize)?);
+    settings.extend(vocabulary(&folder.join("tokenizer.json"), family, config.vocab_size.get() as usize)?);
 
     let tokenizer: TokenizerConfig = read_json(&folder.join("tokenizer_config.json"))?;
     settings.push(("tokenizer.ggml.add_bos_token", Value::Bool(tokenizer.add_bos_token)));
-    settings
-        .extend(tokenizer.chat_template.map(|template| ("tokenizer.chat_template", Value::Text(template))));
+    let template = match family {
+        Family::SmolLm2 => tokenizer.chat_template,
+        Family::SmolLm3 => {
+            let path = folder.join("chat_template.jinja");
+            Some(fs::read_to_string(&path).map_err(ConvertError::read(&path))?)
+        }
+    };
+    settings.extend(template.map(|template| ("tokenizer.chat_template", Value::Text(template))));
     Ok(settings)
 }
 
@@ -134,11 +164,15 @@ enum Merge {
     Pair([String; 2]),
 }
 
-fn vocabulary(path: &Path, size: usize) -> Result<Settings, ConvertError> {
+fn vocabulary(path: &Path, family: Family, size: usize) -> Result<Settings, ConvertError> {
     let json: serde_json::Value = read_json(path)?;
     // GGUF names its pre-tokenizer instead of describing it, so no other may pass for SmolLM's.
     let steps = &json["pre_tokenizer"]["pretokenizers"];
-    if json["model"]["type"] != "BPE" || steps[0]["type"] != "Digits" || steps[1]["type"] != "ByteLevel" {
+    let first_step = match family {
+        Family::SmolLm2 => "Digits",
+        Family::SmolLm3 => "Split",
+    };
+    if json["model"]["type"] != "BPE" || steps[0]["type"] != first_step || steps[1]["type"] != "ByteLevel" {
         return Err(ConvertError::Unsupported("has another tokenizer".to_owned()));
     }
     let Tokenizer { added_tokens, model } =

@@ -1,4 +1,4 @@
-//! Converts a model of the SmolLM2 family from safetensors to GGUF.
+//! Converts a model of the SmolLM2 or SmolLM3 family from safetensors to GGUF.
 
 mod metadata;
 mod weights;
@@ -28,7 +28,7 @@ pub enum ConvertError {
     Read { path: PathBuf, source: io::Error },
     #[error("{} is damaged: {reason}. Download the model again.", path.display())]
     Damaged { path: PathBuf, reason: String },
-    #[error("Only models like SmolLM2 can be converted, and this one {0}. Choose a GGUF build of it.")]
+    #[error("Only models like SmolLM2 and SmolLM3 can be converted, and this one {0}. Choose a GGUF build of it.")]
     Unsupported(String),
     #[error("{} cannot be written: {source}. Check the folder's free space and permissions.", path.display())]
     Write { path: PathBuf, source: io::Error },
@@ -47,7 +47,7 @@ impl ConvertError {
 }
 
 /// Writes `target` from the config.json, tokenizer.json, tokenizer_config.json and *.safetensors in
-/// `source_dir`. The target appears whole or not at all.
+/// `source_dir`, and SmolLM3's chat_template.jinja. The target appears whole or not at all.
 ///
 /// `progress` gets the bytes of weights written and their total, and cancels by returning false.
 pub fn convert(
