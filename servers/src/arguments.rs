@@ -4,7 +4,7 @@ use serde_json::{Map, Value, json};
 
 use crate::server::ToolError;
 
-/// A null counts as absent, and `old_text` is the same name as `oldText`.
+/// A null or an empty list counts as absent, and `old_text` is the same name as `oldText`.
 #[derive(Debug, Clone)]
 pub(crate) struct Arguments(Map<String, Value>);
 
@@ -37,7 +37,7 @@ impl Arguments {
     pub(crate) fn count(&self, name: &str) -> Result<Option<usize>, ToolError> {
         let count = self.read(name, "a positive number", |value| {
             let text = as_text(value)?;
-            let number = if text.is_empty() { 0.0 } else { text.trim().parse::<f64>().ok()? };
+            let number = if text.trim().is_empty() { 0.0 } else { text.trim().parse::<f64>().ok()? };
             (number >= 0.0).then_some(number.ceil() as usize)
         })?;
         Ok(count.filter(|&count| count > 0))
@@ -45,7 +45,7 @@ impl Arguments {
 
     pub(crate) fn flag(&self, name: &str) -> Result<bool, ToolError> {
         let flag =
-            self.read(name, "true or false", |value| match as_text(value)?.to_lowercase().as_str() {
+            self.read(name, "true or false", |value| match as_text(value)?.trim().to_lowercase().as_str() {
                 "true" | "yes" | "1" => Some(true),
                 "false" | "no" | "0" | "" => Some(false),
                 _ => None,
@@ -54,9 +54,9 @@ impl Arguments {
     }
 
     pub(crate) fn texts(&self, name: &str) -> Result<Vec<String>, ToolError> {
-        let texts =
+        let texts: Option<Vec<String>> =
             self.read(name, "a list of strings", |value| as_list(value).iter().map(as_text).collect())?;
-        Ok(texts.unwrap_or_default())
+        Ok(texts.into_iter().flatten().filter(|text| !text.is_empty()).collect())
     }
 
     pub(crate) fn objects(&self, name: &str) -> Result<Vec<Self>, ToolError> {
@@ -73,7 +73,8 @@ impl Arguments {
         convert: impl Fn(&Value) -> Option<T>,
     ) -> Result<Option<T>, ToolError> {
         let wrong = || ToolError::Usage(format!("\"{name}\" must be {expected}."));
-        self.get(name).map(|value| convert(value).ok_or_else(wrong)).transpose()
+        let given = self.get(name).filter(|value| !value.as_array().is_some_and(Vec::is_empty));
+        given.map(|value| convert(value).ok_or_else(wrong)).transpose()
     }
 }
 
@@ -94,6 +95,7 @@ fn as_text(value: &Value) -> Option<String> {
 fn as_list(value: &Value) -> Vec<Value> {
     match unquoted(value) {
         Value::Array(items) => items,
+        Value::String(text) if text.is_empty() => Vec::new(),
         item => vec![item],
     }
 }

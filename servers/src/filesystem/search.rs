@@ -31,7 +31,8 @@ pub(super) fn search(workspace: &Workspace, arguments: &Arguments) -> Reply {
 
     if found.is_empty() {
         // Models often give a word where a glob is wanted.
-        let is_word = !pattern.contains(['*', '?', '[', '{']) && arguments.get("excludePatterns").is_none();
+        let is_word =
+            !pattern.contains(['*', '?', '[', '{']) && arguments.texts("excludePatterns")?.is_empty();
         let similar = if is_word { suggest::closest(workspace, &folder, &pattern) } else { Vec::new() };
         let similar: Vec<String> =
             similar.iter().map(|path| start.join(path).display().to_string()).collect();
