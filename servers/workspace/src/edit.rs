@@ -1,4 +1,4 @@
-//! Replaces one exact piece of a text and leaves every other character as it was.
+//! Replaces exact pieces of a text and leaves every other character as it was.
 
 use std::ops::Range;
 
@@ -40,12 +40,68 @@ fn numbers(lines: &[usize]) -> String {
 
 /// Applies each edit to the result of the one before.
 pub(crate) fn apply(text: &str, edits: &[Edit]) -> Result<String, EditError> {
+    in_order(text, edits, apply_one)
+}
+
+/// Like [`apply`], at every occurrence. Also gives the number of places that each edit changed.
+pub(crate) fn apply_throughout(text: &str, edits: &[Edit]) -> Result<(String, Vec<usize>), EditError> {
+    let mut counts = Vec::new();
+    let new = in_order(text, edits, |text, edit| {
+        let (new, count) = replace_exact(text, edit);
+        counts.push(count.max(1));
+        // With no exact occurrence, a single edit finds another indentation or says what is closest.
+        if count == 0 { apply_one(text, edit) } else { Ok(new) }
+    })?;
+    Ok((new, counts))
+}
+
+/// Like [`apply_throughout`], but an edit whose old text is not there is passed over.
+pub(crate) fn apply_where_found(text: &str, edits: &[Edit]) -> (String, Vec<usize>) {
+    let (mut text, mut counts) = (text.to_owned(), Vec::new());
+    for edit in edits {
+        let (new, count) = replace_exact(&text, edit);
+        text = new;
+        counts.push(count);
+    }
+    (text, counts)
+}
+
+/// `added` starts on a line of its own, and ends its last line if the text did.
+pub(crate) fn appended(text: &str, added: &str) -> String {
+    let mut added = with_lf(added);
+    if added.is_empty() {
+        return text.to_owned();
+    }
+    if text.ends_with(['\r', '\n']) {
+        if !added.ends_with('\n') {
+            added.push('\n');
+        }
+    } else if !text.is_empty() && !added.starts_with('\n') {
+        added.insert(0, '\n');
+    }
+    text.to_owned() + &added.replace('\n', line_endings(text).last().unwrap_or("\n"))
+}
+
+fn in_order(
+    text: &str,
+    edits: &[Edit],
+    mut apply: impl FnMut(&str, &Edit) -> Result<String, EditError>,
+) -> Result<String, EditError> {
     edits.iter().enumerate().try_fold(text.to_owned(), |text, (index, edit)| {
-        apply_one(&text, edit).map_err(|error| match edits.len() {
+        apply(&text, edit).map_err(|error| match edits.len() {
             1 => error,
             _ => EditError::InList { number: index + 1, source: Box::new(error) },
         })
     })
+}
+
+fn replace_exact(original: &str, edit: &Edit) -> (String, usize) {
+    let (text, old, new) = (with_lf(original), with_lf(&edit.old), with_lf(&edit.new));
+    if old.is_empty() {
+        return (original.to_owned(), 0);
+    }
+    let starts: Vec<usize> = text.match_indices(&old).map(|(start, _)| start).collect();
+    (spliced(original, &starts, &old, &new), starts.len())
 }
 
 /// Matching is done with every line end as `\n`, since models neither see nor write `\r`.
@@ -61,30 +117,38 @@ fn apply_one(original: &str, edit: &Edit) -> Result<String, EditError> {
             return Err(EditError::Ambiguous(starts.iter().map(|&at| line_at(&text, at)).collect()));
         }
     };
-    // Only what differs is replaced, so that lines quoted for context keep their own endings.
-    let head = shared_len(text[range.clone()].chars(), new.chars());
-    let tail = shared_len(text[range.start + head..range.end].chars().rev(), new[head..].chars().rev());
-    let (start, end) = (offset_in(original, range.start + head), offset_in(original, range.end - tail));
+    Ok(spliced(original, &[range.start], &text[range], &new))
+}
 
-    let nearby = line_endings(&original[start..]).next().or_else(|| line_endings(original).last());
-    let mut replaced_endings = line_endings(&original[start..end]);
-    let mut result = original[..start].to_owned();
-    for (index, line) in new[head..new.len() - tail].split('\n').enumerate() {
-        if index > 0 {
-            result.push_str(replaced_endings.next().or(nearby).unwrap_or("\n"));
+/// Puts `new` for `old` at each of the `starts`, which are offsets in `with_lf(original)`.
+fn spliced(original: &str, starts: &[usize], old: &str, new: &str) -> String {
+    // Only what differs is replaced, so that lines quoted for context keep their own endings.
+    let head = shared_len(old.chars(), new.chars());
+    let tail = shared_len(old[head..].chars().rev(), new[head..].chars().rev());
+    let pairs: Vec<usize> =
+        original.match_indices("\r\n").enumerate().map(|(earlier, (at, _))| at - earlier).collect();
+    let in_original = |offset: usize| offset + pairs.partition_point(|&pair| pair < offset);
+    let last_ending = line_endings(original).last();
+
+    let (mut result, mut copied) = (String::new(), 0);
+    for at in starts {
+        let (start, end) = (in_original(at + head), in_original(at + old.len() - tail));
+        result.push_str(&original[copied..start]);
+        let mut replaced_endings = line_endings(&original[start..end]);
+        let nearby = || last_ending.map(|last| line_endings(&original[start..]).next().unwrap_or(last));
+        for (index, line) in new[head..new.len() - tail].split('\n').enumerate() {
+            if index > 0 {
+                result.push_str(replaced_endings.next().or_else(nearby).unwrap_or("\n"));
+            }
+            result.push_str(line);
         }
-        result.push_str(line);
+        copied = end;
     }
-    Ok(result + &original[end..])
+    result + &original[copied..]
 }
 
 fn with_lf(text: &str) -> String {
     text.replace("\r\n", "\n").replace('\r', "\n")
-}
-
-/// Maps an offset in `with_lf(original)` back to `original`.
-fn offset_in(original: &str, offset: usize) -> usize {
-    original.match_indices("\r\n").fold(offset, |offset, (at, _)| offset + usize::from(at < offset))
 }
 
 fn line_endings(text: &str) -> impl Iterator<Item = &'static str> {

@@ -1,6 +1,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
+use crate::step::{MAX_FILES, MAX_TURN_MIB};
 use crate::{EditError, JournalError, TextError};
 
 /// Why something in a workspace could not be read or changed. Paths appear as the caller wrote
@@ -33,6 +34,40 @@ pub enum Error {
     Exists(String),
     #[error("{0} cannot be moved into itself. Give a destination outside it.")]
     IntoItself(String),
+    #[error("Nothing was changed: {first} and {second} would both become {to}. Rename one of them first.")]
+    Collision { first: String, second: String, to: String },
+    #[error(
+        "{count} files match, and only one can become {to}. Narrow the pattern, or give a folder that ends in /."
+    )]
+    ManyToOne { count: usize, to: String },
+    #[error(
+        "{from} is a folder, and {to} is a name for a file. Give the path of a file in {from} as the source."
+    )]
+    FolderAsFile { from: String, to: String },
+    #[error(
+        "It is unclear what the * in {0} stands for. Use one * in each name, as from *.txt to *.md, or give a folder."
+    )]
+    BadRename(String),
+    #[error("{0} is not a valid pattern. Use one like logs/*.log or **/*.{{jpg,png}}.")]
+    BadPattern(String),
+    #[error("No file matches {0}. Patterns skip hidden and ignored files, and only **/ looks in subfolders.")]
+    NoMatch(String),
+    #[error("oldText is in no text file that matches {pattern}. Search for the text and copy it exactly.{}", unsearched(*skipped))]
+    NoOccurrence { pattern: String, skipped: usize },
+    #[error(
+        "Nothing was changed: one change can take {files} files and {mib} MiB at most. Do it in smaller parts.",
+        files = MAX_FILES,
+        mib = MAX_TURN_MIB
+    )]
+    TooMuch,
+    #[error("Nothing was changed, because {0} is no longer as it was when the code ran. Run the code again.")]
+    Outdated(String),
+    #[error(
+        "{path} is larger than {limit_mib} MiB, which undo cannot hold. Code can move such a file, or write it under .sandbox/."
+    )]
+    BeyondUndo { path: String, limit_mib: u64 },
+    #[error("Too many programs are running in this folder's sandbox. Try again when one has ended.")]
+    Busy,
     #[error("{0} is marked read-only. Write to another file, or ask the user to make it writable.")]
     ReadOnly(String),
     #[error("{0} is a binary format, which text would ruin. Write to a .txt, .md or .csv file instead.")]
@@ -53,6 +88,13 @@ pub enum Error {
     Unrecorded(#[source] Box<JournalError>),
     #[error("Cannot use {path}: {source}.")]
     Io { path: String, source: io::Error },
+}
+
+fn unsearched(count: usize) -> String {
+    if count == 0 {
+        return String::new();
+    }
+    format!(" Skipped: {count} documents or binary files, which cannot be edited.")
 }
 
 impl Error {

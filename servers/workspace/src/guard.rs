@@ -7,7 +7,7 @@
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
-use crate::{COMMAND_HOME, SANDBOX, VENV};
+use crate::{COMMAND_HOME, SANDBOX, VENV, WORKING_COPIES};
 
 #[derive(Debug)]
 pub(crate) struct Guard {
@@ -45,7 +45,9 @@ impl Guard {
     pub(crate) fn is_locked(&self, path: &Path) -> bool {
         let names: Vec<String> = path.iter().map(fold).collect();
         names.iter().any(|name| name == ".git" || name == "git~1")
-            || names.windows(2).any(|pair| pair == [SANDBOX, VENV] || pair == [SANDBOX, COMMAND_HOME])
+            || names.windows(2).any(|pair| {
+                pair[0] == SANDBOX && [VENV, COMMAND_HOME, WORKING_COPIES].contains(&pair[1].as_str())
+            })
             || self.locked.iter().any(|locked| is_within(path, locked))
     }
 

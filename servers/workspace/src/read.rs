@@ -82,8 +82,7 @@ impl Workspace {
     /// About a mebibyte of text from one end of a file that is too large for [`Self::read_text`].
     pub fn read_end(&self, path: &str, end: End) -> Result<String, Error> {
         let resolved = self.resolve(path)?;
-        let (parent, name) = self.open_parent(&resolved)?;
-        let (mut file, metadata) = open_file(&parent, name, &resolved)?;
+        let (mut file, metadata) = self.open_ordinary(&resolved)?;
         let start = match end {
             End::Head => 0,
             // Even, so as not to split a UTF-16 unit.
@@ -132,9 +131,13 @@ impl Workspace {
         }
     }
 
-    fn read_resolved(&self, resolved: &Path, limit_mib: u64) -> Result<Vec<u8>, Error> {
+    pub(crate) fn open_ordinary(&self, resolved: &Path) -> Result<(File, Metadata), Error> {
         let (parent, name) = self.open_parent(resolved)?;
-        let (file, metadata) = open_file(&parent, name, resolved)?;
+        open_file(&parent, name, resolved)
+    }
+
+    fn read_resolved(&self, resolved: &Path, limit_mib: u64) -> Result<Vec<u8>, Error> {
+        let (file, metadata) = self.open_ordinary(resolved)?;
         let limit = limit_mib << 20;
         let too_large = || Error::TooLarge { path: shown(resolved), limit_mib };
         if metadata.len() > limit {

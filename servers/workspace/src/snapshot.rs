@@ -168,7 +168,9 @@ impl Difference {
         let after = now.map_or(Some(None), |_| workspace.read_bytes(&path, MAX_COPY_MIB).ok().map(Some));
         match before.zip(after) {
             Some((before, after)) if before == after => return,
-            Some((before, after)) => self.steps.push(Step::Write { path: native(&path), before, after }),
+            Some((before, after)) => {
+                self.steps.push(Step::Write { path: native(&path), before, after, mode: None })
+            }
             None if has_same_stamp => return,
             None => self.beyond_undo.push(path.clone()),
         }

@@ -6,10 +6,16 @@ use std::path::{Path, PathBuf};
 use cap_std::fs::Dir;
 use cap_tempfile::TempFile;
 use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
 
 use crate::error::shown;
-use crate::platform::files::{keep_owner, rename_new};
+use crate::platform::files::{keep_owner, rename_new, set_mode};
 use crate::{Error, Workspace};
+
+/// The most files that one change takes.
+pub(crate) const MAX_FILES: usize = 5000;
+/// The most content that undo holds for one turn.
+pub(crate) const MAX_TURN_MIB: u64 = 128;
 
 /// Paths are resolved. `Content` is a file's bytes, or in the journal their hash.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -20,6 +26,9 @@ pub(crate) enum Step<Content = Vec<u8>> {
         path: PathBuf,
         before: Option<Content>,
         after: Option<Content>,
+        /// For a file that is copied or deleted: the permissions that it gets whenever it is made.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        mode: Option<u32>,
     },
     Move {
         from: PathBuf,
@@ -36,7 +45,9 @@ pub(crate) enum Step<Content = Vec<u8>> {
 impl<Content> Step<Content> {
     pub(crate) fn inverse(self) -> Self {
         match self {
-            Self::Write { path, before, after } => Self::Write { path, before: after, after: before },
+            Self::Write { path, before, after, mode } => {
+                Self::Write { path, before: after, after: before, mode }
+            }
             Self::Move { from, to } => Self::Move { from: to, to: from },
             Self::MakeFolder { path } => Self::RemoveFolder { path },
             Self::RemoveFolder { path } => Self::MakeFolder { path },
@@ -57,10 +68,11 @@ impl<Content> Step<Content> {
         mut convert: impl FnMut(&Content) -> Result<T, E>,
     ) -> Result<Step<T>, E> {
         Ok(match self {
-            Self::Write { path, before, after } => Step::Write {
+            Self::Write { path, before, after, mode } => Step::Write {
                 path: path.clone(),
                 before: before.as_ref().map(&mut convert).transpose()?,
                 after: after.as_ref().map(&mut convert).transpose()?,
+                mode: *mode,
             },
             Self::Move { from, to } => Step::Move { from: from.clone(), to: to.clone() },
             Self::MakeFolder { path } => Step::MakeFolder { path: path.clone() },
@@ -92,7 +104,7 @@ impl Workspace {
     /// False if there was nothing to do, as when a crash came between the journal and the change.
     fn take_step(&self, step: &Step) -> Result<bool, Error> {
         match step {
-            Step::Write { path, before, after } => {
+            Step::Write { path, before, after, mode } => {
                 self.check_writable(path)?;
                 let current = self.content(path)?;
                 if current == *after {
@@ -103,7 +115,7 @@ impl Workspace {
                 let (parent, name) = self.open_parent(path)?;
                 let done = after
                     .as_ref()
-                    .map_or_else(|| parent.remove_file(name), |after| replace(&parent, name, after));
+                    .map_or_else(|| parent.remove_file(name), |after| replace(&parent, name, after, *mode));
                 done.map(|()| true).map_err(|error| Error::io(path, error))
             }
             Step::Move { from, to } => {
@@ -156,12 +168,19 @@ impl Workspace {
     }
 }
 
-/// Replaces a file atomically, keeping its mode and, where permitted, its owner.
-pub(crate) fn replace(parent: &Dir, name: &Path, content: &[u8]) -> io::Result<()> {
+/// The name under which a content is stored.
+pub(crate) fn hash(content: &[u8]) -> String {
+    hex::encode(Sha256::digest(content))
+}
+
+/// Replaces a file atomically, keeping its mode and, where permitted, its owner. `mode` is for a new file.
+pub(crate) fn replace(parent: &Dir, name: &Path, content: &[u8], mode: Option<u32>) -> io::Result<()> {
     let mut new = TempFile::new(parent)?;
     if let Some(old) = parent.symlink_metadata(name).ok().filter(|old| old.is_file()) {
         keep_owner(new.as_file(), &old);
         new.as_file().set_permissions(old.permissions())?;
+    } else if let Some(mode) = mode {
+        set_mode(new.as_file(), mode)?;
     }
     new.write_all(content)?;
     new.as_file().sync_data()?;

@@ -44,8 +44,11 @@ impl From<FileType> for EntryKind {
 impl Workspace {
     /// The entries of a folder, sorted by name.
     pub fn list(&self, folder: &str) -> Result<Vec<Entry>, Error> {
-        let resolved = self.resolve(folder)?;
-        self.entries(&self.open_folder(&resolved)?, ".", &resolved)
+        self.list_resolved(&self.resolve(folder)?)
+    }
+
+    pub(crate) fn list_resolved(&self, resolved: &Path) -> Result<Vec<Entry>, Error> {
+        self.entries(&self.open_folder(resolved)?, ".", resolved)
     }
 
     /// Lists `start` and the folders under it, nearest first. `visit` gets each folder's path from

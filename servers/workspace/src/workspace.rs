@@ -17,6 +17,8 @@ pub const SANDBOX: &str = ".sandbox";
 pub const VENV: &str = ".venv";
 /// The name of the folder in a project's sandbox that commands have as their home.
 pub const COMMAND_HOME: &str = ".home";
+/// The name of the folder in a sandbox that holds the copies of the workspace on which code runs.
+pub const WORKING_COPIES: &str = ".working-copies";
 
 /// A folder, held open, that nothing reached through it can leave.
 #[derive(Debug)]
@@ -67,9 +69,11 @@ impl Workspace {
         }
     }
 
-    /// Protects the venv of a sandbox that is not at the usual place.
+    /// Protects the own folders of a sandbox that is not at the usual place.
     pub fn protect_sandbox(&mut self, sandbox: &Path) {
-        self.guard.lock(real_path(sandbox).join(VENV));
+        for name in [VENV, WORKING_COPIES] {
+            self.guard.lock(real_path(sandbox).join(name));
+        }
     }
 
     /// Creates `.sandbox/`, which ignores itself in git, and returns its absolute path.
@@ -113,6 +117,12 @@ impl Workspace {
             })?;
         }
         Ok(dir)
+    }
+
+    /// A resolved folder as a root of its own.
+    pub(crate) fn subfolder(&self, resolved: &Path) -> Result<Self, Error> {
+        let root = self.root.join(resolved);
+        Ok(Self { dir: self.open_folder(resolved)?, guard: Guard::new(&root), alias: root.clone(), root })
     }
 
     /// The folder that holds a resolved path, and the path's name in it.

@@ -138,9 +138,7 @@ fn a_wrong_path_is_answered_with_a_right_one() {
     client
         .call("write_file", json!({"path": "/home/user/a.txt", "content": ""}))
         .refused(r#"such as "a.txt""#);
-    client
-        .call("move_file", json!({"source": "budget.csv", "destination": "old/"}))
-        .refused("Add a file name");
+    client.call("write_file", json!({"path": "old/", "content": ""})).refused("Add a file name");
 }
 
 #[test]

@@ -156,9 +156,9 @@ fn a_write_that_cannot_be_journalled_is_refused() {
     let mut write = |turn| chat.client.call_in_turn(turn, "write_file", json!({"path": "a", "content": "x"}));
     write("../../root").refused("not a turn id");
 
-    chat.stage.write("../data/journals/turn-newer/turn.json", r#"{"version": 2}"#);
+    chat.stage.write("../data/journals/turn-newer/turn.json", r#"{"version": 3}"#);
     write("newer").refused("newer LevPro");
-    assert_eq!(chat.stage.read("../data/journals/turn-newer/turn.json"), r#"{"version": 2}"#);
+    assert_eq!(chat.stage.read("../data/journals/turn-newer/turn.json"), r#"{"version": 3}"#);
 
     fs::remove_dir_all(chat.stage.data.join("journals")).unwrap();
     chat.stage.write("../data/journals", "a file in the way");
@@ -171,4 +171,17 @@ fn a_turn_is_undone_only_in_its_own_workspace() {
     let (mut chat, other) = (Chat::new(), Chat::new());
     chat.write("t", "new", "");
     assert!(matches!(chat.journal.undo("t", &other.workspace), Err(JournalError::OtherWorkspace(_))));
+}
+
+#[test]
+fn a_turn_in_the_first_format_is_still_undone() {
+    let mut chat = Chat::new();
+    let before = snapshot(&chat.stage.root);
+    chat.write("t", "a", "new");
+    let path = "../data/journals/turn-t/turn.json";
+    let record = chat.stage.read(path);
+    assert!(record.contains(r#""version":2"#) && !record.contains("mode"), "{record}");
+    chat.stage.write(path, record.replace(r#""version":2"#, r#""version":1"#));
+    chat.journal.undo("t", &chat.workspace).unwrap();
+    assert_eq!(snapshot(&chat.stage.root), before);
 }

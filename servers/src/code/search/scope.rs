@@ -1,23 +1,14 @@
 //! Which files a search looks at: those that ripgrep would, found through the workspace's handle.
 
-use std::collections::HashMap;
 use std::ops::ControlFlow;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use ignore::Match;
-use ignore::gitignore::{Gitignore, GitignoreBuilder};
-use levpro_workspace::{Entry, EntryKind, Error, Workspace, shown};
+use levpro_workspace::{Entry, EntryKind, Error, Ignores, Workspace, shown};
 
 use crate::pattern::Patterns;
 use crate::server::ToolError;
 
-/// Each with the name that shows in a listing that it may be there. A later file overrides an earlier one.
-const IGNORE_FILES: [(&str, &str); 4] = [
-    (".git", ".git/info/exclude"),
-    (".gitignore", ".gitignore"),
-    (".ignore", ".ignore"),
-    (".rgignore", ".rgignore"),
-];
 /// Where package managers put other people's code, in a project that forgot to ignore it.
 const FOREIGN_FOLDERS: [&str; 2] = ["node_modules", "site-packages"];
 
@@ -77,8 +68,8 @@ impl Scope {
             let folder =
                 if prefix.is_empty() { start.clone() } else { start.join(prefix.trim_end_matches('/')) };
             ignores.load(workspace, &folder, entries);
-            let rules = ignores.above(&folder);
-            entries.retain(|entry| match verdict(&rules, entry) {
+            let rules = ignores.rules_in(&folder);
+            entries.retain(|entry| match rules.verdict(entry) {
                 Match::Ignore(()) => false,
                 verdict => self.includes(&folder, prefix, entry, verdict.is_whitelist()),
             });
@@ -107,46 +98,6 @@ impl Scope {
         // Models write a glob from the project's root as often as from the path that they gave.
         let is_named =
             patterns.matches(prefix, name) || patterns.matches(&format!("{}/", shown(folder)), name);
-        match excludes {
-            true => is_visible && !is_named,
-            false => is_named || (is_visible && is_folder),
-        }
+        if *excludes { is_visible && !is_named } else { is_named || (is_visible && is_folder) }
     }
-}
-
-/// The rules of each folder that has some.
-#[derive(Default)]
-struct Ignores(HashMap<PathBuf, Gitignore>);
-
-impl Ignores {
-    /// Like git, passes over files that cannot be read and lines that make no sense.
-    fn load(&mut self, workspace: &Workspace, folder: &Path, entries: &[Entry]) {
-        let present = IGNORE_FILES.iter().filter(|(sign, _)| entries.iter().any(|entry| entry.name == *sign));
-        let texts: Vec<String> = present
-            .filter_map(|(_, file)| workspace.read_plain_text(&shown(&folder.join(file))).ok())
-            .collect();
-        if texts.is_empty() {
-            return;
-        }
-        let mut rules = GitignoreBuilder::new(".");
-        for line in texts.iter().flat_map(|text| text.lines()) {
-            let _ = rules.add_line(None, line);
-        }
-        self.0.extend(rules.build().ok().map(|rules| (folder.to_owned(), rules)));
-    }
-
-    /// The rules that hold in `folder`, nearest first, each with the way from its own folder to this one.
-    fn above<'a>(&'a self, folder: &'a Path) -> Vec<(&'a Gitignore, &'a Path)> {
-        folder
-            .ancestors()
-            .filter_map(|above| Some((self.0.get(above)?, folder.strip_prefix(above).ok()?)))
-            .collect()
-    }
-}
-
-fn verdict(rules: &[(&Gitignore, &Path)], entry: &Entry) -> Match<()> {
-    let is_folder = entry.kind == EntryKind::Folder;
-    let mut verdicts =
-        rules.iter().map(|(rules, way)| rules.matched(way.join(&entry.name), is_folder).map(drop));
-    verdicts.find(|verdict| !verdict.is_none()).unwrap_or(Match::None)
 }

@@ -7,18 +7,17 @@ use std::path::{Path, PathBuf};
 
 use cap_std::fs::Dir;
 use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
 
 use super::JournalError;
 use super::edits::{Mark, Role};
 use crate::platform::files::create_private;
-use crate::step::{Step, replace};
+use crate::step::{MAX_TURN_MIB, Step, hash, replace};
 
-const VERSION: u64 = 1;
+const VERSION: u64 = 2;
 const RECORD: &str = "turn.json";
 const PREFIX: &str = "turn-";
 /// The limit for one turn, and again for all earlier turns together.
-const MAX_BYTES: u64 = 128 << 20;
+const MAX_BYTES: u64 = MAX_TURN_MIB << 20;
 const MAX_TURNS: usize = 500;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -84,6 +83,7 @@ impl TurnFolder {
     }
 
     pub(super) fn append(&self, mut record: Record, steps: &[Step], role: Role) -> Result<(), JournalError> {
+        record.version = VERSION;
         record.edits.push(Mark::now(record.steps.len()..record.steps.len() + steps.len(), role));
         let mut size = size_of(&self.0);
         let mut store = |content: &Vec<u8>| {
@@ -116,7 +116,7 @@ impl TurnFolder {
     fn write(&self, name: &str, content: &[u8]) -> Result<(), JournalError> {
         create_private(&self.0)
             .and_then(|()| Dir::open_ambient_dir(&self.0, cap_std::ambient_authority()))
-            .and_then(|dir| replace(&dir, Path::new(name), content))
+            .and_then(|dir| replace(&dir, Path::new(name), content, None))
             .map_err(JournalError::at(&self.0))
     }
 }
@@ -143,10 +143,6 @@ fn keep_newest(journal: &Path, max_turns: usize, max_bytes: u64) {
 fn size_of(folder: &Path) -> u64 {
     let files = fs::read_dir(folder).into_iter().flatten().flatten();
     files.filter_map(|file| file.metadata().ok()).map(|metadata| metadata.len()).sum()
-}
-
-fn hash(content: &[u8]) -> String {
-    hex::encode(Sha256::digest(content))
 }
 
 #[cfg(test)]

@@ -32,7 +32,9 @@ pub enum ChangeKind {
     Created,
     Modified,
     Moved { from: String },
+    Deleted,
     FolderCreated,
+    FolderRemoved,
 }
 
 /// One file or folder, followed through the steps.
@@ -52,7 +54,7 @@ fn trace(steps: &[Step]) -> Vec<Trace<'_>> {
     let mut traces: Vec<Trace> = Vec::new();
     for (index, step) in steps.iter().enumerate() {
         let (path, fate) = match step {
-            Step::Write { path, before, after } => {
+            Step::Write { path, before, after, .. } => {
                 (path, Fate::Written { before: before.as_deref(), after: after.as_deref() })
             }
             Step::Move { from, .. } => (from, Fate::Moved),
@@ -115,13 +117,31 @@ pub(super) fn summarise(steps: &[Step], undone: bool) -> TurnChanges {
             Fate::FolderMade => ChangeKind::FolderCreated,
             Fate::Written { before: None, after: None } => return None,
             Fate::Written { before: None, .. } => ChangeKind::Created,
+            Fate::Written { after: None, .. } => ChangeKind::Deleted,
             _ if from != path => ChangeKind::Moved { from },
             Fate::Written { before, after } if before != after => ChangeKind::Modified,
             Fate::Written { .. } | Fate::Moved => return None,
         };
+        let path = if kind == ChangeKind::Deleted { shown(&trace.origin) } else { path };
         Some(FileChange { path, kind, diff: diff.unified, added: diff.added, removed: diff.removed })
     };
-    TurnChanges { files: traces.iter().filter_map(change).collect(), undone }
+    let files = traces.iter().filter_map(change).chain(removed_folders(steps, &traces)).collect();
+    TurnChanges { files, undone }
+}
+
+/// A folder that went with the files in it, or that the turn itself made, goes without saying.
+fn removed_folders(steps: &[Step], traces: &[Trace]) -> Vec<FileChange> {
+    let mut removed = Vec::new();
+    for step in steps {
+        let Step::RemoveFolder { path } = step else { continue };
+        let was_made =
+            steps.iter().any(|other| matches!(other, Step::MakeFolder { path: made } if made == path));
+        if !was_made && !traces.iter().any(|trace| trace.origin.starts_with(path)) {
+            let kind = ChangeKind::FolderRemoved;
+            removed.push(FileChange { path: shown(path), kind, diff: String::new(), added: 0, removed: 0 });
+        }
+    }
+    removed
 }
 
 /// The files that are not as the steps expect to find them, so that all can be named at once.

@@ -34,8 +34,7 @@ fn restore_rights(parent: &Dir, name: &Path, depth: usize) -> io::Result<()> {
     if depth > crate::walk::MAX_DEPTH || !parent.symlink_metadata(name)?.is_dir() {
         return Ok(());
     }
-    #[cfg(unix)]
-    parent.set_permissions(name, cap_std::fs::PermissionsExt::from_mode(0o700))?;
+    set_mode_at(parent, name, 0o700)?;
     let folder = cap_fs_ext::DirExt::open_dir_nofollow(parent, name)?;
     folder.entries()?.try_for_each(|entry| restore_rights(&folder, entry?.file_name().as_ref(), depth + 1))
 }
@@ -59,6 +58,29 @@ pub fn link(target: &Path, path: &Path, kind: EntryKind) -> io::Result<()> {
     if kind == EntryKind::Folder { symlink_dir(target, path) } else { symlink_file(target, path) }
 }
 
+/// Makes the link `path`, which is directly in `parent`, through the handle.
+#[cfg(unix)]
+pub(crate) fn link_in(parent: &Dir, path: &Path, target: &Path) -> io::Result<()> {
+    parent.symlink_contents(target, path.file_name().ok_or(io::ErrorKind::InvalidInput)?)
+}
+
+#[cfg(windows)]
+pub(crate) fn link_in(_: &Dir, path: &Path, target: &Path) -> io::Result<()> {
+    link(target, path, if target.is_dir() { EntryKind::Folder } else { EntryKind::File })
+}
+
+/// The inode and the time of its last change, which no program can set.
+#[cfg(unix)]
+pub(crate) fn identity_of(metadata: &Metadata) -> [u64; 3] {
+    use cap_std::fs::MetadataExt;
+    [metadata.ino(), metadata.ctime() as u64, metadata.ctime_nsec() as u64]
+}
+
+#[cfg(not(unix))]
+pub(crate) fn identity_of(_: &Metadata) -> [u64; 3] {
+    [0; 3]
+}
+
 #[cfg(unix)]
 pub(crate) fn mode_of(metadata: &Metadata) -> u32 {
     cap_std::fs::MetadataExt::mode(metadata) & 0o777
@@ -67,6 +89,26 @@ pub(crate) fn mode_of(metadata: &Metadata) -> u32 {
 #[cfg(not(unix))]
 pub(crate) fn mode_of(metadata: &Metadata) -> u32 {
     if metadata.permissions().readonly() { 0o444 } else { 0o666 }
+}
+
+#[cfg(unix)]
+pub(crate) fn set_mode(file: &File, mode: u32) -> io::Result<()> {
+    file.set_permissions(cap_std::fs::PermissionsExt::from_mode(mode & 0o777))
+}
+
+#[cfg(not(unix))]
+pub(crate) fn set_mode(_: &File, _: u32) -> io::Result<()> {
+    Ok(())
+}
+
+#[cfg(unix)]
+pub(crate) fn set_mode_at(parent: &Dir, name: &Path, mode: u32) -> io::Result<()> {
+    parent.set_permissions(name, cap_std::fs::PermissionsExt::from_mode(mode))
+}
+
+#[cfg(not(unix))]
+pub(crate) fn set_mode_at(_: &Dir, _: &Path, _: u32) -> io::Result<()> {
+    Ok(())
 }
 
 /// Only root may give a file away, and only root needs to.
