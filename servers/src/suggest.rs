@@ -13,7 +13,9 @@ const LEAST_SIMILARITY: f64 = 0.6;
 /// The error, and what to do about it. `reading` is whether the path was meant to exist.
 pub(crate) fn advice(workspace: &Workspace, error: &Error, reading: bool) -> String {
     match error {
-        Error::NotFound(path) => format!("{error} {}", existing_paths(workspace, path)),
+        Error::NotFound(path) | Error::NoMatch(path) => {
+            format!("{error} {}", existing_paths(workspace, path))
+        }
         Error::Outside(path) if reading => {
             format!(
                 "{error} Use a relative path; \".\" is the workspace. {}",

@@ -33,6 +33,19 @@ pub(crate) fn capped(mut lines: Vec<String>, limit: usize, things: &str) -> Stri
     lines.join("\n")
 }
 
+/// The first `limit` of the items on one line, and how many more there are.
+pub(crate) fn first_few(items: &[String], limit: usize) -> String {
+    if items.len() <= limit {
+        return items.join(", ");
+    }
+    format!("{}, and {} more", items[..limit].join(", "), items.len() - limit)
+}
+
+/// As in "1 file" and "2 files".
+pub(crate) fn counted(count: usize, thing: &str) -> String {
+    format!("{count} {thing}{}", if count == 1 { "" } else { "s" })
+}
+
 /// A line of a file, cut to a length that leaves room for others.
 pub(crate) fn clipped(line: &str) -> String {
     const MAX_LINE_BYTES: usize = 400;
