@@ -5,17 +5,20 @@ use std::ops::ControlFlow;
 use std::time::{Duration, SystemTime};
 
 use levpro_workspace::jail::Outcome;
-use levpro_workspace::{COMMAND_HOME, EntryKind, Error, VENV, Workspace, platform};
+use levpro_workspace::{
+    COMMAND_HOME, EntryKind, Error, VENV, WORKING_COPIES, WorkingCopy, Workspace, platform,
+};
 use rmcp::model::{CallToolResult, ContentBlock, Resource};
 use url::Url;
 
 use super::folders::Folders;
 use super::links::Links;
+use super::propose::{self, Proposed};
 use super::report;
 use super::venv::Venv;
 use crate::arguments::Arguments;
 use crate::server::{Reply, ToolError};
-use crate::wording::{lines, without_fence};
+use crate::wording::{first_few, lines, without_fence};
 use crate::{media, suggest};
 
 const MAX_SECONDS: usize = 600;
@@ -24,7 +27,8 @@ const MAX_NAMED_FILES: usize = 20;
 const MAX_IMAGES: usize = 4;
 const MAX_IMAGE_MIB: u64 = 4;
 
-pub(super) async fn execute(venv: &Venv<'_>, arguments: &Arguments) -> Reply {
+/// If it `proposes`, code runs on a copy of the workspace, and else in the sandbox.
+pub(super) async fn execute(venv: &Venv<'_>, arguments: &Arguments, proposes: bool) -> Reply {
     let Folders { sandbox, workspace } = venv.folders;
     let code = arguments.text("code")?;
     let code = without_fence(&code);
@@ -43,25 +47,42 @@ pub(super) async fn execute(venv: &Venv<'_>, arguments: &Arguments) -> Reply {
         };
 
     let before = snapshot(sandbox);
-    let links = workspace.map(|workspace| Links::create(sandbox, workspace));
+    let (mut copy, mut links) = (None, None);
+    match workspace {
+        Some(workspace) if proposes => {
+            policy.directory = copy.insert(WorkingCopy::open(workspace, sandbox)?).path().to_owned();
+            policy.set_env("LEVPRO_FIGURES", sandbox.root());
+        }
+        Some(workspace) => links = Some(Links::create(sandbox, workspace)),
+        None => {}
+    }
+    let on_copy = copy.is_some();
     let outcome = policy.run(&program, &args, input.as_bytes()).await?;
     drop(links);
+    let Proposed { meta, has_changes, is_refused, kept, note } =
+        copy.map(|copy| propose::conclude(copy, &outcome)).unwrap_or_default();
     let after = snapshot(sandbox).into_iter();
     let written: Vec<String> =
         after.filter(|(path, now)| before.get(path) != Some(now)).map(|(path, _)| path).collect();
 
-    let advice =
-        report::advice(&outcome, &policy).or_else(|| missing_file(&outcome, workspace.unwrap_or(sandbox)));
-    let parts =
-        [report::describe(&outcome, &policy), advice.unwrap_or_default(), named(&written, venv.folders)];
-    let mut summary = lines(parts);
-    if summary.is_empty() {
+    let advice = report::advice(&outcome, &policy, on_copy)
+        .or_else(|| missing_file(&outcome, workspace.unwrap_or(sandbox)));
+    // What becomes of the proposed files is for the host to say.
+    let unproposed = written.iter().filter(|path| !kept.contains(path));
+    let files = named(unproposed.map(|path| venv.folders.path_for_tools(path)).collect(), on_copy);
+    let mut summary = lines([report::describe(&outcome, &policy), advice.unwrap_or_default(), files, note]);
+    if summary.is_empty() && has_changes {
+        summary = "Exit status 0.".into();
+    } else if summary.is_empty() {
         summary = "Exit status 0, with no output. Print a value to see it.".into();
     }
     let images = written.iter().filter_map(|path| image(sandbox, path)).take(MAX_IMAGES);
     let links = written.iter().take(MAX_NAMED_FILES).filter_map(|path| link(sandbox, path));
     let content = [ContentBlock::text(summary)].into_iter().chain(images).chain(links).collect();
-    Ok(if outcome.succeeded() { CallToolResult::success(content) } else { CallToolResult::error(content) })
+    if !outcome.succeeded() || is_refused {
+        return Ok(CallToolResult::error(content));
+    }
+    Ok(CallToolResult::success(content).with_meta(meta))
 }
 
 fn missing_file(outcome: &Outcome, workspace: &Workspace) -> Option<String> {
@@ -76,7 +97,9 @@ fn snapshot(sandbox: &Workspace) -> BTreeMap<String, (u64, Option<SystemTime>)> 
     let mut files = BTreeMap::new();
     // If code has made the sandbox unreadable, there are no files to report.
     let _ = sandbox.walk(".", |prefix, entries| {
-        entries.retain(|entry| ![VENV, COMMAND_HOME, "__pycache__"].contains(&entry.name.as_str()));
+        entries.retain(|entry| {
+            ![VENV, COMMAND_HOME, WORKING_COPIES, "__pycache__"].contains(&entry.name.as_str())
+        });
         let found = entries.iter().filter(|entry| entry.kind == EntryKind::File);
         for path in found.take(MAX_WATCHED_FILES).map(|entry| format!("{prefix}{}", entry.name)) {
             if let Ok(info) = sandbox.info(&path) {
@@ -88,15 +111,12 @@ fn snapshot(sandbox: &Workspace) -> BTreeMap<String, (u64, Option<SystemTime>)> 
     files
 }
 
-fn named(written: &[String], folders: &Folders) -> String {
-    let mut names: Vec<String> =
-        written.iter().take(MAX_NAMED_FILES).map(|path| folders.path_for_tools(path)).collect();
-    match written.len() {
-        0 => return String::new(),
-        1..=MAX_NAMED_FILES => {}
-        count => names.push(format!("and {} more", count - MAX_NAMED_FILES)),
+fn named(paths: Vec<String>, on_copy: bool) -> String {
+    if paths.is_empty() {
+        return String::new();
     }
-    format!("Files written (not undoable): {}", names.join(", "))
+    let heading = if on_copy { "Saved in the sandbox" } else { "Files written (not undoable)" };
+    format!("{heading}: {}", first_few(&paths, MAX_NAMED_FILES))
 }
 
 /// Lets a host offer the file to the user.

@@ -1,5 +1,6 @@
 //! The `lint_errors` tool, which never runs the code that it checks.
 
+use levpro_workspace::is_kept_copy;
 use levpro_workspace::jail::Ending;
 
 use super::report;
@@ -38,6 +39,10 @@ pub(super) async fn lint(venv: &Venv<'_>, arguments: &Arguments) -> Reply {
 fn read(venv: &Venv, path: &str) -> Result<String, ToolError> {
     let sandbox = &venv.folders.sandbox;
     let workspace = venv.folders.workspace.unwrap_or(sandbox);
-    let source = sandbox.read_text(path).or_else(|_| workspace.read_text(path));
+    let source = if is_kept_copy(sandbox, path) {
+        workspace.read_text(path)
+    } else {
+        sandbox.read_text(path).or_else(|_| workspace.read_text(path))
+    };
     source.map_err(|error| ToolError::Failed(suggest::advice(workspace, &error, true)))
 }

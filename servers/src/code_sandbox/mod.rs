@@ -6,6 +6,7 @@ mod links;
 mod lint;
 mod packages;
 mod pip_settings;
+mod propose;
 mod report;
 mod requirement;
 mod venv;
@@ -36,7 +37,11 @@ pub fn serve(workspace: Option<&Path>) -> Result<(), ServeError> {
         }
     };
     // A chat's own sandbox is its workspace too, and need not exist yet.
-    let workspace = workspace.filter(|&root| root != sandbox).map(open).transpose()?;
+    let mut workspace = workspace.filter(|&root| root != sandbox).map(open).transpose()?;
+    // The jail closes the journal, and a copy of the workspace must not open it again.
+    if let (Some(workspace), Some(journal)) = (&mut workspace, environment::journal_folder()) {
+        workspace.hide(&journal);
+    }
     server::serve(CodeSandbox {
         workspace,
         sandbox,
@@ -56,7 +61,9 @@ impl Tools for CodeSandbox {
     const NAME: &str = "levpro-code-sandbox";
     const LIST: &str = include_str!("tools.json");
 
-    async fn call(&self, Call { tool, arguments, read_only, .. }: Call) -> Reply {
+    async fn call(&self, call: Call) -> Reply {
+        let proposes = call.meta(propose::REQUEST).and_then(|said| said.as_bool()) == Some(true);
+        let Call { tool, arguments, read_only, .. } = call;
         if read_only {
             return self.status().await;
         }
@@ -66,7 +73,7 @@ impl Tools for CodeSandbox {
         let venv = Venv::new(&folders, &python);
         let prepared = venv.prepare().await?;
         let reply = match tool.as_str() {
-            "execute" => execute::execute(&venv, &arguments).await,
+            "execute" => execute::execute(&venv, &arguments, proposes).await,
             "create_env" => text(format!("The environment is ready, with Python {}.", venv.version())),
             "install_library" => packages::install(&venv, &arguments).await,
             "remove_library" => packages::remove(&venv, &arguments).await,

@@ -46,7 +46,7 @@ fn missing_module(error: &str) -> Option<&str> {
 }
 
 /// Advice for the failures that the sandbox itself causes, which a traceback does not explain.
-pub(super) fn advice(outcome: &Outcome, policy: &Policy) -> Option<String> {
+pub(super) fn advice(outcome: &Outcome, policy: &Policy, on_copy: bool) -> Option<String> {
     let last = outcome.stderr.trim_end().lines().last().filter(|_| !outcome.succeeded())?;
     let mentions = |signs: &[&str]| signs.iter().any(|sign| last.contains(sign));
     if let Some(module) = missing_module(last) {
@@ -61,6 +61,8 @@ pub(super) fn advice(outcome: &Outcome, policy: &Policy) -> Option<String> {
         Some("Nobody can type input here. Put the values in the code.".into())
     } else if outcome.stderr.contains("SemLock") {
         Some("multiprocessing does not work in this jail. Use threads or a plain loop.".into())
+    } else if on_copy && mentions(&["Read-only file system", "Permission denied"]) {
+        Some("Use relative paths. Files that are read-only, ignored or very large cannot be written; write to a new name.".into())
     } else if mentions(&["Read-only file system", "Permission denied"]) {
         Some("Code can read workspace files but not change them. Use relative paths, and write to a new file name.".into())
     } else if mentions(&["name resolution", "Network is unreachable", "urlopen error", "ConnectionError"]) {

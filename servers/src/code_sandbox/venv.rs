@@ -14,12 +14,15 @@ use crate::server::{Reply, ToolError};
 
 const STAMP_VERSION: u32 = 1;
 const STAMP_FILE: &str = "levpro.json";
+/// Raised when `levpro_plots.py` changes, so that existing venvs get the new one.
+const PLOTS_REVISION: u32 = 2;
 
 /// What a venv was built for. When any of it changes, the venv is mended.
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
 struct Stamp {
     version: u32,
     levpro: String,
+    plots: u32,
     python: PathBuf,
     python_version: String,
     location: PathBuf,
@@ -72,6 +75,7 @@ impl<'a> Venv<'a> {
         let wanted = Stamp {
             version: STAMP_VERSION,
             levpro: env!("CARGO_PKG_VERSION").to_owned(),
+            plots: PLOTS_REVISION,
             python: self.base.executable.clone(),
             python_version: self.version(),
             location: self.path.clone(),

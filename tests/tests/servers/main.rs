@@ -12,6 +12,7 @@ mod filesystem;
 mod jail;
 mod packages;
 mod processes;
+mod proposals;
 mod protocol;
 mod sandbox;
 mod support;

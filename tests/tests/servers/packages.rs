@@ -66,6 +66,12 @@ fn pandas_sums_a_workspace_csv_and_matplotlib_returns_the_picture() {
     let shown = python(&mut restarted, code);
     assert_eq!(pictures(&shown), 2, "{}", shown.text);
     assert!(shown.ok().ends_with(".sandbox/figure-1.png, .sandbox/figure-2.png"));
+
+    let arguments = json!({"code": "import matplotlib.pyplot as plt\nplt.plot([1, 2])\nplt.show()"});
+    let call = json!({"name": "execute", "arguments": arguments, "_meta": {"levpro/propose": true}});
+    let on_copy = restarted.request("tools/call", call);
+    assert_eq!(on_copy["_meta"]["levpro/proposal"]["changes"], json!([]));
+    assert!(ToolResult::from(on_copy).ok().ends_with(".sandbox/figure-3.png"));
 }
 
 #[test]
