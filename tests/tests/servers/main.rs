@@ -3,6 +3,7 @@
 #![cfg(unix)]
 #![allow(clippy::unwrap_used, reason = "helpers of tests fail as tests do")]
 
+mod chores;
 mod confinement;
 mod differential;
 mod edits;
@@ -11,6 +12,7 @@ mod filesystem;
 mod jail;
 mod packages;
 mod processes;
+mod proposals;
 mod protocol;
 mod sandbox;
 mod support;
