@@ -8,6 +8,13 @@ use serde_json::{Deserializer, Map, Serializer, Value, json};
 
 use crate::reply::{CallError, ParsedCall, Scan};
 
+pub(crate) const NAME_KEYS: [&str; 4] = ["name", "tool", "tool_name", "function"];
+pub(crate) const ARGUMENT_KEYS: [&str; 5] = ["arguments", "parameters", "args", "params", "input"];
+/// These hold the call, or a list of calls, as on OpenAI's wire.
+pub(crate) const WRAPPER_KEYS: [&str; 4] = ["function", "function_call", "tool_call", "tool_calls"];
+/// A call may have these too, and they tell us nothing.
+pub(crate) const IDLE_KEYS: [&str; 3] = ["id", "type", "index"];
+
 /// One line, with a space after each comma and colon.
 pub(crate) fn spaced(value: &impl Serialize) -> String {
     write(value, Spaced)
@@ -30,17 +37,29 @@ pub(crate) fn read_named_calls(text: &str) -> Result<Vec<ParsedCall>, CallError>
         return Err(CallError::Expected("a JSON object"));
     }
     for value in Deserializer::from_str(&text).into_iter() {
-        let objects = match value? {
-            Value::Array(objects) => objects,
-            object => vec![object],
-        };
-        for object in objects {
-            let name = object["name"].as_str().ok_or(CallError::Expected("the tool's \"name\""))?;
-            let arguments = object.get("arguments").unwrap_or(&object["parameters"]);
-            calls.push(ParsedCall { name: name.into(), arguments: as_arguments(arguments.clone())? });
-        }
+        collect_calls(&value?, &mut calls)?;
     }
     Ok(calls)
+}
+
+fn collect_calls(value: &Value, calls: &mut Vec<ParsedCall>) -> Result<(), CallError> {
+    if let Value::Array(items) = value {
+        return items.iter().try_for_each(|item| collect_calls(item, calls));
+    }
+    let mut wrapped = WRAPPER_KEYS.iter().map(|key| &value[*key]);
+    if let Some(inner) = wrapped.find(|inner| inner.is_object() || inner.is_array()) {
+        return collect_calls(inner, calls);
+    }
+    let name = NAME_KEYS.iter().find_map(|key| value[*key].as_str());
+    let name = name.ok_or(CallError::Expected("the tool's \"name\""))?;
+    let mut keys = value.as_object().into_iter().flat_map(Map::keys).map(String::as_str);
+    let arguments = match ARGUMENT_KEYS.iter().find_map(|key| value.get(*key)) {
+        Some(arguments) => as_arguments(arguments.clone())?,
+        None if keys.all(|key| NAME_KEYS.contains(&key) || IDLE_KEYS.contains(&key)) => Map::new().into(),
+        None => return Err(CallError::Expected("an \"arguments\" object around its arguments")),
+    };
+    calls.push(ParsedCall { name: name.into(), arguments });
+    Ok(())
 }
 
 pub(crate) fn read_arguments(text: &str) -> Result<Value, CallError> {

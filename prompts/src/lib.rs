@@ -12,6 +12,7 @@ mod reply;
 pub mod router;
 mod schema;
 mod signature;
+mod stray;
 mod template;
 pub mod texts;
 
@@ -20,3 +21,4 @@ pub use format::{ChatFormat, FormatError, ModelFacts, Prompt, Sampling};
 pub use grammar::{CallGrammar, ONE_ITEM, STARTS_WITH};
 pub use reply::{Piece, ReplyParser};
 pub use schema::compact_schema;
+pub use stray::StrayCalls;

@@ -8,9 +8,9 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use crate::ToolSpec;
 use crate::dialect::Dialect;
 use crate::markers::Markers;
+use crate::{StrayCalls, ToolSpec};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Piece {
@@ -56,9 +56,6 @@ pub(crate) enum CallError {
     Expected(&'static str),
     #[error("the call's arguments are nested too deeply")]
     TooDeep,
-    /// In a dialect with no call marker, what began like a call was the answer.
-    #[error("this is no call")]
-    NotACall,
 }
 
 /// What a dialect remembers while it looks for the end of a call.
@@ -106,7 +103,22 @@ struct Prose {
     blanks: String,
 }
 
-/// Reads one reply. Its text and its reasoning each come out trimmed.
+impl Prose {
+    fn tidy(&mut self, text: &str, markers: &Markers) -> String {
+        let mut shown = String::new();
+        for ch in text.chars() {
+            if ch.is_whitespace() {
+                self.blanks.extend(self.last.and(Some(ch)));
+            } else if !self.last.replace(ch).is_some_and(|previous| markers.is_break(previous, ch)) {
+                shown += &mem::take(&mut self.blanks);
+                shown.push(ch);
+            }
+        }
+        shown
+    }
+}
+
+/// Reads one reply, with any [`StrayCalls`] in its text. Its text and its reasoning each come out trimmed.
 pub struct ReplyParser {
     dialect: &'static dyn Dialect,
     markers: Arc<Markers>,
@@ -118,7 +130,9 @@ pub struct ReplyParser {
     thought: Prose,
     call: String,
     scan: Scan,
+    /// As the model wrote them: untrimmed, and with markers still defused.
     pieces: Vec<Piece>,
+    strays: StrayCalls,
 }
 
 impl ReplyParser {
@@ -130,9 +144,11 @@ impl ReplyParser {
     ) -> Self {
         let prompt_opens =
             |Switch(_, marker, to): &Switch| *to == Mode::Thought && prompt.trim_end().ends_with(marker);
+        let tools = markers.defuse_tools(tools);
         Self {
             dialect,
-            tools: markers.defuse_tools(tools),
+            strays: StrayCalls::new(&tools),
+            tools,
             markers,
             mode: if dialect.switches().iter().any(prompt_opens) {
                 Mode::Thought
@@ -152,7 +168,8 @@ impl ReplyParser {
     pub fn push(&mut self, chunk: &str) -> Vec<Piece> {
         self.undecided.push_str(chunk);
         self.advance(false);
-        mem::take(&mut self.pieces)
+        let pieces = self.filtered();
+        self.tidied(pieces)
     }
 
     /// Ends the reply. A call that lacks only its closing marker still counts.
@@ -161,7 +178,9 @@ impl ReplyParser {
         if self.mode == Mode::Call {
             self.close_call();
         }
-        self.pieces
+        let mut pieces = self.filtered();
+        pieces.extend(mem::take(&mut self.strays).finish());
+        self.tidied(pieces)
     }
 
     fn advance(&mut self, at_end: bool) {
@@ -200,30 +219,12 @@ impl ReplyParser {
                     self.close_call();
                 }
             }
-            Mode::Start if !ch.is_whitespace() => {
-                self.mode = Mode::Text;
-                self.show(ch);
+            Mode::Start | Mode::Text | Mode::Thought => {
+                if self.mode == Mode::Start && !ch.is_whitespace() {
+                    self.mode = Mode::Text;
+                }
+                append(&mut self.pieces, ch.encode_utf8(&mut [0; 4]), self.mode == Mode::Thought);
             }
-            Mode::Start | Mode::Text | Mode::Thought => self.show(ch),
-        }
-    }
-
-    fn show(&mut self, ch: char) {
-        let thinking = self.mode == Mode::Thought;
-        let prose = if thinking { &mut self.thought } else { &mut self.text };
-        if ch.is_whitespace() {
-            prose.blanks.extend(prose.last.and(Some(ch)));
-            return;
-        }
-        if prose.last.replace(ch).is_some_and(|previous| self.markers.is_break(previous, ch)) {
-            return;
-        }
-        let mut shown = mem::take(&mut prose.blanks);
-        shown.push(ch);
-        match (self.pieces.last_mut(), thinking) {
-            (Some(Piece::Reasoning(text)), true) | (Some(Piece::Text(text)), false) => text.push_str(&shown),
-            (_, true) => self.pieces.push(Piece::Reasoning(shown)),
-            (_, false) => self.pieces.push(Piece::Text(shown)),
         }
     }
 
@@ -232,12 +233,41 @@ impl ReplyParser {
         self.scan = Scan::default();
         self.mode = self.dialect.first_mode();
         match self.dialect.read_calls(&raw, &self.tools) {
-            Ok(calls) => self.pieces.extend(calls.iter().map(|call| Piece::Call {
-                name: self.markers.restore(&call.name),
-                arguments: self.markers.restore_value(&call.arguments),
-            })),
-            Err(CallError::NotACall) => raw.chars().for_each(|ch| self.accept(ch)),
+            Ok(calls) => self.pieces.extend(
+                calls.into_iter().map(|ParsedCall { name, arguments }| Piece::Call { name, arguments }),
+            ),
             Err(problem) => self.pieces.push(Piece::Malformed { raw, problem: problem.to_string() }),
         }
+    }
+
+    fn filtered(&mut self) -> Vec<Piece> {
+        self.pieces.drain(..).flat_map(|piece| self.strays.push(piece)).collect()
+    }
+
+    fn tidied(&mut self, pieces: Vec<Piece>) -> Vec<Piece> {
+        let mut tidied = Vec::new();
+        for piece in pieces {
+            match piece {
+                Piece::Text(text) => append(&mut tidied, &self.text.tidy(&text, &self.markers), false),
+                Piece::Reasoning(text) => append(&mut tidied, &self.thought.tidy(&text, &self.markers), true),
+                Piece::Call { name, arguments } => tidied.push(Piece::Call {
+                    name: self.markers.restore(&name),
+                    arguments: self.markers.restore_value(&arguments),
+                }),
+                Piece::Malformed { .. } => tidied.push(piece),
+            }
+        }
+        tidied
+    }
+}
+
+/// Adds text or reasoning, to the last piece if that is of the same kind.
+pub(crate) fn append(pieces: &mut Vec<Piece>, more: &str, is_reasoning: bool) {
+    match pieces.last_mut() {
+        _ if more.is_empty() => {}
+        Some(Piece::Reasoning(text)) if is_reasoning => text.push_str(more),
+        Some(Piece::Text(text)) if !is_reasoning => text.push_str(more),
+        _ if is_reasoning => pieces.push(Piece::Reasoning(more.into())),
+        _ => pieces.push(Piece::Text(more.into())),
     }
 }

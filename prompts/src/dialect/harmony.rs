@@ -5,7 +5,7 @@ use std::slice;
 
 use serde_json::Value;
 
-use super::{ANYWHERE, Dialect};
+use super::{ANYWHERE, Dialect, Head};
 use crate::chat::{Chat, Reply};
 use crate::grammar::{Grammar, JSON, literal};
 use crate::reply::{CallError, Mode, ParsedCall, Scan, Switch};
@@ -14,6 +14,8 @@ use crate::{CallGrammar, FormatError, Sampling, ToolSpec, json};
 
 const RECIPIENT: &str = "to=functions.";
 const MESSAGE: &str = "<|message|>";
+
+pub(super) const HEAD: Head = Head { text: RECIPIENT, after_name: " <", dialect: &Harmony };
 
 struct Harmony;
 

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::Dialect;
+use super::{Dialect, between};
 use crate::chat::{Chat, Reply};
 use crate::grammar::{Grammar, JSON, literal, text_without_prefix};
 use crate::reply::{CallError, Mode, ParsedCall, Scan, Switch};
@@ -60,19 +60,16 @@ impl Dialect for Llama3 {
         grammar.finish(None, &format!(r#"{}? {call} "}}" | prose"#, literal(PYTHON_TAG)))
     }
 
+    /// A call with no tag looks like any other JSON, and is left to [`crate::StrayCalls`].
     fn switches(&self) -> &'static [Switch] {
-        &[Switch(&[Mode::Start], PYTHON_TAG, Mode::Start), Switch(&[Mode::Start], "{", Mode::Call)]
+        &[Switch(&[Mode::Start], PYTHON_TAG, Mode::Call)]
     }
 
     fn ends_call(&self, raw: &str, scan: &mut Scan) -> bool {
         scan.json_closes(raw)
     }
 
-    fn read_calls(&self, raw: &str, tools: &[ToolSpec]) -> Result<Vec<ParsedCall>, CallError> {
-        let has_arguments = raw.contains("\"parameters\"") || raw.contains("\"arguments\"");
-        if tools.is_empty() || !raw.contains("\"name\"") || !has_arguments {
-            return Err(CallError::NotACall);
-        }
-        json::read_named_calls(raw)
+    fn read_calls(&self, raw: &str, _: &[ToolSpec]) -> Result<Vec<ParsedCall>, CallError> {
+        json::read_named_calls(between(PYTHON_TAG, raw, ""))
     }
 }

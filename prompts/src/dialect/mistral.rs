@@ -1,6 +1,6 @@
 //! Mistral, in the three forms that its generations of tokenizers know.
 
-use super::{ANYWHERE, Dialect};
+use super::{ANYWHERE, Dialect, Head};
 use crate::chat::Chat;
 use crate::grammar::{Grammar, JSON, literal};
 use crate::reply::{CallError, Mode, ParsedCall, Scan, Switch};
@@ -10,6 +10,8 @@ use crate::{CallGrammar, FormatError, Sampling, ToolSpec, json};
 const CALLS: &str = "[TOOL_CALLS]";
 const CALL_ID: &str = "[CALL_ID]";
 const ARGS: &str = "[ARGS]";
+
+pub(super) const HEAD: Head = Head { text: CALLS, after_name: "[", dialect: &Mistral::Named };
 
 enum Mistral {
     /// `[TOOL_CALLS][{"name": …, "arguments": {…}, "id": …}]`

@@ -52,6 +52,18 @@ pub(crate) trait Dialect: Sync {
     fn read_calls(&self, raw: &str, tools: &[ToolSpec]) -> Result<Vec<ParsedCall>, CallError>;
 }
 
+/// How a call in a notation other than JSON begins, by which it is known in another family's reply.
+pub(crate) struct Head {
+    /// The tool's name follows it.
+    pub(crate) text: &'static str,
+    /// One of these characters follows the name.
+    pub(crate) after_name: &'static str,
+    /// Reads the call, from `text` on.
+    pub(crate) dialect: &'static dyn Dialect,
+}
+
+pub(crate) static HEADS: [Head; 4] = [gemma::HEAD, harmony::HEAD, mistral::HEAD, qwen_xml::HEAD];
+
 /// The dialect that a template seems to speak. An empty one leaves it to the architecture.
 pub(crate) fn recognise(template: &str, architecture: &str) -> Option<&'static dyn Dialect> {
     gemma::recognise(template, architecture)

@@ -4,7 +4,7 @@
 use serde_json::{Map, Value};
 
 use super::hermes::{self, CLOSE, OPEN};
-use super::{Dialect, between};
+use super::{Dialect, Head, between};
 use crate::chat::{AnsweredCall, Chat};
 use crate::grammar::{Grammar, JSON, Property, choices, literal};
 use crate::reply::{CallError, ParsedCall, Scan, Switch};
@@ -15,6 +15,8 @@ const FUNCTION: &str = "<function=";
 const END_FUNCTION: &str = "</function>";
 const PARAMETER: &str = "<parameter=";
 const END_PARAMETER: &str = "</parameter>";
+
+pub(super) const HEAD: Head = Head { text: FUNCTION, after_name: ">", dialect: &QwenXml };
 
 struct QwenXml;
 
@@ -114,6 +116,12 @@ impl Dialect for QwenXml {
         while calls.is_empty() || !rest.is_empty() {
             let head = rest.strip_prefix(FUNCTION).and_then(|rest| rest.split_once('>'));
             let (name, body) = head.ok_or(CallError::Expected("<function=NAME>"))?;
+            // Llama's makers suggest the same tag around JSON.
+            if body.trim_start().starts_with('{') {
+                let arguments = json::read_arguments(between("", body, END_FUNCTION))?;
+                calls.push(ParsedCall { name: name.into(), arguments });
+                break;
+            }
             let schema =
                 tools.iter().find(|tool| tool.name == name).map_or(&Value::Null, |tool| &tool.parameters);
             let mut arguments = Map::new();

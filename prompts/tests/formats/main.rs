@@ -8,4 +8,5 @@ mod parsing;
 mod published;
 mod rendering;
 mod schemas;
+mod strays;
 mod support;

@@ -129,6 +129,10 @@ pub(crate) fn parse_reply<'a>(
         format.parser(&format.render(conversation).expect("the chat renders"), &conversation.tools);
     let mut pieces: Vec<_> = chunks.into_iter().flat_map(|chunk| parser.push(chunk)).collect();
     pieces.extend(parser.finish());
+    joined(pieces)
+}
+
+pub(crate) fn joined(mut pieces: Vec<Piece>) -> Vec<Piece> {
     pieces.dedup_by(|next, last| match (last, next) {
         (Piece::Text(last), Piece::Text(next)) | (Piece::Reasoning(last), Piece::Reasoning(next)) => {
             last.push_str(next);

@@ -64,7 +64,7 @@ impl Endpoint {
         if !response.status().is_success() {
             return Err(self.refusal(response.status(), &response.text().await.unwrap_or_default()));
         }
-        let mut assembler = Assembler::default();
+        let mut assembler = Assembler::new(&request.conversation.tools);
         let content_type = response.headers().get(CONTENT_TYPE).and_then(|value| value.to_str().ok());
         if content_type.is_some_and(|value| value.starts_with("application/json")) {
             let whole = response.text().await.map_err(|error| self.broke_off(root_cause(&error)))?;

@@ -1,6 +1,6 @@
 //! The JSON of OpenAI's chat completions: the request, and the chunks of a reply.
 
-use levpro_prompts::{Message, Piece, ToolCall};
+use levpro_prompts::{Message, Piece, StrayCalls, ToolCall, ToolSpec};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -131,14 +131,24 @@ struct PartialCall {
 }
 
 /// Passes text on as it comes, and puts calls together from their fragments.
-#[derive(Default)]
 pub(super) struct Assembler {
     calls: Vec<PartialCall>,
+    /// A server that does not know its model's format leaves the calls in the text.
+    strays: StrayCalls,
     usage: Usage,
     pub(super) is_complete: bool,
 }
 
 impl Assembler {
+    pub(super) fn new(tools: &[ToolSpec]) -> Self {
+        Self {
+            calls: Vec::new(),
+            strays: StrayCalls::new(tools),
+            usage: Usage::default(),
+            is_complete: false,
+        }
+    }
+
     pub(super) fn push(&mut self, chunk: Chunk, sink: ReplySink) {
         if let Some(Choice { delta, finish_reason }) = chunk.choices.into_iter().flatten().next() {
             let delta = delta.unwrap_or_default();
@@ -152,7 +162,8 @@ impl Assembler {
                 self.usage.output_tokens = self.usage.output_tokens.saturating_add(1);
                 sink(ReplyEvent::Token);
             }
-            reasoning.into_iter().chain(text).for_each(|piece| sink(ReplyEvent::Piece(piece)));
+            let pieces = reasoning.into_iter().chain(text).flat_map(|piece| self.strays.push(piece));
+            pieces.for_each(|piece| sink(ReplyEvent::Piece(piece)));
             calls.into_iter().for_each(|call| self.push_call(call));
             self.is_complete |= finish_reason.is_some();
             self.usage.was_cut |= finish_reason.as_deref() == Some("length");
@@ -165,10 +176,11 @@ impl Assembler {
         }
     }
 
-    pub(super) fn finish(self, sink: ReplySink) -> Usage {
+    pub(super) fn finish(mut self, sink: ReplySink) -> Usage {
+        let mut pieces = Vec::new();
         for PartialCall { name, arguments, .. } in self.calls {
             let text = if arguments.trim().is_empty() { "{}" } else { &arguments };
-            sink(ReplyEvent::Piece(match serde_json::from_str(text) {
+            pieces.extend(self.strays.push(match serde_json::from_str(text) {
                 Ok(arguments) => Piece::Call { name, arguments },
                 Err(error) => Piece::Malformed {
                     problem: format!("the arguments of {name} are not valid JSON ({error})"),
@@ -176,6 +188,8 @@ impl Assembler {
                 },
             }));
         }
+        pieces.extend(self.strays.finish());
+        pieces.into_iter().for_each(|piece| sink(ReplyEvent::Piece(piece)));
         self.usage
     }
 
@@ -215,7 +229,7 @@ mod tests {
                 pieces.push(piece);
             }
         };
-        let mut assembler = Assembler::default();
+        let mut assembler = Assembler::new(&[]);
         for fragment in fragments.as_array().unwrap() {
             let chunk = json!({ "choices": [{ "delta": { "content": null, "tool_calls": [fragment] } }] });
             assembler.push(serde_json::from_value(chunk).unwrap(), &mut keep);

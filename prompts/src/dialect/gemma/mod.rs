@@ -6,7 +6,7 @@
 mod declaration;
 mod notation;
 
-use super::{ANYWHERE, Dialect, between};
+use super::{ANYWHERE, Dialect, Head, between};
 use crate::chat::{Chat, Reply, Turn};
 use crate::grammar::{Grammar, literal};
 use crate::reply::{CallError, Mode, ParsedCall, Scan, Switch};
@@ -20,6 +20,9 @@ const THOUGHT: &str = "<|channel>thought";
 const END_THOUGHT: &str = "<channel|>";
 const MODEL_TURN: &str = "<|turn>model\n";
 const END_TURN: &str = "<turn|>\n";
+
+pub(super) const HEAD: Head =
+    Head { text: "call:", after_name: "{", dialect: &Gemma { needs_empty_thought: false } };
 
 struct Gemma {
     /// The larger models think unasked unless their turn opens with an empty thought.
