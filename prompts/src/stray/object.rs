@@ -74,7 +74,7 @@ impl Object {
     /// The rest of an object that is no call, and of the list around it.
     pub(super) fn into_data(mut self) -> Passage {
         self.outline.depth += usize::from(self.is_listed);
-        Passage::data(self.outline)
+        Passage::Data(self.outline)
     }
 
     /// Whether it may still be a call with this part.

@@ -21,7 +21,7 @@ pub(super) struct Outline {
     pub(super) depth: usize,
     quote: Option<char>,
     is_escaped: bool,
-    previous: char,
+    pub(super) previous: char,
     word: String,
     key: String,
     in_value: bool,

@@ -13,10 +13,7 @@ pub(super) enum Passage {
         ticks: usize,
         run: usize,
     },
-    Data {
-        outline: Outline,
-        previous: char,
-    },
+    Data(Outline),
     /// `awaited` is what is still missing of the closing tag.
     Thought {
         awaited: &'static str,
@@ -28,14 +25,10 @@ impl Passage {
         Self::Code { ticks, run: 0 }
     }
 
-    pub(super) fn data(outline: Outline) -> Self {
-        Self::Data { outline, previous: ' ' }
-    }
-
     pub(super) fn data_opened_by(bracket: char) -> Self {
         let mut outline = Outline::default();
         outline.step(bracket);
-        Self::data(outline)
+        Self::Data(outline)
     }
 
     pub(super) fn thought() -> Self {
@@ -51,8 +44,8 @@ impl Passage {
                 true
             }
             Self::Code { ticks, run } => mem::take(run) < *ticks && (*ticks >= BLOCK_TICKS || ch != '\n'),
-            Self::Data { outline, previous } => {
-                let is_blank_line = mem::replace(previous, ch) == '\n' && ch == '\n';
+            Self::Data(outline) => {
+                let is_blank_line = outline.previous == '\n' && ch == '\n';
                 let is_open = outline.depth > 0;
                 outline.step(ch);
                 is_open && !is_blank_line

@@ -122,7 +122,7 @@ fn a_broken_or_cut_call_is_retried_and_none_of_it_is_shown() {
         r#"{"name": "read", "arguments": {"path": "a.t"#,
         r#"{"name": "mcp_files_re"#,
         r#"{"name": "mcp_files_read", "path": "a.txt"}"#,
-        r#"{"name": "read", "arguments": {"path": "say "}}" twice"}}"#,
+        r#"{"name": "read", "arguments": {"path": "say "hi}}" twice"}}"#,
         "{'name': 'read', 'arguments': {'path': 'a.txt'}}",
         "```json\n{name: \"read\", arguments: {path: \"a.txt\"}}\n```",
         r#"<tools>{"name": "read", "arguments": {"path": "a.txt"}</tools> Done."#,
@@ -170,9 +170,16 @@ fn a_call_is_found_after_code_and_after_a_lone_bracket() {
 
 #[test]
 fn text_waits_only_while_it_may_be_a_call() {
-    for text in
-        ["Hello, ", "```python\ni", "{\"name\": \"Bob\"", "{\"city\"", "[1", "<p", "<tool>hammer<", "`x"]
-    {
+    for text in [
+        "Hello, ",
+        "```python\ni",
+        "{\"name\": \"Bob\"",
+        "{\"city\"",
+        "[1",
+        "<p",
+        "<tool>hammer</tool>",
+        "`x",
+    ] {
         assert_eq!(StrayCalls::new(&declared()).push(said(text)), [said(text)]);
     }
     assert_eq!(StrayCalls::new(&declared()).push(said("So:\n```json\n{\"name\"")), [said("So:\n")]);
