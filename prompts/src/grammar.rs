@@ -1,8 +1,10 @@
 //! Turns the schemas of tools into llama.cpp's grammar notation, GBNF.
 //!
-//! A grammar admits one spelling of a call, the one in which the history shows it later, so that the tokens
-//! just generated are still valid in the next prompt. Bounds and patterns are left to validation, and whatever
-//! is not understood admits any value.
+//! A grammar holds a call to the spelling in which the history shows it later, so that the tokens just
+//! generated are still valid in the next prompt. Only the blanks that can follow a string are left free: one
+//! token often holds the closing quote and what comes next, as `"}}\n` does, and a model that is denied that
+//! token stays inside the string. Bounds and patterns are left to validation, and whatever is not understood
+//! admits any value.
 
 use std::collections::HashMap;
 
@@ -28,6 +30,7 @@ pub struct CallGrammar {
 
 /// How a dialect spells values.
 pub(crate) struct Notation {
+    /// The body of the rule `comma`.
     pub(crate) comma: &'static str,
     /// Defines the rules `string` and `key`, which is any key with its colon.
     pub(crate) text_rules: fn(&mut Grammar),
@@ -38,7 +41,7 @@ pub(crate) struct Notation {
 }
 
 pub(crate) const JSON: Notation = Notation {
-    comma: ", ",
+    comma: r#""," [ \n]?"#,
     text_rules: |grammar| {
         grammar.define("string", r#""\"" string-rest"#);
         grammar.define("string-rest", r#"([^"\\\x00-\x1F] | "\\" (["\\/bfnrt] | "u" unicode))* "\"""#);
@@ -72,10 +75,12 @@ pub(crate) struct Grammar {
 impl Grammar {
     pub(crate) fn new(notation: &'static Notation) -> Self {
         let mut grammar = Self { notation, gbnf: String::new(), names: HashMap::new() };
-        let comma = literal(notation.comma);
+        grammar.define("comma", notation.comma);
+        // For after a closing bracket.
+        grammar.define("gap", r#""\n"{0,2}"#);
         grammar.define("any", r#"string | number | boolean | "null" | array | object"#);
-        grammar.define("array", &format!(r#""[" (any ({comma} any)*)? "]""#));
-        grammar.define("object", &format!(r#""{{" (key any ({comma} key any)*)? "}}""#));
+        grammar.define("array", r#""[" (any (comma any)*)? "]""#);
+        grammar.define("object", r#""{" (key any (comma key any)*)? "}""#);
         grammar.define("boolean", r#""true" | "false""#);
         grammar.define("integer", r#""-"? ("0" | [1-9] [0-9]{0,18})"#);
         grammar.define("number", r#"integer ("." [0-9]{1,20})? ([eE] [+\x2D]? [0-9]{1,2})?"#);
@@ -106,14 +111,14 @@ impl Grammar {
     pub(crate) fn open_named_call(&mut self, tools: &[ToolSpec], arguments_key: &str) -> String {
         self.any_tool(tools, |grammar, tool| {
             let head = format!(r#"{{"name": {}, "{arguments_key}": "#, json::spaced(&tool.name));
-            format!("{} {}", literal(&head), grammar.object(&tool.parameters))
+            format!("{} {} gap", literal(&head), grammar.object(&tool.parameters))
         })
     }
 
     /// One call or more, parted by commas.
     pub(crate) fn call_list(&mut self, call: &str) -> String {
         let call = self.rule(call.into());
-        format!(r#"{call} (", " {call}){{0,{}}}"#, MOST_CALLS_IN_A_LIST - 1)
+        format!("{call} (comma {call}){{0,{}}}", MOST_CALLS_IN_A_LIST - 1)
     }
 
     pub(crate) fn value(&mut self, schema: &Value) -> String {
@@ -131,23 +136,23 @@ impl Grammar {
                 format!(r#""[" {} "]""#, self.value(&schema["items"]))
             }
             Some("array") => {
-                let (item, comma) = (self.value(&schema["items"]), literal(self.notation.comma));
-                self.rule(format!(r#""[" ({item} ({comma} {item})*)? "]""#))
+                let item = self.value(&schema["items"]);
+                self.rule(format!(r#""[" ({item} (comma {item})*)? "]""#))
             }
             _ => "any".into(),
         }
     }
 
     pub(crate) fn object(&mut self, schema: &Value) -> String {
-        let Notation { comma, key, .. } = self.notation;
-        let members = self.members(schema, comma, |grammar, property| {
+        let key = self.notation.key;
+        let members = self.members(schema, "comma", |grammar, property| {
             format!("{} {}", literal(&key(property.name)), grammar.value(property.schema))
         });
         members.map_or_else(|| "object".into(), |members| self.rule(format!(r#""{{" {members} "}}""#)))
     }
 
     /// The properties of `schema` in a fixed order, each at most once, or `None` if it admits any. The rules
-    /// grow in step with the number of properties.
+    /// grow in step with the number of properties. `separator` is an expression.
     pub(crate) fn members(
         &mut self,
         schema: &Value,
@@ -162,23 +167,22 @@ impl Grammar {
             .collect();
         (self.notation.order)(&mut properties);
 
-        let separator = literal(separator);
-        // What may come from this property on: when none precedes it, and when one does.
-        let (mut openings, mut rest) = (Vec::new(), String::new());
+        // From the last property back: what may come from this one on, and whether it may be nothing.
+        let (mut members, mut repeat) = (None, "?");
         for property in properties.iter().rev() {
-            let member = member(self, property);
-            if property.required {
-                openings.clear();
+            let mut body = member(self, property);
+            if let Some(later) = members {
+                body += &format!(" ({separator} {later}){repeat}");
+                if !property.required {
+                    body += &format!(" | {later}");
+                }
             }
-            openings.push(format!("{member} {rest}"));
-            let repeat = if property.required { "" } else { "?" };
-            rest = self.rule(format!("({separator} {member}){repeat} {rest}"));
+            if property.required {
+                repeat = "";
+            }
+            members = Some(self.rule(body));
         }
-        if openings.is_empty() {
-            return Some(String::new());
-        }
-        let repeat = if properties.iter().any(|property| property.required) { "" } else { "?" };
-        Some(format!("({}){repeat}", openings.join(" | ")))
+        Some(members.map_or_else(String::new, |members| format!("{members}{repeat}")))
     }
 
     /// Defines `name` as any text up to and including the first `end`, whose first character must not recur in it.

@@ -2,6 +2,7 @@
 
 mod clock;
 mod fuzz;
+pub mod gbnf;
 mod locations;
 mod scripted;
 pub mod stdio_client;

@@ -61,7 +61,7 @@ impl Dialect for Harmony {
         // The channel comes after the recipient, unless it came before.
         grammar.define("header", r#""<|channel|>commentary"? (" " "<|constrain|>"? "json")? "<|message|>""#);
         let call = grammar.any_tool(tools, |grammar, tool| {
-            format!("{} header {}", literal(&tool.name), grammar.object(&tool.parameters))
+            format!("{} header {} gap", literal(&tool.name), grammar.object(&tool.parameters))
         });
         grammar.finish(Some(RECIPIENT), &call)
     }

@@ -63,7 +63,7 @@ impl Dialect for Hermes {
     fn call_grammar(&self, tools: &[ToolSpec]) -> CallGrammar {
         let mut grammar = Grammar::new(&JSON);
         let call = grammar.open_named_call(tools, "arguments");
-        grammar.finish(Some(OPEN), &format!(r#""\n" {call} "}}\n" {}"#, literal(CLOSE)))
+        grammar.finish(Some(OPEN), &format!(r#""\n" {call} "}}" gap {}"#, literal(CLOSE)))
     }
 
     fn switches(&self) -> &'static [Switch] {

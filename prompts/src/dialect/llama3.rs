@@ -57,7 +57,7 @@ impl Dialect for Llama3 {
         let call = grammar.open_named_call(tools, "parameters");
         let (not_name, not_tag) = (text_without_prefix("\"name\""), text_without_prefix(&PYTHON_TAG[1..]));
         grammar.define("prose", &format!(r#"[^{{<] .* | "{{" {not_name} | "<" {not_tag}"#));
-        grammar.finish(None, &format!(r#"{}? {call} "}}" | prose"#, literal(PYTHON_TAG)))
+        grammar.finish(None, &format!(r#"{}? {call} "}}" gap | prose"#, literal(PYTHON_TAG)))
     }
 
     /// A call with no tag looks like any other JSON, and is left to [`crate::StrayCalls`].

@@ -72,14 +72,14 @@ impl Dialect for Mistral {
         let id = match self {
             Self::List => {
                 let call = grammar.open_named_call(tools, "arguments");
-                let calls = grammar.call_list(&format!(r#"{call} (", \"id\": \"" id "\"")? "}}""#));
-                return grammar.finish(Some(CALLS), &format!(r#"" "? "[" {calls} "]""#));
+                let calls = grammar.call_list(&format!(r#"{call} (comma "\"id\": \"" id "\"")? "}}""#));
+                return grammar.finish(Some(CALLS), &format!(r#"" "? "[" {calls} gap "]" gap"#));
             }
             Self::NamedWithId => format!("({} id)?", literal(CALL_ID)),
             Self::Named => String::new(),
         };
         let call = grammar.any_tool(tools, |grammar, tool| {
-            format!("{} {id} {} {}", literal(&tool.name), literal(ARGS), grammar.object(&tool.parameters))
+            format!("{} {id} {} {} gap", literal(&tool.name), literal(ARGS), grammar.object(&tool.parameters))
         });
         grammar.finish(Some(CALLS), &call)
     }

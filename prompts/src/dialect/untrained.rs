@@ -42,15 +42,13 @@ impl Untrained {
     pub(crate) fn one_call(tools: &[ToolSpec]) -> CallGrammar {
         let mut grammar = Grammar::new(&JSON);
         let call = grammar.open_named_call(tools, "arguments");
-        grammar.finish(
-            None,
-            &format!("{} {call} {}", literal(&format!("{OPEN}[")), literal(&format!("}}]{CLOSE}"))),
-        )
+        grammar.finish(None, &format!(r#"{} "[" {call} "}}" gap "]" gap {}"#, literal(OPEN), literal(CLOSE)))
     }
 
     /// A grammar for a reply that does not begin as a call or the echo of a diff does.
     pub(crate) fn words() -> CallGrammar {
-        Grammar::new(&JSON).finish(None, r"[^<\[{` \n] .*")
+        // In some vocabularies a first word comes with a space.
+        Grammar::new(&JSON).finish(None, r#"" "? [^<\[{` \n] .*"#)
     }
 }
 
@@ -85,7 +83,7 @@ impl Dialect for Untrained {
         let call = grammar.open_named_call(tools, "arguments");
         let calls = grammar.call_list(&format!(r#"{call} "}}""#));
         // SmolLM2 says "no tool fits" with an empty list. Forbidding that would force a wrong call.
-        grammar.finish(Some(OPEN), &format!(r#""[" ({calls})? "]" {}"#, literal(CLOSE)))
+        grammar.finish(Some(OPEN), &format!(r#""[" ({calls} gap)? "]" gap {}"#, literal(CLOSE)))
     }
 
     fn switches(&self) -> &'static [Switch] {

@@ -1,8 +1,8 @@
 use levpro_prompts::{ChatFormat, ONE_ITEM, Piece, STARTS_WITH, ToolSpec, compact_schema};
+use levpro_tests::gbnf::Matcher;
 use proptest::prelude::*;
 use serde_json::{Map, Value, json};
 
-use crate::gbnf::Matcher;
 use crate::support::*;
 
 struct Constraint {
@@ -196,4 +196,38 @@ fn a_steering_grammar_fixes_the_start_of_a_text_and_the_length_of_a_list() {
     let admits = |lines: Value| matcher.cost(&spelling(&format, "add", &json!({ "lines": lines }))).is_some();
     assert!(admits(json!(["\"я\"\nmore"])));
     assert!(!admits(json!(["more"])) && !admits(json!([])) && !admits(json!(["\"я\"\n", "\"я\"\n"])));
+}
+
+/// Vocabularies have single tokens for `"}}\n`, `"}\n\n`, `","`, `",\n` and `"}},\n`.
+#[test]
+fn a_string_may_end_with_the_token_that_a_model_would_choose() {
+    let arguments = json!({ "code": "x", "mode": "fast" });
+    for family in ["untrained", "hermes", "llama3", "harmony", "mistral", "mistral-id", "mistral-list"] {
+        let constraint = Constraint::new(&format(family), &tools());
+        let usual = spelling(&constraint.format, "write", &arguments);
+        let mut replies = vec![usual.replace("\"x\", ", "\"x\","), usual.replace("\"x\", ", "\"x\",\n")];
+        for ending in ["fast\"}", "fast\"}}", "fast\"}}]"] {
+            let Some((before, after)) = usual.split_once(ending) else { continue };
+            replies
+                .extend(["", "\n", "\n\n"].map(|gap| format!("{before}{ending}{gap}{}", after.trim_start())));
+        }
+        for reply in replies {
+            assert!(constraint.cost(&reply).is_some(), "{family} rejects {reply:?}");
+            assert_eq!(parse(&constraint.format, &reply), [call("write", arguments.clone())], "{family}");
+        }
+    }
+}
+
+#[test]
+fn steering_grammars_admit_a_model_s_own_tokens() {
+    let format = format("untrained");
+    let admits = |tools: &[ToolSpec], reply: &str| {
+        Matcher::new(&format.steering_grammar(tools).unwrap().gbnf).cost(reply).is_some()
+    };
+    let call = r#"<tool_call>[{"name": "write", "arguments": {"code": "x"}}"#;
+    for ending in ["]</tool_call>", "\n]</tool_call>", "]\n</tool_call>"] {
+        assert!(admits(&tools(), &format!("{call}{ending}")), "{ending:?}");
+    }
+    assert!(admits(&[], "Yes") && admits(&[], " Yes"));
+    assert!(!admits(&[], " <tool_call>") && !admits(&[], "  Yes"));
 }

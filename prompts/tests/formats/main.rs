@@ -2,7 +2,6 @@
 
 mod choosing;
 mod fuzzing;
-mod gbnf;
 mod grammars;
 mod parsing;
 mod published;

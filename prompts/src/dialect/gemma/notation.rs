@@ -9,7 +9,7 @@ pub(super) const QUOTE: &str = "<|\"|>";
 const DEEPEST_VALUE: usize = 64;
 
 pub(super) const NOTATION: Notation = Notation {
-    comma: ",",
+    comma: r#"",""#,
     text_rules: |grammar| {
         grammar.define_until("quoted", QUOTE);
         grammar.define("string", &format!("{} quoted", literal(QUOTE)));

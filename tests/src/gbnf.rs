@@ -13,17 +13,18 @@ enum Symbol {
 
 /// A rule, one of its alternatives, and a place in that.
 type Place = (usize, usize, usize);
+type Stacks = HashSet<Vec<Place>>;
 type Source<'a> = Peekable<Chars<'a>>;
 
 #[derive(Default)]
-pub(crate) struct Matcher {
+pub struct Matcher {
     rules: Vec<Vec<Vec<Symbol>>>,
     names: HashMap<String, usize>,
 }
 
 impl Matcher {
     /// Panics on what llama.cpp would refuse.
-    pub(crate) fn new(gbnf: &str) -> Self {
+    pub fn new(gbnf: &str) -> Self {
         let mut matcher = Self::default();
         for line in gbnf.lines() {
             let (name, body) = line.split_once(" ::= ").expect("one rule a line");
@@ -37,26 +38,46 @@ impl Matcher {
     }
 
     /// The most stacks that were alive at once, if all of `text` matches.
-    pub(crate) fn cost(&self, text: &str) -> Option<usize> {
-        let root = self.names["root"];
-        let mut stacks =
-            self.settle((0..self.rules[root].len()).map(|choice| vec![(root, choice, 0)]).collect());
+    pub fn cost(&self, text: &str) -> Option<usize> {
+        let mut stacks = self.start();
         let mut most = stacks.len();
         for ch in text.chars() {
-            let advanced = stacks.into_iter().filter_map(|mut stack| {
-                let place = stack.last_mut()?;
-                let Symbol::Class { negated, ranges } = self.symbol(*place)? else { return None };
-                place.2 += 1;
-                (ranges.iter().any(|&(low, high)| (low..=high).contains(&ch)) != *negated).then_some(stack)
-            });
-            stacks = self.settle(advanced.collect());
+            stacks = self.advance(&stacks, ch);
             most = most.max(stacks.len());
         }
         stacks.contains(&Vec::new()).then_some(most)
     }
 
+    /// Follows `text` as far as the grammar goes, and returns the rest if the root is complete there.
+    pub fn rest_after_root<'a>(&self, text: &'a str) -> Option<&'a str> {
+        let (mut stacks, mut rest) = (self.start(), text);
+        for ch in text.chars() {
+            let advanced = self.advance(&stacks, ch);
+            if advanced.is_empty() {
+                break;
+            }
+            (stacks, rest) = (advanced, &rest[ch.len_utf8()..]);
+        }
+        stacks.contains(&Vec::new()).then_some(rest)
+    }
+
+    fn start(&self) -> Stacks {
+        let root = self.names["root"];
+        self.settle((0..self.rules[root].len()).map(|choice| vec![(root, choice, 0)]).collect())
+    }
+
+    fn advance(&self, stacks: &Stacks, ch: char) -> Stacks {
+        let advanced = stacks.iter().cloned().filter_map(|mut stack| {
+            let place = stack.last_mut()?;
+            let Symbol::Class { negated, ranges } = self.symbol(*place)? else { return None };
+            place.2 += 1;
+            (ranges.iter().any(|&(low, high)| (low..=high).contains(&ch)) != *negated).then_some(stack)
+        });
+        self.settle(advanced.collect())
+    }
+
     /// Expands rules until every stack is empty or waits for a character.
-    fn settle(&self, mut open: Vec<Vec<Place>>) -> HashSet<Vec<Place>> {
+    fn settle(&self, mut open: Vec<Vec<Place>>) -> Stacks {
         let mut settled = HashSet::new();
         while let Some(mut stack) = open.pop() {
             assert!(stack.len() < 200, "the grammar recurses on the left, or its stack grows with the text");
