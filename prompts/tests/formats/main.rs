@@ -7,5 +7,6 @@ mod parsing;
 mod published;
 mod rendering;
 mod schemas;
+mod smollm3;
 mod strays;
 mod support;
