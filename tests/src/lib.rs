@@ -5,6 +5,8 @@ mod fuzz;
 pub mod gbnf;
 mod locations;
 mod scripted;
+#[cfg(unix)]
+mod scripted_worker;
 pub mod stdio_client;
 mod system;
 
@@ -12,4 +14,6 @@ pub use clock::ManualClock;
 pub use fuzz::{fuzz, setting};
 pub use locations::{levpro_path, test_cache};
 pub use scripted::{Reply, ScriptedModel, serve_on_loopback};
+#[cfg(unix)]
+pub use scripted_worker::ScriptedWorker;
 pub use system::{has_own_network, python};

@@ -1,6 +1,6 @@
 //! The runtime as the window uses it, on a clock that the test moves.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, mpsc};
 
 use levpro_runtime::{
@@ -25,6 +25,11 @@ impl Stage {
     }
 
     pub(crate) fn app_with(&self, environment: &[(&str, &str)]) -> App {
+        self.app_spawning(levpro_path(), environment)
+    }
+
+    /// `executable` is started as the worker and as the bundled servers.
+    pub(crate) fn app_spawning(&self, executable: PathBuf, environment: &[(&str, &str)]) -> App {
         let clock = ManualClock::new();
         let defaults = [("HOME", self.home.to_str().unwrap()), (CONTEXT7_URL, self.model.url())];
         let options = Options {
@@ -35,7 +40,7 @@ impl Stage {
                 .chain(environment)
                 .map(|(name, value)| ((*name).into(), (*value).into()))
                 .collect(),
-            ..Options::new(DataFolder::open(&self.data).unwrap(), levpro_path())
+            ..Options::new(DataFolder::open(&self.data).unwrap(), executable)
         };
         let (sender, events) = mpsc::channel();
         let runtime = Runtime::start(options, move |event| drop(sender.send(event))).unwrap();
