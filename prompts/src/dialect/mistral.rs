@@ -1,6 +1,6 @@
 //! Mistral, in the three forms that its generations of tokenizers know.
 
-use super::{ANYWHERE, Dialect};
+use super::{ANYWHERE, Dialect, Head};
 use crate::chat::Chat;
 use crate::grammar::{Grammar, JSON, literal};
 use crate::reply::{CallError, Mode, ParsedCall, Scan, Switch};
@@ -10,6 +10,8 @@ use crate::{CallGrammar, FormatError, Sampling, ToolSpec, json};
 const CALLS: &str = "[TOOL_CALLS]";
 const CALL_ID: &str = "[CALL_ID]";
 const ARGS: &str = "[ARGS]";
+
+pub(super) const HEAD: Head = Head { text: CALLS, after_name: "[", dialect: &Mistral::Named };
 
 enum Mistral {
     /// `[TOOL_CALLS][{"name": …, "arguments": {…}, "id": …}]`
@@ -70,14 +72,14 @@ impl Dialect for Mistral {
         let id = match self {
             Self::List => {
                 let call = grammar.open_named_call(tools, "arguments");
-                let calls = grammar.call_list(&format!(r#"{call} (", \"id\": \"" id "\"")? "}}""#));
-                return grammar.finish(Some(CALLS), &format!(r#"" "? "[" {calls} "]""#));
+                let calls = grammar.call_list(&format!(r#"{call} (comma "\"id\": \"" id "\"")? "}}""#));
+                return grammar.finish(Some(CALLS), &format!(r#"" "? "[" {calls} gap "]" gap"#));
             }
             Self::NamedWithId => format!("({} id)?", literal(CALL_ID)),
             Self::Named => String::new(),
         };
         let call = grammar.any_tool(tools, |grammar, tool| {
-            format!("{} {id} {} {}", literal(&tool.name), literal(ARGS), grammar.object(&tool.parameters))
+            format!("{} {id} {} {} gap", literal(&tool.name), literal(ARGS), grammar.object(&tool.parameters))
         });
         grammar.finish(Some(CALLS), &call)
     }

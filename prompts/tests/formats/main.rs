@@ -2,10 +2,11 @@
 
 mod choosing;
 mod fuzzing;
-mod gbnf;
 mod grammars;
 mod parsing;
 mod published;
 mod rendering;
 mod schemas;
+mod smollm3;
+mod strays;
 mod support;
