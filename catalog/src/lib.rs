@@ -26,7 +26,7 @@ pub use packages::{Node, find_node, install_package};
 pub use platform::usual_variable_name;
 pub use progress::{Progress, Size};
 pub use servers::{
-    Catalog, Choices, Environment, Launch, McpConfig, OAuthClient, Origin, Server, ServerEntry, ServerState,
-    ShortTool, Step, TaskKind, ToolText, Written, find_program, first_sentence, is_built_in, is_secret_name,
+    Catalog, Environment, Launch, McpConfig, OAuthClient, Origin, Server, ServerEntry, ServerState,
+    ShortTool, TaskKind, ToolText, Written, find_program, first_sentence, is_built_in, is_secret_name,
     is_web_address, join_words,
 };

@@ -24,6 +24,13 @@ pub enum Message {
     ToolResult { call_id: String, name: String, text: String },
 }
 
+impl Message {
+    /// A reply in words alone.
+    pub fn said(text: &str) -> Self {
+        Self::Assistant { text: text.to_owned(), reasoning: String::new(), calls: Vec::new() }
+    }
+}
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Conversation {
     pub system: String,

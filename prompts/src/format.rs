@@ -138,6 +138,11 @@ impl ChatFormat {
         self.markers.defuse(text)
     }
 
+    /// For output that no parser has read: a marker that the model copied from a file is whole again.
+    pub fn restore(&self, text: &str) -> String {
+        self.markers.restore(text)
+    }
+
     /// The dialect's name, for logs and diagnostics.
     pub fn name(&self) -> &'static str {
         self.dialect.name()
@@ -152,23 +157,9 @@ impl ChatFormat {
         self.dialect.sampling()
     }
 
-    /// Whether the model's template knows tools. If not, they are explained to it in the system text.
-    pub fn learned_tools(&self) -> bool {
-        self.dialect.learned_tools()
-    }
-
     /// `None` if there are no tools.
     pub fn call_grammar(&self, tools: &[ToolSpec]) -> Option<CallGrammar> {
         (!tools.is_empty()).then(|| self.dialect.call_grammar(&self.markers.defuse_tools(tools)))
-    }
-
-    /// For a model that did not learn tools, a grammar that makes its whole reply one call of one of `tools`
-    /// or, with none, makes it begin in words. Other models decide for themselves, and get `None`.
-    pub fn steering_grammar(&self, tools: &[ToolSpec]) -> Option<CallGrammar> {
-        (!self.learned_tools()).then(|| match tools {
-            [] => Untrained::words(),
-            _ => Untrained::one_call(&self.markers.defuse_tools(tools)),
-        })
     }
 
     /// A parser for the reply to `prompt`.

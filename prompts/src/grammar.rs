@@ -16,11 +16,6 @@ use crate::{ToolSpec, json};
 /// Ends a list of calls even when the model has fallen into a loop.
 const MOST_CALLS_IN_A_LIST: usize = 8;
 
-/// A schema keyword of our own, for steering grammars: a list has exactly one item.
-pub const ONE_ITEM: &str = "levproOneItem";
-/// The same: how a string must begin.
-pub const STARTS_WITH: &str = "levproStartsWith";
-
 #[derive(Clone, Debug, PartialEq)]
 pub struct CallGrammar {
     /// The grammar governs what follows this text. With none it governs the whole reply, and admits prose too.
@@ -125,16 +120,9 @@ impl Grammar {
         if let Some(choices) = choices(schema, self.notation.constant) {
             return choices;
         }
-        if let Some(start) = schema[STARTS_WITH].as_str() {
-            let quoted = json::spaced(&start);
-            return format!("{} string-rest", literal(&quoted[..quoted.len() - 1]));
-        }
         match schema["type"].as_str() {
             Some(scalar @ ("string" | "integer" | "number" | "boolean")) => scalar.into(),
             Some("object") => self.object(schema),
-            Some("array") if schema[ONE_ITEM] == true => {
-                format!(r#""[" {} "]""#, self.value(&schema["items"]))
-            }
             Some("array") => {
                 let item = self.value(&schema["items"]);
                 self.rule(format!(r#""[" ({item} (comma {item})*)? "]""#))

@@ -11,14 +11,16 @@ pub const DENIED: &str =
     "The user denied this call, so nothing ran. Do not try it again. Tell the user what you could not do.";
 pub const READ_ONLY: &str = "Refused: you may only read. Describe the change in your plan instead.";
 pub const NO_SUCH_SERVER: &str = "That server is not available. Go on with the tools that you have.";
-pub const REPORT_CHANGE: &str = "Say in one sentence what you did.";
-pub const REPORT_FAILURE: &str = "That did not work. Say so in one sentence.";
 pub const REVIEW_REPORT: &str =
     "Tell me briefly what the agent replied and which files it changed, or why it failed.";
 pub const RESULT_OMITTED: &str = "[This result was dropped to make room.]";
 pub const NOTE_TAKER: &str = "You take short, exact notes on one part of a long document.";
+pub const CHAT_SUMMARISER: &str = "You sum up the start of a chat for the assistant that goes on with it. Keep the \
+    user's aims and wishes, the facts that were found, and the names of files that were changed. Be brief.";
+/// A weak model takes up the language of whatever it read last.
+pub const ANSWER_IN_RUSSIAN: &str = "[Отвечай по-русски.]";
+pub const NOTHING_TO_UNDO: &str = "This chat has no file changes to undo.";
 
-const MAX_EARLIER_REQUESTS: usize = 5;
 const MAX_QUOTE_CHARS: usize = 200;
 const MAX_DESCRIBED_SERVERS: usize = 6;
 const MAX_PURPOSE_CHARS: usize = 80;
@@ -47,6 +49,26 @@ pub fn enable_server_tool(servers: &[(&str, &str)]) -> ToolSpec {
     ToolSpec { name: ENABLE_SERVER.to_owned(), description, parameters }
 }
 
+/// The host's own tool, which takes back the latest changes.
+pub const UNDO: &str = "undo_changes";
+
+pub fn undo_tool() -> ToolSpec {
+    let description = "Take back the file changes of your previous reply, if the user asks.".to_owned();
+    ToolSpec { name: UNDO.to_owned(), description, parameters: json!({ "type": "object", "properties": {} }) }
+}
+
+/// Tells of an undo or a redo of what was done for `request`.
+pub fn reversal(request: &str, is_undone: bool) -> String {
+    let what = if is_undone { "undone, so the files are as before it" } else { "made again" };
+    format!("[The file changes for {:?} were {what}.]", clip(request, MAX_QUOTE_CHARS))
+}
+
+pub fn calls_skipped(count: usize) -> String {
+    format!(
+        "Your last {count} call(s) were not run, because a turn allows no more. Tell me what is left undone."
+    )
+}
+
 pub fn server_enabled(tools: &[ToolSpec]) -> String {
     let names: Vec<&str> = tools.iter().map(|tool| tool.name.as_str()).collect();
     format!("You can now call {}.", names.join(", "))
@@ -62,11 +84,6 @@ pub fn unknown_tool(name: &str, closest: &[&str]) -> String {
 
 pub fn malformed_call(problem: &str) -> String {
     format!("Your tool call could not be read: {problem}. Send it again in the right format.")
-}
-
-/// After a result, a small model has forgotten what was asked.
-pub fn answer_from_result(request: &str) -> String {
-    format!("Answer from that result: {}", clip(request, MAX_QUOTE_CHARS))
 }
 
 pub fn answer_now(request: &str) -> String {
@@ -90,21 +107,57 @@ pub fn cut_result(text: &str, kept: usize) -> String {
 }
 
 /// Stands in for the turns that no longer fit.
-pub fn earlier_requests<'a>(requests: impl DoubleEndedIterator<Item = &'a str>) -> Option<String> {
-    let mut latest: Vec<_> = requests
-        .rev()
-        .take(MAX_EARLIER_REQUESTS)
-        .map(|text| format!("- {}", clip(text, MAX_QUOTE_CHARS)))
-        .collect();
-    latest.reverse();
-    (!latest.is_empty())
-        .then(|| format!("[The start of this chat is left out. In it I asked:\n{}]", latest.join("\n")))
+pub fn summary_of_start(summary: &str) -> String {
+    format!("[The start of this chat is left out. In short:\n{summary}]")
 }
 
 pub fn attachment(name: &str, text: &str) -> String {
-    // The text must not be able to end its own frame.
-    let text = text.trim_end().replace("</attachment", "< /attachment");
-    format!("<attachment name={name:?}>\n{text}\n</attachment>")
+    framed("attachment", &format!(" name={name:?}"), text)
+}
+
+pub fn folder_map(map: &str) -> String {
+    framed("folder", "", map)
+}
+
+pub fn file(path: &str, text: &str) -> String {
+    framed("file", &format!(" path={path:?}"), text)
+}
+
+/// Part of a file.
+pub fn excerpt(path: &str, text: &str) -> String {
+    framed("excerpt", &format!(" path={path:?}"), text)
+}
+
+pub fn unreadable_file(path: &str, problem: &str) -> String {
+    format!("[{path:?} cannot be shown. {problem}]")
+}
+
+/// A tool's result, for a model that is told of no tools.
+pub fn result(text: &str) -> String {
+    framed("result", "", text)
+}
+
+/// The text must not be able to end its own frame.
+fn framed(tag: &str, attributes: &str, text: &str) -> String {
+    let text = text.trim_end().replace(&format!("</{tag}"), &format!("< /{tag}"));
+    format!("<{tag}{attributes}>\n{text}\n</{tag}>")
+}
+
+/// The exchange before a led request, which "that" and "it" refer to.
+pub fn previous_exchange(request: &str, reply: &str) -> String {
+    format!(
+        "Before, I asked: {}\nYou replied: {}",
+        clip(request, MAX_QUOTE_CHARS),
+        clip(reply, MAX_QUOTE_CHARS)
+    )
+}
+
+pub fn request(text: &str) -> String {
+    format!("Request: {text}")
+}
+
+pub fn try_again(problem: &str) -> String {
+    format!("{}\nThat failed. Correct it.", result(problem))
 }
 
 pub fn attached_image(name: &str) -> String {

@@ -7,6 +7,7 @@ mod format;
 mod grammar;
 pub mod hints;
 mod json;
+pub mod lead;
 mod markers;
 mod reply;
 pub mod router;
@@ -18,7 +19,7 @@ pub mod texts;
 
 pub use conversation::{Conversation, Message, ToolCall, ToolSpec};
 pub use format::{ChatFormat, FormatError, ModelFacts, Prompt, Sampling};
-pub use grammar::{CallGrammar, ONE_ITEM, STARTS_WITH};
+pub use grammar::CallGrammar;
 pub use reply::{Piece, ReplyParser};
 pub use schema::compact_schema;
 pub use stray::StrayCalls;

@@ -24,14 +24,8 @@ const MAX_TASK_CHARS: usize = 300;
 /// Each label's share of the probability.
 pub type Shares = BTreeMap<String, f32>;
 
-/// The share of the kinds of task that need no tool.
-pub fn plain_share(shares: &Shares) -> f32 {
-    let labels: BTreeSet<&str> = plain_examples().map(|(label, _)| label).collect();
-    labels.into_iter().filter_map(|label| shares.get(label)).sum()
-}
-
 /// Whether a word of the task is one of the cues, with any short ending. Names of files do not count.
-pub fn has_cue(task: &str, cues: &[String]) -> bool {
+fn has_cue(task: &str, cues: &[String]) -> bool {
     let words =
         task.split_whitespace().map(|word| word.trim_matches(|letter: char| !letter.is_alphanumeric()));
     words.filter(|word| !word.contains(['.', '/'])).map(str::to_lowercase).any(|word| {
@@ -90,19 +84,7 @@ impl<'a> Question<'a> {
     /// The prompt, and the continuations of it to score.
     pub fn for_scoring(&self, format: &ChatFormat, task: &str) -> Result<(Prompt, Vec<String>), FormatError> {
         let labels: Vec<&str> = self.kinds.iter().map(|(label, _)| *label).collect();
-        let request = Message::User(format!("Label each request as one of: {}.", labels.join(", ")));
-        let system = "You label requests.".to_owned();
-        let mut text =
-            format.render(&Conversation { system, messages: vec![request], ..Conversation::default() })?.text;
-
-        // The examples stand in the model's own reply, where they need no turn markers between them.
-        let ask = |task: &str| format!("\"{}\"\nAction:", format.defuse(&shorten(task)));
-        for (label, example) in self.examples() {
-            text += &format!("{} {label}\n\n", ask(example));
-        }
-        let prompt = Prompt { shared_prefix: text.len(), text: text + &ask(task) };
-        // The line's end tells a label from a longer one that begins with it.
-        Ok((prompt, labels.iter().map(|label| format!(" {label}\n")).collect()))
+        labelling_prompt(format, &labels, self.examples().into_iter(), task)
     }
 
     pub fn shares(&self, log_probabilities: &[f32]) -> Shares {
@@ -142,12 +124,15 @@ impl<'a> Question<'a> {
 
     /// Takes every server that the answer names, in whatever form: a list, JSON or a sentence.
     pub fn read_text_answer(&self, answer: &str) -> BTreeSet<String> {
-        let answer = answer.rsplit("</think>").next().unwrap_or(answer);
-        let words: Vec<&str> =
-            answer.split(|letter: char| !letter.is_alphanumeric() && !"-_".contains(letter)).collect();
+        let words = words_of(answer);
         let named =
             self.optional().filter(|topic| words.iter().any(|word| word.eq_ignore_ascii_case(topic.id)));
         named.map(|topic| topic.id.to_owned()).collect()
+    }
+
+    /// Whether the answer says that the task asks for a change to files.
+    pub fn tells_of_change(answer: &str) -> bool {
+        words_of(answer).iter().any(|word| word.eq_ignore_ascii_case("modify"))
     }
 
     fn optional(&self) -> impl Iterator<Item = &Topic<'a>> {
@@ -166,6 +151,34 @@ impl<'a> Question<'a> {
         });
         all
     }
+}
+
+/// Those after any thinking.
+fn words_of(answer: &str) -> Vec<&str> {
+    let answer = answer.rsplit("</think>").next().unwrap_or(answer);
+    answer.split(|letter: char| !letter.is_alphanumeric() && !"-_".contains(letter)).collect()
+}
+
+/// A few-shot prompt that ends where the task's label is due, and the continuation to score for each label.
+pub(crate) fn labelling_prompt<'a>(
+    format: &ChatFormat,
+    labels: &[&str],
+    examples: impl Iterator<Item = (&'a str, &'a str)>,
+    task: &str,
+) -> Result<(Prompt, Vec<String>), FormatError> {
+    let request = Message::User(format!("Label each request as one of: {}.", labels.join(", ")));
+    let system = "You label requests.".to_owned();
+    let mut text =
+        format.render(&Conversation { system, messages: vec![request], ..Conversation::default() })?.text;
+
+    // The examples stand in the model's own reply, where they need no turn markers between them.
+    let ask = |task: &str| format!("\"{}\"\nAction:", format.defuse(&shorten(task)));
+    for (label, example) in examples {
+        text += &format!("{} {label}\n\n", ask(example));
+    }
+    let prompt = Prompt { shared_prefix: text.len(), text: text + &ask(task) };
+    // The line's end tells a label from a longer one that begins with it.
+    Ok((prompt, labels.iter().map(|label| format!(" {label}\n")).collect()))
 }
 
 /// On one line, so that a task cannot pose as further examples.

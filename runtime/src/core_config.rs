@@ -77,20 +77,37 @@ impl CoreConfig {
         Ok(())
     }
 
-    pub(crate) fn system_prompt(&self, agent: Agent) -> String {
-        self.join(agent, |_| true)
+    pub(crate) fn system_prompt(&self, agent: Agent) -> SystemPrompt {
+        let mut prompt = SystemPrompt::default();
+        for file in self.agents.get(&agent).into_iter().flat_map(|agent| &agent.prompt_files) {
+            let text = file.text.trim().replace("\r\n", "\n");
+            if prompt.role.is_empty() {
+                prompt.role = text;
+            } else if file.text == texts::MCP {
+                prompt.tool_rules = text;
+            } else {
+                prompt.instructions = paragraphs([&prompt.instructions, &text]);
+            }
+        }
+        prompt
     }
+}
 
-    pub(crate) fn system_prompt_without_tool_rules(&self, agent: Agent) -> String {
-        self.join(agent, |file| file.text != texts::MCP)
-    }
+/// Its parts, in their order.
+#[derive(Clone, Default)]
+pub(crate) struct SystemPrompt {
+    pub(crate) role: String,
+    pub(crate) tool_rules: String,
+    /// The user's own, and then the project's.
+    pub(crate) instructions: String,
+}
 
-    fn join(&self, agent: Agent, is_kept: impl Fn(&PromptFile) -> bool) -> String {
-        let files = self.agents.get(&agent).into_iter().flat_map(|agent| &agent.prompt_files);
-        files
-            .filter(|file| is_kept(file))
-            .map(|file| file.text.trim().replace("\r\n", "\n"))
-            .collect::<Vec<_>>()
-            .join("\n\n")
+impl SystemPrompt {
+    pub(crate) fn with_rules(&self, rules: &str) -> String {
+        paragraphs([&self.role, rules, &self.instructions])
     }
+}
+
+fn paragraphs<const N: usize>(parts: [&str; N]) -> String {
+    parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n\n")
 }

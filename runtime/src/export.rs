@@ -32,7 +32,14 @@ fn blocks(turn: &Turn) -> Vec<String> {
         Entry::Error(problem) => Some(format!("> Error: {problem}")),
         Entry::Agent(run) => Some(format!("*Agent: {}*", run.agent)),
         Entry::Plan(items) => Some(items.iter().map(ToString::to_string).collect::<Vec<_>>().join("\n")),
-        Entry::Reasoning(_) | Entry::Hint(_) => None,
+        Entry::Context(context) if !context.sources.is_empty() => {
+            Some(format!("*Sources: {}*", context.paths().join(", ")))
+        }
+        Entry::Context(_)
+        | Entry::Reasoning(_)
+        | Entry::Hint(_)
+        | Entry::Compaction(_)
+        | Entry::Reversal(_) => None,
     }));
     blocks.extend(match turn.outcome.as_ref().map(|outcome| outcome.reason) {
         Some(EndReason::Stop | EndReason::Error) => None,

@@ -8,18 +8,40 @@ use serde_json::{Map, Value};
 
 use crate::{Agent, ApprovalReason};
 
+/// What a call would do, as its tool declares it.
+#[derive(Default)]
+pub(crate) struct Effects {
+    pub(crate) only_reads: bool,
+    /// The paths in the workspace that it would write, as far as they are known beforehand.
+    pub(crate) writes: Vec<String>,
+    /// A line for each file that a pattern or a program would change.
+    pub(crate) batch: Vec<String>,
+    /// It runs a command with the network on.
+    pub(crate) wants_network: bool,
+    pub(crate) is_jailed: bool,
+    /// The undo journal records all that it changes.
+    pub(crate) is_journaled: bool,
+    /// The user has already agreed to it: it is a command that they listed, or the rest of a call that ran.
+    pub(crate) is_agreed: bool,
+}
+
+/// A pattern or a program may change this many files unasked.
+const MAX_UNASKED_FILES: usize = 20;
+
+#[derive(Clone)]
 pub(crate) struct Facts<'a> {
     pub(crate) entry: &'a ServerEntry,
     pub(crate) tool: &'a str,
+    pub(crate) effects: &'a Effects,
     pub(crate) agent: Agent,
     /// The user switched this tool off.
     pub(crate) switched_off: bool,
-    /// The user allowed this server always or for this run, or listed this command as needing no approval.
+    /// The user allowed this server always.
     pub(crate) granted: bool,
-    /// A file that the call would write and that programs obey by themselves.
+    /// The user allowed this server for this run.
+    pub(crate) allowed: bool,
+    /// Those of the written files that programs obey by themselves.
     pub(crate) obeyed_file: Option<String>,
-    /// The call runs a command with the network on.
-    pub(crate) wants_network: bool,
 }
 
 #[derive(Debug, PartialEq)]
@@ -36,16 +58,20 @@ pub(crate) enum Refusal {
 }
 
 pub(crate) fn decide(facts: Facts) -> Verdict {
-    let Facts { entry, tool, agent, switched_off, granted, obeyed_file, wants_network } = facts;
-    if let Some(refusal) = switched_off.then_some(Refusal::NotAllowed).or(refusal(entry, tool, agent)) {
-        Verdict::Refuse(refusal)
-    } else if is_read_only(entry, tool) {
+    let Facts { entry, tool, effects, agent, switched_off, granted, allowed, obeyed_file } = facts;
+    if switched_off || !is_allowed(entry, tool) {
+        Verdict::Refuse(Refusal::NotAllowed)
+    } else if effects.only_reads {
         Verdict::Run
+    } else if agent == Agent::Planner {
+        Verdict::Refuse(Refusal::NotReadOnly)
     } else if let Some(file) = obeyed_file {
         Verdict::Ask(ApprovalReason::ObeyedFile(file))
-    } else if wants_network {
+    } else if effects.wants_network {
         Verdict::Ask(ApprovalReason::Network)
-    } else if !entry.requires_approval || granted {
+    } else if effects.batch.len() > MAX_UNASKED_FILES && !allowed {
+        Verdict::Ask(ApprovalReason::ManyFiles(effects.batch.clone()))
+    } else if !entry.requires_approval || granted || allowed || effects.is_agreed {
         Verdict::Run
     } else {
         Verdict::Ask(ApprovalReason::Server)
@@ -77,14 +103,12 @@ pub(crate) fn decide_for_agent(
 }
 
 /// A tool that would be refused is not offered either.
-pub(crate) fn refusal(entry: &ServerEntry, tool: &str, agent: Agent) -> Option<Refusal> {
-    if entry.allowed_tools.as_ref().is_some_and(|allowed| !allowed.iter().any(|name| name == tool)) {
-        Some(Refusal::NotAllowed)
-    } else if agent == Agent::Planner && !is_read_only(entry, tool) {
-        Some(Refusal::NotReadOnly)
-    } else {
-        None
-    }
+pub(crate) fn may_offer(entry: &ServerEntry, tool: &str, agent: Agent) -> bool {
+    is_allowed(entry, tool) && (agent != Agent::Planner || is_read_only(entry, tool))
+}
+
+fn is_allowed(entry: &ServerEntry, tool: &str) -> bool {
+    entry.allowed_tools.as_ref().is_none_or(|allowed| allowed.iter().any(|name| name == tool))
 }
 
 /// Only our catalog can say so. A server's own hint grants nothing.
@@ -154,11 +178,12 @@ mod tests {
         decide(Facts {
             entry: &entry,
             tool,
+            effects: &Effects { only_reads: is_read_only(&entry, tool), ..Effects::default() },
             agent,
             switched_off: false,
             granted,
+            allowed: false,
             obeyed_file: obeyed.map(str::to_owned),
-            wants_network: false,
         })
     }
 

@@ -10,6 +10,7 @@ mod code;
 mod core_config;
 mod digest;
 mod export;
+mod folder;
 mod gate;
 mod host;
 mod mcp;
@@ -24,6 +25,7 @@ mod turn;
 
 pub use api::*;
 pub use clock::Clock;
+pub use folder::update_index;
 pub use host::{Host, Options};
 pub use levpro_catalog::models::RepoFile as Quantisation;
 pub use levpro_catalog::{DataFolder, Progress};

@@ -26,6 +26,8 @@ pub struct Route {
     pub servers: BTreeSet<String>,
     /// How likely each kind of task is. Only a local model tells.
     pub(crate) shares: Shares,
+    /// Whether the task asks for a change to files.
+    pub(crate) wants_change: bool,
     #[serde(skip)]
     pub cached: bool,
     #[serde(skip)]
@@ -33,6 +35,11 @@ pub struct Route {
 }
 
 impl Route {
+    /// How likely it is that the task is of one of the server's kinds.
+    pub(crate) fn share_of(&self, server: &Server) -> f32 {
+        server.routing.iter().filter_map(|kind| self.shares.get(&kind.label)).sum()
+    }
+
     pub(crate) fn is_follow_up(&self) -> bool {
         self.shares.get(FOLLOW_UP).is_some_and(|&share| share >= FOLLOW_UP_SHARE)
     }
@@ -60,9 +67,8 @@ impl Router<'_> {
         on_progress: ProgressSink<'_>,
     ) -> Result<Route, Problem> {
         let started = std::time::Instant::now();
-        let cache_file = self.cache_file(project, task);
-        let remembered =
-            self.recall(&cache_file).filter(|route| !(model.needs_guidance() && route.shares.is_empty()));
+        let cache_file = self.cache_file(model, project, task);
+        let remembered = self.recall(&cache_file);
         let cached = remembered.is_some();
         let route = match remembered {
             Some(route) => route,
@@ -113,7 +119,8 @@ impl Router<'_> {
             Tuning { temperature: Some(0.0), max_tokens: Some(MAX_ANSWER_TOKENS), ..Tuning::default() };
         let answer =
             model.complete(&ReplyRequest { conversation, tuning, ..ReplyRequest::default() }).await?;
-        Ok(Route { servers: question.read_text_answer(&answer), ..Route::default() })
+        let wants_change = Question::tells_of_change(&answer);
+        Ok(Route { servers: question.read_text_answer(&answer), wants_change, ..Route::default() })
     }
 
     async fn classify(
@@ -123,12 +130,18 @@ impl Router<'_> {
         on_progress: ProgressSink<'_>,
     ) -> Result<Route, Problem> {
         let question = self.question();
-        let (prompt, labels) = question
-            .for_scoring(model.format(), task)
-            .map_err(|error| ProblemKind::ModelFile.because(error))?;
-        let shares = question.shares(&model.score(prompt, labels, on_progress).await?);
+        let scores = model.score(question.for_scoring(model.format(), task), on_progress).await?;
+        let shares = question.shares(&scores);
         tracing::debug!("kinds of task: {shares:.2?}");
-        Ok(Route { servers: question.needed_servers(task, &shares), shares, ..Route::default() })
+        let changing =
+            self.candidates.iter().flat_map(|server| &server.routing).filter(|kind| kind.is_change);
+        let wants_change = changing.filter_map(|kind| shares.get(&kind.label)).sum::<f32>() > 0.5;
+        Ok(Route {
+            servers: question.needed_servers(task, &shares),
+            shares,
+            wants_change,
+            ..Route::default()
+        })
     }
 
     fn question(&self) -> Question<'_> {
@@ -150,10 +163,13 @@ impl Router<'_> {
         Question::new(topics.collect())
     }
 
-    fn cache_file(&self, project: Option<&Path>, task: &str) -> PathBuf {
+    fn cache_file(&self, model: &Model, project: Option<&Path>, task: &str) -> PathBuf {
         let project = project.unwrap_or(Path::new("")).to_string_lossy();
         let candidates = self.candidates.iter().map(|server| server.id.as_str());
-        self.data.cache().join("routes").join(digest([&*project, task].into_iter().chain(candidates)))
+        self.data
+            .cache()
+            .join("routes")
+            .join(digest([&model.identity(), &*project, task].into_iter().chain(candidates)))
     }
 
     fn recall(&self, file: &Path) -> Option<Route> {

@@ -9,6 +9,7 @@ use serde_json::{Map, Value};
 
 use crate::acp::{AddedAgent, KnownAgent};
 use crate::code::CodeSettings;
+use crate::model::Model;
 use crate::turn::DELEGATE;
 use crate::{Event, EventSink, ModelChoice, Notice, Preferences, Problem, ProblemKind, Secret};
 
@@ -92,6 +93,10 @@ impl Settings {
             }
             _ => None,
         }
+    }
+
+    pub(crate) fn shows_folder_to(&self, model: &Model) -> bool {
+        self.preferences.folder_context.unwrap_or_else(|| model.is_on_this_machine())
     }
 
     pub(crate) fn can_route_to(&self, server: &Server) -> bool {

@@ -30,6 +30,7 @@ pub struct ScriptedWorker {
 
 struct Script {
     model: ModelInfo,
+    label: String,
     outputs: VecDeque<String>,
     requests: Vec<Generate>,
 }
@@ -37,7 +38,12 @@ struct Script {
 impl ScriptedWorker {
     pub fn start(model: ModelInfo) -> Self {
         let folder = tempfile::tempdir().expect("a scratch folder can be made");
-        let script = Arc::new(Mutex::new(Script { model, outputs: VecDeque::new(), requests: Vec::new() }));
+        let script = Arc::new(Mutex::new(Script {
+            model,
+            label: String::new(),
+            outputs: VecDeque::new(),
+            requests: Vec::new(),
+        }));
         let worker = Self { folder, script };
         worker.make_files().expect("the scratch folder can be written");
         let (folder, script) = (worker.folder.path().to_owned(), worker.script.clone());
@@ -57,6 +63,11 @@ impl ScriptedWorker {
     /// Queues what the model writes next. It is cut at the first of the request's stop texts.
     pub fn write(&self, output: &str) {
         lock(&self.script).outputs.push_back(output.to_owned());
+    }
+
+    /// Makes this label win wherever it is among the choices. Elsewhere the first one does.
+    pub fn prefer(&self, label: &str) {
+        lock(&self.script).label = label.to_owned();
     }
 
     /// The requests for a reply so far.
@@ -98,9 +109,10 @@ impl Script {
         match request {
             Request::Load(_) => vec![Reply::Loaded(self.model.clone())],
             Request::Count { text } => vec![Reply::Count(count_tokens(&text))],
-            // The first choice always wins.
             Request::Score(score) => {
-                let scores = (0..score.choices.len()).map(|index| if index == 0 { 0.0 } else { UNLIKELY });
+                let winner = score.choices.iter().position(|choice| choice.trim() == self.label).unwrap_or(0);
+                let scores =
+                    (0..score.choices.len()).map(|index| if index == winner { 0.0 } else { UNLIKELY });
                 vec![Reply::Scores(scores.collect())]
             }
             Request::Generate(request) if request.max_tokens == Some(0) => {

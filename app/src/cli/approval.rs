@@ -12,6 +12,9 @@ pub(super) async fn decide(request: &ApprovalRequest) -> Decision {
                 format!("To let {server} run, pass --allow {server}.")
             }
             ApprovalReason::ObeyedFile(file) => format!("Changing {file} needs your approval."),
+            ApprovalReason::ManyFiles(changes) => {
+                format!("This would change {} files. To let it, pass --allow {server}.", changes.len())
+            }
             ApprovalReason::Network => "A command that uses the network needs your approval.".to_owned(),
             ApprovalReason::LanguageServer(command) => format!("Going on without {command}."),
         };
@@ -33,6 +36,10 @@ pub(super) async fn decide(request: &ApprovalRequest) -> Decision {
         ApprovalReason::Server | ApprovalReason::Agent => "Allow [o]nce, allow [a]lways, or [d]eny?",
         ApprovalReason::ObeyedFile(file) => {
             note(format!("Other programs run or obey {file} by themselves."));
+            "Allow [o]nce, or [d]eny?"
+        }
+        ApprovalReason::ManyFiles(changes) => {
+            note(reveal(&format!("It would change {} files:\n  {}", changes.len(), changes.join("\n  "))));
             "Allow [o]nce, or [d]eny?"
         }
         ApprovalReason::Network => {

@@ -65,10 +65,13 @@ pub(super) fn error_json(message: &str) -> Value {
     json!({ "type": "error", "message": message })
 }
 
-/// Programs rely on these names. Fields may be added, and nothing else may change.
+/// Programs rely on these names. Fields and types may be added, and nothing else may change.
 fn to_json(event: &TurnEvent) -> Option<Value> {
     Some(match event {
         TurnEvent::Routed { servers, cached, ms } => route_json(servers, *cached, *ms),
+        TurnEvent::Context(context) => {
+            json!({ "type": "context", "text": context.text, "sources": context.sources })
+        }
         TurnEvent::Text(delta) => json!({ "type": "text", "delta": delta }),
         TurnEvent::Reasoning(delta) => json!({ "type": "reasoning", "delta": delta }),
         TurnEvent::CallStarted(call) => json!({
@@ -126,6 +129,9 @@ impl TextPrinter {
             TurnEvent::Routed { servers, .. } if !servers.is_empty() => {
                 format!("servers: {}", Vec::from_iter(servers.clone()).join(", "))
             }
+            TurnEvent::Context(context) if !context.sources.is_empty() => {
+                reveal(&format!("sources: {}", context.paths().join(", ")))
+            }
             TurnEvent::CallStarted(call) => {
                 summary(&format!("> {} {} {}", call.server, call.tool, call.arguments))
             }
@@ -180,6 +186,7 @@ fn describe(stage: &Stage) -> String {
         Stage::Queued => "Waiting".to_owned(),
         Stage::LoadingModel => "Loading the model".to_owned(),
         Stage::Routing => "Choosing servers".to_owned(),
+        Stage::SearchingFolder => "Searching the folder".to_owned(),
         Stage::StartingServers => "Starting servers".to_owned(),
         Stage::StartingAgent => "Starting the agent".to_owned(),
         Stage::AgentWorking => "Working".to_owned(),

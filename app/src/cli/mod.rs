@@ -51,6 +51,9 @@ enum Command {
     /// The inference worker, which the host starts
     #[command(hide = true)]
     Worker,
+    /// Updates a folder's search index, for the host
+    #[command(hide = true)]
+    Index { data: PathBuf, root: PathBuf, first: Vec<String> },
 }
 
 /// The commands that do their work through one call of the host.
@@ -110,6 +113,9 @@ pub fn run() -> ExitCode {
             ExitCode::SUCCESS
         }
         Some(Command::Worker) => levpro_engine::serve(),
+        Some(Command::Index { data, root, first }) => {
+            finish(async { levpro_runtime::update_index(&data, &root, &first).map(|()| Status::Done) })
+        }
         Some(Command::Ask(args)) => finish(ask::run(*args)),
         Some(Command::Doctor) => finish(with_host(doctor::run)),
         Some(Command::Manage(command)) => {

@@ -12,7 +12,7 @@ use super::wording::file_name;
 pub enum Request {
     /// Shows the system's file picker.
     Pick(Purpose),
-    /// Shows a folder in the file manager.
+    /// Shows a folder in the file manager, or a document in its own app.
     Open(PathBuf),
     /// Shows an `http` or `https` address in the browser.
     Browse(String),

@@ -103,6 +103,7 @@ pub(crate) fn stage(stage: &Stage) -> String {
         Stage::Queued => t!("stage-queued"),
         Stage::LoadingModel => t!("stage-loading"),
         Stage::Routing => t!("stage-routing"),
+        Stage::SearchingFolder => t!("stage-searching"),
         Stage::StartingServers => t!("stage-starting"),
         Stage::StartingAgent => t!("stage-starting-agent"),
         Stage::AgentWorking => t!("stage-agent-working"),
@@ -144,6 +145,14 @@ pub(crate) fn notice(notice: &Notice) -> String {
         Notice::InstructionsUnreadable { cause } => t!("notice-instructions", cause = cause.as_str()),
         Notice::ToolUseEnded => t!("notice-tools-ended"),
         Notice::Compacted { turns } => t!("notice-compacted", turns = (*turns)),
+        Notice::ResultsDropped => t!("notice-results-dropped"),
+        Notice::CallsSkipped { count } => t!("notice-calls-skipped", count = (*count)),
+        Notice::RunawayReply => t!("notice-runaway"),
+        Notice::NothingChanged => t!("notice-nothing-changed"),
+        Notice::IndexBehind { files } => t!("notice-index-behind", files = (*files)),
+        Notice::FolderTooLarge { files } => t!("notice-folder-too-large", files = (*files)),
+        Notice::FolderNotSearched { cause } => t!("notice-not-searched", cause = cause.as_str()),
+        Notice::ReadInPart { path } => t!("notice-read-in-part", path = path.as_str()),
         Notice::AttachmentInParts { name, parts } => {
             t!("notice-parts", name = name.as_str(), parts = (*parts))
         }

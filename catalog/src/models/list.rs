@@ -139,7 +139,7 @@ static MODELS: [Model; 9] = [
         id: "smollm3-3b",
         name: "SmolLM3 3B",
         licence: APACHE,
-        bytes: 1_785_000_000,
+        bytes: 1_806_000_000,
         repo: "HuggingFaceTB/SmolLM3-3B",
         file: "SmolLM3-3B-Q4_0.gguf",
         source: Source::Safetensors { bytes: 6_150_235_008, quantisation: Quantisation::Q4_0 },

@@ -43,13 +43,13 @@ struct Fixture {
 }
 
 impl Fixture {
-    /// A hub that has the SmolLM2 repositories.
+    /// A hub that has the SmolLM repositories.
     async fn new() -> Self {
         let (dir, folder) = scratch();
         let fixture = Self { hub: Site::start().await, folder, cancel: CancellationToken::new(), dir };
         let files =
             ["README.md", "config.json", "model.safetensors", "tokenizer.json", "tokenizer_config.json"];
-        for id in ["smollm2-135m", "smollm2-1.7b"] {
+        for id in ["smollm2-135m", "smollm3-3b"] {
             fixture.publish(model(id).repo, &files);
         }
         fixture
@@ -146,9 +146,9 @@ async fn the_fall_back_is_announced_and_only_for_a_refusal() {
         let mut heard = Vec::new();
         let outcome = fixture.puller(convert, |progress| heard.push(progress)).get_or_fall_back(gemma).await;
         let announcement =
-            Progress::FallingBack { refused: "Gemma 4 E2B".into(), instead: "SmolLM2 1.7B".into() };
+            Progress::FallingBack { refused: "Gemma 4 E2B".into(), instead: "SmolLM3 3B".into() };
         assert_eq!(heard[0] == announcement, falls_back);
-        assert_eq!(outcome.ok().map(|model| model.id).as_deref(), falls_back.then_some("smollm2-1.7b"));
+        assert_eq!(outcome.ok().map(|model| model.id).as_deref(), falls_back.then_some("smollm3-3b"));
         assert_eq!(fixture.downloads_of(".gguf"), 0);
     }
 }
@@ -251,7 +251,7 @@ async fn files_are_used_in_place_and_never_removed() {
 #[test]
 fn the_recommendation_follows_memory_cores_and_gpu() {
     let cases = [
-        (4, 4, false, "smollm2-1.7b"),
+        (4, 4, false, "smollm3-3b"),
         (6, 4, false, "gemma-4-e2b"),
         (8, 8, false, "gemma-4-e2b"),
         (64, 2, false, "gemma-4-e2b"),

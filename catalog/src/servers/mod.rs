@@ -21,7 +21,7 @@ pub use command_line::{find_program, is_web_address, join_words};
 pub use entry::{OAuthClient, ServerEntry};
 pub use mcp_config::{McpConfig, Written};
 pub use server::{Origin, Server, ServerState, ShortTool, is_built_in};
-pub use task_kind::{Choices, Step, TaskKind};
+pub use task_kind::TaskKind;
 pub use topic::{ToolText, first_sentence};
 pub(crate) use variables::substitute;
 pub use variables::{Environment, is_secret_name};

@@ -21,10 +21,6 @@ pub(crate) trait Dialect: Sync {
 
     fn sampling(&self) -> Sampling;
 
-    fn learned_tools(&self) -> bool {
-        true
-    }
-
     /// Texts with a meaning in this dialect, whether or not the vocabulary has special tokens for them.
     fn markers(&self) -> &'static [&'static str];
 

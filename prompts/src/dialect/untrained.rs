@@ -37,21 +37,6 @@ fn messages(reply: &Reply) -> Vec<Value> {
     vec![message("assistant", said.trim_start()), message("user", &results.join("\n"))]
 }
 
-impl Untrained {
-    /// A grammar for the whole reply, which is then exactly one call.
-    pub(crate) fn one_call(tools: &[ToolSpec]) -> CallGrammar {
-        let mut grammar = Grammar::new(&JSON);
-        let call = grammar.open_named_call(tools, "arguments");
-        grammar.finish(None, &format!(r#"{} "[" {call} "}}" gap "]" gap {}"#, literal(OPEN), literal(CLOSE)))
-    }
-
-    /// A grammar for a reply that does not begin as a call or the echo of a diff does.
-    pub(crate) fn words() -> CallGrammar {
-        // In some vocabularies a first word comes with a space.
-        Grammar::new(&JSON).finish(None, r#"" "? [^<\[{` \n] .*"#)
-    }
-}
-
 impl Dialect for Untrained {
     fn name(&self) -> &'static str {
         "untrained"
@@ -59,10 +44,6 @@ impl Dialect for Untrained {
 
     fn sampling(&self) -> Sampling {
         Sampling { temperature: 0.2, top_p: 0.9, top_k: 50 }
-    }
-
-    fn learned_tools(&self) -> bool {
-        false
     }
 
     fn markers(&self) -> &'static [&'static str] {

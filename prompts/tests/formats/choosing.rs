@@ -14,7 +14,6 @@ fn the_template_picks_the_dialect() {
     let names =
         ["Gemma 4", "untrained", "Hermes", "Qwen XML", "Llama 3", "Harmony", "Mistral", "Mistral", "Mistral"];
     assert_eq!(FAMILIES.map(|family| format(family).name()), names);
-    assert!(FAMILIES.iter().all(|family| format(family).learned_tools() == (*family != "untrained")));
 }
 
 #[test]
@@ -46,7 +45,7 @@ fn a_model_with_no_training_in_tools_is_stopped_at_either_tag_of_a_result() {
 #[test]
 fn a_template_that_names_a_marker_but_shows_no_tools_counts_as_having_none() {
     let template = format!("{{# <tool_call> #}}{LINES}");
-    assert!(!ChatFormat::detect(facts(&template)).learned_tools());
+    assert_eq!(ChatFormat::detect(facts(&template)).name(), "untrained");
     assert_eq!(greeting(&template), "system: Be kind.\nuser: Hi\nassistant:");
 }
 

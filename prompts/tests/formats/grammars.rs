@@ -1,4 +1,4 @@
-use levpro_prompts::{ChatFormat, ONE_ITEM, Piece, STARTS_WITH, ToolSpec, compact_schema};
+use levpro_prompts::{ChatFormat, Piece, ToolSpec, compact_schema};
 use levpro_tests::gbnf::Matcher;
 use proptest::prelude::*;
 use serde_json::{Map, Value, json};
@@ -183,21 +183,6 @@ fn the_answers_of_bfcl_are_admitted_and_read_back() {
     }
 }
 
-#[test]
-fn a_steering_grammar_fixes_the_start_of_a_text_and_the_length_of_a_list() {
-    let properties =
-        json!({ "lines": { "type": "array", ONE_ITEM: true, "items": { STARTS_WITH: "\"я\"\n" } } });
-    let tools = [ToolSpec {
-        parameters: json!({ "type": "object", "properties": properties, "required": ["lines"] }),
-        ..tool("add", json!({}))
-    }];
-    let format = ChatFormat::detect(Default::default());
-    let matcher = Matcher::new(&format.steering_grammar(&tools).unwrap().gbnf);
-    let admits = |lines: Value| matcher.cost(&spelling(&format, "add", &json!({ "lines": lines }))).is_some();
-    assert!(admits(json!(["\"я\"\nmore"])));
-    assert!(!admits(json!(["more"])) && !admits(json!([])) && !admits(json!(["\"я\"\n", "\"я\"\n"])));
-}
-
 /// Vocabularies have single tokens for `"}}\n`, `"}\n\n`, `","`, `",\n` and `"}},\n`.
 #[test]
 fn a_string_may_end_with_the_token_that_a_model_would_choose() {
@@ -216,18 +201,4 @@ fn a_string_may_end_with_the_token_that_a_model_would_choose() {
             assert_eq!(parse(&constraint.format, &reply), [call("write", arguments.clone())], "{family}");
         }
     }
-}
-
-#[test]
-fn steering_grammars_admit_a_model_s_own_tokens() {
-    let format = format("untrained");
-    let admits = |tools: &[ToolSpec], reply: &str| {
-        Matcher::new(&format.steering_grammar(tools).unwrap().gbnf).cost(reply).is_some()
-    };
-    let call = r#"<tool_call>[{"name": "write", "arguments": {"code": "x"}}"#;
-    for ending in ["]</tool_call>", "\n]</tool_call>", "]\n</tool_call>"] {
-        assert!(admits(&tools(), &format!("{call}{ending}")), "{ending:?}");
-    }
-    assert!(admits(&[], "Yes") && admits(&[], " Yes"));
-    assert!(!admits(&[], " <tool_call>") && !admits(&[], "  Yes"));
 }

@@ -28,8 +28,32 @@ pub enum Notice {
     ToolUseEnded,
     #[error("The model gave no answer. Try again, or put the request in other words.")]
     NoAnswer,
-    #[error("The chat outgrew the model's context, so the model no longer sees its first {turns} turn(s).")]
+    #[error(
+        "The chat outgrew the model's context, so the model sees only a summary of its first {turns} turn(s)."
+    )]
     Compacted { turns: usize },
+    #[error(
+        "The chat is near the end of the model's context, so the model no longer sees its older results."
+    )]
+    ResultsDropped,
+    #[error("A turn allows only so many calls, so {count} more were not run. Ask again to go on.")]
+    CallsSkipped { count: usize },
+    #[error("The reply kept repeating itself or would not end, so it was stopped.")]
+    RunawayReply,
+    #[error("No file was changed.")]
+    NothingChanged,
+    #[error(
+        "{files} file(s) are not indexed yet, so they were not searched. Indexing goes on with each message."
+    )]
+    IndexBehind { files: usize },
+    #[error("The folder is very large, so only {files} of its files are searched. Open a narrower one.")]
+    FolderTooLarge { files: usize },
+    #[error("The folder was not searched. {cause}")]
+    FolderNotSearched { cause: String },
+    #[error(
+        "{path} is long, so the model saw only its opening and its key sentences. Attach it to have all of it read."
+    )]
+    ReadInPart { path: String },
     #[error("{name} is too long for the model's context, so it is read in {parts} parts.")]
     AttachmentInParts { name: String, parts: usize },
     #[error("This model cannot see images, so {name} was left out. Choose an endpoint whose model can.")]

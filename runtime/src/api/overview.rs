@@ -24,6 +24,10 @@ pub struct Preferences {
     pub top_k: Option<i32>,
     pub context_size: Option<u32>,
     pub thinking: bool,
+    /// Whether parts of the folder go with each message. Missing: yes, unless the model is on another machine.
+    pub folder_context: Option<bool>,
+    /// Whether the host leads a local model step by step. Missing: only a small one.
+    pub lead_model: Option<bool>,
     /// Servers that are never routed to.
     pub disabled_servers: BTreeSet<String>,
     /// Commands that need no approval: `cargo test` exactly, or `cargo test *` with any arguments.

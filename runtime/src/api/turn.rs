@@ -10,7 +10,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{
-    AgentRun, CallId, CallProgress, ChatId, Notice, PlanItem, Problem, Question, TurnChanges, TurnId,
+    AgentRun, CallId, CallProgress, ChatId, Compaction, FolderContext, Notice, PlanItem, Problem, Question,
+    Reversal, TurnChanges, TurnId,
 };
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -70,6 +71,10 @@ pub enum Entry {
     /// What follows is an agent's.
     Agent(Box<AgentRun>),
     Plan(Vec<PlanItem>),
+    Context(FolderContext),
+    /// Not for display, like the next.
+    Compaction(Compaction),
+    Reversal(Reversal),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -135,6 +140,8 @@ pub enum ApprovalReason {
     Network,
     /// The call would start this language server. Allowing it holds for the project.
     LanguageServer(String),
+    /// A pattern or a program would change many files. Each line tells of one.
+    ManyFiles(Vec<String>),
 }
 
 impl ApprovalReason {
@@ -188,6 +195,7 @@ pub enum Stage {
     Queued,
     LoadingModel,
     Routing,
+    SearchingFolder,
     StartingServers,
     StartingAgent,
     /// An agent has the task, and has said nothing yet.
@@ -233,6 +241,9 @@ pub enum TurnEvent {
     Hint(String),
     Notice(Notice),
     Error(Problem),
+    Context(FolderContext),
+    Compacted(Compaction),
+    Reversed(Reversal),
     AgentStarted(AgentRun),
     /// The whole plan, which replaces the turn's earlier one.
     Plan(Vec<PlanItem>),
@@ -271,6 +282,9 @@ impl Turn {
             (TurnEvent::Hint(hint), _) => self.entries.push(Entry::Hint(hint.clone())),
             (TurnEvent::Notice(notice), _) => self.entries.push(Entry::Notice(notice.clone())),
             (TurnEvent::Error(problem), _) => self.entries.push(Entry::Error(problem.clone())),
+            (TurnEvent::Context(context), _) => self.entries.push(Entry::Context(context.clone())),
+            (TurnEvent::Compacted(state), _) => self.entries.push(Entry::Compaction(state.clone())),
+            (TurnEvent::Reversed(reversal), _) => self.entries.push(Entry::Reversal(reversal.clone())),
             (TurnEvent::CallStarted(call), _) => self.entries.push(Entry::Call(Box::new(call.clone()))),
             (TurnEvent::CallFinished { call, result }, _) => {
                 self.calls_named(call).for_each(|call| call.result = Some(result.clone()))
@@ -307,6 +321,14 @@ impl Turn {
     pub fn calls(&self) -> impl DoubleEndedIterator<Item = &Call> {
         self.entries.iter().filter_map(|entry| match entry {
             Entry::Call(call) => Some(&**call),
+            _ => None,
+        })
+    }
+
+    /// The latest, where the model was shown more on a second try.
+    pub fn context(&self) -> Option<&FolderContext> {
+        self.entries.iter().rev().find_map(|entry| match entry {
+            Entry::Context(context) => Some(context),
             _ => None,
         })
     }

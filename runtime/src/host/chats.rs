@@ -75,6 +75,10 @@ impl Host {
         changes.inspect_err(|error| tracing::warn!("{error}")).map(TurnChanges::from).unwrap_or_default()
     }
 
+    pub(crate) fn is_undone(&self, turn: &Turn) -> bool {
+        self.changes_of(turn).undone
+    }
+
     pub(super) fn open_chat(&self, id: &ChatId) -> Result<(), Problem> {
         self.live_turns.while_paused(|refresh| {
             let mut chat = self.chat(id.as_str())?;

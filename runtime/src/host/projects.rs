@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use levpro_workspace::{Editor, EntryKind, Workspace};
 
 use super::Selection;
+use crate::folder::{IndexFolder, Reader};
 use crate::gate::INSTRUCTION_FILES;
 use crate::place::{Place, canonical_folder, instructions_file, is_clutter};
 use crate::{Event, FolderEntry, Host, Problem, ProblemKind, Project};
@@ -67,6 +68,7 @@ impl Host {
         for chat in &chats {
             self.forget_traces(&chat.id)?;
         }
+        IndexFolder::of(&self.data, &path).remove();
         self.forget_code_consent(&path)?;
         self.store.delete_project(&path)?;
         self.announce_library();
@@ -90,6 +92,7 @@ impl Host {
         let to = self.add_project(to, false)?;
         self.store.merge_projects(from, &to)?;
         self.leave(from)?;
+        IndexFolder::of(&self.data, from).remove();
         self.emit(self.open_folder(&to, false)?);
         Ok(())
     }
@@ -155,6 +158,10 @@ impl Host {
         self.answer(
             self.projects().and_then(|projects| Ok(Event::Library { projects, chats: self.chats()? })),
         );
+    }
+
+    pub(crate) fn folder_reader(&self, place: &Place) -> Reader {
+        Reader { executable: self.executable.clone(), data: self.data.clone(), place: place.clone() }
     }
 
     fn workspace(&self, project: &Path) -> Result<Workspace, Problem> {

@@ -10,6 +10,13 @@ use serde_json::Value;
 use crate::{PromptArgument, PromptOverview};
 
 const MAX_PAGES: usize = 200;
+/// A schema keyword of our own, which is cached with the schema and dropped before a model sees it.
+const WRITES: &str = "levproWrites";
+
+/// Whether the server itself says that the tool does more than read. That may withhold a tool, never allow one.
+pub(crate) fn is_marked_as_writing(tool: &ToolSpec) -> bool {
+    tool.parameters[WRITES] == true
+}
 
 pub(crate) struct Inventory {
     pub(crate) tools: Vec<ToolSpec>,
@@ -29,10 +36,16 @@ impl Inventory {
             Err(ServiceError::McpError(_)) if offered.tools.is_none() => Vec::new(),
             tools => tools?,
         };
-        let tools = tools.into_iter().map(|tool| ToolSpec {
-            name: tool.name.into_owned(),
-            description: tool.description.map(String::from).or(tool.title).unwrap_or_default(),
-            parameters: Value::Object((*tool.input_schema).clone()),
+        let tools = tools.into_iter().map(|tool| {
+            let mut schema = (*tool.input_schema).clone();
+            if tool.annotations.is_some_and(|hints| hints.read_only_hint != Some(true)) {
+                schema.insert(WRITES.to_owned(), true.into());
+            }
+            ToolSpec {
+                name: tool.name.into_owned(),
+                description: tool.description.map(String::from).or(tool.title).unwrap_or_default(),
+                parameters: Value::Object(schema),
+            }
         });
         let prompts = all_pages(
             |page| async { peer.list_prompts(page).await.map(|page| (page.prompts, page.next_cursor)) },

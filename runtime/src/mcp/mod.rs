@@ -18,7 +18,7 @@ mod transport;
 pub(crate) use self::core::{Core, Servers, TurnGuard};
 pub(crate) use connection::Connection;
 pub(crate) use fault::Fault;
-pub(crate) use inventory::Inventory;
+pub(crate) use inventory::{Inventory, is_marked_as_writing};
 pub(crate) use log::{ServerLog, without_secrets};
 pub(crate) use oauth::Tokens;
 pub(crate) use output::ToolOutput;

@@ -58,6 +58,15 @@ impl Endpoint {
         Ok(url)
     }
 
+    pub(super) fn identity(&self) -> String {
+        format!("{} {}", self.base, self.model)
+    }
+
+    pub(super) fn is_on_this_machine(&self) -> bool {
+        let host = self.base.host_str().unwrap_or_default().trim_matches(['[', ']']);
+        host == "localhost" || host.parse::<std::net::IpAddr>().is_ok_and(|address| address.is_loopback())
+    }
+
     pub(super) async fn reply(&self, request: &ReplyRequest, sink: ReplySink<'_>) -> Result<Usage, Problem> {
         let post = self.client.post(self.url("chat/completions")).json(&request_body(&self.model, request));
         let response = self.send(post, SILENCE_TIMEOUT).await?;

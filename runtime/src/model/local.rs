@@ -1,7 +1,10 @@
 //! A model in the inference worker, spoken to in its own chat format.
 
+use std::path::{Path, PathBuf};
+
 use levpro_engine::protocol::{Generate, Grammar, Load, Reply, Request, Sampling, Score, Slot, StopReason};
-use levpro_prompts::{CallGrammar, ChatFormat, Conversation, ModelFacts, Prompt, ToolSpec};
+use levpro_prompts::lead::Form;
+use levpro_prompts::{CallGrammar, ChatFormat, FormatError, ModelFacts, Piece, Prompt, ToolSpec};
 
 use super::worker::Worker;
 use super::{Calling, ProgressSink, ReplyEvent, ReplyRequest, ReplySink, Usage};
@@ -9,11 +12,12 @@ use crate::{Problem, ProblemKind};
 
 /// The part of the context that a prompt must leave for the reply, as a divisor.
 const REPLY_SHARE: u32 = 8;
-/// About 2 billion parameters at 8 bits, or 4 billion at 4 bits.
-const SMALL_MODEL_BYTES: u64 = 2_600_000_000;
+/// About 4 billion parameters at 8 bits, or 7 billion at 4 bits.
+const SMALL_MODEL_BYTES: u64 = 4_000_000_000;
 
 pub(crate) struct LocalModel {
     worker: Worker,
+    path: PathBuf,
     format: ChatFormat,
     context_size: u32,
     is_small: bool,
@@ -21,7 +25,8 @@ pub(crate) struct LocalModel {
 
 impl LocalModel {
     pub(super) async fn load(worker: Worker, load: Load) -> Result<Self, Problem> {
-        let is_small = load.path.metadata().is_ok_and(|file| file.len() < SMALL_MODEL_BYTES);
+        let path = load.path.clone();
+        let is_small = path.metadata().is_ok_and(|file| file.len() < SMALL_MODEL_BYTES);
         let info = {
             let mut replies = worker.request(Request::Load(load));
             loop {
@@ -37,85 +42,69 @@ impl LocalModel {
             eos_token: info.eos_token,
             special_tokens: info.special_tokens,
         });
-        Ok(Self { worker, format, context_size: info.context_size, is_small })
+        Ok(Self { worker, path, format, context_size: info.context_size, is_small })
     }
 
     pub(super) async fn reply(&self, request: &ReplyRequest, sink: ReplySink<'_>) -> Result<Usage, Problem> {
-        let prompt = self.render(&request.conversation)?;
+        let prompt = self.render(request)?;
         self.ensure_room_for_reply(&prompt).await?;
-        let mut parser = self.format.parser(&prompt, &request.conversation.tools);
-        let generate = self.constrain(self.generate(prompt, request), request).await?;
-        tracing::trace!("prompt: {}", serde_json::Value::from(generate.prompt.as_str()));
-        let mut replies = self.worker.request(Request::Generate(generate));
-        let done = loop {
-            match replies.next().await? {
-                Reply::Progress { read, total } => sink(ReplyEvent::Reading { read, total }),
-                Reply::Text(text) => {
-                    sink(ReplyEvent::Token);
-                    parser.push(&text).into_iter().for_each(|piece| sink(ReplyEvent::Piece(piece)));
+        let tools = [&request.conversation.tools[..], &request.joined_tools].concat();
+        let mut parser = self.format.parser(&prompt, &tools);
+        let generate = self.constrain(self.generate(prompt, request), &tools, request.calling);
+        let mut parse = |event| match event {
+            ReplyEvent::Piece(Piece::Text(text)) => {
+                for piece in parser.push(&text) {
+                    sink(ReplyEvent::Piece(piece));
                 }
-                Reply::Done(done) => break done,
-                _ => {}
             }
+            other => sink(other),
         };
-        parser.finish().into_iter().for_each(|piece| sink(ReplyEvent::Piece(piece)));
-        Ok(Usage {
-            prompt_tokens: done.prompt_tokens,
-            reused_tokens: done.reused_tokens,
-            output_tokens: done.output_tokens,
-            was_cut: done.reason == StopReason::Length,
-        })
+        let usage = self.run(generate, &mut parse).await?;
+        for piece in parser.finish() {
+            sink(ReplyEvent::Piece(piece));
+        }
+        Ok(usage)
+    }
+
+    /// The likeliest reply to a form. `sink` hears of the progress.
+    pub(crate) async fn fill(
+        &self,
+        form: &Form,
+        max_tokens: u32,
+        sink: ReplySink<'_>,
+    ) -> Result<(String, Usage), Problem> {
+        let Prompt { text: prompt, shared_prefix } = form.prompt(&self.format).map_err(unusable)?;
+        let generate = Generate {
+            prompt,
+            shared_prefix,
+            max_tokens: Some(max_tokens),
+            stop: self.format.stop_texts().into_iter().chain(form.stop.map(String::from)).collect(),
+            grammar: form.grammar.clone().map(|gbnf| Grammar { trigger: None, gbnf }),
+            ..Generate::default()
+        };
+        let mut reply = String::new();
+        let mut keep_text = |event| match event {
+            ReplyEvent::Piece(Piece::Text(text)) => reply.push_str(&text),
+            other => sink(other),
+        };
+        let usage = self.run(generate, &mut keep_text).await?;
+        Ok((self.format.restore(&reply), usage))
     }
 
     /// Reads the prompt into the cache, and generates nothing.
     pub(crate) async fn warm(&self, request: &ReplyRequest) -> Result<(), Problem> {
-        let generate = self.generate(self.render(&request.conversation)?, request);
-        let mut replies =
-            self.worker.request(Request::Generate(Generate { max_tokens: Some(0), ..generate }));
-        while !matches!(replies.next().await?, Reply::Done(_)) {}
-        Ok(())
+        let generate = self.generate(self.render(request)?, request);
+        self.run(Generate { max_tokens: Some(0), ..generate }, &mut drop).await.map(drop)
     }
 
     /// The log-probability of each choice as the prompt's continuation. The chat's state is left alone.
     pub(crate) async fn score(
         &self,
-        prompt: Prompt,
-        choices: Vec<String>,
+        question: Result<(Prompt, Vec<String>), FormatError>,
         on_progress: ProgressSink<'_>,
     ) -> Result<Vec<f32>, Problem> {
-        let Prompt { text: prompt, shared_prefix } = prompt;
-        self.run_score(Score { prompt, shared_prefix, choices, keep: Slot::Router }, on_progress).await
-    }
-
-    async fn constrain(&self, mut generate: Generate, request: &ReplyRequest) -> Result<Generate, Problem> {
-        let free = self.format.call_grammar(&request.conversation.tools);
-        let trigger = free.as_ref().and_then(|grammar| grammar.trigger.clone());
-        let callable: Option<&[ToolSpec]> = match &request.calling {
-            Calling::Free => None,
-            Calling::Required(tools) => Some(tools),
-            Calling::Offered(tools) if self.leans_towards(trigger.as_deref(), &generate).await? => {
-                Some(tools)
-            }
-            Calling::Offered(_) | Calling::Forbidden => Some(&[]),
-        };
-        let steering = callable.and_then(|tools| self.format.steering_grammar(tools));
-        if callable.is_some_and(<[_]>::is_empty) {
-            generate.stop.extend(trigger);
-        }
-        generate.grammar = steering.or(free).map(|CallGrammar { trigger, gbnf }| Grammar { trigger, gbnf });
-        Ok(generate)
-    }
-
-    /// Asked on the chat's own state, so the reply that follows rereads nothing.
-    async fn leans_towards(&self, opening: Option<&str>, generate: &Generate) -> Result<bool, Problem> {
-        let (prompt, shared_prefix) = (generate.prompt.clone(), generate.shared_prefix);
-        let choices = opening.into_iter().map(str::to_owned).collect();
-        let scores =
-            self.run_score(Score { prompt, shared_prefix, choices, keep: Slot::Chat }, &|_, _| {}).await?;
-        Ok(scores.first().is_some_and(|score| score.exp() > 0.5))
-    }
-
-    async fn run_score(&self, score: Score, on_progress: ProgressSink<'_>) -> Result<Vec<f32>, Problem> {
+        let (Prompt { text: prompt, shared_prefix }, choices) = question.map_err(unusable)?;
+        let score = Score { prompt, shared_prefix, choices, keep: Slot::Router };
         let mut replies = self.worker.request(Request::Score(score));
         loop {
             match replies.next().await? {
@@ -124,6 +113,43 @@ impl LocalModel {
                 _ => {}
             }
         }
+    }
+
+    /// The output reaches `sink` as text, with nothing parsed.
+    async fn run(&self, generate: Generate, sink: ReplySink<'_>) -> Result<Usage, Problem> {
+        tracing::trace!("prompt: {}", serde_json::Value::from(generate.prompt.as_str()));
+        let mut replies = self.worker.request(Request::Generate(generate));
+        loop {
+            match replies.next().await? {
+                Reply::Progress { read, total } => sink(ReplyEvent::Reading { read, total }),
+                Reply::Text(text) => {
+                    sink(ReplyEvent::Token);
+                    sink(ReplyEvent::Piece(Piece::Text(text)));
+                }
+                Reply::Done(done) => {
+                    return Ok(Usage {
+                        prompt_tokens: done.prompt_tokens,
+                        reused_tokens: done.reused_tokens,
+                        output_tokens: done.output_tokens,
+                        was_cut: done.reason == StopReason::Length,
+                    });
+                }
+                _ => {}
+            }
+        }
+    }
+
+    fn constrain(&self, mut generate: Generate, tools: &[ToolSpec], calling: Calling) -> Generate {
+        let Some(CallGrammar { trigger, gbnf }) = self.format.call_grammar(tools) else { return generate };
+        if calling == Calling::Forbidden {
+            generate.stop.extend(trigger.clone());
+        }
+        generate.grammar = Some(Grammar { trigger, gbnf });
+        generate
+    }
+
+    pub(super) async fn prompt_tokens(&self, request: &ReplyRequest) -> Result<usize, Problem> {
+        self.count_tokens(&self.render(request)?.text).await
     }
 
     pub(super) async fn count_tokens(&self, text: &str) -> Result<usize, Problem> {
@@ -143,8 +169,13 @@ impl LocalModel {
         self.context_size
     }
 
-    pub(super) fn needs_guidance(&self) -> bool {
-        self.is_small && !self.format.learned_tools()
+    pub(super) fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// Too small to choose its tools well.
+    pub(crate) fn is_small(&self) -> bool {
+        self.is_small
     }
 
     pub(super) fn is_alive(&self) -> bool {
@@ -155,8 +186,8 @@ impl LocalModel {
         self.worker.close().await;
     }
 
-    fn render(&self, conversation: &Conversation) -> Result<Prompt, Problem> {
-        self.format.render(conversation).map_err(|error| ProblemKind::ModelFile.because(error))
+    fn render(&self, request: &ReplyRequest) -> Result<Prompt, Problem> {
+        self.format.render_with_examples(&request.conversation, request.examples).map_err(unusable)
     }
 
     async fn ensure_room_for_reply(&self, prompt: &Prompt) -> Result<(), Problem> {
@@ -188,4 +219,8 @@ impl LocalModel {
             grammar: None,
         }
     }
+}
+
+fn unusable(error: FormatError) -> Problem {
+    ProblemKind::ModelFile.because(error)
 }

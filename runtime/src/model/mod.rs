@@ -8,7 +8,7 @@ mod worker;
 
 use std::sync::Arc;
 
-use levpro_prompts::{Conversation, Piece, ToolSpec};
+use levpro_prompts::{Conversation, Message, Piece, ToolSpec};
 
 pub(crate) use endpoint::Endpoint;
 pub(crate) use local::LocalModel;
@@ -26,22 +26,38 @@ pub(crate) struct ReplyRequest {
     pub(crate) conversation: Conversation,
     /// Each with the index of the message that it belongs to. Only an endpoint is sent them.
     pub(crate) images: Vec<(usize, Image)>,
+    /// How many of the first messages are worked examples, which every chat shares.
+    pub(crate) examples: usize,
+    /// Tools that a message declares, and not the start of the prompt. Only for a local model.
+    pub(crate) joined_tools: Vec<ToolSpec>,
     pub(crate) calling: Calling,
     /// Names the saved state that spares a reopened chat its rereading.
     pub(crate) chat: Option<ChatId>,
     pub(crate) tuning: Tuning,
 }
 
+impl ReplyRequest {
+    /// Of all its texts, without a template's markup.
+    pub(crate) fn bytes(&self) -> usize {
+        let Conversation { system, tools, messages, .. } = &self.conversation;
+        let tool =
+            |tool: &ToolSpec| tool.name.len() + tool.description.len() + tool.parameters.to_string().len();
+        let message = |message: &Message| match message {
+            Message::User(text) | Message::ToolResult { text, .. } => text.len(),
+            Message::Assistant { text, calls, .. } => {
+                text.len() + calls.iter().map(|call| call.arguments.to_string().len()).sum::<usize>()
+            }
+        };
+        system.len() + tools.iter().map(tool).sum::<usize>() + messages.iter().map(message).sum::<usize>()
+    }
+}
+
 /// What the reply may call. The declared tools stay the same throughout, which keeps the prompt's cache valid.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) enum Calling {
     #[default]
     Free,
     Forbidden,
-    /// Exactly one call, of one of these. Only for a model that [`Model::needs_guidance`], like the next.
-    Required(Vec<ToolSpec>),
-    /// The same if the model leans towards a call, and words otherwise.
-    Offered(Vec<ToolSpec>),
 }
 
 /// A missing value is left to the model's family or to the endpoint.
@@ -107,9 +123,27 @@ impl Model {
         }
     }
 
-    /// Whether it is too small to choose tools by itself.
-    pub(crate) fn needs_guidance(&self) -> bool {
-        matches!(self, Self::Local(model) if model.needs_guidance())
+    /// Of the whole prompt. For an endpoint it is an estimate.
+    pub(crate) async fn prompt_tokens(&self, request: &ReplyRequest) -> Result<usize, Problem> {
+        match self {
+            Self::Local(model) => model.prompt_tokens(request).await,
+            Self::Endpoint(_) => Ok(request.bytes().div_ceil(BYTES_PER_TOKEN)),
+        }
+    }
+
+    /// Tells one model's cached answers from another's.
+    pub(crate) fn identity(&self) -> String {
+        match self {
+            Self::Local(model) => model.path().display().to_string(),
+            Self::Endpoint(endpoint) => endpoint.identity(),
+        }
+    }
+
+    pub(crate) fn is_on_this_machine(&self) -> bool {
+        match self {
+            Self::Local(_) => true,
+            Self::Endpoint(endpoint) => endpoint.is_on_this_machine(),
+        }
     }
 
     pub(crate) fn context_size(&self) -> Option<u32> {

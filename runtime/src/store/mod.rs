@@ -22,7 +22,10 @@ use crate::sync::Locked;
 use crate::{Notice, Problem, ProblemKind};
 
 /// Step `n` takes a database from version `n` to the next. Released steps never change.
-const MIGRATIONS: [&str; 1] = [include_str!("schema.sql")];
+const MIGRATIONS: [&str; 2] = [
+    include_str!("schema.sql"),
+    "-- Turns have new kinds of entry, which an older release would take for damage.",
+];
 const IN_USE: &str = "chats";
 const WAIT_FOR_OTHER_PROCESSES: Duration = Duration::from_secs(10);
 

@@ -2,78 +2,110 @@
 
 use std::collections::BTreeSet;
 
-use levpro_catalog::{Server, ServerEntry};
+use levpro_prompts::lead::Primer;
 use levpro_prompts::{Conversation, ToolSpec, hints};
 
-use super::guide;
-use super::history::{History, Omitted};
-use super::toolbox::Toolbox;
+use super::history::History;
+use super::tools::Registry;
+use crate::core_config::SystemPrompt;
 use crate::model::{Model, ReplyRequest};
 use crate::settings::Settings;
-use crate::{Agent, Turn};
+use crate::{Agent, CallStatus, Compaction, Turn};
 
 pub(super) struct Briefing {
-    system: String,
-    pub(super) toolbox: Toolbox,
+    pub(super) system: SystemPrompt,
+    pub(super) tools: Registry,
     thinking: bool,
-    is_guided: bool,
-    /// The host's own tool, if there are servers to ask for.
-    enable_server: Option<ToolSpec>,
+    /// The host makes the calls, so the chat's prompt names no tool.
+    pub(super) is_led: bool,
+    /// A server that joins in mid-chat is declared where it joins, so nothing is read again. An endpoint takes
+    /// tools only at the start.
+    pub(super) declares_late: bool,
 }
 
 impl Briefing {
     /// With no tools yet.
-    pub(super) fn new(system: String, agent: Agent, settings: &Settings, model: &Model) -> Self {
+    pub(super) fn new(system: SystemPrompt, agent: Agent, settings: &Settings, model: &Model) -> Self {
+        let is_led = match model {
+            Model::Local(local) => settings.preferences.lead_model.unwrap_or(local.is_small()),
+            Model::Endpoint(_) => false,
+        };
         Self {
             system,
-            toolbox: Toolbox::new(agent),
+            tools: Registry::new(agent),
             thinking: settings.preferences.thinking,
-            is_guided: model.needs_guidance(),
-            enable_server: None,
+            is_led,
+            declares_late: matches!(model, Model::Local(_)),
         }
     }
 
-    pub(super) fn without_tools(&self, agent: Agent) -> Self {
-        Self { system: self.system.clone(), toolbox: Toolbox::new(agent), enable_server: None, ..*self }
-    }
-
-    /// A guided model is spared the reading of tools that it would never be let to call.
-    pub(super) fn declare(&mut self, server: &Server, entry: &ServerEntry, mut tools: Vec<ToolSpec>) {
-        tools.retain(|tool| !self.is_guided || guide::may_call(server, &tool.name));
-        if self.is_guided && server.in_host {
-            tools.iter_mut().for_each(|tool| guide::keep_required(&mut tool.parameters));
-        }
-        self.toolbox.declare(server, entry, tools);
-    }
-
-    /// Lets the model ask for these servers. Those that are on are listed too, so the text stays the same.
-    pub(super) fn offer(&mut self, servers: &[&Server]) {
-        let optional = servers.iter().filter(|server| !server.always_on && !self.is_guided);
-        let offered: Vec<_> = optional.map(|server| (&*server.id, server.summary())).collect();
-        self.enable_server = (!offered.is_empty()).then(|| hints::enable_server_tool(&offered));
-    }
-
-    pub(super) fn request(&self, earlier: &[Turn], current: Option<&Turn>, omitted: Omitted) -> ReplyRequest {
-        let turns = || earlier.iter().chain(current);
-        let from_the_start: BTreeSet<&String> =
-            turns().take(omitted.turns + 1).flat_map(|turn| &turn.servers).collect();
-        // Servers that join in mid-chat are declared in that turn's message, so nothing is read again. A
-        // guided model calls them just as well there; others expect tools in their template's own place.
-        let joined = turns()
-            .flat_map(|turn| &turn.servers)
-            .filter(|id| self.is_guided && !from_the_start.contains(id));
-        let mut undeclared: BTreeSet<&str> = joined.map(String::as_str).collect();
-        let mut tools = self.toolbox.specs_without(&undeclared);
-        tools.extend(self.enable_server.clone());
-
-        let declare_joined = |turn: &Turn| {
-            let joining = turn.servers.iter().filter(|id| undeclared.remove(id.as_str()));
-            let tools: Vec<_> = joining.flat_map(|id| self.toolbox.specs_of(id, |_| true)).collect();
-            (!tools.is_empty()).then(|| hints::more_tools(&tools))
+    pub(super) fn request(
+        &self,
+        earlier: &[Turn],
+        current: Option<&Turn>,
+        compaction: &Compaction,
+    ) -> ReplyRequest {
+        let mut request = ReplyRequest::default();
+        let history = if self.is_led {
+            let mut history = History::after(Primer::ANSWER.examples(), true);
+            request.examples = history.messages.len();
+            request.conversation.system = self.system.with_rules(Primer::ANSWER.rules());
+            history.extend(earlier, current, compaction, |_| None);
+            history
+        } else {
+            let mut late = self.late_servers(earlier.iter().chain(current), compaction);
+            let tools = self.tools.specs_without(&late);
+            request.joined_tools = late.iter().flat_map(|id| self.tools.specs_of(id)).collect();
+            request.conversation.system = self.system.with_rules(&rules_for(&self.system.tool_rules, &tools));
+            request.conversation.tools = tools;
+            let mut history = History::after(Vec::new(), false);
+            history.extend(earlier, current, compaction, |turn| {
+                let joining =
+                    turn.servers.iter().filter(|id| late.remove(id.as_str()) && !asked_for(turn, id));
+                let tools: Vec<_> = joining.flat_map(|id| self.tools.specs_of(id)).collect();
+                (!tools.is_empty()).then(|| hints::more_tools(&tools))
+            });
+            history
         };
-        let History { messages, images } = History::of(earlier, current, omitted, declare_joined);
         let conversation =
-            Conversation { system: self.system.clone(), tools, messages, thinking: self.thinking };
-        ReplyRequest { conversation, images, ..ReplyRequest::default() }
+            Conversation { messages: history.messages, thinking: self.thinking, ..request.conversation };
+        ReplyRequest { conversation, images: history.images, ..request }
     }
+
+    /// The servers whose tools are declared within the chat, and not at its start.
+    fn late_servers<'a>(
+        &self,
+        turns: impl Iterator<Item = &'a Turn>,
+        compaction: &Compaction,
+    ) -> BTreeSet<&'a str> {
+        let (mut seen, mut late) = (BTreeSet::new(), BTreeSet::new());
+        for (position, turn) in turns.enumerate() {
+            for id in &turn.servers {
+                let is_late =
+                    position > compaction.turns || (position == compaction.turns && asked_for(turn, id));
+                if seen.insert(id) && is_late && self.declares_late {
+                    late.insert(id.as_str());
+                }
+            }
+        }
+        late
+    }
+}
+
+/// Whether the model asked for the server in this turn, so that the call's result has declared its tools.
+fn asked_for(turn: &Turn, server: &str) -> bool {
+    turn.calls().any(|call| {
+        call.tool == hints::ENABLE_SERVER
+            && call.arguments["id"] == server
+            && call.result.as_ref().is_some_and(|result| result.status == CallStatus::Succeeded)
+    })
+}
+
+/// The rules without the rows of their table that name a tool which cannot be called.
+fn rules_for(rules: &str, tools: &[ToolSpec]) -> String {
+    let is_kept = |line: &&str| match line.rsplit_once('|') {
+        Some((_, name)) if name.starts_with("mcp_") => tools.iter().any(|tool| tool.name == name),
+        _ => true,
+    };
+    rules.lines().filter(is_kept).collect::<Vec<_>>().join("\n")
 }

@@ -1,112 +1,67 @@
-//! Makes long things fit the model's context, and always says so.
+//! Gives the model a view of the folder with each message.
 
-use levpro_prompts::{Conversation, Message, hints};
+use std::sync::Arc;
 
-use super::history::is_read_in_parts;
 use super::prepare::Session;
-use crate::model::{Model, ReplyRequest, Tuning};
-use crate::{AttachmentContent, Notice, Problem, Stage, TurnEvent};
+use crate::folder::{Budget, Folder, Needs};
+use crate::model::Model;
+use crate::{Notice, Problem, Stage, TurnEvent};
 
-/// Endpoints do not tell theirs. If it is smaller, they refuse the prompt and the chat is compacted.
-const ASSUMED_CONTEXT: u32 = 32_768;
+/// For a model that chooses its own calls. On a processor, each token is a wait.
+const LOCAL: Budget = Budget { map: 120, files: 400, passages: 300 };
+const ENDPOINT: Budget = Budget { map: 400, files: 1600, passages: 800 };
 
 impl Session<'_> {
-    fn context_size(&self) -> usize {
-        self.model.context_size().or(self.settings.preferences.context_size).unwrap_or(ASSUMED_CONTEXT)
-            as usize
+    pub(super) fn shows_folder(&self) -> bool {
+        self.selection.place.is_project && self.settings.shows_folder_to(&self.model)
     }
 
-    /// The tokens that each of a reply's results may take: half of what is left. In a full chat they
-    /// still get a quarter of the context, and older turns make room.
-    pub(super) fn result_budget(&self, used: usize, calls: usize) -> usize {
-        let size = self.context_size();
-        (size.saturating_sub(used) / 2).max(size / 4) / calls.max(1)
-    }
-
-    /// An attachment that cannot be shown whole is read part by part, and the model's notes stand in for it.
-    pub(super) async fn digest_attachments(&self) -> Result<(), Problem> {
-        let turn = self.recorder.turn();
-        let budget = self.context_size() / 2 / turn.message.attachments.len().max(1);
-        for attachment in turn.message.attachments.iter().filter(|file| !is_read_in_parts(&turn, &file.name))
-        {
-            let name = attachment.name.clone();
-            match &attachment.content {
-                AttachmentContent::Image(_) if matches!(self.model, Model::Local(_)) => {
-                    self.notify(Notice::ImageUnseen { name })
-                }
-                AttachmentContent::Text(text) if self.fitting_bytes(text, budget).await? < text.len() => {
-                    let parts = self.split(text, self.context_size() / 2).await?;
-                    self.notify(Notice::AttachmentInParts { name: name.clone(), parts: parts.len() });
-                    let notes = self.take_notes(&name, &turn.message.text, &parts, budget / 2).await?;
-                    self.recorder.emit(TurnEvent::Hint(hints::notes_on_attachment(
-                        &name,
-                        &notes,
-                        &turn.message.text,
-                    )));
-                }
-                _ => {}
+    /// The folder's names and, where it may be shown, its content. A failed index costs only the search.
+    pub(super) async fn look_at_folder(&self) -> Result<Arc<Folder>, Problem> {
+        let reader = self.host.folder_reader(&self.selection.place);
+        if self.shows_folder() {
+            self.recorder.emit(TurnEvent::Stage(Stage::SearchingFolder));
+            let earlier = self.earlier.last().map_or("", |turn| &turn.message.text);
+            match reader.search(&self.request, earlier).await {
+                Ok(folder) => return Ok(Arc::new(folder)),
+                Err(problem) => self.notify(Notice::FolderNotSearched { cause: problem.message }),
             }
+        }
+        reader.list(&self.request).await.map(Arc::new)
+    }
+
+    /// Records the context, which the prompt then takes from the turn. Returns its text.
+    pub(super) async fn give_context(
+        &self,
+        folder: &Arc<Folder>,
+        mut needs: Needs,
+    ) -> Result<String, Problem> {
+        let Budget { map, files, passages } = needs.budget;
+        let (wanted, room) = (map + files + passages, self.context_size() / 4);
+        if wanted > room {
+            let cut = |tokens| tokens * room / wanted;
+            needs.budget = Budget { map: cut(map), files: cut(files), passages: cut(passages) };
+        }
+        let context = folder.context(needs).await?;
+        let text = context.text.clone();
+        if !text.is_empty() {
+            self.recorder.emit(TurnEvent::Context(context));
+        }
+        if folder.unread() > 0 {
+            self.notify(Notice::IndexBehind { files: folder.unread() });
+        }
+        if folder.is_searched() && folder.listing.is_cut && self.earlier.is_empty() {
+            self.notify(Notice::FolderTooLarge { files: folder.listing.files.len() });
+        }
+        Ok(text)
+    }
+
+    /// For a model that is not led, and so may want any of it.
+    pub(super) async fn give_whole_context(&self) -> Result<(), Problem> {
+        if self.shows_folder() {
+            let budget = if matches!(self.model, Model::Local(_)) { LOCAL } else { ENDPOINT };
+            self.give_context(&self.look_at_folder().await?, Needs { budget, ..Needs::default() }).await?;
         }
         Ok(())
-    }
-
-    /// Notes that are themselves too long are condensed the same way, until they fit `budget`.
-    async fn take_notes(
-        &self,
-        name: &str,
-        request: &str,
-        parts: &[&str],
-        budget: usize,
-    ) -> Result<String, Problem> {
-        let max_tokens = Some((budget.min(self.context_size() / 16).max(1)) as u32);
-        let mut notes = Vec::new();
-        for (index, part) in parts.iter().enumerate() {
-            self.recorder
-                .emit(TurnEvent::Stage(Stage::Reading { read: index as u32, total: parts.len() as u32 }));
-            let conversation = Conversation {
-                system: hints::NOTE_TAKER.to_owned(),
-                messages: vec![Message::User(hints::take_notes(name, part, request))],
-                ..Conversation::default()
-            };
-            let tuning = Tuning { max_tokens, ..self.tuning() };
-            notes.push(
-                self.model
-                    .complete(&ReplyRequest { conversation, tuning, ..ReplyRequest::default() })
-                    .await?,
-            );
-        }
-        let notes = notes.join("\n");
-        let note_parts = self.split(&notes, self.context_size() / 2).await?;
-        if note_parts.len() >= parts.len() || self.fitting_bytes(&notes, budget).await? == notes.len() {
-            return Ok(notes);
-        }
-        Box::pin(self.take_notes(name, request, &note_parts, budget)).await
-    }
-
-    async fn split<'t>(&self, mut text: &'t str, budget: usize) -> Result<Vec<&'t str>, Problem> {
-        let mut parts = Vec::new();
-        while !text.is_empty() {
-            let (part, rest) =
-                text.split_at(self.fitting_bytes(text, budget).await?.max(text.ceil_char_boundary(1)));
-            parts.push(part);
-            text = rest;
-        }
-        Ok(parts)
-    }
-
-    /// The length of a start of `text` that takes at most `budget` tokens, ending with a line if it can.
-    pub(super) async fn fitting_bytes(&self, text: &str, budget: usize) -> Result<usize, Problem> {
-        // No token is shorter than a byte, and hardly any text averages eight bytes a token.
-        let mut end = text.floor_char_boundary(budget.saturating_mul(8));
-        while end > budget {
-            let tokens = self.model.count_tokens(&text[..end]).await?;
-            if tokens <= budget {
-                break;
-            }
-            end = text.floor_char_boundary(end * budget / tokens * 19 / 20);
-        }
-        let line_end =
-            text[..end].rfind('\n').map(|at| at + 1).filter(|&at| end < text.len() && at > end / 2);
-        Ok(line_end.unwrap_or(end))
     }
 }

@@ -2,57 +2,95 @@
 
 use levpro_prompts::{Message, ToolCall, hints};
 
+use super::report::Language;
 use crate::mcp::tool_alias;
-use crate::{AttachmentContent, Call, EndReason, Entry, Image, Notice, Turn};
+use crate::{AttachmentContent, Call, Compaction, EndReason, Entry, Image, Notice, Turn};
 
-/// What is left out when a chat does not fit the context.
-#[derive(Clone, Copy, Default, PartialEq)]
-pub(super) struct Omitted {
-    /// The chat's first turns.
-    pub(super) turns: usize,
-    /// The texts of the last turn's first results.
-    pub(super) results: usize,
-}
+/// A result this short is never dropped, since the note in its place would be as long.
+pub(super) const SHORT_BYTES: usize = 200;
 
 #[derive(Default)]
 pub(super) struct History {
     pub(super) messages: Vec<Message>,
     pub(super) images: Vec<(usize, Image)>,
+    /// A led model is told of no tools, so it sees a turn's last result beside the message, and no calls.
+    is_led: bool,
+    /// How many more of the results and contexts that follow are left out.
+    to_drop: usize,
 }
 
-/// How many turns were dropped the last time that the chat overflowed.
-pub(super) fn compacted_turns<'a>(turns: impl Iterator<Item = &'a Turn>) -> usize {
-    let counts = turns.flat_map(|turn| &turn.entries).filter_map(|entry| match entry {
-        Entry::Notice(Notice::Compacted { turns }) => Some(*turns),
+/// The text of an entry that compaction counts. The host's own results declare tools, so they count as empty.
+pub(super) fn droppable_text(entry: &Entry) -> Option<&str> {
+    match entry {
+        Entry::Context(context) => Some(&context.text),
+        Entry::Call(call) if call.server.is_empty() => Some(""),
+        Entry::Call(call) => Some(result_of(call)),
         _ => None,
-    });
-    counts.max().unwrap_or(0)
+    }
+}
+
+fn result_of(call: &Call) -> &str {
+    call.result.as_ref().map_or(hints::CANCELLED, |result| &result.text)
 }
 
 impl History {
+    /// `opening` comes before the chat.
+    pub(super) fn after(opening: Vec<Message>, is_led: bool) -> Self {
+        Self { messages: opening, is_led, ..Self::default() }
+    }
+
     /// `note_for` may put a note of the host's before a turn's message.
-    pub(super) fn of(
+    pub(super) fn extend(
+        &mut self,
         earlier: &[Turn],
         current: Option<&Turn>,
-        omitted: Omitted,
+        compaction: &Compaction,
         mut note_for: impl FnMut(&Turn) -> Option<String>,
-    ) -> Self {
-        let (dropped, kept) = earlier.split_at(omitted.turns.min(earlier.len()));
-        let mut preface = hints::earlier_requests(dropped.iter().map(|turn| turn.message.text.as_str()));
+    ) {
+        let mut preface = (compaction.turns > 0).then(|| hints::summary_of_start(&compaction.summary));
         let mut known_date = None;
-        let mut history = Self::default();
-        let kept = kept.iter().filter(|turn| reached_the_model(turn)).map(|turn| (turn, 0));
-        for (turn, omitted_results) in kept.chain(current.map(|turn| (turn, omitted.results))) {
+        self.to_drop = compaction.dropped;
+        for (position, turn) in earlier.iter().chain(current).enumerate() {
+            let entries = self.mark_dropped(turn);
+            if position < earlier.len() && (position < compaction.turns || !reached_the_model(turn)) {
+                continue;
+            }
+            let mut notes = Vec::from_iter(preface.take().into_iter().chain(note_for(turn)));
             let date = turn.message.sent_at.format("%A, %Y-%m-%d").to_string();
-            let date_note = (known_date.as_ref() != Some(&date)).then(|| hints::today(&date));
-            known_date = Some(date);
-            history.push_request(
-                turn,
-                [preface.take(), note_for(turn), date_note].into_iter().flatten().collect(),
-            );
-            history.push_replies(turn, omitted_results);
+            if known_date.as_ref() != Some(&date) {
+                notes.push(hints::today(&date));
+                known_date = Some(date);
+            }
+            notes.extend(reversals(turn, earlier));
+            notes.extend(self.material(&entries));
+            self.push_request(turn, notes);
+            self.push_replies(turn, &entries);
         }
-        history
+    }
+
+    /// Each entry, and whether compaction has dropped its text.
+    fn mark_dropped<'a>(&mut self, turn: &'a Turn) -> Vec<(&'a Entry, bool)> {
+        let mark = |entry| match droppable_text(entry) {
+            Some(text) if self.to_drop > 0 => {
+                self.to_drop -= 1;
+                (entry, text.len() > SHORT_BYTES)
+            }
+            _ => (entry, false),
+        };
+        turn.entries.iter().map(mark).collect()
+    }
+
+    /// What goes with the message: the folder's context or, for a led model, the result that took its place.
+    fn material(&self, entries: &[(&Entry, bool)]) -> Option<String> {
+        let is_material = |entry: &Entry| match entry {
+            Entry::Call(call) => self.is_led && call.step != Call::OF_AN_AGENT,
+            other => matches!(other, Entry::Context(_)),
+        };
+        match entries.iter().rfind(|(entry, _)| is_material(entry))? {
+            (Entry::Context(context), false) => Some(context.text.clone()),
+            (Entry::Call(call), false) => Some(hints::result(result_of(call))),
+            _ => None,
+        }
     }
 
     /// The user's own words come last, nearest to the reply.
@@ -70,20 +108,25 @@ impl History {
                 }
             });
         }
+        if self.is_led && Language::of(&turn.message.text) == Language::Russian {
+            parts.push(hints::ANSWER_IN_RUSSIAN.to_owned());
+        }
         parts.push(turn.message.text.clone());
         self.messages.push(Message::User(parts.join("\n\n")));
     }
 
-    fn push_replies(&mut self, turn: &Turn, mut omitted_results: usize) {
+    fn push_replies(&mut self, turn: &Turn, entries: &[(&Entry, bool)]) {
         let mut reply = Reply::default();
         // An agent's tools are not this model's, which would try to call them.
         let is_agents = turn.agent_run().is_some();
-        for entry in turn.entries.iter().filter(|entry| !is_agents || matches!(entry, Entry::Text(_))) {
+        for &(entry, is_dropped) in entries {
             let ends_reply = match entry {
-                Entry::Call(call) => reply.step.is_some_and(|step| step != call.step),
-                Entry::Text(_) | Entry::Reasoning(_) => reply.step.is_some(),
+                Entry::Text(_) => reply.step.is_some(),
+                _ if is_agents => continue,
+                Entry::Call(call) if !self.is_led => reply.step.is_some_and(|step| step != call.step),
+                Entry::Reasoning(_) => reply.step.is_some(),
                 Entry::Hint(_) => true,
-                Entry::Notice(_) | Entry::Error(_) | Entry::Agent(_) | Entry::Plan(_) => false,
+                _ => continue,
             };
             if ends_reply {
                 self.messages.extend(std::mem::take(&mut reply).into_messages());
@@ -91,16 +134,21 @@ impl History {
             match entry {
                 Entry::Text(text) => reply.text.push_str(text),
                 Entry::Reasoning(text) => reply.reasoning.push_str(text),
-                Entry::Call(call) => {
-                    reply.push_call(call, omitted_results > 0);
-                    omitted_results = omitted_results.saturating_sub(1);
-                }
+                Entry::Call(call) => reply.push_call(call, is_dropped),
                 Entry::Hint(hint) => self.messages.push(Message::User(hint.clone())),
-                Entry::Notice(_) | Entry::Error(_) | Entry::Agent(_) | Entry::Plan(_) => {}
+                _ => {}
             }
         }
         self.messages.extend(reply.into_messages());
     }
+}
+
+fn reversals<'a>(turn: &'a Turn, earlier: &'a [Turn]) -> impl Iterator<Item = String> + 'a {
+    turn.entries.iter().filter_map(|entry| {
+        let Entry::Reversal(reversal) = entry else { return None };
+        let reversed = earlier.iter().rfind(|turn| turn.id == reversal.turn)?;
+        Some(hints::reversal(&reversed.message.text, reversal.is_undone))
+    })
 }
 
 /// One reply of the model, with the results of its calls: a call is never parted from its result.
@@ -114,14 +162,10 @@ struct Reply {
 }
 
 impl Reply {
-    fn push_call(&mut self, call: &Call, omit_result: bool) {
+    fn push_call(&mut self, call: &Call, is_dropped: bool) {
         let name =
             if call.server.is_empty() { call.tool.clone() } else { tool_alias(&call.server, &call.tool) };
-        let text = match &call.result {
-            _ if omit_result => hints::RESULT_OMITTED,
-            Some(result) => &result.text,
-            None => hints::CANCELLED,
-        };
+        let text = if is_dropped { hints::RESULT_OMITTED } else { result_of(call) };
         self.step = Some(call.step);
         self.results.push(Message::ToolResult {
             call_id: call.id.to_string(),

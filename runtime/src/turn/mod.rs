@@ -1,23 +1,27 @@
 //! One turn, from the stored message to the end of the reply.
 //!
-//! `accept` stores the message, `prepare` routes and starts servers, and `converse` loops between the
-//! model and `calls`. Stop drops the future that does all this, so it works at every stage.
+//! `accept` stores the message, and `prepare` routes and starts servers. Then `converse` loops between the
+//! model and its `tools`, or `lead` takes a weak model through the job. Stop drops the future that does all this, so it works at every stage.
 //! In a chat with an ACP agent, `agent` takes the place of all but `accept`.
 
 mod accept;
 mod agent;
 mod attend;
 mod briefing;
-mod calls;
+mod budget;
+mod compaction;
 mod context;
 mod converse;
 mod delegate;
-mod enable;
-mod guide;
 mod history;
+mod lead;
 mod prepare;
 mod record;
-mod toolbox;
+mod reply;
+mod report;
+mod runaway;
+mod tools;
+mod undo;
 mod warm;
 
 use tokio_util::sync::CancellationToken;
@@ -29,7 +33,9 @@ pub(crate) use record::LiveTurns;
 use self::agent::Errand;
 use self::prepare::Session;
 use self::record::Recorder;
-use crate::{ChatOptions, ChatSummary, EndReason, Overrides, Problem, Stage, TurnEvent};
+use self::tools::Activity;
+use crate::model::Model;
+use crate::{Agent, ChatOptions, ChatSummary, EndReason, Notice, Overrides, Problem, Stage, TurnEvent};
 
 /// What a turn was asked to do.
 struct Order {
@@ -75,8 +81,46 @@ async fn answer(
             stop.run_until_cancelled(delegate::run_command(order, recorder, arguments)).await
         }
         (_, Some(choice)) => Some(agent::run(order, &choice, recorder, stop).await),
-        (_, None) => stop.run_until_cancelled(ask_model(order, recorder, Session::converse)).await,
+        (_, None)
+            if order.options.agent != Agent::Planner && undo::is_command(&recorder.turn().message.text) =>
+        {
+            Some(undo::run_command(order, recorder).await)
+        }
+        (_, None) => stop.run_until_cancelled(ask_model(order, recorder, work)).await,
     }
+}
+
+async fn work(mut session: Session<'_>) -> Result<EndReason, Problem> {
+    let turn = session.recorder.turn();
+    let is_continued = turn.context().is_some() || turn.calls().next().is_some() || !turn.reply().is_empty();
+    if !is_continued {
+        for reversal in undo::untold_reversals(session.host, &session.earlier, &turn) {
+            session.recorder.emit(TurnEvent::Reversed(reversal));
+        }
+    }
+    session.digest_attachments().await?;
+    let reason = match &session.model {
+        Model::Local(_) if session.briefing.is_led && is_continued => session.answer().await?,
+        Model::Local(model) if session.briefing.is_led => {
+            let model = model.clone();
+            lead::run(&mut session, model).await?
+        }
+        _ => {
+            if !is_continued {
+                session.give_whole_context().await?;
+            }
+            session.converse().await?
+        }
+    };
+    // A model will say that it did what it was asked, whether or not it did.
+    let Activity { tried_to_write, has_unrecorded_effects, .. } = session.activity;
+    if (session.wants_change || tried_to_write)
+        && !has_unrecorded_effects
+        && session.changes().files.is_empty()
+    {
+        session.notify(Notice::NothingChanged);
+    }
+    Ok(reason)
 }
 
 async fn ask_model<'a, F>(

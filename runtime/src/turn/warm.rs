@@ -7,8 +7,8 @@ use levpro_catalog::Server;
 use levpro_prompts::Message;
 
 use super::briefing::Briefing;
-use super::history::{Omitted, compacted_turns};
-use super::toolbox::Toolbox;
+use super::tools::Registry;
+use super::{compaction, lead};
 use crate::model::Model;
 use crate::place::Place;
 use crate::sync::Locked;
@@ -60,17 +60,23 @@ impl Host {
             let fits_place = place.is_project || !server.needs_project;
             server.always_on || (settings.can_route_to(server) && !options.removes(&server.id) && fits_place)
         };
-        briefing.offer(&Vec::from_iter(catalog.servers().iter().filter(is_usable)));
-        let ids = Toolbox::servers_of(&catalog, earlier.iter());
+        let ids = Registry::servers_of(&catalog, earlier.iter());
         for server in ids.iter().filter_map(|id| catalog.get(id)).filter(is_usable) {
             let (entry, tools) = self.list_tools(server, &place, false).await?;
-            briefing.declare(server, &entry, tools);
+            briefing.tools.declare(server, &entry, tools);
         }
-        briefing.toolbox.fit_to(&Vec::from_iter(&earlier), model.needs_guidance());
-        let omitted = Omitted { turns: compacted_turns(earlier.iter()), results: 0 };
-        let mut request = briefing.request(&earlier, None, omitted);
+        briefing.tools.declare_host_tools(&Vec::from_iter(catalog.servers().iter().filter(is_usable)));
+        briefing.tools.fit_to(&Vec::from_iter(&earlier), briefing.is_led);
+        let mut request = briefing.request(&earlier, None, &compaction::latest(&Vec::from_iter(&earlier)));
         request.conversation.messages.push(Message::User(String::new()));
         request.chat = (!earlier.is_empty()).then_some(chat);
-        local.warm(&request).await
+        local.warm(&request).await?;
+        if briefing.is_led {
+            lead::warm(local, &briefing.system.instructions).await?;
+        }
+        if place.is_project && settings.shows_folder_to(&model) {
+            self.folder_reader(&place).index(&[]).await;
+        }
+        Ok(())
     }
 }

@@ -1,4 +1,4 @@
-//! SmolLM2 1.7B, routed and led to the code server.
+//! SmolLM3 3B, routed and led to the code server.
 
 use levpro_tests::test_cache;
 use serde_json::json;
@@ -16,7 +16,7 @@ fn the_real_model_says_where_a_function_is_defined() {
     let settings = json!({"code": {"projects": {project.to_str().unwrap(): {"allowLanguageServers": true}}}});
     std::fs::write(stage.data.join("app-settings.json"), settings.to_string()).unwrap();
 
-    let model = test_cache("home/models/SmolLM2-1.7B-Instruct-Q4_0.gguf");
+    let model = test_cache("home/models/SmolLM3-3B-Q4_0.gguf");
     let mut ask = stage.command(&["ask", "--json", "--temperature", "0", "--workspace", "shop", "--model"]);
     let ran = Ran::of(ask.arg(model).arg("Where is apply_discount defined?").env("PATH", path_with_peers()));
     assert_eq!(ran.event("tool_call")["tool"], "find_symbol", "{ran:#?}");

@@ -56,6 +56,54 @@ fn on_overflow_older_turns_go_whole_and_stay_gone() {
 }
 
 #[test]
+fn old_results_go_before_any_turn_does_ahead_of_the_overflow_and_stay_gone() {
+    let stage = Stage::new();
+    let folder = stage.folder("a", &[]);
+    let mut app = stage.app();
+    let preferences =
+        Preferences { context_size: Some(8000), folder_context: Some(false), ..Preferences::default() };
+    app.run(Command::SetPreferences(preferences));
+    stage.model.reply(Reply::text("Noted."));
+    let (chat, _) = app.ask(Some(&folder), "My name is Ines");
+    for number in 1..=6 {
+        std::fs::write(folder.join(number.to_string()), format!("file{number} ").repeat(900)).unwrap();
+        stage
+            .model
+            .reply(Reply::call("mcp_filesystem_read_text_file", json!({ "path": number.to_string() })));
+    }
+    stage.model.reply(Reply::text("All read.")).reply(Reply::text("Welcome."));
+    let turn = app.ask_in(&chat, "Read them all");
+    assert!(notices(&turn).contains(&Notice::ResultsDropped));
+    assert!(!notices(&turn).iter().any(|notice| matches!(notice, Notice::Compacted { .. })));
+    let before = stage.messages();
+
+    assert_eq!(notices(&app.ask_in(&chat, "Thanks")), []);
+    assert!(stage.messages().starts_with(&before));
+    let sent = stage.messages().concat();
+    assert!(
+        ["Ines", "Read them all", "file6"].iter().all(|kept| sent.contains(kept)) && !sent.contains("file1")
+    );
+    assert!(stage.model.requests().iter().all(|request| request.to_string().len() < 8000 * 3));
+}
+
+#[test]
+fn long_turns_are_summarised_once_and_the_summary_is_remembered() {
+    let stage = Stage::new();
+    let mut app = stage.app();
+    let chat = ChatId::random();
+    for number in 1..=4 {
+        stage.model.reply(Reply::text(&numbered_lines(80)));
+        app.ask_in(&chat, &format!("Task {number}"));
+    }
+    stage.model.reply(overflow()).reply(Reply::text("Lines were listed.")).reply(Reply::text("Five."));
+    assert_eq!(notices(&app.ask_in(&chat, "Task 5")), [Notice::Compacted { turns: 2 }]);
+    stage.model.reply(Reply::text("Six."));
+    assert_eq!(stage.ask(&["--chat", chat.as_str(), "Task 6"]).answer(), "Six.");
+    let opening = &stage.messages()[1];
+    assert!(opening.contains("Lines were listed.") && opening.ends_with("Task 3"), "{opening}");
+}
+
+#[test]
 fn a_message_that_cannot_fit_fails_alone() {
     let stage = Stage::new();
     let mut app = stage.app();

@@ -4,6 +4,7 @@
 #![allow(clippy::unwrap_used, reason = "helpers of tests fail as tests do")]
 
 mod approval;
+mod batches;
 mod chats;
 mod command_line;
 mod context;
@@ -11,6 +12,8 @@ mod context7;
 mod data_folder;
 mod dialects;
 mod failures;
+mod folder_context;
+mod leading;
 mod prompt;
 mod real_model;
 mod restarts;
@@ -19,3 +22,4 @@ mod sandboxes;
 mod stray_calls;
 mod support;
 mod turn_loop;
+mod undoing;

@@ -10,7 +10,7 @@ use crate::support::{Stage, read};
 
 #[test]
 fn the_prompt_is_the_system_text_then_the_tool_rules_then_the_users_instructions() {
-    let stage = Stage::new();
+    let stage = Stage::with_context7();
     let folder =
         stage.folder("a", &[("instructions.md", "Answer in verse."), ("AGENTS.md", "Answer in prose.")]);
     let mut app = stage.app();
@@ -18,7 +18,7 @@ fn the_prompt_is_the_system_text_then_the_tool_rules_then_the_users_instructions
         instructions: "Call me Sam.".into(),
         ..Preferences::default()
     }));
-    stage.model.reply(Reply::text("Hello."));
+    stage.model.route("code-sandbox, context7").reply(Reply::text("Hello."));
     app.ask(Some(&folder), "Hi");
 
     let prompts = stage.data.join("prompts");
@@ -37,6 +37,19 @@ fn the_prompt_is_the_system_text_then_the_tool_rules_then_the_users_instructions
     assert!(
         config.contains(&format!("mcp:\n  external_path: {}\n", stage.data.join("mcp.json").display())),
         "{config}"
+    );
+}
+
+#[test]
+fn the_rules_name_only_tools_that_can_be_called() {
+    let stage = Stage::new();
+    stage.model.reply(Reply::text("Hello."));
+    stage.ask(&["Hi"]);
+    let system = stage.messages().remove(0);
+    let named: Vec<_> = system.split(['|', '\n', ' ']).filter(|word| word.starts_with("mcp_")).collect();
+    assert!(
+        !named.is_empty() && named.iter().all(|name| stage.declared_tools().contains(&name.to_string())),
+        "{system}"
     );
 }
 

@@ -1,4 +1,4 @@
-//! Real weights in the real worker: SmolLM2 1.7B for tool use, and 135M for mechanics.
+//! Real weights in the real worker: SmolLM3 3B for real work, and SmolLM2 135M for mechanics.
 
 use std::sync::Mutex;
 
@@ -12,7 +12,7 @@ static ALL_CORES: Mutex<()> = Mutex::new(());
 
 fn ask(stage: &Stage, model: &str, arguments: &[&str]) -> Ran {
     let _alone = ALL_CORES.lock();
-    let model = test_cache(&format!("home/models/SmolLM2-{model}.gguf"));
+    let model = test_cache(&format!("home/models/{model}.gguf"));
     stage.levpro(
         &[&["ask", "--json", "--temperature", "0", "--model", model.to_str().unwrap()], arguments].concat(),
     )
@@ -21,15 +21,15 @@ fn ask(stage: &Stage, model: &str, arguments: &[&str]) -> Ran {
 #[test]
 fn the_real_model_routes_calls_tools_and_answers() {
     let stage = Stage::with_context7();
-    stage.folder(
+    let folder = stage.folder(
         "a",
         &[("bike.txt", "The bike lock's combination is 48213.\n"), ("soup.txt", "Boil the leeks.\n")],
     );
-    let ask = |arguments: &[&str]| ask(&stage, "1.7B-Instruct-Q4_0", arguments);
+    let ask = |arguments: &[&str]| ask(&stage, "SmolLM3-3B-Q4_0", arguments);
 
     let fact = ask(&["--workspace", "a", "What is the combination of my bike lock?"]);
     assert!(
-        fact.event("tool_call")["server"] == "filesystem" && fact.answer().contains("48213"),
+        fact.event("context")["sources"][0]["path"] == "bike.txt" && fact.answer().contains("48213"),
         "{fact:#?}"
     );
 
@@ -38,11 +38,13 @@ fn the_real_model_routes_calls_tools_and_answers() {
         sum.event("tool_call")["tool"] == "execute" && sum.answer().replace(',', "").contains("43007947"),
         "{sum:#?}"
     );
+
+    let thanks = ask(&["--chat", &fact.chat(), "Thank you"]).event("done");
     // Neither the new process nor the new server made the model read the chat again.
-    assert!(
-        sum.event("done")["reused_tokens"].as_u64() > fact.event("done")["prompt_tokens"].as_u64(),
-        "{sum:#?}"
-    );
+    assert!(thanks["reused_tokens"].as_u64() > fact.event("done")["prompt_tokens"].as_u64(), "{thanks}");
+
+    let chore = ask(&["--chat", &fact.chat(), "Move both text files into a folder called old"]);
+    assert!(folder.join("old/bike.txt").exists() && folder.join("old/soup.txt").exists(), "{chore:#?}");
 
     let greeting = ask(&["Hey, nice to meet you"]);
     assert_eq!((&greeting.event("route")["servers"], stage.enabled_servers().len()), (&json!([]), 1));
@@ -52,8 +54,9 @@ fn the_real_model_routes_calls_tools_and_answers() {
 #[test]
 fn a_real_reply_is_cut_at_the_token_limit_and_a_huge_message_is_refused() {
     let stage = Stage::new();
-    let ask =
-        |task: &str| ask(&stage, "135M-Instruct-Q8_0", &["--servers", "none", "--max-tokens", "5", task]);
+    let ask = |task: &str| {
+        ask(&stage, "SmolLM2-135M-Instruct-Q8_0", &["--servers", "none", "--max-tokens", "5", task])
+    };
     let done = ask("Write a long story about a fox").event("done");
     assert_eq!((&done["reason"], &done["output_tokens"]), (&json!("length"), &json!(5)));
     let refused = ask(&"9 ".repeat(20_000));

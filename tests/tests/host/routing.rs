@@ -82,6 +82,26 @@ fn when_routing_fails_or_times_out_the_turn_keeps_the_current_servers_and_says_s
 }
 
 #[test]
+fn failed_routing_never_takes_another_chats_servers() {
+    let stage = Stage::new();
+    let mut app = stage.app();
+    stage.model.route("code-sandbox").route_with(Reply::failure(500, "out of memory"));
+    stage.model.reply(Reply::text("One.")).reply(Reply::text("Two."));
+    assert_eq!(app.ask(None, "First").1.servers.len(), 1);
+    assert_eq!(app.ask(None, "Second").1.servers.len(), 0);
+}
+
+#[test]
+fn one_models_route_is_not_anothers() {
+    let stage = Stage::new();
+    let is_cached = |model| {
+        stage.model.reply(Reply::text("Fine."));
+        stage.ask(&["--model", model, "The same task"]).event("route")["cached"] == true
+    };
+    assert_eq!(["one", "other", "one"].map(is_cached), [false, false, true]);
+}
+
+#[test]
 fn the_users_pin_or_removal_overrules_the_router() {
     let stage = Stage::new();
     let mut app = stage.app();

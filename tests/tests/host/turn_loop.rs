@@ -38,7 +38,44 @@ fn the_calls_of_one_turn_are_capped() {
         .fold(Reply::default(), |reply, number| reply.and_call(LIST, json!({ "path": number.to_string() })));
     stage.model.reply(burst).reply(Reply::text("Nothing found."));
     let (_, turn) = stage.app().ask(None, "Look everywhere");
-    assert_eq!((turn.calls().count(), notices(&turn)), (25, vec![Notice::ToolUseEnded]));
+    let counted = vec![Notice::CallsSkipped { count: 15 }, Notice::ToolUseEnded];
+    assert_eq!((turn.calls().count(), notices(&turn)), (25, counted));
+    assert!(stage.messages().iter().any(|message| message.contains("15 call(s) were not run")));
+}
+
+#[test]
+fn reading_a_file_again_after_a_change_is_not_being_stuck() {
+    let stage = Stage::new();
+    let folder = stage.folder("a", &[("a.txt", "same")]);
+    let read = || Reply::call("mcp_filesystem_read_text_file", json!({ "path": "a.txt", "head": 0 }));
+    let write = |path| Reply::call("mcp_filesystem_write_file", json!({ "path": path, "content": "x" }));
+    stage.model.reply(read()).reply(write("b")).reply(read()).reply(write("c")).reply(Reply::text("Done."));
+    let (_, turn) = stage.app().ask(Some(&folder), "Go");
+    assert_eq!((results(&turn)[2].1, turn.calls().count(), notices(&turn)), ("same", 4, vec![]));
+}
+
+#[test]
+fn a_change_that_was_asked_for_or_tried_and_did_not_happen_is_said_not_to_have() {
+    let stage = Stage::new();
+    let mut app = stage.app();
+    stage.model.route("none, modify").reply(Reply::text("I moved it."));
+    assert_eq!(notices(&app.ask(None, "Move it").1), [Notice::NothingChanged]);
+    stage.script_call("mcp_filesystem_move_file", json!({ "source": "gone", "destination": "b" }));
+    assert_eq!(notices(&app.ask(None, "Move the other").1), [Notice::NothingChanged]);
+    stage.model.route("modify");
+    stage.script_call("mcp_filesystem_create_directory", json!({ "path": "b" }));
+    assert_eq!(notices(&app.ask(None, "Make it").1), []);
+}
+
+#[test]
+fn a_reply_that_goes_round_and_round_is_stopped_with_a_notice_and_status_0() {
+    let stage = Stage::new();
+    let endless =
+        Reply::text(&"I will now check the file. ".repeat(500)).held_until(&CancellationToken::new());
+    stage.model.reply(endless);
+    let ran = stage.ask(&["Check it"]);
+    assert!(ran.status == 0 && ran.answer().len() < 3000, "{ran:#?}");
+    assert!(ran.event("notice")["message"].as_str().unwrap().contains("repeating"));
 }
 
 #[test]
@@ -62,7 +99,8 @@ fn a_fumbled_call_is_answered_with_how_to_retry_but_not_for_ever() {
 fn an_empty_reply_is_asked_for_once_more_and_then_reported() {
     let stage = Stage::new();
     stage.model.reply(Reply::text(" ")).reply(Reply::default());
-    assert_eq!(notices(&stage.app().ask(None, "Hi").1), [Notice::NoAnswer]);
+    let (_, turn) = stage.app().ask(None, "Hi");
+    assert_eq!((notices(&turn), turn.reply().is_empty()), (vec![Notice::NoAnswer], false));
 }
 
 #[test]

@@ -3,6 +3,7 @@
 use egui::{Align, Key, Layout, Ui};
 use levpro_runtime::{ApprovalReason, ApprovalRequest, CallId, Command, Decision};
 use levpro_workspace::jail::Protection;
+use serde_json::json;
 
 use super::pause::Pause;
 use super::{Sheet, other_chat, scrolling};
@@ -35,7 +36,12 @@ impl ApprovalDialog {
         let question = self.0.get_or_insert_with(|| Question {
             call: request.call.clone(),
             pause: Pause::begin(ui),
-            arguments: Arguments::new(&request.arguments),
+            arguments: match &request.reason {
+                ApprovalReason::ManyFiles(changes) => {
+                    Arguments::new(&json!({ t!("approval-files"): changes.join("\n") }))
+                }
+                _ => Arguments::new(&request.arguments),
+            },
         });
         let listens = question.pause.is_over(ui);
 
@@ -59,14 +65,17 @@ impl ApprovalDialog {
 
 fn introduce(ui: &mut Ui, state: &State, Pending { chat, request, .. }: &Pending<ApprovalRequest>) {
     let (action, _) = describe_call(&request.server, &request.tool, &request.arguments);
-    let title = match request.reason {
+    let title = match &request.reason {
+        ApprovalReason::ManyFiles(changes) => t!("approval-many-files", count = changes.len()),
         ApprovalReason::LanguageServer(_) => t!("approval-language-server"),
         _ => t!("approval-title", action = escape_invisible(&action)),
     };
     heading(ui, title, SMALL_HEADING);
     let (server, tool) = (wording::server(state, &request.server).0, escape_invisible(&request.tool));
     let is_agents = match request.reason {
-        ApprovalReason::ObeyedFile(_) => !matches!(request.server.as_str(), "filesystem" | "code"),
+        ApprovalReason::ObeyedFile(_) => {
+            !matches!(request.server.as_str(), "filesystem" | "code" | "code-sandbox")
+        }
         ref reason => *reason == ApprovalReason::Agent,
     };
     let source = match is_agents {
@@ -90,6 +99,7 @@ fn protection(ui: &Ui, request: &ApprovalRequest) -> (Icon, egui::Color32, Strin
         (ApprovalReason::ObeyedFile(file), _) => {
             ((Icon::TriangleAlert, colors.warning), t!("protection-obeyed", file = escape_invisible(file)))
         }
+        (ApprovalReason::ManyFiles(_), _) => (limited, t!("protection-many-files")),
         (_, Some(Unavailable)) => (exposed, t!("protection-unavailable")),
         (_, Some(NotIsolated)) => (exposed, t!("protection-none")),
         (ApprovalReason::Network, _) => (online, t!("protection-network")),

@@ -1,4 +1,4 @@
-//! Sampling, the context size and thinking. What is left empty suits the model and the machine.
+//! Sampling, the context, thinking and leading. What is left empty suits the model and the machine.
 
 use std::fmt::Display;
 use std::ops::RangeInclusive;
@@ -35,6 +35,14 @@ pub(super) fn show(ui: &mut Ui, state: &State, typed: &mut Option<Sampling>, act
             actions.prefer(state, |preferences| preferences.thinking ^= true);
         }
     });
+    if let Some(choice) =
+        on_or_off(ui, t!("folder-context"), t!("folder-context-about"), preferences.folder_context)
+    {
+        actions.prefer(state, |preferences| preferences.folder_context = choice);
+    }
+    if let Some(choice) = on_or_off(ui, t!("lead-model"), t!("lead-model-about"), preferences.lead_model) {
+        actions.prefer(state, |preferences| preferences.lead_model = choice);
+    }
     list_item(ui, &t!("context-size"), &t!("context-size-about"), |ui| {
         let label =
             |size: Option<u32>| size.map_or_else(|| t!("automatic"), |size| t!("tokens", count = size));
@@ -57,6 +65,26 @@ pub(super) fn show(ui: &mut Ui, state: &State, typed: &mut Option<Sampling>, act
     if let Some(value) = number(ui, "Top K".to_owned(), t!("top-k-about"), &mut typed.top_k, 0..=1000) {
         actions.prefer(state, |preferences| preferences.top_k = value);
     }
+}
+
+/// Returns the choice when one is made. `None` in it leaves the matter to the app.
+fn on_or_off(ui: &mut Ui, name: String, about: String, current: Option<bool>) -> Option<Option<bool>> {
+    let label = |choice| match choice {
+        None => t!("automatic"),
+        Some(true) => t!("switched-on"),
+        Some(false) => t!("switched-off"),
+    };
+    let mut chosen = None;
+    list_item(ui, &name, &about, |ui| {
+        menu(&ui.add(Button::new(label(current)).named(name.clone()).opens_menu()), 120.0, |ui| {
+            for choice in [None, Some(true), Some(false)] {
+                if Row::new(label(choice)).checked(choice == current).clicked(ui) {
+                    chosen = Some(choice);
+                }
+            }
+        });
+    });
+    chosen
 }
 
 /// Returns the value when it was changed to a valid one. An empty field is a valid `None`.

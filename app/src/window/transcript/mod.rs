@@ -3,6 +3,7 @@
 mod agent;
 mod arguments;
 mod changes;
+mod context;
 mod message;
 mod output;
 mod tool_card;

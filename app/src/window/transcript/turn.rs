@@ -7,6 +7,7 @@ use levpro_runtime::{EndReason, Entry, Input, Outcome, Problem, Turn};
 
 use super::agent;
 use super::changes::ChangesView;
+use super::context::ContextView;
 use super::message::MessageView;
 use super::tool_card::ToolCard;
 use crate::window::action::{Action, Actions};
@@ -25,6 +26,7 @@ pub(super) struct TurnView {
     texts: HashMap<usize, Document>,
     cards: HashMap<usize, ToolCard>,
     unfolded_reasoning: HashMap<usize, bool>,
+    contexts: HashMap<usize, ContextView>,
     changes: ChangesView,
 }
 
@@ -59,7 +61,10 @@ impl TurnView {
                 Entry::Error(error) => problem::show(ui, error, remedy(error, turn, is_last), actions),
                 Entry::Agent(run) => agent::run(ui, run, state),
                 Entry::Plan(items) => agent::plan(ui, items),
-                Entry::Hint(_) => {}
+                Entry::Context(context) => {
+                    self.contexts.entry(index).or_default().show(ui, context, state, actions)
+                }
+                Entry::Hint(_) | Entry::Compaction(_) | Entry::Reversal(_) => {}
             });
         }
         if !turn.changes.files.is_empty() {
@@ -76,7 +81,7 @@ fn is_shown(entry: &Entry) -> bool {
     match entry {
         Entry::Text(text) | Entry::Reasoning(text) => !text.trim().is_empty(),
         Entry::Plan(items) => !items.is_empty(),
-        Entry::Hint(_) => false,
+        Entry::Hint(_) | Entry::Compaction(_) | Entry::Reversal(_) => false,
         _ => true,
     }
 }

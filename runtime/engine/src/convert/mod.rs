@@ -28,7 +28,9 @@ pub enum ConvertError {
     Read { path: PathBuf, source: io::Error },
     #[error("{} is damaged: {reason}. Download the model again.", path.display())]
     Damaged { path: PathBuf, reason: String },
-    #[error("Only models like SmolLM2 and SmolLM3 can be converted, and this one {0}. Choose a GGUF build of it.")]
+    #[error(
+        "Only models like SmolLM2 and SmolLM3 can be converted, and this one {0}. Choose a GGUF build of it."
+    )]
     Unsupported(String),
     #[error("{} cannot be written: {source}. Check the folder's free space and permissions.", path.display())]
     Write { path: PathBuf, source: io::Error },

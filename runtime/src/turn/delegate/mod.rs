@@ -6,6 +6,7 @@ mod task;
 
 use std::time::Instant;
 
+use async_trait::async_trait;
 use levpro_prompts::ToolSpec;
 use serde_json::{Map, Value, json};
 
@@ -14,7 +15,9 @@ use self::report::{Detail, Report};
 use self::task::Task;
 use super::Order;
 use super::agent::Errand;
+use super::prepare::Session;
 use super::record::Recorder;
+use super::tools::{Arguments, Handler};
 use crate::place::Place;
 use crate::store::SessionKey;
 use crate::{
@@ -38,22 +41,30 @@ pub(crate) fn tools() -> Vec<ToolSpec> {
     list.into_iter().map(spec).collect()
 }
 
-/// Fills in the agent, so that the user sees who is to get the task before they approve it.
-pub(super) async fn address(recorder: &Recorder, tool: &str, arguments: &mut Value) {
-    let Some(arguments) = arguments.as_object_mut().filter(|_| tool == RUN) else { return };
-    if arguments.get("agent").is_none_or(|agent| agent.is_null() || agent == "") {
-        let agent = recorder.host.agent_for(&recorder.turn().message.text).await;
-        arguments.extend(agent.map(|agent| ("agent".to_owned(), agent.into())));
+pub(super) struct Delegate;
+
+#[async_trait]
+impl Handler for Delegate {
+    /// Fills in the agent, so that the user sees who is to get the task before they approve it.
+    async fn complete(&self, session: &Session<'_>, tool: &str, arguments: &mut Arguments) {
+        if tool == RUN && !arguments.contains_key("agent") {
+            let agent = session.host.agent_for(&session.request).await;
+            arguments.extend(agent.map(|agent| ("agent".to_owned(), agent.into())));
+        }
+    }
+
+    async fn run(
+        &self,
+        session: &mut Session<'_>,
+        call: &Call,
+        arguments: Arguments,
+    ) -> Result<CallResult, Problem> {
+        Ok(serve(session.order, session.recorder, call, arguments).await)
     }
 }
 
 /// What goes wrong is the call's result.
-pub(super) async fn serve(
-    order: &Order,
-    recorder: &Recorder,
-    call: &Call,
-    arguments: Map<String, Value>,
-) -> CallResult {
+async fn serve(order: &Order, recorder: &Recorder, call: &Call, arguments: Map<String, Value>) -> CallResult {
     let (host, started) = (&*recorder.host, Instant::now());
     let outcome = match call.tool.as_str() {
         RUN => run(order, recorder, call, arguments).await,

@@ -26,7 +26,7 @@ pub(super) struct Allowance {
 impl Allowance {
     pub(super) const USUAL: Self = Self { tools: 12, tokens: 3000 };
     /// A small model chooses worse with every tool that it is offered.
-    pub(super) const GUIDED: Self = Self { tools: 3, tokens: 1000 };
+    pub(super) const LED: Self = Self { tools: 3, tokens: 1000 };
 }
 
 /// By position in the server's list.

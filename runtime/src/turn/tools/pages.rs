@@ -3,20 +3,19 @@
 //! The whole is kept as a file in the chat's sandbox. A paging tool of the host's would cost every chat
 //! its tokens, or a reread when it joined; a file needs none, and code can work on it too.
 
-use levpro_catalog::Server;
 use levpro_prompts::hints;
 use levpro_workspace::Editor;
 
+use super::FILESYSTEM;
 use crate::mcp::tool_alias;
 use crate::turn::prepare::Session;
 use crate::{Call, Problem};
 
-const READER: (&str, &str) = ("filesystem", "read_text_file");
+const READER: (&str, &str) = (FILESYSTEM, "read_text_file");
 
 impl Session<'_> {
     pub(super) async fn first_page(
         &self,
-        server: Option<&Server>,
         call: &Call,
         text: String,
         budget: usize,
@@ -25,13 +24,15 @@ impl Session<'_> {
         if fitting == text.len() {
             return Ok(text);
         }
+        // A led model has no tool to read on with.
+        if self.briefing.is_led {
+            return Ok(hints::cut_result(&text, fitting));
+        }
         let arguments = &call.arguments;
-        let source = match server {
+        let is_given = |name: &str| !arguments[name].is_null() && arguments[name] != 0;
+        let source = match self.catalog.get(&call.server) {
             Some(server) if !server.always_on => self.keep(call, &text).map(|path| (path, 0)),
-            _ if (&*call.server, &*call.tool) == READER
-                && arguments["head"].is_null()
-                && arguments["tail"].is_null() =>
-            {
+            _ if (&*call.server, &*call.tool) == READER && !is_given("head") && !is_given("tail") => {
                 let skipped = &arguments["skip_chars"];
                 let skipped = skipped.as_u64().or_else(|| skipped.as_str()?.parse().ok()).unwrap_or(0);
                 arguments["path"].as_str().map(|path| (path.to_owned(), skipped))

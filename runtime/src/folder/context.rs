@@ -1,0 +1,194 @@
+//! Chooses what a model is shown of the folder with one message.
+
+use std::collections::{HashMap, HashSet};
+
+use levpro_prompts::hints;
+use rusqlite::Result;
+
+use super::excerpt::{self, Spans};
+use super::index::{Hit, Index};
+use super::listing::{Kind, Listing};
+use super::map::{self, View};
+use super::mentions::Mentions;
+use super::words::{Query, tokens_in};
+use crate::{FolderContext, Source};
+
+const CANDIDATES: u32 = 30;
+const MAX_FILES: usize = 4;
+/// A passage that holds less of the request is about something else.
+const MIN_COVERAGE: f32 = 0.2;
+/// Passages that score under this share of the best one only distract.
+const MIN_RELATIVE_SCORE: f32 = 0.5;
+/// No sentence fits in fewer tokens.
+const MIN_PASSAGE_TOKENS: usize = 40;
+
+/// Tokens for each part of the context.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Budget {
+    pub(crate) map: usize,
+    /// Shared by the files that are shown.
+    pub(crate) files: usize,
+    pub(crate) passages: usize,
+}
+
+/// What a message needs.
+#[derive(Clone, Default)]
+pub(crate) struct Needs {
+    pub(crate) budget: Budget,
+    pub(crate) view: View,
+    /// Shown as if the message named them.
+    pub(crate) files: Vec<String>,
+    /// A long file is shown by its gist, and not by the parts that match the message.
+    pub(crate) wants_gist: bool,
+}
+
+pub(super) struct Passage {
+    hit: Hit,
+    score: f32,
+    pub(super) coverage: f32,
+}
+
+/// One message's view of the index.
+pub(super) struct Search {
+    query: Query,
+    passages: Vec<Passage>,
+    /// Of the files that have a passage.
+    texts: HashMap<String, String>,
+}
+
+impl Search {
+    /// BM25 finds the candidates. Those whose matching words stand close together then come first.
+    pub(super) fn run(index: &Index, request: &str, earlier: &str, stale: &HashSet<&str>) -> Result<Self> {
+        let query = index.query(request, earlier)?;
+        let hits = index.search(&query, CANDIDATES)?;
+        let best = hits.first().map_or(1.0, |hit| hit.score.max(f32::MIN_POSITIVE));
+        let mut search = Self { query, passages: Vec::new(), texts: HashMap::new() };
+        for hit in hits.into_iter().filter(|hit| !stale.contains(hit.path.as_str())) {
+            if !search.texts.contains_key(&hit.path) {
+                let text = index.content(&hit.path)?.and_then(std::result::Result::ok).unwrap_or_default();
+                search.texts.insert(hit.path.clone(), text);
+            }
+            let text = &search.texts[&hit.path];
+            // Another process may have indexed a newer text since the search.
+            let Some(words) = text.get(hit.span.clone()) else { continue };
+            let core = &text[excerpt::focus(text, hit.span.clone(), &search.query, 60)];
+            let coverage = search.query.coverage(&format!("{} {words}", hit.path));
+            let score = hit.score / best + search.query.coverage(core);
+            search.passages.push(Passage { hit, score, coverage });
+        }
+        search.passages.sort_by(|one, other| other.score.total_cmp(&one.score));
+        Ok(search)
+    }
+
+    pub(super) fn best(&self) -> Option<(&str, f32)> {
+        self.passages.first().map(|passage| (passage.hit.path.as_str(), passage.coverage))
+    }
+
+    /// Files by how well their names and their best passages fit the request.
+    pub(super) fn likely_files<'a>(&self, listing: &'a Listing, mentions: &Mentions) -> Vec<(&'a str, f32)> {
+        let score = |path: &str| {
+            let passage = self.passages.iter().find(|passage| passage.hit.path == path);
+            let described = if mentions.described.iter().any(|named| named == path) { 0.3 } else { 0.0 };
+            described + self.query.coverage(path) + passage.map_or(0.0, |passage| passage.coverage)
+        };
+        let mut ranked: Vec<_> = listing.paths().map(|path| (path, score(path))).collect();
+        ranked.sort_by(|(_, one), (_, other)| other.total_cmp(one));
+        ranked
+    }
+}
+
+pub(super) struct Gatherer<'a> {
+    pub(super) request: &'a str,
+    pub(super) listing: &'a Listing,
+    pub(super) mentions: &'a Mentions,
+    pub(super) search: &'a Search,
+    pub(super) content: &'a dyn Fn(&str) -> std::result::Result<String, String>,
+}
+
+impl Gatherer<'_> {
+    pub(super) fn gather(&self, needs: &Needs) -> FolderContext {
+        let mut blocks = Vec::new();
+        let mut sources = Vec::new();
+        if needs.budget.map > 0 {
+            let map = map::draw(self.listing, self.request, self.mentions, needs.view, needs.budget.map);
+            if !map.is_empty() {
+                blocks.push(hints::folder_map(&map));
+            }
+        }
+        let mut files: Vec<&String> = Vec::new();
+        for path in self.mentions.files.iter().chain(&needs.files) {
+            if needs.budget.files > 0 && Kind::of(path) != Kind::Binary && !files.contains(&path) {
+                files.push(path);
+            }
+        }
+        files.truncate(MAX_FILES);
+        let mut left = needs.budget.files;
+        for (done, path) in files.iter().enumerate() {
+            let (block, source) = self.file(path, needs, left / (files.len() - done));
+            left = left.saturating_sub(tokens_in(&block));
+            blocks.push(block);
+            sources.push(source);
+        }
+        // The best passage comes last, nearest to the question.
+        for (block, source) in self.passages(&files, needs.budget.passages).into_iter().rev() {
+            blocks.push(block);
+            sources.insert(files.len(), source);
+        }
+        FolderContext { text: blocks.join("\n"), sources }
+    }
+
+    fn file(&self, path: &str, needs: &Needs, budget: usize) -> (String, Source) {
+        let source = |line, is_whole| Source { path: path.to_owned(), line, is_whole };
+        let text = match (self.content)(path) {
+            Ok(text) => text,
+            Err(problem) => return (hints::unreadable_file(path, &problem), source(1, false)),
+        };
+        let is_cut = self.listing.files.iter().any(|file| file.path == path && file.is_read_in_part());
+        if !is_cut && tokens_in(&text) <= budget {
+            return (hints::file(path, &text.replace("\r\n", "\n")), source(1, true));
+        }
+        let query = self.search.query.without(path);
+        let spans: Spans = match Kind::of(path) {
+            Kind::Table => excerpt::rows(&text, &query, budget),
+            _ if needs.wants_gist => excerpt::gist(&text, budget),
+            _ => excerpt::relevant(&text, &query, budget),
+        };
+        (hints::excerpt(path, &excerpt::join(&text, &spans)), source(1, false))
+    }
+
+    /// The best first.
+    fn passages(&self, shown: &[&String], mut budget: usize) -> Vec<(String, Source)> {
+        let Search { query, passages, texts } = self.search;
+        let least = passages.first().map_or(0.0, |best| best.score * MIN_RELATIVE_SCORE);
+        let mut found = Vec::new();
+        let mut seen = HashSet::new();
+        for Passage { hit, score, coverage } in passages {
+            if *score < least
+                || *coverage < MIN_COVERAGE
+                || shown.contains(&&hit.path)
+                || budget < MIN_PASSAGE_TOKENS
+            {
+                continue;
+            }
+            let text = &texts[&hit.path];
+            let share = (budget * 3 / 5).max(MIN_PASSAGE_TOKENS);
+            let mut spans = vec![excerpt::focus(text, hit.span.clone(), query, share)];
+            let start = spans[0].start;
+            // Rows mean nothing without their header.
+            if Kind::of(&hit.path) == Kind::Table
+                && let Some(header_end) = text[..start].find('\n')
+            {
+                spans.insert(0, 0..text.floor_char_boundary(header_end.min(300)));
+            }
+            let words = excerpt::join(text, &spans);
+            let block = hints::excerpt(&hit.path, &words);
+            // Copies of a file would otherwise take every place.
+            if (found.is_empty() || tokens_in(&words) <= budget) && seen.insert(words) {
+                budget = budget.saturating_sub(tokens_in(&block));
+                let line = text[..start].matches('\n').count() + 1;
+                found.push((block, Source { path: hit.path.clone(), line, is_whole: false }));
+            }
+        }
+        found
+    }
+}

@@ -1,0 +1,114 @@
+//! The files and folders that a message names.
+
+use std::collections::HashSet;
+
+use super::listing::{Listing, extension, split_path, title};
+use super::words::stems;
+
+#[derive(Debug, Default, PartialEq)]
+pub(crate) struct Mentions {
+    /// By path, or by name with the extension, in the message's order.
+    pub(crate) files: Vec<String>,
+    /// By all the words of their names, in any form: "the shopping list". The longest names come first.
+    pub(crate) described: Vec<String>,
+    pub(crate) folders: Vec<String>,
+    /// They look like names of files, and no file has them.
+    pub(crate) unknown: Vec<String>,
+}
+
+impl Mentions {
+    /// Whether the path lies right in a folder that the message names.
+    pub(crate) fn holds(&self, path: &str) -> bool {
+        self.folders.iter().any(|named| split_path(path).0.strip_suffix('/') == Some(named))
+    }
+
+    pub(super) fn find(message: &str, listing: &Listing) -> Self {
+        let lower = message.to_lowercase();
+        let words: HashSet<String> = stems(message).collect();
+        let files = spelled_out(&lower, listing);
+
+        let is_known =
+            |name: &str| files.iter().any(|path| path.to_lowercase().contains(&name.to_lowercase()));
+        let terms = message
+            .split_whitespace()
+            .map(|term| term.trim_matches(|letter: char| !letter.is_alphanumeric()));
+        let unknown = terms.filter(|term| is_file_name(term) && !is_known(term)).map(str::to_owned).collect();
+
+        let described_by = |name: &str| {
+            let own: Vec<String> = stems(name).collect();
+            if own.iter().all(|stem| words.contains(stem)) { own.len() } else { 0 }
+        };
+        let mut described: Vec<_> = listing.paths().map(|path| (described_by(title(path)), path)).collect();
+        described.retain(|(length, _)| *length > 0);
+        described.sort_by_key(|(length, _)| std::cmp::Reverse(*length));
+        let described = described.into_iter().map(|(_, path)| path.to_owned()).collect();
+
+        let is_named = |folder: &&String| described_by(split_path(folder).1) > 0;
+        let folders = listing.folders.iter().filter(is_named).cloned().collect();
+        Self { files, described, folders, unknown }
+    }
+}
+
+/// Of files whose names end at the same place in the message, those spelled out furthest are meant.
+fn spelled_out(message: &str, listing: &Listing) -> Vec<String> {
+    let mut found = Vec::new();
+    for path in listing.paths() {
+        let lower = path.to_lowercase();
+        let marked = format!("@{lower}");
+        let starts = [0].into_iter().chain(lower.match_indices('/').map(|(slash, _)| slash + 1));
+        let mut spellings = vec![marked.as_str()];
+        if !extension(path).is_empty() {
+            spellings.extend(starts.map(|start| &lower[start..]));
+        }
+        let span = spellings.into_iter().find_map(|spelling| {
+            let start = stands_in(message, spelling)?;
+            Some((start + spelling.len(), start))
+        });
+        found.extend(span.map(|span| (span, path)));
+    }
+    found.sort();
+    let by_place = found.chunk_by(|((one, _), _), ((other, _), _)| one == other);
+    let longest = by_place.flat_map(|rivals| rivals.iter().take_while(|(span, _)| *span == rivals[0].0));
+    longest.map(|(_, path)| (*path).to_owned()).collect()
+}
+
+/// Where `name` stands in `text` as a whole, and not as part of a longer word or file name.
+fn stands_in(text: &str, name: &str) -> Option<usize> {
+    let is_inner = |letter: char| letter.is_alphanumeric() || matches!(letter, '-' | '_');
+    text.match_indices(name).map(|(start, _)| start).find(|&start| {
+        let after = &text[start + name.len()..];
+        !text[..start].ends_with(is_inner) && !after.strip_prefix('.').unwrap_or(after).starts_with(is_inner)
+    })
+}
+
+fn is_file_name(term: &str) -> bool {
+    let extension = extension(term);
+    !term.contains([':', '@', '(', '*'])
+        && (2..=4).contains(&extension.len())
+        && extension.starts_with(|letter: char| letter.is_ascii_alphabetic())
+        && extension.chars().all(|letter| letter.is_ascii_alphanumeric())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::tests::listing;
+    use super::*;
+
+    #[test]
+    fn a_file_is_named_by_its_longest_spelling_and_never_by_part_of_another_name() {
+        let listing = listing(&["Makefile", "a/plan.md", "b/plan.md", "old plan.md", "list.txt"]);
+        let named = |message| Mentions::find(message, &listing).files;
+        assert_eq!(named("Read B/Plan.md."), ["b/plan.md"]);
+        assert_eq!(named("Compare old plan.md with @Makefile"), ["old plan.md", "Makefile"]);
+        assert_eq!(named("Read plan.md"), ["a/plan.md", "b/plan.md"]);
+        assert!(named("Read my-list.txt and list.txt.bak").is_empty());
+    }
+
+    #[test]
+    fn words_in_any_form_describe_a_file_or_a_folder_and_new_names_are_told_apart() {
+        let listing = listing(&["Счета/список_покупок.txt", "list.txt"]);
+        let found = Mentions::find("Сохрани списки покупок из счетов в new.md", &listing);
+        assert_eq!(found.described, ["Счета/список_покупок.txt"]);
+        assert_eq!((found.folders, found.unknown), (vec!["Счета".to_owned()], vec!["new.md".to_owned()]));
+    }
+}

@@ -1,0 +1,202 @@
+//! What the host knows of a chat's folder without asking a model: its files, those that a message names, and
+//! the passages that bear on it. It knows nothing of turns or models.
+
+mod context;
+mod excerpt;
+mod index;
+mod indexer;
+mod listing;
+mod map;
+mod mentions;
+mod targets;
+mod words;
+
+use std::collections::HashSet;
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use levpro_catalog::DataFolder;
+use levpro_workspace::Workspace;
+
+pub(crate) use self::context::{Budget, Needs};
+use self::context::{Gatherer, Search};
+pub(crate) use self::excerpt::quotes;
+use self::index::Index;
+pub(crate) use self::indexer::IndexFolder;
+pub use self::indexer::update_index;
+pub(crate) use self::listing::{Kind, Listing, extension, split_path, title};
+pub(crate) use self::map::View;
+pub(crate) use self::mentions::Mentions;
+pub(crate) use self::words::is_cyrillic;
+use crate::place::Place;
+use crate::sync::Locked;
+use crate::{FolderContext, Problem};
+
+/// How long a message waits for the index. The rest is read before later messages.
+const INDEXING_TIME: Duration = Duration::from_secs(10);
+/// What is wanted stands near the start, and pasted text after it would only mislead.
+const MAX_REQUEST_BYTES: usize = 2000;
+
+/// A folder as one message sees it.
+pub(crate) struct Folder {
+    pub(crate) listing: Listing,
+    pub(crate) mentions: Mentions,
+    request: String,
+    /// Missing where the folder's content is not to be shown.
+    content: Option<Content>,
+}
+
+struct Content {
+    index: Mutex<Index>,
+    search: Search,
+    /// The files that the index has not caught up with.
+    unread: HashSet<String>,
+}
+
+/// Looks at one place.
+#[derive(Clone)]
+pub(crate) struct Reader {
+    pub(crate) executable: PathBuf,
+    pub(crate) data: DataFolder,
+    pub(crate) place: Place,
+}
+
+impl Reader {
+    /// Only the names of files.
+    pub(crate) async fn list(&self, request: &str) -> Result<Folder, Problem> {
+        let workspace: Workspace = self.place.open(&self.data)?;
+        let request = request[..request.floor_char_boundary(MAX_REQUEST_BYTES)].to_owned();
+        blocking(move || {
+            let listing = Listing::of(&workspace);
+            Ok(Folder { mentions: Mentions::find(&request, &listing), listing, request, content: None })
+        })
+        .await
+    }
+
+    /// Updates the index, and searches it. `earlier` is the message before, which a follow-up leans on.
+    pub(crate) async fn search(&self, request: &str, earlier: &str) -> Result<Folder, Problem> {
+        let folder = self.list(request).await?;
+        let home = Arc::new(IndexFolder::of(&self.data, &self.place.root));
+        let store = home.clone();
+        let (mut folder, index, is_current) = blocking(move || {
+            let index = store.open()?;
+            let backlog = index.backlog(&folder.listing).inspect_err(|error| store.recover_from(error));
+            let backlog = backlog.map_err(indexer::failure)?;
+            let is_current = backlog.unread.is_empty() && backlog.gone.is_empty();
+            Ok((folder, index, is_current))
+        })
+        .await?;
+        if !is_current {
+            // Running out of time leaves files unread, which the user is told.
+            let _ = tokio::time::timeout(INDEXING_TIME, self.index(&folder.mentions.files)).await;
+        }
+        let earlier = earlier[..earlier.floor_char_boundary(MAX_REQUEST_BYTES)].to_owned();
+        blocking(move || {
+            let content = Content::of(index, &folder, &earlier).inspect_err(|error| home.recover_from(error));
+            folder.content = Some(content.map_err(indexer::failure)?);
+            Ok(folder)
+        })
+        .await
+    }
+
+    /// A file that kills the indexer is passed over after a few tries, so it is started again.
+    pub(crate) async fn index(&self, first: &[String]) {
+        for _ in 0..4 {
+            match indexer::run(&self.executable, &self.data, &self.place.root, first).await {
+                Ok(()) => return,
+                Err(error) => tracing::warn!("the indexer failed: {error}"),
+            }
+        }
+    }
+}
+
+impl Content {
+    fn of(index: Index, folder: &Folder, earlier: &str) -> rusqlite::Result<Self> {
+        let backlog = index.backlog(&folder.listing)?;
+        let unread: HashSet<String> = backlog.unread.iter().map(|file| file.path.clone()).collect();
+        let stale = unread.iter().chain(&backlog.gone).map(String::as_str).collect();
+        let search = Search::run(&index, &folder.request, earlier, &stale)?;
+        Ok(Self { index: Mutex::new(index), search, unread })
+    }
+
+    fn text(&self, path: &str) -> Result<String, String> {
+        match self.index.locked().content(path) {
+            Ok(Some(content)) if !self.unread.contains(path) => content,
+            Ok(_) => Err("It has not been indexed yet.".to_owned()),
+            Err(error) => Err(error.to_string()),
+        }
+    }
+}
+
+impl Folder {
+    pub(crate) fn is_searched(&self) -> bool {
+        self.content.is_some()
+    }
+
+    /// How many files the search did not cover.
+    pub(crate) fn unread(&self) -> usize {
+        self.content.as_ref().map_or(0, |content| content.unread.len())
+    }
+
+    /// A file's text as it was when the message was sent.
+    pub(crate) fn text(&self, path: &str) -> Option<String> {
+        self.content.as_ref()?.text(path).ok()
+    }
+
+    /// The file with the best passage, and the share of the message's words that the passage holds.
+    pub(crate) fn best_passage(&self) -> Option<(&str, f32)> {
+        self.content.as_ref()?.search.best()
+    }
+
+    /// Every file with how well it fits the message, the best first.
+    pub(crate) fn likely_files(&self) -> Vec<(&str, f32)> {
+        let ranked =
+            self.content.as_ref().map(|content| content.search.likely_files(&self.listing, &self.mentions));
+        ranked.unwrap_or_default()
+    }
+
+    /// The files that the message speaks of by their kind, or by words in their names.
+    pub(crate) fn targets(&self) -> HashSet<&str> {
+        let groups = targets::groups(&self.listing, &self.request, &self.mentions);
+        groups.into_iter().flat_map(|group| group.files).collect()
+    }
+
+    /// Empty if the folder was not searched.
+    pub(crate) async fn context(self: &Arc<Self>, needs: Needs) -> Result<FolderContext, Problem> {
+        let folder = self.clone();
+        blocking(move || {
+            let Self { listing, mentions, request, content: Some(content) } = &*folder else {
+                return Ok(FolderContext::default());
+            };
+            let text = |path: &str| content.text(path);
+            Ok(Gatherer { request, listing, mentions, search: &content.search, content: &text }
+                .gather(&needs))
+        })
+        .await
+    }
+}
+
+async fn blocking<T: Send + 'static>(
+    work: impl FnOnce() -> Result<T, Problem> + Send + 'static,
+) -> Result<T, Problem> {
+    tokio::task::spawn_blocking(work).await.map_err(indexer::failure)?
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    use super::listing::File;
+    use super::*;
+
+    pub(super) fn listing(paths: &[&str]) -> Listing {
+        let paths: BTreeSet<&str> = paths.iter().copied().collect();
+        let above = |path: &&str| {
+            path.match_indices('/').map(|(slash, _)| path[..slash].to_owned()).collect::<Vec<_>>()
+        };
+        let folders: BTreeSet<String> = paths.iter().flat_map(above).collect();
+        let files = paths.iter().map(|path| File { path: (*path).to_owned(), size: 0, modified: 0 });
+        Listing { files: files.collect(), folders: folders.into_iter().collect(), is_cut: false }
+    }
+}

@@ -1,0 +1,203 @@
+//! Leads a weak model through a message.
+//!
+//! Given tools, such a model calls one whatever it is asked, and seldom the right one. It does well at ranking
+//! labels, at answering from a short passage, and at following worked examples. So its scores and the folder's
+//! facts pick a job, each job shows it only what that job needs, and the host makes the calls. They pass the
+//! same gate as any other.
+
+mod debug;
+mod needs;
+mod plan;
+mod program;
+mod scope;
+mod server;
+mod steps;
+
+use std::sync::Arc;
+
+use levpro_prompts::hints;
+use levpro_prompts::lead::{Form, Intent, Primer, Verdict};
+use serde_json::{Value, json};
+
+use super::prepare::Session;
+use super::tools::{FILESYSTEM, Proposals};
+use super::undo;
+use crate::folder::{Folder, Needs};
+use crate::mcp::tool_alias;
+use crate::model::LocalModel;
+use crate::{Agent, AttachmentContent, CallResult, CallStatus, EndReason, Notice, Problem, Stage, TurnEvent};
+
+/// Each token of a result is read at a processor's pace.
+const MAX_RESULT_TOKENS: usize = 1200;
+const MAX_FILES_READ: usize = 3;
+const MAX_ATTACHED_CHARS: usize = 2000;
+
+struct Lead<'a, 's> {
+    session: &'a mut Session<'s>,
+    model: Arc<LocalModel>,
+    folder: Arc<Folder>,
+    intent: Intent,
+    /// What the model was shown of the folder.
+    context: String,
+    /// The files in that, if a call had to read them.
+    files_read: Vec<String>,
+}
+
+/// The whole turn.
+pub(super) async fn run(session: &mut Session<'_>, model: Arc<LocalModel>) -> Result<EndReason, Problem> {
+    let folder = session.look_at_folder().await?;
+    let Verdict { intent, may_be_change, may_be_calculation } = judge(session, &model, &folder).await?;
+    tracing::debug!("intent: {intent:?}");
+    let is_planner = session.order.options.agent == Agent::Planner;
+    let may_change = intent.changes_files() && !is_planner;
+    session.proposals = match intent {
+        _ if !may_change => Proposals::Discard,
+        Intent::Delete => Proposals::Apply,
+        _ => Proposals::ApplyUnlessDeleting,
+    };
+    session.wants_change = may_be_change && !is_planner && intent != Intent::Undo;
+    let mut lead = Lead { session, model, folder, intent, context: String::new(), files_read: Vec::new() };
+
+    if intent == Intent::Undo && may_change {
+        return undo::run_command(lead.session.order, lead.session.recorder).await;
+    }
+    if let Some(server) = lead.choose_server() {
+        return lead.use_server(&server).await;
+    }
+    // From a few rows of a table, a model would make up a count or a total.
+    if intent == Intent::Lookup && may_be_calculation && lead.is_about_a_table() {
+        lead.intent = Intent::Calculate;
+    }
+    if lead.intent == Intent::Calculate && !lead.can_calculate() {
+        lead.intent = Intent::Lookup;
+    }
+    lead.gather_context(lead.needs()).await?;
+    match lead.intent {
+        Intent::Calculate => lead.calculate().await,
+        _ if !may_change => lead.session.answer().await,
+        Intent::Convert | Intent::Delete if lead.can_run_code() => lead.change_by_program().await,
+        Intent::Debug => lead.debug().await,
+        _ => lead.change_by_steps().await,
+    }
+}
+
+/// Has the model read the examples of the usual jobs, so that no message waits for them.
+pub(super) async fn warm(model: &LocalModel, instructions: &str) -> Result<(), Problem> {
+    model.score(Intent::question(model.format(), ""), &|_, _| {}).await?;
+    for primer in [Primer::STEPS, Primer::PROGRAM] {
+        model.fill(&Form::new(primer, instructions, String::new()), 0, &mut drop).await?;
+    }
+    Ok(())
+}
+
+async fn judge(session: &Session<'_>, model: &LocalModel, folder: &Folder) -> Result<Verdict, Problem> {
+    let recorder = session.recorder;
+    let show_progress = |read, total| recorder.emit(TurnEvent::Stage(Stage::Reading { read, total }));
+    let names_a_file = !folder.mentions.files.is_empty() || !folder.mentions.unknown.is_empty();
+    // The model goes by the first verb, as in "find the number and put it in list.md".
+    let prior = if names_a_file && !session.request.trim_end().ends_with('?') { 3.0 } else { 1.0 };
+    let score = async |message: &str| {
+        let scores = model.score(Intent::question(model.format(), message), &show_progress).await?;
+        tracing::debug!("intents: {:.2?}", Vec::from_iter(scores.iter().map(|score| score.exp())));
+        Ok::<_, Problem>(Intent::from_scores(&scores, prior))
+    };
+    let verdict = score(&session.request).await?;
+    match session.earlier.last() {
+        Some(previous) if verdict.intent == Intent::More => {
+            score(&format!("{} {}", previous.message.text, session.request)).await
+        }
+        _ => Ok(verdict),
+    }
+}
+
+impl Lead<'_, '_> {
+    async fn gather_context(&mut self, needs: Needs) -> Result<(), Problem> {
+        if !self.folder.is_searched() {
+            self.context = self.read_by_calls(&needs.files).await?;
+            return Ok(());
+        }
+        self.context = self.session.give_context(&self.folder, needs).await?;
+        if self.intent == Intent::Summary {
+            let sources = self.session.recorder.turn().context().map(|context| context.sources.clone());
+            for source in sources.into_iter().flatten().filter(|source| !source.is_whole) {
+                self.session.notify(Notice::ReadInPart { path: source.path });
+            }
+        }
+        Ok(())
+    }
+
+    /// With no context to be had, the model sees the folder through a call, as any other would.
+    async fn read_by_calls(&mut self, wanted: &[String]) -> Result<String, Problem> {
+        let mentions = &self.folder.mentions;
+        let lists = [wanted, &mentions.files, &mentions.described];
+        let files = lists.into_iter().find(|files| !files.is_empty()).unwrap_or_default();
+        let (tool, arguments) = match files {
+            _ if self.intent == Intent::Chat || self.folder.listing.files.is_empty() => {
+                return Ok(String::new());
+            }
+            [_, ..] if !matches!(self.intent, Intent::Where | Intent::Move | Intent::Sort) => {
+                self.files_read = files.iter().take(MAX_FILES_READ).cloned().collect();
+                ("read_multiple_files", json!({ "paths": self.files_read }))
+            }
+            _ => ("list_directory", json!({ "path": mentions.folders.first().map_or(".", String::as_str) })),
+        };
+        Ok(hints::result(&self.call(FILESYSTEM, tool, arguments).await?.text))
+    }
+
+    /// The context, whatever "that" may refer to, and the message.
+    fn request(&self) -> String {
+        let turn = self.session.recorder.turn();
+        let mut parts = vec![self.context.clone()];
+        for attachment in &turn.message.attachments {
+            if let AttachmentContent::Text(text) = &attachment.content {
+                parts.push(hints::attachment(&attachment.name, &hints::clip(text, MAX_ATTACHED_CHARS)));
+            }
+        }
+        if let Some(previous) = self.session.earlier.last() {
+            parts.push(hints::previous_exchange(&previous.message.text, &previous.reply()));
+        }
+        parts.push(hints::request(&self.session.request));
+        parts.join("\n").trim_start().to_owned()
+    }
+
+    fn instructions(&self) -> &str {
+        &self.session.briefing.system.instructions
+    }
+
+    /// `None` if the reply did not end within `max_tokens`.
+    async fn fill(&self, form: &Form, max_tokens: u32) -> Result<Option<String>, Problem> {
+        let session = &*self.session;
+        let (reply, usage) =
+            self.model.fill(form, max_tokens, &mut |event| session.show_progress(event)).await?;
+        session.recorder.count_reply(usage, session.model.context_size());
+        tracing::debug!("form: {reply:?}");
+        // A model spells a new name in the commoner way.
+        let respell = |reply: String, name: &String| reply.replace(&name.replace('ё', "е"), name);
+        Ok((!usage.was_cut).then(|| self.folder.mentions.unknown.iter().fold(reply, respell)))
+    }
+
+    async fn call(&mut self, server: &str, tool: &str, arguments: Value) -> Result<CallResult, Problem> {
+        self.call_by_alias(&tool_alias(server, tool), arguments).await
+    }
+
+    async fn call_by_alias(&mut self, alias: &str, arguments: Value) -> Result<CallResult, Problem> {
+        let budget = self.session.result_budget(0, 1).min(MAX_RESULT_TOKENS);
+        let call = self.session.call(self.session.last_step() + 1, alias, arguments, budget).await?;
+        Ok(call.result.unwrap_or_else(|| CallResult::of(CallStatus::Cancelled, hints::CANCELLED)))
+    }
+
+    /// The host's own account of a job that did not work. The model would say that it had.
+    fn trouble(&self, result: &CallResult) -> String {
+        let language = self.session.language();
+        if result.status == CallStatus::Denied { language.denied() } else { language.failed(&result.text) }
+    }
+
+    fn end_with(&self, text: String) -> Result<EndReason, Problem> {
+        self.session.say(text);
+        Ok(EndReason::Stop)
+    }
+}
+
+fn unfinished() -> CallResult {
+    CallResult::of(CallStatus::Failed, "The model's reply did not end.")
+}

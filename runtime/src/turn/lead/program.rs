@@ -1,0 +1,138 @@
+//! Jobs that take a program, which runs in the sandbox on a copy of the folder.
+
+use levpro_prompts::hints;
+use levpro_prompts::lead::Form;
+use serde_json::{Value, json};
+
+use super::needs::{GOOD_COVERAGE, MIN_FIT};
+use super::{Lead, unfinished};
+use crate::folder::Kind;
+use crate::turn::tools::SANDBOX;
+use crate::{Agent, CallResult, CallStatus, EndReason, Problem};
+
+const MAX_TOKENS: u32 = 500;
+const ATTEMPTS: usize = 3;
+
+impl Lead<'_, '_> {
+    pub(super) fn can_run_code(&self) -> bool {
+        self.session.may_use(SANDBOX) && self.session.order.options.agent != Agent::Planner
+    }
+
+    /// Whether there is something to calculate from: a table, a named file, or the message itself. A model
+    /// takes every "how many" for a sum, though most such answers stand in a text. Code cannot open an
+    /// attachment or a document.
+    pub(super) fn can_calculate(&self) -> bool {
+        if !self.can_run_code() {
+            return false;
+        }
+        let named = &self.folder.mentions.files;
+        if !named.is_empty() {
+            return named.iter().any(|path| Kind::of(path) != Kind::Document);
+        }
+        let turn = self.session.recorder.turn();
+        let has_figures = self.session.request.contains(char::is_numeric);
+        if self.session.earlier.iter().chain([&turn]).any(|turn| !turn.message.attachments.is_empty()) {
+            return has_figures;
+        }
+        let follows_a_program =
+            self.session.earlier.last().is_some_and(|turn| turn.calls().any(|call| call.server == SANDBOX));
+        let is_routed = follows_a_program || self.session.route.servers.contains(SANDBOX);
+        let text_fit = self.best_fit(|kind| kind != Kind::Table);
+        self.is_about_a_table()
+            || (is_routed && text_fit < GOOD_COVERAGE)
+            || (has_figures && text_fit < MIN_FIT)
+    }
+
+    pub(super) fn is_about_a_table(&self) -> bool {
+        let named = &self.folder.mentions.files;
+        if !named.is_empty() {
+            return named.iter().all(|path| Kind::of(path) == Kind::Table);
+        }
+        let fit = self.best_fit(|kind| kind == Kind::Table);
+        fit >= MIN_FIT && fit >= self.best_fit(|kind| kind != Kind::Table) * 0.7
+    }
+
+    fn best_fit(&self, is_wanted: impl Fn(Kind) -> bool) -> f32 {
+        let likely = self.folder.likely_files();
+        likely.iter().find(|(path, _)| is_wanted(Kind::of(path))).map_or(0.0, |(_, fit)| *fit)
+    }
+
+    pub(super) async fn calculate(&mut self) -> Result<EndReason, Problem> {
+        let result = self.run_program().await?;
+        if result.status != CallStatus::Succeeded {
+            return self.end_with(self.trouble(&result));
+        }
+        if !result.images.is_empty() {
+            return self
+                .end_with(self.session.language().pick("Here is the chart.", "Вот график.").to_owned());
+        }
+        self.session.answer().await
+    }
+
+    pub(super) async fn change_by_program(&mut self) -> Result<EndReason, Problem> {
+        let result = self.run_program().await?;
+        let changes = self.session.changes();
+        if result.status != CallStatus::Succeeded {
+            self.end_with(self.trouble(&result))
+        } else if changes.files.is_empty() {
+            self.session.answer().await
+        } else {
+            let is_gone = |path: &str| self.session.workspace.info(path).is_err();
+            self.end_with(self.session.language().changed_or_removed(&changes, is_gone))
+        }
+    }
+
+    /// A failed run changes nothing, so another try is cheap.
+    async fn run_program(&mut self) -> Result<CallResult, Problem> {
+        let mut form = Form::program(self.instructions(), self.request());
+        let (mut result, mut tried) = (unfinished(), Vec::new());
+        while tried.len() < ATTEMPTS {
+            let Some(code) = self.fill(&form, MAX_TOKENS).await?.filter(|code| !tried.contains(code)) else {
+                break;
+            };
+            result = self.execute(&code).await?;
+            if result.status != CallStatus::Failed {
+                break;
+            }
+            form.retry(&code, hints::try_again(&result.text));
+            tried.push(code);
+        }
+        Ok(result)
+    }
+
+    /// Installs a package that the sandbox says is missing, and runs the code again.
+    pub(super) async fn execute(&mut self, code: &str) -> Result<CallResult, Problem> {
+        let mut installed = Vec::new();
+        loop {
+            let result = self.call(SANDBOX, "execute", json!({ "code": code })).await?;
+            let Some(package) = missing_package(&result).filter(|package| !installed.contains(package))
+            else {
+                return Ok(result);
+            };
+            let installation = self.call(SANDBOX, "install_library", json!({ "name": package })).await?;
+            if installation.status != CallStatus::Succeeded {
+                return Ok(installation);
+            }
+            installed.push(package);
+        }
+    }
+}
+
+/// Only well-known ones: a name that a model made up, or the user's own module, may be a stranger's package.
+fn missing_package(result: &CallResult) -> Option<String> {
+    const KNOWN: [&str; 10] = [
+        "matplotlib",
+        "numpy",
+        "openpyxl",
+        "pandas",
+        "pillow",
+        "pytest",
+        "python-docx",
+        "pyyaml",
+        "scipy",
+        "sympy",
+    ];
+    let (_, advice) = result.text.rsplit_once("Call install_library with ")?;
+    let arguments = serde_json::Deserializer::from_str(advice).into_iter::<Value>().next()?.ok()?;
+    arguments["name"].as_str().filter(|name| KNOWN.contains(name)).map(str::to_owned)
+}

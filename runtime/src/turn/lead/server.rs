@@ -1,0 +1,119 @@
+//! Leads the model through any other server: documentation, code tools, agents, and those that the user added.
+
+use levpro_catalog::{Server, TaskKind};
+use levpro_prompts::lead::{Form, Intent, read_call};
+use levpro_prompts::{ToolSpec, hints};
+use serde_json::{Value, json};
+
+use super::needs::GOOD_COVERAGE;
+use super::{Lead, unfinished};
+use crate::folder::{Budget, Kind, Needs};
+use crate::mcp::tool_alias;
+use crate::{CallResult, CallStatus, EndReason, Problem};
+
+const MAX_TOKENS: u32 = 400;
+const ATTEMPTS: usize = 2;
+/// With this share of the router's probability, a server is used whatever the folder holds.
+const SURE: f32 = 0.7;
+
+impl Lead<'_, '_> {
+    /// The server that the router named, unless the folder's facts say that the message is about the folder.
+    pub(super) fn choose_server(&self) -> Option<Server> {
+        let (session, route) = (&*self.session, &self.session.route);
+        let previous =
+            session.earlier.last().and_then(|turn| turn.calls().next_back()).map(|call| &call.server);
+        let is_wanted = |server: &&Server| {
+            route.servers.contains(&server.id) || (route.is_follow_up() && previous == Some(&server.id))
+        };
+        let servers = session.selection.servers.iter().filter_map(|id| session.catalog.get(id));
+        let is_named = |server: &&Server| {
+            session.order.overrides.servers.is_some() && self.intent != Intent::Chat && !server.needs_project
+        };
+        let servers =
+            servers.filter(|server| !server.uses_sandbox() && (is_wanted(server) || is_named(server)));
+        let server = servers.max_by(|one, other| route.share_of(one).total_cmp(&route.share_of(other)))?;
+
+        let is_sure = route.share_of(server) >= SURE;
+        let passage = self.folder.best_passage().filter(|(_, coverage)| *coverage >= GOOD_COVERAGE);
+        let folder_answers = passage.is_some_and(|(path, _)| Kind::of(path) != Kind::Code);
+        let is_used = if server.needs_project {
+            let has_code = self.folder.listing.paths().any(|path| Kind::of(path) == Kind::Code);
+            has_code
+                && self.intent != Intent::Debug
+                && (is_sure || !(folder_answers || self.intent.changes_files()))
+        } else {
+            is_sure || !(folder_answers || !self.folder.mentions.files.is_empty())
+        };
+        is_used.then(|| server.clone())
+    }
+
+    pub(super) async fn use_server(&mut self, server: &Server) -> Result<EndReason, Problem> {
+        // What a server changes may lie anywhere.
+        self.session.wants_change = false;
+        let share = |kind: &&TaskKind| self.session.route.shares.get(&kind.label).copied().unwrap_or(0.0);
+        let kind = server.routing.iter().max_by(|one, other| share(one).total_cmp(&share(other)));
+        let kind = kind.cloned().unwrap_or_default();
+        if server.needs_project {
+            let needs = Needs { budget: Budget { map: 80, ..Budget::default() }, ..Needs::default() };
+            self.context = self.session.give_context(&self.folder, needs).await?;
+        }
+        let any_tool = [Vec::new()];
+        for names in if kind.steps.is_empty() { &any_tool[..] } else { &kind.steps } {
+            let tools = self.tools_for(server, names);
+            let result = match (&tools[..], &kind.message_argument) {
+                ([], _) => break,
+                ([tool], Some(argument)) => {
+                    self.call_by_alias(&tool.name, json!({ argument: self.session.request })).await?
+                }
+                _ => self.fill_and_call(&tools).await?,
+            };
+            if result.status == CallStatus::Denied {
+                return self.end_with(self.trouble(&result));
+            }
+            if result.status != CallStatus::Succeeded {
+                break;
+            }
+            self.context = hints::result(&result.text);
+        }
+        self.session.answer().await
+    }
+
+    /// With no names, all that fit the message. Of several, a question gets none that is known to write.
+    fn tools_for(&self, server: &Server, names: &[String]) -> Vec<ToolSpec> {
+        let registry = &self.session.briefing.tools;
+        let mut tools = registry.offered_by(&server.id);
+        if !names.is_empty() {
+            tools.retain(|tool| names.iter().any(|name| tool_alias(&server.id, name) == tool.name));
+        }
+        if !self.intent.changes_files() && names.len() != 1 {
+            tools.retain(|tool| !registry.is_known_to_write(&tool.name));
+        }
+        for tool in &mut tools {
+            keep_required(&mut tool.parameters);
+        }
+        tools
+    }
+
+    async fn fill_and_call(&mut self, tools: &[ToolSpec]) -> Result<CallResult, Problem> {
+        let mut form = Form::call(tools, self.request());
+        let mut result = unfinished();
+        for _ in 0..ATTEMPTS {
+            let Some(reply) = self.fill(&form, MAX_TOKENS).await? else { break };
+            let Some((name, arguments)) = read_call(&reply) else { break };
+            result = self.call_by_alias(&name, arguments).await?;
+            if result.status != CallStatus::Failed {
+                break;
+            }
+            form.retry(&reply, hints::try_again(&result.text));
+        }
+        Ok(result)
+    }
+}
+
+/// A weak model fills in every optional argument, with zeros.
+fn keep_required(schema: &mut Value) {
+    let required = schema["required"].as_array().cloned().unwrap_or_default();
+    if let Some(properties) = schema.get_mut("properties").and_then(Value::as_object_mut) {
+        properties.retain(|name, _| required.iter().any(|needed| needed == name));
+    }
+}

@@ -1,0 +1,132 @@
+//! One reply of the model to the chat so far, streamed to the user.
+
+use levpro_prompts::Piece;
+use serde_json::Value;
+use tokio_util::sync::CancellationToken;
+
+use super::compaction::Urgency;
+use super::prepare::Session;
+use super::runaway::{MAX_ENDPOINT_TOKENS, MAX_LOCAL_TOKENS, Watch};
+use crate::model::{Calling, Model, ReplyEvent, ReplyRequest, Usage};
+use crate::{Compaction, EndReason, Notice, Problem, ProblemKind, Stage, TurnEvent};
+
+#[derive(Default)]
+pub(super) struct Reply {
+    pub(super) has_text: bool,
+    pub(super) calls: Vec<(String, Value)>,
+    /// What was wrong with a call that could not be read.
+    pub(super) malformed: Option<String>,
+    pub(super) usage: Usage,
+    /// The reply was cut or stopped, and the turn ends with it.
+    pub(super) early_end: Option<EndReason>,
+}
+
+impl Session<'_> {
+    /// Compacts the chat first if it is nearly full, and further for as long as the model refuses it.
+    pub(super) async fn reply(&mut self, calling: Calling) -> Result<Reply, Problem> {
+        let turn = self.recorder.turn();
+        let mut compaction = self.compaction.clone();
+        loop {
+            let request = ReplyRequest {
+                calling,
+                chat: Some(self.order.chat.id.clone()),
+                tuning: self.tuning(),
+                ..self.briefing.request(&self.earlier, Some(&turn), &compaction)
+            };
+            if let Some(further) = self.compact(&turn, &request, &compaction, Urgency::Ahead).await? {
+                compaction = further;
+                continue;
+            }
+            match self.stream(&request, self.news(&compaction)).await {
+                Err(problem) if problem.kind == ProblemKind::ContextFull => {
+                    let further = self.compact(&turn, &request, &compaction, Urgency::Overflow).await?;
+                    compaction = further.ok_or(problem)?;
+                }
+                outcome => {
+                    (self.compaction, self.routing_failure) = (compaction, None);
+                    return outcome;
+                }
+            }
+        }
+    }
+
+    /// What is recorded once the model has accepted the prompt. If it does not, that is the one thing to say.
+    fn news(&self, compaction: &Compaction) -> Vec<TurnEvent> {
+        let mut events = Vec::from_iter(self.routing_failure.clone().map(TurnEvent::Notice));
+        if *compaction != self.compaction {
+            events.push(TurnEvent::Compacted(compaction.clone()));
+            events.push(TurnEvent::Notice(if compaction.turns > self.compaction.turns {
+                Notice::Compacted { turns: compaction.turns }
+            } else {
+                Notice::ResultsDropped
+            }));
+        }
+        events
+    }
+
+    async fn stream(&self, request: &ReplyRequest, mut news: Vec<TurnEvent>) -> Result<Reply, Problem> {
+        let mut reply = Reply::default();
+        let mut watch = Watch::new(match (request.tuning.max_tokens, &self.model) {
+            (Some(wanted), _) => MAX_ENDPOINT_TOKENS.max(wanted as usize * 2),
+            (None, Model::Local(_)) => MAX_LOCAL_TOKENS,
+            (None, Model::Endpoint(_)) => MAX_ENDPOINT_TOKENS,
+        });
+        let (runaway, mut tokens) = (CancellationToken::new(), 0);
+        let mut on_event = |event| {
+            for event in news.drain(..) {
+                self.recorder.emit(event);
+            }
+            tokens += u32::from(matches!(event, ReplyEvent::Token));
+            let runs_away = match &event {
+                ReplyEvent::Token => watch.count_token(),
+                ReplyEvent::Piece(Piece::Text(text) | Piece::Reasoning(text)) => watch.read(text),
+                _ => false,
+            };
+            if runs_away {
+                runaway.cancel();
+            }
+            if !runaway.is_cancelled() {
+                self.pass_on(event, &mut reply);
+            }
+        };
+        let usage =
+            runaway.run_until_cancelled(self.model.reply(request, &mut on_event)).await.transpose()?;
+        reply.usage = usage.unwrap_or(Usage { output_tokens: tokens, ..Usage::default() });
+        self.recorder.count_reply(reply.usage, self.model.context_size());
+        if runaway.is_cancelled() {
+            self.notify(Notice::RunawayReply);
+            if !reply.has_text {
+                self.say(self.language().no_answer());
+            }
+            reply.early_end = Some(EndReason::Stop);
+        } else if reply.usage.was_cut {
+            reply.early_end = Some(EndReason::Length);
+        }
+        Ok(reply)
+    }
+
+    fn pass_on(&self, event: ReplyEvent, reply: &mut Reply) {
+        match event {
+            ReplyEvent::Reading { .. } | ReplyEvent::Token => self.show_progress(event),
+            // Blank lines around a call are not a message to the user.
+            ReplyEvent::Piece(Piece::Text(text)) if !reply.has_text && text.trim().is_empty() => {}
+            ReplyEvent::Piece(Piece::Text(text)) => {
+                reply.has_text = true;
+                self.recorder.emit(TurnEvent::Text(text));
+            }
+            ReplyEvent::Piece(Piece::Reasoning(text)) => self.recorder.emit(TurnEvent::Reasoning(text)),
+            ReplyEvent::Piece(Piece::Call { name, arguments }) => reply.calls.push((name, arguments)),
+            ReplyEvent::Piece(Piece::Malformed { problem, .. }) => reply.malformed = Some(problem),
+        }
+    }
+
+    pub(super) fn show_progress(&self, event: ReplyEvent) {
+        match event {
+            ReplyEvent::Reading { read, total } => {
+                self.recorder.emit(TurnEvent::Stage(Stage::Reading { read, total }))
+            }
+            ReplyEvent::Token => self.recorder.count_token(),
+            ReplyEvent::Piece(_) => {}
+        }
+    }
+}

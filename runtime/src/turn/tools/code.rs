@@ -1,0 +1,56 @@
+//! The `code` server, whose calls may run a command or turn out to need a language server.
+
+use async_trait::async_trait;
+use serde_json::{Map, Value};
+
+use super::{Arguments, Handler};
+use crate::code::{RUN_COMMAND, is_allowed, wants_network};
+use crate::gate::{self, Effects};
+use crate::turn::prepare::Session;
+use crate::{ApprovalReason, Call, CallResult, Decision, Problem};
+
+pub(super) struct Code;
+
+#[async_trait]
+impl Handler for Code {
+    async fn effects(&self, session: &Session<'_>, tool: &str, arguments: &Arguments) -> Effects {
+        let writes = gate::paths_among(arguments).map(str::to_owned).collect();
+        if tool != RUN_COMMAND {
+            return Effects { writes, is_journaled: true, ..Effects::default() };
+        }
+        // Read anew: the command may have been struck off since the turn began.
+        let listed = session.host.settings.read().unwrap_or_default().preferences.allowed_commands;
+        Effects {
+            writes,
+            wants_network: wants_network(arguments),
+            is_jailed: true,
+            is_agreed: is_allowed(arguments, &listed),
+            ..Effects::default()
+        }
+    }
+
+    /// Only the server knows whether a call would start a language server. If so it does nothing, the user is
+    /// asked, and the call is sent again; after a refusal it makes do with a text search.
+    async fn run(
+        &self,
+        session: &mut Session<'_>,
+        call: &Call,
+        arguments: Arguments,
+    ) -> Result<CallResult, Problem> {
+        let (host, project) = (session.host, session.selection.place.root.clone());
+        let mut output = session.send(call, arguments.clone(), meta(host.code_consent(&project)?)).await?;
+        if let Some(command) = output.meta.get("levpro/would-start").and_then(Value::as_str) {
+            let reason = ApprovalReason::LanguageServer(command.to_owned());
+            let is_given = session.ask_user(call, reason, true).await != Decision::Denied;
+            host.report(host.note_code_consent(&project, is_given));
+            output = session.send(call, arguments, meta(Some(is_given))).await?;
+        }
+        host.core.code.refresh(&project).await;
+        Ok(output.into())
+    }
+}
+
+fn meta(consent: Option<bool>) -> Map<String, Value> {
+    let word = consent.map_or("ask", |is_given| if is_given { "allow" } else { "deny" });
+    Map::from_iter([("levpro/language-servers".to_owned(), word.into())])
+}

@@ -1,0 +1,57 @@
+//! The filesystem server, whose patterns are worked out before the gate.
+
+use async_trait::async_trait;
+use levpro_workspace::{Edit, Workspace};
+use serde_json::Value;
+
+use super::arguments::text;
+use super::{Arguments, Handler};
+use crate::gate::{self, Effects};
+use crate::turn::prepare::Session;
+
+pub(in crate::turn) const FILESYSTEM: &str = "filesystem";
+
+pub(super) struct Files;
+
+#[async_trait]
+impl Handler for Files {
+    async fn effects(&self, session: &Session<'_>, tool: &str, arguments: &Arguments) -> Effects {
+        let (workspace, tool, given) = (session.workspace.clone(), tool.to_owned(), arguments.clone());
+        let planned = tokio::task::spawn_blocking(move || match tool.as_str() {
+            "move_file" => moves(&workspace, &given),
+            "edit_file" => edits(&workspace, &given),
+            _ => None,
+        });
+        // What cannot be planned fails in the server in the same way, with its own message.
+        let mut effects = planned.await.ok().flatten().unwrap_or_default();
+        for path in gate::paths_among(arguments) {
+            if !effects.writes.iter().any(|planned| planned == path) {
+                effects.writes.push(path.to_owned());
+            }
+        }
+        Effects { is_journaled: true, ..effects }
+    }
+}
+
+fn moves(workspace: &Workspace, arguments: &Arguments) -> Option<Effects> {
+    let moves = workspace.plan_moves(&text(arguments, "source")?, &text(arguments, "destination")?).ok()?;
+    let batch = moves.iter().map(|one| format!("{} → {}", one.from, one.to)).collect();
+    let writes = moves.into_iter().flat_map(|one| [one.from, one.to]).collect();
+    Some(Effects { writes, batch, ..Effects::default() })
+}
+
+fn edits(workspace: &Workspace, arguments: &Arguments) -> Option<Effects> {
+    let path = text(arguments, "path").filter(|path| workspace.is_pattern(path))?;
+    let edit = |item: &Value| {
+        let item = item.as_object()?;
+        Some(Edit { old: text(item, "oldText")?, new: text(item, "newText")? })
+    };
+    let listed = arguments.get("edits").and_then(Value::as_array).filter(|edits| !edits.is_empty());
+    // Edits in a form that only the server can read may change any file that matches.
+    let files = match listed.and_then(|edits| edits.iter().map(edit).collect::<Option<Vec<_>>>()) {
+        Some(edits) => workspace.plan_edits(&path, &edits),
+        None => workspace.matching(&path),
+    };
+    let files = files.ok()?;
+    Some(Effects { writes: files.clone(), batch: files, ..Effects::default() })
+}

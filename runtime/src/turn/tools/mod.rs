@@ -1,0 +1,67 @@
+//! Every tool that a model can call, whoever serves it.
+//!
+//! The [`Registry`] knows their names and schemas. A [`Handler`] says what a call would do, and runs it.
+//! `dispatch` takes each call through the gate, and knows no tool by name.
+
+mod arguments;
+mod code;
+mod dispatch;
+mod files;
+mod host;
+mod pages;
+mod registry;
+mod relevance;
+mod sandbox;
+mod server;
+mod shortlist;
+
+use async_trait::async_trait;
+use serde_json::{Map, Value};
+
+pub(super) use self::dispatch::Activity;
+pub(super) use self::files::FILESYSTEM;
+pub(super) use self::registry::Registry;
+pub(super) use self::sandbox::{Proposals, SANDBOX};
+use super::delegate::{DELEGATE, Delegate};
+use super::prepare::Session;
+use crate::code::CODE;
+use crate::gate::Effects;
+use crate::{Call, CallResult, Problem};
+
+pub(super) type Arguments = Map<String, Value>;
+
+#[async_trait]
+pub(super) trait Handler: Sync {
+    /// Fills in what the user should see before they approve the call.
+    async fn complete(&self, _session: &Session<'_>, _tool: &str, _arguments: &mut Arguments) {}
+
+    /// Beside `only_reads`, which the catalog declares for a server's tools.
+    async fn effects(&self, _session: &Session<'_>, _tool: &str, _arguments: &Arguments) -> Effects {
+        Effects::default()
+    }
+
+    /// Called only once the gate has let the call through.
+    async fn run(
+        &self,
+        session: &mut Session<'_>,
+        call: &Call,
+        arguments: Arguments,
+    ) -> Result<CallResult, Problem> {
+        Ok(session.send(call, arguments, Map::new()).await?.into())
+    }
+}
+
+/// A server of which the host knows nothing but its tools' names.
+struct AnyServer;
+
+impl Handler for AnyServer {}
+
+fn handler_of(server: &str) -> &'static dyn Handler {
+    match server {
+        FILESYSTEM => &files::Files,
+        SANDBOX => &sandbox::Sandbox,
+        CODE => &code::Code,
+        DELEGATE => &Delegate,
+        _ => &AnyServer,
+    }
+}

@@ -1,0 +1,211 @@
+//! The tools that a chat knows, and the way back from a name that the model called.
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+
+use levpro_catalog::{Catalog, Server, ServerEntry, is_built_in};
+use levpro_prompts::{ToolSpec, hints};
+use serde_json::Value;
+
+use super::host::{EnableServer, FindTools, Undo};
+use super::shortlist::{Allowance, FIND_TOOLS, Shortlist, find_tools_spec};
+use super::{Handler, handler_of};
+use crate::mcp::{as_declared, is_marked_as_writing};
+use crate::{Agent, Turn, gate};
+
+const SUGGESTIONS: usize = 3;
+
+pub(in crate::turn) struct Registry {
+    agent: Agent,
+    tools: Vec<DeclaredTool>,
+}
+
+struct DeclaredTool {
+    target: Tool,
+    /// As the model sees it.
+    spec: ToolSpec,
+    standing: Standing,
+    is_known_to_write: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Standing {
+    /// It fits the request, or its server is small.
+    Offered,
+    /// It fitted an earlier request.
+    Kept,
+    /// Not in the prompt, though it can be called.
+    LeftOut,
+    /// One of the host's own.
+    Host,
+}
+
+#[derive(Clone)]
+pub(super) struct Tool {
+    /// Empty for a tool that belongs to no server.
+    pub(super) server: String,
+    pub(super) name: String,
+    pub(super) handler: &'static dyn Handler,
+    pub(super) is_the_hosts: bool,
+    /// Of a built-in server's tool. Other people's servers get their arguments as the model wrote them.
+    pub(super) own_schema: Option<Value>,
+}
+
+impl Tool {
+    fn of(server: &str, name: &str) -> Self {
+        let (handler, server, name) = (handler_of(server), server.to_owned(), name.to_owned());
+        Self { server, name, handler, is_the_hosts: false, own_schema: None }
+    }
+}
+
+impl DeclaredTool {
+    fn of_host(server: &str, name: &str, spec: ToolSpec, handler: &'static dyn Handler) -> Self {
+        let target = Tool { handler, is_the_hosts: true, ..Tool::of(server, name) };
+        Self { target, spec, standing: Standing::Host, is_known_to_write: false }
+    }
+}
+
+impl Registry {
+    pub(in crate::turn) fn new(agent: Agent) -> Self {
+        Self { agent, tools: Vec::new() }
+    }
+
+    /// Lets the model undo, and ask for these servers. Those that are on are listed too, so the text stays the same.
+    pub(in crate::turn) fn declare_host_tools(&mut self, servers: &[&Server]) {
+        if self.agent != Agent::Planner {
+            self.tools.push(DeclaredTool::of_host("", hints::UNDO, hints::undo_tool(), &Undo));
+        }
+        let optional = servers.iter().filter(|server| !server.always_on);
+        let offered: Vec<_> = optional.map(|server| (&*server.id, server.summary())).collect();
+        if !offered.is_empty() {
+            let spec = hints::enable_server_tool(&offered);
+            self.tools.push(DeclaredTool::of_host("", hints::ENABLE_SERVER, spec, &EnableServer));
+        }
+    }
+
+    /// The servers that are always on, then those of the turns in the order in which they joined.
+    pub(in crate::turn) fn servers_of<'a>(
+        catalog: &Catalog,
+        turns: impl Iterator<Item = &'a Turn>,
+    ) -> Vec<String> {
+        let always_on = catalog.servers().iter().filter(|server| server.always_on);
+        let mut ids: Vec<String> = always_on.map(|server| server.id.clone()).collect();
+        for id in turns.flat_map(|turn| &turn.servers) {
+            if !ids.contains(id) {
+                ids.push(id.clone());
+            }
+        }
+        ids
+    }
+
+    /// Tools that the server had before are replaced, in their place.
+    pub(in crate::turn) fn declare(&mut self, server: &Server, entry: &ServerEntry, tools: Vec<ToolSpec>) {
+        let allowed = tools.into_iter().filter(|tool| gate::may_offer(entry, &tool.name, self.agent));
+        let declared: Vec<_> = allowed
+            .map(|tool| {
+                let (spec, is_ours) = (as_declared(server, &tool), is_built_in(&server.id));
+                let is_known_to_write = if is_ours {
+                    !gate::is_read_only(entry, &tool.name)
+                } else {
+                    is_marked_as_writing(&tool)
+                };
+                let own_schema = is_ours.then(|| spec.parameters.clone());
+                let target = Tool { own_schema, ..Tool::of(&server.id, &tool.name) };
+                DeclaredTool { target, spec, standing: Standing::Offered, is_known_to_write }
+            })
+            .collect();
+        self.tools.splice(self.range_of(&server.id), declared);
+    }
+
+    /// Leaves out the tools of large servers that fit none of the requests. Ours are short, and stay whole.
+    pub(in crate::turn) fn fit_to(&mut self, turns: &[&Turn], is_led: bool) {
+        self.tools.retain(|tool| tool.standing != Standing::Host || tool.target.server.is_empty());
+        let servers = self.tools.iter().map(|tool| tool.target.server.clone());
+        for server in
+            servers.filter(|server| !server.is_empty() && !is_built_in(server)).collect::<BTreeSet<_>>()
+        {
+            let range = self.range_of(&server);
+            let tools: Vec<_> =
+                self.tools[range.clone()].iter().map(|tool| (&*tool.target.name, &tool.spec)).collect();
+            let has_own_finder = tools.iter().any(|(name, _)| *name == FIND_TOOLS);
+            let allowance = if is_led { Allowance::LED } else { Allowance::USUAL };
+            let Some(list) = Shortlist::of(&server, &tools, turns, allowance) else { continue };
+            for (at, tool) in self.tools[range.clone()].iter_mut().enumerate() {
+                tool.standing = match (list.fitting.contains(&at), list.declared.contains(&at)) {
+                    (true, _) => Standing::Offered,
+                    (false, true) => Standing::Kept,
+                    (false, false) => Standing::LeftOut,
+                };
+            }
+            if !is_led && !has_own_finder {
+                let spec = find_tools_spec(&server, range.len());
+                self.tools.insert(range.end, DeclaredTool::of_host(&server, FIND_TOOLS, spec, &FindTools));
+            }
+        }
+    }
+
+    pub(in crate::turn) fn is_known_to_write(&self, alias: &str) -> bool {
+        self.tools.iter().any(|tool| tool.spec.name == alias && tool.is_known_to_write)
+    }
+
+    /// Those that fit the latest request or search.
+    pub(in crate::turn) fn offered_by(&self, server: &str) -> Vec<ToolSpec> {
+        self.of(server)
+            .filter(|tool| tool.standing == Standing::Offered)
+            .map(|tool| tool.spec.clone())
+            .collect()
+    }
+
+    /// Where a server's tools stand, or would be added.
+    fn range_of(&self, server: &str) -> Range<usize> {
+        let is_its = |tool: &DeclaredTool| tool.target.server == server;
+        let start = self.tools.iter().position(is_its).unwrap_or(self.tools.len());
+        start..start + self.tools[start..].iter().take_while(|tool| is_its(tool)).count()
+    }
+
+    fn in_prompt(&self) -> impl Iterator<Item = &DeclaredTool> {
+        self.tools.iter().filter(|tool| tool.standing != Standing::LeftOut)
+    }
+
+    pub(in crate::turn) fn declares(&self, server: &str) -> bool {
+        self.of(server).next().is_some()
+    }
+
+    pub(in crate::turn) fn specs_without(&self, servers: &BTreeSet<&str>) -> Vec<ToolSpec> {
+        self.in_prompt()
+            .filter(|tool| !servers.contains(tool.target.server.as_str()))
+            .map(|tool| tool.spec.clone())
+            .collect()
+    }
+
+    pub(in crate::turn) fn specs_of(&self, server: &str) -> Vec<ToolSpec> {
+        self.of(server).map(|tool| tool.spec.clone()).collect()
+    }
+
+    fn of(&self, server: &str) -> impl Iterator<Item = &DeclaredTool> {
+        self.in_prompt().filter(move |tool| tool.target.server == server)
+    }
+
+    /// A tool that was not declared is found too, by its server's prefix: the gate then has the last word.
+    pub(super) fn find(&self, catalog: &Catalog, name: &str) -> Option<Tool> {
+        let by_alias = self.tools.iter().find(|tool| tool.spec.name == name);
+        let mut by_bare_name = self.tools.iter().filter(|tool| tool.target.name == name);
+        let declared = by_alias.or_else(|| by_bare_name.next().filter(|_| by_bare_name.next().is_none()));
+        declared.map(|tool| tool.target.clone()).or_else(|| {
+            catalog.servers().iter().find_map(|server| {
+                let tool = name.strip_prefix(&format!("mcp_{}_", server.id))?;
+                Some(Tool::of(&server.id, tool))
+            })
+        })
+    }
+
+    pub(in crate::turn) fn closest_names(&self, name: &str) -> Vec<&str> {
+        let name: String = name.chars().take(100).collect();
+        let mut names: Vec<&str> = self.tools.iter().map(|tool| tool.spec.name.as_str()).collect();
+        names.sort_by_cached_key(|known| {
+            std::cmp::Reverse((strsim::sorensen_dice(known, &name) * 1000.0) as u32)
+        });
+        names.truncate(SUGGESTIONS);
+        names
+    }
+}

@@ -1,0 +1,93 @@
+//! The code sandbox. In a project its code works on a copy, and the host applies what it changed.
+
+use async_trait::async_trait;
+use levpro_workspace::{Editor, Proposal};
+use serde_json::Map;
+
+use super::{Arguments, Handler};
+use crate::gate::Effects;
+use crate::turn::prepare::Session;
+use crate::{Call, CallResult, CallStatus, Problem, ProblemKind};
+
+pub(in crate::turn) const SANDBOX: &str = "code-sandbox";
+const MAX_LISTED_CHANGES: usize = 10;
+
+/// What becomes of the changes that a program makes to its copy of the folder.
+#[derive(Clone, Copy, PartialEq)]
+pub(in crate::turn) enum Proposals {
+    Apply,
+    /// The message is known to ask for no deletion.
+    ApplyUnlessDeleting,
+    /// The message is known to be a question, or the run is a trial.
+    Discard,
+}
+
+pub(super) struct Sandbox;
+
+#[async_trait]
+impl Handler for Sandbox {
+    async fn effects(&self, session: &Session<'_>, _: &str, _: &Arguments) -> Effects {
+        Effects { is_jailed: true, is_journaled: session.selection.place.is_project, ..Effects::default() }
+    }
+
+    async fn run(
+        &self,
+        session: &mut Session<'_>,
+        call: &Call,
+        arguments: Arguments,
+    ) -> Result<CallResult, Problem> {
+        let meta = Map::from_iter([("levpro/propose".to_owned(), true.into())]);
+        let mut output = session.send(call, arguments, meta).await?;
+        let proposal = output.meta.remove("levpro/proposal").map(serde_json::from_value::<Proposal>);
+        let proposal = proposal.transpose().map_err(|error| ProblemKind::Server.because(error))?;
+        let mut result = CallResult::from(output);
+        if let Some(proposal) = proposal.filter(|proposal| !proposal.is_empty()) {
+            let outcome = apply(session, call, proposal).await?;
+            result.text = format!("{}\n{}", result.text, outcome.text).trim_start().to_owned();
+            result.status = outcome.status;
+        }
+        Ok(result)
+    }
+}
+
+async fn apply(session: &mut Session<'_>, call: &Call, proposal: Proposal) -> Result<CallResult, Problem> {
+    if session.proposals == Proposals::Discard {
+        return Ok(CallResult::of(CallStatus::Succeeded, "The user's files were left as they are."));
+    }
+    session.activity.tried_to_write = true;
+    if session.proposals == Proposals::ApplyUnlessDeleting && proposal.deletions() > 0 {
+        return Ok(CallResult::of(
+            CallStatus::Failed,
+            "The program must not delete files. Nothing was changed.",
+        ));
+    }
+    let effects =
+        Effects { writes: proposal.paths(), batch: proposal.lines(), is_agreed: true, ..Effects::default() };
+    if let Some(refusal) = session.pass_gate(call, &session.server_entry(SANDBOX)?, &effects).await? {
+        return Ok(CallResult::of(
+            refusal.status,
+            "The user denied the program's changes, so no file was changed.",
+        ));
+    }
+    let (workspace, journal, turn) =
+        (session.workspace.clone(), session.host.journal(), session.recorder.id.clone());
+    // Tracked, so that Stop and closing never leave it half done.
+    let applying = session.host.tasks.spawn_blocking(move || {
+        proposal.apply(&workspace, Editor::new(&workspace, Some((&journal, turn.as_str()))))
+    });
+    Ok(match applying.await.map_err(|error| ProblemKind::Storage.because(error))? {
+        Ok(()) => CallResult::of(CallStatus::Succeeded, summary(effects.batch)),
+        Err(error) => {
+            CallResult::of(CallStatus::Failed, format!("The program's changes were not applied. {error}"))
+        }
+    })
+}
+
+fn summary(mut lines: Vec<String>) -> String {
+    let more = lines.len().saturating_sub(MAX_LISTED_CHANGES);
+    lines.truncate(MAX_LISTED_CHANGES);
+    if more > 0 {
+        lines.push(format!("and {more} more"));
+    }
+    format!("Applied to the workspace: {}.", lines.join(", "))
+}

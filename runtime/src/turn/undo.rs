@@ -1,0 +1,82 @@
+//! Undo from within a chat, and telling the model of every undo.
+
+use std::collections::HashMap;
+
+use super::record::Recorder;
+use super::{Order, report};
+use crate::{
+    ChatId, EndReason, Entry, Event, Host, Problem, ProblemKind, Reversal, Turn, TurnChanges, TurnEvent,
+};
+
+/// Journals are capped, so older turns can seldom be undone.
+const WATCHED_TURNS: usize = 50;
+
+/// Whether the message is the bare command, which needs no model. Other wordings are the model's to understand.
+pub(super) fn is_command(message: &str) -> bool {
+    let message = message.get(..message.floor_char_boundary(100)).unwrap_or_default().to_lowercase();
+    let words = message.split(|letter: char| letter.is_whitespace() || ",.!/".contains(letter));
+    let words: Vec<&str> = words.filter(|word| !["", "please", "пожалуйста"].contains(word)).collect();
+    matches!(words[..], ["undo" | "отмени"] | ["undo", "that" | "it" | "this"] | ["отмени", "это"])
+}
+
+/// Undoes, and says what came of it.
+pub(super) async fn run_command(order: &Order, recorder: &Recorder) -> Result<EndReason, Problem> {
+    let mut earlier = recorder.host.store.branch(&order.chat.id, Some(&recorder.id))?;
+    earlier.pop();
+    let undone = undo_latest(&recorder.host, &order.chat.id, &earlier).await?;
+    let language = report::Language::of(&recorder.turn().message.text);
+    recorder.emit(TurnEvent::Text(language.undone(undone.as_ref().map(|(_, changes)| changes))));
+    Ok(EndReason::Stop)
+}
+
+/// Takes back the latest of the turns whose changes still stand. `None` if there is none.
+pub(super) async fn undo_latest<'a>(
+    host: &std::sync::Arc<Host>,
+    chat: &ChatId,
+    turns: &'a [Turn],
+) -> Result<Option<(&'a Turn, TurnChanges)>, Problem> {
+    let stands = |turn: &&Turn| {
+        let changes = host.changes_of(turn);
+        !changes.files.is_empty() && !changes.undone
+    };
+    let Some(turn) = turns.iter().rfind(stands) else { return Ok(None) };
+    let (owner, chat, id) = (host.clone(), chat.clone(), turn.id.clone());
+    let undoing = host.tasks.spawn_blocking(move || {
+        let changes = owner.undo(&chat, &id)?;
+        owner.emit(Event::Changes { chat, turn: id, changes: changes.clone() });
+        Ok::<_, Problem>(changes)
+    });
+    let changes = undoing.await.map_err(|error| ProblemKind::Undo.because(error))??;
+    Ok(Some((turn, changes)))
+}
+
+/// The undos and redos since the model was last told.
+pub(super) fn untold_reversals(host: &Host, earlier: &[Turn], current: &Turn) -> Vec<Reversal> {
+    let mut told = HashMap::new();
+    for entry in earlier.iter().chain([current]).flat_map(|turn| &turn.entries) {
+        if let Entry::Reversal(reversal) = entry {
+            told.insert(&reversal.turn, reversal.is_undone);
+        }
+    }
+    let recent = &earlier[earlier.len().saturating_sub(WATCHED_TURNS)..];
+    let states =
+        recent.iter().map(|turn| Reversal { turn: turn.id.clone(), is_undone: host.is_undone(turn) });
+    states.filter(|state| state.is_undone != told.get(&state.turn).copied().unwrap_or(false)).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::is_command;
+
+    #[test]
+    fn only_the_bare_command_is_one() {
+        assert!(
+            ["Undo that.", "/undo", "please undo it!", "Отмени это, пожалуйста"].into_iter().all(is_command)
+        );
+        assert!(
+            !["Undo that?", "Don't undo that", "undo the git commit", "Отмени встречу", ""]
+                .into_iter()
+                .any(is_command)
+        );
+    }
+}

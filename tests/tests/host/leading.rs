@@ -1,0 +1,198 @@
+//! A led model, played by the scripted worker: what it may write, and what the host makes of that.
+
+use std::fs;
+use std::path::PathBuf;
+
+use levpro_engine::protocol::ModelInfo;
+use levpro_runtime::{
+    Agent, Ask, ChatId, ChatOptions, Command, EndReason, ModelChoice, Notice, Preferences, Turn,
+};
+use levpro_tests::ScriptedWorker;
+
+use crate::support::{App, Stage, notices, read};
+
+struct Scene {
+    app: App,
+    chat: ChatId,
+    options: ChatOptions,
+    folder: PathBuf,
+    worker: ScriptedWorker,
+    _stage: Stage,
+}
+
+impl Scene {
+    fn new(files: &[(&str, &str)]) -> Self {
+        let stage = Stage::new();
+        let folder = stage.folder("a", &[]);
+        for (path, text) in files {
+            fs::create_dir_all(folder.join(path).parent().unwrap()).unwrap();
+            fs::write(folder.join(path), text).unwrap();
+        }
+        let worker = ScriptedWorker::start(ModelInfo { context_size: 32_768, ..ModelInfo::default() });
+        let mut app = stage.app_spawning(worker.executable(), &[]);
+        let choice = ModelChoice::Local(worker.model_file().display().to_string());
+        app.run(Command::UseModel { choice, api_key: None });
+        app.run(Command::SetPreferences(Preferences { lead_model: Some(true), ..Preferences::default() }));
+        Self { app, chat: ChatId::random(), options: ChatOptions::default(), folder, worker, _stage: stage }
+    }
+
+    /// The model gives the message this label, and then writes `outputs`.
+    fn ask(&mut self, label: &str, message: &str, outputs: &[&str]) -> Turn {
+        self.worker.prefer(label);
+        for output in outputs {
+            self.worker.write(output);
+        }
+        let mut ask = Ask::message(self.chat.clone(), Some(self.folder.clone()), message);
+        ask.options = Some(self.options.clone());
+        ask.overrides.allowed_servers.insert("code-sandbox".to_owned());
+        self.app.submit(ask);
+        self.app.finish()
+    }
+
+    fn last_prompt(&self) -> String {
+        self.worker.requests().pop().unwrap().prompt
+    }
+
+    fn read(&self, path: &str) -> String {
+        read(self.folder.join(path))
+    }
+
+    fn has(&self, path: &str) -> bool {
+        self.folder.join(path).exists()
+    }
+}
+
+#[test]
+fn a_question_is_answered_from_a_passage_and_is_offered_no_tool() {
+    let mut scene = Scene::new(&[("shed.txt", "The padlock was changed to 4471.")]);
+    let call = r#"4471. <tool_call>[{"name": "mcp_filesystem_write_file", "arguments": {"path": "x", "content": ""}}]</tool_call>"#;
+    let turn = scene.ask("lookup", "What did we change the padlock to?", &[call]);
+    assert!(scene.last_prompt().contains("changed to 4471") && !scene.last_prompt().contains("mcp_"));
+    assert_eq!((turn.reply().as_str(), turn.calls().count(), scene.has("x")), ("4471.", 0, false));
+}
+
+#[test]
+fn one_message_may_take_several_steps_and_the_host_tells_what_they_did() {
+    let mut scene =
+        Scene::new(&[("in/a.pdf", ""), ("in/b.pdf", ""), ("in/c.txt", ""), ("log.md", "- one\n")]);
+    let steps = "move(\"in/*.pdf\", \"done\")\nrename(\"in/c.txt\", \"d\")\nappend(\"log.md\", \"- two\")";
+    let turn = scene.ask("move", "File the pdfs, rename c.txt to d and note it", &[steps]);
+    assert!(scene.has("done/a.pdf") && scene.has("done/b.pdf") && scene.has("in/d.txt"), "{turn:#?}");
+    assert_eq!(scene.read("log.md"), "- one\n- two\n");
+    assert!(turn.reply().contains("`in/*.pdf` (2) → `done/`") && notices(&turn).is_empty(), "{turn:#?}");
+}
+
+#[test]
+fn the_grammar_admits_only_paths_that_exist_folders_that_are_named_and_lines_that_were_shown() {
+    let mut scene = Scene::new(&[("box/app.ini", "port=1\n")]);
+    for steps in [
+        r#"move("made-up.txt", "x/")"#,
+        r#"move("box", "x/")"#,
+        r#"edit("box/app.ini", "port = 1", "port = 2")"#,
+    ] {
+        let turn = scene.ask("edit", "Set the port in app.ini to 2", &[steps]);
+        assert!(format!("{:?}", turn.entries).contains("the grammar forbids"), "{turn:#?}");
+    }
+    scene.ask("edit", "Set the port in app.ini to 2", &[r#"edit("box/app.ini", "port=1", "port=2")"#]);
+    assert_eq!(scene.read("box/app.ini"), "port=2\n");
+}
+
+#[test]
+fn a_file_that_does_not_exist_is_said_not_to_and_no_other_takes_its_place() {
+    let mut scene = Scene::new(&[("real.txt", "x")]);
+    let turn = scene.ask("move", "Rename ghost.txt to b.txt", &[r#"rename("ghost.txt", "b.txt")"#]);
+    assert!(turn.reply().contains("no file ghost.txt") && scene.has("real.txt"), "{turn:#?}");
+    assert_eq!(notices(&turn), [Notice::NothingChanged]);
+}
+
+#[test]
+fn steps_that_run_on_past_the_request_are_left_out() {
+    let mut scene = Scene::new(&[("in/a.pdf", ""), ("in/cat.jpg", ""), ("other/b.pdf", "")]);
+    let steps = "move(\"in/*.pdf\", \"x/\")\nmove(\"in/cat.jpg\", \"x/\")\nmove(\"in/a.pdf\", \"x/\")";
+    let turn = scene.ask("move", "Put the PDFs into x", &[steps]);
+    assert!(scene.has("x/a.pdf") && scene.has("in/cat.jpg") && turn.calls().count() == 1, "{turn:#?}");
+}
+
+#[test]
+fn a_replacement_in_the_files_that_were_shown_reaches_those_that_were_not() {
+    let mut scene = Scene::new(&[("a.md", "Old Co"), ("b/b.md", "Old Co"), ("b/c.md", "Old Co")]);
+    let steps = "replace_all(\"a.md\", \"Old\", \"New\")\nreplace_all(\"b/c.md\", \"Old\", \"New\")";
+    scene.ask("edit", "Old is New now, wherever it stands", &[steps]);
+    assert_eq!(["a.md", "b/b.md", "b/c.md"].map(|path| scene.read(path)), ["New Co"; 3]);
+}
+
+#[test]
+fn a_file_is_shown_before_it_is_edited_and_one_that_was_not_is_never_overwritten() {
+    let mut scene = Scene::new(&[("x1.txt", "alpha\nbeta\n"), ("x2.txt", "keep")]);
+    scene.ask("edit", "Убери вторую строку", &[r#"edit("x1.txt")"#, r#"edit("x1.txt", "beta", "")"#]);
+    assert_eq!(scene.read("x1.txt"), "alpha\n");
+    let overwrite = r#"write("x2.txt", "lost")"#;
+    let turn = scene.ask("create", "Запиши это", &[overwrite, overwrite]);
+    assert_eq!((scene.read("x2.txt").as_str(), notices(&turn)), ("keep", vec![Notice::NothingChanged]));
+}
+
+#[test]
+fn that_is_the_last_answer_and_undo_takes_its_saving_back() {
+    let mut scene = Scene::new(&[("a.txt", "The ferry leaves at nine.")]);
+    scene.ask("lookup", "When does the ferry leave?", &["At \"nine\"."]);
+    scene.ask("create", "Save that as ferry.txt", &[r#"write("ferry.txt", last_reply)"#]);
+    assert_eq!(scene.read("ferry.txt"), "At \"nine\".\n");
+    assert!(
+        scene.ask("undo", "Hmm, no, take it back", &[]).reply().starts_with("Undone")
+            && !scene.has("ferry.txt")
+    );
+    scene.ask("chat", "Thanks", &["Welcome."]);
+    assert!(scene.last_prompt().contains("were undone"));
+}
+
+#[test]
+fn a_program_changes_nothing_for_a_question_and_deletes_only_when_that_is_the_job() {
+    let mut scene = Scene::new(&[("t.csv", "n\n1\n2\n")]);
+    let deleting = "import os\nos.remove('t.csv')\nprint(3)";
+    let turn = scene.ask("calculate", "Add up t.csv", &[deleting, "It is 3."]);
+    assert!(scene.has("t.csv") && turn.reply() == "It is 3." && scene.last_prompt().contains("<result>\n3"));
+
+    scene.ask("convert", "Make t.json of t.csv", &[deleting, "open('t.json', 'w').write('[1, 2]')"]);
+    assert!(scene.has("t.csv") && scene.has("t.json"));
+    scene.ask("delete", "Delete t.csv", &[deleting]);
+    assert!(!scene.has("t.csv"));
+}
+
+#[test]
+fn a_fix_is_written_only_once_it_passes_the_test() {
+    let test = "from calc import double\n\ndef test_double():\n    assert double(4) == 8\n";
+    let (broken, wrong) = ("def double(n):\n    return n + 2\n", "def double(n):\n    return n + 3");
+    let mut scene = Scene::new(&[("calc.py", broken), ("test_calc.py", test)]);
+    let turn = scene.ask("debug", "The test fails", &[wrong, wrong]);
+    assert_eq!((scene.read("calc.py").as_str(), notices(&turn)), (broken, vec![Notice::NothingChanged]));
+    let turn = scene.ask("debug", "The test still fails", &[wrong, "def double(n):\n    return n * 2"]);
+    assert!(
+        scene.read("calc.py").contains("n * 2") && turn.reply().ends_with("The tests pass."),
+        "{turn:#?}"
+    );
+}
+
+#[test]
+fn the_planner_only_talks_and_with_the_search_off_files_are_read_by_a_call() {
+    let mut scene = Scene::new(&[("a.txt", "Tea at five.")]);
+    let preferences =
+        Preferences { lead_model: Some(true), folder_context: Some(false), ..Preferences::default() };
+    scene.app.run(Command::SetPreferences(preferences));
+    scene.options.agent = Agent::Planner;
+    let turn = scene.ask("edit", "Change a.txt to six", &["1. Edit it."]);
+    assert_eq!(Vec::from_iter(turn.calls().map(|call| call.tool.as_str())), ["read_multiple_files"]);
+    assert!(turn.context().is_none() && scene.last_prompt().contains("Tea at five."));
+    assert_eq!((notices(&turn), turn.outcome.unwrap().reason), (vec![], EndReason::Stop));
+}
+
+#[test]
+fn a_server_that_joins_a_free_models_chat_only_adds_to_its_prompt() {
+    let mut scene = Scene::new(&[]);
+    scene.app.run(Command::SetPreferences(Preferences::default()));
+    scene.ask("greet", "Hello", &["Hi."]);
+    let first = scene.last_prompt();
+    let call = r#"<tool_call>[{"name": "mcp_code-sandbox_env_status", "arguments": {}}]</tool_call>"#;
+    let turn = scene.ask("calculate", "Which Python?", &[call, "That one."]);
+    assert_eq!(turn.reply(), "That one.", "{turn:#?}");
+    assert!(!first.contains("env_status") && scene.last_prompt().starts_with(&first));
+}
