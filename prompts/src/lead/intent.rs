@@ -39,6 +39,15 @@ pub struct Verdict {
     pub may_be_calculation: bool,
 }
 
+/// What the host knows of a message, and the model's scores do not reflect.
+#[derive(Clone, Copy)]
+pub struct Evidence {
+    /// Multiplies the odds that files are to change.
+    pub change_factor: f32,
+    /// A chat's first message can neither undo nor follow up.
+    pub is_first: bool,
+}
+
 const DOUBTFUL_ODDS: f32 = 0.3;
 const NEGLIGIBLE: f32 = 0.01;
 
@@ -66,15 +75,17 @@ impl Intent {
         labelling_prompt(format, &LABELS.map(|(label, _)| label), examples, message)
     }
 
-    /// Files are changed only if the labels that change them outweigh all the others together. `prior` is what
-    /// the odds of a change are multiplied by, for facts that the model did not see.
-    pub fn from_scores(log_probabilities: &[f32], prior: f32) -> Verdict {
-        let scored =
-            || LABELS.iter().zip(log_probabilities).map(|((_, intent), score)| (*intent, score.exp()));
+    /// Files are changed only if the labels that change them outweigh all the others together.
+    pub fn from_scores(log_probabilities: &[f32], evidence: Evidence) -> Verdict {
+        let is_possible = |intent: &Intent| !evidence.is_first || !matches!(intent, Self::Undo | Self::More);
+        let scored = || {
+            let all = LABELS.iter().zip(log_probabilities).map(|((_, intent), score)| (*intent, score.exp()));
+            all.filter(|(intent, _)| is_possible(intent))
+        };
         let weight = |changes: bool| -> f32 {
             scored().filter(|(intent, _)| intent.changes_files() == changes).map(|(_, weight)| weight).sum()
         };
-        let odds = prior * weight(true) / weight(false);
+        let odds = evidence.change_factor * weight(true) / weight(false);
         let side = scored().filter(|(intent, _)| intent.changes_files() == (odds > 1.0));
         let best = side.max_by(|(_, one), (_, other)| one.total_cmp(other));
         Verdict {
@@ -97,15 +108,24 @@ impl Intent {
 mod tests {
     use super::*;
 
-    fn intent(shares: &[(&str, f32)]) -> Intent {
+    const NEUTRAL: Evidence = Evidence { change_factor: 1.0, is_first: false };
+
+    fn intent(shares: &[(&str, f32)], evidence: Evidence) -> Intent {
         let share = |label| shares.iter().find(|(named, _)| *named == label).map_or(0.0, |(_, share)| *share);
-        Intent::from_scores(&LABELS.map(|(label, _)| share(label).ln()), 1.0).intent
+        Intent::from_scores(&LABELS.map(|(label, _)| share(label).ln()), evidence).intent
     }
 
     #[test]
     fn a_change_must_outweigh_every_kind_of_question_together() {
-        assert_eq!(intent(&[("edit", 0.4), ("lookup", 0.35), ("where", 0.25)]), Intent::Lookup);
-        assert_eq!(intent(&[("edit", 0.35), ("move", 0.25), ("lookup", 0.4)]), Intent::Edit);
+        assert_eq!(intent(&[("edit", 0.4), ("lookup", 0.35), ("where", 0.25)], NEUTRAL), Intent::Lookup);
+        assert_eq!(intent(&[("edit", 0.35), ("move", 0.25), ("lookup", 0.4)], NEUTRAL), Intent::Edit);
+    }
+
+    #[test]
+    fn a_first_message_is_no_undo() {
+        let shares = [("undo", 0.6), ("lookup", 0.3), ("edit", 0.1)];
+        assert_eq!(intent(&shares, NEUTRAL), Intent::Undo);
+        assert_eq!(intent(&shares, Evidence { is_first: true, ..NEUTRAL }), Intent::Lookup);
     }
 
     #[test]

@@ -6,7 +6,7 @@
 mod intent;
 mod steps;
 
-pub use intent::{Intent, Verdict};
+pub use intent::{Evidence, Intent, Verdict};
 pub use steps::{Step, StepChoices, Text};
 
 use serde_json::Value;

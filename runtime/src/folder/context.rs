@@ -17,6 +17,8 @@ const CANDIDATES: u32 = 30;
 const MAX_FILES: usize = 4;
 /// A passage that holds less of the request is about something else.
 const MIN_COVERAGE: f32 = 0.2;
+/// Most questions that the folder cannot answer find no passage this good, and nearly all others do.
+const FAIR_COVERAGE: f32 = 0.25;
 /// Passages that score under this share of the best one only distract.
 const MIN_RELATIVE_SCORE: f32 = 0.5;
 /// No sentence fits in fewer tokens.
@@ -40,6 +42,8 @@ pub(crate) struct Needs {
     pub(crate) files: Vec<String>,
     /// A long file is shown by its gist, and not by the parts that match the message.
     pub(crate) wants_gist: bool,
+    /// The answer should stand in a passage, so the model is told if none fits.
+    pub(crate) seeks_fact: bool,
 }
 
 pub(super) struct Passage {
@@ -50,7 +54,7 @@ pub(super) struct Passage {
 
 /// One message's view of the index.
 pub(super) struct Search {
-    query: Query,
+    pub(super) query: Query,
     passages: Vec<Passage>,
     /// Of the files that have a passage.
     texts: HashMap<String, String>,
@@ -133,6 +137,10 @@ impl Gatherer<'_> {
         for (block, source) in self.passages(&files, needs.budget.passages).into_iter().rev() {
             blocks.push(block);
             sources.insert(files.len(), source);
+        }
+        let is_found = self.search.passages.iter().any(|passage| passage.coverage >= FAIR_COVERAGE);
+        if needs.seeks_fact && files.is_empty() && !is_found {
+            blocks.push(hints::POOR_MATCH.to_owned());
         }
         FolderContext { text: blocks.join("\n"), sources }
     }

@@ -112,6 +112,14 @@ pub(super) fn rows(text: &str, query: &Query, budget: usize) -> Spans {
     fit(text, wanted, budget)
 }
 
+/// How many rows of a table tie for the most of the query.
+pub(super) fn best_rows(text: &str, query: &Query) -> usize {
+    let rows = text.lines().skip(1).filter(|row| !row.trim().is_empty());
+    let fits: Vec<f32> = rows.map(|row| query.coverage(row)).collect();
+    let best = fits.iter().copied().fold(0.0, f32::max);
+    fits.iter().filter(|fit| **fit >= best).count()
+}
+
 /// An extractive summary: the opening, then the sentences that say most that was not said elsewhere.
 pub(super) fn gist(text: &str, budget: usize) -> Spans {
     let all = sentences(text, 0..text.len());
@@ -212,5 +220,6 @@ mod tests {
         let text = format!("shop,sum\n{}Bakery,7\nBakery,8\n", "Kiosk,1\n".repeat(50));
         let shown = join(&text, &rows(&text, &query("sum for the bakery"), 100));
         assert_eq!(shown, "shop,sum\nKiosk,1\nKiosk,1\n[…]\nBakery,7");
+        assert_eq!(["bakery 8", "bakery", "sum"].map(|words| best_rows(&text, &query(words))), [1, 2, 52]);
     }
 }

@@ -156,6 +156,12 @@ impl Folder {
         ranked.unwrap_or_default()
     }
 
+    /// How many rows of a table fit the message best.
+    pub(crate) fn best_rows(&self, path: &str) -> usize {
+        let (Some(content), Some(text)) = (&self.content, self.text(path)) else { return 0 };
+        excerpt::best_rows(&text, &content.search.query)
+    }
+
     /// The files that the message speaks of by their kind, or by words in their names.
     pub(crate) fn targets(&self) -> HashSet<&str> {
         let groups = targets::groups(&self.listing, &self.request, &self.mentions);

@@ -104,6 +104,7 @@ impl LocalModel {
         on_progress: ProgressSink<'_>,
     ) -> Result<Vec<f32>, Problem> {
         let (Prompt { text: prompt, shared_prefix }, choices) = question.map_err(unusable)?;
+        tracing::trace!("scoring: {}", serde_json::Value::from(prompt.as_str()));
         let score = Score { prompt, shared_prefix, choices, keep: Slot::Router };
         let mut replies = self.worker.request(Request::Score(score));
         loop {

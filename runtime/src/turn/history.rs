@@ -62,7 +62,13 @@ impl History {
                 known_date = Some(date);
             }
             notes.extend(reversals(turn, earlier));
-            notes.extend(self.material(&entries));
+            let material = self.material(&entries);
+            let is_russian = |text: &str| Language::of(text) == Language::Russian;
+            let is_foreign = material.as_ref().is_some_and(|text| !is_russian(text));
+            notes.extend(material);
+            if self.is_led && is_foreign && is_russian(&turn.message.text) {
+                notes.push(hints::ANSWER_IN_RUSSIAN.to_owned());
+            }
             self.push_request(turn, notes);
             self.push_replies(turn, &entries);
         }
@@ -107,9 +113,6 @@ impl History {
                     hints::attached_image(name)
                 }
             });
-        }
-        if self.is_led && Language::of(&turn.message.text) == Language::Russian {
-            parts.push(hints::ANSWER_IN_RUSSIAN.to_owned());
         }
         parts.push(turn.message.text.clone());
         self.messages.push(Message::User(parts.join("\n\n")));

@@ -72,6 +72,22 @@ fn a_question_is_answered_from_a_passage_and_is_offered_no_tool() {
 }
 
 #[test]
+fn the_model_is_told_when_no_passage_fits_a_question() {
+    let mut scene = Scene::new(&[("shed.txt", "The padlock was changed to 4471.")]);
+    let mut is_told =
+        |question| scene.ask("lookup", question, &["So."]).context().unwrap().text.contains("found nothing");
+    assert!(is_told("Who insures the boat?") && !is_told("Is there a padlock?"));
+}
+
+#[test]
+fn a_question_on_many_rows_of_a_table_goes_to_a_program_and_one_on_a_single_row_does_not() {
+    let mut scene = Scene::new(&[("members.csv", "name,town\nAnn,Oslo\nBo,Oslo\nCy,Oslo\nDi,Riga\n")]);
+    let turn = scene.ask("lookup", "Which members are in Oslo?", &["print(3)", "Three."]);
+    assert_eq!(Vec::from_iter(turn.calls().map(|call| call.tool.as_str())), ["execute"]);
+    assert_eq!(scene.ask("lookup", "Which members are in Riga?", &["Di."]).calls().count(), 0);
+}
+
+#[test]
 fn one_message_may_take_several_steps_and_the_host_tells_what_they_did() {
     let mut scene =
         Scene::new(&[("in/a.pdf", ""), ("in/b.pdf", ""), ("in/c.txt", ""), ("log.md", "- one\n")]);

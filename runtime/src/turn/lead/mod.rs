@@ -6,6 +6,7 @@
 //! same gate as any other.
 
 mod debug;
+mod judge;
 mod needs;
 mod plan;
 mod program;
@@ -25,7 +26,7 @@ use super::undo;
 use crate::folder::{Folder, Needs};
 use crate::mcp::tool_alias;
 use crate::model::LocalModel;
-use crate::{Agent, AttachmentContent, CallResult, CallStatus, EndReason, Notice, Problem, Stage, TurnEvent};
+use crate::{Agent, AttachmentContent, CallResult, CallStatus, EndReason, Notice, Problem};
 
 /// Each token of a result is read at a processor's pace.
 const MAX_RESULT_TOKENS: usize = 1200;
@@ -46,7 +47,8 @@ struct Lead<'a, 's> {
 /// The whole turn.
 pub(super) async fn run(session: &mut Session<'_>, model: Arc<LocalModel>) -> Result<EndReason, Problem> {
     let folder = session.look_at_folder().await?;
-    let Verdict { intent, may_be_change, may_be_calculation } = judge(session, &model, &folder).await?;
+    let Verdict { intent, may_be_change, may_be_calculation } =
+        judge::judge(session, &model, &folder).await?;
     tracing::debug!("intent: {intent:?}");
     let is_planner = session.order.options.agent == Agent::Planner;
     let may_change = intent.changes_files() && !is_planner;
@@ -65,7 +67,7 @@ pub(super) async fn run(session: &mut Session<'_>, model: Arc<LocalModel>) -> Re
         return lead.use_server(&server).await;
     }
     // From a few rows of a table, a model would make up a count or a total.
-    if intent == Intent::Lookup && may_be_calculation && lead.is_about_a_table() {
+    if intent == Intent::Lookup && lead.is_about_a_table() && (may_be_calculation || lead.spans_rows()) {
         lead.intent = Intent::Calculate;
     }
     if lead.intent == Intent::Calculate && !lead.can_calculate() {
@@ -88,26 +90,6 @@ pub(super) async fn warm(model: &LocalModel, instructions: &str) -> Result<(), P
         model.fill(&Form::new(primer, instructions, String::new()), 0, &mut drop).await?;
     }
     Ok(())
-}
-
-async fn judge(session: &Session<'_>, model: &LocalModel, folder: &Folder) -> Result<Verdict, Problem> {
-    let recorder = session.recorder;
-    let show_progress = |read, total| recorder.emit(TurnEvent::Stage(Stage::Reading { read, total }));
-    let names_a_file = !folder.mentions.files.is_empty() || !folder.mentions.unknown.is_empty();
-    // The model goes by the first verb, as in "find the number and put it in list.md".
-    let prior = if names_a_file && !session.request.trim_end().ends_with('?') { 3.0 } else { 1.0 };
-    let score = async |message: &str| {
-        let scores = model.score(Intent::question(model.format(), message), &show_progress).await?;
-        tracing::debug!("intents: {:.2?}", Vec::from_iter(scores.iter().map(|score| score.exp())));
-        Ok::<_, Problem>(Intent::from_scores(&scores, prior))
-    };
-    let verdict = score(&session.request).await?;
-    match session.earlier.last() {
-        Some(previous) if verdict.intent == Intent::More => {
-            score(&format!("{} {}", previous.message.text, session.request)).await
-        }
-        _ => Ok(verdict),
-    }
 }
 
 impl Lead<'_, '_> {

@@ -39,7 +39,9 @@ impl Lead<'_, '_> {
             Intent::Where => View::Wide,
             _ => View::Narrow,
         };
-        Needs { budget, view, files, wants_gist: self.intent == Intent::Summary }
+        let has_folder = !self.folder.listing.files.is_empty();
+        let seeks_fact = self.intent == Intent::Lookup && has_folder && !has_attachment;
+        Needs { budget, view, files, wants_gist: self.intent == Intent::Summary, seeks_fact }
     }
 
     /// The file that the message is about without naming it: the one that fits its words, or else the one that
