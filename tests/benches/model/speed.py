@@ -28,8 +28,8 @@ def first_token(setup: Setup) -> None:
 
     def ask(task: str, folder: str, files: dict[str, str]) -> Turn:
         turn = levpro.ask(task, "--workspace", str(write_files(setup.scratch / folder, files)))
-        if not turn.of_type("tool_call"):
-            raise SystemExit(f"No file tool was used, so the time would mean nothing: {task}")
+        if not turn.of_type("context") and not turn.of_type("tool_call"):
+            raise SystemExit(f"No file was read, so the time would mean nothing: {task}")
         return turn
 
     cold = ask(EARLIER_TASK, "earlier", {"recipe.txt": "Add the salt last.\n"})
