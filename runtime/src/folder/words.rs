@@ -25,9 +25,30 @@ pub(crate) fn stems(text: &str) -> impl Iterator<Item = String> {
         .map(|word| word.to_lowercase().replace('ё', "е"))
         .filter(|word| !STOP.contains(word.as_str()) && word != "s")
         .map(move |word| {
-            let stemmer = if word.contains(is_cyrillic) { &russian } else { &english };
-            stemmer.stem(&word).into_owned()
+            if word.contains(is_cyrillic) {
+                without_fleeting_vowel(&russian.stem(&word))
+            } else {
+                english.stem(without_acronym_plural(&word)).into_owned()
+            }
         })
+}
+
+/// Snowball leaves "pdfs" and "csvs" alone, since they have no vowel.
+fn without_acronym_plural(word: &str) -> &str {
+    match word.strip_suffix('s') {
+        Some(acronym) if acronym.len() >= 3 && !acronym.contains(['a', 'e', 'i', 'o', 'u', 'y']) => acronym,
+        _ => word,
+    }
+}
+
+/// Snowball gives "список" and "списка" different stems.
+fn without_fleeting_vowel(stem: &str) -> String {
+    match stem.chars().collect::<Vec<_>>()[..] {
+        [ref start @ .., 'о' | 'е', last @ ('к' | 'ц')] if start.len() >= 3 => {
+            start.iter().chain([&last]).collect()
+        }
+        _ => stem.to_owned(),
+    }
 }
 
 pub(crate) fn is_cyrillic(letter: char) -> bool {
@@ -85,6 +106,7 @@ mod tests {
         let of = |text| stems(text).collect::<Vec<_>>();
         assert_eq!(of("The boiler's services"), of("boilers serviced"));
         assert_eq!(of("Где отчёты по аренде?"), of("отчет аренда"));
+        assert_eq!(of("PDFs, MP3s, список покупок, образец"), of("pdf mp3 списки покупки образцы"));
         assert_eq!(of("invoice_2031-07.pdf").len(), 4);
     }
 }

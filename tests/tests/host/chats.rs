@@ -61,7 +61,8 @@ fn an_export_holds_the_messages_and_the_calls() {
     stage.folder("a", &[("x.md", "```\ncode\n```")]);
     stage.script_call("mcp_filesystem_read_text_file", json!({ "path": "x.md" }));
     let chat = stage.ask(&["--workspace", "a", "Read x.md"]).chat();
-    let expected = "# Read x.md\n\n## User\n\nRead x.md\n\n## Assistant\n\n**Tool: filesystem read_text_file**\n\n\
+    let expected = "# Read x.md\n\n## User\n\nRead x.md\n\n## Assistant\n\n*Sources: x.md*\n\n\
+                    **Tool: filesystem read_text_file**\n\n\
                     ```json\n{\n  \"path\": \"x.md\"\n}\n```\n\n````text\n```\ncode\n```\n````\n\nDone.\n";
     assert_eq!(stage.levpro(&["chats", "export", &chat]).out, expected);
     let exported: Value =

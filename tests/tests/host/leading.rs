@@ -92,7 +92,7 @@ fn one_message_may_take_several_steps_and_the_host_tells_what_they_did() {
     let mut scene =
         Scene::new(&[("in/a.pdf", ""), ("in/b.pdf", ""), ("in/c.txt", ""), ("log.md", "- one\n")]);
     let steps = "move(\"in/*.pdf\", \"done\")\nrename(\"in/c.txt\", \"d\")\nappend(\"log.md\", \"- two\")";
-    let turn = scene.ask("move", "File the pdfs, rename c.txt to d and note it", &[steps]);
+    let turn = scene.ask("move", "File the pdfs, rename c.txt to d and note it in the log", &[steps]);
     assert!(scene.has("done/a.pdf") && scene.has("done/b.pdf") && scene.has("in/d.txt"), "{turn:#?}");
     assert_eq!(scene.read("log.md"), "- one\n- two\n");
     assert!(turn.reply().contains("`in/*.pdf` (2) → `done/`") && notices(&turn).is_empty(), "{turn:#?}");
@@ -114,6 +114,35 @@ fn the_grammar_admits_only_paths_that_exist_folders_that_are_named_and_lines_tha
 }
 
 #[test]
+fn a_message_that_names_its_files_admits_no_glob_and_no_other_new_name() {
+    let mut scene = Scene::new(&[("a.txt", "Tea"), ("b.txt", "Tea")]);
+    for steps in [r#"replace_all("Tea", "Milk", "*.txt")"#, r#"write("notes.txt", "Milk")"#] {
+        let turn = scene.ask("edit", "Make it milk in a.txt, and say so in note.txt", &[steps]);
+        assert!(format!("{:?}", turn.entries).contains("the grammar forbids"), "{turn:#?}");
+    }
+    let steps = "replace_all(\"Tea\", \"Milk\", \"*.txt\")\nwrite(\"log/note.txt\", \"Milk\")";
+    scene.ask("edit", "Make it milk in a.txt and all the rest, and say so in note.txt", &[steps]);
+    assert_eq!((scene.read("b.txt"), scene.read("log/note.txt")), ("Milk".into(), "Milk\n".into()));
+}
+
+#[test]
+fn an_edit_that_changes_nothing_is_tried_again_unless_the_second_try_does_more() {
+    let mut scene = Scene::new(&[("a.txt", "Tea")]);
+    let (same, fixed) = (r#"edit("a.txt", "Tea", "Tea")"#, r#"edit("a.txt", "Tea", "Milk")"#);
+    scene.ask("edit", "Make it milk in a.txt", &[same, &format!("{fixed}\nmkdir(\"x\")")]);
+    assert!(scene.read("a.txt") == "Tea" && !scene.has("x"));
+    scene.ask("edit", "Make it milk in a.txt", &[same, fixed]);
+    assert_eq!(scene.read("a.txt"), "Milk");
+}
+
+#[test]
+fn the_host_says_where_a_named_file_lies_if_the_model_does_not() {
+    let mut scene = Scene::new(&[("box/a.txt", "Tea")]);
+    assert!(scene.ask("where", "Find a.txt", &["Found."]).reply().ends_with("`box/a.txt`."));
+    assert_eq!(scene.ask("where", "Find a.txt", &["In box/a.txt."]).reply(), "In box/a.txt.");
+}
+
+#[test]
 fn a_file_that_does_not_exist_is_said_not_to_and_no_other_takes_its_place() {
     let mut scene = Scene::new(&[("real.txt", "x")]);
     let turn = scene.ask("move", "Rename ghost.txt to b.txt", &[r#"rename("ghost.txt", "b.txt")"#]);
@@ -132,7 +161,7 @@ fn steps_that_run_on_past_the_request_are_left_out() {
 #[test]
 fn a_replacement_in_the_files_that_were_shown_reaches_those_that_were_not() {
     let mut scene = Scene::new(&[("a.md", "Old Co"), ("b/b.md", "Old Co"), ("b/c.md", "Old Co")]);
-    let steps = "replace_all(\"a.md\", \"Old\", \"New\")\nreplace_all(\"b/c.md\", \"Old\", \"New\")";
+    let steps = "replace_all(\"Old\", \"New\", \"a.md\")\nreplace_all(\"Old\", \"New\", \"b/c.md\")";
     scene.ask("edit", "Old is New now, wherever it stands", &[steps]);
     assert_eq!(["a.md", "b/b.md", "b/c.md"].map(|path| scene.read(path)), ["New Co"; 3]);
 }

@@ -17,7 +17,7 @@ fn a_projects_sandbox_survives_restarts_and_its_chats_and_goes_with_the_project(
     let stage = granted();
     let folder = stage.folder("a", &[("mine.txt", "mine")]);
     let mut app = stage.app();
-    stage.script_code("echo kept > made.txt");
+    stage.script_code("echo kept > .sandbox/made.txt");
     let (chat, _) = app.ask(Some(&folder), "Make a file");
     app.run(Command::DeleteChat(chat));
     drop(app);

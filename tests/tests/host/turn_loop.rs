@@ -130,7 +130,7 @@ fn stop_ends_running_code() {
     let folder = stage.folder("a", &[]);
     stage.levpro(&["grants", "add", "code-sandbox"]);
     let mut app = stage.app();
-    stage.script_code("touch started; sleep 600");
+    stage.script_code("touch .sandbox/started; sleep 600");
     let chat = app.start(Some(&folder), "Wait");
     eventually(|| folder.join(".sandbox/started").exists());
     app.send(Command::Stop(chat.clone()));

@@ -9,6 +9,7 @@ use crate::{Problem, Stage, TurnEvent};
 
 /// A model goes by the first verb, as in "find the number and put it in list.md".
 const ORDER_ON_A_FILE: f32 = 3.0;
+const UNLIKELY: f32 = 0.1;
 const QUESTION_WORDS: &str = "\
     how what when where which who whom whose why \
     где зачем как какая какие каким каких какое какой каком какую когда кто почему сколько чей что";
@@ -22,7 +23,7 @@ pub(super) async fn judge(
     let show_progress = |read, total| recorder.emit(TurnEvent::Stage(Stage::Reading { read, total }));
     let names_a_file = !folder.mentions.files.is_empty() || !folder.mentions.unknown.is_empty();
     let evidence = Evidence {
-        change_factor: change_factor(&session.request, names_a_file),
+        change_factor: change_factor(&session.request, names_a_file, routed_as_change(session)),
         is_first: session.earlier.is_empty(),
     };
     let score = async |message: &str| {
@@ -39,14 +40,38 @@ pub(super) async fn judge(
     }
 }
 
-/// What the form of a message says of the odds that it asks for a change.
-fn change_factor(message: &str, names_a_file: bool) -> f32 {
-    let first_word = message.split(|letter: char| !letter.is_alphabetic()).find(|word| !word.is_empty());
-    let first_word = first_word.unwrap_or_default().to_lowercase();
-    let opens_as_question = QUESTION_WORDS.split_whitespace().any(|word| word == first_word);
-    match (opens_as_question, message.trim_end().ends_with('?')) {
-        (true, true) => 0.1,
-        (false, false) if names_a_file => ORDER_ON_A_FILE,
-        _ => 1.0,
+/// The router's share for the kinds of task that change files.
+fn routed_as_change(session: &Session<'_>) -> f32 {
+    let kinds = session.catalog.servers().iter().flat_map(|server| &server.routing);
+    kinds.filter(|kind| kind.is_change).filter_map(|kind| session.route.shares.get(&kind.label)).sum()
+}
+
+/// What the form of a message, and the router's view of it, say of the odds that it asks for a change.
+fn change_factor(message: &str, names_a_file: bool, routed_as_change: f32) -> f32 {
+    let message = message.trim_end().to_lowercase();
+    let mut words = message.split(|letter: char| !letter.is_alphabetic()).filter(|word| !word.is_empty());
+    let asks = |word: &str| QUESTION_WORDS.split_whitespace().any(|known| known == word);
+    let (opens_as_question, ends_as_question) = (words.next().is_some_and(asks), message.ends_with('?'));
+    if opens_as_question && ends_as_question {
+        0.1
+    } else if (opens_as_question || words.any(asks)) && routed_as_change < UNLIKELY {
+        0.5
+    } else if names_a_file && !ends_as_question {
+        ORDER_ON_A_FILE
+    } else {
+        1.0
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_question_counts_against_a_change_and_an_order_on_a_file_for_one() {
+        assert!(change_factor("Who changed a.txt?", true, 0.9) < 1.0);
+        assert!(change_factor("Open a.txt and say who signed", true, 0.0) < 1.0);
+        assert!(change_factor("Note in a.txt who signed", true, 0.5) > 1.0);
+        assert_eq!(change_factor("Could you rename a.txt?", true, 0.0), 1.0);
     }
 }

@@ -21,6 +21,7 @@ use levpro_prompts::lead::{Form, Intent, Primer, Verdict};
 use serde_json::{Value, json};
 
 use super::prepare::Session;
+use super::report::code;
 use super::tools::{FILESYSTEM, Proposals};
 use super::undo;
 use crate::folder::{Folder, Needs};
@@ -76,6 +77,7 @@ pub(super) async fn run(session: &mut Session<'_>, model: Arc<LocalModel>) -> Re
     lead.gather_context(lead.needs()).await?;
     match lead.intent {
         Intent::Calculate => lead.calculate().await,
+        Intent::Where => lead.locate().await,
         _ if !may_change => lead.session.answer().await,
         Intent::Convert | Intent::Delete if lead.can_run_code() => lead.change_by_program().await,
         Intent::Debug => lead.debug().await,
@@ -106,6 +108,21 @@ impl Lead<'_, '_> {
             }
         }
         Ok(())
+    }
+
+    /// The host knows where a named file lies, and adds that if the model has left it out.
+    async fn locate(&mut self) -> Result<EndReason, Problem> {
+        let reason = self.session.answer().await?;
+        let said = self.session.request.clone() + &self.session.recorder.turn().reply();
+        let untold = self.folder.mentions.files.iter().filter(|path| !said.contains(path.as_str()));
+        for path in untold.take(MAX_FILES_READ) {
+            self.session.say(format!(
+                "\n\n{} {}.",
+                self.session.language().pick("It is at", "Файл здесь:"),
+                code(path)
+            ));
+        }
+        Ok(reason)
     }
 
     /// With no context to be had, the model sees the folder through a call, as any other would.

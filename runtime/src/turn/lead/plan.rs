@@ -43,7 +43,9 @@ impl Planner<'_> {
                 self.transfer(source, &self.destination(source, destination), true)?
             }
             Step::Rename { path, name } => self.transfer(path, &self.renamed(path, name), false)?,
-            Step::Edit { old, new, .. } | Step::ReplaceAll { old, new, .. } if old == new => None,
+            Step::Edit { old, new, .. } | Step::ReplaceAll { old, new, .. } if old == new => {
+                self.without_effect()?
+            }
             Step::Edit { path, old, new } | Step::ReplaceAll { path, old, new } => {
                 self.ensure_exists(path)?;
                 let arguments = if matches!(step, Step::ReplaceAll { .. }) {
@@ -58,6 +60,11 @@ impl Planner<'_> {
             // A model writes where it means to add. Only a text that keeps most of the old one replaces it.
             Step::Write { path, text } if self.would_lose_most(path, self.text(text)) => {
                 self.append(path, self.text(text))
+            }
+            Step::Write { path, text } | Step::Overwrite { path, text }
+                if self.folder.text(path).is_some_and(|old| old.trim() == self.text(text).trim()) =>
+            {
+                self.without_effect()?
             }
             Step::Write { path, text } | Step::Overwrite { path, text } => {
                 self.ensure_replaceable(path)?;
@@ -78,6 +85,14 @@ impl Planner<'_> {
             Step::Read { path } => self.ensure_exists(path).map(|()| None)?,
             Step::Python | Step::Cannot => None,
         })
+    }
+
+    /// By itself, such a step means that the model copied the file and forgot the change.
+    fn without_effect(&self) -> Result<Option<Planned>, CallResult> {
+        if self.is_one_of_many {
+            return Ok(None);
+        }
+        Err(CallResult::of(CallStatus::Failed, "The new text is the same as the old."))
     }
 
     fn append(&self, path: &str, text: &str) -> Option<Planned> {
