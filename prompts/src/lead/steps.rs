@@ -78,8 +78,8 @@ pub struct StepChoices {
     pub editable: Vec<String>,
     /// The files that the model has seen, each with the texts that an edit may replace.
     pub quotes: Vec<(String, Vec<String>)>,
-    /// The names that the message gives for new files. With none, the model chooses.
-    pub new_names: Vec<String>,
+    /// The paths that a new file may have. With none, the model chooses.
+    pub new_paths: Vec<String>,
     /// Where a glob may start: "" or a folder with its final slash.
     pub glob_roots: Vec<String>,
     pub has_last_reply: bool,
@@ -100,12 +100,7 @@ impl StepChoices {
             in_quotes(&self.glob_roots).iter().map(|root| root[..root.len() - 1].to_owned()).collect();
         let mut sources = Vec::from_iter(one_of(&in_quotes(&self.sources)));
         let mut editable = Vec::from_iter(one_of(&in_quotes(&self.editable)));
-        let in_any_folder =
-            in_quotes(&self.new_names).iter().map(|name| name[1..].to_owned()).collect::<Vec<_>>();
-        let new_path = match one_of(&in_any_folder) {
-            Some(name) => format!(r#""\"" ([^"\\*\n]{{1,60}} "/")? {name}"#),
-            None => "string".to_owned(),
-        };
+        let new_path = one_of(&in_quotes(&self.new_paths)).unwrap_or_else(|| "string".to_owned());
         let mut forms = vec![format!(r#""write(" {new_path} ", " text"#), r#""mkdir(" string"#.to_owned()];
         grammar.define(
             "text",

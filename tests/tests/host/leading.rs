@@ -121,7 +121,7 @@ fn a_message_that_names_its_files_admits_no_glob_and_no_other_new_name() {
         assert!(format!("{:?}", turn.entries).contains("the grammar forbids"), "{turn:#?}");
     }
     let steps = "replace_all(\"Tea\", \"Milk\", \"*.txt\")\nwrite(\"log/note.txt\", \"Milk\")";
-    scene.ask("edit", "Make it milk in a.txt and all the rest, and say so in note.txt", &[steps]);
+    scene.ask("edit", "Make it milk in a.txt and all the rest, and log it in note.txt", &[steps]);
     assert_eq!((scene.read("b.txt"), scene.read("log/note.txt")), ("Milk".into(), "Milk\n".into()));
 }
 
@@ -196,6 +196,9 @@ fn a_program_changes_nothing_for_a_question_and_deletes_only_when_that_is_the_jo
     let deleting = "import os\nos.remove('t.csv')\nprint(3)";
     let turn = scene.ask("calculate", "Add up t.csv", &[deleting, "It is 3."]);
     assert!(scene.has("t.csv") && turn.reply() == "It is 3." && scene.last_prompt().contains("<result>\n3"));
+
+    let turn = scene.ask("calculate", "Add up t.csv", &["print(1428.0)", "It is 17."]);
+    assert!(turn.reply().ends_with("printed: `1428.0`"), "{turn:#?}");
 
     scene.ask("convert", "Make t.json of t.csv", &[deleting, "open('t.json', 'w').write('[1, 2]')"]);
     assert!(scene.has("t.csv") && scene.has("t.json"));

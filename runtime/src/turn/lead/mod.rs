@@ -5,6 +5,7 @@
 //! facts pick a job, each job shows it only what that job needs, and the host makes the calls. They pass the
 //! same gate as any other.
 
+mod choices;
 mod debug;
 mod judge;
 mod needs;

@@ -3,6 +3,7 @@
 use levpro_prompts::lead::Intent;
 
 use super::Lead;
+use super::choices::is_editable;
 use crate::folder::{Budget, Kind, Needs, View};
 
 /// A file that fits a message less well than this is not what the message is about.
@@ -17,7 +18,6 @@ impl Lead<'_, '_> {
         let has_attachment = !self.session.recorder.turn().message.attachments.is_empty();
         let coverage = self.folder.best_passage().map_or(0.0, |(_, coverage)| coverage);
         let is_prose = |path: &str| Kind::of(path) != Kind::Binary;
-        let is_editable = |path: &str| !matches!(Kind::of(path), Kind::Binary | Kind::Document);
         let (budget, files) = match self.intent {
             _ if has_attachment && !self.intent.changes_files() => (budget(0, 400, 0), Vec::new()),
             Intent::Chat if coverage < GOOD_COVERAGE && !self.session.request.contains('?') => {

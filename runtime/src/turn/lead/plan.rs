@@ -64,7 +64,7 @@ impl Planner<'_> {
             Step::Write { path, text } | Step::Overwrite { path, text }
                 if self.folder.text(path).is_some_and(|old| old.trim() == self.text(text).trim()) =>
             {
-                self.without_effect()?
+                None
             }
             Step::Write { path, text } | Step::Overwrite { path, text } => {
                 self.ensure_replaceable(path)?;
@@ -87,7 +87,7 @@ impl Planner<'_> {
         })
     }
 
-    /// By itself, such a step means that the model copied the file and forgot the change.
+    /// By itself, such an edit means that the model copied the text and forgot the change.
     fn without_effect(&self) -> Result<Option<Planned>, CallResult> {
         if self.is_one_of_many {
             return Ok(None);

@@ -7,11 +7,13 @@ use serde_json::{Value, json};
 use super::needs::{GOOD_COVERAGE, MIN_FIT};
 use super::{Lead, unfinished};
 use crate::folder::Kind;
+use crate::turn::report::code;
 use crate::turn::tools::SANDBOX;
 use crate::{Agent, CallResult, CallStatus, EndReason, Problem};
 
 const MAX_TOKENS: u32 = 500;
 const ATTEMPTS: usize = 3;
+const MAX_QUOTED_BYTES: usize = 200;
 /// More rows than this do not all fit in a passage.
 const MAX_ROWS_SHOWN: usize = 2;
 
@@ -77,7 +79,12 @@ impl Lead<'_, '_> {
             return self
                 .end_with(self.session.language().pick("Here is the chart.", "Вот график.").to_owned());
         }
-        self.session.answer().await
+        let reason = self.session.answer().await?;
+        if leaves_out_figure(&self.session.recorder.turn().reply(), &result.text) {
+            let opening = self.session.language().pick("The program printed", "Программа вывела");
+            self.session.say(format!("\n\n{opening}: {}", code(result.text.trim())));
+        }
+        Ok(reason)
     }
 
     pub(super) async fn change_by_program(&mut self) -> Result<EndReason, Problem> {
@@ -127,6 +134,14 @@ impl Lead<'_, '_> {
             installed.push(package);
         }
     }
+}
+
+/// Whether a short output has a number that the reply lacks. The model may round it, and group its digits.
+fn leaves_out_figure(reply: &str, output: &str) -> bool {
+    let digits: String = reply.chars().filter(char::is_ascii_digit).collect();
+    let mut numbers = output.split(|letter: char| !letter.is_ascii_digit() && letter != '.');
+    output.len() <= MAX_QUOTED_BYTES
+        && numbers.any(|number| !digits.contains(number.split('.').next().unwrap_or_default()))
 }
 
 /// Only well-known ones: a name that a model made up, or the user's own module, may be a stranger's package.

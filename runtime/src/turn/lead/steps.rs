@@ -1,11 +1,11 @@
 //! Changes files by the steps that the model writes.
 
 use levpro_prompts::hints;
-use levpro_prompts::lead::{Form, Step, StepChoices};
+use levpro_prompts::lead::{Form, Step};
 
 use super::plan::{Planned, Planner};
 use super::{Lead, unfinished};
-use crate::folder::{Budget, Kind, Needs, extension, quotes, split_path};
+use crate::folder::{Budget, Needs};
 use crate::turn::tools::FILESYSTEM;
 use crate::{CallResult, CallStatus, EndReason, Problem};
 
@@ -14,13 +14,6 @@ const MAX_TOKENS: u32 = 700;
 const ATTEMPTS: usize = 2;
 /// For files that the model wants to edit and was not shown.
 const UNSEEN_TOKENS: usize = 400;
-/// A larger grammar is slow, and the folder's least likely files are left out of it.
-const MAX_CHOICES: usize = 600;
-
-/// With another ending, a word with a dot may be a site or a product.
-const TEXT_EXTENSIONS: [&str; 10] = ["csv", "html", "ini", "json", "log", "md", "py", "toml", "txt", "yaml"];
-const ALL_WORDS: &str =
-    "all every everything everywhere other others rest wherever везде все всё всех всюду остальные остальных";
 
 /// What came of the model's steps.
 #[derive(Default)]
@@ -33,7 +26,7 @@ struct Outcome {
 impl Lead<'_, '_> {
     pub(super) async fn change_by_steps(&mut self) -> Result<EndReason, Problem> {
         let mut form = Form::steps(self.instructions(), self.request(), &self.choices());
-        let (mut outcome, mut most_steps) = (Outcome::default(), usize::MAX);
+        let (mut outcome, mut first_try) = (Outcome::default(), Vec::new());
         for _ in 0..ATTEMPTS {
             let reply = self.fill(&form, MAX_TOKENS).await?.unwrap_or_default();
             let steps = self.keep_in_scope(Step::read_all(&reply).unwrap_or_default());
@@ -49,8 +42,7 @@ impl Lead<'_, '_> {
                     outcome.failure = Some(unfinished());
                     break;
                 }
-                // A second try that does more than the first has lost sight of the request.
-                _ if steps.len() > most_steps => break,
+                _ if !first_try.is_empty() && strays(&first_try, &steps) => break,
                 [Step::Python] if self.can_run_code() => return self.change_by_program().await,
                 [Step::Python | Step::Cannot] => break,
                 _ if !unseen.is_empty() => {
@@ -65,7 +57,7 @@ impl Lead<'_, '_> {
             match &outcome.failure {
                 Some(failure) if outcome.done.is_empty() && failure.status == CallStatus::Failed => {
                     form.retry(&reply, hints::try_again(&failure.text));
-                    most_steps = steps.len();
+                    first_try = steps;
                 }
                 _ => break,
             }
@@ -108,55 +100,14 @@ impl Lead<'_, '_> {
         }
         Ok(outcome)
     }
+}
 
-    /// Whether the message holds a glob, or a word for "all".
-    fn speaks_of_more(&self) -> bool {
-        let message = self.session.request.to_lowercase();
-        let mut words = message.split(|letter: char| !letter.is_alphabetic());
-        message.contains('*') || words.any(|word| ALL_WORDS.split_whitespace().any(|known| known == word))
-    }
-
-    /// A name that no file has is offered too. The model would otherwise be forced to pick another file for it.
-    fn choices(&self) -> StepChoices {
-        let (listing, mentions) = (&self.folder.listing, &self.folder.mentions);
-        let mut files: Vec<String> = [&mentions.files[..], &mentions.unknown, &self.recent_files()].concat();
-        let mut glob_roots = Vec::new();
-        // A weak model that may write a glob does so even for the one file that the message names.
-        if mentions.files.is_empty() || !self.folder.targets().is_empty() || self.speaks_of_more() {
-            let likely = self.folder.likely_files().into_iter().map(|(path, _)| path);
-            files.extend(likely.chain(listing.paths()).take(MAX_CHOICES).map(str::to_owned));
-            let folders = mentions.folders.iter().chain(listing.folders.iter().take(MAX_CHOICES));
-            glob_roots.extend(folders.map(|folder| format!("{folder}/")).chain([String::new()]));
-            glob_roots.extend(files.iter().map(|path| split_path(path).0.to_owned()));
-        }
-        let is_text_file = |name: &String| TEXT_EXTENSIONS.contains(&extension(name));
-        let new_names = if mentions.unknown.iter().any(is_text_file) {
-            [&mentions.unknown[..], &mentions.files].concat()
-        } else {
-            Vec::new()
-        };
-        let is_editable = |path: &&String| !matches!(Kind::of(path), Kind::Binary | Kind::Document);
-        let editable: Vec<String> = files.iter().filter(is_editable).cloned().collect();
-        let turn = self.session.recorder.turn();
-        let shown = turn.context().map_or_else(
-            || self.files_read.clone(),
-            |context| context.paths().into_iter().map(str::to_owned).collect(),
-        );
-        let quotable = |path: &String| {
-            let text =
-                self.folder.text(path).or_else(|| self.session.workspace.read_plain_text(path).ok())?;
-            Some((path.clone(), quotes(&text, &self.context)))
-        };
-        StepChoices {
-            quotes: shown.iter().filter(is_editable).filter_map(quotable).collect(),
-            glob_roots,
-            new_names,
-            editable,
-            // A whole folder is moved only if the user has named it.
-            sources: [files, mentions.folders.clone()].concat(),
-            has_last_reply: !self.session.earlier.is_empty(),
-        }
-    }
+/// A second try that does more than the first, or turns to making files, has lost sight of the request.
+fn strays(first: &[Step], second: &[Step]) -> bool {
+    let makes = |steps: &[Step]| {
+        steps.iter().any(|step| matches!(step, Step::Write { .. } | Step::MakeFolder { .. }))
+    };
+    second.len() > first.len() || (makes(second) && !makes(first))
 }
 
 fn as_list(lines: Vec<String>) -> String {
