@@ -42,7 +42,7 @@ impl Lead<'_, '_> {
                 && self.intent != Intent::Debug
                 && (is_sure || !(folder_answers || self.intent.changes_files()))
         } else {
-            is_sure || !(folder_answers || !self.folder.mentions.files.is_empty())
+            is_sure || (!folder_answers && self.folder.mentions.files.is_empty())
         };
         is_used.then(|| server.clone())
     }
