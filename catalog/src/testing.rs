@@ -102,7 +102,10 @@ async fn serve(
     asked.notify_one();
     let fault = content.faults.get_mut(path).and_then(VecDeque::pop_front);
     let file = content.files.get(path);
-    let range = request.headers().get(header::RANGE).filter(|_| !matches!(fault, Some(Fault::IgnoreRange)));
+    let range = match fault {
+        Some(Fault::IgnoreRange) => None,
+        _ => request.headers().get(header::RANGE),
+    };
     let start =
         range.map(|range| range.to_str().unwrap()["bytes=".len()..].trim_end_matches('-').parse().unwrap());
 

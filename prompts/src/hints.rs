@@ -41,8 +41,10 @@ pub const ENABLE_SERVER: &str = "enable_server";
 /// `servers` are ids with what each is for. Of many, only the ids are shown, to keep the prompt short.
 pub fn enable_server_tool(servers: &[(&str, &str)]) -> ToolSpec {
     let mut description = "Get a server's tools, if yours cannot do the task.".to_owned();
-    for (id, purpose) in servers.iter().filter(|_| servers.len() <= MAX_DESCRIBED_SERVERS) {
-        description += &format!(" {id}: {}.", clip(purpose, MAX_PURPOSE_CHARS));
+    if servers.len() <= MAX_DESCRIBED_SERVERS {
+        for (id, purpose) in servers {
+            description += &format!(" {id}: {}.", clip(purpose, MAX_PURPOSE_CHARS));
+        }
     }
     let ids: Vec<&str> = servers.iter().map(|(id, _)| *id).collect();
     let properties = json!({ "id": { "type": "string", "enum": ids } });

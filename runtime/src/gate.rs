@@ -93,7 +93,7 @@ pub(crate) fn decide_for_agent(
 ) -> Verdict {
     if must_only_read && !only_reads {
         Verdict::Refuse(Refusal::NotReadOnly)
-    } else if let Some(file) = obeyed_file.filter(|_| !only_reads) {
+    } else if !only_reads && let Some(file) = obeyed_file {
         Verdict::Ask(ApprovalReason::ObeyedFile(file))
     } else if granted {
         Verdict::Run

@@ -174,7 +174,7 @@ impl Model {
         const ENOUGH_WORDS: usize = 12;
         let prompt = self.format.render(conversation)?;
         let mut parser = self.format.parser(&prompt, &conversation.tools);
-        let grammar = self.format.call_grammar(&conversation.tools).filter(|_| is_constrained);
+        let grammar = if is_constrained { self.format.call_grammar(&conversation.tools) } else { None };
         self.pipes.send(&Request::Generate(Generate {
             prompt: prompt.text,
             max_tokens: Some(MAX_TOKENS),

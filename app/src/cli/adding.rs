@@ -67,7 +67,7 @@ fn web_address(text: &str) -> Result<String, &'static str> {
 }
 
 pub(super) async fn add(host: &Host, args: AddArgs) -> Result<(), Problem> {
-    let replaced = host.server_named(&args.name)?.filter(|_| args.replace);
+    let replaced = if args.replace { host.server_named(&args.name)? } else { None };
     let id = host.save_server(replaced.as_deref(), &args.into_form())?;
     say(format!("{} {id}.", if replaced.is_some() { "Changed" } else { "Added" }));
     note("Testing it, which may take a minute if it has to be downloaded.");
@@ -113,7 +113,9 @@ impl AddArgs {
 
 pub(super) async fn import(host: &Host, args: ImportArgs) -> Result<(), Problem> {
     let preview = host.find_imports(&source_of(args.file.as_deref())?)?;
-    preview.problems.iter().for_each(|problem| note(format!("error: {problem}")));
+    for problem in &preview.problems {
+        note(format!("error: {problem}"));
+    }
     let (mut has_failed, mut has_succeeded) = (!preview.problems.is_empty(), false);
     let mut to_test = Vec::new();
     for candidate in &preview.candidates {
@@ -178,9 +180,10 @@ fn show(candidate: &ImportCandidate) {
 }
 
 async fn choose(candidate: &ImportCandidate, args: &ImportArgs) -> Option<ImportChoice> {
-    let question = match candidate.from_project {
-        true => "  It comes from this project's files, and would run with your rights. Add it? [y/N]",
-        false => "  Add it? [y/N]",
+    let question = if candidate.from_project {
+        "  It comes from this project's files, and would run with your rights. Add it? [y/N]"
+    } else {
+        "  Add it? [y/N]"
     };
     if !(args.yes || (terminal::can_ask() && matches!(terminal::ask(question).await.as_str(), "y" | "yes"))) {
         return None;
@@ -191,9 +194,11 @@ async fn choose(candidate: &ImportCandidate, args: &ImportArgs) -> Option<Import
         if inputs.contains_key(&input.id) {
             continue;
         } else if terminal::can_ask() {
-            let default =
-                input.default.as_ref().filter(|_| !input.secret).map(|default| format!(" [{default}]"));
-            let question = reveal(&format!("  {}{}:", input.description, default.unwrap_or_default()));
+            let default = match &input.default {
+                Some(default) if !input.secret => format!(" [{default}]"),
+                _ => String::new(),
+            };
+            let question = reveal(&format!("  {}{default}:", input.description));
             let answer = terminal::ask_for_text(&question, input.secret).await;
             inputs.extend(answer.as_deref().and_then(Secret::new).map(|answer| (input.id.clone(), answer)));
         } else if input.default.is_none() {

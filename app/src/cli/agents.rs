@@ -140,9 +140,12 @@ fn share(host: &Host, server: &str, is_shared: bool) -> Result<(), Problem> {
         );
         return Err(ProblemKind::BadRequest.because(message));
     }
-    host.change_agent_preferences(|preferences| match is_added {
-        true => preferences.share_server(server, is_shared),
-        false => preferences.share_code_tools = is_shared,
+    host.change_agent_preferences(|preferences| {
+        if is_added {
+            preferences.share_server(server, is_shared)
+        } else {
+            preferences.share_code_tools = is_shared
+        }
     })
 }
 

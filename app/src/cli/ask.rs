@@ -76,7 +76,11 @@ pub(super) async fn run(args: Args) -> Result<Status, Problem> {
         host.close().await;
         outcome
     };
-    outcome.await.inspect_err(|problem| json.then(|| error_json(&problem.message)).into_iter().for_each(say))
+    outcome.await.inspect_err(|problem| {
+        if json {
+            say(error_json(&problem.message));
+        }
+    })
 }
 
 async fn converse(host: &Arc<Host>, args: Args, events: UnboundedReceiver<Event>) -> Result<Status, Problem> {
@@ -84,7 +88,9 @@ async fn converse(host: &Arc<Host>, args: Args, events: UnboundedReceiver<Event>
     if let Some(name) = args.agent.as_deref().filter(|name| !matches!(*name, "assistant" | "planner"))
         && let Err(Problem { kind: ProblemKind::BadRequest, message }) = host.agent_name(name)
     {
-        args.json.then(|| error_json(&message)).into_iter().for_each(say);
+        if args.json {
+            say(error_json(&message));
+        }
         note(format!("error: {message}"));
         return Ok(Status::BadUsage);
     }

@@ -103,7 +103,9 @@ fn nothing_to(action: &str) -> Problem {
 }
 
 fn list(verb: &str, changes: &TurnChanges) {
-    changes.files.iter().for_each(|file| say(format!("{verb}: {}", file.path)));
+    for file in &changes.files {
+        say(format!("{verb}: {}", file.path));
+    }
 }
 
 fn row(chat: ChatSummary) -> [String; 4] {

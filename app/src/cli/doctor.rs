@@ -23,9 +23,10 @@ pub(super) async fn run(host: &Host) -> Result<Status, Problem> {
         .filter(|server| server.state == ServerState::NotInstalled)
         .map(|server| server.id)
         .collect();
-    let packages = match missing.is_empty() {
-        true => Ok("All installed"),
-        false => Err(format!("Not installed: {}. Run `levpro setup --no-model`.", missing.join(", "))),
+    let packages = if missing.is_empty() {
+        Ok("All installed")
+    } else {
+        Err(format!("Not installed: {}. Run `levpro setup --no-model`.", missing.join(", ")))
     };
     table([
         row("Data", Ok::<_, Problem>(host.data_folder().root().display())),

@@ -34,7 +34,11 @@ impl Printer {
 
     pub(super) fn print(&mut self, event: &TurnEvent) {
         match self {
-            Self::Json => to_json(event).into_iter().for_each(say),
+            Self::Json => {
+                if let Some(line) = to_json(event) {
+                    say(line);
+                }
+            }
             Self::Text(printer) => printer.print(event),
         }
     }
@@ -118,7 +122,9 @@ impl TextPrinter {
                 if std::mem::take(&mut self.mid_line) {
                     write_out("\n");
                 }
-                self.remark(event).into_iter().for_each(note);
+                if let Some(remark) = self.remark(event) {
+                    note(remark);
+                }
             }
         }
     }

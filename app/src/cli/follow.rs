@@ -33,14 +33,18 @@ impl Follower {
                 Event::TurnStarted { .. } => break,
                 Event::TurnRejected { problem, .. } => {
                     let mut printer = Printer::Text(TextPrinter::default());
-                    early.iter().for_each(|event| printer.print(event));
+                    for event in early.iter() {
+                        printer.print(event);
+                    }
                     return Err(problem);
                 }
                 other => early.extend(remark(other)),
             }
         }
         printer.start(&chat);
-        early.iter().for_each(|event| printer.print(event));
+        for event in early.iter() {
+            printer.print(event);
+        }
         Ok(Self { chat, events, printer, children: HashSet::new(), status: Status::Done })
     }
 

@@ -83,13 +83,17 @@ pub(super) async fn run(host: &Host, command: Command) -> Result<(), Problem> {
 fn list(host: &Host, json: bool) -> Result<(), Problem> {
     let servers = host.servers()?;
     if json {
-        servers.iter().for_each(|server| say(json!(server)));
+        for server in servers.iter() {
+            say(json!(server));
+        }
     } else {
         table(servers.iter().map(row));
         let errors = servers.iter().filter_map(|server| server.last_error.as_deref()?.lines().next());
         errors.for_each(|error| note(format!("note: {}", error.trim_end_matches(" Its log ends:"))));
     }
-    host.unreadable_servers()?.iter().for_each(|problem| note(format!("note: {problem}")));
+    for problem in host.unreadable_servers()?.iter() {
+        note(format!("note: {problem}"));
+    }
     Ok(())
 }
 
@@ -124,9 +128,8 @@ pub(super) fn show_offer(server: &ServerOverview) {
     });
     table(tools);
     table(server.prompts.iter().map(|prompt| {
-        let arguments = prompt.arguments.iter().map(|argument| match argument.required {
-            true => format!(" {}", argument.name),
-            false => format!(" [{}]", argument.name),
+        let arguments = prompt.arguments.iter().map(|argument| {
+            if argument.required { format!(" {}", argument.name) } else { format!(" [{}]", argument.name) }
         });
         [
             format!("  /{id}:{}{}", prompt.name, arguments.collect::<String>()),

@@ -32,7 +32,9 @@ pub(crate) fn show(ui: &mut Ui, state: &State, actions: &mut Actions) {
             if !on_disk.is_empty() {
                 ui.add_space(8.0);
                 caption(ui, t!("on-this-computer"));
-                on_disk.into_iter().for_each(|model| model.show(ui, actions));
+                for model in on_disk {
+                    model.show(ui, actions);
+                }
             }
             ui.add_space(8.0);
             caption(ui, t!("other-ways"));

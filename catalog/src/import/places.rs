@@ -35,7 +35,8 @@ fn config_folder(home: &Path) -> PathBuf {
         "windows" => "AppData/Roaming",
         _ => ".config",
     };
-    dirs::config_dir()
-        .filter(|_| dirs::home_dir().as_deref() == Some(home))
-        .unwrap_or_else(|| home.join(usual))
+    match dirs::config_dir() {
+        Some(folder) if dirs::home_dir().as_deref() == Some(home) => folder,
+        _ => home.join(usual),
+    }
 }

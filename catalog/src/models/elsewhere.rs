@@ -73,7 +73,7 @@ fn gguf_files(root: &Path) -> Vec<(String, PathBuf)> {
     let named = |file: &String| {
         let stem = gguf_name::model_stem(file)?;
         // Jan calls every file model.gguf and names its folder instead.
-        let name = file.rsplit('/').nth(1).filter(|_| stem == "model").unwrap_or(stem);
+        let name = if stem == "model" { file.rsplit('/').nth(1).unwrap_or(stem) } else { stem };
         Some((name.to_owned(), root.join(file)))
     };
     files_under(root).iter().filter_map(named).collect()

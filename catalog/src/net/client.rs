@@ -59,8 +59,10 @@ fn proxy_for(scheme: &'static str, proxies: Arc<Matcher>) -> Proxy {
     // The matcher keeps a proxy's password apart from its address, and tells it only by example.
     let credentials = intercept(&format!("{scheme}://any.invalid")).and_then(|to| to.basic_auth().cloned());
     let proxy = Proxy::custom(move |url| {
-        let applies = url.scheme() == scheme && !is_loopback(url);
-        Some(intercept(url.as_str()).filter(|_| applies)?.uri().to_string())
+        if url.scheme() != scheme || is_loopback(url) {
+            return None;
+        }
+        Some(intercept(url.as_str())?.uri().to_string())
     });
     match credentials {
         Some(credentials) => proxy.custom_http_auth(credentials),

@@ -119,8 +119,8 @@ impl Remote {
             if offset > 0 {
                 request = request.header(header::RANGE, format!("bytes={offset}-"));
             }
-            if let Some(authorization) =
-                self.authorization.as_ref().filter(|_| url.origin() == self.base.origin())
+            if url.origin() == self.base.origin()
+                && let Some(authorization) = self.authorization.as_ref()
             {
                 request = request.header(header::AUTHORIZATION, authorization);
             }

@@ -66,8 +66,11 @@ impl BuiltIn {
 
     /// The workspace that `entry` was made for, if the host made it.
     pub(super) fn workspace_in<'a>(&self, entry: &'a ServerEntry) -> Option<&'a Path> {
+        if !self.could_have_made(entry) {
+            return None;
+        }
         let position = self.entry.args.iter().position(|argument| argument == "{workspace}")?;
-        entry.args.get(position).filter(|_| self.could_have_made(entry)).map(Path::new)
+        entry.args.get(position).map(Path::new)
     }
 
     pub(super) fn requires_approval(&self) -> bool {

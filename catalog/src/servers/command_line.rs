@@ -120,12 +120,10 @@ pub fn find_program(program: &str, search_path: OsString, folder: &Path) -> Opti
 pub fn join_words<'a>(words: impl IntoIterator<Item = &'a String>) -> String {
     let quoted = |word: &String| {
         let is_special = |letter: char| letter.is_whitespace() || "'\"#".contains(letter);
-        match word.is_empty()
-            || word.contains(is_special)
-            || (word.contains('\\') && !BACKSLASH_PARTS_FOLDERS)
-        {
-            true => format!("'{}'", word.replace('\'', "'\"'\"'")),
-            false => word.clone(),
+        if word.is_empty() || word.contains(is_special) || (word.contains('\\') && !BACKSLASH_PARTS_FOLDERS) {
+            format!("'{}'", word.replace('\'', "'\"'\"'"))
+        } else {
+            word.clone()
         }
     };
     words.into_iter().map(quoted).collect::<Vec<_>>().join(" ")

@@ -35,7 +35,10 @@ impl Server {
     /// A few words, where the router gets the whole description.
     pub fn summary(&self) -> &str {
         let example = self.routing.first().and_then(|kind| kind.examples.first());
-        example.filter(|_| self.origin == Origin::Added).unwrap_or(&self.description)
+        match example {
+            Some(example) if self.origin == Origin::Added => example,
+            _ => &self.description,
+        }
     }
 
     pub(super) fn describe_by(&mut self, tools: &[ToolText]) {

@@ -275,7 +275,9 @@ impl StrayCalls {
         }
         match calls {
             Ok(calls) => {
-                calls.into_iter().for_each(|call| self.emit(call));
+                for call in calls {
+                    self.emit(call);
+                }
                 self.wrapping.is_list_of_calls = self.wrapping.is_listed;
                 self.swallow()
             }

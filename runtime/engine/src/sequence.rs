@@ -107,9 +107,10 @@ impl<'m> Sequence<'m> {
 
     /// llama.cpp reports success for a cut even when the window before it is gone.
     fn can_cut(&self, length: usize) -> bool {
-        let Some(context) = self.context.as_ref().filter(|_| length < self.tokens.len()) else {
+        if length >= self.tokens.len() {
             return length == self.tokens.len();
-        };
+        }
+        let Some(context) = &self.context else { return false };
         let oldest_needed = match self.model.memory {
             Memory::Full => 0,
             Memory::Window(window) => (length + 1).saturating_sub(window),
@@ -169,7 +170,10 @@ impl<'m> Sequence<'m> {
 
     /// Copies the state with its latest `checkpoints`, unless it is empty.
     pub(crate) fn snapshot(&self, checkpoints: usize) -> Option<Snapshot<Vec<u8>>> {
-        let context = self.context.as_ref().filter(|_| !self.tokens.is_empty())?;
+        if self.tokens.is_empty() {
+            return None;
+        }
+        let context = self.context.as_ref()?;
         Some(Snapshot {
             tokens: self.tokens.clone(),
             state: get_state(context, Flags::empty())?,

@@ -85,7 +85,8 @@ impl<'m> Slot<'m> {
         if reused < length {
             self.read_rest(&tokens, shared, purpose, store, responder)?;
         }
-        let logits = self.prediction_after(&tokens).filter(|_| purpose.predict).unwrap_or_default();
+        let logits =
+            if purpose.predict { self.prediction_after(&tokens).unwrap_or_default() } else { Rc::default() };
         Ok(Start { length, reused, logits })
     }
 
@@ -151,7 +152,9 @@ impl<'m> Slot<'m> {
             if [prefix_end, tail_start].contains(&Some(position)) {
                 self.sequence.checkpoint(0);
             }
-            if let Some(store) = store.as_deref_mut().filter(|_| position == shared && shared >= WORTH_A_FILE)
+            if position == shared
+                && shared >= WORTH_A_FILE
+                && let Some(store) = store.as_deref_mut()
                 && let Some(snapshot) = self.sequence.snapshot(0)
             {
                 store.save_prefix(snapshot);

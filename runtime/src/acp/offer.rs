@@ -86,9 +86,10 @@ impl Offer {
 
     pub(super) fn model(&self, wanted: &str) -> Option<String> {
         let is_automatic = AUTOMATIC.iter().any(|id| id.eq_ignore_ascii_case(wanted));
-        self.models
-            .find(wanted)
-            .or_else(|| AUTOMATIC.iter().filter(|_| is_automatic).find_map(|id| self.models.find(id)))
+        match self.models.find(wanted) {
+            None if is_automatic => AUTOMATIC.iter().find_map(|id| self.models.find(id)),
+            found => found,
+        }
     }
 
     /// `Ok(None)` if the agent has nothing to switch to for one of our own three modes.

@@ -202,9 +202,11 @@ impl AgentProcess {
             self.agent.command_line()
         );
         ProblemKind::Agent.because(match failure {
-            Failure::Ended => match status.filter(|_| !log.recent().contains("[not ACP]")) {
-                Some(status) => format!("{title} ended before it had answered ({status}). {remedy}"),
-                None => format!("{title} does not speak ACP, or has stopped doing so. {remedy}"),
+            Failure::Ended => match status {
+                Some(status) if !log.recent().contains("[not ACP]") => {
+                    format!("{title} ended before it had answered ({status}). {remedy}")
+                }
+                _ => format!("{title} does not speak ACP, or has stopped doing so. {remedy}"),
             },
             Failure::Silent(time) => {
                 format!("{title} gave no answer for {} s, and was stopped. {remedy}", time.as_secs())

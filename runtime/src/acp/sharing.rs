@@ -36,7 +36,7 @@ impl SharedServer {
         };
         let mut words = vec![command.clone()];
         // ACP cannot name a server's folder.
-        if let Some(folder) = entry.cwd.as_deref().filter(|_| HAS_POSIX_SHELL) {
+        if HAS_POSIX_SHELL && let Some(folder) = entry.cwd.as_deref() {
             words.splice(..0, ["/bin/sh", "-c", r#"cd "$0" && exec "$@""#, folder].map(str::to_owned));
         }
         words.extend(entry.args.iter().cloned());

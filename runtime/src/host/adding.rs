@@ -20,7 +20,9 @@ impl Host {
         if name.is_empty() {
             return Err(refuse("it needs a name".to_owned()));
         }
-        if let Some(other) = catalog.namesake(name).filter(|_| id.is_none()) {
+        if id.is_none()
+            && let Some(other) = catalog.namesake(name)
+        {
             return Err(refuse(format!(
                 "there is already one named {}. Edit or remove that, or choose another name",
                 other.id
@@ -120,7 +122,9 @@ impl Host {
         let id = catalog.add(&found.name, "", entry)?;
         self.change_settings(|settings| {
             settings.preferences.disabled_servers.extend((!choice.enabled).then(|| id.clone()));
-            found.disabled_tools.iter().for_each(|tool| settings.switch_tool(&id, tool, false));
+            for tool in &found.disabled_tools {
+                settings.switch_tool(&id, tool, false);
+            }
         })?;
         self.announce_servers();
         Ok(id)

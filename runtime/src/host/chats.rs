@@ -82,7 +82,9 @@ impl Host {
     pub(super) fn open_chat(&self, id: &ChatId) -> Result<(), Problem> {
         self.live_turns.while_paused(|refresh| {
             let mut chat = self.chat(id.as_str())?;
-            chat.turns.iter_mut().for_each(|turn| _ = refresh(turn));
+            for turn in &mut chat.turns {
+                _ = refresh(turn);
+            }
             self.emit(Event::ChatOpened(Box::new(chat)));
             Ok(())
         })

@@ -83,11 +83,15 @@ impl Host {
             Command::RemoveServer(id) => self.remove_server(&id)?,
             Command::FindImports(source) => self.emit(Event::ImportsFound(self.find_imports(&source)?)),
             Command::ImportServers(choices) => {
-                let import =
-                    |choice| self.import_server(choice).map_err(|problem| self.emit(Event::Failed(problem)));
-                let enabled =
-                    choices.iter().filter_map(|choice| import(choice).ok().filter(|_| choice.enabled));
-                self.start_tests(enabled.collect());
+                let mut enabled = Vec::new();
+                for choice in &choices {
+                    match self.import_server(choice) {
+                        Ok(id) if choice.enabled => enabled.push(id),
+                        Ok(_) => {}
+                        Err(problem) => self.emit(Event::Failed(problem)),
+                    }
+                }
+                self.start_tests(enabled);
             }
             Command::TestServer(id) => self.start_tests(vec![id]),
             Command::SignIn(id) => self.spawn(async |host| {

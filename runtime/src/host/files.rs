@@ -74,8 +74,12 @@ impl Host {
         }
         let written = config.write(&self.data)?;
         *self.selection.locked() = selection.clone();
-        written.adopted.into_iter().for_each(|server| notify(Notice::ServerAdopted { server }));
-        written.set_aside.into_iter().for_each(|path| notify(Notice::FileSetAside { path }));
+        for server in written.adopted {
+            notify(Notice::ServerAdopted { server });
+        }
+        if let Some(path) = written.set_aside {
+            notify(Notice::FileSetAside { path });
+        }
         Ok(config.servers)
     }
 

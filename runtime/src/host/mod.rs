@@ -108,7 +108,9 @@ impl Host {
             server_environment.get(agents::DEPTH_VARIABLE).cloned().or(env::var(agents::DEPTH_VARIABLE).ok());
         let events: EventSink = Arc::new(on_event);
         let (store, salvaged) = Store::open(&data)?;
-        salvaged.into_iter().for_each(|notice| events(Event::Notice(notice)));
+        if let Some(notice) = salvaged {
+            events(Event::Notice(notice));
+        }
         let host = Arc::new(Self {
             store,
             settings: SettingsFile { data: data.clone(), events: events.clone() },

@@ -28,7 +28,9 @@ impl Host {
             context7_api_key: settings.context7_key(),
         };
         let mut entry = catalog.entry(id, &launch)?;
-        entry.env.extend(settings.code.environment(&place.root).filter(|_| id == CODE));
+        if id == CODE {
+            entry.env.extend(settings.code.environment(&place.root));
+        }
         Ok(entry)
     }
 

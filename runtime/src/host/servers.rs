@@ -145,7 +145,9 @@ impl Host {
         let summary = ToolLists(&self.data).summary(server);
         let is_listed = summary.is_some();
         let mut summary = summary.unwrap_or_default();
-        summary.tools.iter_mut().for_each(|tool| tool.enabled = !settings.has_switched_off(id, &tool.name));
+        for tool in &mut summary.tools {
+            tool.enabled = !settings.has_switched_off(id, &tool.name);
+        }
         let costs = summary.tools.iter().filter(|tool| tool.enabled).map(|tool| tool.token_cost);
         ServerOverview {
             id: id.clone(),

@@ -177,9 +177,10 @@ fn explain(fault: Fault, id: &str, event: &str, log: &ServerLog) -> Fault {
         return fault.reworded(|_| format!("The server {id} wants you to sign in. {remedy}"));
     }
     let last_words = log.recent();
-    fault.reworded(|cause| match last_words.is_empty() {
-        true => format!("The server {id} {event}. {cause}"),
-        false => {
+    fault.reworded(|cause| {
+        if last_words.is_empty() {
+            format!("The server {id} {event}. {cause}")
+        } else {
             format!("The server {id} {event}. {cause} Its log ends:\n{last_words}")
         }
     })

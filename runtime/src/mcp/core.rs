@@ -246,7 +246,7 @@ impl Core {
 }
 
 fn code_project<'a>(id: &str, entry: &'a ServerEntry) -> Option<&'a Path> {
-    entry.args.last().filter(|_| id == CODE).map(Path::new)
+    if id == CODE { entry.args.last().map(Path::new) } else { None }
 }
 
 fn works_in(entry: &ServerEntry, workspace: &Path) -> bool {

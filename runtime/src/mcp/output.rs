@@ -65,12 +65,12 @@ impl ToolOutput {
                 }
                 _ => "[Binary data, left out.]".to_owned(),
             },
-            ContentBlock::ResourceLink(link) => match local_file(&link.uri).filter(|_| is_ours) {
-                Some(path) => {
+            ContentBlock::ResourceLink(link) => match local_file(&link.uri) {
+                Some(path) if is_ours => {
                     self.files.push(path);
                     return None;
                 }
-                None => format!("{}: {}", link.name, link.uri),
+                _ => format!("{}: {}", link.name, link.uri),
             },
             _ => "[Media that cannot be shown, left out.]".to_owned(),
         })
@@ -85,7 +85,9 @@ impl ToolOutput {
 /// Most servers repeat their structured result as text. Some only sum it up there.
 fn is_told_by(data: &Value, text: &str) -> bool {
     let (mut pending, mut compared) = (vec![data], 0);
-    while let Some(value) = pending.pop().filter(|_| compared < COMPARED_VALUES) {
+    while compared < COMPARED_VALUES
+        && let Some(value) = pending.pop()
+    {
         match value {
             Value::Array(items) => pending.extend(items),
             Value::Object(members) => pending.extend(members.values()),
@@ -109,9 +111,10 @@ fn without_base64(text: &str) -> String {
         let run = &found[0];
         // Lists of hashes, long numbers and gene sequences are in one case.
         let is_mixed = run.contains(char::is_uppercase) && run.contains(char::is_lowercase);
-        match run.len() >= MIN_BASE64_BYTES && is_mixed {
-            true => format!("[{} characters of base64, left out]", run.len()),
-            false => run.to_owned(),
+        if run.len() >= MIN_BASE64_BYTES && is_mixed {
+            format!("[{} characters of base64, left out]", run.len())
+        } else {
+            run.to_owned()
         }
     });
     shortened.into_owned()

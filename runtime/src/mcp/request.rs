@@ -134,7 +134,9 @@ impl Connection {
             *self.inbox.questions.locked() = Some(asker);
         }
         let mut request_meta = RequestMetaObject::default();
-        meta.into_iter().for_each(|(key, value)| drop(request_meta.insert(key, value)));
+        for (key, value) in meta {
+            request_meta.insert(key, value);
+        }
         let options = PeerRequestOptions::no_options().with_meta(request_meta);
         let handle = self.peer.send_cancellable_request(request, options).await?;
         let token = handle.progress_token.clone();

@@ -164,7 +164,9 @@ impl Assembler {
             }
             let pieces = reasoning.into_iter().chain(text).flat_map(|piece| self.strays.push(piece));
             pieces.for_each(|piece| sink(ReplyEvent::Piece(piece)));
-            calls.into_iter().for_each(|call| self.push_call(call));
+            for call in calls {
+                self.push_call(call);
+            }
             self.is_complete |= finish_reason.is_some();
             self.usage.was_cut |= finish_reason.as_deref() == Some("length");
         }
@@ -189,7 +191,9 @@ impl Assembler {
             }));
         }
         pieces.extend(self.strays.finish());
-        pieces.into_iter().for_each(|piece| sink(ReplyEvent::Piece(piece)));
+        for piece in pieces {
+            sink(ReplyEvent::Piece(piece));
+        }
         self.usage
     }
 

@@ -36,9 +36,10 @@ impl CallAttendant<'_> {
     pub(super) async fn approve(&self, reason: ApprovalReason, runs_in_jail: bool) -> Decision {
         let (Self { recorder, call }, host) = (self, &self.recorder.host);
         let can_be_granted = reason.can_be_granted();
-        let protection = match runs_in_jail {
-            true => tokio::task::spawn_blocking(levpro_workspace::jail::protection).await.ok(),
-            false => None,
+        let protection = if runs_in_jail {
+            tokio::task::spawn_blocking(levpro_workspace::jail::protection).await.ok()
+        } else {
+            None
         };
         let (answer, _waiting) = (host.open_question(call.id.clone()), Waiting(self));
         recorder.emit(TurnEvent::ApprovalNeeded(ApprovalRequest {

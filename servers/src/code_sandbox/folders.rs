@@ -17,8 +17,10 @@ pub(super) struct Folders<'a> {
 impl<'a> Folders<'a> {
     /// Done for each call, as the sandbox may have been removed or replaced since the last.
     pub(super) fn open(workspace: Option<&'a Workspace>, sandbox: &Path) -> Result<Self, Error> {
-        let parent = sandbox.parent().filter(|_| sandbox.ends_with(SANDBOX));
-        if let Some(project) = parent.and_then(|parent| Workspace::open(parent, None).ok()) {
+        if sandbox.ends_with(SANDBOX)
+            && let Some(parent) = sandbox.parent()
+            && let Ok(project) = Workspace::open(parent, None)
+        {
             project.ensure_sandbox()?;
         } else if sandbox.is_symlink() {
             return Err(Error::BadSandbox(sandbox.to_owned()));
@@ -31,7 +33,8 @@ impl<'a> Folders<'a> {
     }
 
     pub(super) fn existing_sandbox(sandbox: &Path) -> Option<Workspace> {
-        Workspace::open(sandbox, None).ok().filter(|_| !sandbox.is_symlink())
+        let opened = Workspace::open(sandbox, None).ok();
+        if sandbox.is_symlink() { None } else { opened }
     }
 
     /// Writes to the sandbox, with no view of the workspace.

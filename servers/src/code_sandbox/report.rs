@@ -47,7 +47,10 @@ fn missing_module(error: &str) -> Option<&str> {
 
 /// Advice for the failures that the sandbox itself causes, which a traceback does not explain.
 pub(super) fn advice(outcome: &Outcome, policy: &Policy, on_copy: bool) -> Option<String> {
-    let last = outcome.stderr.trim_end().lines().last().filter(|_| !outcome.succeeded())?;
+    if outcome.succeeded() {
+        return None;
+    }
+    let last = outcome.stderr.trim_end().lines().last()?;
     let mentions = |signs: &[&str]| signs.iter().any(|sign| last.contains(sign));
     if let Some(module) = missing_module(last) {
         let package =

@@ -196,8 +196,9 @@ fn reindented(text: &str, old: &str, new: &str) -> Result<(Range<usize>, String)
         wanted.trim().is_empty() || found[to.len()..].trim_end() == wanted[from.len()..].trim_end()
     });
     let shifted: Option<Vec<String>> = new.split('\n').map(|line| shift(line, from, to)).collect();
-    let Some(shifted) = shifted.filter(|_| same_shape) else {
-        return Err(quote(&lines, first, wanted.len()));
+    let shifted = match shifted {
+        Some(shifted) if same_shape => shifted,
+        _ => return Err(quote(&lines, first, wanted.len())),
     };
 
     let start: usize = lines[..first].iter().map(|line| line.len()).sum();

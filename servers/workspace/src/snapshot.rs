@@ -68,7 +68,9 @@ impl Snapshot {
             is_cut: false,
         };
         let listing = snapshot.list(workspace, max_files)?;
-        listing.files.iter().for_each(|path| snapshot.include(workspace, path));
+        for path in &listing.files {
+            snapshot.include(workspace, path);
+        }
         Ok(Self { folders: listing.folders, is_cut: listing.is_cut, ..snapshot })
     }
 

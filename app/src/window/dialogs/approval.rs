@@ -78,9 +78,10 @@ fn introduce(ui: &mut Ui, state: &State, Pending { chat, request, .. }: &Pending
         }
         ref reason => *reason == ApprovalReason::Agent,
     };
-    let source = match is_agents {
-        true => [t!("approval-agent", agent = server)],
-        false => [t!("approval-source", server = server, tool = tool)],
+    let source = if is_agents {
+        [t!("approval-agent", agent = server)]
+    } else {
+        [t!("approval-source", server = server, tool = tool)]
     };
     muted(ui, source.into_iter().chain(other_chat(state, chat)).collect::<Vec<_>>().join(" "));
 

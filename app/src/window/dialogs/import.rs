@@ -98,7 +98,9 @@ impl Importer {
         if !self.skipped.is_empty() {
             banner(ui, Icon::TriangleAlert, colors(ui).warning, |ui| {
                 ui.label(t!("import-skipped"));
-                self.skipped.iter().for_each(|cause| drop(caption(ui, cause)));
+                for cause in &self.skipped {
+                    caption(ui, cause);
+                }
             });
         }
         match (&mut self.pasted, &mut self.offers) {
@@ -149,7 +151,8 @@ impl Offer {
             if candidate.from_project {
                 ui.colored_label(colors(ui).warning, t!("import-from-project"));
             }
-            for (input, typed) in candidate.inputs.iter().zip(&mut self.typed).filter(|_| self.is_ticked) {
+            let inputs = if self.is_ticked { &candidate.inputs[..] } else { &[] };
+            for (input, typed) in inputs.iter().zip(&mut self.typed) {
                 let name = if input.description.is_empty() { &input.id } else { &input.description };
                 let field =
                     Field::line(typed, label_above(ui, name.clone())).id_salt((&candidate.key, &input.id));

@@ -132,7 +132,9 @@ impl ResourcePicker {
         let is_address = self.typed.contains(':') && !has_blanks;
         let verdict = buttons(ui, Button::new(t!("attach-verb")).primary(), is_address, entered);
         let typed = (verdict == Verdict::Accepted).then(|| self.typed.trim().to_owned());
-        if let Some(uri) = chosen.or(typed).filter(|_| self.fetch != Fetch::Waiting) {
+        if self.fetch != Fetch::Waiting
+            && let Some(uri) = chosen.or(typed)
+        {
             actions.send(Command::ReadResource { server: self.server.clone(), uri });
             self.fetch = Fetch::Waiting;
         }
@@ -165,9 +167,10 @@ impl ResourcePicker {
         for resource in matching.iter().take(MOST_RESOURCES) {
             let icon = if resource.is_template { Icon::Braces } else { Icon::FileText };
             if Row::new(&resource.name).icon(icon).detail(&resource.description).clicked(ui) {
-                match resource.is_template {
-                    true => self.typed.clone_from(&resource.uri),
-                    false => chosen = Some(resource.uri.clone()),
+                if resource.is_template {
+                    self.typed.clone_from(&resource.uri)
+                } else {
+                    chosen = Some(resource.uri.clone())
                 }
             }
         }

@@ -142,7 +142,9 @@ fn put(spans: &mut Vec<Span>, text: &str, style: &Style) {
 }
 
 fn extend(spans: &mut Vec<Span>, more: Vec<Span>) {
-    more.iter().for_each(|span| put(spans, &span.text, &span.style));
+    for span in more.iter() {
+        put(spans, &span.text, &span.style);
+    }
 }
 
 #[cfg(test)]

@@ -110,5 +110,5 @@ where
         let expected = t!("number-between", low = range.start().to_string(), high = range.end().to_string());
         ui.colored_label(colors(ui).danger, expected);
     }
-    value.filter(|_| changed)
+    if changed { value } else { None }
 }

@@ -89,14 +89,17 @@ pub(super) fn show(ui: &mut Ui, state: &State, hub: &mut HubSearch, actions: &mu
     }
     section(ui, t!("your-models"));
     let models = local_models(state);
-    if let Some(current) = state.settings.model.as_ref().filter(|_| !models.iter().any(|model| model.in_use))
+    if !models.iter().any(|model| model.in_use)
+        && let Some(current) = state.settings.model.as_ref()
     {
         let (ModelChoice::Local(place) | ModelChoice::Endpoint { url: place, .. }) = current;
         list_item(ui, &wording::model(state, current), place, |ui| {
             badge(ui, &t!("in-use"), colors(ui).success)
         });
     }
-    models.into_iter().for_each(|model| model.show(ui, actions));
+    for model in models {
+        model.show(ui, actions);
+    }
     ui.horizontal_wrapped(|ui| {
         other_sources(ui, state, actions);
         if Shortcut::UnloadModel.is_available(state) {

@@ -112,7 +112,7 @@ impl ServersPage {
         let chevron = if is_unfolded { Icon::ChevronDown } else { Icon::ChevronRight };
         let clicked = Button::new(label).named(name).with_icon(chevron).quiet().clicked(ui);
         if clicked {
-            self.unfolded = own.filter(|_| !is_unfolded);
+            self.unfolded = if is_unfolded { None } else { own };
         }
         clicked
     }

@@ -36,9 +36,7 @@ impl Tree {
             *self = Self { project: state.chat.project.clone(), ..Self::default() };
         }
 
-        let Some(project) = self.project.as_ref().filter(|_| state.missing_folder().is_none()) else {
-            return;
-        };
+        let (Some(project), None) = (&self.project, state.missing_folder()) else { return };
         for node in self.nodes(state, project) {
             if node.is_folder
                 && self.unfolded.contains(&node.path)

@@ -81,7 +81,10 @@ fn chat_link(ui: &mut Ui, chat: &ChatId, label: String, symbol: Icon, actions: &
 
 /// What a person wants of a delegated task's report. The child chat shows the rest.
 pub(super) fn report_in_words(call: &Call, text: &str) -> Option<String> {
-    let report: Value = serde_json::from_str(text).ok().filter(|_| call.server == "delegate")?;
+    if call.server != "delegate" {
+        return None;
+    }
+    let report: Value = serde_json::from_str(text).ok()?;
     let texts = |key: &str| {
         report[key].as_array().into_iter().flatten().filter_map(Value::as_str).collect::<Vec<_>>()
     };

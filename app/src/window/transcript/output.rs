@@ -37,12 +37,10 @@ impl Output {
                 | ("code", "replace_lines" | "rename_symbol" | "undo_edit" | "redo_edit")
         );
         let edits = edits || (call.step == Call::OF_AN_AGENT && result.text.contains("```diff\n--- "));
-        let (diffs, text) = match edits && result.status == CallStatus::Succeeded {
-            true => split_diffs(&result.text),
-            false => (
-                Vec::new(),
-                report_in_words(call, &result.text).unwrap_or_else(|| readable(call, &result.text)),
-            ),
+        let (diffs, text) = if edits && result.status == CallStatus::Succeeded {
+            split_diffs(&result.text)
+        } else {
+            (Vec::new(), report_in_words(call, &result.text).unwrap_or_else(|| readable(call, &result.text)))
         };
         let is_terminal = matches!(call.tool.as_str(), "run_command" | "job");
         let places = if call.server == "code" { places(&text, is_terminal) } else { Vec::new() };
@@ -138,7 +136,7 @@ fn split_diffs(text: &str) -> (Vec<(String, String)>, String) {
             && let Some(new) = lines.next_if(|next| next.starts_with("+++ "))
         {
             diffs.push((new["+++ ".len()..].to_owned(), String::new()));
-        } else if let Some((_, hunks)) = diffs.last_mut().filter(|_| in_fence) {
+        } else if in_fence && let Some((_, hunks)) = diffs.last_mut() {
             hunks.extend([line, "\n"]);
         } else {
             rest.push(line);

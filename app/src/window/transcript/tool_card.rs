@@ -60,8 +60,12 @@ impl ToolCard {
         if let Some(result) = &call.result {
             let undecoded = result.images.iter().skip(self.pictures.len());
             self.pictures.extend(undecoded.map(|image| Picture::from_base64(image.base64.clone())));
-            self.pictures.iter_mut().for_each(|picture| picture.show(ui, &t!("tool-image"), 420.0));
-            result.files.iter().for_each(|file| made_file(ui, file, actions));
+            for picture in &mut self.pictures {
+                picture.show(ui, &t!("tool-image"), 420.0);
+            }
+            for file in &result.files {
+                made_file(ui, file, actions);
+            }
         }
     }
 

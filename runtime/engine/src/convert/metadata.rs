@@ -184,11 +184,14 @@ fn vocabulary(path: &Path, family: Family, size: usize) -> Result<Settings, Conv
         let kind = if special { sys::LLAMA_TOKEN_TYPE_CONTROL } else { sys::LLAMA_TOKEN_TYPE_USER_DEFINED };
         (id, (content, kind))
     }));
+    let miscounted = || ConvertError::damaged(path, format!("it should list {size} tokens"));
     let (tokens, kinds) = (0..size)
         .map(|id| by_id.remove(&id).map(|(text, kind)| (text, kind as i32)))
         .collect::<Option<(Vec<_>, Vec<_>)>>()
-        .filter(|_| by_id.is_empty())
-        .ok_or_else(|| ConvertError::damaged(path, format!("it should list {size} tokens")))?;
+        .ok_or_else(miscounted)?;
+    if !by_id.is_empty() {
+        return Err(miscounted());
+    }
     let merges = model.merges.into_iter().map(|merge| match merge {
         Merge::Joined(pair) => pair,
         Merge::Pair(pair) => pair.join(" "),

@@ -97,7 +97,9 @@ mod tests {
 
     fn after(prompt: &[LlamaToken], reply: &[LlamaToken]) -> Drafter {
         let mut drafter = Drafter::new(prompt, false);
-        reply.iter().for_each(|&token| drafter.observe(token));
+        for &token in reply.iter() {
+            drafter.observe(token);
+        }
         drafter
     }
 

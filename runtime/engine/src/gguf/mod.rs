@@ -21,6 +21,8 @@ pub(crate) fn row_size(kind: sys::ggml_type, length: u64) -> Option<u64> {
     // SAFETY: both index a constant table by the type, whose range was just checked.
     let (block_length, block_size) = unsafe { (sys::ggml_blck_size(kind), sys::ggml_type_size(kind)) };
     let block_length = u64::try_from(block_length).ok()?;
-    let blocks = length.checked_div(block_length).filter(|_| length.is_multiple_of(block_length))?;
-    blocks.checked_mul(block_size as u64)
+    if !length.is_multiple_of(block_length) {
+        return None;
+    }
+    length.checked_div(block_length)?.checked_mul(block_size as u64)
 }

@@ -88,7 +88,9 @@ impl Decoder {
         for _ in 0..settings {
             let (key, kind) = (self.key()?, self.number(4)?);
             let values = self.value(kind as sys::gguf_type)?;
-            if let Some((_, setting)) = key.split_once('.').filter(|_| !values.is_empty()) {
+            if !values.is_empty()
+                && let Some((_, setting)) = key.split_once('.')
+            {
                 numbers.insert(setting.to_owned(), values);
             }
         }

@@ -41,7 +41,9 @@ pub(crate) fn write_header<'a>(
     for tensor in tensors {
         out.text(&tensor.name);
         out.u32(tensor.dimensions.len() as u32);
-        tensor.dimensions.iter().for_each(|&dimension| out.u64(dimension));
+        for &dimension in &tensor.dimensions {
+            out.u64(dimension);
+        }
         out.0.extend(tensor.kind.to_le_bytes());
         out.u64(offset);
         offset += tensor.size.next_multiple_of(DEFAULT_ALIGNMENT);
@@ -106,11 +108,15 @@ impl Encoder {
             }
             Value::Integers(numbers) => {
                 self.array(sys::GGUF_TYPE_INT32, numbers.len());
-                numbers.iter().for_each(|number| self.u32(number.cast_unsigned()));
+                for number in numbers.iter() {
+                    self.u32(number.cast_unsigned());
+                }
             }
             Value::Texts(texts) => {
                 self.array(sys::GGUF_TYPE_STRING, texts.len());
-                texts.iter().for_each(|text| self.text(text));
+                for text in texts.iter() {
+                    self.text(text);
+                }
             }
         }
     }

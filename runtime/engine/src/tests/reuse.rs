@@ -226,7 +226,9 @@ fn a_damaged_state_is_never_used() {
                 fs::write(path, bytes).unwrap();
             }
             assert_eq!(tokens_read(tiny, &mut tiny.engine(), "a", &chat(&[(1, 50), (2, 20)])), 171);
-            state_files(tiny).into_iter().for_each(|path| fs::remove_file(path).unwrap());
+            for path in state_files(tiny) {
+                fs::remove_file(path).unwrap();
+            }
         }
     });
 }

@@ -100,10 +100,13 @@ impl<'a> Desk<'a> {
             match gate::decide_for_agent(AgentFacts { only_reads, must_only_read, granted, obeyed_file }) {
                 Verdict::Run => Ok(()),
                 Verdict::Refuse(_) => Err(CallResult::of(CallStatus::Refused, hints::READ_ONLY)),
-                Verdict::Ask(reason) => match self.audience.approves(call, reason, runs_in_jail).await {
-                    true => Ok(()),
-                    false => Err(CallResult::of(CallStatus::Denied, hints::DENIED)),
-                },
+                Verdict::Ask(reason) => {
+                    if self.audience.approves(call, reason, runs_in_jail).await {
+                        Ok(())
+                    } else {
+                        Err(CallResult::of(CallStatus::Denied, hints::DENIED))
+                    }
+                }
             }
         };
         let cancelled = || Err(CallResult::of(CallStatus::Cancelled, hints::CANCELLED));
@@ -125,7 +128,9 @@ impl<'a> Desk<'a> {
             Ok(()) => {
                 let mut permitted = self.permitted.locked();
                 permitted.commands += usize::from(told.kind == ToolKind::Execute);
-                permitted.obeyed_files.extend(obeyed_file.filter(|_| !only_reads));
+                if !only_reads {
+                    permitted.obeyed_files.extend(obeyed_file);
+                }
                 &[AllowOnce, AllowAlways]
             }
             Err(result) => {
@@ -207,9 +212,10 @@ impl<'a> Desk<'a> {
         let Terms { workspace, folder, .. } = &self.terms;
         let resolved: PathBuf =
             workspace.resolve(&folder.join(path).to_string_lossy()).map_err(file_error)?;
-        match resolved.starts_with(folder) {
-            true => Ok(shown(&resolved)),
-            false => Err(refusal(format!("{} lies outside the folder {}.", path.display(), shown(folder)))),
+        if resolved.starts_with(folder) {
+            Ok(shown(&resolved))
+        } else {
+            Err(refusal(format!("{} lies outside the folder {}.", path.display(), shown(folder))))
         }
     }
 }

@@ -103,9 +103,10 @@ impl AgentProcess {
     ) -> Vec<ContentBlock> {
         let mut content = vec![ContentBlock::from(text)];
         for (name, Image { mime_type, base64 }) in images {
-            match self.abilities.prompt_capabilities.image {
-                true => content.push(ContentBlock::Image(ImageContent::new(&*base64, mime_type))),
-                false => audience.emit(TurnEvent::Notice(Notice::ImageUnseen { name })),
+            if self.abilities.prompt_capabilities.image {
+                content.push(ContentBlock::Image(ImageContent::new(&*base64, mime_type)))
+            } else {
+                audience.emit(TurnEvent::Notice(Notice::ImageUnseen { name }))
             }
         }
         content.extend(files.iter().filter_map(|file| {

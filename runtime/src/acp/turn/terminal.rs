@@ -81,7 +81,9 @@ impl Terminals {
                 sandbox.into_iter().chain((!terms.is_read_only).then(|| root.join(&terms.folder))).collect();
         }
         if !HAS_POSIX_SHELL {
-            request.env.iter().for_each(|variable| policy.set_env(&variable.name, &variable.value));
+            for variable in &request.env {
+                policy.set_env(&variable.name, &variable.value);
+            }
         }
         let words = [SHELL_RUN, &command_line(request)];
         let jailed = policy.spawn(&shell(), &words).map_err(refusal)?;
@@ -115,7 +117,9 @@ impl Terminals {
     }
 
     pub(super) fn kill_all(&self) {
-        self.0.locked().iter().for_each(|terminal| terminal.kill.cancel());
+        for terminal in self.0.locked().iter() {
+            terminal.kill.cancel();
+        }
     }
 
     fn with<T>(&self, id: &str, work: impl FnOnce(&Terminal) -> T) -> Result<T, Error> {

@@ -77,7 +77,9 @@ impl<'a> Transcript<'a> {
 
     /// Shows the calls that were held back.
     pub(super) fn announce_calls(&self) {
-        self.open.locked().iter_mut().for_each(|call| drop(self.show(call)));
+        for call in self.open.locked().iter_mut() {
+            self.show(call);
+        }
     }
 
     /// The call that a request for permission is about, shown, and with any change that it proposes.

@@ -84,9 +84,10 @@ impl Dialer {
 
     pub(super) async fn dial(&self, id: &str, entry: &ServerEntry, log: &ServerLog) -> Result<Link, Fault> {
         let memo = self.data.cache().join("greetings").join(digest([id, &entry.target()]));
-        let (entry, secrets) = match is_built_in(id) {
-            true => (entry.clone(), entry.secrets()),
-            false => self.complete(entry, Inherit::AllButKeys).await?,
+        let (entry, secrets) = if is_built_in(id) {
+            (entry.clone(), entry.secrets())
+        } else {
+            self.complete(entry, Inherit::AllButKeys).await?
         };
         let target = Target { id, entry, secrets, log, memo };
         let link = match &target.entry.url {

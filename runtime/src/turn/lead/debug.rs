@@ -20,8 +20,9 @@ const MAX_MODULES: usize = 2;
 impl Lead<'_, '_> {
     pub(super) async fn debug(&mut self) -> Result<EndReason, Problem> {
         let modules = self.code_under_test();
-        let Some(test) = self.test_file().filter(|_| self.can_run_code() && !modules.is_empty()) else {
-            return self.change_by_steps().await;
+        let test = match self.test_file() {
+            Some(test) if self.can_run_code() && !modules.is_empty() => test,
+            _ => return self.change_by_steps().await,
         };
         self.session.proposals = Proposals::Discard;
         let language = self.session.language();

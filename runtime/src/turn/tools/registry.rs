@@ -190,7 +190,10 @@ impl Registry {
     pub(super) fn find(&self, catalog: &Catalog, name: &str) -> Option<Tool> {
         let by_alias = self.tools.iter().find(|tool| tool.spec.name == name);
         let mut by_bare_name = self.tools.iter().filter(|tool| tool.target.name == name);
-        let declared = by_alias.or_else(|| by_bare_name.next().filter(|_| by_bare_name.next().is_none()));
+        let declared = match (by_bare_name.next(), by_bare_name.next()) {
+            (Some(only), None) => by_alias.or(Some(only)),
+            _ => by_alias,
+        };
         declared.map(|tool| tool.target.clone()).or_else(|| {
             catalog.servers().iter().find_map(|server| {
                 let tool = name.strip_prefix(&format!("mcp_{}_", server.id))?;

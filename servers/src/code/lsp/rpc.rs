@@ -50,7 +50,8 @@ impl Heard {
             (None, Some(id)) if id.as_u64() >= self.answer["id"].as_u64() => self.answer = message.take(),
             // We have no settings to give, and everything else only wants to be acknowledged.
             (Some(method), Some(id)) => {
-                let settings = params["items"].as_array().filter(|_| method == "workspace/configuration");
+                let settings =
+                    if method == "workspace/configuration" { params["items"].as_array() } else { None };
                 let result = settings.map(|items| vec![json!({}); items.len()]);
                 return Some(json!({"jsonrpc": "2.0", "id": id, "result": result}));
             }

@@ -53,16 +53,17 @@ pub(super) async fn locate(task: &Task<'_>, name: &Name) -> Result<Located, Tool
     // A word in a comment is no reason to start another language's server.
     let mut by_language: BTreeMap<LanguageId, Vec<&Hit>> = BTreeMap::new();
     for hit in &likely {
-        task.servers
-            .language_of(&hit.path)
-            .into_iter()
-            .for_each(|id| by_language.entry(id).or_default().push(hit));
+        if let Some(id) = task.servers.language_of(&hit.path) {
+            by_language.entry(id).or_default().push(hit);
+        }
     }
     let is_settled = !by_language.is_empty();
     for hit in &mentions {
         let language =
             task.servers.language_of(&hit.path).filter(|id| !is_settled || by_language.contains_key(id));
-        language.into_iter().for_each(|id| by_language.entry(id).or_default().push(hit));
+        if let Some(id) = language {
+            by_language.entry(id).or_default().push(hit);
+        }
     }
 
     let (mut located, mut answered) = (Located::default(), Vec::new());

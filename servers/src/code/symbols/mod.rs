@@ -130,9 +130,9 @@ async fn references(
             let path = session
                 .path_of(&place.uri)
                 .filter(|path| (path, place.range.start) != (&definition.path, definition.position));
-            path.into_iter().for_each(|path| {
-                _ = by_file.entry(path).or_default().insert(place.range.start.line as usize)
-            });
+            if let Some(path) = path {
+                by_file.entry(path).or_default().insert(place.range.start.line as usize);
+            }
         }
         let mut uses = Vec::new();
         for (path, numbers) in by_file {

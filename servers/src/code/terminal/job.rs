@@ -37,7 +37,10 @@ impl State {
     pub(super) fn recent_output(&self) -> String {
         let text = String::from_utf8_lossy(&self.recent);
         let is_cut = self.printed > self.recent.len() as u64;
-        plain(text.split_once('\n').filter(|_| is_cut).map_or(&text, |(_, whole_lines)| whole_lines))
+        match text.split_once('\n') {
+            Some((_, whole_lines)) if is_cut => plain(whole_lines),
+            _ => plain(&text),
+        }
     }
 }
 

@@ -86,7 +86,9 @@ impl Terminal {
     /// Gently, and then by force.
     pub(super) async fn stop_all(&self) {
         let running = self.running().await;
-        running.iter().for_each(|(_, job)| job.signal(Signal::Terminate));
+        for (_, job) in running.iter() {
+            job.signal(Signal::Terminate);
+        }
         for (_, job) in running {
             job.ended().await;
         }
@@ -160,11 +162,10 @@ impl Terminal {
 fn write(job: &Job, text: Option<String>) -> Result<(), ToolError> {
     let line =
         text.filter(|text| text != "\x04").map(|text| if text.ends_with('\n') { text } else { text + "\n" });
-    match job.is_running() && job.write(line) {
-        true => Ok(()),
-        false => {
-            Err(ToolError::Failed("That job takes no more input. Use action read to see its output.".into()))
-        }
+    if job.is_running() && job.write(line) {
+        Ok(())
+    } else {
+        Err(ToolError::Failed("That job takes no more input. Use action read to see its output.".into()))
     }
 }
 

@@ -27,10 +27,14 @@ pub(super) fn command(policy: &Policy, program: &Path, scratch: &Path) -> io::Re
     // A workspace at `/` goes beneath the private folders; any other goes on top.
     let rules = policy.rules();
     let (beneath, on_top): (Vec<_>, Vec<_>) = rules.iter().partition(|(path, _)| path.parent().is_none());
-    beneath.into_iter().for_each(|(path, access)| mount(&mut command, path, *access));
+    for (path, access) in beneath {
+        mount(&mut command, path, *access);
+    }
     command.args(["--proc", "/proc", "--remount-ro", "/proc", "--dev", "/dev"]);
     command.arg("--bind").arg(scratch).arg("/tmp").arg("--bind").arg(scratch).arg("/dev/shm");
-    on_top.into_iter().for_each(|(path, access)| mount(&mut command, path, *access));
+    for (path, access) in on_top {
+        mount(&mut command, path, *access);
+    }
     // Otherwise a file written to an invented path would seem saved, and vanish.
     command.args(["--remount-ro", "/"]).arg("--chdir").arg(&policy.directory);
 
@@ -50,7 +54,7 @@ pub(super) fn inner_group(bubblewrap: u32) -> Option<Pid> {
         let status = std::fs::read_to_string(process.path().join("stat")).ok()?;
         // After the name in brackets come the state and the parent.
         let parent: u32 = status.rsplit_once(") ")?.1.split(' ').nth(1)?.parse().ok()?;
-        Pid::from_raw(id).filter(|_| parent == bubblewrap)
+        if parent == bubblewrap { Pid::from_raw(id) } else { None }
     })
 }
 

@@ -30,8 +30,11 @@ impl Policy {
     /// Existing paths, outer before inner, so that a later rule overrides an earlier one.
     /// A rule that would change nothing is left out, as each costs a mount.
     pub(super) fn rules(&self) -> Vec<(PathBuf, Access)> {
-        let system = SYSTEM.split(' ').chain(SYSTEM_FOR_NETWORK.split(' ').filter(|_| self.network));
-        let readable = system.map(PathBuf::from).chain(self.readable.iter().cloned());
+        let mut system = Vec::from_iter(SYSTEM.split(' '));
+        if self.network {
+            system.extend(SYSTEM_FOR_NETWORK.split(' '));
+        }
+        let readable = system.into_iter().map(PathBuf::from).chain(self.readable.iter().cloned());
         let repositories =
             self.writable.iter().map(|folder| folder.join(".git")).filter(|git| !git.is_symlink());
         let mut wanted: Vec<_> = (readable.chain(repositories).map(|path| (path, Access::Read)))

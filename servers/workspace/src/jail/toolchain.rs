@@ -84,7 +84,9 @@ pub fn policy(root: &Path, hidden: Vec<PathBuf>, with_network: bool) -> Policy {
 pub fn command_policy(workspace: &Workspace, hidden: Vec<PathBuf>, with_network: bool) -> Policy {
     let mut policy = policy(workspace.root(), hidden, with_network);
     policy.writable.push(workspace.root().to_owned());
-    PLAIN_OUTPUT.into_iter().for_each(|(name, value)| policy.set_env(name, value));
+    for (name, value) in PLAIN_OUTPUT {
+        policy.set_env(name, value);
+    }
     // In a project that cannot hold a sandbox, the home lasts for one command.
     if workspace.ensure_sandbox().is_ok() {
         policy.set_env("HOME", command_home(workspace.root()));
@@ -99,8 +101,9 @@ fn command_home(root: &Path) -> PathBuf {
 
 /// The program that `name` stands for, unless the project itself supplies it.
 pub fn find_program(root: &Path, name: &str) -> Option<PathBuf> {
-    let folders = program_folders(root).into_iter().filter(|_| Path::new(name).components().count() == 1);
+    let folders = if Path::new(name).components().count() == 1 { program_folders(root) } else { Vec::new() };
     let on_path = folders
+        .into_iter()
         .flat_map(|folder| PROGRAM_SUFFIXES.iter().map(move |suffix| folder.join(format!("{name}{suffix}"))));
     let named = Some(PathBuf::from(name)).filter(|path| path.is_absolute());
     named.into_iter().chain(on_path).find(|path| path.is_file() && !is_in_project(root, path))
@@ -110,7 +113,9 @@ pub fn find_program(root: &Path, name: &str) -> Option<PathBuf> {
 pub fn show_program(policy: &mut Policy, program: &Path) {
     for program in [program.to_owned()].into_iter().chain(program.canonicalize()) {
         policy.readable.push(program.clone());
-        program.parent().into_iter().for_each(|folder| show_programs(policy, folder));
+        if let Some(folder) = program.parent() {
+            show_programs(policy, folder);
+        }
     }
 }
 
@@ -151,11 +156,13 @@ fn installation(variable: &str, usual: &str) -> Option<PathBuf> {
 /// Writing to them would let one project's code into the builds of all others.
 fn share_downloads(policy: &mut Policy, home: &Path, with_network: bool) {
     let lent = |variable, usual, own: &str| {
-        installation(variable, usual).filter(|_| !with_network && !home.join(own).exists())
+        if with_network || home.join(own).exists() { None } else { installation(variable, usual) }
     };
     let cargo = lent("CARGO_HOME", ".cargo", ".cargo/registry");
     if let Some(cargo) = &cargo {
-        CARGO_PARTS.iter().for_each(|part| show(policy, &cargo.join(part)));
+        for part in CARGO_PARTS.iter() {
+            show(policy, &cargo.join(part));
+        }
     }
     policy.set_env("CARGO_HOME", cargo.unwrap_or_else(|| home.join(".cargo")));
     policy.set_env("CARGO_NET_OFFLINE", (!with_network).to_string());

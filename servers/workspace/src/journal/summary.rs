@@ -73,7 +73,9 @@ fn trace(steps: &[Step]) -> Vec<Trace<'_>> {
             _ => {}
         }
         if let Step::Move { from, to } = step {
-            traces.iter_mut().for_each(|known| carry(&mut known.path, from, to));
+            for known in traces.iter_mut() {
+                carry(&mut known.path, from, to);
+            }
         }
     }
     traces

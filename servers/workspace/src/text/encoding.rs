@@ -44,7 +44,7 @@ impl Charset {
             Some((encoding, _)) => charset(encoding, true),
             None if sample.contains(&0) => {
                 // Text with a stray zero, as a crash leaves in a log, or else UTF-16.
-                let stray = charset(UTF_8, false).filter(|_| is_mostly_utf8(bytes));
+                let stray = if is_mostly_utf8(bytes) { charset(UTF_8, false) } else { None };
                 stray.or_else(|| charset(utf16_by_zeros(sample)?, false))
             }
             None if is_mostly_utf8(bytes) => charset(UTF_8, false),

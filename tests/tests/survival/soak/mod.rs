@@ -187,7 +187,8 @@ impl Soak {
     /// One of the latest few, or a new one. The real model gets a new one, as it reads slowly.
     fn choose_chat(&mut self, work: Work) -> usize {
         if work == Work::Engine || self.chats.is_empty() || self.random.u8(..10) == 0 {
-            let project = self.projects.get(self.random.usize(..4)).filter(|_| work != Work::Engine).cloned();
+            let drawn = self.projects.get(self.random.usize(..4)).cloned();
+            let project = if work == Work::Engine { None } else { drawn };
             self.chats.push(Chat { id: ChatId::random(), project, accepted: Vec::new() });
             return self.chats.len() - 1;
         }
