@@ -3,12 +3,17 @@
 //! A [`Host`] takes [`Command`]s and reports [`Event`]s. [`Runtime`] runs one on threads of its own.
 
 mod acp;
+mod agents;
 mod api;
+mod approvals;
 mod attachments;
+mod chats;
 mod clock;
 mod code;
 mod core_config;
 mod digest;
+mod environment;
+mod events;
 mod export;
 mod folder;
 mod gate;
@@ -16,21 +21,32 @@ mod host;
 mod mcp;
 mod model;
 mod place;
+mod process_log;
+mod projects;
 mod router;
 mod runtime;
+mod servers;
 mod settings;
 mod store;
 mod sync;
+#[cfg(test)]
+mod tests;
+mod tokens;
 mod turn;
 
+pub use agents::Agents;
 pub use api::*;
+pub use approvals::Approvals;
+pub use chats::Chats;
 pub use clock::Clock;
+pub use environment::Options;
 pub use folder::update_index;
-pub use host::{Host, Options};
+pub use host::Host;
 pub use levpro_catalog::models::RepoFile as Quantisation;
 pub use levpro_catalog::{DataFolder, Progress};
 pub use levpro_workspace::jail::Protection;
+pub use model::Models;
+pub use projects::Projects;
 pub use router::Route;
 pub use runtime::Runtime;
-
-type EventSink = std::sync::Arc<dyn Fn(Event) + Send + Sync>;
+pub use servers::Servers;

@@ -6,7 +6,8 @@ use std::thread::{self, JoinHandle};
 
 use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
 
-use crate::{Command, Event, EventSink, Host, ModelState, Options};
+use crate::events::EventSink;
+use crate::{Command, Event, Host, ModelState, Options};
 
 /// Dropping it stops the running turns and every child process.
 pub struct Runtime {
@@ -62,7 +63,7 @@ async fn serve(options: Options, mut queue: UnboundedReceiver<Command>, events: 
             return;
         }
     };
-    host.announce();
+    host.announce_all();
     host.emit(Event::ModelState(ModelState::Unloaded));
     if options.install_packages {
         host.handle(Command::InstallPackages).await;

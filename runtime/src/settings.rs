@@ -7,11 +7,10 @@ use levpro_catalog::{DataFolder, Server, ServerState};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::acp::{AddedAgent, KnownAgent};
+use crate::acp::{AddedAgent, DELEGATE, KnownAgent};
 use crate::code::CodeSettings;
-use crate::model::Model;
-use crate::turn::DELEGATE;
-use crate::{Event, EventSink, ModelChoice, Notice, Preferences, Problem, ProblemKind, Secret};
+use crate::events::{Events, Topic};
+use crate::{Event, ModelChoice, Notice, Preferences, Problem, ProblemKind, Secret};
 
 const VERSION: u64 = 1;
 
@@ -95,10 +94,6 @@ impl Settings {
         }
     }
 
-    pub(crate) fn shows_folder_to(&self, model: &Model) -> bool {
-        self.preferences.folder_context.unwrap_or_else(|| model.is_on_this_machine())
-    }
-
     pub(crate) fn can_route_to(&self, server: &Server) -> bool {
         !server.always_on
             && server.state == ServerState::Ready
@@ -113,12 +108,24 @@ impl Settings {
 }
 
 /// Read afresh for every use, since other processes change the file too.
+#[derive(Clone)]
 pub(crate) struct SettingsFile {
-    pub(crate) data: DataFolder,
-    pub(crate) events: EventSink,
+    data: DataFolder,
+    events: Events,
 }
 
 impl SettingsFile {
+    pub(crate) fn new(data: DataFolder, events: Events) -> Self {
+        Self { data, events }
+    }
+
+    /// Saves the change, and tells the front end.
+    pub(crate) fn change(&self, change: impl FnOnce(&mut Settings)) -> Result<(), Problem> {
+        self.update(change)?;
+        self.events.changed(Topic::Settings);
+        Ok(())
+    }
+
     pub(crate) fn read(&self) -> Result<Settings, Problem> {
         match self.parse()? {
             (settings, None) => Ok(settings),
@@ -126,15 +133,13 @@ impl SettingsFile {
         }
     }
 
-    pub(crate) fn update(&self, change: impl FnOnce(&mut Settings)) -> Result<Settings, Problem> {
+    fn update(&self, change: impl FnOnce(&mut Settings)) -> Result<Settings, Problem> {
         let _lock = self.data.lock()?;
         let path = self.data.settings();
         let (mut settings, damage) = self.parse()?;
         if let Some(cause) = damage {
-            (self.events)(Event::Notice(Notice::SettingsSetAside {
-                path: self.data.set_aside(&path)?,
-                cause,
-            }));
+            self.events
+                .emit(Event::Notice(Notice::SettingsSetAside { path: self.data.set_aside(&path)?, cause }));
         }
         change(&mut settings);
         settings.version = VERSION;

@@ -67,13 +67,13 @@ fn web_address(text: &str) -> Result<String, &'static str> {
 }
 
 pub(super) async fn add(host: &Host, args: AddArgs) -> Result<(), Problem> {
-    let replaced = if args.replace { host.server_named(&args.name)? } else { None };
-    let id = host.save_server(replaced.as_deref(), &args.into_form())?;
+    let replaced = if args.replace { host.servers.named(&args.name)? } else { None };
+    let id = host.servers.save(replaced.as_deref(), &args.into_form())?;
     say(format!("{} {id}.", if replaced.is_some() { "Changed" } else { "Added" }));
     note("Testing it, which may take a minute if it has to be downloaded.");
-    let mut tested = host.test_server(&id).await;
+    let mut tested = host.servers.test(&id).await;
     if overview(host, &id)?.state == ServerState::NeedsSignIn && terminal::can_ask() {
-        tested = host.sign_in(&id).await;
+        tested = host.servers.sign_in(&id).await;
     }
     match tested {
         Ok(()) => show_offer(&overview(host, &id)?),
@@ -112,7 +112,7 @@ impl AddArgs {
 }
 
 pub(super) async fn import(host: &Host, args: ImportArgs) -> Result<(), Problem> {
-    let preview = host.find_imports(&source_of(args.file.as_deref())?)?;
+    let preview = host.servers.find_imports(&source_of(args.file.as_deref())?)?;
     for problem in &preview.problems {
         note(format!("error: {problem}"));
     }
@@ -124,7 +124,7 @@ pub(super) async fn import(host: &Host, args: ImportArgs) -> Result<(), Problem>
             say(format!("  Already added as {id}."));
             has_succeeded = true;
         } else if let Some(choice) = choose(candidate, &args).await {
-            match host.import_server(&choice) {
+            match host.servers.import(&choice) {
                 Ok(id) if choice.enabled => {
                     say(format!("  Added as {id}."));
                     to_test.push(id);
@@ -141,7 +141,7 @@ pub(super) async fn import(host: &Host, args: ImportArgs) -> Result<(), Problem>
             has_succeeded = true;
         }
     }
-    host.test_servers(to_test).await;
+    host.servers.test_all(to_test).await;
 
     let has_new = preview.candidates.iter().any(|candidate| candidate.already_added.is_none());
     if has_new && !args.yes && !terminal::can_ask() {

@@ -76,24 +76,26 @@ fn variable(text: &str) -> Result<String, &'static str> {
 
 pub(super) async fn run(host: &Host, command: Command) -> Result<(), Problem> {
     match command {
-        Command::List { json: true } => host.agents().await?.iter().for_each(|agent| say(json!(agent))),
+        Command::List { json: true } => {
+            host.agents.overviews().await?.iter().for_each(|agent| say(json!(agent)))
+        }
         Command::List { json: false } => {
             let default = host.settings_overview()?.preferences.agents.default;
-            table(host.agents().await?.iter().map(|agent| row(agent, default.as_deref())));
+            table(host.agents.overviews().await?.iter().map(|agent| row(agent, default.as_deref())));
         }
         Command::Add { name, env, command } => {
-            let name = host.add_agent(&name, &join_words(env.iter().chain(&command)))?;
+            let name = host.agents.add(&name, &join_words(env.iter().chain(&command)))?;
             say(format!("Added {name}."));
             check(host, &name).await.unwrap_or_else(|problem| note(format!("note: {problem}")));
         }
-        Command::Check { name } => check(host, &host.agent_name(&name)?).await?,
+        Command::Check { name } => check(host, &host.agents.name_of(&name)?).await?,
         Command::Use { name } => {
-            let name = host.agent_name(&name)?;
-            host.change_agent_preferences(|preferences| preferences.default = Some(name))?;
+            let name = host.agents.name_of(&name)?;
+            host.agents.change_preferences(|preferences| preferences.default = Some(name))?;
         }
         Command::Model { name, model, lock } => {
-            let name = host.agent_name(&name)?;
-            host.change_agent_preferences(|preferences| {
+            let name = host.agents.name_of(&name)?;
+            host.agents.change_preferences(|preferences| {
                 preferences.models.remove(&name);
                 preferences.models.extend(model.map(|model| (name, SavedModel { model, locked: lock })));
             })?;
@@ -101,7 +103,7 @@ pub(super) async fn run(host: &Host, command: Command) -> Result<(), Problem> {
         Command::Share { server } => share(host, &server, true)?,
         Command::Unshare { server } => share(host, &server, false)?,
         Command::Limits(limits) => change_limits(host, limits)?,
-        Command::Remove { name } => host.remove_agent(&name)?,
+        Command::Remove { name } => host.agents.remove(&name)?,
     }
     Ok(())
 }
@@ -118,8 +120,9 @@ fn row(agent: &AgentOverview, default: Option<&str>) -> [String; 4] {
 }
 
 async fn check(host: &Host, name: &str) -> Result<(), Problem> {
-    host.check_agent(name).await?;
-    let facts = host.agents().await?.into_iter().find(|agent| agent.name == name).unwrap_or_default().facts;
+    host.agents.check(name).await?;
+    let facts =
+        host.agents.overviews().await?.into_iter().find(|agent| agent.name == name).unwrap_or_default().facts;
     let ids = |options: &[AgentOption]| match options {
         [] => "no choice".to_owned(),
         _ => options.iter().map(|option| option.id.as_str()).collect::<Vec<_>>().join(", "),
@@ -133,14 +136,15 @@ async fn check(host: &Host, name: &str) -> Result<(), Problem> {
 }
 
 fn share(host: &Host, server: &str, is_shared: bool) -> Result<(), Problem> {
-    let is_added = host.servers()?.iter().any(|known| known.id == server && known.command.is_some());
+    let is_added =
+        host.servers.overviews()?.iter().any(|known| known.id == server && known.command.is_some());
     if !is_added && server != OWN_SERVER {
         let message = format!(
             "Only {OWN_SERVER} and the servers that you added can be shared, and {server:?} is neither."
         );
         return Err(ProblemKind::BadRequest.because(message));
     }
-    host.change_agent_preferences(|preferences| {
+    host.agents.change_preferences(|preferences| {
         if is_added {
             preferences.share_server(server, is_shared)
         } else {
@@ -150,7 +154,7 @@ fn share(host: &Host, server: &str, is_shared: bool) -> Result<(), Problem> {
 }
 
 fn change_limits(host: &Host, given: Limits) -> Result<(), Problem> {
-    host.change_agent_preferences(|limits| {
+    host.agents.change_preferences(|limits| {
         let all = [
             ("max-child-depth", &mut limits.max_child_depth, given.max_child_depth),
             ("max-processes", &mut limits.max_processes, given.max_processes),

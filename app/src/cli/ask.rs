@@ -86,7 +86,7 @@ pub(super) async fn run(args: Args) -> Result<Status, Problem> {
 async fn converse(host: &Arc<Host>, args: Args, events: UnboundedReceiver<Event>) -> Result<Status, Problem> {
     let printer = if args.json { Printer::Json } else { Printer::Text(TextPrinter::default()) };
     if let Some(name) = args.agent.as_deref().filter(|name| !matches!(*name, "assistant" | "planner"))
-        && let Err(Problem { kind: ProblemKind::BadRequest, message }) = host.agent_name(name)
+        && let Err(Problem { kind: ProblemKind::BadRequest, message }) = host.agents.name_of(name)
     {
         if args.json {
             say(error_json(&message));
@@ -116,12 +116,12 @@ impl Args {
             None => (ChatId::random(), ChatOptions::default()),
         };
         if let Some(folder) = &self.workspace
-            && host.needs_confirmation(folder)?
+            && host.projects.needs_confirmation(folder)?
             && terminal::can_ask()
         {
             let question =
                 "This folder holds your home: the model could read and change all your files. Open it? [y/N]";
-            host.add_project(folder, matches!(terminal::ask(question).await.as_str(), "y" | "yes"))?;
+            host.projects.add(folder, matches!(terminal::ask(question).await.as_str(), "y" | "yes"))?;
         }
         self.choose_agent(host, &mut options)?;
         let names = |list: Vec<String>| -> BTreeSet<String> {
@@ -153,7 +153,7 @@ impl Args {
             Some("assistant") => (options.agent, options.external) = (Agent::Assistant, None),
             Some("planner") => (options.agent, options.external) = (Agent::Planner, None),
             Some(name) => {
-                let name = host.agent_name(name)?;
+                let name = host.agents.name_of(name)?;
                 options.external.take_if(|choice| choice.name != name);
                 options.external.get_or_insert_with(|| AgentChoice::named(&name));
             }
@@ -174,7 +174,7 @@ impl Args {
 }
 
 fn existing_chat(host: &Host, id: &str, workspace: Option<&Path>) -> Result<(ChatId, ChatOptions), Problem> {
-    let (chat, options) = host.find_chat(id)?;
+    let (chat, options) = host.chats.find(id)?;
     if let Some(folder) = workspace
         && (chat.project.is_none() || folder.canonicalize().ok() != chat.project)
     {

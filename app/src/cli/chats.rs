@@ -49,47 +49,47 @@ pub(super) struct UndoArgs {
 
 pub(super) async fn run(host: &Host, command: Command) -> Result<(), Problem> {
     match command {
-        Command::List { json: true } => host.chats()?.iter().for_each(|chat| say(json!(chat))),
-        Command::List { json: false } => table(host.chats()?.into_iter().map(row)),
+        Command::List { json: true } => host.chats.list()?.iter().for_each(|chat| say(json!(chat))),
+        Command::List { json: false } => table(host.chats.list()?.into_iter().map(row)),
         Command::Search { text } => {
-            let hits = host.search_chats(&text.join(" "))?;
+            let hits = host.chats.search(&text.join(" "))?;
             table(hits.into_iter().map(|hit| [hit.chat.id.to_string(), hit.chat.title, hit.excerpt]));
         }
         Command::Export { id, json } => {
-            write_out(&host.chat(&id)?.export(if json {
+            write_out(&host.chats.get(&id)?.export(if json {
                 ExportFormat::Json
             } else {
                 ExportFormat::Markdown
             }));
         }
-        Command::Delete { id } => host.delete_chat(&host.find_chat(&id)?.0.id).await?,
+        Command::Delete { id } => host.chats.delete(&host.chats.find(&id)?.0.id).await?,
     }
     Ok(())
 }
 
 pub(super) async fn run_projects(host: &Host, command: ProjectCommand) -> Result<(), Problem> {
     match command {
-        ProjectCommand::List => table(host.projects()?.into_iter().map(|project| {
+        ProjectCommand::List => table(host.projects.list()?.into_iter().map(|project| {
             [project.path.display().to_string(), if project.exists { "" } else { "(missing)" }.to_owned()]
         })),
-        ProjectCommand::Remove { dir } => host.remove_project(&dir).await?,
+        ProjectCommand::Remove { dir } => host.projects.remove(&dir).await?,
     }
     Ok(())
 }
 
 /// Run again, it takes back the turn before.
 pub(super) fn undo(host: &Host, args: &UndoArgs) -> Result<(), Problem> {
-    let chat = host.chat(&args.chat)?;
+    let chat = host.chats.get(&args.chat)?;
     let turn =
         turns_with_changes(&chat).rfind(|turn| !turn.changes.undone).ok_or_else(|| nothing_to("undo"))?;
-    host.undo(&chat.summary.id, &turn.id).map(|changes| list("undone", &changes))
+    host.chats.undo(&chat.summary.id, &turn.id).map(|changes| list("undone", &changes))
 }
 
 pub(super) fn redo(host: &Host, args: &UndoArgs) -> Result<(), Problem> {
-    let chat = host.chat(&args.chat)?;
+    let chat = host.chats.get(&args.chat)?;
     let last_undone = turns_with_changes(&chat).rev().take_while(|turn| turn.changes.undone).last();
     let turn = last_undone.ok_or_else(|| nothing_to("redo"))?;
-    host.redo(&chat.summary.id, &turn.id).map(|changes| list("redone", &changes))
+    host.chats.redo(&chat.summary.id, &turn.id).map(|changes| list("redone", &changes))
 }
 
 fn turns_with_changes(chat: &Chat) -> impl DoubleEndedIterator<Item = &Turn> {

@@ -10,7 +10,7 @@ use super::terminal::table;
 
 /// Fails only when no chat could run. Without the rest, one server is missing.
 pub(super) async fn run(host: &Host) -> Result<Status, Problem> {
-    let model = host.check_model();
+    let model = host.models.check();
     let processor = levpro_engine::describe_processor();
     let is_local = matches!(host.settings_overview()?.model, Some(levpro_runtime::ModelChoice::Local(_)));
     let can_chat = model.is_ok() && (processor.is_ok() || !is_local);
@@ -18,7 +18,8 @@ pub(super) async fn run(host: &Host) -> Result<Status, Problem> {
     let protection = jail::protection();
     let node = levpro_catalog::find_node(host.data_folder());
     let missing: Vec<_> = host
-        .servers()?
+        .servers
+        .overviews()?
         .into_iter()
         .filter(|server| server.state == ServerState::NotInstalled)
         .map(|server| server.id)

@@ -13,7 +13,7 @@ pub(super) async fn gather(
     let mut material =
         prompt(host, task).await?.unwrap_or(Material { text: task.join(" "), attachments: Vec::new() });
     for (server, uri) in resources {
-        material.attachments.extend(host.read_resource(server, uri).await?.attachments);
+        material.attachments.extend(host.servers.read_resource(server, uri).await?.attachments);
     }
     Ok(material)
 }
@@ -31,14 +31,16 @@ async fn prompt(host: &Host, task: &[String]) -> Result<Option<Material>, Proble
     let Some((id, name)) = words.first().and_then(|word| word.strip_prefix('/')?.split_once(':')) else {
         return Ok(None);
     };
-    let Some(server) = host.servers()?.into_iter().find(|server| server.id == id) else { return Ok(None) };
+    let Some(server) = host.servers.overviews()?.into_iter().find(|server| server.id == id) else {
+        return Ok(None);
+    };
     let prompt = server.prompts.iter().find(|prompt| prompt.name == name).ok_or_else(|| {
         ProblemKind::BadRequest.because(format!(
             "The server {id} has no prompt {name:?}. `levpro servers test {id}` shows them all."
         ))
     })?;
     let (arguments, rest) = assign(&prompt.arguments, &words[1..]);
-    let material = host.prompt(id, name, arguments).await?;
+    let material = host.servers.prompt(id, name, arguments).await?;
     Ok(Some(Material { text: format!("{}\n\n{rest}", material.text).trim().to_owned(), ..material }))
 }
 

@@ -41,7 +41,7 @@ pub(super) enum Command {
 
 /// A package that fails to install does not keep the model from being fetched.
 pub(super) async fn setup(host: &Host, args: SetupArgs) -> Result<(), Problem> {
-    let packages = host.install_packages(progress_display()).await;
+    let packages = host.servers.install_packages(progress_display()).await;
     let model = if args.no_model { Ok(()) } else { ensure_model(host).await };
     if let (Err(problem), Err(_)) = (&packages, &model) {
         note(format!("error: {problem}"));
@@ -50,35 +50,35 @@ pub(super) async fn setup(host: &Host, args: SetupArgs) -> Result<(), Problem> {
 }
 
 async fn ensure_model(host: &Host) -> Result<(), Problem> {
-    if let Ok(name) = host.check_model() {
+    if let Ok(name) = host.models.check() {
         say(format!("The model is {name}."));
         return Ok(());
     }
-    let model = host.pull_model(None, progress_display()).await?;
+    let model = host.models.pull(None, progress_display()).await?;
     say(format!("The model is {}.", model.name));
-    host.use_model(ModelChoice::Local(model.id), None)
+    host.models.choose(ModelChoice::Local(model.id), None)
 }
 
 pub(super) async fn run(host: &Host, command: Command) -> Result<(), Problem> {
     match command {
         Command::List => list(host)?,
         Command::Pull { model } => {
-            say(host.pull_model(model.as_deref(), progress_display()).await?.path.display())
+            say(host.models.pull(model.as_deref(), progress_display()).await?.path.display())
         }
         Command::Use { model, endpoint: Some(url) } => {
             let key = std::env::var("LEVPRO_API_KEY").ok().and_then(|key| Secret::new(&key));
-            host.use_model(ModelChoice::Endpoint { url, model }, key)?;
+            host.models.choose(ModelChoice::Endpoint { url, model }, key)?;
         }
         Command::Use { model, endpoint: None } => {
-            host.use_model(ModelChoice::Local(model.unwrap_or_default()), None)?
+            host.models.choose(ModelChoice::Local(model.unwrap_or_default()), None)?
         }
-        Command::Remove { id } => host.remove_model(&id).await?,
+        Command::Remove { id } => host.models.remove(&id).await?,
     }
     Ok(())
 }
 
 fn list(host: &Host) -> Result<(), Problem> {
-    let (models, chosen) = (host.models(), host.settings_overview()?.model);
+    let (models, chosen) = (host.models.overview(), host.settings_overview()?.model);
     let mut rows: Vec<(String, Option<u64>, String)> = Vec::new();
     rows.extend(
         models.installed.iter().map(|model| (model.id.clone(), Some(model.bytes), "installed".to_owned())),

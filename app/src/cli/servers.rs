@@ -61,27 +61,27 @@ pub(super) async fn run(host: &Host, command: Command) -> Result<(), Problem> {
         Command::Add(args) => adding::add(host, *args).await?,
         Command::Import(args) => adding::import(host, args).await?,
         Command::Test { name } => {
-            host.test_server(&name).await?;
+            host.servers.test(&name).await?;
             show_offer(&overview(host, &name)?);
         }
-        Command::Log { name } => say(host.server_log(&name)?),
-        Command::Resources { name } => {
-            table(host.resources(&name).await?.into_iter().map(|resource| [resource.uri, resource.name]))
-        }
+        Command::Log { name } => say(host.servers.log(&name)?),
+        Command::Resources { name } => table(
+            host.servers.resources(&name).await?.into_iter().map(|resource| [resource.uri, resource.name]),
+        ),
         Command::Login { name } => {
-            host.sign_in(&name).await?;
+            host.servers.sign_in(&name).await?;
             say(format!("Signed in to {name}."));
         }
-        Command::Logout { name } => host.sign_out(&name)?,
+        Command::Logout { name } => host.servers.sign_out(&name)?,
         Command::Enable(what) => switch(host, what, true).await?,
         Command::Disable(what) => switch(host, what, false).await?,
-        Command::Remove { name } => host.remove_server(&name)?,
+        Command::Remove { name } => host.servers.remove(&name)?,
     }
     Ok(())
 }
 
 fn list(host: &Host, json: bool) -> Result<(), Problem> {
-    let servers = host.servers()?;
+    let servers = host.servers.overviews()?;
     if json {
         for server in servers.iter() {
             say(json!(server));
@@ -91,7 +91,7 @@ fn list(host: &Host, json: bool) -> Result<(), Problem> {
         let errors = servers.iter().filter_map(|server| server.last_error.as_deref()?.lines().next());
         errors.for_each(|error| note(format!("note: {}", error.trim_end_matches(" Its log ends:"))));
     }
-    for problem in host.unreadable_servers()?.iter() {
+    for problem in host.servers.unreadable()?.iter() {
         note(format!("note: {problem}"));
     }
     Ok(())
@@ -99,9 +99,9 @@ fn list(host: &Host, json: bool) -> Result<(), Problem> {
 
 async fn switch(host: &Host, Switch { name, tool: tools }: Switch, enabled: bool) -> Result<(), Problem> {
     if !tools.is_empty() {
-        return tools.iter().try_for_each(|tool| host.enable_tool(&name, tool, enabled));
+        return tools.iter().try_for_each(|tool| host.servers.enable_tool(&name, tool, enabled));
     }
-    host.enable_server(&name, enabled)?;
+    host.servers.enable(&name, enabled)?;
     // Routing needs its tools, and one that was added switched off has never told them.
     let server = overview(host, &name)?;
     if enabled
@@ -109,13 +109,13 @@ async fn switch(host: &Host, Switch { name, tool: tools }: Switch, enabled: bool
         && let Some(command) = server.command
     {
         note(format!("Testing {command}"));
-        host.test_servers(vec![name]).await;
+        host.servers.test_all(vec![name]).await;
     }
     Ok(())
 }
 
 pub(super) fn overview(host: &Host, id: &str) -> Result<ServerOverview, Problem> {
-    let found = host.servers()?.into_iter().find(|server| server.id == id);
+    let found = host.servers.overviews()?.into_iter().find(|server| server.id == id);
     found.ok_or_else(|| ProblemKind::BadRequest.because(format!("The server {id} has just been removed.")))
 }
 
@@ -141,8 +141,8 @@ pub(super) fn show_offer(server: &ServerOverview) {
 pub(super) fn run_grants(host: &Host, command: GrantCommand) -> Result<(), Problem> {
     match command {
         GrantCommand::List => host.settings_overview().map(|settings| settings.grants.iter().for_each(say)),
-        GrantCommand::Add { server } => host.grant(&server),
-        GrantCommand::Revoke { server } => host.revoke(&server),
+        GrantCommand::Add { server } => host.approvals.grant(&server),
+        GrantCommand::Revoke { server } => host.approvals.revoke(&server),
     }
 }
 

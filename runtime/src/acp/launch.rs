@@ -11,7 +11,7 @@ use tokio::io::AsyncReadExt;
 use tokio::process::Command;
 
 use super::KnownAgent;
-use crate::mcp::ServerLog;
+use crate::process_log::ServerLog;
 
 const PATIENCE: Duration = Duration::from_secs(30);
 /// `npx` may first have to download the agent.

@@ -20,7 +20,7 @@ use tokio::time::timeout;
 use tokio_util::codec::{AnyDelimiterCodec, FramedRead, FramedWrite, LinesCodec};
 use tokio_util::task::AbortOnDropHandle;
 
-use crate::mcp::{ServerLog, without_secrets};
+use crate::process_log::{ServerLog, without_secrets};
 
 const MAX_MESSAGE_BYTES: usize = 64 << 20;
 /// Banners and warnings are passed over. This many lines on end are no agent at all.

@@ -2,6 +2,7 @@
 //!
 //! The protocol's crate changes often, so none of its types leave this module.
 
+mod delegate;
 mod launch;
 mod link;
 mod offer;
@@ -11,6 +12,7 @@ mod roster;
 mod sharing;
 mod turn;
 
+pub(crate) use delegate::{DELEGATE, delegate_tools};
 pub(crate) use launch::Launch;
 pub(crate) use offer::is_read_only_mode;
 pub(crate) use pool::{Lease, Pool};

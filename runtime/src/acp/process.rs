@@ -17,7 +17,7 @@ use tokio::time::timeout;
 use super::link::{Failure, Incoming, Link};
 use super::offer::Offer;
 use super::{KnownAgent, Launch, SharedServer};
-use crate::mcp::without_secrets;
+use crate::process_log::without_secrets;
 use crate::{AgentFacts, AgentUsage, Notice, Problem, ProblemKind, TurnId};
 
 const CURSOR_LOGIN: &str = "cursor_login";

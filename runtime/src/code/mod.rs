@@ -1,10 +1,8 @@
 //! What the host knows of the bundled `code` server in particular.
 
-mod activity;
 mod commands;
 mod settings;
 
-pub(crate) use activity::CodeServers;
 pub(crate) use commands::{is_allowed, wants_network};
 pub(crate) use settings::CodeSettings;
 

@@ -14,8 +14,9 @@ use tokio_util::task::TaskTracker;
 
 use super::inbox::Inbox;
 use super::transport::{Dialer, Link};
-use super::{Fault, Inventory, ServerLog};
+use super::{Fault, Inventory};
 use crate::Clock;
+use crate::process_log::ServerLog;
 use crate::sync::Locked;
 
 /// Long enough for `npx` to download a server.

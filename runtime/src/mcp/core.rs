@@ -13,24 +13,26 @@ use chrono::{DateTime, TimeDelta, Utc};
 use levpro_catalog::{DataFolder, ServerEntry};
 use tokio::sync::Notify;
 
+use super::code_activity::CodeServers;
 use super::health::Health;
 use super::{Connection, Dialer, Fault};
-use crate::code::{CODE, CodeServers};
+use crate::code::CODE;
+use crate::events::Events;
 use crate::sync::Locked;
-use crate::{Clock, Event, EventSink};
+use crate::{Clock, Event};
 
 const RESTART_INTERVAL: TimeDelta = TimeDelta::seconds(15);
 const SETTLING_TIME: std::time::Duration = std::time::Duration::from_millis(100);
 
 /// Entries by server id, as in mcp.json.
-pub(crate) type Servers = BTreeMap<String, ServerEntry>;
+pub(crate) type Entries = BTreeMap<String, ServerEntry>;
 
 pub(crate) struct Core {
     pub(crate) dialer: Dialer,
     pub(crate) health: Health,
     pub(crate) code: Arc<CodeServers>,
     clock: Arc<dyn Clock>,
-    events: EventSink,
+    events: Events,
     state: Mutex<State>,
     /// Wakes [`Core::restart_when_permitted`].
     changed: Arc<Notify>,
@@ -38,11 +40,12 @@ pub(crate) struct Core {
 
 #[derive(Default)]
 struct State {
-    wanted: Servers,
+    wanted: Entries,
     running: HashMap<(String, ServerEntry), Arc<Connection>>,
     /// `wanted` changed since the last restart.
     outdated: bool,
-    in_turn: bool,
+    /// How many turns are running.
+    turns: usize,
     last_restart: Option<DateTime<Utc>>,
     /// Held while a server starts, so that two callers do not start it twice.
     starting: HashMap<String, Arc<tokio::sync::Mutex<()>>>,
@@ -58,7 +61,7 @@ impl Core {
         data: DataFolder,
         environment: BTreeMap<String, String>,
         clock: Arc<dyn Clock>,
-        events: EventSink,
+        events: Events,
     ) -> Self {
         let (health, dialer) = (Health::new(data.clone()), Dialer::new(data, environment, clock.clone()));
         let changed = Arc::new(Notify::new());
@@ -67,17 +70,17 @@ impl Core {
     }
 
     /// Takes the servers that were written to mcp.json.
-    pub(crate) fn want(&self, servers: Servers) {
+    pub(crate) fn want(&self, servers: Entries) {
         self.state.locked().want(servers);
         self.changed.notify_one();
     }
 
     /// Restarts first if the rules permit it now, and never waits for them.
-    pub(crate) fn begin_turn(&self, servers: Servers) -> TurnGuard<'_> {
+    pub(crate) fn begin_turn(&self, servers: Entries) -> TurnGuard<'_> {
         let mut state = self.state.locked();
         state.want(servers);
         self.restart_if_permitted(&mut state);
-        state.in_turn = true;
+        state.turns += 1;
         TurnGuard(self)
     }
 
@@ -209,10 +212,10 @@ impl Core {
     }
 
     /// Stops what is no longer wanted, and returns what has yet to be started.
-    fn restart_if_permitted(&self, state: &mut State) -> Servers {
+    fn restart_if_permitted(&self, state: &mut State) -> Entries {
         let now = self.clock.now();
         if self.restart_due(state, now).is_none_or(|due| due > now) {
-            return Servers::new();
+            return Entries::new();
         }
         let State { wanted, running, .. } = state;
         let retired = running.extract_if(|(id, entry), _| self.is_unwanted(wanted, id, entry));
@@ -222,7 +225,7 @@ impl Core {
         let started: Vec<String> = missing.keys().cloned().collect();
         (state.outdated, state.last_restart) = (false, Some(now));
         tracing::info!("core restarted: stopped {stopped:?}, starting {started:?}");
-        (self.events)(Event::CoreRestarted { stopped, started });
+        self.events.emit(Event::CoreRestarted { stopped, started });
         missing
     }
 
@@ -232,10 +235,10 @@ impl Core {
         let is_needed = has_unwanted || (state.outdated && !state.missing().is_empty());
         // A clock that was set back must not hold restarts up for hours.
         let last_restart = state.last_restart.filter(|&last| last <= now);
-        (is_needed && !state.in_turn).then(|| last_restart.map_or(now, |last| last + RESTART_INTERVAL))
+        (is_needed && state.turns == 0).then(|| last_restart.map_or(now, |last| last + RESTART_INTERVAL))
     }
 
-    fn is_unwanted(&self, wanted: &Servers, id: &str, entry: &ServerEntry) -> bool {
+    fn is_unwanted(&self, wanted: &Entries, id: &str, entry: &ServerEntry) -> bool {
         wanted.get(id) != Some(entry) && self.busy(id, entry).is_none()
     }
 
@@ -254,20 +257,20 @@ fn works_in(entry: &ServerEntry, workspace: &Path) -> bool {
 }
 
 impl State {
-    fn want(&mut self, servers: Servers) {
+    fn want(&mut self, servers: Entries) {
         // With nothing running there is nothing to restart: the next turn starts what it needs.
         self.outdated = (self.outdated || self.wanted != servers) && !self.running.is_empty();
         self.wanted = servers;
     }
 
-    fn missing(&self) -> Servers {
+    fn missing(&self) -> Entries {
         self.wanted.clone().into_iter().filter(|key| !self.running.contains_key(key)).collect()
     }
 }
 
 impl Drop for TurnGuard<'_> {
     fn drop(&mut self) {
-        self.0.state.locked().in_turn = false;
+        self.0.state.locked().turns -= 1;
         self.0.changed.notify_one();
     }
 }

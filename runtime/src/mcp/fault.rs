@@ -10,7 +10,7 @@ use rmcp::transport::AuthError;
 use rmcp::transport::streamable_http_client::StreamableHttpError;
 use serde::{Deserialize, Serialize};
 
-use super::log::without_secrets;
+use crate::process_log::without_secrets;
 use crate::{Problem, ProblemKind};
 
 /// An error page from a proxy can be a whole web site.

@@ -8,7 +8,8 @@ use std::sync::Mutex;
 use chrono::{DateTime, TimeDelta, Utc};
 use levpro_catalog::{DataFolder, ServerEntry, is_built_in};
 
-use super::{Fault, ServerLog};
+use super::Fault;
+use crate::process_log::ServerLog;
 use crate::sync::Locked;
 
 /// After each further failure in a row.

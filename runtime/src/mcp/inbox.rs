@@ -13,8 +13,8 @@ use rmcp::transport::Transport;
 use rmcp::{ClientHandler, ErrorData, RoleClient};
 use tokio::sync::{Notify, broadcast, mpsc, oneshot};
 
-use super::ServerLog;
-use super::log::without_secrets;
+use crate::process_log::ServerLog;
+use crate::process_log::without_secrets;
 use crate::sync::Locked;
 
 /// A listener that falls further behind misses the oldest.

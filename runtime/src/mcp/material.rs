@@ -14,9 +14,9 @@ use tokio::sync::broadcast::error::RecvError;
 use super::connection::listen;
 use super::inbox::Signal;
 use super::inventory::all_pages;
-use super::log::without_secrets;
 use super::request::{Response, Round};
 use super::{Connection, Fault};
+use crate::process_log::without_secrets;
 use crate::{AttachmentSource, Material, ResourceOverview};
 
 impl Connection {

@@ -1,5 +1,6 @@
 //! The host's side of MCP: connections, the pool that holds them, and the tools that they offer.
 
+mod code_activity;
 mod connection;
 mod core;
 mod elicitation;
@@ -7,7 +8,6 @@ mod fault;
 mod health;
 mod inbox;
 mod inventory;
-mod log;
 mod material;
 mod oauth;
 mod output;
@@ -15,11 +15,10 @@ mod request;
 mod tools;
 mod transport;
 
-pub(crate) use self::core::{Core, Servers, TurnGuard};
+pub(crate) use self::core::{Core, Entries, TurnGuard};
 pub(crate) use connection::Connection;
 pub(crate) use fault::Fault;
 pub(crate) use inventory::{Inventory, is_marked_as_writing};
-pub(crate) use log::{ServerLog, without_secrets};
 pub(crate) use oauth::Tokens;
 pub(crate) use output::ToolOutput;
 pub(crate) use request::Attendant;

@@ -16,8 +16,8 @@ use tokio::sync::{broadcast, mpsc};
 
 use super::elicitation::elicit;
 use super::inbox::Signal;
-use super::log::without_secrets;
 use super::{Connection, Fault, ToolOutput};
+use crate::process_log::without_secrets;
 use crate::sync::Locked;
 use crate::{Answer, CallProgress, QuestionKind};
 

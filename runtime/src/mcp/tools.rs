@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 
 use super::Inventory;
 use crate::digest::digest;
-use crate::model::estimate_tokens;
+use crate::tokens::estimate_tokens;
 use crate::{PromptOverview, ToolOverview};
 
 /// The longest function name that OpenAI-compatible endpoints accept.
@@ -45,7 +45,7 @@ pub(crate) fn as_declared(server: &Server, tool: &ToolSpec) -> ToolSpec {
 }
 
 pub(crate) fn token_cost(ToolSpec { name, description, parameters }: &ToolSpec) -> usize {
-    estimate_tokens(&format!("{name}{description}{parameters}"))
+    estimate_tokens(format!("{name}{description}{parameters}").len())
 }
 
 /// Lets a chat keep declaring a server's tools while that server is off.

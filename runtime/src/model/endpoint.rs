@@ -22,6 +22,7 @@ const MAX_ERROR_CHARS: usize = 400;
 /// Sent to a server that lists no models. Those serve one, whatever it is called.
 const ANY_MODEL: &str = "default";
 
+#[derive(Clone)]
 pub(crate) struct Endpoint {
     client: Client,
     base: Url,

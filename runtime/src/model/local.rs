@@ -20,12 +20,13 @@ pub(crate) struct LocalModel {
     path: PathBuf,
     format: ChatFormat,
     context_size: u32,
+    requested_context: Option<u32>,
     is_small: bool,
 }
 
 impl LocalModel {
     pub(super) async fn load(worker: Worker, load: Load) -> Result<Self, Problem> {
-        let path = load.path.clone();
+        let (path, requested_context) = (load.path.clone(), load.context_size);
         let is_small = path.metadata().is_ok_and(|file| file.len() < SMALL_MODEL_BYTES);
         let info = {
             let mut replies = worker.request(Request::Load(load));
@@ -42,7 +43,7 @@ impl LocalModel {
             eos_token: info.eos_token,
             special_tokens: info.special_tokens,
         });
-        Ok(Self { worker, path, format, context_size: info.context_size, is_small })
+        Ok(Self { worker, path, format, context_size: info.context_size, requested_context, is_small })
     }
 
     pub(super) async fn reply(&self, request: &ReplyRequest, sink: ReplySink<'_>) -> Result<Usage, Problem> {
@@ -168,6 +169,10 @@ impl LocalModel {
 
     pub(super) fn context_size(&self) -> u32 {
         self.context_size
+    }
+
+    pub(super) fn requested_context(&self) -> Option<u32> {
+        self.requested_context
     }
 
     pub(super) fn path(&self) -> &Path {

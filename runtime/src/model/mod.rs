@@ -2,6 +2,7 @@
 
 mod endpoint;
 mod local;
+mod models;
 mod slot;
 mod wire;
 mod worker;
@@ -12,10 +13,15 @@ use levpro_prompts::{Conversation, Message, Piece, ToolSpec};
 
 pub(crate) use endpoint::Endpoint;
 pub(crate) use local::LocalModel;
-pub(crate) use slot::ModelSlot;
+pub(crate) use models::Lease;
+pub use models::Models;
 
+use crate::settings::Settings;
+use crate::tokens::estimate_tokens;
 use crate::{ChatId, Image, Problem};
 
+/// A request needs a [`Lease`] on it.
+#[derive(Clone)]
 pub(crate) enum Model {
     Local(Arc<LocalModel>),
     Endpoint(Endpoint),
@@ -92,9 +98,6 @@ pub(crate) struct Usage {
     pub(crate) was_cut: bool,
 }
 
-/// Low, so that an estimate errs towards more tokens, for code and Cyrillic too.
-const BYTES_PER_TOKEN: usize = 3;
-
 impl Model {
     /// Dropping the future stops the reply. A prompt that is too long fails as `ContextFull`.
     pub(crate) async fn reply(&self, request: &ReplyRequest, sink: ReplySink<'_>) -> Result<Usage, Problem> {
@@ -119,7 +122,7 @@ impl Model {
     pub(crate) async fn count_tokens(&self, text: &str) -> Result<usize, Problem> {
         match self {
             Self::Local(model) => model.count_tokens(text).await,
-            Self::Endpoint(_) => Ok(estimate_tokens(text)),
+            Self::Endpoint(_) => Ok(estimate_tokens(text.len())),
         }
     }
 
@@ -127,7 +130,7 @@ impl Model {
     pub(crate) async fn prompt_tokens(&self, request: &ReplyRequest) -> Result<usize, Problem> {
         match self {
             Self::Local(model) => model.prompt_tokens(request).await,
-            Self::Endpoint(_) => Ok(request.bytes().div_ceil(BYTES_PER_TOKEN)),
+            Self::Endpoint(_) => Ok(estimate_tokens(request.bytes())),
         }
     }
 
@@ -139,11 +142,13 @@ impl Model {
         }
     }
 
-    pub(crate) fn is_on_this_machine(&self) -> bool {
-        match self {
+    /// Unless the user has chosen, only a model on this machine is shown their files unasked.
+    pub(crate) fn may_see_folder(&self, settings: &Settings) -> bool {
+        let is_on_this_machine = match self {
             Self::Local(_) => true,
             Self::Endpoint(endpoint) => endpoint.is_on_this_machine(),
-        }
+        };
+        settings.preferences.folder_context.unwrap_or(is_on_this_machine)
     }
 
     pub(crate) fn context_size(&self) -> Option<u32> {
@@ -152,8 +157,4 @@ impl Model {
             Self::Endpoint(_) => None,
         }
     }
-}
-
-pub(crate) fn estimate_tokens(text: &str) -> usize {
-    text.len().div_ceil(BYTES_PER_TOKEN)
 }

@@ -9,30 +9,25 @@ use tokio::sync::Mutex;
 
 use super::LocalModel;
 use super::worker::Worker;
-use crate::mcp::ServerLog;
-use crate::{ChatId, Event, EventSink, ModelState, Notice, Problem, ProblemKind};
+use crate::events::Events;
+use crate::process_log::ServerLog;
+use crate::{ChatId, Event, ModelState, Notice, Problem, ProblemKind};
 
 #[derive(Clone)]
-pub(crate) struct ModelSlot {
+pub(super) struct ModelSlot {
     data: DataFolder,
     executable: PathBuf,
-    events: EventSink,
-    loaded: Arc<Mutex<Option<Loaded>>>,
-}
-
-struct Loaded {
-    path: PathBuf,
-    context_size: Option<u32>,
-    model: Arc<LocalModel>,
+    events: Events,
+    loaded: Arc<Mutex<Option<Arc<LocalModel>>>>,
 }
 
 impl ModelSlot {
-    pub(crate) fn new(data: DataFolder, executable: PathBuf, events: EventSink) -> Self {
+    pub(super) fn new(data: DataFolder, executable: PathBuf, events: Events) -> Self {
         Self { data, executable, events, loaded: Arc::default() }
     }
 
     /// Loads in a task of its own, so that a caller who gives up does not waste the wait.
-    pub(crate) async fn get(
+    pub(super) async fn get(
         &self,
         path: PathBuf,
         context_size: Option<u32>,
@@ -42,15 +37,15 @@ impl ModelSlot {
         loading.await.map_err(|error| ProblemKind::Engine.because(error))?
     }
 
-    pub(crate) async fn unload(&self) {
+    pub(super) async fn unload(&self) {
         if let Some(loaded) = self.loaded.lock().await.take() {
-            loaded.model.close().await;
-            (self.events)(Event::ModelState(ModelState::Unloaded));
+            loaded.close().await;
+            self.events.emit(Event::ModelState(ModelState::Unloaded));
         }
     }
 
     /// Deletes the chat's saved state.
-    pub(crate) fn forget(&self, chat: &ChatId) {
+    pub(super) fn forget(&self, chat: &ChatId) {
         if let Err(error) = levpro_engine::forget_chat(&self.states_folder(), chat.as_str()) {
             tracing::warn!("the saved state of the chat {chat} was not deleted: {error}");
         }
@@ -67,20 +62,20 @@ impl ModelSlot {
     ) -> Result<Arc<LocalModel>, Problem> {
         let mut slot = self.loaded.lock().await;
         if let Some(loaded) = slot.take() {
-            if loaded.path == path && loaded.context_size == context_size && loaded.model.is_alive() {
-                return Ok(slot.insert(loaded).model.clone());
+            if loaded.path() == path && loaded.requested_context() == context_size && loaded.is_alive() {
+                return Ok(slot.insert(loaded).clone());
             }
             // Two models at once may not fit in memory.
-            loaded.model.close().await;
+            loaded.close().await;
         }
-        (self.events)(Event::ModelState(ModelState::Loading));
+        self.events.emit(Event::ModelState(ModelState::Loading));
         let model = self.load(&path, context_size).await.map(Arc::new);
-        (self.events)(Event::ModelState(if model.is_ok() {
+        self.events.emit(Event::ModelState(if model.is_ok() {
             ModelState::Ready
         } else {
             ModelState::Unloaded
         }));
-        Ok(slot.insert(Loaded { path, context_size, model: model? }).model.clone())
+        Ok(slot.insert(model?).clone())
     }
 
     async fn load(&self, path: &std::path::Path, context_size: Option<u32>) -> Result<LocalModel, Problem> {
@@ -92,7 +87,7 @@ impl ModelSlot {
         match attempt(levpro_engine::HAS_GPU_BACKEND).await {
             Err(problem) if levpro_engine::HAS_GPU_BACKEND => {
                 tracing::warn!("loading on the GPU failed: {problem}");
-                attempt(false).await.inspect(|_| (self.events)(Event::Notice(Notice::GpuUnavailable)))
+                attempt(false).await.inspect(|_| self.events.emit(Event::Notice(Notice::GpuUnavailable)))
             }
             outcome => outcome,
         }

@@ -12,7 +12,7 @@ use tokio::process::{ChildStdin, ChildStdout, Command};
 use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
 use tokio_util::sync::CancellationToken;
 
-use crate::mcp::ServerLog;
+use crate::process_log::ServerLog;
 use crate::{Problem, ProblemKind};
 
 /// Time for the worker to finish saving its states.

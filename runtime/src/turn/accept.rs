@@ -7,28 +7,30 @@ use levpro_prompts::hints;
 
 use super::agent::Errand;
 use super::record::Recorder;
-use super::{Order, delegate};
+use super::{Order, TurnRunner, delegate};
+use crate::chats::unknown_turn;
+use crate::events::Topic;
 use crate::place::canonical_folder;
 use crate::{
-    Ask, Chat, ChatId, ChatOptions, ChatSummary, Entry, Event, Host, Input, Overrides, Problem, ProblemKind,
-    Turn, TurnId, UserMessage, attachments,
+    Ask, Chat, ChatId, ChatOptions, ChatSummary, Entry, Event, Input, Overrides, Problem, ProblemKind, Turn,
+    TurnId, UserMessage, attachments,
 };
 
 const MAX_TITLE_CHARS: usize = 60;
 /// About a million tokens, which no model on a desktop reads.
 const MAX_MESSAGE_MEGABYTES: usize = 4;
 
-impl Host {
+impl TurnRunner {
     pub(crate) fn ask(self: &Arc<Self>, ask: Ask) {
         let chat = ask.chat.clone();
         if let Err(problem) = self.accept(ask) {
-            self.emit(Event::TurnRejected { chat, problem });
+            self.env.events.emit(Event::TurnRejected { chat, problem });
         }
     }
 
     fn accept(self: &Arc<Self>, ask: Ask) -> Result<(), Problem> {
-        ask.overrides.servers.iter().flatten().try_for_each(|id| self.find_server(id).map(drop))?;
-        ask.overrides.allowed_servers.iter().try_for_each(|name| self.grantee(name).map(drop))?;
+        ask.overrides.servers.iter().flatten().try_for_each(|id| self.servers.find(id).map(drop))?;
+        ask.overrides.allowed_servers.iter().try_for_each(|name| self.approvals.grantee(name).map(drop))?;
         let mut chat = self.chat_for(&ask)?;
         chat.options = ask.options.unwrap_or(chat.options);
         self.start_turn(chat, ask.input, ask.overrides, None)
@@ -45,23 +47,24 @@ impl Host {
         // A turn that cannot run leaves no chat behind, and the front end keeps the message.
         match &chat.options.external {
             _ if errand.is_some() || delegate::parse_command(&turn.message.text)?.is_some() => {}
-            Some(choice) => drop(self.find_agent(&choice.name)?),
-            None => drop(self.model_choice(&self.settings.read()?, overrides.model.as_ref())?),
+            Some(choice) => drop(self.agents.find(&choice.name)?),
+            None => drop(self.models.choice(&self.env.settings.read()?, overrides.model.as_ref())?),
         }
         if chat.summary.title.is_empty() {
             chat.summary.title = title_of(&turn.message);
         }
-        chat.summary.updated_at = self.clock.now();
+        chat.summary.updated_at = self.env.clock.now();
         let after = chat.turns.last().map(|parent| parent.id.clone());
         chat.turns.push(turn.clone());
         self.store.add_last_turn(&chat)?;
 
         self.stop_warming();
-        let stop = self.closing.child_token();
+        let stop = self.env.closing.child_token();
+        let predecessors = self.chats.live.endings(&chat.summary.id);
         let recorder = Recorder::start(self.clone(), &chat.summary, after, turn, stop.clone());
-        self.announce_library();
-        let order = Order { chat: chat.summary, options: chat.options, overrides, errand };
-        self.tasks.spawn(super::run(order, recorder, stop));
+        self.env.events.changed(Topic::Library);
+        let order = Order { chat: chat.summary, options: chat.options, overrides, errand, predecessors };
+        self.env.tasks.spawn(super::run(order, recorder, stop));
         Ok(())
     }
 
@@ -70,20 +73,20 @@ impl Host {
             summary.project.as_deref().map(canonical_folder).transpose()?;
             return Ok(Chat { summary, options, turns: self.store.branch(&ask.chat, None)? });
         }
-        let project = ask.project.as_deref().map(|path| self.add_project(path, false)).transpose()?;
+        let project = ask.project.as_deref().map(|path| self.projects.add(path, false)).transpose()?;
         let summary = ChatSummary {
             id: ask.chat.clone(),
             title: String::new(),
             project,
             parent: None,
-            updated_at: self.clock.now(),
+            updated_at: self.env.clock.now(),
         };
         Ok(Chat { summary, options: ChatOptions::default(), turns: Vec::new() })
     }
 
     /// The turn to run. `chat` is cut back to the turns that come before it.
     fn next_turn(&self, chat: &mut Chat, input: Input) -> Result<Turn, Problem> {
-        let sent_at = self.clock.now().with_timezone(&Local).fixed_offset();
+        let sent_at = self.env.clock.now().with_timezone(&Local).fixed_offset();
         let turn = match input {
             Input::Message { text, attachments } => {
                 let attachments = attachments::read_all(attachments)?;
@@ -108,7 +111,7 @@ impl Host {
     }
 
     fn reopen_last(&self, chat: &mut Chat) -> Result<Turn, Problem> {
-        let ended = chat.turns.pop().filter(|turn| !self.live_turns.contains(&turn.id));
+        let ended = chat.turns.pop().filter(|turn| !self.chats.live.contains(&turn.id));
         let mut turn =
             ended.ok_or_else(|| ProblemKind::BadRequest.because("This chat has no reply to continue."))?;
         turn.outcome = None;
@@ -130,11 +133,6 @@ fn branch_off(
     let mut turn = Turn::new(message(old.message));
     turn.branches.splice(..0, old.branches);
     Ok(turn)
-}
-
-pub(crate) fn unknown_turn(chat: &ChatId) -> Problem {
-    ProblemKind::BadRequest
-        .because(format!("That message is no longer in the chat {chat}. Open the chat again."))
 }
 
 /// The message's first words. Asking the model for a title would cost seconds on a CPU.

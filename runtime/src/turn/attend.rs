@@ -23,7 +23,7 @@ impl Attendant for CallAttendant<'_> {
         let question =
             Question { call: self.call.id.clone(), server: self.call.server.clone(), message, kind };
         Box::pin(async move {
-            let answer = self.recorder.host.await_answer(&question);
+            let answer = self.recorder.runner.approvals.await_answer(&question);
             let _open = OpenQuestion(Waiting(self));
             self.recorder.emit(TurnEvent::QuestionAsked(question));
             answer.await.unwrap_or(Answer::Cancel)
@@ -34,14 +34,14 @@ impl Attendant for CallAttendant<'_> {
 impl CallAttendant<'_> {
     /// An "always" that cannot be granted counts for this once.
     pub(super) async fn approve(&self, reason: ApprovalReason, runs_in_jail: bool) -> Decision {
-        let (Self { recorder, call }, host) = (self, &self.recorder.host);
+        let (Self { recorder, call }, runner) = (self, &self.recorder.runner);
         let can_be_granted = reason.can_be_granted();
         let protection = if runs_in_jail {
             tokio::task::spawn_blocking(levpro_workspace::jail::protection).await.ok()
         } else {
             None
         };
-        let (answer, _waiting) = (host.open_question(call.id.clone()), Waiting(self));
+        let (answer, _waiting) = (runner.approvals.open_question(call.id.clone()), Waiting(self));
         recorder.emit(TurnEvent::ApprovalNeeded(ApprovalRequest {
             call: call.id.clone(),
             server: call.server.clone(),
@@ -51,7 +51,9 @@ impl CallAttendant<'_> {
             protection,
         }));
         let decision = match answer.await {
-            Ok(Decision::Always) if can_be_granted && host.report(host.grant(&call.server)) => {
+            Ok(Decision::Always)
+                if can_be_granted && runner.env.events.report(runner.approvals.grant(&call.server)) =>
+            {
                 Decision::Always
             }
             Ok(Decision::Always | Decision::Once) => Decision::Once,
@@ -63,17 +65,12 @@ impl CallAttendant<'_> {
 
     /// Whether the user agreed to sign in, and did.
     pub(super) async fn sign_in(&self, entry: &ServerEntry, challenge: &str) -> Result<bool, Fault> {
-        let (server, core) = (&self.call.server, &self.recorder.host.core);
-        let waiting = core.dialer.sign_in(server, entry, challenge).await?;
-        let answer = self
-            .ask("Sign in to let this call go on.".to_owned(), QuestionKind::Link(waiting.page.clone()))
-            .await;
-        if !matches!(answer, Answer::Accept(_)) {
-            return Ok(false);
-        }
-        waiting.finish().await?;
-        core.stop(server);
-        Ok(true)
+        let ask = |page| async move {
+            let answer =
+                self.ask("Sign in to let this call go on.".to_owned(), QuestionKind::Link(page)).await;
+            matches!(answer, Answer::Accept(_))
+        };
+        self.recorder.runner.servers.sign_in_for_call(&self.call.server, entry, challenge, ask).await
     }
 }
 
@@ -82,7 +79,7 @@ struct Waiting<'a>(&'a CallAttendant<'a>);
 
 impl Drop for Waiting<'_> {
     fn drop(&mut self) {
-        self.0.recorder.host.withdraw_question(&self.0.call.id);
+        self.0.recorder.runner.approvals.withdraw_question(&self.0.call.id);
     }
 }
 

@@ -72,11 +72,7 @@ impl Session<'_> {
                 ..Conversation::default()
             };
             let tuning = Tuning { max_tokens, ..self.tuning() };
-            notes.push(
-                self.model
-                    .complete(&ReplyRequest { conversation, tuning, ..ReplyRequest::default() })
-                    .await?,
-            );
+            notes.push(self.complete(conversation, tuning).await?);
         }
         let notes = notes.join("\n");
         let note_parts = self.split(&notes, self.context_size() / 2).await?;
@@ -84,6 +80,15 @@ impl Session<'_> {
             return Ok(notes);
         }
         Box::pin(self.take_notes(name, request, &note_parts, budget)).await
+    }
+
+    /// The text of a reply that nobody watches being written.
+    pub(super) async fn complete(
+        &self,
+        conversation: Conversation,
+        tuning: Tuning,
+    ) -> Result<String, Problem> {
+        self.lease().await?.complete(&ReplyRequest { conversation, tuning, ..ReplyRequest::default() }).await
     }
 
     async fn split<'t>(&self, mut text: &'t str, budget: usize) -> Result<Vec<&'t str>, Problem> {
@@ -102,7 +107,7 @@ impl Session<'_> {
         // No token is shorter than a byte, and hardly any text averages eight bytes a token.
         let mut end = text.floor_char_boundary(budget.saturating_mul(8));
         while end > budget {
-            let tokens = self.model.count_tokens(&text[..end]).await?;
+            let tokens = self.lease().await?.count_tokens(&text[..end]).await?;
             if tokens <= budget {
                 break;
             }

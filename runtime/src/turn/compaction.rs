@@ -57,7 +57,7 @@ impl Session<'_> {
             (Urgency::Overflow, _) => bytes * (100 - TARGET_PERCENT) / 100,
             // No token is shorter than a byte, so most prompts need no counting.
             (Urgency::Ahead, Some(size)) if bytes * 100 > size * START_PERCENT => {
-                let tokens = self.model.prompt_tokens(request).await?;
+                let tokens = self.lease().await?.prompt_tokens(request).await?;
                 if tokens * 100 <= size * START_PERCENT {
                     return Ok(None);
                 }
@@ -120,7 +120,7 @@ impl Session<'_> {
             ..Conversation::default()
         };
         let tuning = Tuning { max_tokens: Some(SUMMARY_TOKENS.min(room as u32 / 12)), ..self.tuning() };
-        match self.model.complete(&ReplyRequest { conversation, tuning, ..ReplyRequest::default() }).await {
+        match self.complete(conversation, tuning).await {
             Ok(summary) if !summary.trim().is_empty() => summary.trim().to_owned(),
             outcome => {
                 tracing::warn!("the chat was not summarised: {:?}", outcome.err());

@@ -13,12 +13,12 @@ const ENDPOINT: Budget = Budget { map: 400, files: 1600, passages: 800 };
 
 impl Session<'_> {
     pub(super) fn shows_folder(&self) -> bool {
-        self.selection.place.is_project && self.settings.shows_folder_to(&self.model)
+        self.selection.place.is_project && self.model.may_see_folder(&self.settings)
     }
 
     /// The folder's names and, where it may be shown, its content. A failed index costs only the search.
     pub(super) async fn look_at_folder(&self) -> Result<Arc<Folder>, Problem> {
-        let reader = self.host.folder_reader(&self.selection.place);
+        let reader = self.runner.projects.folder_reader(&self.selection.place);
         if self.shows_folder() {
             self.recorder.emit(TurnEvent::Stage(Stage::SearchingFolder));
             let earlier = self.earlier.last().map_or("", |turn| &turn.message.text);

@@ -24,18 +24,44 @@ mod tools;
 mod undo;
 mod warm;
 
-use tokio_util::sync::CancellationToken;
+use std::sync::{Arc, Mutex};
 
-pub(crate) use accept::unknown_turn;
-pub(crate) use delegate::{DELEGATE, tools as delegate_tools};
-pub(crate) use record::LiveTurns;
+use tokio_util::sync::CancellationToken;
 
 use self::agent::Errand;
 use self::prepare::Session;
 use self::record::Recorder;
 use self::tools::Activity;
-use crate::model::Model;
+use crate::agents::Agents;
+use crate::approvals::Approvals;
+use crate::chats::Chats;
+use crate::environment::Environment;
+use crate::events::Topic;
+use crate::model::{Model, Models};
+use crate::projects::Projects;
+use crate::servers::Servers;
+use crate::store::Store;
 use crate::{Agent, ChatOptions, ChatSummary, EndReason, Notice, Overrides, Problem, Stage, TurnEvent};
+
+/// The owner of running turns. It uses every other owner, and none of them knows it.
+pub(crate) struct TurnRunner {
+    pub(crate) env: Environment,
+    pub(crate) store: Arc<Store>,
+    pub(crate) servers: Arc<Servers>,
+    pub(crate) models: Arc<Models>,
+    pub(crate) agents: Arc<Agents>,
+    pub(crate) approvals: Arc<Approvals>,
+    pub(crate) chats: Arc<Chats>,
+    pub(crate) projects: Arc<Projects>,
+    pub(crate) warming: Mutex<CancellationToken>,
+}
+
+impl TurnRunner {
+    /// Warming does not count, since it yields at once.
+    fn is_model_taken(&self) -> bool {
+        self.chats.live.count() > 1 && self.models.is_in_use()
+    }
+}
 
 /// What a turn was asked to do.
 struct Order {
@@ -43,10 +69,12 @@ struct Order {
     options: ChatOptions,
     overrides: Overrides,
     errand: Option<Errand>,
+    /// Each is cancelled when a turn that was sent earlier in the same chat ends.
+    predecessors: Vec<CancellationToken>,
 }
 
 async fn run(mut order: Order, recorder: Recorder, stop: CancellationToken) {
-    let host = &recorder.host;
+    let runner = &recorder.runner;
     let outcome = tokio::select! {
         outcome = answer(&mut order, &recorder, &stop) => outcome,
         never = recorder.keep_saving() => match never {},
@@ -59,7 +87,7 @@ async fn run(mut order: Order, recorder: Recorder, stop: CancellationToken) {
         .filter_map(|call| call.child.clone())
         .collect();
     for child in awaited {
-        host.live_turns.stop(&child).await;
+        runner.chats.live.stop(&child).await;
     }
     let reason = outcome.unwrap_or(Ok(EndReason::Cancelled)).unwrap_or_else(|problem| {
         tracing::warn!("a turn failed: {problem}");
@@ -67,7 +95,7 @@ async fn run(mut order: Order, recorder: Recorder, stop: CancellationToken) {
         EndReason::Error
     });
     recorder.finish(reason);
-    host.announce_servers();
+    runner.env.events.changed(Topic::Servers);
 }
 
 /// `None` if it was stopped.
@@ -94,7 +122,7 @@ async fn work(mut session: Session<'_>) -> Result<EndReason, Problem> {
     let turn = session.recorder.turn();
     let is_continued = turn.context().is_some() || turn.calls().next().is_some() || !turn.reply().is_empty();
     if !is_continued {
-        for reversal in undo::untold_reversals(session.host, &session.earlier, &turn) {
+        for reversal in undo::untold_reversals(session.runner, &session.earlier, &turn) {
             session.recorder.emit(TurnEvent::Reversed(reversal));
         }
     }
@@ -131,12 +159,12 @@ async fn ask_model<'a, F>(
 where
     F: Future<Output = Result<EndReason, Problem>>,
 {
-    let host = &recorder.host;
-    if host.live_turns.count() > 1 {
+    let runner = &recorder.runner;
+    for ending in order.predecessors.iter().filter(|ending| !ending.is_cancelled()) {
         recorder.emit(TurnEvent::Stage(Stage::Queued));
+        ending.cancelled().await;
     }
-    let _one_at_a_time = host.turn_queue.lock().await;
     recorder.start_timing();
-    let (session, _no_restarts) = prepare::prepare(host, order, recorder).await?;
+    let (session, _no_restarts) = prepare::prepare(runner, order, recorder).await?;
     talk(session).await
 }

@@ -10,21 +10,22 @@ use super::briefing::Briefing;
 use super::record::Recorder;
 use super::report::Language;
 use super::tools::{Activity, Proposals, Registry};
-use super::{Order, compaction};
-use crate::host::Selection;
+use super::{Order, TurnRunner, compaction};
+use crate::events::Topic;
 use crate::mcp::TurnGuard;
-use crate::model::{Model, Tuning};
+use crate::model::{Lease, LocalModel, Model, Tuning};
 use crate::place::Place;
 use crate::router::Route;
+use crate::servers::Selection;
 use crate::settings::Settings;
-use crate::{Agent, Compaction, Host, Notice, Problem, ServerChoice, Stage, Turn, TurnChanges, TurnEvent};
+use crate::{Agent, Compaction, Notice, Problem, ServerChoice, Stage, Turn, TurnChanges, TurnEvent};
 
 /// A led model copies its answer from what it is shown, where chance only does harm.
 const LED_TEMPERATURE: f32 = 0.2;
 
 /// All that the loop between the model and its tools works with.
 pub(super) struct Session<'a> {
-    pub(super) host: &'a Arc<Host>,
+    pub(super) runner: &'a Arc<TurnRunner>,
     pub(super) order: &'a Order,
     pub(super) recorder: &'a Recorder,
     /// The text of the user's message.
@@ -49,22 +50,24 @@ pub(super) struct Session<'a> {
 }
 
 pub(super) async fn prepare<'a>(
-    host: &'a Arc<Host>,
+    runner: &'a Arc<TurnRunner>,
     order: &'a Order,
     recorder: &'a Recorder,
 ) -> Result<(Session<'a>, TurnGuard<'a>), Problem> {
     let notify = |notice| recorder.emit(TurnEvent::Notice(notice));
-    let (settings, catalog) = (host.settings.read()?, host.catalog()?);
-    let place = Place::of_chat(&host.data, &order.chat);
-    let workspace = Arc::new(place.open(&host.data)?);
-    host.core.release_if_replaced(&place.root);
-    let mut earlier = host.store.branch(&order.chat.id, Some(&recorder.id))?;
+    let (settings, catalog) = (runner.env.settings.read()?, runner.servers.catalog()?);
+    let place = Place::of_chat(&runner.env.data, &order.chat);
+    let workspace = Arc::new(place.open(&runner.env.data)?);
+    runner.servers.release_if_replaced(&place.root);
+    let mut earlier = runner.store.branch(&order.chat.id, Some(&recorder.id))?;
     earlier.pop();
     let turn = recorder.turn();
 
-    recorder.emit(TurnEvent::Stage(Stage::LoadingModel));
-    let model = host.model(&settings, order.overrides.model.as_ref()).await?;
-    let (config, agent) = (host.write_core_config(&settings, &place, &notify)?, order.options.agent);
+    let is_queued = runner.is_model_taken();
+    recorder.emit(TurnEvent::Stage(if is_queued { Stage::Queued } else { Stage::LoadingModel }));
+    let model = runner.models.get(&settings, order.overrides.model.as_ref()).await?;
+    let (config, agent) =
+        (runner.servers.write_core_config(&settings, &place, &notify)?, order.options.agent);
     let mut session = Session {
         briefing: Briefing::new(config.system_prompt(agent), agent, &settings, &model),
         compaction: compaction::latest(&Vec::from_iter(earlier.iter().chain([&turn]))),
@@ -75,7 +78,7 @@ pub(super) async fn prepare<'a>(
         proposals: Proposals::Apply,
         routing_failure: None,
         selection: Selection { place, servers: BTreeSet::new() },
-        host,
+        runner,
         order,
         recorder,
         settings,
@@ -93,15 +96,32 @@ pub(super) async fn prepare<'a>(
     recorder.emit(TurnEvent::Routed { servers: session.selection.servers.clone(), cached, ms });
 
     recorder.emit(TurnEvent::Stage(Stage::StartingServers));
-    let guard = host.core.begin_turn(host.write_mcp_json(&session.selection, &notify)?);
+    let guard = runner.servers.begin_turn(&session.selection, &notify)?;
     session.declare_tools().await?;
-    host.announce_servers();
+    runner.env.events.changed(Topic::Servers);
     Ok((session, guard))
 }
 
 impl Session<'_> {
     pub(super) fn notify(&self, notice: Notice) {
         self.recorder.emit(TurnEvent::Notice(notice));
+    }
+
+    /// The model, for one request.
+    pub(super) async fn lease(&self) -> Result<Lease<Model>, Problem> {
+        self.tell_if_queued();
+        self.runner.models.lease(&self.model).await
+    }
+
+    pub(super) async fn lease_local(&self, model: &LocalModel) -> Result<Lease<Arc<LocalModel>>, Problem> {
+        self.tell_if_queued();
+        self.runner.models.lease_local(model).await
+    }
+
+    fn tell_if_queued(&self) {
+        if self.runner.is_model_taken() {
+            self.recorder.emit(TurnEvent::Stage(Stage::Queued));
+        }
     }
 
     /// Answers in the model's place.
@@ -115,7 +135,7 @@ impl Session<'_> {
 
     /// The files that this turn has changed so far.
     pub(super) fn changes(&self) -> TurnChanges {
-        self.host.changes_of(&self.recorder.turn())
+        self.runner.chats.changes_of(&self.recorder.turn())
     }
 
     pub(super) fn last_step(&self) -> u32 {
@@ -167,10 +187,12 @@ impl Session<'_> {
         if named.is_some_and(|named| named.is_empty() || !self.briefing.is_led) {
             return Route::default();
         }
-        let router = self.host.router(&self.catalog, &self.settings);
+        let router = self.runner.servers.router(&self.catalog, &self.settings);
         let (recorder, project) = (self.recorder, self.order.chat.project.as_deref());
         let show_progress = |read, total| recorder.emit(TurnEvent::Stage(Stage::Reading { read, total }));
-        router.route(&self.model, project, &self.request, &show_progress).await.unwrap_or_else(|problem| {
+        let routing =
+            async { router.route(&*self.lease().await?, project, &self.request, &show_progress).await };
+        routing.await.unwrap_or_else(|problem| {
             self.routing_failure = Some(Notice::RoutingFailed { cause: problem.message });
             // mcp.json may be another chat's, so only this chat's own servers are kept.
             let servers = self.earlier.last().map(|previous| previous.servers.clone()).unwrap_or_default();
@@ -197,7 +219,7 @@ impl Session<'_> {
         let listings =
             futures::future::join_all(ids.iter().filter_map(|id| self.catalog.get(id)).map(async |server| {
                 let is_on = server.always_on || self.selection.servers.contains(&server.id);
-                (server, self.host.list_tools(server, &self.selection.place, is_on).await)
+                (server, self.runner.servers.list_tools(server, &self.selection.place, is_on).await)
             }))
             .await;
         let mut registry = Registry::new(self.order.options.agent);

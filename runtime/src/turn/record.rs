@@ -1,16 +1,16 @@
 //! Passes a running turn's events to the front end and into the store.
 
-use std::collections::HashMap;
 use std::convert::Infallible;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use tokio_util::sync::CancellationToken;
 
+use super::TurnRunner;
 use crate::model::Usage;
 use crate::sync::Locked;
 use crate::{
-    CallResult, CallStatus, ChatId, ChatSummary, EndReason, Event, Host, Outcome, Turn, TurnEvent, TurnId,
+    CallResult, CallStatus, ChatId, ChatSummary, EndReason, Event, Outcome, Turn, TurnEvent, TurnId,
 };
 
 /// At most this much of a streaming reply is lost if the host is killed.
@@ -18,48 +18,8 @@ const SAVE_INTERVAL: Duration = Duration::from_millis(250);
 /// A turn is saved whole, so a huge one is saved less often: this many times as long apart as it takes.
 const SAVE_SPACING: u32 = 20;
 
-/// The turns that are running or waiting in this process.
-#[derive(Default)]
-pub(crate) struct LiveTurns(Mutex<HashMap<TurnId, LiveTurn>>);
-
-struct LiveTurn {
-    chat: ChatId,
-    turn: Arc<Mutex<Turn>>,
-    stop: CancellationToken,
-    ended: CancellationToken,
-}
-
-impl LiveTurns {
-    pub(crate) fn count(&self) -> usize {
-        self.0.locked().len()
-    }
-
-    pub(crate) fn contains(&self, turn: &TurnId) -> bool {
-        self.0.locked().contains_key(turn)
-    }
-
-    pub(crate) async fn stop(&self, chat: &ChatId) {
-        self.0.locked().values().filter(|live| live.chat == *chat).for_each(|live| live.stop.cancel());
-        self.ended(chat).await;
-    }
-
-    /// Returns once the chat's turns have ended and are saved.
-    pub(crate) async fn ended(&self, chat: &ChatId) {
-        let ending = |live: &LiveTurn| (live.chat == *chat).then(|| live.ended.clone().cancelled_owned());
-        let endings: Vec<_> = self.0.locked().values().filter_map(ending).collect();
-        futures::future::join_all(endings).await;
-    }
-
-    /// Runs `show` while no turn can send an event, so that a snapshot and the events after it fit
-    /// together. `show` is given a function that brings a stored turn up to date, and says if it is live.
-    pub(crate) fn while_paused<T>(&self, show: impl FnOnce(&dyn Fn(&mut Turn) -> bool) -> T) -> T {
-        let all = self.0.locked();
-        show(&|stored| all.get(&stored.id).map(|live| stored.clone_from(&live.turn.locked())).is_some())
-    }
-}
-
 pub(super) struct Recorder {
-    pub(super) host: Arc<Host>,
+    pub(super) runner: Arc<TurnRunner>,
     chat: ChatId,
     pub(super) id: TurnId,
     turn: Arc<Mutex<Turn>>,
@@ -81,18 +41,20 @@ struct Meter {
 
 impl Recorder {
     pub(super) fn start(
-        host: Arc<Host>,
+        runner: Arc<TurnRunner>,
         chat: &ChatSummary,
         after: Option<TurnId>,
         turn: Turn,
         stop: CancellationToken,
     ) -> Self {
         let (id, now) = (turn.id.clone(), Instant::now());
-        host.emit(Event::TurnStarted { chat: chat.id.clone(), after, turn: Box::new(turn.clone()) });
+        runner.env.events.emit(Event::TurnStarted {
+            chat: chat.id.clone(),
+            after,
+            turn: Box::new(turn.clone()),
+        });
         let turn = Arc::new(Mutex::new(turn));
-        let live =
-            LiveTurn { chat: chat.id.clone(), turn: turn.clone(), stop, ended: CancellationToken::new() };
-        host.live_turns.0.locked().insert(id.clone(), live);
+        runner.chats.live.add(chat.id.clone(), turn.clone(), stop);
         let meter = Mutex::new(Meter {
             started: now,
             has_unsaved: false,
@@ -103,7 +65,7 @@ impl Recorder {
             replies: 0,
             outcome: Outcome::default(),
         });
-        Self { host, chat: chat.id.clone(), id, turn, meter }
+        Self { runner, chat: chat.id.clone(), id, turn, meter }
     }
 
     /// The turn as far as it has come.
@@ -112,16 +74,19 @@ impl Recorder {
     }
 
     pub(super) fn emit(&self, event: TurnEvent) {
-        let mut live = self.host.live_turns.0.locked();
-        let mut turn = self.turn.locked();
-        turn.apply(&event);
-        self.save_if_due(&turn, &event);
-        // Gone from the list before anyone hears that it is done, so that Continue can follow at once.
-        let ended = matches!(event, TurnEvent::Done(_)).then(|| live.remove(&self.id)).flatten();
-        self.host.emit(Event::Turn { chat: self.chat.clone(), turn: self.id.clone(), event });
-        if let Some(live) = ended {
-            live.ended.cancel();
-        }
+        let live = &self.runner.chats.live;
+        live.between_snapshots(|| {
+            let mut turn = self.turn.locked();
+            turn.apply(&event);
+            self.save_if_due(&turn, &event);
+            let is_last = matches!(event, TurnEvent::Done(_));
+            let event = Event::Turn { chat: self.chat.clone(), turn: self.id.clone(), event };
+            if is_last {
+                live.remove(&self.id, || self.runner.env.events.emit(event));
+            } else {
+                self.runner.env.events.emit(event);
+            }
+        });
     }
 
     pub(super) fn start_timing(&self) {
@@ -163,7 +128,7 @@ impl Recorder {
             let result = CallResult::of(CallStatus::Cancelled, levpro_prompts::hints::CANCELLED);
             self.emit(TurnEvent::CallFinished { call: call.id.clone(), result });
         }
-        let changes = self.host.changes_of(&turn);
+        let changes = self.runner.chats.changes_of(&turn);
         if !changes.files.is_empty() {
             self.emit(TurnEvent::Changed(changes));
         }
@@ -201,12 +166,12 @@ impl Recorder {
 
     fn save(&self, turn: &Turn, meter: &mut Meter) {
         let began = Instant::now();
-        let saved = self.host.store.save_turn(turn);
+        let saved = self.runner.store.save_turn(turn);
         (meter.has_unsaved, meter.save_time) = (saved.is_err(), began.elapsed());
         if let Err(problem) = saved
             && !std::mem::replace(&mut meter.save_failed, true)
         {
-            self.host.emit(Event::Failed(problem));
+            self.runner.env.events.emit(Event::Failed(problem));
         }
     }
 }

@@ -89,8 +89,8 @@ impl Session<'_> {
                 self.pass_on(event, &mut reply);
             }
         };
-        let usage =
-            runaway.run_until_cancelled(self.model.reply(request, &mut on_event)).await.transpose()?;
+        let model = self.lease().await?;
+        let usage = runaway.run_until_cancelled(model.reply(request, &mut on_event)).await.transpose()?;
         reply.usage = usage.unwrap_or(Usage { output_tokens: tokens, ..Usage::default() });
         self.recorder.count_reply(reply.usage, self.model.context_size());
         if runaway.is_cancelled() {

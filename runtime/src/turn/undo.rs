@@ -3,10 +3,8 @@
 use std::collections::HashMap;
 
 use super::record::Recorder;
-use super::{Order, report};
-use crate::{
-    ChatId, EndReason, Entry, Event, Host, Problem, ProblemKind, Reversal, Turn, TurnChanges, TurnEvent,
-};
+use super::{Order, TurnRunner, report};
+use crate::{ChatId, EndReason, Entry, Event, Problem, ProblemKind, Reversal, Turn, TurnChanges, TurnEvent};
 
 /// Journals are capped, so older turns can seldom be undone.
 const WATCHED_TURNS: usize = 50;
@@ -21,9 +19,9 @@ pub(super) fn is_command(message: &str) -> bool {
 
 /// Undoes, and says what came of it.
 pub(super) async fn run_command(order: &Order, recorder: &Recorder) -> Result<EndReason, Problem> {
-    let mut earlier = recorder.host.store.branch(&order.chat.id, Some(&recorder.id))?;
+    let mut earlier = recorder.runner.store.branch(&order.chat.id, Some(&recorder.id))?;
     earlier.pop();
-    let undone = undo_latest(&recorder.host, &order.chat.id, &earlier).await?;
+    let undone = undo_latest(&recorder.runner, &order.chat.id, &earlier).await?;
     let language = report::Language::of(&recorder.turn().message.text);
     recorder.emit(TurnEvent::Text(language.undone(undone.as_ref().map(|(_, changes)| changes))));
     Ok(EndReason::Stop)
@@ -31,19 +29,19 @@ pub(super) async fn run_command(order: &Order, recorder: &Recorder) -> Result<En
 
 /// Takes back the latest of the turns whose changes still stand. `None` if there is none.
 pub(super) async fn undo_latest<'a>(
-    host: &std::sync::Arc<Host>,
+    runner: &std::sync::Arc<TurnRunner>,
     chat: &ChatId,
     turns: &'a [Turn],
 ) -> Result<Option<(&'a Turn, TurnChanges)>, Problem> {
     let stands = |turn: &&Turn| {
-        let changes = host.changes_of(turn);
+        let changes = runner.chats.changes_of(turn);
         !changes.files.is_empty() && !changes.undone
     };
     let Some(turn) = turns.iter().rfind(stands) else { return Ok(None) };
-    let (owner, chat, id) = (host.clone(), chat.clone(), turn.id.clone());
-    let undoing = host.tasks.spawn_blocking(move || {
-        let changes = owner.undo(&chat, &id)?;
-        owner.emit(Event::Changes { chat, turn: id, changes: changes.clone() });
+    let (owner, chat, id) = (runner.clone(), chat.clone(), turn.id.clone());
+    let undoing = runner.env.tasks.spawn_blocking(move || {
+        let changes = owner.chats.undo(&chat, &id)?;
+        owner.env.events.emit(Event::Changes { chat, turn: id, changes: changes.clone() });
         Ok::<_, Problem>(changes)
     });
     let changes = undoing.await.map_err(|error| ProblemKind::Undo.because(error))??;
@@ -51,7 +49,7 @@ pub(super) async fn undo_latest<'a>(
 }
 
 /// The undos and redos since the model was last told.
-pub(super) fn untold_reversals(host: &Host, earlier: &[Turn], current: &Turn) -> Vec<Reversal> {
+pub(super) fn untold_reversals(runner: &TurnRunner, earlier: &[Turn], current: &Turn) -> Vec<Reversal> {
     let mut told = HashMap::new();
     for entry in earlier.iter().chain([current]).flat_map(|turn| &turn.entries) {
         if let Entry::Reversal(reversal) = entry {
@@ -60,7 +58,7 @@ pub(super) fn untold_reversals(host: &Host, earlier: &[Turn], current: &Turn) ->
     }
     let recent = &earlier[earlier.len().saturating_sub(WATCHED_TURNS)..];
     let states =
-        recent.iter().map(|turn| Reversal { turn: turn.id.clone(), is_undone: host.is_undone(turn) });
+        recent.iter().map(|turn| Reversal { turn: turn.id.clone(), is_undone: runner.chats.is_undone(turn) });
     states.filter(|state| state.is_undone != told.get(&state.turn).copied().unwrap_or(false)).collect()
 }
 

@@ -8,24 +8,24 @@ use levpro_prompts::Message;
 
 use super::briefing::Briefing;
 use super::tools::Registry;
-use super::{compaction, lead};
+use super::{TurnRunner, compaction, lead};
 use crate::model::Model;
 use crate::place::Place;
 use crate::sync::Locked;
-use crate::{ChatId, ChatOptions, Host, ModelChoice, Problem};
+use crate::{ChatId, ChatOptions, ModelChoice, Problem};
 
-impl Host {
+impl TurnRunner {
     pub(crate) fn warm(self: &Arc<Self>, chat: ChatId, project: Option<PathBuf>, options: ChatOptions) {
-        if self.live_turns.count() > 0 || options.external.is_some() {
+        if self.chats.live.count() > 0 || options.external.is_some() {
             return;
         }
-        let stop = self.closing.child_token();
+        let stop = self.env.closing.child_token();
         std::mem::replace(&mut *self.warming.locked(), stop.clone()).cancel();
-        let host = self.clone();
-        self.tasks.spawn(async move {
+        let runner = self.clone();
+        self.env.tasks.spawn(async move {
             // The turn that follows meets the same problem, and reports it.
             if let Some(Err(problem)) =
-                stop.run_until_cancelled(host.read_ahead(chat, project, options)).await
+                stop.run_until_cancelled(runner.read_ahead(chat, project, options)).await
             {
                 tracing::debug!("warming failed: {problem}");
             }
@@ -43,18 +43,18 @@ impl Host {
         project: Option<PathBuf>,
         options: ChatOptions,
     ) -> Result<(), Problem> {
-        let _one_at_a_time = self.turn_queue.lock().await;
-        let (settings, catalog) = (self.settings.read()?, self.catalog()?);
-        let choice @ ModelChoice::Local(_) = self.model_choice(&settings, None)? else { return Ok(()) };
-        let model = self.model(&settings, Some(&choice)).await?;
+        let (settings, catalog) = (self.env.settings.read()?, self.servers.catalog()?);
+        let choice @ ModelChoice::Local(_) = self.models.choice(&settings, None)? else { return Ok(()) };
+        let model = self.models.get(&settings, Some(&choice)).await?;
         let Model::Local(local) = &model else { return Ok(()) };
-        self.router(&catalog, &settings).warm(local).await?;
+        let local = self.models.lease_local(local).await?;
+        self.servers.router(&catalog, &settings).warm(&local).await?;
 
         // A chat that may never be sent gets no sandbox folder of its own yet.
-        let place = project.as_deref().map_or_else(|| Place::nowhere(&self.data), Place::of_project);
-        place.open(&self.data)?;
+        let place = project.as_deref().map_or_else(|| Place::nowhere(&self.env.data), Place::of_project);
+        place.open(&self.env.data)?;
         let earlier = self.store.branch(&chat, None)?;
-        let system = self.core_config(&settings, &place, &|_| {}).system_prompt(options.agent);
+        let system = self.servers.core_config(&settings, &place, &|_| {}).system_prompt(options.agent);
         let mut briefing = Briefing::new(system, options.agent, &settings, &model);
         let is_usable = |server: &&Server| {
             let fits_place = place.is_project || !server.needs_project;
@@ -62,7 +62,7 @@ impl Host {
         };
         let ids = Registry::servers_of(&catalog, earlier.iter());
         for server in ids.iter().filter_map(|id| catalog.get(id)).filter(is_usable) {
-            let (entry, tools) = self.list_tools(server, &place, false).await?;
+            let (entry, tools) = self.servers.list_tools(server, &place, false).await?;
             briefing.tools.declare(server, &entry, tools);
         }
         briefing.tools.declare_host_tools(&Vec::from_iter(catalog.servers().iter().filter(is_usable)));
@@ -72,10 +72,11 @@ impl Host {
         request.chat = (!earlier.is_empty()).then_some(chat);
         local.warm(&request).await?;
         if briefing.is_led {
-            lead::warm(local, &briefing.system.instructions).await?;
+            lead::warm(&local, &briefing.system.instructions).await?;
         }
-        if place.is_project && settings.shows_folder_to(&model) {
-            self.folder_reader(&place).index(&[]).await;
+        drop(local);
+        if place.is_project && model.may_see_folder(&settings) {
+            self.projects.folder_reader(&place).index(&[]).await;
         }
         Ok(())
     }

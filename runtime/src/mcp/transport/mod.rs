@@ -22,10 +22,11 @@ use tokio_util::task::TaskTracker;
 pub(super) use self::http::has_own_key;
 pub(crate) use self::stdio::Inherit;
 
+use super::Fault;
 use super::inbox::{Client, Inbox, Tapped};
-use super::{Fault, ServerLog};
 use crate::Clock;
 use crate::digest::digest;
+use crate::process_log::ServerLog;
 
 const MAX_MESSAGE_BYTES: usize = 64 << 20;
 

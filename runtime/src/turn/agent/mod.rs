@@ -13,16 +13,16 @@ use levpro_prompts::hints::clip;
 use levpro_workspace::{Snapshot, Workspace, shown};
 use tokio_util::sync::CancellationToken;
 
-use super::Order;
 use super::attend::CallAttendant;
 use super::record::Recorder;
+use super::{Order, TurnRunner};
 use crate::acp::{AgentProcess, Audience, KnownAgent, Lease, Terms, is_read_only_mode};
 use crate::mcp::Attendant;
 use crate::place::{Place, is_clutter};
 use crate::store::SessionKey;
 use crate::{
-    AgentChoice, AgentPreferences, Answer, ApprovalReason, Call, Decision, EndReason, Field, Host, Notice,
-    Problem, ProblemKind, QuestionKind, Stage, TurnEvent, TurnId,
+    AgentChoice, AgentPreferences, Answer, ApprovalReason, Call, Decision, EndReason, Field, Notice, Problem,
+    ProblemKind, QuestionKind, Stage, TurnEvent, TurnId,
 };
 
 const MAX_LISTED_CHARS: usize = 500;
@@ -37,7 +37,7 @@ pub(super) struct Errand {
 }
 
 struct AgentTurn<'a> {
-    host: &'a Host,
+    runner: &'a TurnRunner,
     order: &'a Order,
     recorder: &'a Recorder,
     choice: &'a AgentChoice,
@@ -56,17 +56,17 @@ pub(super) async fn run(
     recorder: &Recorder,
     stop: &CancellationToken,
 ) -> Result<EndReason, Problem> {
-    let host = &*recorder.host;
-    let place = Place::of_chat(&host.data, &order.chat);
-    let workspace = place.open(&host.data)?;
+    let runner = &*recorder.runner;
+    let place = Place::of_chat(&runner.env.data, &order.chat);
+    let workspace = place.open(&runner.env.data)?;
     let turn = AgentTurn {
-        agent: host.find_agent(&choice.name)?,
-        preferences: host.settings.read()?.preferences.agents,
+        agent: runner.agents.find(&choice.name)?,
+        preferences: runner.env.settings.read()?.preferences.agents,
         key: SessionKey { chat: order.chat.owner().clone(), label: choice.label.clone() },
         folder: workspace
             .resolve(&format!("./{}", choice.folder))
             .map_err(|error| ProblemKind::MissingFolder.because(error))?,
-        host,
+        runner,
         order,
         recorder,
         choice,
@@ -75,7 +75,8 @@ pub(super) async fn run(
     };
     let Some(Errand { time_limit, .. }) = order.errand else { return turn.run(stop).await };
 
-    let (cut_off, out_of_time) = (stop.child_token(), host.clock.sleep_until(host.clock.now() + time_limit));
+    let (cut_off, out_of_time) =
+        (stop.child_token(), runner.env.clock.sleep_until(runner.env.clock.now() + time_limit));
     let mut running = std::pin::pin!(turn.run(&cut_off));
     tokio::select! {
         outcome = &mut running => return outcome,
@@ -92,12 +93,12 @@ pub(super) async fn run(
 impl AgentTurn<'_> {
     async fn run(&self, stop: &CancellationToken) -> Result<EndReason, Problem> {
         let waiting = || self.emit(TurnEvent::Stage(Stage::Queued));
-        let lease = self.host.agent_pool.lease(&self.key, &self.agent, &self.preferences, waiting);
+        let lease = self.runner.agents.lease(&self.key, &self.agent, &self.preferences, waiting);
         let Some(mut lease) = stop.run_until_cancelled(lease).await else { return Ok(EndReason::Cancelled) };
         self.recorder.start_timing();
         let outcome = self.converse(&mut lease, stop).await;
         if let Some(process) = &lease.process {
-            self.host.report(self.host.learn_from(&self.agent, process));
+            self.runner.env.events.report(self.runner.agents.learn_from(&self.agent, process));
         }
         outcome
     }
@@ -113,7 +114,7 @@ impl AgentTurn<'_> {
         let terms = Terms {
             workspace: &self.workspace,
             folder: self.folder.clone(),
-            data_folder: self.host.data.root().to_owned(),
+            data_folder: self.runner.env.data.root().to_owned(),
             silence: Duration::from_secs(self.preferences.silence_seconds.max(1).into()),
             snapshot: &snapshot,
             is_read_only,
@@ -122,7 +123,7 @@ impl AgentTurn<'_> {
         let outcome = process.prompt(request, terms, self, stop).await;
         self.note_usage(process, &outcome);
         let snapshot = snapshot.into_inner().unwrap_or_else(PoisonError::into_inner);
-        self.host.report(self.record_changes(snapshot, is_read_only).await);
+        self.runner.env.events.report(self.record_changes(snapshot, is_read_only).await);
         outcome
     }
 
@@ -145,7 +146,8 @@ impl AgentTurn<'_> {
 
     async fn record_changes(&self, snapshot: Snapshot, is_read_only: bool) -> Result<(), Problem> {
         let waiting_turn = self.order.errand.as_ref().and_then(|errand| errand.waiting_turn.as_ref());
-        let (journal, turn) = (self.host.journal(), waiting_turn.unwrap_or(&self.recorder.id).clone());
+        let (journal, turn) =
+            (self.runner.chats.journal(), waiting_turn.unwrap_or(&self.recorder.id).clone());
         let compare = move |workspace: &Workspace| {
             let mut difference = snapshot.compare(workspace);
             if let Err(error) = difference.record(&journal, turn.as_str(), workspace) {
@@ -177,7 +179,7 @@ impl AgentTurn<'_> {
         &self,
         work: impl FnOnce(&Workspace) -> T + Send + 'static,
     ) -> Result<T, Problem> {
-        let workspace = self.place.open(&self.host.data)?;
+        let workspace = self.place.open(&self.runner.env.data)?;
         tokio::task::spawn_blocking(move || work(&workspace))
             .await
             .map_err(|error| ProblemKind::Storage.because(error))
@@ -200,7 +202,7 @@ impl Audience for AgentTurn<'_> {
     /// Read anew, since a grant may be given or revoked during the turn.
     fn has_granted(&self) -> bool {
         self.order.overrides.allowed_servers.iter().any(|name| name.to_lowercase() == self.agent.name)
-            || self.host.settings.read().is_ok_and(|settings| settings.has_granted_agent(&self.agent))
+            || self.runner.env.settings.read().is_ok_and(|settings| settings.has_granted_agent(&self.agent))
     }
 
     async fn approves(&self, call: &Call, reason: ApprovalReason, runs_in_jail: bool) -> bool {

@@ -2,7 +2,7 @@
 
 use super::{AgentTurn, request};
 use crate::acp::{AgentProcess, Audience, Lease, Request};
-use crate::host::Sharing;
+use crate::servers::Sharing;
 use crate::store::SessionRecord;
 use crate::{AgentRun, Notice, Problem, Turn, TurnEvent, TurnId};
 
@@ -19,10 +19,11 @@ impl AgentTurn<'_> {
         &self,
         lease: &'a mut Lease,
     ) -> Result<(&'a mut AgentProcess, Request), Problem> {
-        let mut earlier = self.host.store.branch(&self.order.chat.id, Some(&self.recorder.id))?;
+        let mut earlier = self.runner.store.branch(&self.order.chat.id, Some(&self.recorder.id))?;
         earlier.pop();
         let sharing = self
-            .host
+            .runner
+            .servers
             .sharing(&self.place, &self.workspace.root().join(&self.folder), &self.order.options)
             .await?;
         let record = self.record_to_continue(&earlier, &sharing)?;
@@ -43,7 +44,7 @@ impl AgentTurn<'_> {
             last_turn: self.recorder.id.clone(),
             default_model,
         };
-        self.host.store.save_session(&self.key, &record)?;
+        self.runner.store.save_session(&self.key, &record)?;
         self.emit(TurnEvent::AgentStarted(run));
         if let Start::New(Some(cause)) = start {
             self.notify(Notice::NewAgentSession { agent: self.agent.title.clone(), cause });
@@ -71,7 +72,7 @@ impl AgentTurn<'_> {
         let follows = |last_turn: &TurnId| {
             last_turn == &self.recorder.id || previous.is_some_and(|turn| turn.id == *last_turn)
         };
-        let cause = match self.host.store.session(&self.key)? {
+        let cause = match self.runner.store.session(&self.key)? {
             None if errand.is_some() => "There was none to continue.",
             None if previous.is_none() => return Ok(Err(None)),
             None => "It is not shown what others said in this chat.",
@@ -103,7 +104,8 @@ impl AgentTurn<'_> {
         }
         lease.vacate().await;
         let launch = self
-            .host
+            .runner
+            .agents
             .launch(
                 &self.agent,
                 self.workspace.root().join(&self.folder).components().collect(),

@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 
 use serde_json::{Map, Value};
 
-use super::{DELEGATE, RUN};
+use super::RUN;
+use crate::acp::DELEGATE;
 use crate::turn::prepare::Session;
 use crate::turn::record::Recorder;
 use crate::turn::{Order, ask_model};
@@ -44,7 +45,8 @@ pub(in crate::turn) async fn run_command(
         Some(result) => result,
         None => call(order, recorder, arguments).await,
     };
-    let (host, report) = (&recorder.host, serde_json::from_str::<Value>(&result.text).unwrap_or_default());
+    let (runner, report) =
+        (&recorder.runner, serde_json::from_str::<Value>(&result.text).unwrap_or_default());
     if result.status != CallStatus::Succeeded {
         let cause = [&report["error"], &report["notes"][0]].into_iter().find_map(Value::as_str);
         let cause = cause.unwrap_or(if report.is_null() {
@@ -55,7 +57,7 @@ pub(in crate::turn) async fn run_command(
         return Err(ProblemKind::Agent.because(cause));
     }
     if order.options.external.is_some()
-        || host.model_choice(&host.settings.read()?, order.overrides.model.as_ref()).is_err()
+        || runner.models.choice(&runner.env.settings.read()?, order.overrides.model.as_ref()).is_err()
     {
         recorder.emit(TurnEvent::Text(report["reply"].as_str().unwrap_or_default().to_owned()));
         return Ok(EndReason::Stop);
@@ -66,7 +68,8 @@ pub(in crate::turn) async fn run_command(
 
 async fn call(order: &Order, recorder: &Recorder, mut arguments: Map<String, Value>) -> CallResult {
     // A task that mentions a cursor is not thereby meant for Cursor.
-    arguments.extend(recorder.host.agent_for("").await.map(|agent| ("agent".to_owned(), agent.into())));
+    arguments
+        .extend(recorder.runner.agents.pick_for("").await.map(|agent| ("agent".to_owned(), agent.into())));
     arguments.extend((order.options.agent == Agent::Planner).then(|| ("mode".to_owned(), "plan".into())));
     let call = Call::new(1, DELEGATE, RUN, arguments.clone().into());
     recorder.emit(TurnEvent::CallStarted(call.clone()));

@@ -4,7 +4,9 @@ use levpro_prompts::hints::clip;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
-use crate::{Call, ChatId, EndReason, Entry, Host, ModelSource, Notice, Problem, Turn};
+use crate::chats::unknown_turn;
+use crate::turn::TurnRunner;
+use crate::{Call, ChatId, EndReason, Entry, ModelSource, Notice, Problem, Turn};
 
 #[derive(Clone, Copy, Default, PartialEq, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -62,10 +64,10 @@ impl Detail {
 }
 
 impl Report {
-    pub(super) fn of(host: &Host, job: &ChatId, detail: Detail) -> Result<Self, Problem> {
-        let (turn, choice, is_live) = host.live_turns.while_paused(|refresh| {
-            let chat = host.chat(job.as_str())?;
-            let mut turn = chat.turns.into_iter().next().ok_or_else(|| crate::turn::unknown_turn(job))?;
+    pub(super) fn of(runner: &TurnRunner, job: &ChatId, detail: Detail) -> Result<Self, Problem> {
+        let (turn, choice, is_live) = runner.chats.live.while_paused(|refresh| {
+            let chat = runner.chats.get(job.as_str())?;
+            let mut turn = chat.turns.into_iter().next().ok_or_else(|| unknown_turn(job))?;
             let is_live = refresh(&mut turn);
             Ok::<_, Problem>((turn, chat.options.external.unwrap_or_default(), is_live))
         })?;
@@ -87,7 +89,13 @@ impl Report {
         let run = turn.agent_run().cloned().unwrap_or_default();
         let (requested_model, model_source) = match turn.agent_run() {
             Some(_) => (run.requested_model, run.model_source),
-            None => host.settings.read()?.preferences.agents.model_for(&choice.name, choice.model.as_deref()),
+            None => runner
+                .env
+                .settings
+                .read()?
+                .preferences
+                .agents
+                .model_for(&choice.name, choice.model.as_deref()),
         };
         let mut report = Self {
             success: status == Status::Done

@@ -27,6 +27,7 @@ pub(super) async fn judge(
         is_first: session.earlier.is_empty(),
     };
     let score = async |message: &str| {
+        let model = session.lease_local(model).await?;
         let scores = model.score(Intent::question(model.format(), message), &show_progress).await?;
         tracing::debug!("intents: {:.2?}", Vec::from_iter(scores.iter().map(|score| score.exp())));
         Ok::<_, Problem>(Intent::from_scores(&scores, evidence))

@@ -167,8 +167,8 @@ impl Lead<'_, '_> {
     /// `None` if the reply did not end within `max_tokens`.
     async fn fill(&self, form: &Form, max_tokens: u32) -> Result<Option<String>, Problem> {
         let session = &*self.session;
-        let (reply, usage) =
-            self.model.fill(form, max_tokens, &mut |event| session.show_progress(event)).await?;
+        let model = session.lease_local(&self.model).await?;
+        let (reply, usage) = model.fill(form, max_tokens, &mut |event| session.show_progress(event)).await?;
         session.recorder.count_reply(usage, session.model.context_size());
         tracing::debug!("form: {reply:?}");
         // A model spells a new name in the commoner way.

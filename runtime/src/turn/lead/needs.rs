@@ -59,7 +59,7 @@ impl Lead<'_, '_> {
     /// What the turn before changed, and then what it was shown.
     pub(super) fn recent_files(&self) -> Vec<String> {
         let Some(previous) = self.session.earlier.last() else { return Vec::new() };
-        let changed = self.session.host.changes_of(previous).files.into_iter().map(|file| file.path);
+        let changed = self.session.runner.chats.changes_of(previous).files.into_iter().map(|file| file.path);
         let shown = previous.context().into_iter().flat_map(|context| context.paths()).map(str::to_owned);
         changed.chain(shown).filter(|path| self.folder.listing.has_file(path)).collect()
     }

@@ -19,7 +19,7 @@ impl Handler for Code {
             return Effects { writes, is_journaled: true, ..Effects::default() };
         }
         // Read anew: the command may have been struck off since the turn began.
-        let listed = session.host.settings.read().unwrap_or_default().preferences.allowed_commands;
+        let listed = session.runner.env.settings.read().unwrap_or_default().preferences.allowed_commands;
         Effects {
             writes,
             wants_network: wants_network(arguments),
@@ -37,15 +37,16 @@ impl Handler for Code {
         call: &Call,
         arguments: Arguments,
     ) -> Result<CallResult, Problem> {
-        let (host, project) = (session.host, session.selection.place.root.clone());
-        let mut output = session.send(call, arguments.clone(), meta(host.code_consent(&project)?)).await?;
+        let (runner, project) = (session.runner, session.selection.place.root.clone());
+        let mut output =
+            session.send(call, arguments.clone(), meta(runner.servers.code_consent(&project)?)).await?;
         if let Some(command) = output.meta.get("levpro/would-start").and_then(Value::as_str) {
             let reason = ApprovalReason::LanguageServer(command.to_owned());
             let is_given = session.ask_user(call, reason, true).await != Decision::Denied;
-            host.report(host.note_code_consent(&project, is_given));
+            runner.env.events.report(runner.servers.note_code_consent(&project, is_given));
             output = session.send(call, arguments, meta(Some(is_given))).await?;
         }
-        host.core.code.refresh(&project).await;
+        runner.servers.refresh_code_activity(&project).await;
         Ok(output.into())
     }
 }

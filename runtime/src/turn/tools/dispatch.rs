@@ -96,7 +96,7 @@ impl Session<'_> {
     }
 
     pub(super) fn server_entry(&self, id: &str) -> Result<ServerEntry, Problem> {
-        self.host.entry(&self.catalog, &self.host.settings.read()?, id, &self.selection.place)
+        self.runner.servers.entry(&self.catalog, &self.runner.env.settings.read()?, id, &self.selection.place)
     }
 
     /// Asks the user for as long as the gate has a question. Returns the call's result if it may not go on.
@@ -107,7 +107,7 @@ impl Session<'_> {
         effects: &Effects,
     ) -> Result<Option<CallResult>, Problem> {
         // Read anew: a grant may have been revoked since the turn began.
-        let settings = self.host.settings.read()?;
+        let settings = self.runner.env.settings.read()?;
         let obeyed: Vec<_> =
             effects.writes.iter().filter_map(|path| gate::obeyed_file(&self.workspace, path)).collect();
         let mut facts = Facts {

@@ -63,7 +63,7 @@ pub(super) struct Undo;
 #[async_trait]
 impl Handler for Undo {
     async fn run(&self, session: &mut Session<'_>, _: &Call, _: Arguments) -> Result<CallResult, Problem> {
-        let undone = undo_latest(session.host, &session.order.chat.id, &session.earlier).await?;
+        let undone = undo_latest(session.runner, &session.order.chat.id, &session.earlier).await?;
         Ok(match undone {
             Some((turn, _)) => {
                 CallResult::of(CallStatus::Succeeded, hints::reversal(&turn.message.text, true))

@@ -70,9 +70,9 @@ async fn apply(session: &mut Session<'_>, call: &Call, proposal: Proposal) -> Re
         ));
     }
     let (workspace, journal, turn) =
-        (session.workspace.clone(), session.host.journal(), session.recorder.id.clone());
+        (session.workspace.clone(), session.runner.chats.journal(), session.recorder.id.clone());
     // Tracked, so that Stop and closing never leave it half done.
-    let applying = session.host.tasks.spawn_blocking(move || {
+    let applying = session.runner.env.tasks.spawn_blocking(move || {
         proposal.apply(&workspace, Editor::new(&workspace, Some((&journal, turn.as_str()))))
     });
     Ok(match applying.await.map_err(|error| ProblemKind::Storage.because(error))? {

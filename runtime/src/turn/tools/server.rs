@@ -17,7 +17,7 @@ impl Session<'_> {
     pub(super) fn switch_on(&mut self, server: &Server) -> Result<(), Problem> {
         if !server.always_on && self.selection.servers.insert(server.id.clone()) {
             self.recorder.emit(TurnEvent::SwitchedOn(server.id.clone()));
-            self.host.core.want(self.host.write_mcp_json(&self.selection, &|notice| self.notify(notice))?);
+            self.runner.servers.extend_turn(&self.selection, &|notice| self.notify(notice))?;
         }
         Ok(())
     }
@@ -32,7 +32,7 @@ impl Session<'_> {
         let server = self.catalog.get(&call.server).cloned();
         let server = &server.ok_or_else(|| Fault::new(format!("There is no server {}.", call.server)))?;
         let attendant = CallAttendant { recorder: self.recorder, call };
-        let (entry, mut connection) = self.host.connect(server, &self.selection.place).await?;
+        let (entry, mut connection) = self.runner.servers.connect(server, &self.selection.place).await?;
         meta.insert("levpro/turn".to_owned(), self.recorder.id.as_str().into());
         let mut sign_ins = 0;
         let mut output = loop {
@@ -48,11 +48,11 @@ impl Session<'_> {
                 }
                 _ => return Err(fault),
             }
-            (_, connection) = self.host.connect(server, &self.selection.place).await?;
+            (_, connection) = self.runner.servers.connect(server, &self.selection.place).await?;
         };
         // The call may have changed the server's tools, or be its first in this chat.
         if (server.origin == Origin::Added || !self.briefing.tools.declares(&server.id))
-            && let Ok(tools) = self.host.tools_of(server, &connection).await
+            && let Ok(tools) = self.runner.servers.tools_of(server, &connection).await
         {
             self.briefing.tools.declare(server, &entry, tools);
             self.fit_tools();

@@ -5,13 +5,14 @@ use std::path::Path;
 use futures::future::BoxFuture;
 use serde_json::Map;
 
+use super::Servers;
 use crate::mcp::Attendant;
 use crate::sync::Locked;
-use crate::{Answer, CallProgress, Host, Problem, QuestionKind};
+use crate::{Answer, CallProgress, Problem, QuestionKind};
 
-impl Host {
+impl Servers {
     /// A job that has ended already needs nothing.
-    pub(super) async fn stop_job(&self, project: &Path, job: u32) -> Result<(), Problem> {
+    pub(crate) async fn stop_job(&self, project: &Path, job: u32) -> Result<(), Problem> {
         if let Some(connection) = self.core.code.busy(project) {
             let arguments = Map::from_iter([("action".into(), "kill".into()), ("id".into(), job.into())]);
             connection.call("job", arguments, Map::new(), &Unattended).await?;
@@ -19,25 +20,34 @@ impl Host {
         Ok(())
     }
 
+    /// Reads the project's jobs and language servers again.
+    pub(crate) async fn refresh_code_activity(&self, project: &Path) {
+        self.core.code.refresh(project).await;
+    }
+
+    pub(crate) fn announce_code_activity(&self) {
+        self.core.code.announce();
+    }
+
     /// Whether language servers may start in the project. `None` if the user has to be asked.
     pub(crate) fn code_consent(&self, project: &Path) -> Result<Option<bool>, Problem> {
         let was_denied = self.language_servers_denied.locked().contains(project);
-        Ok(self.settings.read()?.code.consent(project).or(was_denied.then_some(false)))
+        Ok(self.env.settings.read()?.code.consent(project).or(was_denied.then_some(false)))
     }
 
     /// A refusal is not saved: it may only mean that there was no terminal to ask on.
     pub(crate) fn note_code_consent(&self, project: &Path, is_given: bool) -> Result<(), Problem> {
         if is_given {
-            return self.change_settings(|settings| settings.code.set_consent(project, Some(true)));
+            return self.env.settings.change(|settings| settings.code.set_consent(project, Some(true)));
         }
         self.language_servers_denied.locked().insert(project.to_owned());
         Ok(())
     }
 
     /// For a project that is removed: other code may later stand in its folder.
-    pub fn forget_code_consent(&self, project: &Path) -> Result<(), Problem> {
+    pub(crate) fn forget_code_consent(&self, project: &Path) -> Result<(), Problem> {
         self.language_servers_denied.locked().remove(project);
-        self.change_settings(|settings| settings.code.set_consent(project, None))
+        self.env.settings.change(|settings| settings.code.set_consent(project, None))
     }
 }
 

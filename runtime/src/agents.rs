@@ -1,4 +1,4 @@
-//! The agents that can be used: finding, adding and checking them.
+//! The owner of ACP agents: it finds, adds and checks them, and holds their processes.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -6,23 +6,42 @@ use std::time::Duration;
 
 use levpro_catalog::ServerEntry;
 
-use crate::acp::{AddedAgent, AgentProcess, KnownAgent, Launch};
+use crate::acp::{AddedAgent, AgentProcess, KnownAgent, Launch, Lease, Pool};
 use crate::digest::digest;
-use crate::mcp::{Inherit, ServerLog};
+use crate::environment::{Environment, Options};
+use crate::events::Topic;
+use crate::mcp::Inherit;
 use crate::place::Place;
+use crate::process_log::ServerLog;
+use crate::servers::Servers;
 use crate::store::SessionKey;
-use crate::{AgentFacts, AgentOverview, AgentPreferences, ChatId, Event, Host, Problem, ProblemKind};
+use crate::{AgentFacts, AgentOverview, AgentPreferences, ChatId, Problem, ProblemKind};
 
 /// Tells a host how many agents stand between it and the user.
-pub(super) const DEPTH_VARIABLE: &str = "LEVPRO_CHILD_DEPTH";
+const DEPTH_VARIABLE: &str = "LEVPRO_CHILD_DEPTH";
 /// `--agent` takes these for the local model's parts.
 const RESERVED_NAMES: [&str; 2] = ["assistant", "planner"];
 const MAX_NAME_CHARS: usize = 40;
 
-impl Host {
-    pub async fn agents(&self) -> Result<Vec<AgentOverview>, Problem> {
+pub struct Agents {
+    env: Environment,
+    servers: Arc<Servers>,
+    pool: Arc<Pool>,
+    /// How many agents stand between this host and the user.
+    depth: u32,
+}
+
+impl Agents {
+    pub(crate) fn new(env: Environment, options: &Options, servers: Arc<Servers>) -> Self {
+        let depth =
+            options.server_environment.get(DEPTH_VARIABLE).cloned().or(std::env::var(DEPTH_VARIABLE).ok());
+        let depth = depth.and_then(|depth| depth.trim().parse().ok()).unwrap_or(0);
+        Self { pool: Pool::new(env.clock.clone()), env, servers, depth }
+    }
+
+    pub async fn overviews(&self) -> Result<Vec<AgentOverview>, Problem> {
         let mut overviews = Vec::new();
-        for agent in KnownAgent::all(&self.settings.read()?.added_agents) {
+        for agent in KnownAgent::all(&self.env.settings.read()?.added_agents) {
             overviews.push(AgentOverview {
                 is_installed: self.locate(&agent).await.is_ok(),
                 facts: self.facts_of(&agent),
@@ -36,7 +55,7 @@ impl Host {
     }
 
     /// Adding a name again changes its command. Returns the name as it is kept.
-    pub fn add_agent(&self, name: &str, command_line: &str) -> Result<String, Problem> {
+    pub fn add(&self, name: &str, command_line: &str) -> Result<String, Problem> {
         let name = name.trim().to_lowercase();
         let is_plain = |letter: char| letter.is_alphanumeric() || "-_.".contains(letter);
         if !(1..=MAX_NAME_CHARS).contains(&name.chars().count())
@@ -46,50 +65,47 @@ impl Host {
             let message =
                 format!("Name the agent with one word of up to {MAX_NAME_CHARS} letters, digits and dashes.");
             return Err(ProblemKind::BadRequest.because(message));
-        } else if RESERVED_NAMES.contains(&name.as_str()) || self.catalog()?.get(&name).is_some() {
+        } else if RESERVED_NAMES.contains(&name.as_str()) || self.servers.catalog()?.get(&name).is_some() {
             return Err(ProblemKind::BadRequest.because(format!("The name {name} is taken. Choose another.")));
         }
         let unusable =
             |cause| ProblemKind::BadRequest.because(format!("The agent cannot be added: {cause}."));
         let ServerEntry { command, args, env, .. } =
-            ServerEntry::from_command_line(command_line, self.home.as_deref()).map_err(unusable)?;
+            ServerEntry::from_command_line(command_line, self.env.home.as_deref()).map_err(unusable)?;
         let command = command.ok_or_else(|| unusable("it has no command".to_owned()))?;
-        self.change_settings(|settings| {
+        self.env.settings.change(|settings| {
             settings.added_agents.insert(name.clone(), AddedAgent { command, args, env });
             settings.preferences.agents.default.get_or_insert(name.clone());
         })?;
-        self.announce_servers();
+        self.env.events.changed(Topic::Servers);
         Ok(name)
     }
 
     /// With its grant and the user's choices for it. Its chats stay.
-    pub fn remove_agent(&self, name: &str) -> Result<(), Problem> {
-        let agent = self.find_agent(name)?;
+    pub fn remove(&self, name: &str) -> Result<(), Problem> {
+        let agent = self.find(name)?;
         if !agent.is_added {
             let message =
                 format!("{} is a preset, and only agents that you added can be removed.", agent.name);
             return Err(ProblemKind::BadRequest.because(message));
         }
-        self.change_settings(|settings| settings.forget_agent(&agent.name))?;
-        self.agent_pool.forget_agent(&agent.name);
-        self.announce_servers();
+        self.env.settings.change(|settings| settings.forget_agent(&agent.name))?;
+        self.pool.forget_agent(&agent.name);
+        self.env.events.changed(Topic::Servers);
         Ok(())
     }
 
-    pub fn change_agent_preferences(
-        &self,
-        change: impl FnOnce(&mut AgentPreferences),
-    ) -> Result<(), Problem> {
-        self.change_settings(|settings| change(&mut settings.preferences.agents))
+    pub fn change_preferences(&self, change: impl FnOnce(&mut AgentPreferences)) -> Result<(), Problem> {
+        self.env.settings.change(|settings| change(&mut settings.preferences.agents))
     }
 
     /// Begins a session in an empty folder, and sends no prompt.
-    pub async fn check_agent(&self, name: &str) -> Result<(), Problem> {
-        let (agent, preferences) = (self.find_agent(name)?, self.settings.read()?.preferences.agents);
-        let folder = Place::nowhere(&self.data).open(&self.data)?.root().to_owned();
+    pub async fn check(&self, name: &str) -> Result<(), Problem> {
+        let (agent, preferences) = (self.find(name)?, self.env.settings.read()?.preferences.agents);
+        let folder = Place::nowhere(&self.env.data).open(&self.env.data)?.root().to_owned();
         let launch = self.launch(&agent, folder, &preferences).await?;
         let key = SessionKey { chat: ChatId::random(), label: String::new() };
-        let mut lease = self.agent_pool.lease(&key, &agent, &preferences, || {}).await;
+        let mut lease = self.pool.lease(&key, &agent, &preferences, || {}).await;
         let process = lease.process.insert(AgentProcess::spawn(&launch).await?);
         let outcome = async {
             process.greet(&launch).await?;
@@ -102,12 +118,12 @@ impl Host {
     }
 
     /// The name under which an agent is kept, whatever its letter case.
-    pub fn agent_name(&self, name: &str) -> Result<String, Problem> {
-        self.find_agent(name).map(|agent| agent.name)
+    pub fn name_of(&self, name: &str) -> Result<String, Problem> {
+        self.find(name).map(|agent| agent.name)
     }
 
-    pub(crate) fn find_agent(&self, name: &str) -> Result<KnownAgent, Problem> {
-        let agents = KnownAgent::all(&self.settings.read()?.added_agents);
+    pub(crate) fn find(&self, name: &str) -> Result<KnownAgent, Problem> {
+        let agents = KnownAgent::all(&self.env.settings.read()?.added_agents);
         agents.into_iter().find(|agent| agent.name.to_lowercase() == name.trim().to_lowercase()).ok_or_else(
             || {
                 ProblemKind::BadRequest
@@ -116,17 +132,38 @@ impl Host {
         )
     }
 
-    pub(super) fn list_agents(self: &Arc<Self>) {
-        self.answer_later(async |host| host.agents().await.map_or_else(Event::Failed, Event::Agents));
+    /// The one installed agent that the request names, or else the user's choice, or else any.
+    pub(crate) async fn pick_for(&self, request: &str) -> Option<String> {
+        let mut installed = self.overviews().await.ok()?;
+        installed.retain(|agent| agent.is_installed);
+        let request = request.to_lowercase();
+        let words: Vec<_> =
+            request.split(|letter: char| !letter.is_alphanumeric() && !"-_".contains(letter)).collect();
+        let named: Vec<_> = installed.iter().filter(|agent| words.contains(&agent.name.as_str())).collect();
+        if let [only] = named[..] {
+            return Some(only.name.clone());
+        }
+        let chosen = self.env.settings.read().ok()?.preferences.agents.default;
+        chosen.or(installed.first().map(|agent| agent.name.clone()))
     }
 
-    pub(super) fn start_check(self: &Arc<Self>, name: String) {
-        self.list_agents();
-        self.answer_later(async |host| {
-            let problem = host.check_agent(&name).await.err();
-            host.answer(host.agents().await.map(Event::Agents));
-            Event::AgentChecked { name, problem }
-        });
+    /// The sole use of the session's process. `on_wait` is called if that takes waiting.
+    pub(crate) async fn lease(
+        &self,
+        key: &SessionKey,
+        agent: &KnownAgent,
+        preferences: &AgentPreferences,
+        on_wait: impl Fn(),
+    ) -> Lease {
+        self.pool.lease(key, agent, preferences, on_wait).await
+    }
+
+    pub(crate) fn forget_chat(&self, chat: &ChatId) {
+        self.pool.forget_chat(chat);
+    }
+
+    pub(crate) async fn stop_all(&self) {
+        self.pool.stop_all().await;
     }
 
     /// Fails if an agent started from here would stand too far down a chain of hosts and agents.
@@ -153,7 +190,7 @@ impl Host {
         let (mut entry, mut secrets) = self.locate(agent).await?;
         entry.env.insert(DEPTH_VARIABLE.to_owned(), self.depth.saturating_add(1).to_string());
         secrets.extend(entry.secrets());
-        let log = ServerLog::new(&self.data, &format!("agent-{}", agent.name));
+        let log = ServerLog::new(&self.env.data, &format!("agent-{}", agent.name));
         let silence = Duration::from_secs(preferences.silence_seconds.max(1).into());
         Ok(Launch { agent: agent.clone(), entry, secrets, folder, log, silence })
     }
@@ -162,17 +199,17 @@ impl Host {
     pub(crate) fn learn_from(&self, agent: &KnownAgent, process: &AgentProcess) -> Result<(), Problem> {
         let mut facts = self.facts_of(agent);
         process.tell(&mut facts);
-        self.data.write_if_changed(self.facts_file(agent), serde_json::json!(facts).to_string())?;
-        if !process.session.is_empty() && self.settings.read()?.preferences.agents.default.is_none() {
-            self.change_agent_preferences(|preferences| preferences.default = Some(agent.name.clone()))?;
-            self.announce_servers();
+        self.env.data.write_if_changed(self.facts_file(agent), serde_json::json!(facts).to_string())?;
+        if !process.session.is_empty() && self.env.settings.read()?.preferences.agents.default.is_none() {
+            self.change_preferences(|preferences| preferences.default = Some(agent.name.clone()))?;
+            self.env.events.changed(Topic::Servers);
         }
         Ok(())
     }
 
     /// The command as it is run, and the secrets in it.
     async fn locate(&self, agent: &KnownAgent) -> Result<(ServerEntry, Vec<String>), Problem> {
-        let complete = async |entry| self.core.dialer.complete(entry, Inherit::Everything).await;
+        let complete = async |entry| self.servers.complete(entry, Inherit::Everything).await;
         let mut cause = String::new();
         for way in &agent.ways {
             let found = match (complete(&way.program).await, &way.adapter) {
@@ -194,6 +231,6 @@ impl Host {
 
     fn facts_file(&self, agent: &KnownAgent) -> PathBuf {
         let name = digest([agent.name.as_str(), &agent.fingerprint()]);
-        self.data.cache().join(Path::new("agents").join(name).with_extension("json"))
+        self.env.data.cache().join(Path::new("agents").join(name).with_extension("json"))
     }
 }

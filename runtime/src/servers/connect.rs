@@ -6,14 +6,15 @@ use std::sync::Arc;
 use levpro_catalog::{Catalog, Launch, Origin, Server, ServerEntry};
 use levpro_prompts::ToolSpec;
 
+use super::Servers;
+use crate::acp::delegate_tools;
 use crate::code::CODE;
-use crate::mcp::{Connection, Fault, Inventory, ToolLists};
+use crate::mcp::{Connection, Fault, Inherit, Inventory, ToolLists};
 use crate::place::Place;
 use crate::settings::Settings;
-use crate::turn::delegate_tools;
-use crate::{Host, Material, Problem, ProblemKind, ResourceOverview};
+use crate::{Material, Problem, ProblemKind, ResourceOverview};
 
-impl Host {
+impl Servers {
     pub(crate) fn entry(
         &self,
         catalog: &Catalog,
@@ -22,7 +23,7 @@ impl Host {
         place: &Place,
     ) -> Result<ServerEntry, Problem> {
         let launch = Launch {
-            executable: &self.executable,
+            executable: &self.env.executable,
             workspace: &place.root,
             sandbox: &place.sandbox(),
             context7_api_key: settings.context7_key(),
@@ -35,8 +36,8 @@ impl Host {
     }
 
     /// For this place, and with the key that is saved at this moment.
-    pub(super) fn current_entry(&self, server: &Server, place: &Place) -> Result<ServerEntry, Problem> {
-        self.entry(&self.catalog()?, &self.settings.read()?, &server.id, place)
+    pub(crate) fn current_entry(&self, server: &Server, place: &Place) -> Result<ServerEntry, Problem> {
+        self.entry(&self.catalog()?, &self.env.settings.read()?, &server.id, place)
     }
 
     /// The server as it must run now.
@@ -47,10 +48,19 @@ impl Host {
     ) -> Result<(ServerEntry, Arc<Connection>), Fault> {
         let entry = self.current_entry(server, place)?;
         if place.is_project && server.uses_sandbox() {
-            place.open(&self.data)?.ensure_sandbox().map_err(Fault::new)?;
+            place.open(&self.env.data)?.ensure_sandbox().map_err(Fault::new)?;
         }
         let connection = self.core.connect(&server.id, &entry).await?;
         Ok((entry, connection))
+    }
+
+    /// The entry of any program as it is run, and the secrets in it.
+    pub(crate) async fn complete(
+        &self,
+        entry: &ServerEntry,
+        inherit: Inherit,
+    ) -> Result<(ServerEntry, Vec<String>), Fault> {
+        self.core.dialer.complete(entry, inherit).await
     }
 
     /// For a use outside any turn. A server that was not running stops again afterwards.
@@ -78,7 +88,7 @@ impl Host {
             self.connect(server, place).await?
         } else {
             let entry = self.current_entry(server, place)?;
-            if let Some(tools) = ToolLists(&self.data).get(server) {
+            if let Some(tools) = ToolLists(&self.env.data).get(server) {
                 return Ok((entry, self.switched_on(server, tools)?));
             }
             let connection = self.core.borrow(&server.id, &entry).await?;
@@ -90,7 +100,7 @@ impl Host {
     /// Those of the server that the host serves itself. They are cached like any others.
     pub(super) fn own_tools(&self, server: &Server) -> Vec<ToolSpec> {
         let inventory = Inventory { tools: delegate_tools(), prompts: Vec::new(), has_resources: false };
-        ToolLists(&self.data).put(server, &inventory);
+        ToolLists(&self.env.data).put(server, &inventory);
         inventory.tools
     }
 
@@ -101,7 +111,7 @@ impl Host {
         connection: &Connection,
     ) -> Result<Vec<ToolSpec>, Fault> {
         let inventory = connection.inventory().await?;
-        ToolLists(&self.data).put(server, &inventory);
+        ToolLists(&self.env.data).put(server, &inventory);
         let tools = self.switched_on(server, inventory.tools.clone())?;
         self.describe(server, &tools)?;
         Ok(tools)
@@ -120,7 +130,7 @@ impl Host {
         server: &Server,
         mut tools: Vec<ToolSpec>,
     ) -> Result<Vec<ToolSpec>, Problem> {
-        let settings = self.settings.read()?;
+        let settings = self.env.settings.read()?;
         tools.retain(|tool| !settings.has_switched_off(&server.id, &tool.name));
         Ok(tools)
     }
@@ -160,10 +170,10 @@ impl Host {
     }
 
     fn enabled_server(&self, id: &str) -> Result<Server, Problem> {
-        if self.settings.read()?.preferences.disabled_servers.contains(id) {
+        if self.env.settings.read()?.preferences.disabled_servers.contains(id) {
             let message = format!("The server {id} is switched off. Run `levpro servers enable {id}`.");
             return Err(ProblemKind::BadRequest.because(message));
         }
-        self.find_server(id)
+        self.find(id)
     }
 }

@@ -1,19 +1,16 @@
-//! Adding servers: from a form, or from other hosts' files.
+//! Adds or changes a server from a form.
 
 use std::collections::BTreeMap;
 
-use levpro_catalog::import::{Findings, Found};
-use levpro_catalog::{Catalog, OAuthClient, Server, ServerEntry};
+use levpro_catalog::{OAuthClient, Server, ServerEntry};
 
-use crate::sync::Locked;
-use crate::{
-    Host, ImportCandidate, ImportChoice, ImportPreview, ImportSource, Problem, ProblemKind, Secret,
-    ServerForm,
-};
+use super::Servers;
+use crate::events::Topic;
+use crate::{Problem, ProblemKind, Secret, ServerForm};
 
-impl Host {
+impl Servers {
     /// Adds a server, or changes the one with `id`, and returns its id. Starts nothing.
-    pub fn save_server(&self, id: Option<&str>, form: &ServerForm) -> Result<String, Problem> {
+    pub fn save(&self, id: Option<&str>, form: &ServerForm) -> Result<String, Problem> {
         let refuse =
             |cause: String| ProblemKind::BadRequest.because(format!("The server was not saved: {cause}."));
         let (catalog, name) = (self.catalog()?, form.name.trim());
@@ -41,13 +38,13 @@ impl Host {
             }
             None => catalog.add(name, &form.purpose, entry)?,
         };
-        self.announce_servers();
+        self.env.events.changed(Topic::Servers);
         self.ensure_files()?;
         Ok(id)
     }
 
     /// The id of the added server of this name.
-    pub fn server_named(&self, name: &str) -> Result<Option<String>, Problem> {
+    pub fn named(&self, name: &str) -> Result<Option<String>, Problem> {
         Ok(self.catalog()?.namesake(name).map(|server| server.id.clone()))
     }
 
@@ -74,78 +71,13 @@ impl Host {
             entry.headers = filled(&form.headers, &saved.headers);
             entry.oauth = client_id.map(|client_id| OAuthClient { client_id, client_secret });
         } else {
-            entry = ServerEntry::from_command_line(&form.target, self.home.as_deref())?;
+            entry = ServerEntry::from_command_line(&form.target, self.env.home.as_deref())?;
             entry.cwd = form.folder.as_ref().map(|folder| folder.to_string_lossy().into_owned());
         }
         entry.env = filled(&form.env, &saved.env).into_iter().chain(entry.env).collect();
         entry.env_file.clone_from(&saved.env_file);
         entry.allowed_tools.clone_from(&saved.allowed_tools);
         entry.check().map(|()| entry)
-    }
-
-    /// Reads other hosts' files, and starts nothing.
-    pub fn find_imports(&self, source: &ImportSource) -> Result<ImportPreview, Problem> {
-        let home = self.home.as_deref();
-        let Findings { servers, problems } = match source {
-            ImportSource::Installed { project } => Findings::installed(home, project.as_deref()),
-            ImportSource::File(path) => Findings::in_file(path, home),
-            ImportSource::Text(text) => Findings::in_text(text.expose().as_bytes(), home),
-        };
-        // The user agrees to what was shown, not to what the file may say by then.
-        let found: Vec<_> =
-            servers.into_iter().map(|found| (uuid::Uuid::new_v4().to_string(), found)).collect();
-        let catalog = self.catalog()?;
-        let candidates = found.iter().map(|(key, found)| candidate(key, found, &catalog)).collect();
-        *self.importable.locked() = found.into_iter().collect();
-        Ok(ImportPreview { candidates, problems })
-    }
-
-    /// Adds one server of the latest preview, and returns its id. Starts nothing.
-    pub fn import_server(&self, choice: &ImportChoice) -> Result<String, Problem> {
-        let found = self.importable.locked().get(&choice.key).cloned();
-        let found = found
-            .ok_or(ProblemKind::BadRequest.because("That list of servers is out of date. Import again."))?;
-        let refuse = |cause| {
-            ProblemKind::BadRequest
-                .because(format!("{}: The server {:?} was left out: {cause}.", found.origin, found.name))
-        };
-        let answers = choice.inputs.iter().map(|(id, answer)| (id.clone(), answer.expose().to_owned()));
-        let entry = found
-            .completed(&answers.collect())
-            .map_err(|input| refuse(format!("it needs a value for {}", input.id)))?;
-        entry.check().map_err(refuse)?;
-
-        let catalog = self.catalog()?;
-        if let Some(twin) = twin_of(&entry, &catalog) {
-            return Ok(twin.id.clone());
-        }
-        let id = catalog.add(&found.name, "", entry)?;
-        self.change_settings(|settings| {
-            settings.preferences.disabled_servers.extend((!choice.enabled).then(|| id.clone()));
-            for tool in &found.disabled_tools {
-                settings.switch_tool(&id, tool, false);
-            }
-        })?;
-        self.announce_servers();
-        Ok(id)
-    }
-}
-
-fn twin_of<'a>(entry: &ServerEntry, catalog: &'a Catalog) -> Option<&'a Server> {
-    catalog.servers().iter().find(|server| server.added_entry().is_some_and(|known| known.starts_like(entry)))
-}
-
-fn candidate(key: &str, found: &Found, catalog: &Catalog) -> ImportCandidate {
-    ImportCandidate {
-        key: key.to_owned(),
-        name: found.name.clone(),
-        origin: found.origin.clone(),
-        command: found.entry.target(),
-        details: found.entry.details(),
-        disabled: found.disabled,
-        from_project: found.from_project,
-        already_added: twin_of(&found.entry, catalog).map(|server| server.id.clone()),
-        inputs: found.inputs.clone(),
     }
 }
 

@@ -9,9 +9,10 @@ use futures::StreamExt;
 use serde::de::DeserializeOwned;
 use tokio::sync::Notify;
 
-use crate::mcp::Connection;
+use super::Connection;
+use crate::events::Events;
 use crate::sync::Locked;
-use crate::{AttachmentSource, CodeActivity, Event, EventSink};
+use crate::{AttachmentSource, CodeActivity, Event};
 
 const JOBS: &str = "levpro://jobs";
 const LANGUAGE_SERVERS: &str = "levpro://language-servers";
@@ -20,7 +21,7 @@ pub(crate) struct CodeServers {
     by_project: Mutex<HashMap<PathBuf, Followed>>,
     /// Held while resources are read, so that an older state cannot overwrite a newer one.
     reading: tokio::sync::Mutex<()>,
-    events: EventSink,
+    events: Events,
     /// Told when a server's last job has ended, as it may then be stopped.
     idle: Arc<Notify>,
 }
@@ -32,7 +33,7 @@ struct Followed {
 }
 
 impl CodeServers {
-    pub(crate) fn new(events: EventSink, idle: Arc<Notify>) -> Arc<Self> {
+    pub(crate) fn new(events: Events, idle: Arc<Notify>) -> Arc<Self> {
         Arc::new(Self { by_project: Mutex::default(), reading: tokio::sync::Mutex::default(), events, idle })
     }
 
@@ -79,7 +80,7 @@ impl CodeServers {
 
     pub(crate) fn announce(&self) {
         for (project, Followed { activity, .. }) in self.by_project.locked().iter() {
-            (self.events)(Event::CodeActivity { project: project.clone(), activity: activity.clone() });
+            self.events.emit(Event::CodeActivity { project: project.clone(), activity: activity.clone() });
         }
     }
 
@@ -93,7 +94,7 @@ impl CodeServers {
             self.idle.notify_one();
         }
         followed.activity = activity.clone();
-        (self.events)(Event::CodeActivity { project: project.to_owned(), activity });
+        self.events.emit(Event::CodeActivity { project: project.to_owned(), activity });
     }
 }
 

@@ -1,33 +1,49 @@
-//! Opened folders, and what the window shows of them.
+//! The owner of projects: opened folders, and what the window shows of them.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use levpro_workspace::{Editor, EntryKind, Workspace};
 
-use super::Selection;
+use crate::chats::Chats;
+use crate::environment::Environment;
+use crate::events::Topic;
 use crate::folder::{IndexFolder, Reader};
 use crate::gate::INSTRUCTION_FILES;
 use crate::place::{Place, canonical_folder, instructions_file, is_clutter};
-use crate::{Event, FolderEntry, Host, Problem, ProblemKind, Project};
+use crate::servers::{Selection, Servers};
+use crate::store::Store;
+use crate::{Event, FolderEntry, Problem, ProblemKind, Project};
 
 const MAX_FOUND: usize = 20;
 const MAX_SEARCHED: usize = 50_000;
 
-impl Host {
-    pub fn projects(&self) -> Result<Vec<Project>, Problem> {
+pub struct Projects {
+    env: Environment,
+    store: Arc<Store>,
+    servers: Arc<Servers>,
+    chats: Arc<Chats>,
+}
+
+impl Projects {
+    pub(crate) fn new(env: Environment, store: Arc<Store>, servers: Arc<Servers>, chats: Arc<Chats>) -> Self {
+        Self { env, store, servers, chats }
+    }
+
+    pub fn list(&self) -> Result<Vec<Project>, Problem> {
         Ok(self.store.projects()?.into_iter().map(|path| Project { exists: path.is_dir(), path }).collect())
     }
 
     /// Whether the user has yet to agree to expose their home folder, which lies in this one.
     pub fn needs_confirmation(&self, path: &Path) -> Result<bool, Problem> {
         let path = canonical_folder(path)?;
-        let home = self.home.as_ref().and_then(|home| home.canonicalize().ok());
+        let home = self.env.home.as_ref().and_then(|home| home.canonicalize().ok());
         Ok(home.is_some_and(|home| home.starts_with(&path)) && !self.store.projects()?.contains(&path))
     }
 
     /// Returns the project's canonical path.
-    pub fn add_project(&self, path: &Path, confirmed: bool) -> Result<PathBuf, Problem> {
+    pub fn add(&self, path: &Path, confirmed: bool) -> Result<PathBuf, Problem> {
         if !confirmed && self.needs_confirmation(path)? {
             return Err(ProblemKind::BadRequest.because(format!(
                 "{} holds your home folder, so the model could read and change all your files. Choose a \
@@ -36,17 +52,17 @@ impl Host {
             )));
         }
         let path = canonical_folder(path)?;
-        if path.starts_with(self.data.root()) {
+        if path.starts_with(self.env.data.root()) {
             let message = format!("{} is part of LevPro's own data folder. Choose another.", path.display());
             return Err(ProblemKind::BadRequest.because(message));
         }
         self.workspace(&path)?;
-        self.store.touch_project(&path, self.clock.now())?;
+        self.store.touch_project(&path, self.env.clock.now())?;
         Ok(path)
     }
 
     /// Deletes the project's chats and its sandbox, and nothing else in the folder.
-    pub async fn remove_project(&self, path: &Path) -> Result<(), Problem> {
+    pub async fn remove(&self, path: &Path) -> Result<(), Problem> {
         // A folder that is gone has no canonical path any more.
         let path =
             canonical_folder(path).or_else(|problem| std::path::absolute(path).map_err(|_| problem))?;
@@ -58,65 +74,54 @@ impl Host {
         let chats: Vec<_> =
             self.store.chats()?.into_iter().filter(|chat| chat.project.as_ref() == Some(&path)).collect();
         for chat in &chats {
-            self.live_turns.stop(&chat.id).await;
+            self.chats.live.stop(&chat.id).await;
         }
-        self.leave(&path)?;
+        self.servers.leave(&path)?;
         // A link that now stands in the folder's place leads to someone else's sandbox.
         if canonical_folder(&path).is_ok_and(|now| now == path) {
             self.workspace(&path)?.remove_sandbox().map_err(|error| ProblemKind::Storage.because(error))?;
         }
         for chat in &chats {
-            self.forget_traces(&chat.id)?;
+            self.chats.forget_traces(&chat.id)?;
         }
-        IndexFolder::of(&self.data, &path).remove();
-        self.forget_code_consent(&path)?;
+        IndexFolder::of(&self.env.data, &path).remove();
+        self.servers.forget_code_consent(&path)?;
         self.store.delete_project(&path)?;
-        self.announce_library();
+        self.env.events.changed(Topic::Library);
         Ok(())
     }
 
-    pub(super) fn open_folder(&self, path: &Path, confirmed: bool) -> Result<Event, Problem> {
+    pub(crate) fn open(&self, path: &Path, confirmed: bool) -> Result<Event, Problem> {
         if !confirmed && self.needs_confirmation(path)? {
             return Ok(Event::FolderNeedsConfirmation(canonical_folder(path)?));
         }
-        let path = self.add_project(path, confirmed)?;
+        let path = self.add(path, confirmed)?;
         // While a turn runs, mcp.json describes that turn.
-        if self.live_turns.count() == 0 && self.selection().place.root != path {
-            self.select(&Selection { place: Place::of_project(&path), servers: BTreeSet::new() })?;
+        if self.chats.live.count() == 0 && self.servers.selection().place.root != path {
+            self.servers.select(&Selection { place: Place::of_project(&path), servers: BTreeSet::new() })?;
         }
-        self.announce_library();
+        self.env.events.changed(Topic::Library);
         Ok(Event::FolderOpened(path))
     }
 
-    pub(super) fn relocate_project(&self, from: &Path, to: &Path) -> Result<(), Problem> {
-        let to = self.add_project(to, false)?;
+    pub(crate) fn relocate(&self, from: &Path, to: &Path) -> Result<(), Problem> {
+        let to = self.add(to, false)?;
         self.store.merge_projects(from, &to)?;
-        self.leave(from)?;
-        IndexFolder::of(&self.data, from).remove();
-        self.emit(self.open_folder(&to, false)?);
-        Ok(())
-    }
-
-    /// Makes sure that no server runs for a root that is going away, and that mcp.json does not name it.
-    pub(super) fn leave(&self, root: &Path) -> Result<(), Problem> {
-        self.core.release(root);
-        if self.selection().place.root == root {
-            let place = Place::nowhere(&self.data);
-            place.open(&self.data)?;
-            self.select(&Selection { place, servers: BTreeSet::new() })?;
-        }
+        self.servers.leave(from)?;
+        IndexFolder::of(&self.env.data, from).remove();
+        self.env.events.emit(self.open(&to, false)?);
         Ok(())
     }
 
     /// Folders first, each kind by name.
-    pub(super) fn list_folder(&self, project: &Path, folder: &str) -> Result<Vec<FolderEntry>, Problem> {
+    pub(crate) fn list_folder(&self, project: &Path, folder: &str) -> Result<Vec<FolderEntry>, Problem> {
         let mut entries = visible_entries(&self.workspace(project)?, folder)?;
         entries.sort_by_cached_key(|entry| (!entry.is_folder, entry.name.to_lowercase()));
         Ok(entries)
     }
 
     /// Shallow files first.
-    pub(super) fn find_files(&self, project: &Path, query: &str) -> Result<Vec<String>, Problem> {
+    pub(crate) fn find_files(&self, project: &Path, query: &str) -> Result<Vec<String>, Problem> {
         let (workspace, query) = (self.workspace(project)?, query.to_lowercase());
         let (mut folders, mut found, mut searched) =
             (std::collections::VecDeque::from([String::new()]), Vec::new(), 0);
@@ -138,34 +143,28 @@ impl Host {
         Ok(found)
     }
 
-    pub fn read_project_file(&self, project: &Path, path: &str) -> Result<String, Problem> {
+    pub(crate) fn read_file(&self, project: &Path, path: &str) -> Result<String, Problem> {
         self.workspace(project)?.read_text(path).map_err(unusable)
     }
 
-    pub(super) fn read_instructions(&self, project: &Path) -> Result<String, Problem> {
+    pub(crate) fn read_instructions(&self, project: &Path) -> Result<String, Problem> {
         let workspace = self.workspace(project)?;
         instructions_file(&workspace)
             .map_or(Ok(String::new()), |name| workspace.read_text(name).map_err(unusable))
     }
 
-    pub(super) fn write_instructions(&self, project: &Path, text: &str) -> Result<(), Problem> {
+    pub(crate) fn write_instructions(&self, project: &Path, text: &str) -> Result<(), Problem> {
         let workspace = self.workspace(project)?;
         let name = instructions_file(&workspace).unwrap_or(INSTRUCTION_FILES[0]);
         Editor::new(&workspace, None).write(name, text).map_err(unusable)
     }
 
-    pub(crate) fn announce_library(&self) {
-        self.answer(
-            self.projects().and_then(|projects| Ok(Event::Library { projects, chats: self.chats()? })),
-        );
-    }
-
     pub(crate) fn folder_reader(&self, place: &Place) -> Reader {
-        Reader { executable: self.executable.clone(), data: self.data.clone(), place: place.clone() }
+        Reader { executable: self.env.executable.clone(), data: self.env.data.clone(), place: place.clone() }
     }
 
     fn workspace(&self, project: &Path) -> Result<Workspace, Problem> {
-        Place::of_project(project).open(&self.data)
+        Place::of_project(project).open(&self.env.data)
     }
 }
 

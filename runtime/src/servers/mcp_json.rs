@@ -1,15 +1,17 @@
 //! The files that the host writes for its core: mcp.json, config.yaml and the prompts.
 
 use std::collections::BTreeSet;
+use std::path::Path;
 
 use levpro_catalog::{DataFolder, McpConfig};
 
+use super::Servers;
 use crate::core_config::{CoreConfig, PromptFile};
-use crate::mcp::Servers;
+use crate::mcp::{Entries, TurnGuard};
 use crate::place::{Place, instructions_file};
 use crate::settings::Settings;
 use crate::sync::Locked;
-use crate::{Event, Host, Notice, Problem};
+use crate::{Event, Notice, Problem};
 
 /// What mcp.json is made from.
 #[derive(Clone)]
@@ -29,37 +31,64 @@ impl Selection {
     }
 }
 
-impl Host {
+impl Servers {
     pub(crate) fn selection(&self) -> Selection {
         self.selection.locked().clone()
     }
 
     /// Brings the files and the core in line with the settings, for the same folder and servers.
-    pub(super) fn ensure_files(&self) -> Result<(), Problem> {
+    pub(crate) fn ensure_files(&self) -> Result<(), Problem> {
         let mut selection = self.selection();
         if !selection.place.root.is_dir() {
-            selection.place = Place::nowhere(&self.data);
-            selection.place.open(&self.data)?;
+            selection.place = Place::nowhere(&self.env.data);
+            selection.place.open(&self.env.data)?;
         }
-        let (settings, catalog) = (self.settings.read()?, self.catalog()?);
+        let (settings, catalog) = (self.env.settings.read()?, self.catalog()?);
         selection.servers.retain(|id| catalog.get(id).is_some_and(|server| settings.can_route_to(server)));
         self.select(&selection)
     }
 
-    pub(super) fn select(&self, selection: &Selection) -> Result<(), Problem> {
-        let notify = |notice| self.emit(Event::Notice(notice));
-        self.write_core_config(&self.settings.read()?, &selection.place, &|_| {})?;
+    pub(crate) fn select(&self, selection: &Selection) -> Result<(), Problem> {
+        let notify = |notice| self.env.events.emit(Event::Notice(notice));
+        self.write_core_config(&self.env.settings.read()?, &selection.place, &|_| {})?;
         self.core.want(self.write_mcp_json(selection, &notify)?);
         Ok(())
     }
 
-    /// Returns what was written. An optional server that cannot run is left out: starting it says why.
-    pub(crate) fn write_mcp_json(
+    /// Writes mcp.json for a turn. The core does not restart for as long as the guard lives.
+    pub(crate) fn begin_turn(
         &self,
         selection: &Selection,
         notify: &dyn Fn(Notice),
-    ) -> Result<Servers, Problem> {
-        let (settings, catalog) = (self.settings.read()?, self.catalog()?);
+    ) -> Result<TurnGuard<'_>, Problem> {
+        Ok(self.core.begin_turn(self.write_mcp_json(selection, notify)?))
+    }
+
+    /// For a turn that has taken on another server.
+    pub(crate) fn extend_turn(&self, selection: &Selection, notify: &dyn Fn(Notice)) -> Result<(), Problem> {
+        self.core.want(self.write_mcp_json(selection, notify)?);
+        Ok(())
+    }
+
+    /// Makes sure that no server runs for a root that is going away, and that mcp.json does not name it.
+    pub(crate) fn leave(&self, root: &Path) -> Result<(), Problem> {
+        self.core.release(root);
+        if self.selection().place.root == root {
+            let place = Place::nowhere(&self.env.data);
+            place.open(&self.env.data)?;
+            self.select(&Selection { place, servers: BTreeSet::new() })?;
+        }
+        Ok(())
+    }
+
+    /// Stops the servers that still hold an earlier folder of this name.
+    pub(crate) fn release_if_replaced(&self, root: &Path) {
+        self.core.release_if_replaced(root);
+    }
+
+    /// Returns what was written. An optional server that cannot run is left out: starting it says why.
+    fn write_mcp_json(&self, selection: &Selection, notify: &dyn Fn(Notice)) -> Result<Entries, Problem> {
+        let (settings, catalog) = (self.env.settings.read()?, self.catalog()?);
         let mut config = McpConfig::default();
         for server in catalog
             .servers()
@@ -72,7 +101,7 @@ impl Host {
                 Err(problem) => tracing::warn!("{} is left out of mcp.json: {problem}", server.id),
             }
         }
-        let written = config.write(&self.data)?;
+        let written = config.write(&self.env.data)?;
         *self.selection.locked() = selection.clone();
         for server in written.adopted {
             notify(Notice::ServerAdopted { server });
@@ -90,7 +119,7 @@ impl Host {
         notify: &dyn Fn(Notice),
     ) -> Result<CoreConfig, Problem> {
         let config = self.core_config(settings, place, notify);
-        config.write(&self.data)?;
+        config.write(&self.env.data)?;
         Ok(config)
     }
 
@@ -101,7 +130,7 @@ impl Host {
         notify: &dyn Fn(Notice),
     ) -> CoreConfig {
         // A chat with no project has no instructions: code may write anywhere in its root.
-        let workspace = place.is_project.then(|| place.open(&self.data).ok()).flatten();
+        let workspace = place.is_project.then(|| place.open(&self.env.data).ok()).flatten();
         let instructions = workspace.and_then(|workspace| {
             let name = instructions_file(&workspace)?;
             let text = workspace
@@ -109,6 +138,6 @@ impl Host {
                 .map_err(|error| notify(Notice::InstructionsUnreadable { cause: error.to_string() }));
             Some(PromptFile { path: place.root.join(name), text: text.ok()? })
         });
-        CoreConfig::new(&self.data, &settings.preferences.instructions, instructions)
+        CoreConfig::new(&self.env.data, &settings.preferences.instructions, instructions)
     }
 }

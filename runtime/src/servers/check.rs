@@ -3,68 +3,101 @@
 use std::sync::Arc;
 
 use futures::StreamExt;
-use levpro_catalog::{Origin, Server, ServerState};
+use levpro_catalog::{Origin, Server, ServerEntry, ServerState};
 
+use super::Servers;
+use crate::events::Topic;
 use crate::mcp::{Fault, Tokens, ToolLists};
 use crate::sync::Locked;
-use crate::{Event, Host, Problem};
+use crate::{Event, Problem};
 
 /// A server may ask for more rights once it has seen the first token, but not for ever.
 const MAX_SIGN_INS: usize = 2;
 /// Each may be a download by `npx`.
 const TESTS_AT_ONCE: usize = 4;
 
-impl Host {
+impl Servers {
     /// Starts the server unless it runs, and learns what it offers.
-    pub async fn test_server(&self, id: &str) -> Result<(), Problem> {
-        Ok(self.try_out(&self.find_server(id)?).await?)
+    pub async fn test(&self, id: &str) -> Result<(), Problem> {
+        Ok(self.try_out(&self.find(id)?).await?)
     }
 
     /// Sends [`Event::ServerTested`] for each.
-    pub async fn test_servers(&self, ids: Vec<String>) {
-        let test = |id: String| async move { self.end_test(self.test_server(&id).await, id) };
+    pub async fn test_all(&self, ids: Vec<String>) {
+        let test = |id: String| async move { self.end_test(self.test(&id).await, id) };
         futures::stream::iter(ids).for_each_concurrent(TESTS_AT_ONCE, test).await;
     }
 
     /// Sends [`Event::SignInPage`], and waits for the browser.
     pub async fn sign_in(&self, id: &str) -> Result<(), Problem> {
-        let server = self.find_server(id)?;
-        let stop = self.closing.child_token();
+        let server = self.find(id)?;
+        let stop = self.env.closing.child_token();
         self.signing_in.locked().insert(id.to_owned(), stop.clone()).inspect(|earlier| earlier.cancel());
         let signed_in = stop.run_until_cancelled(self.sign_in_and_test(&server)).await;
         Ok(signed_in.unwrap_or_else(|| Err(Fault::new("The sign-in was cancelled.")))?)
     }
 
     pub fn sign_out(&self, id: &str) -> Result<(), Problem> {
-        self.find_server(id)?;
+        self.find(id)?;
         self.signing_in.locked().remove(id).inspect(|waiting| waiting.cancel());
-        Tokens::new(&self.data, id).delete()?;
+        Tokens::new(&self.env.data, id).delete()?;
         self.core.stop(id);
-        self.announce_servers();
+        self.env.events.changed(Topic::Servers);
         Ok(())
     }
 
     /// A server that was off may never have been installed, or have told its tools.
-    pub(super) fn make_usable(self: &Arc<Self>, id: String) -> Result<(), Problem> {
-        let server = self.find_server(&id)?;
+    pub(crate) fn make_usable(self: &Arc<Self>, id: String) -> Result<(), Problem> {
+        let server = self.find(&id)?;
         if server.state == ServerState::NotInstalled && self.installs_packages {
-            self.spawn(async |host| host.install_packages(|_| {}).await);
-        } else if server.origin == Origin::Added && ToolLists(&self.data).summary(&server).is_none() {
+            self.start_install();
+        } else if server.origin == Origin::Added && ToolLists(&self.env.data).summary(&server).is_none() {
             self.start_tests(vec![id]);
         }
         Ok(())
     }
 
-    pub(super) fn start_tests(self: &Arc<Self>, ids: Vec<String>) {
-        self.spawn(async |host| {
-            host.test_servers(ids).await;
+    pub(crate) fn start_tests(self: &Arc<Self>, ids: Vec<String>) {
+        let servers = self.clone();
+        self.env.spawn(async move {
+            servers.test_all(ids).await;
             Ok(())
         });
     }
 
-    pub(super) fn end_test(&self, outcome: Result<(), Problem>, id: String) {
-        self.announce_servers();
-        self.emit(Event::ServerTested { id, problem: outcome.err() });
+    pub(crate) fn start_install(self: &Arc<Self>) {
+        let servers = self.clone();
+        self.env.spawn(async move { servers.install_packages(|_| {}).await });
+    }
+
+    pub(crate) fn start_sign_in(self: &Arc<Self>, id: String) {
+        let servers = self.clone();
+        self.env.spawn(async move {
+            servers.end_test(servers.sign_in(&id).await, id);
+            Ok(())
+        });
+    }
+
+    /// For a call that a server has refused. `ask` shows the user the page, and says whether they agreed to go there.
+    pub(crate) async fn sign_in_for_call<F: Future<Output = bool>>(
+        &self,
+        id: &str,
+        entry: &ServerEntry,
+        challenge: &str,
+        ask: impl FnOnce(String) -> F,
+    ) -> Result<bool, Fault> {
+        let waiting = self.core.dialer.sign_in(id, entry, challenge).await?;
+        if !ask(waiting.page.clone()).await {
+            return Ok(false);
+        }
+        waiting.finish().await?;
+        self.core.stop(id);
+        Ok(true)
+    }
+
+    fn end_test(&self, outcome: Result<(), Problem>, id: String) {
+        self.env.events.changed(Topic::Servers);
+        self.env.events.emit(Event::ServerTested { id, problem: outcome.err() });
     }
 
     async fn try_out(&self, server: &Server) -> Result<(), Fault> {
@@ -99,7 +132,7 @@ impl Host {
                 break;
             }
             last_try = this_try;
-            self.emit(Event::SignInPage { id: server.id.clone(), url: waiting.page.clone() });
+            self.env.events.emit(Event::SignInPage { id: server.id.clone(), url: waiting.page.clone() });
             waiting.finish().await?;
             self.core.stop(&server.id);
             challenge = match self.try_out(server).await {

@@ -1,30 +1,58 @@
-//! Stored chats: opening, finding, exporting and deleting them, and undoing their file changes.
+//! The owner of chats: it opens, finds, exports and deletes them, and undoes their file changes.
+
+mod live;
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use levpro_workspace::{Journal, JournalError, Workspace};
 
+use self::live::LiveTurns;
+use crate::agents::Agents;
+use crate::environment::Environment;
+use crate::events::Topic;
+use crate::model::Models;
 use crate::place::Place;
-use crate::turn::unknown_turn;
+use crate::servers::Servers;
+use crate::store::Store;
 use crate::{
-    ChangedFile, Chat, ChatId, ChatOptions, ChatSummary, Event, ExportFormat, Host, Problem, ProblemKind,
+    ChangedFile, Chat, ChatId, ChatOptions, ChatSummary, Event, ExportFormat, Problem, ProblemKind,
     SearchHit, Turn, TurnChanges, TurnId,
 };
 
 type Replay = fn(&Journal, &str, &Workspace) -> Result<levpro_workspace::TurnChanges, JournalError>;
 
-impl Host {
-    pub fn chats(&self) -> Result<Vec<ChatSummary>, Problem> {
+pub struct Chats {
+    env: Environment,
+    store: Arc<Store>,
+    servers: Arc<Servers>,
+    models: Arc<Models>,
+    agents: Arc<Agents>,
+    pub(crate) live: LiveTurns,
+}
+
+impl Chats {
+    pub(crate) fn new(
+        env: Environment,
+        store: Arc<Store>,
+        servers: Arc<Servers>,
+        models: Arc<Models>,
+        agents: Arc<Agents>,
+    ) -> Self {
+        Self { env, store, servers, models, agents, live: LiveTurns::default() }
+    }
+
+    pub fn list(&self) -> Result<Vec<ChatSummary>, Problem> {
         self.store.chats()
     }
 
-    pub fn search_chats(&self, text: &str) -> Result<Vec<SearchHit>, Problem> {
+    pub fn search(&self, text: &str) -> Result<Vec<SearchHit>, Problem> {
         self.store.search(text)
     }
 
-    pub fn chat(&self, id: &str) -> Result<Chat, Problem> {
-        let (summary, options) = self.find_chat(id)?;
+    pub fn get(&self, id: &str) -> Result<Chat, Problem> {
+        let (summary, options) = self.find(id)?;
         let mut turns = self.store.branch(&summary.id, None)?;
         for turn in &mut turns {
             turn.changes = self.changes_of(turn);
@@ -32,7 +60,7 @@ impl Host {
         Ok(Chat { summary, options, turns })
     }
 
-    pub fn find_chat(&self, id: &str) -> Result<(ChatSummary, ChatOptions), Problem> {
+    pub fn find(&self, id: &str) -> Result<(ChatSummary, ChatOptions), Problem> {
         let unknown = || {
             ProblemKind::BadRequest
                 .because(format!("There is no chat {id:?}. `levpro chats list` shows them all."))
@@ -41,21 +69,21 @@ impl Host {
     }
 
     /// A chat takes its child chats with it, and if it has no project, its sandbox.
-    pub async fn delete_chat(&self, id: &ChatId) -> Result<(), Problem> {
-        let (chat, _) = self.find_chat(id.as_str())?;
-        self.live_turns.stop(id).await;
+    pub async fn delete(&self, id: &ChatId) -> Result<(), Problem> {
+        let (chat, _) = self.find(id.as_str())?;
+        self.live.stop(id).await;
         for child in self.store.children(id)? {
-            self.live_turns.stop(&child.id).await;
+            self.live.stop(&child.id).await;
             self.forget_traces(&child.id)?;
         }
         if chat.project.is_none() && chat.parent.is_none() {
-            let root = Place::of_chat(&self.data, &chat).root;
-            self.leave(&root)?;
+            let root = Place::of_chat(&self.env.data, &chat).root;
+            self.servers.leave(&root)?;
             remove_folder(&root)?;
         }
         self.forget_traces(id)?;
         self.store.delete_chat(id)?;
-        self.announce_library();
+        self.env.events.changed(Topic::Library);
         Ok(())
     }
 
@@ -79,68 +107,63 @@ impl Host {
         self.changes_of(turn).undone
     }
 
-    pub(super) fn open_chat(&self, id: &ChatId) -> Result<(), Problem> {
-        self.live_turns.while_paused(|refresh| {
-            let mut chat = self.chat(id.as_str())?;
+    pub(crate) fn open(&self, id: &ChatId) -> Result<(), Problem> {
+        self.live.while_paused(|refresh| {
+            let mut chat = self.get(id.as_str())?;
             for turn in &mut chat.turns {
                 _ = refresh(turn);
             }
-            self.emit(Event::ChatOpened(Box::new(chat)));
+            self.env.events.emit(Event::ChatOpened(Box::new(chat)));
             Ok(())
         })
     }
 
-    pub(super) fn open_branch(&self, chat: &ChatId, turn: &TurnId) -> Result<(), Problem> {
-        if self.store.show_branch(chat, turn)? { self.open_chat(chat) } else { Err(unknown_turn(chat)) }
+    pub(crate) fn open_branch(&self, chat: &ChatId, turn: &TurnId) -> Result<(), Problem> {
+        if self.store.show_branch(chat, turn)? { self.open(chat) } else { Err(unknown_turn(chat)) }
     }
 
-    pub(super) fn rename_chat(&self, chat: &ChatId, title: &str) -> Result<(), Problem> {
+    pub(crate) fn rename(&self, chat: &ChatId, title: &str) -> Result<(), Problem> {
         if title.trim().is_empty() {
             return Err(ProblemKind::BadRequest.because("A chat needs a title. Type one."));
         }
         self.store.rename_chat(chat, title.trim())?;
-        self.announce_library();
+        self.env.events.changed(Topic::Library);
         Ok(())
     }
 
-    pub(super) fn export_chat(
-        &self,
-        chat: &ChatId,
-        format: ExportFormat,
-        target: PathBuf,
-    ) -> Result<(), Problem> {
-        write_atomically(&target, &self.chat(chat.as_str())?.export(format)).map_err(|error| {
+    pub(crate) fn export(&self, chat: &ChatId, format: ExportFormat, target: PathBuf) -> Result<(), Problem> {
+        write_atomically(&target, &self.get(chat.as_str())?.export(format)).map_err(|error| {
             ProblemKind::BadRequest
                 .because(format!("{} cannot be written: {error}. Choose another place.", target.display()))
         })?;
-        self.emit(Event::Exported(target));
+        self.env.events.emit(Event::Exported(target));
         Ok(())
     }
 
     /// The undo journal and the model's saved state hold copies of what the chat touched and said.
-    pub(super) fn forget_traces(&self, chat: &ChatId) -> Result<(), Problem> {
+    pub(crate) fn forget_traces(&self, chat: &ChatId) -> Result<(), Problem> {
         for turn in self.store.turn_ids(chat)? {
             self.journal().forget(turn.as_str()).map_err(|error| ProblemKind::Storage.because(error))?;
         }
-        self.loaded_model.forget(chat);
-        self.agent_pool.forget_chat(chat);
+        self.models.forget_chat(chat);
+        self.agents.forget_chat(chat);
         Ok(())
     }
 
     fn replay(&self, chat: &ChatId, turn: &TurnId, replay: Replay) -> Result<TurnChanges, Problem> {
-        if self.live_turns.contains(turn) {
+        if self.live.contains(turn) {
             return Err(
                 ProblemKind::Undo.because("That turn is still running. Stop it, or wait for its end.")
             );
         }
-        let (summary, _) = self.find_chat(chat.as_str())?;
-        let workspace = Place::of_chat(&self.data, &summary).open(&self.data)?;
+        let (summary, _) = self.find(chat.as_str())?;
+        let workspace = Place::of_chat(&self.env.data, &summary).open(&self.env.data)?;
         let changes = replay(&self.journal(), turn.as_str(), &workspace);
         changes.map(TurnChanges::from).map_err(|error| ProblemKind::Undo.because(error))
     }
 
     pub(crate) fn journal(&self) -> Journal {
-        Journal::open(self.data.journals())
+        Journal::open(self.env.data.journals())
     }
 }
 
@@ -154,6 +177,11 @@ impl From<levpro_workspace::TurnChanges> for TurnChanges {
         });
         Self { files: files.collect(), undone: changes.undone }
     }
+}
+
+pub(crate) fn unknown_turn(chat: &ChatId) -> Problem {
+    ProblemKind::BadRequest
+        .because(format!("That message is no longer in the chat {chat}. Open the chat again."))
 }
 
 fn remove_folder(path: &Path) -> Result<(), Problem> {

@@ -1,37 +1,96 @@
-//! The catalog's servers: their states, their packages, and switching them and their tools on and off.
+//! The owner of MCP servers: the catalog, the running ones, and mcp.json. It knows nothing of chats or turns.
 
+mod check;
+mod code;
+mod connect;
+mod edit;
+mod import;
+mod mcp_json;
+mod sharing;
+
+use std::collections::{BTreeSet, HashMap};
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex};
+
+use levpro_catalog::import::Found;
 use levpro_catalog::{Catalog, Origin, Progress, Server};
+use tokio_util::sync::CancellationToken;
 
-use super::adding::form_of;
-use crate::mcp::{Fault, ServerLog, Tokens, ToolLists};
-use crate::router::{Route, Router};
+use self::edit::form_of;
+pub(crate) use self::mcp_json::Selection;
+pub(crate) use self::sharing::Sharing;
+use crate::environment::{Environment, Options};
+use crate::events::Topic;
+use crate::mcp::{Core, Fault, Tokens, ToolLists};
+use crate::process_log::ServerLog;
+use crate::router::Router;
 use crate::settings::Settings;
 use crate::sync::Locked;
-use crate::{Event, Host, ModelChoice, Problem, ProblemKind, ServerOverview, ServerState};
+use crate::{Problem, ProblemKind, ServerOverview, ServerState};
 
 const LOG_LINES: usize = 200;
 
-impl Host {
-    pub fn servers(&self) -> Result<Vec<ServerOverview>, Problem> {
-        let (settings, catalog) = (self.settings.read()?, self.catalog()?);
+pub struct Servers {
+    env: Environment,
+    core: Core,
+    installs_packages: bool,
+    /// What this process last wrote to mcp.json.
+    selection: Mutex<Selection>,
+    /// The servers of the latest import preview, by key.
+    importable: Mutex<HashMap<String, Found>>,
+    signing_in: Mutex<HashMap<String, CancellationToken>>,
+    installing: Mutex<BTreeSet<String>>,
+    /// The projects in which the user has said no.
+    language_servers_denied: Mutex<BTreeSet<PathBuf>>,
+}
+
+impl Servers {
+    pub(crate) fn new(env: Environment, options: &Options) -> Self {
+        let variables = options.server_environment.clone();
+        Self {
+            core: Core::new(env.data.clone(), variables, env.clock.clone(), env.events.clone()),
+            installs_packages: options.install_packages,
+            selection: Mutex::new(Selection::recorded(&env.data)),
+            importable: Mutex::default(),
+            signing_in: Mutex::default(),
+            installing: Mutex::default(),
+            language_servers_denied: Mutex::default(),
+            env,
+        }
+    }
+
+    /// Until the host closes, restarts the core when that is due, and tells of servers that start or end.
+    pub(crate) fn supervise(self: &Arc<Self>) {
+        let (restarting, watching) = (self.clone(), self.clone());
+        self.env.spawn(async move {
+            restarting.core.restart_when_permitted().await;
+            Ok(())
+        });
+        self.env.spawn(async move {
+            loop {
+                watching.core.next_change().await;
+                watching.env.events.changed(Topic::Servers);
+            }
+        });
+    }
+
+    pub(crate) async fn stop_all(&self) {
+        self.core.stop_all().await;
+    }
+
+    pub fn overviews(&self) -> Result<Vec<ServerOverview>, Problem> {
+        let (settings, catalog) = (self.env.settings.read()?, self.catalog()?);
         Ok(catalog.servers().iter().map(|server| self.overview(server, &settings)).collect())
     }
 
-    /// Which servers a task needs, outside any chat.
-    pub async fn route(&self, task: &str, model: Option<&ModelChoice>) -> Result<Route, Problem> {
-        let (settings, catalog) = (self.settings.read()?, self.catalog()?);
-        let model = self.model(&settings, model).await?;
-        self.router(&catalog, &settings).route(&model, None, task, &|_, _| {}).await
-    }
-
     /// A message for each added server that is left out because its manifest cannot be read.
-    pub fn unreadable_servers(&self) -> Result<Vec<String>, Problem> {
+    pub fn unreadable(&self) -> Result<Vec<String>, Problem> {
         Ok(self.catalog()?.problems().to_vec())
     }
 
     /// Tries the missing package of every server that is not switched off, and fails with the first problem.
     pub async fn install_packages(&self, mut progress: impl FnMut(Progress) + Send) -> Result<(), Problem> {
-        let (mut outcome, disabled) = (Ok(()), self.settings.read()?.preferences.disabled_servers);
+        let (mut outcome, disabled) = (Ok(()), self.env.settings.read()?.preferences.disabled_servers);
         for server in self
             .catalog()?
             .servers()
@@ -39,14 +98,18 @@ impl Host {
             .filter(|server| server.state == levpro_catalog::ServerState::NotInstalled)
         {
             if !disabled.contains(&server.id) && self.installing.locked().insert(server.id.clone()) {
-                self.announce_servers();
-                let installed =
-                    levpro_catalog::install_package(&self.data, &server.id, &mut progress, &self.closing)
-                        .await;
+                self.env.events.changed(Topic::Servers);
+                let installed = levpro_catalog::install_package(
+                    &self.env.data,
+                    &server.id,
+                    &mut progress,
+                    &self.env.closing,
+                )
+                .await;
                 let installed = installed.map_err(Fault::from);
                 self.core.health.note(&server.id, installed.as_ref().err());
                 self.installing.locked().remove(&server.id);
-                self.announce_servers();
+                self.env.events.changed(Topic::Servers);
                 outcome = outcome.and(installed.map_err(Problem::from));
             }
         }
@@ -54,62 +117,59 @@ impl Host {
     }
 
     /// Switching on also confirms a server that was found in mcp.json.
-    pub fn enable_server(&self, id: &str, enabled: bool) -> Result<(), Problem> {
-        if self.find_server(id)?.always_on && !enabled {
+    pub fn enable(&self, id: &str, enabled: bool) -> Result<(), Problem> {
+        if self.find(id)?.always_on && !enabled {
             return Err(ProblemKind::BadRequest.because(format!("The server {id} is always on.")));
         }
         if enabled {
             self.catalog()?.confirm(id)?;
         }
-        self.change_settings(|settings| {
+        self.env.settings.change(|settings| {
             let disabled = &mut settings.preferences.disabled_servers;
             disabled.retain(|other| other != id);
             disabled.extend((!enabled).then(|| id.to_owned()));
         })?;
-        self.announce_servers();
+        self.env.events.changed(Topic::Servers);
         self.ensure_files()
     }
 
     pub fn enable_tool(&self, id: &str, tool: &str, enabled: bool) -> Result<(), Problem> {
-        let server = self.find_server(id)?;
-        let tools = ToolLists(&self.data).get(&server).unwrap_or_default();
-        if !tools.iter().any(|known| known.name == tool) && !self.settings.read()?.has_switched_off(id, tool)
+        let server = self.find(id)?;
+        let tools = ToolLists(&self.env.data).get(&server).unwrap_or_default();
+        if !tools.iter().any(|known| known.name == tool)
+            && !self.env.settings.read()?.has_switched_off(id, tool)
         {
             let message =
                 format!("The server {id} has no tool {tool:?}. `levpro servers test {id}` shows them all.");
             return Err(ProblemKind::BadRequest.because(message));
         }
-        self.change_settings(|settings| settings.switch_tool(id, tool, enabled))?;
+        self.env.settings.change(|settings| settings.switch_tool(id, tool, enabled))?;
         if !tools.is_empty() {
             self.describe(&server, &self.switched_on(&server, tools)?)?;
         }
-        self.announce_servers();
+        self.env.events.changed(Topic::Servers);
         Ok(())
     }
 
     /// Stops and forgets a server that the user added, with its tokens, its grant and their choices for it.
-    pub fn remove_server(&self, id: &str) -> Result<(), Problem> {
+    pub fn remove(&self, id: &str) -> Result<(), Problem> {
         self.catalog()?.remove(id)?;
         self.signing_in.locked().remove(id).inspect(|waiting| waiting.cancel());
         self.core.stop(id);
-        self.change_settings(|settings| settings.forget_server(id))?;
-        self.announce_servers();
+        self.env.settings.change(|settings| settings.forget_server(id))?;
+        self.env.events.changed(Topic::Servers);
         self.ensure_files()
     }
 
-    pub(crate) fn announce_servers(&self) {
-        self.answer(self.servers().map(Event::Servers));
-    }
-
-    pub fn server_log(&self, id: &str) -> Result<String, Problem> {
-        Ok(ServerLog::new(&self.data, &self.find_server(id)?.id).tail(LOG_LINES))
+    pub fn log(&self, id: &str) -> Result<String, Problem> {
+        Ok(ServerLog::new(&self.env.data, &self.find(id)?.id).tail(LOG_LINES))
     }
 
     pub(crate) fn catalog(&self) -> Result<Catalog, Problem> {
-        Ok(Catalog::sync(&self.data)?)
+        Ok(Catalog::sync(&self.env.data)?)
     }
 
-    pub(crate) fn find_server(&self, id: &str) -> Result<Server, Problem> {
+    pub(crate) fn find(&self, id: &str) -> Result<Server, Problem> {
         Ok(self
             .catalog()?
             .get(id)
@@ -123,7 +183,7 @@ impl Host {
             .iter()
             .filter(|server| server.always_on || settings.can_route_to(server))
             .collect();
-        Router { data: &self.data, clock: &*self.clock, candidates }
+        Router { data: &self.env.data, clock: &*self.env.clock, candidates }
     }
 
     fn overview(&self, server: &Server, settings: &Settings) -> ServerOverview {
@@ -142,7 +202,7 @@ impl Host {
             (_, Some(_)) => ServerState::Failed,
             (_, None) => ServerState::Ready,
         };
-        let summary = ToolLists(&self.data).summary(server);
+        let summary = ToolLists(&self.env.data).summary(server);
         let is_listed = summary.is_some();
         let mut summary = summary.unwrap_or_default();
         for tool in &mut summary.tools {
@@ -164,7 +224,7 @@ impl Host {
             prompts: summary.prompts,
             // Those of our own servers are for the host.
             has_resources: summary.has_resources && server.origin == Origin::Added,
-            signed_in: Tokens::new(&self.data, id).exist(),
+            signed_in: Tokens::new(&self.env.data, id).exist(),
             form: form_of(server),
         }
     }

@@ -4,12 +4,13 @@ use std::path::Path;
 
 use levpro_catalog::{Origin, Server, ServerEntry};
 
+use super::Servers;
 use crate::acp::SharedServer;
 use crate::code::CODE;
 use crate::digest::digest;
 use crate::mcp::{Fault, Inherit, Tokens};
 use crate::place::Place;
-use crate::{ChatOptions, Host, Notice, OWN_SERVER, Problem};
+use crate::{ChatOptions, Notice, OWN_SERVER, Problem};
 
 #[derive(Default)]
 pub(crate) struct Sharing {
@@ -20,7 +21,7 @@ pub(crate) struct Sharing {
     pub(crate) digest: String,
 }
 
-impl Host {
+impl Servers {
     /// `folder` is where the agent works: the place's root, or a folder in it.
     pub(crate) async fn sharing(
         &self,
@@ -28,7 +29,7 @@ impl Host {
         folder: &Path,
         options: &ChatOptions,
     ) -> Result<Sharing, Problem> {
-        let (settings, catalog) = (self.settings.read()?, self.catalog()?);
+        let (settings, catalog) = (self.env.settings.read()?, self.catalog()?);
         let preferences = &settings.preferences.agents;
         let is_shared = |server: &&Server| {
             server.origin == Origin::Added
@@ -64,7 +65,7 @@ impl Host {
     }
 
     async fn entry_to_share(&self, server: &Server) -> Result<ServerEntry, Fault> {
-        if Tokens::new(&self.data, &server.id).exist() {
+        if Tokens::new(&self.env.data, &server.id).exist() {
             return Err(Fault::new("Its sign-in holds for LevPro Desktop alone. Add it in the agent too."));
         }
         let given = server.added_entry().ok_or_else(|| Fault::new("It has no command and no URL."))?;

@@ -1,39 +1,56 @@
-//! The questions that wait for the user, and the grants that spare them.
+//! The owner of approvals: the questions that wait for the user, and the grants that spare them.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex};
 
 use tokio::sync::oneshot;
 
+use crate::agents::Agents;
+use crate::environment::Environment;
+use crate::servers::Servers;
 use crate::sync::Locked;
-use crate::{Answer, CallId, Decision, Field, Host, Problem, ProblemKind, Question, QuestionKind};
+use crate::{Answer, CallId, Decision, Field, Problem, ProblemKind, Question, QuestionKind};
 
 /// A call waits for one thing at a time.
-pub(super) enum Waiting {
+enum Waiting {
     Approval(oneshot::Sender<Decision>),
     Answer(QuestionKind, oneshot::Sender<Answer>),
 }
 
-impl Host {
+pub struct Approvals {
+    env: Environment,
+    servers: Arc<Servers>,
+    agents: Arc<Agents>,
+    questions: Mutex<HashMap<CallId, Waiting>>,
+}
+
+impl Approvals {
+    pub(crate) fn new(env: Environment, servers: Arc<Servers>, agents: Arc<Agents>) -> Self {
+        Self { env, servers, agents, questions: Mutex::default() }
+    }
+
     /// `name` is a server's or an agent's.
     pub fn grant(&self, name: &str) -> Result<(), Problem> {
         let (name, fingerprint) = self.grantee(name)?;
-        self.change_settings(|settings| drop(settings.grants.insert(name, fingerprint)))
+        self.env.settings.change(|settings| drop(settings.grants.insert(name, fingerprint)))
     }
 
     /// The name and the fingerprint under which a grant is kept.
     pub(crate) fn grantee(&self, name: &str) -> Result<(String, String), Problem> {
-        match self.find_server(name) {
+        match self.servers.find(name) {
             Ok(server) => Ok((server.id.clone(), server.fingerprint())),
             Err(unknown) => {
-                self.find_agent(name).map(|agent| (agent.name.clone(), agent.fingerprint())).or(Err(unknown))
+                self.agents.find(name).map(|agent| (agent.name.clone(), agent.fingerprint())).or(Err(unknown))
             }
         }
     }
 
     pub fn revoke(&self, server: &str) -> Result<(), Problem> {
-        if !self.settings.read()?.grants.contains_key(server) {
+        if !self.env.settings.read()?.grants.contains_key(server) {
             let message = format!("{server:?} has no grant. `levpro grants list` shows them all.");
             return Err(ProblemKind::BadRequest.because(message));
         }
-        self.change_settings(|settings| drop(settings.grants.remove(server)))
+        self.env.settings.change(|settings| drop(settings.grants.remove(server)))
     }
 
     pub(crate) fn open_question(&self, call: CallId) -> oneshot::Receiver<Decision> {
@@ -53,7 +70,7 @@ impl Host {
     }
 
     /// An answer that comes after its turn was stopped does nothing.
-    pub(super) fn decide(&self, call: &CallId, decision: Decision) {
+    pub(crate) fn decide(&self, call: &CallId, decision: Decision) {
         let mut questions = self.questions.locked();
         match questions.remove(call) {
             Some(Waiting::Approval(asker)) => drop(asker.send(decision)),
@@ -61,7 +78,7 @@ impl Host {
         }
     }
 
-    pub(super) fn answer_question(&self, call: &CallId, answer: Answer) -> Result<(), Problem> {
+    pub(crate) fn answer_question(&self, call: &CallId, answer: Answer) -> Result<(), Problem> {
         let mut questions = self.questions.locked();
         if let (Some(Waiting::Answer(QuestionKind::Form(fields), _)), Answer::Accept(texts)) =
             (questions.get(call), &answer)

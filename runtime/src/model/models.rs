@@ -1,0 +1,221 @@
+//! The owner of models: it chooses, fetches and removes them, and lends the one in use to a request at a time.
+
+use std::ops::Deref;
+use std::path::Path;
+use std::sync::{Arc, Mutex};
+
+use levpro_catalog::Progress;
+use levpro_catalog::models::{self, InstalledModel};
+use tokio::sync::OwnedMutexGuard;
+use tokio_util::sync::CancellationToken;
+
+use super::slot::ModelSlot;
+use super::{Endpoint, LocalModel, Model};
+use crate::environment::Environment;
+use crate::events::Topic;
+use crate::settings::Settings;
+use crate::sync::Locked;
+use crate::{ChatId, Event, ModelChoice, ModelsOverview, Problem, ProblemKind, Secret};
+
+pub struct Models {
+    env: Environment,
+    loader: ModelSlot,
+    in_use: Arc<tokio::sync::Mutex<()>>,
+    pulling: Mutex<CancellationToken>,
+}
+
+/// The sole use of a model. It is held for one request, so a turn that waits for something else holds up no other.
+pub(crate) struct Lease<M> {
+    model: M,
+    _in_use: OwnedMutexGuard<()>,
+}
+
+impl<M> Deref for Lease<M> {
+    type Target = M;
+
+    fn deref(&self) -> &M {
+        &self.model
+    }
+}
+
+impl Models {
+    pub(crate) fn new(env: Environment) -> Self {
+        let loader = ModelSlot::new(env.data.clone(), env.executable.clone(), env.events.clone());
+        Self { env, loader, in_use: Arc::default(), pulling: Mutex::default() }
+    }
+
+    pub fn overview(&self) -> ModelsOverview {
+        ModelsOverview {
+            recommended: models::recommended(),
+            listed: models::list().iter().map(|model| (model, model.fit())).collect(),
+            installed: models::installed(&self.env.data),
+            found: self.env.home.as_ref().map(models::found_elsewhere).unwrap_or_default(),
+        }
+    }
+
+    /// `spec` is an id or `REPO[:FILE]`; with none, the recommended model is fetched.
+    pub async fn pull(
+        &self,
+        spec: Option<&str>,
+        progress: impl FnMut(Progress) + Send,
+    ) -> Result<InstalledModel, Problem> {
+        let cancel = self.env.closing.child_token();
+        let _cancel_if_dropped = cancel.clone().drop_guard();
+        let pulled = match spec {
+            Some(spec) => models::pull(&self.env.data, spec, convert, progress, &cancel).await,
+            None => models::pull_recommended(&self.env.data, convert, progress, &cancel).await,
+        };
+        pulled.map_err(|error| ProblemKind::Download.because(error))
+    }
+
+    /// With no `api_key`, the same endpoint keeps the key that it had.
+    pub fn choose(&self, choice: ModelChoice, api_key: Option<Secret>) -> Result<(), Problem> {
+        let choice = match choice {
+            ModelChoice::Local(name) => ModelChoice::Local(self.lasting_name(&name)?),
+            ModelChoice::Endpoint { url, model } => {
+                ModelChoice::Endpoint { url: Endpoint::parse_url(&url).map(|_| url)?, model }
+            }
+        };
+        self.env.settings.change(|settings| {
+            settings.endpoint_api_key = api_key.or_else(|| settings.key_for(&choice));
+            settings.model = Some(choice);
+        })
+    }
+
+    pub async fn remove(&self, id: &str) -> Result<(), Problem> {
+        let chosen = self.lasting_name(id).ok().map(ModelChoice::Local);
+        // Windows cannot delete a file that is mapped.
+        self.unload().await;
+        models::remove(&self.env.data, id)?;
+        self.env
+            .settings
+            .change(|settings| drop(settings.model.take_if(|model| Some(&*model) == chosen.as_ref())))?;
+        self.env.events.changed(Topic::Models);
+        Ok(())
+    }
+
+    /// The name of the model that the next turn would use, if its file is whole.
+    pub fn check(&self) -> Result<String, Problem> {
+        match self.choice(&self.env.settings.read()?, None)? {
+            ModelChoice::Local(name) => self.lasting_name(&name),
+            ModelChoice::Endpoint { url, .. } => Ok(format!("the endpoint {url}")),
+        }
+    }
+
+    /// The model named for this run, else the saved one, else the best of those installed.
+    pub(crate) fn choice(
+        &self,
+        settings: &Settings,
+        named: Option<&ModelChoice>,
+    ) -> Result<ModelChoice, Problem> {
+        let best_installed = || {
+            let installed = models::installed(&self.env.data)
+                .into_iter()
+                .filter(|model| models::Fit::of(model.bytes) != models::Fit::TooLarge);
+            installed.max_by_key(|model| model.bytes).map(|model| ModelChoice::Local(model.id))
+        };
+        let choice = named.or(settings.model.as_ref()).cloned().or_else(best_installed).ok_or_else(|| {
+            ProblemKind::NoModel.because(
+                "No model is set up. Run `levpro setup` to download one, or name one with --model FILE or --endpoint URL.",
+            )
+        })?;
+        if let ModelChoice::Local(name) = &choice {
+            models::resolve(&self.env.data, name)?;
+        }
+        Ok(choice)
+    }
+
+    pub(crate) async fn get(
+        &self,
+        settings: &Settings,
+        named: Option<&ModelChoice>,
+    ) -> Result<Model, Problem> {
+        let choice = self.choice(settings, named)?;
+        // Loading may replace the model that is generating.
+        let _in_use = self.in_use.lock().await;
+        let key = settings.key_for(&choice).or_else(|| Secret::new(&std::env::var("LEVPRO_API_KEY").ok()?));
+        match choice {
+            ModelChoice::Endpoint { url, model } => {
+                Endpoint::connect(&url, model, key).await.map(Model::Endpoint)
+            }
+            ModelChoice::Local(name) => {
+                let path = models::resolve(&self.env.data, &name)?;
+                self.loader.get(path, settings.preferences.context_size).await.map(Model::Local)
+            }
+        }
+    }
+
+    pub(crate) async fn lease(&self, model: &Model) -> Result<Lease<Model>, Problem> {
+        match model {
+            Model::Local(local) => {
+                let Lease { model, _in_use } = self.lease_local(local).await?;
+                Ok(Lease { model: Model::Local(model), _in_use })
+            }
+            Model::Endpoint(_) => {
+                Ok(Lease { model: model.clone(), _in_use: self.in_use.clone().lock_owned().await })
+            }
+        }
+    }
+
+    /// Loads the model again if it was replaced or unloaded since the last request.
+    pub(crate) async fn lease_local(&self, model: &LocalModel) -> Result<Lease<Arc<LocalModel>>, Problem> {
+        let _in_use = self.in_use.clone().lock_owned().await;
+        let model = self.loader.get(model.path().to_owned(), model.requested_context()).await?;
+        Ok(Lease { model, _in_use })
+    }
+
+    pub(crate) fn is_in_use(&self) -> bool {
+        self.in_use.try_lock().is_err()
+    }
+
+    /// Waits for the running request.
+    pub(crate) async fn unload(&self) {
+        let _in_use = self.in_use.lock().await;
+        self.loader.unload().await;
+    }
+
+    /// Deletes the chat's saved state.
+    pub(crate) fn forget_chat(&self, chat: &ChatId) {
+        self.loader.forget(chat);
+    }
+
+    /// The new model becomes the chosen one. A pull that is running is cancelled.
+    pub(crate) fn start_pull(self: &Arc<Self>, spec: Option<String>) {
+        let (models, cancel) = (self.clone(), self.env.closing.child_token());
+        std::mem::replace(&mut *self.pulling.locked(), cancel.clone()).cancel();
+        self.env.spawn(async move {
+            let events = &models.env.events;
+            let pull = models.pull(spec.as_deref(), |progress| events.emit(Event::PullProgress(progress)));
+            let pulled = cancel.run_until_cancelled(pull).await;
+            events.changed(Topic::Models);
+            let chosen = pulled.map(|model| models.choose(ModelChoice::Local(model?.id), None));
+            events.emit(Event::PullEnded(chosen.and_then(Result::err)));
+            Ok(())
+        });
+    }
+
+    pub(crate) fn cancel_pull(&self) {
+        self.pulling.locked().cancel();
+    }
+
+    /// An installed model's id, or an absolute path: neither depends on the working folder.
+    fn lasting_name(&self, id_or_file: &str) -> Result<String, Problem> {
+        let path = models::resolve(&self.env.data, id_or_file)?;
+        levpro_engine::check_model(&path).map_err(|failure| ProblemKind::ModelFile.because(failure))?;
+        let installed = models::installed(&self.env.data).into_iter().find(|model| model.path == path);
+        Ok(installed.map_or_else(|| path.to_string_lossy().into_owned(), |model| model.id))
+    }
+}
+
+fn convert(
+    source: &Path,
+    target: &Path,
+    quantisation: models::Quantisation,
+    progress: &mut dyn FnMut(u64, u64) -> bool,
+) -> Result<(), String> {
+    let quantisation = match quantisation {
+        models::Quantisation::Q4_0 => levpro_engine::Quantisation::Q4_0,
+        models::Quantisation::Q8_0 => levpro_engine::Quantisation::Q8_0,
+    };
+    levpro_engine::convert(source, target, quantisation, progress).map_err(|error| error.to_string())
+}

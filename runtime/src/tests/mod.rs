@@ -1,0 +1,4 @@
+//! Each owner by itself, with no host and no child process.
+
+mod layers;
+mod owners;
