@@ -14,7 +14,19 @@ const MAX_BYTES: usize = MAX_MEGABYTES << 20;
 /// Of one message, as they are stored.
 const MAX_TOTAL_MEGABYTES: usize = 200;
 
-pub(crate) fn read_all(sources: Vec<AttachmentSource>) -> Result<Vec<Attachment>, Problem> {
+/// A parser cannot be interrupted, so it gets a thread that neither Stop nor closing waits for.
+pub(crate) async fn read_all(sources: Vec<AttachmentSource>) -> Result<Vec<Attachment>, Problem> {
+    let (sender, receiver) = tokio::sync::oneshot::channel();
+    let failed = |cause: &dyn std::fmt::Display| {
+        ProblemKind::Attachment.because(format!("The attachments cannot be read: {cause}."))
+    };
+    std::thread::Builder::new()
+        .spawn(move || drop(sender.send(read_in_turn(sources))))
+        .map_err(|error| failed(&error))?;
+    receiver.await.map_err(|_| failed(&"their parser crashed"))?
+}
+
+fn read_in_turn(sources: Vec<AttachmentSource>) -> Result<Vec<Attachment>, Problem> {
     let (mut attachments, mut total) = (Vec::new(), 0);
     for source in sources {
         let attachment = read(source)?;

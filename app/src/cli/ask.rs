@@ -101,7 +101,10 @@ async fn converse(host: &Arc<Host>, args: Args, events: UnboundedReceiver<Event>
     };
     let chat = ask.chat.clone();
     host.handle(Command::Ask(Box::new(ask))).await;
-    let mut follower = Follower::begin(chat, events, printer).await?;
+    let mut follower = tokio::select! {
+        follower = Follower::begin(chat, events, printer) => follower?,
+        () = &mut interrupted => return Ok(Status::Interrupted),
+    };
     tokio::select! {
         status = follower.follow(host) => return Ok(status),
         () = interrupted => follower.stop(host).await,

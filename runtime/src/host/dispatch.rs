@@ -48,7 +48,7 @@ impl Host {
 
             Command::Ask(ask) => self.turns.ask(*ask),
             Command::Warm { chat, project, options } => self.turns.warm(chat, project, options),
-            Command::Stop(chat) => self.chats.live.stop(&chat).await,
+            Command::Stop(chat) => self.turns.stop(&chat).await,
             Command::Decide { call, decision } => self.approvals.decide(&call, decision),
             Command::Answer { call, answer } => self.approvals.answer_question(&call, answer)?,
             Command::StopJob { project, job } => {

@@ -1,4 +1,4 @@
-//! Each owner by itself, with no host and no child process.
+//! The runtime's structure, and its owners with no child process.
 
 mod layers;
 mod owners;

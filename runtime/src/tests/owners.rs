@@ -17,8 +17,8 @@ use crate::servers::Servers;
 use crate::store::Store;
 use crate::sync::Locked;
 use crate::{
-    CallId, Chat, ChatId, ChatOptions, ChatSummary, Decision, ModelChoice, ProblemKind, ServerForm, Turn,
-    UserMessage,
+    Ask, AttachmentSource, CallId, Chat, ChatId, ChatOptions, ChatSummary, Command, Decision, Event, Host,
+    Input, ModelChoice, ProblemKind, ServerForm, Turn, UserMessage,
 };
 
 struct Fixture {
@@ -162,4 +162,24 @@ async fn a_chat_is_renamed_found_and_deleted() {
     assert_eq!(chats.search("ferries").unwrap().len(), 1);
     chats.delete(&id).await.unwrap();
     assert!(chats.list().unwrap().is_empty() && chats.search("ferries").unwrap().is_empty());
+}
+
+/// On this one thread, nothing runs between the two commands.
+#[tokio::test]
+async fn stop_does_not_wait_for_an_attachment_to_be_read() {
+    let fixture = Fixture::new();
+    let (sender, mut events) = tokio::sync::mpsc::unbounded_channel();
+    let host = Host::open(fixture.options.clone(), move |event| drop(sender.send(event))).unwrap();
+    let mut ask = Ask::message(ChatId::random(), None, "");
+    let attachments = vec![AttachmentSource::Bytes { name: "a.txt".into(), bytes: b"Text".to_vec() }];
+    ask.input = Input::Message { text: "Read it".into(), attachments };
+    let chat = ask.chat.clone();
+    host.handle(Command::Ask(Box::new(ask))).await;
+    host.handle(Command::Stop(chat)).await;
+    let rejection = loop {
+        if let Event::TurnRejected { problem, .. } = events.recv().await.unwrap() {
+            break problem;
+        }
+    };
+    assert!(rejection.message.contains("stopped") && host.chats.list().unwrap().is_empty(), "{rejection}");
 }

@@ -11,9 +11,10 @@ use super::{Order, TurnRunner, delegate};
 use crate::chats::unknown_turn;
 use crate::events::Topic;
 use crate::place::canonical_folder;
+use crate::sync::Locked;
 use crate::{
-    Ask, Chat, ChatId, ChatOptions, ChatSummary, Entry, Event, Input, Overrides, Problem, ProblemKind, Turn,
-    TurnId, UserMessage, attachments,
+    Ask, Attachment, Chat, ChatId, ChatOptions, ChatSummary, Entry, Event, Input, Overrides, Problem,
+    ProblemKind, Turn, TurnId, UserMessage, attachments,
 };
 
 const MAX_TITLE_CHARS: usize = 60;
@@ -21,29 +22,57 @@ const MAX_TITLE_CHARS: usize = 60;
 const MAX_MESSAGE_MEGABYTES: usize = 4;
 
 impl TurnRunner {
-    pub(crate) fn ask(self: &Arc<Self>, ask: Ask) {
+    /// Returns at once. Attachments are read beside later commands.
+    pub(crate) fn ask(self: &Arc<Self>, mut ask: Ask) {
+        let sources = match &mut ask.input {
+            Input::Message { attachments, .. } => std::mem::take(attachments),
+            _ => Vec::new(),
+        };
+        if sources.is_empty() {
+            return self.accept_or_reject(ask, Ok(Vec::new()));
+        }
+        let (runner, stop) = (self.clone(), self.env.closing.child_token());
+        self.attaching.locked().push((ask.chat.clone(), stop.clone()));
+        self.env.tasks.spawn(async move {
+            let read = stop.run_until_cancelled(attachments::read_all(sources)).await;
+            stop.cancel();
+            runner.attaching.locked().retain(|(_, stop)| !stop.is_cancelled());
+            let stopped = || Err(ProblemKind::Attachment.because("The message was stopped, and not sent."));
+            runner.accept_or_reject(ask, read.unwrap_or_else(stopped));
+        });
+    }
+
+    /// Returns once the chat's turns have ended and are saved.
+    pub(crate) async fn stop(&self, chat: &ChatId) {
+        for (_, stop) in self.attaching.locked().iter().filter(|(own, _)| own == chat) {
+            stop.cancel();
+        }
+        self.chats.live.stop(chat).await;
+    }
+
+    fn accept_or_reject(self: &Arc<Self>, ask: Ask, attachments: Result<Vec<Attachment>, Problem>) {
         let chat = ask.chat.clone();
-        if let Err(problem) = self.accept(ask) {
+        if let Err(problem) = attachments.and_then(|attachments| self.accept(ask, attachments)) {
             self.env.events.emit(Event::TurnRejected { chat, problem });
         }
     }
 
-    fn accept(self: &Arc<Self>, ask: Ask) -> Result<(), Problem> {
+    fn accept(self: &Arc<Self>, ask: Ask, attachments: Vec<Attachment>) -> Result<(), Problem> {
         ask.overrides.servers.iter().flatten().try_for_each(|id| self.servers.find(id).map(drop))?;
         ask.overrides.allowed_servers.iter().try_for_each(|name| self.approvals.grantee(name).map(drop))?;
         let mut chat = self.chat_for(&ask)?;
         chat.options = ask.options.unwrap_or(chat.options);
-        self.start_turn(chat, ask.input, ask.overrides, None)
+        let turn = self.next_turn(&mut chat, ask.input, attachments)?;
+        self.start_turn(chat, turn, ask.overrides, None)
     }
 
     pub(super) fn start_turn(
         self: &Arc<Self>,
         mut chat: Chat,
-        input: Input,
+        turn: Turn,
         overrides: Overrides,
         errand: Option<Errand>,
     ) -> Result<(), Problem> {
-        let turn = self.next_turn(&mut chat, input)?;
         // A turn that cannot run leaves no chat behind, and the front end keeps the message.
         match &chat.options.external {
             _ if errand.is_some() || delegate::parse_command(&turn.message.text)?.is_some() => {}
@@ -85,13 +114,15 @@ impl TurnRunner {
     }
 
     /// The turn to run. `chat` is cut back to the turns that come before it.
-    fn next_turn(&self, chat: &mut Chat, input: Input) -> Result<Turn, Problem> {
+    pub(super) fn next_turn(
+        &self,
+        chat: &mut Chat,
+        input: Input,
+        attachments: Vec<Attachment>,
+    ) -> Result<Turn, Problem> {
         let sent_at = self.env.clock.now().with_timezone(&Local).fixed_offset();
         let turn = match input {
-            Input::Message { text, attachments } => {
-                let attachments = attachments::read_all(attachments)?;
-                Turn::new(UserMessage { text, attachments, sent_at })
-            }
+            Input::Message { text, .. } => Turn::new(UserMessage { text, attachments, sent_at }),
             Input::Edit { turn, text } => {
                 branch_off(chat, &turn, |old| UserMessage { text, sent_at, ..old })?
             }

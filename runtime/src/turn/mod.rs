@@ -41,7 +41,9 @@ use crate::model::{Model, Models};
 use crate::projects::Projects;
 use crate::servers::Servers;
 use crate::store::Store;
-use crate::{Agent, ChatOptions, ChatSummary, EndReason, Notice, Overrides, Problem, Stage, TurnEvent};
+use crate::{
+    Agent, ChatId, ChatOptions, ChatSummary, EndReason, Notice, Overrides, Problem, Stage, TurnEvent,
+};
 
 /// The owner of running turns. It uses every other owner, and none of them knows it.
 pub(crate) struct TurnRunner {
@@ -54,6 +56,8 @@ pub(crate) struct TurnRunner {
     pub(crate) chats: Arc<Chats>,
     pub(crate) projects: Arc<Projects>,
     pub(crate) warming: Mutex<CancellationToken>,
+    /// The messages whose attachments are being read.
+    pub(crate) attaching: Mutex<Vec<(ChatId, CancellationToken)>>,
 }
 
 impl TurnRunner {

@@ -143,6 +143,26 @@ fn stop_ends_running_code() {
 }
 
 #[test]
+fn an_open_approval_holds_up_its_own_chat_and_no_other() {
+    let stage = Stage::new();
+    let mut app = stage.app();
+    stage.script_code("echo one");
+    let asking = app.start(None, "Run it");
+    let call = app.wait_in_turn(|event| match event {
+        TurnEvent::ApprovalNeeded(request) => Some(request.call.clone()),
+        _ => None,
+    });
+    app.submit(Ask::message(asking.clone(), None, "And then?"));
+    app.wait_in_turn(|event| (*event == TurnEvent::Stage(Waiting::Queued)).then_some(()));
+
+    stage.model.clear_replies();
+    stage.model.reply(Reply::text("Other.")).reply(Reply::text("First.")).reply(Reply::text("Second."));
+    assert_eq!(app.ask(None, "Hello").1.reply(), "Other.");
+    app.send(Command::Decide { call, decision: Decision::Denied });
+    assert_eq!([app.finish().reply(), app.finish().reply()], ["First.", "Second."]);
+}
+
+#[test]
 fn a_message_in_another_chat_is_stored_at_once_and_waits_its_turn() {
     let stage = Stage::new();
     let mut app = stage.app();

@@ -89,7 +89,7 @@ async fn run(
     }
 
     let input = Input::Message { text: task.text(&errand.files), attachments: Vec::new() };
-    let child = Chat {
+    let mut child = Chat {
         summary: ChatSummary {
             id: ChatId::random(),
             title: String::new(),
@@ -106,7 +106,8 @@ async fn run(
     let id = child.summary.id.clone();
     let overrides =
         Overrides { allowed_servers: order.overrides.allowed_servers.clone(), ..Overrides::default() };
-    runner.start_turn(child, input, overrides, Some(errand))?;
+    let turn = runner.next_turn(&mut child, input, Vec::new())?;
+    runner.start_turn(child, turn, overrides, Some(errand))?;
     recorder.emit(TurnEvent::Delegated { call: call.id.clone(), child: id.clone() });
     if !task.background {
         runner.chats.live.ended(&id).await;
