@@ -108,7 +108,7 @@ fn a_command_that_was_just_permitted_is_not_asked_about_again_and_can_be_killed(
     let stage = Stage::new();
     let (agent, mut app) = (stage.agent("bot", &[]), stage.app());
     let [create, wait, _] = running(json!({ "command": "sleep 600" }));
-    let leave = permission(json!({ "toolCallId": "1", "title": "sleep", "kind": "execute" }));
+    let leave = permission(json!({ "toolCallId": "1", "title": "sleep 600", "kind": "execute" }));
     app.start_agent(
         &ChatId::random(),
         None,
@@ -118,6 +118,30 @@ fn a_command_that_was_just_permitted_is_not_asked_about_again_and_can_be_killed(
     app.decide(Decision::Once);
     app.finish();
     assert_eq!(agent.answers()[3], json!({ "signal": "SIGKILL" }));
+}
+
+#[test]
+fn a_permitted_command_covers_no_other() {
+    let stage = Stage::new();
+    let (_agent, mut app) = (stage.agent("bot", &[]), stage.app());
+    let call =
+        json!({ "toolCallId": "1", "title": "List", "kind": "execute", "rawInput": { "command": "ls -l" } });
+    let create = |request: Value| json!(["ask", "terminal/create", request]);
+    let steps = json!([
+        permission(call),
+        create(json!({ "command": "ls -l; touch made" })),
+        create(json!({ "command": "ls -l", "env": [{ "name": "BASH_ENV", "value": "x" }] })),
+        create(json!({ "command": "ls", "args": ["-l"] })),
+        create(json!({ "command": "ls -l" })),
+    ]);
+    app.start_agent(&ChatId::random(), None, "bot", steps);
+    app.decide(Decision::Once);
+    let asked = [(); 3].map(|()| app.decide(Decision::Denied).arguments["command"].to_string());
+    assert!(
+        asked[0].contains("touch") && asked[1].contains("BASH_ENV") && asked[2] == "\"ls -l\"",
+        "{asked:?}"
+    );
+    app.finish();
 }
 
 #[test]

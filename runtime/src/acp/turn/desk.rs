@@ -16,7 +16,7 @@ use serde_json::{Value, json};
 use tokio_util::sync::CancellationToken;
 
 use super::cursor::{self, Todo};
-use super::terminal::{Terminals, command_line};
+use super::terminal::{Terminals, command_line, runs_just};
 use super::transcript::Transcript;
 use super::{Audience, Terms};
 use crate::gate::{self, AgentFacts, Verdict};
@@ -38,7 +38,8 @@ pub(super) struct Desk<'a> {
 /// What the user has just allowed the agent, and so is not asked again when it turns to us to do it.
 #[derive(Default)]
 struct Permitted {
-    commands: usize,
+    /// As the user saw them.
+    commands: Vec<String>,
     obeyed_files: HashSet<String>,
 }
 
@@ -127,7 +128,9 @@ impl<'a> Desk<'a> {
         {
             Ok(()) => {
                 let mut permitted = self.permitted.locked();
-                permitted.commands += usize::from(told.kind == ToolKind::Execute);
+                if told.kind == ToolKind::Execute {
+                    permitted.commands.push(shown_command(&told, &call));
+                }
                 if !only_reads {
                     permitted.obeyed_files.extend(obeyed_file);
                 }
@@ -180,7 +183,8 @@ impl<'a> Desk<'a> {
         let start = || self.terminals.start(&request, &folder, &self.terms);
         let is_permitted = {
             let commands = &mut self.permitted.locked().commands;
-            commands.checked_sub(1).map(|left| *commands = left).is_some()
+            let position = commands.iter().position(|permitted| runs_just(&request, permitted));
+            position.map(|position| commands.remove(position)).is_some()
         };
         if is_permitted || self.audience.has_granted() {
             return start();
@@ -232,6 +236,15 @@ fn file_error(error: levpro_workspace::Error) -> Error {
     match error {
         levpro_workspace::Error::NotFound(_) => Error::new(ErrorCode::RESOURCE_NOT_FOUND, error.to_string()),
         _ => refusal(error),
+    }
+}
+
+/// An agent that gives no command among its arguments makes it the call's title.
+fn shown_command(told: &ToolCall, call: &Call) -> String {
+    match &call.arguments["command"] {
+        Value::String(line) => line.clone(),
+        Value::Array(words) => shlex::try_join(words.iter().filter_map(Value::as_str)).unwrap_or_default(),
+        _ => told.title.clone(),
     }
 }
 

@@ -61,6 +61,17 @@ pub(super) fn command_line(
     }
 }
 
+/// Whether the request runs this command line and nothing else. A variable could make it run more.
+pub(super) fn runs_just(request: &CreateTerminalRequest, line: &str) -> bool {
+    if !request.env.is_empty() {
+        return false;
+    }
+    if request.args.is_empty() {
+        return request.command.trim() == line.trim();
+    }
+    shlex::split(line).is_some_and(|words| words.split_first() == Some((&request.command, &request.args[..])))
+}
+
 impl Terminals {
     pub(super) fn start(
         &self,
