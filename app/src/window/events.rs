@@ -1,6 +1,6 @@
 //! What each event of the runtime does to the window.
 
-use levpro_runtime::{Command, Event, Material, Problem, ProblemKind, TurnEvent};
+use levpro_runtime::{Command, Event, Material, Problem, ProblemKind, TurnEvent, TurnId};
 
 use super::Window;
 use super::action::{Action, Output};
@@ -43,7 +43,13 @@ impl Window {
                     self.toasts.push(Toast::Problem(problem));
                 }
             }
-            Event::TurnStarted { ref chat, .. } => {
+            Event::TurnStarted { ref chat, ref after, .. } => {
+                // Another process has added turns to the chat.
+                let shown = &self.state.chat;
+                let is_missing = |after: &TurnId| shown.turns.iter().all(|turn| turn.id != *after);
+                if *chat == shown.id && !shown.loading && after.as_ref().is_some_and(is_missing) {
+                    self.send(Command::OpenChat(chat.clone()));
+                }
                 let key = self.state.chat.draft_key();
                 self.unconfirmed.remove(chat);
                 self.state.apply(event);

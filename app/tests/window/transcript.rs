@@ -2,7 +2,7 @@
 
 use egui::{Key, OutputCommand};
 use levpro::window::Request;
-use levpro_runtime::{ChatId, Entry, Event, Turn, TurnEvent, TurnId};
+use levpro_runtime::{ChatId, Command, Entry, Event, Turn, TurnEvent, TurnId};
 
 use crate::samples;
 use crate::support::Screen;
@@ -69,6 +69,18 @@ fn a_new_turn_is_followed_however_far_it_moves_the_end() {
     screen.receive([Event::TurnStarted { chat, after: Some(last), turn }]);
     screen.draw();
     assert!(screen.shows("The end.") && !screen.shows("Go to the latest message"));
+}
+
+#[test]
+fn a_turn_after_one_that_another_process_added_keeps_the_others_and_fetches_that_one() {
+    let mut screen = Screen::new();
+    let (chat, _) = long_chat(&mut screen, 1);
+    screen.commands.clear();
+    let turn = Box::new(samples::turn("Next.", Vec::new()));
+    screen.receive([Event::TurnStarted { chat: chat.clone(), after: Some(TurnId::random()), turn }]);
+    screen.draw();
+    assert!(screen.shows("Question 0.") && screen.shows("Next."));
+    assert!(screen.commands.contains(&Command::OpenChat(chat)));
 }
 
 #[test]

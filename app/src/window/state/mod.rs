@@ -213,8 +213,14 @@ impl State {
         self.running.insert(turn.id.clone(), Running { chat, stage: None, progress: None });
         if is_shown {
             let turns = &mut self.chat.turns;
-            let kept = turns.iter().rposition(|earlier| Some(&earlier.id) == after.as_ref());
-            turns.truncate(kept.map_or(0, |last| last + 1));
+            match after {
+                None => turns.clear(),
+                Some(after) => {
+                    if let Some(last) = turns.iter().rposition(|earlier| earlier.id == after) {
+                        turns.truncate(last + 1);
+                    }
+                }
+            }
             turns.push(turn);
             self.chat.revision += 1;
         }
