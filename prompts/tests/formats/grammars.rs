@@ -154,15 +154,16 @@ fn bfcl_arguments(accepted: &Value, schema: &Value) -> Value {
 }
 
 #[test]
+#[ignore = "needs ../shared; scripts/test runs it where that is present"]
 fn the_answers_of_bfcl_are_admitted_and_read_back() {
-    let lines = |name: &str| -> Option<Vec<Value>> {
-        Some(shared(&format!("bfcl/{name}.jsonl"))?.lines().map(|line| line.parse().unwrap()).collect())
+    let lines = |name: &str| -> Vec<Value> {
+        shared(&format!("bfcl/{name}.jsonl")).lines().map(|line| line.parse().unwrap()).collect()
     };
-    let Some(cases) = lines("simple_python").zip(lines("multiple")) else { return };
-    let answers = [lines("simple_python.answers").unwrap(), lines("multiple.answers").unwrap()].concat();
+    let cases = [lines("simple_python"), lines("multiple")].concat();
+    let answers = [lines("simple_python.answers"), lines("multiple.answers")].concat();
     let formats = ["gemma", "hermes", "xml"].map(format);
     assert_eq!(answers.len(), 100);
-    for (case, answer) in cases.0.iter().chain(&cases.1).zip(answers) {
+    for (case, answer) in cases.iter().zip(answers) {
         let declare =
             |spec: &Value| tool(spec["name"].as_str().unwrap(), compact_schema(&spec["parameters"]));
         let mut conversation = chat(&[user("Go")]);

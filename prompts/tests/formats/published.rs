@@ -1,4 +1,4 @@
-//! Comparisons with the makers' own templates. These are skipped without ../shared.
+//! Comparisons with the makers' own templates.
 
 use levpro_prompts::{ChatFormat, Conversation, Message, ToolSpec};
 use minijinja::Environment;
@@ -11,13 +11,13 @@ use crate::support::*;
 
 const GEMMAS: [&str; 2] = ["gemma-4-2026-07-E2B", "gemma-4-2026-07-large"];
 
-fn template(name: &str) -> Option<String> {
+fn template(name: &str) -> String {
     shared(&format!("templates/{name}.jinja"))
 }
 
 /// The conversation behind the expected texts, which Python's Jinja rendered.
-fn reference_chat() -> Option<Conversation> {
-    let context: Value = shared("templates/expected/context.json")?.parse().ok()?;
+fn reference_chat() -> Conversation {
+    let context: Value = shared("templates/expected/context.json").parse().expect("it is JSON");
     let string = |value: &Value| value.as_str().unwrap_or_default().to_owned();
     let message = |message: &Value| {
         let (content, call) = (string(&message["content"]), &message["tool_calls"][0]["function"]);
@@ -33,15 +33,15 @@ fn reference_chat() -> Option<Conversation> {
     };
     let function = &context["tools"][0]["function"];
     let description = string(&function["description"]);
-    Some(Conversation {
+    Conversation {
         system: string(&context["messages"][0]["content"]),
         tools: vec![ToolSpec {
             description,
             ..tool(&string(&function["name"]), function["parameters"].clone())
         }],
-        messages: context["messages"].as_array()?[1..].iter().map(message).collect(),
+        messages: context["messages"].as_array().expect("it has messages")[1..].iter().map(message).collect(),
         thinking: false,
-    })
+    }
 }
 
 /// Runs a template on the chat in OpenAI's form. Text beside a call is a message of its own.
@@ -87,30 +87,28 @@ fn by_template(source: &str, conversation: &Conversation) -> String {
 }
 
 #[test]
+#[ignore = "needs ../shared; scripts/test runs it where that is present"]
 fn gemma_and_qwen_match_the_expected_texts() {
-    let Some(conversation) = reference_chat() else { return };
+    let conversation = reference_chat();
     for name in GEMMAS.into_iter().chain(["Qwen3.8"]) {
-        let format = ChatFormat::detect(facts(&template(name).unwrap()));
-        assert_eq!(
-            Some(text(&format, &conversation)),
-            shared(&format!("templates/expected/{name}.txt")),
-            "{name}"
-        );
+        let format = ChatFormat::detect(facts(&template(name)));
+        assert_eq!(text(&format, &conversation), shared(&format!("templates/expected/{name}.txt")), "{name}");
     }
 }
 
 /// Its template drops calls, and tools under their usual name, so the expected text has neither.
 #[test]
+#[ignore = "needs ../shared; scripts/test runs it where that is present"]
 fn smollm3_matches_the_expected_text_and_also_sees_tools_and_calls() {
-    let Some(conversation) = reference_chat() else { return };
-    let format = ChatFormat::detect(facts(&template("SmolLM3-3B-with-tools").unwrap()));
+    let conversation = reference_chat();
+    let format = ChatFormat::detect(facts(&template("SmolLM3-3B-with-tools")));
     let call = "<tool_call>\n{\"name\": \"get_weather\", \"arguments\": {\"city\": \"Oslo\", \"days\": 2}}\n</tool_call>";
     let prompt = text(&format, &conversation);
     assert!(prompt.contains("Weather for a city") && prompt.contains(call), "{prompt}");
 
     let bare = text(&format, &Conversation { tools: Vec::new(), ..conversation });
     let bare = bare.replace(call, "").replace("see the user's message", "DATE");
-    assert_eq!(Some(bare), shared("templates/expected/SmolLM3-3B-with-tools.txt"));
+    assert_eq!(bare, shared("templates/expected/SmolLM3-3B-with-tools.txt"));
 }
 
 fn exchange() -> impl Strategy<Value = Vec<Message>> {
@@ -129,6 +127,7 @@ fn exchange() -> impl Strategy<Value = Vec<Message>> {
 }
 
 #[test]
+#[ignore = "needs ../shared; scripts/test runs it where that is present"]
 fn gemma_matches_its_templates_on_any_chat() {
     let row = json!({ "type": "array", "items": { "type": "number", "minimum": 1 }, "description": "A row" });
     let properties = json!({
@@ -141,7 +140,7 @@ fn gemma_matches_its_templates_on_any_chat() {
     let tools =
         [tools(), vec![tool("shapes", json!({ "type": "object", "properties": properties }))]].concat();
     for name in GEMMAS {
-        let Some(source) = template(name) else { return };
+        let source = template(name);
         let format = ChatFormat::detect(facts(&source));
         proptest!(seeded(64), |(exchanges in prop::collection::vec(exchange(), 0..5), flags: [bool; 3])| {
             let conversation = Conversation {
@@ -156,9 +155,10 @@ fn gemma_matches_its_templates_on_any_chat() {
 }
 
 #[test]
+#[ignore = "needs ../shared; scripts/test runs it where that is present"]
 fn calls_round_trip_through_the_published_templates() {
     for name in [GEMMAS[0], "Qwen3.8", "SmolLM3-3B-with-tools"] {
-        let Some(source) = template(name) else { return };
+        let source = template(name);
         let format = ChatFormat::detect(facts(&source));
         proptest!(seeded(16), |(arguments in write_arguments())| {
             let reply = spelling(&format, "write", &arguments);

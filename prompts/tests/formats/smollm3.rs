@@ -8,7 +8,9 @@ use crate::support::*;
 /// Our imitation, and the published one if it is at hand.
 fn formats() -> Vec<ChatFormat> {
     let own = include_str!("templates/smollm3.jinja").to_owned();
-    let published = shared("templates/SmolLM3-3B-with-tools.jinja");
+    let published =
+        concat!(env!("CARGO_MANIFEST_DIR"), "/../../shared/templates/SmolLM3-3B-with-tools.jinja");
+    let published = std::fs::read_to_string(published).ok();
     [own].iter().chain(&published).map(|source| ChatFormat::detect(facts(source))).collect()
 }
 

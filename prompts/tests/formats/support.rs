@@ -45,13 +45,9 @@ pub(crate) fn format(family: &str) -> ChatFormat {
 }
 
 /// A file of the reference material that may lie beside the repository.
-pub(crate) fn shared(path: &str) -> Option<String> {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../shared");
-    if !folder.exists() {
-        eprintln!("skipped: there is no ../shared");
-        return None;
-    }
-    Some(fs::read_to_string(folder.join(path)).expect("the shared folder is complete"))
+pub(crate) fn shared(path: &str) -> String {
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../shared").join(path);
+    fs::read_to_string(&path).unwrap_or_else(|error| panic!("{}: {error}", path.display()))
 }
 
 pub(crate) fn tool(name: &str, parameters: Value) -> ToolSpec {

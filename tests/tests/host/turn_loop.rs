@@ -1,7 +1,7 @@
 //! The loop between the model and its tools, and the ways in which it ends.
 
 use levpro_runtime::{
-    Ask, CallStatus, Command, EndReason, Event, Input, Notice, Stage as Waiting, TurnEvent,
+    Ask, CallStatus, Command, Decision, EndReason, Event, Input, Notice, Stage as Waiting, TurnEvent,
 };
 use levpro_tests::Reply;
 use serde_json::json;
