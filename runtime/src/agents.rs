@@ -2,7 +2,6 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::Duration;
 
 use levpro_catalog::ServerEntry;
 
@@ -191,8 +190,7 @@ impl Agents {
         entry.env.insert(DEPTH_VARIABLE.to_owned(), self.depth.saturating_add(1).to_string());
         secrets.extend(entry.secrets());
         let log = ServerLog::new(&self.env.data, &format!("agent-{}", agent.name));
-        let silence = Duration::from_secs(preferences.silence_seconds.max(1).into());
-        Ok(Launch { agent: agent.clone(), entry, secrets, folder, log, silence })
+        Ok(Launch { agent: agent.clone(), entry, secrets, folder, log, silence: preferences.silence() })
     }
 
     /// Keeps what the process has shown. The first agent that works becomes the one to delegate to.

@@ -79,7 +79,7 @@ fn is_loopback(url: &Url) -> bool {
 }
 
 /// The innermost cause, which is the informative one, and which holds no signed URL.
-pub fn root_cause(error: &reqwest::Error) -> String {
-    let causes = std::iter::successors(std::error::Error::source(error), |cause| cause.source());
-    causes.last().map_or_else(|| "the request failed".to_owned(), ToString::to_string)
+pub fn root_cause(error: &(dyn std::error::Error + 'static)) -> String {
+    let innermost = std::iter::successors(Some(error), |&error| error.source()).last().unwrap_or(error);
+    if innermost.is::<reqwest::Error>() { "the request failed".to_owned() } else { innermost.to_string() }
 }

@@ -65,6 +65,11 @@ impl Default for AgentPreferences {
 }
 
 impl AgentPreferences {
+    /// How long an agent may say nothing.
+    pub(crate) fn silence(&self) -> std::time::Duration {
+        std::time::Duration::from_secs(self.silence_seconds.max(1).into())
+    }
+
     pub fn share_server(&mut self, id: &str, is_shared: bool) {
         self.unshared_servers.retain(|other| other != id);
         self.unshared_servers.extend((!is_shared).then(|| id.to_owned()));

@@ -1,10 +1,10 @@
 //! A model behind an OpenAI-compatible URL: llama-server, vLLM, Ollama and the like.
 
-use std::error::Error;
 use std::fmt::Display;
 use std::time::Duration;
 
 use futures::StreamExt;
+use levpro_catalog::root_cause;
 use reqwest::header::CONTENT_TYPE;
 use reqwest::{Client, RequestBuilder, Response, StatusCode, Url};
 use serde_json::Value;
@@ -172,9 +172,4 @@ impl Endpoint {
         url.set_path(&format!("{}/{path}", self.base.path()));
         url
     }
-}
-
-/// The outer errors of an HTTP stack only say that sending failed.
-fn root_cause(error: &(dyn Error + 'static)) -> String {
-    std::iter::successors(Some(error), |&error| error.source()).last().unwrap_or(error).to_string()
 }

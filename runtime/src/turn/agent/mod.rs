@@ -5,7 +5,6 @@ mod session;
 
 use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError};
-use std::time::Duration;
 
 use async_trait::async_trait;
 use chrono::TimeDelta;
@@ -115,7 +114,7 @@ impl AgentTurn<'_> {
             workspace: &self.workspace,
             folder: self.folder.clone(),
             data_folder: self.runner.env.data.root().to_owned(),
-            silence: Duration::from_secs(self.preferences.silence_seconds.max(1).into()),
+            silence: self.preferences.silence(),
             snapshot: &snapshot,
             is_read_only,
         };
