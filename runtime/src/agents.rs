@@ -10,10 +10,10 @@ use crate::digest::digest;
 use crate::environment::{Environment, Options};
 use crate::events::Topic;
 use crate::mcp::Inherit;
-use crate::place::Place;
 use crate::process_log::ServerLog;
 use crate::servers::Servers;
 use crate::store::SessionKey;
+use crate::workspace_root::WorkspaceRoot;
 use crate::{AgentFacts, AgentOverview, AgentPreferences, ChatId, Problem, ProblemKind};
 
 /// Tells a host how many agents stand between it and the user.
@@ -101,7 +101,7 @@ impl Agents {
     /// Begins a session in an empty folder, and sends no prompt.
     pub async fn check(&self, name: &str) -> Result<(), Problem> {
         let (agent, preferences) = (self.find(name)?, self.env.settings.read()?.preferences.agents);
-        let folder = Place::nowhere(&self.env.data).open(&self.env.data)?.root().to_owned();
+        let folder = WorkspaceRoot::nowhere(&self.env.data).open(&self.env.data)?.root().to_owned();
         let launch = self.launch(&agent, folder, &preferences).await?;
         let key = SessionKey { chat: ChatId::random(), label: String::new() };
         let mut lease = self.pool.lease(&key, &agent, &preferences, || {}).await;

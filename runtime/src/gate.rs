@@ -41,7 +41,7 @@ pub(crate) struct Facts<'a> {
     /// The user allowed this server for this run.
     pub(crate) allowed: bool,
     /// Those of the written files that programs obey by themselves.
-    pub(crate) obeyed_file: Option<String>,
+    pub(crate) protected_path: Option<String>,
 }
 
 #[derive(Debug, PartialEq)]
@@ -58,15 +58,15 @@ pub(crate) enum Refusal {
 }
 
 pub(crate) fn decide(facts: Facts) -> Verdict {
-    let Facts { entry, tool, effects, agent, switched_off, granted, allowed, obeyed_file } = facts;
+    let Facts { entry, tool, effects, agent, switched_off, granted, allowed, protected_path } = facts;
     if switched_off || !is_allowed(entry, tool) {
         Verdict::Refuse(Refusal::NotAllowed)
     } else if effects.only_reads {
         Verdict::Run
     } else if agent == Agent::Planner {
         Verdict::Refuse(Refusal::NotReadOnly)
-    } else if let Some(file) = obeyed_file {
-        Verdict::Ask(ApprovalReason::ObeyedFile(file))
+    } else if let Some(file) = protected_path {
+        Verdict::Ask(ApprovalReason::ProtectedPath(file))
     } else if effects.wants_network {
         Verdict::Ask(ApprovalReason::Network)
     } else if effects.batch.len() > MAX_UNASKED_FILES && !allowed {
@@ -84,17 +84,17 @@ pub(crate) struct AgentFacts {
     /// The agent is in a read-only mode.
     pub(crate) must_only_read: bool,
     pub(crate) granted: bool,
-    pub(crate) obeyed_file: Option<String>,
+    pub(crate) protected_path: Option<String>,
 }
 
 /// Reading is no pass here: an agent asks to read only what lies beyond its own rules.
 pub(crate) fn decide_for_agent(
-    AgentFacts { only_reads, must_only_read, granted, obeyed_file }: AgentFacts,
+    AgentFacts { only_reads, must_only_read, granted, protected_path }: AgentFacts,
 ) -> Verdict {
     if must_only_read && !only_reads {
         Verdict::Refuse(Refusal::NotReadOnly)
-    } else if !only_reads && let Some(file) = obeyed_file {
-        Verdict::Ask(ApprovalReason::ObeyedFile(file))
+    } else if !only_reads && let Some(file) = protected_path {
+        Verdict::Ask(ApprovalReason::ProtectedPath(file))
     } else if granted {
         Verdict::Run
     } else {
@@ -130,7 +130,7 @@ const OBEYED_NAMES: &[&str] = &[
 const OBEYED_CONFIG_FOLDERS: [&str; 4] = ["fish", "autostart", "systemd", "environment.d"];
 
 /// The file that `path` is or leads to, if programs obey it.
-pub(crate) fn obeyed_file(workspace: &Workspace, path: &str) -> Option<String> {
+pub(crate) fn protected_path(workspace: &Workspace, path: &str) -> Option<String> {
     let target = workspace.resolve(path).ok();
     let holds_instructions = |target: &Path| {
         INSTRUCTION_FILES.iter().any(|name| workspace.resolve(name).is_ok_and(|file| file == target))
@@ -168,7 +168,7 @@ pub(crate) fn paths_among(arguments: &Map<String, Value>) -> impl Iterator<Item 
 mod tests {
     use super::*;
 
-    fn verdict(tool: &str, agent: Agent, approval: bool, granted: bool, obeyed: Option<&str>) -> Verdict {
+    fn verdict(tool: &str, agent: Agent, approval: bool, granted: bool, protected: Option<&str>) -> Verdict {
         let entry = ServerEntry {
             allowed_tools: Some(vec!["read".into(), "write".into()]),
             readonly_tools: vec!["read".into(), "hidden".into()],
@@ -183,7 +183,7 @@ mod tests {
             switched_off: false,
             granted,
             allowed: false,
-            obeyed_file: obeyed.map(str::to_owned),
+            protected_path: protected.map(str::to_owned),
         })
     }
 
@@ -211,13 +211,13 @@ mod tests {
     }
 
     #[test]
-    fn an_obeyed_file_asks_whatever_was_granted() {
-        let asks = Verdict::Ask(ApprovalReason::ObeyedFile(".envrc".into()));
+    fn an_protected_path_asks_whatever_was_granted() {
+        let asks = Verdict::Ask(ApprovalReason::ProtectedPath(".envrc".into()));
         assert_eq!(verdict("write", Agent::Assistant, false, true, Some(".envrc")), asks);
     }
 
     #[test]
-    fn obeyed_files_are_known_at_any_depth_and_in_any_case() {
+    fn protected_paths_are_known_at_any_depth_and_in_any_case() {
         for path in [".bashrc", "a/.VSCode/tasks.json", "agents.MD", ".envrc. ", ".config/fish/conf.d/x.fish"]
         {
             assert!(is_obeyed(Path::new(path)), "{path}");

@@ -20,7 +20,6 @@ mod gate;
 mod host;
 mod mcp;
 mod model;
-mod place;
 mod process_log;
 mod projects;
 mod router;
@@ -33,6 +32,7 @@ mod sync;
 mod tests;
 mod tokens;
 mod turn;
+mod workspace_root;
 
 pub use agents::Agents;
 pub use api::*;

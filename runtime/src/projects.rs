@@ -11,9 +11,9 @@ use crate::environment::Environment;
 use crate::events::Topic;
 use crate::folder::{IndexFolder, Reader};
 use crate::gate::INSTRUCTION_FILES;
-use crate::place::{Place, canonical_folder, instructions_file, is_clutter};
 use crate::servers::{Selection, Servers};
 use crate::store::Store;
+use crate::workspace_root::{WorkspaceRoot, canonical_folder, instructions_file, is_clutter};
 use crate::{Event, FolderEntry, Problem, ProblemKind, Project};
 
 const MAX_FOUND: usize = 20;
@@ -97,8 +97,9 @@ impl Projects {
         }
         let path = self.add(path, confirmed)?;
         // While a turn runs, mcp.json describes that turn.
-        if self.chats.live.count() == 0 && self.servers.selection().place.root != path {
-            self.servers.select(&Selection { place: Place::of_project(&path), servers: BTreeSet::new() })?;
+        if self.chats.live.count() == 0 && self.servers.selection().root.path != path {
+            self.servers
+                .select(&Selection { root: WorkspaceRoot::of_project(&path), servers: BTreeSet::new() })?;
         }
         self.env.events.changed(Topic::Library);
         Ok(Event::FolderOpened(path))
@@ -159,12 +160,12 @@ impl Projects {
         Editor::new(&workspace, None).write(name, text).map_err(unusable)
     }
 
-    pub(crate) fn folder_reader(&self, place: &Place) -> Reader {
-        Reader { executable: self.env.executable.clone(), data: self.env.data.clone(), place: place.clone() }
+    pub(crate) fn folder_reader(&self, root: &WorkspaceRoot) -> Reader {
+        Reader { executable: self.env.executable.clone(), data: self.env.data.clone(), root: root.clone() }
     }
 
     fn workspace(&self, project: &Path) -> Result<Workspace, Problem> {
-        Place::of_project(project).open(&self.env.data)
+        WorkspaceRoot::of_project(project).open(&self.env.data)
     }
 }
 

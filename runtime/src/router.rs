@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use tokio::sync::Notify;
 
 use crate::digest::digest;
-use crate::model::{LocalModel, Model, ProgressSink, ReplyRequest, Tuning};
+use crate::model::{LocalModel, Model, ProgressSink, ReplyRequest, SamplingParams};
 use crate::{Clock, Problem, ProblemKind};
 
 const CACHE_LIFETIME: TimeDelta = TimeDelta::seconds(60);
@@ -115,10 +115,13 @@ impl Router<'_> {
         }
         let question = self.question();
         let Some(conversation) = question.for_text_answer(task) else { return Ok(Route::default()) };
-        let tuning =
-            Tuning { temperature: Some(0.0), max_tokens: Some(MAX_ANSWER_TOKENS), ..Tuning::default() };
+        let sampling = SamplingParams {
+            temperature: Some(0.0),
+            max_tokens: Some(MAX_ANSWER_TOKENS),
+            ..SamplingParams::default()
+        };
         let answer =
-            model.complete(&ReplyRequest { conversation, tuning, ..ReplyRequest::default() }).await?;
+            model.complete(&ReplyRequest { conversation, sampling, ..ReplyRequest::default() }).await?;
         let wants_change = Question::tells_of_change(&answer);
         Ok(Route { servers: question.read_text_answer(&answer), wants_change, ..Route::default() })
     }

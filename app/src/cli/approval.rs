@@ -11,7 +11,7 @@ pub(super) async fn decide(request: &ApprovalRequest) -> Decision {
             ApprovalReason::Server | ApprovalReason::Agent => {
                 format!("To let {server} run, pass --allow {server}.")
             }
-            ApprovalReason::ObeyedFile(file) => format!("Changing {file} needs your approval."),
+            ApprovalReason::ProtectedPath(file) => format!("Changing {file} needs your approval."),
             ApprovalReason::ManyFiles(changes) => {
                 format!("This would change {} files. To let it, pass --allow {server}.", changes.len())
             }
@@ -34,7 +34,7 @@ pub(super) async fn decide(request: &ApprovalRequest) -> Decision {
     }
     let question = match reason {
         ApprovalReason::Server | ApprovalReason::Agent => "Allow [o]nce, allow [a]lways, or [d]eny?",
-        ApprovalReason::ObeyedFile(file) => {
+        ApprovalReason::ProtectedPath(file) => {
             note(format!("Other programs run or obey {file} by themselves."));
             "Allow [o]nce, or [d]eny?"
         }

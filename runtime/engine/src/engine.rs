@@ -3,17 +3,17 @@
 use crate::backend::log;
 use crate::generate::generate;
 use crate::model::Model;
+use crate::prefix_cache::{PrefixCache, Purpose};
 use crate::prompt::{Prompt, tokenize};
 use crate::protocol::{self, Done, Failure, Generate, Load, Score};
 use crate::responder::Responder;
 use crate::score::score;
-use crate::slot::{Purpose, Slot};
 use crate::store::Store;
 
 pub(crate) struct Engine<'m> {
     model: &'m Model,
-    chat: Slot<'m>,
-    router: Slot<'m>,
+    chat: PrefixCache<'m>,
+    router: PrefixCache<'m>,
     store: Option<Store>,
 }
 
@@ -24,7 +24,7 @@ impl<'m> Engine<'m> {
                 .inspect_err(|error| log(format_args!("no states will be saved: {error}")))
                 .ok()
         });
-        Self { model, chat: Slot::new(model), router: Slot::new(model), store }
+        Self { model, chat: PrefixCache::new(model), router: PrefixCache::new(model), store }
     }
 
     pub(crate) fn generate(&mut self, request: &Generate, responder: &Responder) -> Result<Done, Failure> {
@@ -37,13 +37,13 @@ impl<'m> Engine<'m> {
 
     pub(crate) fn score(&mut self, request: &Score, responder: &Responder) -> Result<Vec<f32>, Failure> {
         let prompt = Prompt::new(self.model, &request.prompt, request.shared_prefix)?;
-        let (slot, continues) = match request.keep {
+        let (cache, continues) = match request.keep {
             protocol::Slot::Chat => (&mut self.chat, true),
             protocol::Slot::Router => (&mut self.router, false),
         };
         let purpose = Purpose { chat: None, predict: true, continues };
-        let start = slot.read(&prompt, purpose, self.store.as_mut(), responder)?;
-        score(self.model, &mut slot.sequence, &start.logits, &request.choices, responder)
+        let start = cache.read(&prompt, purpose, self.store.as_mut(), responder)?;
+        score(self.model, &mut cache.sequence, &start.logits, &request.choices, responder)
     }
 
     pub(crate) fn count(&self, text: &str) -> u32 {

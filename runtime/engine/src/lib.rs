@@ -11,12 +11,12 @@ mod generate;
 mod gguf;
 mod machine;
 mod model;
+mod prefix_cache;
 mod prompt;
 pub mod protocol;
 mod responder;
 mod score;
 mod sequence;
-mod slot;
 mod store;
 #[cfg(test)]
 mod tests;

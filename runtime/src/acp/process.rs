@@ -14,8 +14,8 @@ use levpro_prompts::hints::clip;
 use tempfile::TempDir;
 use tokio::time::timeout;
 
-use super::link::{Failure, Incoming, Link};
-use super::offer::Offer;
+use super::connection::{Connection, Failure, Incoming};
+use super::session_options::Offer;
 use super::{KnownAgent, Launch, SharedServer};
 use crate::process_log::without_secrets;
 use crate::{AgentFacts, AgentUsage, Notice, Problem, ProblemKind, TurnId};
@@ -23,7 +23,7 @@ use crate::{AgentFacts, AgentUsage, Notice, Problem, ProblemKind, TurnId};
 const CURSOR_LOGIN: &str = "cursor_login";
 
 pub(crate) struct AgentProcess {
-    pub(super) link: Link,
+    pub(super) connection: Connection,
     pub(super) agent: KnownAgent,
     pub(super) abilities: AgentCapabilities,
     /// Empty until one is begun or loaded.
@@ -50,10 +50,10 @@ impl AgentProcess {
         let spawn = async {
             Ok::<_, std::io::Error>((
                 tempfile::tempdir()?,
-                Link::spawn(launch.command(), log.clone(), secrets.clone()).await?,
+                Connection::spawn(launch.command(), log.clone(), secrets.clone()).await?,
             ))
         };
-        let (marks, link) = spawn.await.map_err(|error| {
+        let (marks, connection) = spawn.await.map_err(|error| {
             let message = format!(
                 "{} cannot be run: {error}. Check its command, `{}`.",
                 agent.title,
@@ -62,7 +62,7 @@ impl AgentProcess {
             ProblemKind::Agent.because(message)
         })?;
         Ok(Self {
-            link,
+            connection,
             marks,
             agent: agent.clone(),
             abilities: AgentCapabilities::default(),
@@ -181,18 +181,18 @@ impl AgentProcess {
     }
 
     pub(super) fn is_reusable(&mut self) -> bool {
-        !self.is_unfit && !self.session.is_empty() && self.link.is_alive()
+        !self.is_unfit && !self.session.is_empty() && self.connection.is_alive()
     }
 
     pub(super) async fn close(mut self) {
-        self.link.close().await;
+        self.connection.close().await;
     }
 
     /// Ends the process, and says what went wrong.
     pub(super) async fn fail(&mut self, failure: Failure) -> Problem {
         self.is_unfit = true;
-        let status = self.link.close().await;
-        let (title, log) = (&self.agent.title, &self.link.log);
+        let status = self.connection.close().await;
+        let (title, log) = (&self.agent.title, &self.connection.log);
         let last_words = match log.recent() {
             words if words.is_empty() => String::new(),
             words => format!("\nIts last output, from {}:\n{words}", log.path().display()),
@@ -283,13 +283,13 @@ impl AgentProcess {
     async fn ask<R: JsonRpcRequest>(&mut self, request: R) -> Result<R::Response, Failure> {
         // Stays set if the wait is given up.
         self.is_unfit = true;
-        let (mut answer, patience) = (self.link.request(request), self.patience);
+        let (mut answer, patience) = (self.connection.request(request), self.patience);
         let waiting = async {
             loop {
                 tokio::select! {
                     biased;
                     answer = &mut answer => return answer,
-                    message = self.link.next() => self.take_aside(message.ok_or(Failure::Ended)?),
+                    message = self.connection.next() => self.take_aside(message.ok_or(Failure::Ended)?),
                 }
             }
         };

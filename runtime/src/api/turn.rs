@@ -135,7 +135,7 @@ pub enum ApprovalReason {
     /// The agent has no grant. Unless the request names a protection, it acts with the user's rights.
     Agent,
     /// The call would change this file, which programs obey by themselves.
-    ObeyedFile(String),
+    ProtectedPath(String),
     /// A command wants the network.
     Network,
     /// The call would start this language server. Allowing it holds for the project.

@@ -13,9 +13,9 @@ use crate::agents::Agents;
 use crate::environment::Environment;
 use crate::events::Topic;
 use crate::model::Models;
-use crate::place::Place;
 use crate::servers::Servers;
 use crate::store::Store;
+use crate::workspace_root::WorkspaceRoot;
 use crate::{
     ChangedFile, Chat, ChatId, ChatOptions, ChatSummary, Event, ExportFormat, Problem, ProblemKind,
     SearchHit, Turn, TurnChanges, TurnId,
@@ -77,7 +77,7 @@ impl Chats {
             self.forget_traces(&child.id)?;
         }
         if chat.project.is_none() && chat.parent.is_none() {
-            let root = Place::of_chat(&self.env.data, &chat).root;
+            let root = WorkspaceRoot::of_chat(&self.env.data, &chat).path;
             self.servers.leave(&root)?;
             remove_folder(&root)?;
         }
@@ -157,7 +157,7 @@ impl Chats {
             );
         }
         let (summary, _) = self.find(chat.as_str())?;
-        let workspace = Place::of_chat(&self.env.data, &summary).open(&self.env.data)?;
+        let workspace = WorkspaceRoot::of_chat(&self.env.data, &summary).open(&self.env.data)?;
         let changes = replay(&self.journal(), turn.as_str(), &workspace);
         changes.map(TurnChanges::from).map_err(|error| ProblemKind::Undo.because(error))
     }

@@ -75,9 +75,9 @@ impl Search {
             let text = &search.texts[&hit.path];
             // Another process may have indexed a newer text since the search.
             let Some(words) = text.get(hit.span.clone()) else { continue };
-            let core = &text[excerpt::focus(text, hit.span.clone(), &search.query, 60)];
+            let pool = &text[excerpt::focus(text, hit.span.clone(), &search.query, 60)];
             let coverage = search.query.coverage(&format!("{} {words}", hit.path));
-            let score = hit.score / best + search.query.coverage(core);
+            let score = hit.score / best + search.query.coverage(pool);
             search.passages.push(Passage { hit, score, coverage });
         }
         search.passages.sort_by(|one, other| other.score.total_cmp(&one.score));

@@ -7,7 +7,7 @@ use std::time::UNIX_EPOCH;
 
 use levpro_workspace::{EntryKind, Ignores, Workspace};
 
-use crate::place::is_clutter;
+use crate::workspace_root::is_clutter;
 
 const MAX_ENTRIES: usize = 20_000;
 

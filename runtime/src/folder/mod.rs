@@ -29,8 +29,8 @@ pub(crate) use self::listing::{Kind, Listing, extension, split_path, title};
 pub(crate) use self::map::View;
 pub(crate) use self::mentions::Mentions;
 pub(crate) use self::words::is_cyrillic;
-use crate::place::Place;
 use crate::sync::Locked;
+use crate::workspace_root::WorkspaceRoot;
 use crate::{FolderContext, Problem};
 
 /// How long a message waits for the index. The rest is read before later messages.
@@ -59,13 +59,13 @@ struct Content {
 pub(crate) struct Reader {
     pub(crate) executable: PathBuf,
     pub(crate) data: DataFolder,
-    pub(crate) place: Place,
+    pub(crate) root: WorkspaceRoot,
 }
 
 impl Reader {
     /// Only the names of files.
     pub(crate) async fn list(&self, request: &str) -> Result<Folder, Problem> {
-        let workspace: Workspace = self.place.open(&self.data)?;
+        let workspace: Workspace = self.root.open(&self.data)?;
         let request = request[..request.floor_char_boundary(MAX_REQUEST_BYTES)].to_owned();
         blocking(move || {
             let listing = Listing::of(&workspace);
@@ -77,7 +77,7 @@ impl Reader {
     /// Updates the index, and searches it. `earlier` is the message before, which a follow-up leans on.
     pub(crate) async fn search(&self, request: &str, earlier: &str) -> Result<Folder, Problem> {
         let folder = self.list(request).await?;
-        let home = Arc::new(IndexFolder::of(&self.data, &self.place.root));
+        let home = Arc::new(IndexFolder::of(&self.data, &self.root.path));
         let store = home.clone();
         let (mut folder, index, is_current) = blocking(move || {
             let index = store.open()?;
@@ -103,7 +103,7 @@ impl Reader {
     /// A file that kills the indexer is passed over after a few tries, so it is started again.
     pub(crate) async fn index(&self, first: &[String]) {
         for _ in 0..4 {
-            match indexer::run(&self.executable, &self.data, &self.place.root, first).await {
+            match indexer::run(&self.executable, &self.data, &self.root.path, first).await {
                 Ok(()) => return,
                 Err(error) => tracing::warn!("the indexer failed: {error}"),
             }

@@ -12,8 +12,8 @@ use rmcp::{Peer, RoleClient, ServiceError};
 use tokio::time::timeout;
 use tokio_util::task::TaskTracker;
 
-use super::inbox::Inbox;
-use super::transport::{Dialer, Link};
+use super::notifications::Notifications;
+use super::transport::{Connector, Link};
 use super::{Fault, Inventory};
 use crate::Clock;
 use crate::process_log::ServerLog;
@@ -28,7 +28,7 @@ const LISTEN_TIMEOUT: Duration = Duration::from_secs(2);
 pub(crate) struct Connection {
     id: String,
     pub(super) peer: Peer<RoleClient>,
-    pub(super) inbox: Arc<Inbox>,
+    pub(super) notifications: Arc<Notifications>,
     pub(super) clock: Arc<dyn Clock>,
     pub(super) started_at: DateTime<Utc>,
     inventory: Mutex<(Arc<Inventory>, DateTime<Utc>)>,
@@ -40,11 +40,11 @@ pub(crate) struct Connection {
 }
 
 impl Connection {
-    pub(super) async fn start(dialer: &Dialer, id: &str, entry: &ServerEntry) -> Result<Self, Fault> {
-        let log = ServerLog::new(&dialer.data, id);
+    pub(super) async fn start(connector: &Connector, id: &str, entry: &ServerEntry) -> Result<Self, Fault> {
+        let log = ServerLog::new(&connector.data, id);
         let started = tokio::select! {
-            started = Self::open(dialer, id, entry, &log) => started,
-            () = dialer.clock.sleep_until(dialer.clock.now() + START_TIMEOUT) => {
+            started = Self::open(connector, id, entry, &log) => started,
+            () = connector.clock.sleep_until(connector.clock.now() + START_TIMEOUT) => {
                 Err(Fault::new(format!("It gave no answer in {} s.", START_TIMEOUT.num_seconds())))
             }
         };
@@ -57,26 +57,32 @@ impl Connection {
         }
     }
 
-    async fn open(dialer: &Dialer, id: &str, entry: &ServerEntry, log: &ServerLog) -> Result<Self, Fault> {
-        let link = dialer.dial(id, entry, log).await?;
-        let (peer, inbox) = (link.service.peer().clone(), link.service.service().0.clone());
+    async fn open(
+        connector: &Connector,
+        id: &str,
+        entry: &ServerEntry,
+        log: &ServerLog,
+    ) -> Result<Self, Fault> {
+        let link = connector.connect(id, entry, log).await?;
+        let (peer, notifications) = (link.service.peer().clone(), link.service.service().0.clone());
         // The inventory is the cache, and a resource is read when the user wants it as it is now.
         peer.set_response_cache_config(ClientCacheConfig::disabled()).await;
         listen(&peer, SubscriptionFilter::builder().tools_list_changed().prompts_list_changed().build())
             .await;
         let inventory = Inventory::list(&peer).await;
-        let inventory = inventory.map_err(|error| Fault::from(error).without_secrets(&inbox.secrets))?;
-        let started_at = dialer.clock.now();
+        let inventory =
+            inventory.map_err(|error| Fault::from(error).without_secrets(&notifications.secrets))?;
+        let started_at = connector.clock.now();
         Ok(Self {
             id: id.to_owned(),
-            clock: dialer.clock.clone(),
+            clock: connector.clock.clone(),
             inventory: Mutex::new((Arc::new(inventory), started_at)),
             given_up: Mutex::default(),
             link: Some(link),
-            closing: dialer.closing.clone(),
+            closing: connector.closing.clone(),
             started_at,
             peer,
-            inbox,
+            notifications,
         })
     }
 
@@ -89,25 +95,25 @@ impl Connection {
     }
 
     pub(crate) fn is_alive(&self) -> bool {
-        !self.inbox.has_ended.load(Ordering::Relaxed) && !self.peer.is_transport_closed()
+        !self.notifications.has_ended.load(Ordering::Relaxed) && !self.peer.is_transport_closed()
     }
 
     /// What the server offers, listed again if it has changed.
     pub(crate) async fn inventory(&self) -> Result<Arc<Inventory>, Fault> {
         let (known, listed_at) = self.inventory.locked().clone();
         let is_old = !self.is_ours() && self.clock.now() - listed_at > INVENTORY_LIFETIME;
-        if !self.inbox.lists_changed.swap(false, Ordering::Relaxed) && !is_old {
+        if !self.notifications.lists_changed.swap(false, Ordering::Relaxed) && !is_old {
             return Ok(known);
         }
         let listed = Arc::new(
-            self.in_time(Inventory::list(&self.peer)).await.inspect_err(|_| self.doubt_inventory())?,
+            self.in_time(Inventory::list(&self.peer)).await.inspect_err(|_| self.invalidate_lists())?,
         );
         *self.inventory.locked() = (listed.clone(), self.clock.now());
         Ok(listed)
     }
 
-    pub(crate) fn doubt_inventory(&self) {
-        self.inbox.lists_changed.store(true, Ordering::Relaxed);
+    pub(crate) fn invalidate_lists(&self) {
+        self.notifications.lists_changed.store(true, Ordering::Relaxed);
     }
 
     /// For requests that any server should answer at once.
@@ -134,22 +140,28 @@ impl Connection {
                 (Fault::new(format!("It gave no answer in {} s.", timeout.as_secs())), true)
             }
             ServiceError::TransportClosed | ServiceError::TransportSend(_) => {
-                self.inbox.log.drained().await;
+                self.notifications.log.drained().await;
                 (error.into(), true)
             }
             other => (other.into(), false),
         };
-        let fault = explain(fault.without_secrets(&self.inbox.secrets), &self.id, "failed", &self.inbox.log);
+        let fault = explain(
+            fault.without_secrets(&self.notifications.secrets),
+            &self.id,
+            "failed",
+            &self.notifications.log,
+        );
         if is_fatal {
             *self.given_up.locked() = Some(fault.clone());
-            self.inbox.end();
+            self.notifications.end();
         }
         fault
     }
 
     /// Why it is no longer alive.
     pub(super) fn last_fault(&self) -> Fault {
-        let by_itself = || explain(Fault::new("It ended by itself."), &self.id, "failed", &self.inbox.log);
+        let by_itself =
+            || explain(Fault::new("It ended by itself."), &self.id, "failed", &self.notifications.log);
         self.given_up.locked().clone().unwrap_or_else(by_itself)
     }
 }

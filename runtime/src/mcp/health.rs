@@ -47,7 +47,7 @@ impl Health {
     }
 
     /// The user has changed something, or asks for a try now.
-    pub(crate) fn forgive(&self, id: &str) {
+    pub(crate) fn reset_backoff(&self, id: &str) {
         self.streaks.locked().remove(id);
         self.note(id, None);
     }

@@ -12,8 +12,8 @@ use rmcp::model::{
 use tokio::sync::broadcast::error::RecvError;
 
 use super::connection::listen;
-use super::inbox::Signal;
 use super::inventory::all_pages;
+use super::notifications::Signal;
 use super::request::{Response, Round};
 use super::{Connection, Fault};
 use crate::process_log::without_secrets;
@@ -65,7 +65,7 @@ impl Connection {
 
     /// Yields whenever the resource may have changed, until the connection is dropped.
     pub(crate) async fn watch_resource(&self, uri: &str) -> Result<impl Stream<Item = ()> + use<>, Fault> {
-        let signals = self.inbox.signals.subscribe();
+        let signals = self.notifications.signals.subscribe();
         if self.peer.peer_info().is_some_and(|server| server.protocol_version.has_initialize()) {
             #[expect(deprecated, reason = "it is the only way before 2026-07-28")]
             self.in_time(self.peer.subscribe(SubscribeRequestParams::new(uri))).await?;
@@ -103,7 +103,9 @@ impl Connection {
         let (mut texts, mut attachments) = (Vec::new(), Vec::new());
         for message in messages {
             match message.content {
-                ContentBlock::Text(block) => texts.push(without_secrets(&block.text, &self.inbox.secrets)),
+                ContentBlock::Text(block) => {
+                    texts.push(without_secrets(&block.text, &self.notifications.secrets))
+                }
                 ContentBlock::Image(image) => attachments.push(self.decoded(name.to_owned(), &image.data)?),
                 ContentBlock::Resource(block) => attachments.push(self.attachment(block.resource)?),
                 ContentBlock::ResourceLink(link) => attachments.extend(self.read_resource(&link.uri).await?),
@@ -117,7 +119,7 @@ impl Connection {
         match contents {
             ResourceContents::TextResourceContents { uri, text, .. } => Ok(AttachmentSource::Bytes {
                 name: uri,
-                bytes: without_secrets(&text, &self.inbox.secrets).into(),
+                bytes: without_secrets(&text, &self.notifications.secrets).into(),
             }),
             ResourceContents::BlobResourceContents { uri, blob, .. } => self.decoded(uri, &blob),
             _ => Err(Fault::new(format!("The server {} sent a resource of an unknown kind.", self.id()))),
@@ -134,7 +136,7 @@ impl Connection {
     fn refusal(&self, what: &str, response: Response) -> Fault {
         let cause = response.err().map_or("its answer cannot be read.".into(), |error| error.message);
         Fault::new(format!("The server {} did not give {what}: {cause}", self.id()))
-            .without_secrets(&self.inbox.secrets)
+            .without_secrets(&self.notifications.secrets)
     }
 }
 

@@ -2,20 +2,20 @@
 
 mod code_activity;
 mod connection;
-mod core;
 mod elicitation;
 mod fault;
 mod health;
-mod inbox;
 mod inventory;
 mod material;
+mod notifications;
 mod oauth;
 mod output;
+mod pool;
 mod request;
 mod tools;
 mod transport;
 
-pub(crate) use self::core::{Core, Entries, TurnGuard};
+pub(crate) use self::pool::{Entries, ServerPool, TurnGuard};
 pub(crate) use connection::Connection;
 pub(crate) use fault::Fault;
 pub(crate) use inventory::{Inventory, is_marked_as_writing};
@@ -23,5 +23,5 @@ pub(crate) use oauth::Tokens;
 pub(crate) use output::ToolOutput;
 pub(crate) use request::Attendant;
 pub(crate) use tools::{ToolLists, as_declared, token_cost, tool_alias};
-use transport::Dialer;
+use transport::Connector;
 pub(crate) use transport::Inherit;

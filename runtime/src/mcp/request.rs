@@ -15,7 +15,7 @@ use serde_json::json;
 use tokio::sync::{broadcast, mpsc};
 
 use super::elicitation::elicit;
-use super::inbox::Signal;
+use super::notifications::Signal;
 use super::{Connection, Fault, ToolOutput};
 use crate::process_log::without_secrets;
 use crate::sync::Locked;
@@ -71,7 +71,7 @@ impl Connection {
             }
             Err(error) => ToolOutput::error(error.message.into_owned()),
         };
-        output.text = without_secrets(&output.text, &self.inbox.secrets);
+        output.text = without_secrets(&output.text, &self.notifications.secrets);
         Ok(output)
     }
 
@@ -128,10 +128,10 @@ impl Connection {
         meta: JsonObject,
         attendant: Option<&dyn Attendant>,
     ) -> Result<ServerResult, ServiceError> {
-        let mut signals = self.inbox.signals.subscribe();
+        let mut signals = self.notifications.signals.subscribe();
         let (asker, mut questions) = mpsc::channel(1);
         if attendant.is_some() {
-            *self.inbox.questions.locked() = Some(asker);
+            *self.notifications.questions.locked() = Some(asker);
         }
         let mut request_meta = RequestMetaObject::default();
         for (key, value) in meta {
@@ -174,7 +174,8 @@ impl Connection {
             if let Ok(Signal::Progress(told)) = signals.recv().await
                 && told.progress_token == *token
             {
-                let message = told.message.map(|message| without_secrets(&message, &self.inbox.secrets));
+                let message =
+                    told.message.map(|message| without_secrets(&message, &self.notifications.secrets));
                 return CallProgress { done: told.progress, total: told.total, message };
             }
         }

@@ -11,7 +11,7 @@ use serde_json::Value;
 use sse_stream::SseStream;
 use tokio::time::timeout;
 
-use super::wire::{Assembler, Chunk, request_body};
+use super::openai::{Assembler, Chunk, request_body};
 use super::{ReplyRequest, ReplySink, Usage};
 use crate::{Problem, ProblemKind, Secret};
 

@@ -7,7 +7,7 @@ use levpro_prompts::lead::Form;
 use levpro_prompts::{CallGrammar, ChatFormat, FormatError, ModelFacts, Piece, Prompt, ToolSpec};
 
 use super::worker::Worker;
-use super::{Calling, ProgressSink, ReplyEvent, ReplyRequest, ReplySink, Usage};
+use super::{ProgressSink, ReplyEvent, ReplyRequest, ReplySink, ToolChoice, Usage};
 use crate::{Problem, ProblemKind};
 
 /// The part of the context that a prompt must leave for the reply, as a divisor.
@@ -51,7 +51,7 @@ impl LocalModel {
         self.ensure_room_for_reply(&prompt).await?;
         let tools = [&request.conversation.tools[..], &request.joined_tools].concat();
         let mut parser = self.format.parser(&prompt, &tools);
-        let generate = self.constrain(self.generate(prompt, request), &tools, request.calling);
+        let generate = self.constrain(self.generate(prompt, request), &tools, request.tool_choice);
         let mut parse = |event| match event {
             ReplyEvent::Piece(Piece::Text(text)) => {
                 for piece in parser.push(&text) {
@@ -141,9 +141,9 @@ impl LocalModel {
         }
     }
 
-    fn constrain(&self, mut generate: Generate, tools: &[ToolSpec], calling: Calling) -> Generate {
+    fn constrain(&self, mut generate: Generate, tools: &[ToolSpec], tool_choice: ToolChoice) -> Generate {
         let Some(CallGrammar { trigger, gbnf }) = self.format.call_grammar(tools) else { return generate };
-        if calling == Calling::Forbidden {
+        if tool_choice == ToolChoice::None {
             generate.stop.extend(trigger.clone());
         }
         generate.grammar = Some(Grammar { trigger, gbnf });
@@ -209,16 +209,16 @@ impl LocalModel {
     }
 
     fn generate(&self, prompt: Prompt, request: &ReplyRequest) -> Generate {
-        let (tuning, recommended) = (request.tuning, self.format.sampling());
+        let (sampling, recommended) = (request.sampling, self.format.sampling());
         Generate {
             prompt: prompt.text,
             shared_prefix: prompt.shared_prefix,
             chat: request.chat.as_ref().map(ToString::to_string),
-            max_tokens: tuning.max_tokens,
+            max_tokens: sampling.max_tokens,
             sampling: Sampling {
-                temperature: tuning.temperature.unwrap_or(recommended.temperature),
-                top_p: tuning.top_p.unwrap_or(recommended.top_p),
-                top_k: tuning.top_k.unwrap_or(recommended.top_k),
+                temperature: sampling.temperature.unwrap_or(recommended.temperature),
+                top_p: sampling.top_p.unwrap_or(recommended.top_p),
+                top_k: sampling.top_k.unwrap_or(recommended.top_k),
                 seed: None,
             },
             stop: self.format.stop_texts(),

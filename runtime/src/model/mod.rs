@@ -1,10 +1,10 @@
 //! The model behind a turn: a local file in the inference worker, or an OpenAI-compatible endpoint.
 
 mod endpoint;
+mod loader;
 mod local;
 mod models;
-mod slot;
-mod wire;
+mod openai;
 mod worker;
 
 use std::sync::Arc;
@@ -36,10 +36,10 @@ pub(crate) struct ReplyRequest {
     pub(crate) examples: usize,
     /// Tools that a message declares, and not the start of the prompt. Only for a local model.
     pub(crate) joined_tools: Vec<ToolSpec>,
-    pub(crate) calling: Calling,
+    pub(crate) tool_choice: ToolChoice,
     /// Names the saved state that spares a reopened chat its rereading.
     pub(crate) chat: Option<ChatId>,
-    pub(crate) tuning: Tuning,
+    pub(crate) sampling: SamplingParams,
 }
 
 impl ReplyRequest {
@@ -60,15 +60,15 @@ impl ReplyRequest {
 
 /// What the reply may call. The declared tools stay the same throughout, which keeps the prompt's cache valid.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) enum Calling {
+pub(crate) enum ToolChoice {
     #[default]
-    Free,
-    Forbidden,
+    Auto,
+    None,
 }
 
 /// A missing value is left to the model's family or to the endpoint.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Tuning {
+pub(crate) struct SamplingParams {
     pub(crate) max_tokens: Option<u32>,
     pub(crate) temperature: Option<f32>,
     pub(crate) top_p: Option<f32>,

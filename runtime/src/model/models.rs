@@ -9,7 +9,7 @@ use levpro_catalog::models::{self, InstalledModel};
 use tokio::sync::OwnedMutexGuard;
 use tokio_util::sync::CancellationToken;
 
-use super::slot::ModelSlot;
+use super::loader::Loader;
 use super::{Endpoint, LocalModel, Model};
 use crate::environment::Environment;
 use crate::events::Topic;
@@ -19,7 +19,7 @@ use crate::{ChatId, Event, ModelChoice, ModelsOverview, Problem, ProblemKind, Se
 
 pub struct Models {
     env: Environment,
-    loader: ModelSlot,
+    loader: Loader,
     in_use: Arc<tokio::sync::Mutex<()>>,
     pulling: Mutex<CancellationToken>,
 }
@@ -40,7 +40,7 @@ impl<M> Deref for Lease<M> {
 
 impl Models {
     pub(crate) fn new(env: Environment) -> Self {
-        let loader = ModelSlot::new(env.data.clone(), env.executable.clone(), env.events.clone());
+        let loader = Loader::new(env.data.clone(), env.executable.clone(), env.events.clone());
         Self { env, loader, in_use: Arc::default(), pulling: Mutex::default() }
     }
 

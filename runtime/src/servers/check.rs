@@ -41,7 +41,7 @@ impl Servers {
         self.find(id)?;
         self.signing_in.locked().remove(id).inspect(|waiting| waiting.cancel());
         Tokens::new(&self.env.data, id).delete()?;
-        self.core.stop(id);
+        self.pool.stop(id);
         self.env.events.changed(Topic::Servers);
         Ok(())
     }
@@ -86,12 +86,12 @@ impl Servers {
         challenge: &str,
         ask: impl FnOnce(String) -> F,
     ) -> Result<bool, Fault> {
-        let waiting = self.core.dialer.sign_in(id, entry, challenge).await?;
+        let waiting = self.pool.connector.sign_in(id, entry, challenge).await?;
         if !ask(waiting.page.clone()).await {
             return Ok(false);
         }
         waiting.finish().await?;
-        self.core.stop(id);
+        self.pool.stop(id);
         Ok(true)
     }
 
@@ -105,27 +105,27 @@ impl Servers {
             self.own_tools(server);
             return Ok(());
         }
-        self.core.bury_the_dead();
-        self.core.health.forgive(&server.id);
-        let was_running = self.core.is_running(&server.id);
+        self.pool.reap_exited();
+        self.pool.health.reset_backoff(&server.id);
+        let was_running = self.pool.is_running(&server.id);
         let connection = self.borrow(server).await?;
         if was_running {
-            connection.doubt_inventory();
+            connection.invalidate_lists();
         }
         self.tools_of(server, &connection).await.map(drop)
     }
 
     async fn sign_in_and_test(&self, server: &Server) -> Result<(), Fault> {
         // Some servers list their tools for anyone, and ask for a sign-in only at a call.
-        let asked_at_a_call = self.core.health.last_fault(&server.id).and_then(|fault| fault.challenge);
+        let asked_at_a_call = self.pool.health.last_fault(&server.id).and_then(|fault| fault.challenge);
         let mut challenge = match self.try_out(server).await {
             Ok(()) => asked_at_a_call.unwrap_or_default(),
             Err(fault) => fault.challenge.clone().ok_or(fault)?,
         };
-        let entry = self.current_entry(server, &self.selection().place)?;
+        let entry = self.current_entry(server, &self.selection().root)?;
         let mut last_try = None;
         for _ in 0..MAX_SIGN_INS {
-            let waiting = self.core.dialer.sign_in(&server.id, &entry, &challenge).await?;
+            let waiting = self.pool.connector.sign_in(&server.id, &entry, &challenge).await?;
             // The same rights from the same place would be refused again.
             let this_try = Some((waiting.issuer().to_owned(), challenge));
             if this_try == last_try {
@@ -134,7 +134,7 @@ impl Servers {
             last_try = this_try;
             self.env.events.emit(Event::SignInPage { id: server.id.clone(), url: waiting.page.clone() });
             waiting.finish().await?;
-            self.core.stop(&server.id);
+            self.pool.stop(&server.id);
             challenge = match self.try_out(server).await {
                 Err(Fault { challenge: Some(next), .. }) => next,
                 outcome => return outcome,

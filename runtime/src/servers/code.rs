@@ -13,7 +13,7 @@ use crate::{Answer, CallProgress, Problem, QuestionKind};
 impl Servers {
     /// A job that has ended already needs nothing.
     pub(crate) async fn stop_job(&self, project: &Path, job: u32) -> Result<(), Problem> {
-        if let Some(connection) = self.core.code.busy(project) {
+        if let Some(connection) = self.pool.code.busy(project) {
             let arguments = Map::from_iter([("action".into(), "kill".into()), ("id".into(), job.into())]);
             connection.call("job", arguments, Map::new(), &Unattended).await?;
         }
@@ -22,11 +22,11 @@ impl Servers {
 
     /// Reads the project's jobs and language servers again.
     pub(crate) async fn refresh_code_activity(&self, project: &Path) {
-        self.core.code.refresh(project).await;
+        self.pool.code.refresh(project).await;
     }
 
     pub(crate) fn announce_code_activity(&self) {
-        self.core.code.announce();
+        self.pool.code.announce();
     }
 
     /// Whether language servers may start in the project. `None` if the user has to be asked.

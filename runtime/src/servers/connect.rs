@@ -10,8 +10,8 @@ use super::Servers;
 use crate::acp::delegate_tools;
 use crate::code::CODE;
 use crate::mcp::{Connection, Fault, Inherit, Inventory, ToolLists};
-use crate::place::Place;
 use crate::settings::Settings;
+use crate::workspace_root::WorkspaceRoot;
 use crate::{Material, Problem, ProblemKind, ResourceOverview};
 
 impl Servers {
@@ -20,37 +20,41 @@ impl Servers {
         catalog: &Catalog,
         settings: &Settings,
         id: &str,
-        place: &Place,
+        root: &WorkspaceRoot,
     ) -> Result<ServerEntry, Problem> {
         let launch = Launch {
             executable: &self.env.executable,
-            workspace: &place.root,
-            sandbox: &place.sandbox(),
+            workspace: &root.path,
+            sandbox: &root.sandbox(),
             context7_api_key: settings.context7_key(),
         };
         let mut entry = catalog.entry(id, &launch)?;
         if id == CODE {
-            entry.env.extend(settings.code.environment(&place.root));
+            entry.env.extend(settings.code.environment(&root.path));
         }
         Ok(entry)
     }
 
     /// For this place, and with the key that is saved at this moment.
-    pub(crate) fn current_entry(&self, server: &Server, place: &Place) -> Result<ServerEntry, Problem> {
-        self.entry(&self.catalog()?, &self.env.settings.read()?, &server.id, place)
+    pub(crate) fn current_entry(
+        &self,
+        server: &Server,
+        root: &WorkspaceRoot,
+    ) -> Result<ServerEntry, Problem> {
+        self.entry(&self.catalog()?, &self.env.settings.read()?, &server.id, root)
     }
 
     /// The server as it must run now.
     pub(crate) async fn connect(
         &self,
         server: &Server,
-        place: &Place,
+        root: &WorkspaceRoot,
     ) -> Result<(ServerEntry, Arc<Connection>), Fault> {
-        let entry = self.current_entry(server, place)?;
-        if place.is_project && server.uses_sandbox() {
-            place.open(&self.env.data)?.ensure_sandbox().map_err(Fault::new)?;
+        let entry = self.current_entry(server, root)?;
+        if root.is_project && server.uses_sandbox() {
+            root.open(&self.env.data)?.ensure_sandbox().map_err(Fault::new)?;
         }
-        let connection = self.core.connect(&server.id, &entry).await?;
+        let connection = self.pool.connect(&server.id, &entry).await?;
         Ok((entry, connection))
     }
 
@@ -60,7 +64,7 @@ impl Servers {
         entry: &ServerEntry,
         inherit: Inherit,
     ) -> Result<(ServerEntry, Vec<String>), Fault> {
-        self.core.dialer.complete(entry, inherit).await
+        self.pool.connector.complete(entry, inherit).await
     }
 
     /// For a use outside any turn. A server that was not running stops again afterwards.
@@ -68,30 +72,30 @@ impl Servers {
         if server.in_host {
             return Err(Fault::new(format!("The server {} has only tools.", server.id)));
         }
-        self.core.borrow(&server.id, &self.current_entry(server, &self.selection().place)?).await
+        self.pool.borrow(&server.id, &self.current_entry(server, &self.selection().root)?).await
     }
 
     /// A server that is not switched on is started only if its tools are not known, and only to list them.
     pub(crate) async fn list_tools(
         &self,
         server: &Server,
-        place: &Place,
+        root: &WorkspaceRoot,
         is_on: bool,
     ) -> Result<(ServerEntry, Vec<ToolSpec>), Problem> {
         if server.in_host {
             return Ok((
-                self.current_entry(server, place)?,
+                self.current_entry(server, root)?,
                 self.switched_on(server, self.own_tools(server))?,
             ));
         }
         let (entry, connection) = if is_on {
-            self.connect(server, place).await?
+            self.connect(server, root).await?
         } else {
-            let entry = self.current_entry(server, place)?;
+            let entry = self.current_entry(server, root)?;
             if let Some(tools) = ToolLists(&self.env.data).get(server) {
                 return Ok((entry, self.switched_on(server, tools)?));
             }
-            let connection = self.core.borrow(&server.id, &entry).await?;
+            let connection = self.pool.borrow(&server.id, &entry).await?;
             (entry, connection)
         };
         Ok((entry, self.tools_of(server, &connection).await?))

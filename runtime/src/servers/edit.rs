@@ -30,7 +30,7 @@ impl Servers {
         let id = match id {
             Some(id) => {
                 catalog.replace(id, name, &form.purpose, entry.clone())?;
-                self.core.health.forgive(id);
+                self.pool.health.reset_backoff(id);
                 if (&entry.url, &entry.oauth) != (&saved.url, &saved.oauth) {
                     self.sign_out(id)?;
                 }

@@ -8,15 +8,15 @@ use levpro_catalog::{DataFolder, McpConfig};
 use super::Servers;
 use crate::core_config::{CoreConfig, PromptFile};
 use crate::mcp::{Entries, TurnGuard};
-use crate::place::{Place, instructions_file};
 use crate::settings::Settings;
 use crate::sync::Locked;
+use crate::workspace_root::{WorkspaceRoot, instructions_file};
 use crate::{Event, Notice, Problem};
 
 /// What mcp.json is made from.
 #[derive(Clone)]
 pub(crate) struct Selection {
-    pub(crate) place: Place,
+    pub(crate) root: WorkspaceRoot,
     /// Beside those that are always on.
     pub(crate) servers: BTreeSet<String>,
 }
@@ -25,9 +25,10 @@ impl Selection {
     /// That of the latest turn, so that starting a command does not rewrite mcp.json.
     pub(super) fn recorded(data: &DataFolder) -> Self {
         let config = McpConfig::read(data).unwrap_or_default();
-        let place =
-            config.workspace().map_or_else(|| Place::nowhere(data), |root| Place::at(data, root.to_owned()));
-        Self { place, servers: config.servers.into_keys().collect() }
+        let root = config
+            .workspace()
+            .map_or_else(|| WorkspaceRoot::nowhere(data), |root| WorkspaceRoot::at(data, root.to_owned()));
+        Self { root, servers: config.servers.into_keys().collect() }
     }
 }
 
@@ -39,9 +40,9 @@ impl Servers {
     /// Brings the files and the core in line with the settings, for the same folder and servers.
     pub(crate) fn ensure_files(&self) -> Result<(), Problem> {
         let mut selection = self.selection();
-        if !selection.place.root.is_dir() {
-            selection.place = Place::nowhere(&self.env.data);
-            selection.place.open(&self.env.data)?;
+        if !selection.root.path.is_dir() {
+            selection.root = WorkspaceRoot::nowhere(&self.env.data);
+            selection.root.open(&self.env.data)?;
         }
         let (settings, catalog) = (self.env.settings.read()?, self.catalog()?);
         selection.servers.retain(|id| catalog.get(id).is_some_and(|server| settings.can_route_to(server)));
@@ -50,8 +51,8 @@ impl Servers {
 
     pub(crate) fn select(&self, selection: &Selection) -> Result<(), Problem> {
         let notify = |notice| self.env.events.emit(Event::Notice(notice));
-        self.write_core_config(&self.env.settings.read()?, &selection.place, &|_| {})?;
-        self.core.want(self.write_mcp_json(selection, &notify)?);
+        self.write_core_config(&self.env.settings.read()?, &selection.root, &|_| {})?;
+        self.pool.want(self.write_mcp_json(selection, &notify)?);
         Ok(())
     }
 
@@ -61,29 +62,29 @@ impl Servers {
         selection: &Selection,
         notify: &dyn Fn(Notice),
     ) -> Result<TurnGuard<'_>, Problem> {
-        Ok(self.core.begin_turn(self.write_mcp_json(selection, notify)?))
+        Ok(self.pool.begin_turn(self.write_mcp_json(selection, notify)?))
     }
 
     /// For a turn that has taken on another server.
     pub(crate) fn extend_turn(&self, selection: &Selection, notify: &dyn Fn(Notice)) -> Result<(), Problem> {
-        self.core.want(self.write_mcp_json(selection, notify)?);
+        self.pool.want(self.write_mcp_json(selection, notify)?);
         Ok(())
     }
 
     /// Makes sure that no server runs for a root that is going away, and that mcp.json does not name it.
     pub(crate) fn leave(&self, root: &Path) -> Result<(), Problem> {
-        self.core.release(root);
-        if self.selection().place.root == root {
-            let place = Place::nowhere(&self.env.data);
-            place.open(&self.env.data)?;
-            self.select(&Selection { place, servers: BTreeSet::new() })?;
+        self.pool.release(root);
+        if self.selection().root.path == root {
+            let root = WorkspaceRoot::nowhere(&self.env.data);
+            root.open(&self.env.data)?;
+            self.select(&Selection { root, servers: BTreeSet::new() })?;
         }
         Ok(())
     }
 
     /// Stops the servers that still hold an earlier folder of this name.
     pub(crate) fn release_if_replaced(&self, root: &Path) {
-        self.core.release_if_replaced(root);
+        self.pool.release_if_replaced(root);
     }
 
     /// Returns what was written. An optional server that cannot run is left out: starting it says why.
@@ -95,7 +96,7 @@ impl Servers {
             .iter()
             .filter(|server| server.always_on || (selection.servers.contains(&server.id) && !server.in_host))
         {
-            match self.entry(&catalog, &settings, &server.id, &selection.place) {
+            match self.entry(&catalog, &settings, &server.id, &selection.root) {
                 Ok(entry) => drop(config.servers.insert(server.id.clone(), entry)),
                 Err(problem) if server.always_on => return Err(problem),
                 Err(problem) => tracing::warn!("{} is left out of mcp.json: {problem}", server.id),
@@ -115,10 +116,10 @@ impl Servers {
     pub(crate) fn write_core_config(
         &self,
         settings: &Settings,
-        place: &Place,
+        root: &WorkspaceRoot,
         notify: &dyn Fn(Notice),
     ) -> Result<CoreConfig, Problem> {
-        let config = self.core_config(settings, place, notify);
+        let config = self.core_config(settings, root, notify);
         config.write(&self.env.data)?;
         Ok(config)
     }
@@ -126,17 +127,17 @@ impl Servers {
     pub(crate) fn core_config(
         &self,
         settings: &Settings,
-        place: &Place,
+        root: &WorkspaceRoot,
         notify: &dyn Fn(Notice),
     ) -> CoreConfig {
         // A chat with no project has no instructions: code may write anywhere in its root.
-        let workspace = place.is_project.then(|| place.open(&self.env.data).ok()).flatten();
+        let workspace = root.is_project.then(|| root.open(&self.env.data).ok()).flatten();
         let instructions = workspace.and_then(|workspace| {
             let name = instructions_file(&workspace)?;
             let text = workspace
                 .read_text(name)
                 .map_err(|error| notify(Notice::InstructionsUnreadable { cause: error.to_string() }));
-            Some(PromptFile { path: place.root.join(name), text: text.ok()? })
+            Some(PromptFile { path: root.path.join(name), text: text.ok()? })
         });
         CoreConfig::new(&self.env.data, &settings.preferences.instructions, instructions)
     }

@@ -21,7 +21,7 @@ pub(crate) use self::mcp_json::Selection;
 pub(crate) use self::sharing::Sharing;
 use crate::environment::{Environment, Options};
 use crate::events::Topic;
-use crate::mcp::{Core, Fault, Tokens, ToolLists};
+use crate::mcp::{Fault, ServerPool, Tokens, ToolLists};
 use crate::process_log::ServerLog;
 use crate::router::Router;
 use crate::settings::Settings;
@@ -32,7 +32,7 @@ const LOG_LINES: usize = 200;
 
 pub struct Servers {
     env: Environment,
-    core: Core,
+    pool: ServerPool,
     installs_packages: bool,
     /// What this process last wrote to mcp.json.
     selection: Mutex<Selection>,
@@ -48,7 +48,7 @@ impl Servers {
     pub(crate) fn new(env: Environment, options: &Options) -> Self {
         let variables = options.server_environment.clone();
         Self {
-            core: Core::new(env.data.clone(), variables, env.clock.clone(), env.events.clone()),
+            pool: ServerPool::new(env.data.clone(), variables, env.clock.clone(), env.events.clone()),
             installs_packages: options.install_packages,
             selection: Mutex::new(Selection::recorded(&env.data)),
             importable: Mutex::default(),
@@ -63,19 +63,19 @@ impl Servers {
     pub(crate) fn supervise(self: &Arc<Self>) {
         let (restarting, watching) = (self.clone(), self.clone());
         self.env.spawn(async move {
-            restarting.core.restart_when_permitted().await;
+            restarting.pool.restart_when_permitted().await;
             Ok(())
         });
         self.env.spawn(async move {
             loop {
-                watching.core.next_change().await;
+                watching.pool.next_change().await;
                 watching.env.events.changed(Topic::Servers);
             }
         });
     }
 
     pub(crate) async fn stop_all(&self) {
-        self.core.stop_all().await;
+        self.pool.stop_all().await;
     }
 
     pub fn overviews(&self) -> Result<Vec<ServerOverview>, Problem> {
@@ -107,7 +107,7 @@ impl Servers {
                 )
                 .await;
                 let installed = installed.map_err(Fault::from);
-                self.core.health.note(&server.id, installed.as_ref().err());
+                self.pool.health.note(&server.id, installed.as_ref().err());
                 self.installing.locked().remove(&server.id);
                 self.env.events.changed(Topic::Servers);
                 outcome = outcome.and(installed.map_err(Problem::from));
@@ -155,7 +155,7 @@ impl Servers {
     pub fn remove(&self, id: &str) -> Result<(), Problem> {
         self.catalog()?.remove(id)?;
         self.signing_in.locked().remove(id).inspect(|waiting| waiting.cancel());
-        self.core.stop(id);
+        self.pool.stop(id);
         self.env.settings.change(|settings| settings.forget_server(id))?;
         self.env.events.changed(Topic::Servers);
         self.ensure_files()
@@ -187,7 +187,7 @@ impl Servers {
     }
 
     fn overview(&self, server: &Server, settings: &Settings) -> ServerOverview {
-        let (id, fault) = (&server.id, self.core.health.last_fault(&server.id));
+        let (id, fault) = (&server.id, self.pool.health.last_fault(&server.id));
         let state = match (server.state, &fault) {
             _ if self.installing.locked().contains(id) => ServerState::Installing,
             _ if settings.preferences.disabled_servers.contains(id) && !server.always_on => {
@@ -196,8 +196,8 @@ impl Servers {
             (levpro_catalog::ServerState::NotInstalled, _) => ServerState::NotInstalled,
             (levpro_catalog::ServerState::Unconfirmed, _) => ServerState::Disabled,
             _ if settings.lacks_agent_for(server) => ServerState::NeedsAgent,
-            _ if self.core.is_running(id) => ServerState::Running,
-            _ if self.core.is_starting(id) => ServerState::Starting,
+            _ if self.pool.is_running(id) => ServerState::Running,
+            _ if self.pool.is_starting(id) => ServerState::Starting,
             (_, Some(Fault { challenge: Some(_), .. })) => ServerState::NeedsSignIn,
             (_, Some(_)) => ServerState::Failed,
             (_, None) => ServerState::Ready,

@@ -9,7 +9,7 @@ use crate::acp::SharedServer;
 use crate::code::CODE;
 use crate::digest::digest;
 use crate::mcp::{Fault, Inherit, Tokens};
-use crate::place::Place;
+use crate::workspace_root::WorkspaceRoot;
 use crate::{ChatOptions, Notice, OWN_SERVER, Problem};
 
 #[derive(Default)]
@@ -25,7 +25,7 @@ impl Servers {
     /// `folder` is where the agent works: the place's root, or a folder in it.
     pub(crate) async fn sharing(
         &self,
-        place: &Place,
+        root: &WorkspaceRoot,
         folder: &Path,
         options: &ChatOptions,
     ) -> Result<Sharing, Problem> {
@@ -52,11 +52,11 @@ impl Servers {
         }
         if preferences.share_code_tools && !sharing.has(OWN_SERVER) {
             let mut entry =
-                self.entry(&catalog, &settings, CODE, &Place { root: folder.to_owned(), ..*place })?;
+                self.entry(&catalog, &settings, CODE, &WorkspaceRoot { path: folder.to_owned(), ..*root })?;
             entry.args.push("--read-only".to_owned());
             // Nobody could be asked, since the agent makes the calls.
             entry.args.extend(
-                (self.code_consent(&place.root)? != Some(true)).then(|| "--no-language-servers".to_owned()),
+                (self.code_consent(&root.path)? != Some(true)).then(|| "--no-language-servers".to_owned()),
             );
             sharing.servers.push(SharedServer { name: OWN_SERVER.to_owned(), entry, is_own: true });
             identities.push(OWN_SERVER.to_owned());
@@ -69,7 +69,7 @@ impl Servers {
             return Err(Fault::new("Its sign-in holds for LevPro Desktop alone. Add it in the agent too."));
         }
         let given = server.added_entry().ok_or_else(|| Fault::new("It has no command and no URL."))?;
-        let (mut entry, _) = self.core.dialer.complete(given, Inherit::OnlyPath).await?;
+        let (mut entry, _) = self.pool.connector.complete(given, Inherit::OnlyPath).await?;
         // Other servers may run where the agent starts them. `npx` would prefer the project's own packages.
         entry.cwd.take_if(|_| given.cwd.is_none() && given.command.as_deref() != Some("npx"));
         Ok(entry)

@@ -3,14 +3,14 @@
 use levpro_prompts::{Conversation, Message, hints};
 
 use super::history::is_read_in_parts;
-use super::prepare::Session;
-use crate::model::{Model, ReplyRequest, Tuning};
+use super::prepare::TurnContext;
+use crate::model::{Model, ReplyRequest, SamplingParams};
 use crate::{AttachmentContent, Notice, Problem, Stage, TurnEvent};
 
 /// Endpoints do not tell theirs. If it is smaller, they refuse the prompt and the chat is compacted.
 const ASSUMED_CONTEXT: usize = 32_768;
 
-impl Session<'_> {
+impl TurnContext<'_> {
     pub(super) fn known_context_size(&self) -> Option<usize> {
         self.model.context_size().or(self.settings.preferences.context_size).map(|size| size as usize)
     }
@@ -71,8 +71,8 @@ impl Session<'_> {
                 messages: vec![Message::User(hints::take_notes(name, part, request))],
                 ..Conversation::default()
             };
-            let tuning = Tuning { max_tokens, ..self.tuning() };
-            notes.push(self.complete(conversation, tuning).await?);
+            let sampling = SamplingParams { max_tokens, ..self.sampling() };
+            notes.push(self.complete(conversation, sampling).await?);
         }
         let notes = notes.join("\n");
         let note_parts = self.split(&notes, self.context_size() / 2).await?;
@@ -86,9 +86,12 @@ impl Session<'_> {
     pub(super) async fn complete(
         &self,
         conversation: Conversation,
-        tuning: Tuning,
+        sampling: SamplingParams,
     ) -> Result<String, Problem> {
-        self.lease().await?.complete(&ReplyRequest { conversation, tuning, ..ReplyRequest::default() }).await
+        self.lease()
+            .await?
+            .complete(&ReplyRequest { conversation, sampling, ..ReplyRequest::default() })
+            .await
     }
 
     async fn split<'t>(&self, mut text: &'t str, budget: usize) -> Result<Vec<&'t str>, Problem> {

@@ -3,8 +3,8 @@
 use levpro_prompts::{Conversation, Message, hints};
 
 use super::history::{SHORT_BYTES, droppable_text};
-use super::prepare::Session;
-use crate::model::{ReplyRequest, Tuning};
+use super::prepare::TurnContext;
+use crate::model::{ReplyRequest, SamplingParams};
 use crate::{Compaction, Entry, Notice, Problem, Turn};
 
 /// Compaction starts when the prompt fills this share of the context, and frees it down to the second. The gap
@@ -43,7 +43,7 @@ pub(super) fn latest(turns: &[&Turn]) -> Compaction {
     recorded.or_else(noticed).unwrap_or_default()
 }
 
-impl Session<'_> {
+impl TurnContext<'_> {
     /// A compaction that goes further than `now`. `None` if there is no need, or nothing more can go.
     pub(super) async fn compact(
         &self,
@@ -119,8 +119,9 @@ impl Session<'_> {
             messages: vec![Message::User(hints::attachment("chat", &text))],
             ..Conversation::default()
         };
-        let tuning = Tuning { max_tokens: Some(SUMMARY_TOKENS.min(room as u32 / 12)), ..self.tuning() };
-        match self.complete(conversation, tuning).await {
+        let sampling =
+            SamplingParams { max_tokens: Some(SUMMARY_TOKENS.min(room as u32 / 12)), ..self.sampling() };
+        match self.complete(conversation, sampling).await {
             Ok(summary) if !summary.trim().is_empty() => summary.trim().to_owned(),
             outcome => {
                 tracing::warn!("the chat was not summarised: {:?}", outcome.err());

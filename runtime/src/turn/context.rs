@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::prepare::Session;
+use super::prepare::TurnContext;
 use crate::folder::{Budget, Folder, Needs};
 use crate::model::Model;
 use crate::{Notice, Problem, Stage, TurnEvent};
@@ -11,23 +11,23 @@ use crate::{Notice, Problem, Stage, TurnEvent};
 const LOCAL: Budget = Budget { map: 120, files: 400, passages: 300 };
 const ENDPOINT: Budget = Budget { map: 400, files: 1600, passages: 800 };
 
-impl Session<'_> {
+impl TurnContext<'_> {
     pub(super) fn shows_folder(&self) -> bool {
-        self.selection.place.is_project && self.model.may_see_folder(&self.settings)
+        self.selection.root.is_project && self.model.may_see_folder(&self.settings)
     }
 
     /// The folder's names and, where it may be shown, its content. A failed index costs only the search.
     pub(super) async fn look_at_folder(&self) -> Result<Arc<Folder>, Problem> {
-        let reader = self.runner.projects.folder_reader(&self.selection.place);
+        let reader = self.runner.projects.folder_reader(&self.selection.root);
         if self.shows_folder() {
             self.recorder.emit(TurnEvent::Stage(Stage::SearchingFolder));
             let earlier = self.earlier.last().map_or("", |turn| &turn.message.text);
-            match reader.search(&self.request, earlier).await {
+            match reader.search(&self.message, earlier).await {
                 Ok(folder) => return Ok(Arc::new(folder)),
                 Err(problem) => self.notify(Notice::FolderNotSearched { cause: problem.message }),
             }
         }
-        reader.list(&self.request).await.map(Arc::new)
+        reader.list(&self.message).await.map(Arc::new)
     }
 
     /// Records the context, which the prompt then takes from the turn. Returns its text.

@@ -1,25 +1,25 @@
 //! One turn, from the stored message to the end of the reply.
 //!
-//! `accept` stores the message, and `prepare` routes and starts servers. Then `converse` loops between the
+//! `submit` stores the message, and `prepare` routes and starts servers. Then `tool_loop` loops between the
 //! model and its `tools`, or `lead` takes a weak model through the job. Stop drops the future that does all this, so it works at every stage.
-//! In a chat with an ACP agent, `agent` takes the place of all but `accept`.
+//! In a chat with an ACP agent, `agent` takes the place of all but `submit`.
 
-mod accept;
 mod agent;
-mod attend;
-mod briefing;
 mod budget;
 mod compaction;
 mod context;
-mod converse;
 mod delegate;
 mod history;
+mod interaction;
 mod lead;
 mod prepare;
+mod prompt;
 mod record;
 mod reply;
 mod report;
 mod runaway;
+mod submit;
+mod tool_loop;
 mod tools;
 mod undo;
 mod warm;
@@ -28,8 +28,8 @@ use std::sync::{Arc, Mutex};
 
 use tokio_util::sync::CancellationToken;
 
-use self::agent::Errand;
-use self::prepare::Session;
+use self::agent::DelegatedTask;
+use self::prepare::TurnContext;
 use self::record::Recorder;
 use self::tools::Activity;
 use crate::agents::Agents;
@@ -68,19 +68,19 @@ impl TurnRunner {
 }
 
 /// What a turn was asked to do.
-struct Order {
+struct TurnRequest {
     chat: ChatSummary,
     options: ChatOptions,
     overrides: Overrides,
-    errand: Option<Errand>,
+    delegation: Option<DelegatedTask>,
     /// Each is cancelled when a turn that was sent earlier in the same chat ends.
     predecessors: Vec<CancellationToken>,
 }
 
-async fn run(mut order: Order, recorder: Recorder, stop: CancellationToken) {
+async fn run(mut request: TurnRequest, recorder: Recorder, stop: CancellationToken) {
     let runner = &recorder.runner;
     let outcome = tokio::select! {
-        outcome = answer(&mut order, &recorder, &stop) => outcome,
+        outcome = answer(&mut request, &recorder, &stop) => outcome,
         never = recorder.keep_saving() => match never {},
     };
     // A task that the turn was waiting for ends with it.
@@ -104,71 +104,68 @@ async fn run(mut order: Order, recorder: Recorder, stop: CancellationToken) {
 
 /// `None` if it was stopped.
 async fn answer(
-    order: &mut Order,
+    request: &mut TurnRequest,
     recorder: &Recorder,
     stop: &CancellationToken,
 ) -> Option<Result<EndReason, Problem>> {
-    match (delegate::parse_command(&recorder.turn().message.text), order.options.external.clone()) {
-        (Ok(Some(arguments)), _) if order.errand.is_none() => {
-            stop.run_until_cancelled(delegate::run_command(order, recorder, arguments)).await
+    match (delegate::parse_command(&recorder.turn().message.text), request.options.external.clone()) {
+        (Ok(Some(arguments)), _) if request.delegation.is_none() => {
+            stop.run_until_cancelled(delegate::run_command(request, recorder, arguments)).await
         }
-        (_, Some(choice)) => Some(agent::run(order, &choice, recorder, stop).await),
+        (_, Some(choice)) => Some(agent::run(request, &choice, recorder, stop).await),
         (_, None)
-            if order.options.agent != Agent::Planner && undo::is_command(&recorder.turn().message.text) =>
+            if request.options.agent != Agent::Planner && undo::is_command(&recorder.turn().message.text) =>
         {
-            Some(undo::run_command(order, recorder).await)
+            Some(undo::run_command(request, recorder).await)
         }
-        (_, None) => stop.run_until_cancelled(ask_model(order, recorder, work)).await,
+        (_, None) => stop.run_until_cancelled(ask_model(request, recorder, work)).await,
     }
 }
 
-async fn work(mut session: Session<'_>) -> Result<EndReason, Problem> {
-    let turn = session.recorder.turn();
+async fn work(mut cx: TurnContext<'_>) -> Result<EndReason, Problem> {
+    let turn = cx.recorder.turn();
     let is_continued = turn.context().is_some() || turn.calls().next().is_some() || !turn.reply().is_empty();
     if !is_continued {
-        for reversal in undo::untold_reversals(session.runner, &session.earlier, &turn) {
-            session.recorder.emit(TurnEvent::Reversed(reversal));
+        for reversal in undo::untold_reversals(cx.runner, &cx.earlier, &turn) {
+            cx.recorder.emit(TurnEvent::Reversed(reversal));
         }
     }
-    session.digest_attachments().await?;
-    let reason = match &session.model {
-        Model::Local(_) if session.briefing.is_led && is_continued => session.answer().await?,
-        Model::Local(model) if session.briefing.is_led => {
+    cx.digest_attachments().await?;
+    let reason = match &cx.model {
+        Model::Local(_) if cx.prompt.is_led && is_continued => cx.answer().await?,
+        Model::Local(model) if cx.prompt.is_led => {
             let model = model.clone();
-            lead::run(&mut session, model).await?
+            lead::run(&mut cx, model).await?
         }
         _ => {
             if !is_continued {
-                session.give_whole_context().await?;
+                cx.give_whole_context().await?;
             }
-            session.converse().await?
+            cx.run_tool_loop().await?
         }
     };
     // A model will say that it did what it was asked, whether or not it did.
-    let Activity { tried_to_write, has_unrecorded_effects, .. } = session.activity;
-    if (session.wants_change || tried_to_write)
-        && !has_unrecorded_effects
-        && session.changes().files.is_empty()
-    {
-        session.notify(Notice::NothingChanged);
+    let Activity { tried_to_write, has_unrecorded_effects, .. } = cx.activity;
+    if (cx.wants_change || tried_to_write) && !has_unrecorded_effects && cx.changes().files.is_empty() {
+        cx.notify(Notice::NothingChanged);
     }
     Ok(reason)
 }
 
 async fn ask_model<'a, F>(
-    order: &'a Order,
+    request: &'a TurnRequest,
     recorder: &'a Recorder,
-    talk: impl FnOnce(Session<'a>) -> F,
+    talk: impl FnOnce(TurnContext<'a>) -> F,
 ) -> Result<EndReason, Problem>
 where
     F: Future<Output = Result<EndReason, Problem>>,
 {
     let runner = &recorder.runner;
-    for ending in order.predecessors.iter().filter(|ending| !ending.is_cancelled()) {
+    for ending in request.predecessors.iter().filter(|ending| !ending.is_cancelled()) {
         recorder.emit(TurnEvent::Stage(Stage::Queued));
         ending.cancelled().await;
     }
     recorder.start_timing();
-    let (session, _no_restarts) = prepare::prepare(runner, order, recorder).await?;
-    talk(session).await
+    let (cx, _no_restarts) = prepare::prepare(runner, request, recorder).await?;
+    talk(cx).await
 }

@@ -6,30 +6,30 @@ use std::sync::Arc;
 use levpro_catalog::{Catalog, Server};
 use levpro_workspace::Workspace;
 
-use super::briefing::Briefing;
+use super::prompt::PromptBuilder;
 use super::record::Recorder;
 use super::report::Language;
 use super::tools::{Activity, Proposals, Registry};
-use super::{Order, TurnRunner, compaction};
+use super::{TurnRequest, TurnRunner, compaction};
 use crate::events::Topic;
 use crate::mcp::TurnGuard;
-use crate::model::{Lease, LocalModel, Model, Tuning};
-use crate::place::Place;
+use crate::model::{Lease, LocalModel, Model, SamplingParams};
 use crate::router::Route;
 use crate::servers::Selection;
 use crate::settings::Settings;
+use crate::workspace_root::WorkspaceRoot;
 use crate::{Agent, Compaction, Notice, Problem, ServerChoice, Stage, Turn, TurnChanges, TurnEvent};
 
 /// A led model copies its answer from what it is shown, where chance only does harm.
 const LED_TEMPERATURE: f32 = 0.2;
 
 /// All that the loop between the model and its tools works with.
-pub(super) struct Session<'a> {
+pub(super) struct TurnContext<'a> {
     pub(super) runner: &'a Arc<TurnRunner>,
-    pub(super) order: &'a Order,
+    pub(super) request: &'a TurnRequest,
     pub(super) recorder: &'a Recorder,
     /// The text of the user's message.
-    pub(super) request: String,
+    pub(super) message: String,
     pub(super) settings: Settings,
     pub(super) catalog: Catalog,
     pub(super) workspace: Arc<Workspace>,
@@ -37,7 +37,7 @@ pub(super) struct Session<'a> {
     pub(super) route: Route,
     pub(super) selection: Selection,
     pub(super) model: Model,
-    pub(super) briefing: Briefing,
+    pub(super) prompt: PromptBuilder,
     /// The chat's turns before this one.
     pub(super) earlier: Vec<Turn>,
     pub(super) compaction: Compaction,
@@ -51,35 +51,35 @@ pub(super) struct Session<'a> {
 
 pub(super) async fn prepare<'a>(
     runner: &'a Arc<TurnRunner>,
-    order: &'a Order,
+    request: &'a TurnRequest,
     recorder: &'a Recorder,
-) -> Result<(Session<'a>, TurnGuard<'a>), Problem> {
+) -> Result<(TurnContext<'a>, TurnGuard<'a>), Problem> {
     let notify = |notice| recorder.emit(TurnEvent::Notice(notice));
     let (settings, catalog) = (runner.env.settings.read()?, runner.servers.catalog()?);
-    let place = Place::of_chat(&runner.env.data, &order.chat);
-    let workspace = Arc::new(place.open(&runner.env.data)?);
-    runner.servers.release_if_replaced(&place.root);
-    let mut earlier = runner.store.branch(&order.chat.id, Some(&recorder.id))?;
+    let root = WorkspaceRoot::of_chat(&runner.env.data, &request.chat);
+    let workspace = Arc::new(root.open(&runner.env.data)?);
+    runner.servers.release_if_replaced(&root.path);
+    let mut earlier = runner.store.branch(&request.chat.id, Some(&recorder.id))?;
     earlier.pop();
     let turn = recorder.turn();
 
     let is_queued = runner.is_model_taken();
     recorder.emit(TurnEvent::Stage(if is_queued { Stage::Queued } else { Stage::LoadingModel }));
-    let model = runner.models.get(&settings, order.overrides.model.as_ref()).await?;
+    let model = runner.models.get(&settings, request.overrides.model.as_ref()).await?;
     let (config, agent) =
-        (runner.servers.write_core_config(&settings, &place, &notify)?, order.options.agent);
-    let mut session = Session {
-        briefing: Briefing::new(config.system_prompt(agent), agent, &settings, &model),
+        (runner.servers.write_core_config(&settings, &root, &notify)?, request.options.agent);
+    let mut cx = TurnContext {
+        prompt: PromptBuilder::new(config.system_prompt(agent), agent, &settings, &model),
         compaction: compaction::latest(&Vec::from_iter(earlier.iter().chain([&turn]))),
-        request: turn.message.text,
+        message: turn.message.text,
         route: Route::default(),
         activity: Activity::default(),
         wants_change: false,
         proposals: Proposals::Apply,
         routing_failure: None,
-        selection: Selection { place, servers: BTreeSet::new() },
+        selection: Selection { root, servers: BTreeSet::new() },
         runner,
-        order,
+        request,
         recorder,
         settings,
         catalog,
@@ -89,20 +89,20 @@ pub(super) async fn prepare<'a>(
     };
 
     recorder.emit(TurnEvent::Stage(Stage::Routing));
-    session.route = session.ask_router().await;
-    session.wants_change = session.route.wants_change && agent != Agent::Planner;
-    session.selection.servers = session.choose_servers();
-    let Route { cached, ms, .. } = session.route;
-    recorder.emit(TurnEvent::Routed { servers: session.selection.servers.clone(), cached, ms });
+    cx.route = cx.ask_router().await;
+    cx.wants_change = cx.route.wants_change && agent != Agent::Planner;
+    cx.selection.servers = cx.choose_servers();
+    let Route { cached, ms, .. } = cx.route;
+    recorder.emit(TurnEvent::Routed { servers: cx.selection.servers.clone(), cached, ms });
 
     recorder.emit(TurnEvent::Stage(Stage::StartingServers));
-    let guard = runner.servers.begin_turn(&session.selection, &notify)?;
-    session.declare_tools().await?;
+    let guard = runner.servers.begin_turn(&cx.selection, &notify)?;
+    cx.declare_tools().await?;
     runner.env.events.changed(Topic::Servers);
-    Ok((session, guard))
+    Ok((cx, guard))
 }
 
-impl Session<'_> {
+impl TurnContext<'_> {
     pub(super) fn notify(&self, notice: Notice) {
         self.recorder.emit(TurnEvent::Notice(notice));
     }
@@ -130,7 +130,7 @@ impl Session<'_> {
     }
 
     pub(super) fn language(&self) -> Language {
-        Language::of(&self.request)
+        Language::of(&self.message)
     }
 
     /// The files that this turn has changed so far.
@@ -142,14 +142,14 @@ impl Session<'_> {
         self.recorder.turn().calls().next_back().map_or(0, |call| call.step)
     }
 
-    pub(super) fn tuning(&self) -> Tuning {
-        let (saved, overrides) = (&self.settings.preferences, &self.order.overrides);
-        Tuning {
+    pub(super) fn sampling(&self) -> SamplingParams {
+        let (saved, overrides) = (&self.settings.preferences, &self.request.overrides);
+        SamplingParams {
             max_tokens: overrides.max_tokens,
             temperature: overrides
                 .temperature
                 .or(saved.temperature)
-                .or(self.briefing.is_led.then_some(LED_TEMPERATURE)),
+                .or(self.prompt.is_led.then_some(LED_TEMPERATURE)),
             top_p: saved.top_p,
             top_k: saved.top_k,
         }
@@ -157,24 +157,25 @@ impl Session<'_> {
 
     /// Whether the user's choices let this turn use the server.
     pub(super) fn may_use(&self, id: &str) -> bool {
-        match (self.catalog.get(id), &self.order.overrides.servers) {
+        match (self.catalog.get(id), &self.request.overrides.servers) {
             (None, _) => false,
             (Some(server), _) if server.always_on => true,
-            (Some(server), _) if server.needs_project && !self.selection.place.is_project => false,
+            (Some(server), _) if server.needs_project && !self.selection.root.is_project => false,
             (Some(_), Some(named)) => named.contains(id),
-            (Some(server), None) => self.settings.can_route_to(server) && !self.order.options.removes(id),
+            (Some(server), None) => self.settings.can_route_to(server) && !self.request.options.removes(id),
         }
     }
 
     /// The route, with the user's choices and what a follow-up inherits.
     fn choose_servers(&self) -> BTreeSet<String> {
-        let mut servers = self.order.overrides.servers.clone().unwrap_or_else(|| self.route.servers.clone());
+        let mut servers =
+            self.request.overrides.servers.clone().unwrap_or_else(|| self.route.servers.clone());
         if self.route.is_follow_up()
             && let Some(previous) = self.earlier.last()
         {
             servers.extend(previous.servers.iter().cloned());
         }
-        let choices = self.order.options.servers.iter();
+        let choices = self.request.options.servers.iter();
         servers
             .extend(choices.filter(|(_, choice)| **choice == ServerChoice::Pinned).map(|(id, _)| id.clone()));
         servers.retain(|id| self.may_use(id) && self.catalog.get(id).is_some_and(|server| !server.always_on));
@@ -183,15 +184,15 @@ impl Session<'_> {
 
     async fn ask_router(&mut self) -> Route {
         // A led model needs the kind of task even when the servers are given.
-        let named = self.order.overrides.servers.as_ref();
-        if named.is_some_and(|named| named.is_empty() || !self.briefing.is_led) {
+        let named = self.request.overrides.servers.as_ref();
+        if named.is_some_and(|named| named.is_empty() || !self.prompt.is_led) {
             return Route::default();
         }
         let router = self.runner.servers.router(&self.catalog, &self.settings);
-        let (recorder, project) = (self.recorder, self.order.chat.project.as_deref());
+        let (recorder, project) = (self.recorder, self.request.chat.project.as_deref());
         let show_progress = |read, total| recorder.emit(TurnEvent::Stage(Stage::Reading { read, total }));
         let routing =
-            async { router.route(&*self.lease().await?, project, &self.request, &show_progress).await };
+            async { router.route(&*self.lease().await?, project, &self.message, &show_progress).await };
         routing.await.unwrap_or_else(|problem| {
             self.routing_failure = Some(Notice::RoutingFailed { cause: problem.message });
             // mcp.json may be another chat's, so only this chat's own servers are kept.
@@ -207,7 +208,7 @@ impl Session<'_> {
     pub(super) fn fit_tools(&mut self) {
         let turn = self.recorder.turn();
         let turns: Vec<_> = self.earlier.iter().chain([&turn]).collect();
-        self.briefing.tools.fit_to(&turns, self.briefing.is_led);
+        self.prompt.tools.fit_to(&turns, self.prompt.is_led);
     }
 
     /// Starts this turn's servers. Those of earlier turns stay declared though they are off, and keep
@@ -219,10 +220,10 @@ impl Session<'_> {
         let listings =
             futures::future::join_all(ids.iter().filter_map(|id| self.catalog.get(id)).map(async |server| {
                 let is_on = server.always_on || self.selection.servers.contains(&server.id);
-                (server, self.runner.servers.list_tools(server, &self.selection.place, is_on).await)
+                (server, self.runner.servers.list_tools(server, &self.selection.root, is_on).await)
             }))
             .await;
-        let mut registry = Registry::new(self.order.options.agent);
+        let mut registry = Registry::new(self.request.options.agent);
         for (server, listing) in listings {
             match listing {
                 Ok((entry, tools)) => registry.declare(server, &entry, tools),
@@ -232,7 +233,7 @@ impl Session<'_> {
             }
         }
         registry.declare_host_tools(&self.usable_servers());
-        self.briefing.tools = registry;
+        self.prompt.tools = registry;
         self.fit_tools();
         Ok(())
     }

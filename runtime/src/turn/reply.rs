@@ -5,9 +5,9 @@ use serde_json::Value;
 use tokio_util::sync::CancellationToken;
 
 use super::compaction::Urgency;
-use super::prepare::Session;
+use super::prepare::TurnContext;
 use super::runaway::{MAX_ENDPOINT_TOKENS, MAX_LOCAL_TOKENS, Watch};
-use crate::model::{Calling, Model, ReplyEvent, ReplyRequest, Usage};
+use crate::model::{Model, ReplyEvent, ReplyRequest, ToolChoice, Usage};
 use crate::{Compaction, EndReason, Notice, Problem, ProblemKind, Stage, TurnEvent};
 
 #[derive(Default)]
@@ -21,17 +21,17 @@ pub(super) struct Reply {
     pub(super) early_end: Option<EndReason>,
 }
 
-impl Session<'_> {
+impl TurnContext<'_> {
     /// Compacts the chat first if it is nearly full, and further for as long as the model refuses it.
-    pub(super) async fn reply(&mut self, calling: Calling) -> Result<Reply, Problem> {
+    pub(super) async fn reply(&mut self, tool_choice: ToolChoice) -> Result<Reply, Problem> {
         let turn = self.recorder.turn();
         let mut compaction = self.compaction.clone();
         loop {
             let request = ReplyRequest {
-                calling,
-                chat: Some(self.order.chat.id.clone()),
-                tuning: self.tuning(),
-                ..self.briefing.request(&self.earlier, Some(&turn), &compaction)
+                tool_choice,
+                chat: Some(self.request.chat.id.clone()),
+                sampling: self.sampling(),
+                ..self.prompt.request(&self.earlier, Some(&turn), &compaction)
             };
             if let Some(further) = self.compact(&turn, &request, &compaction, Urgency::Ahead).await? {
                 compaction = further;
@@ -66,7 +66,7 @@ impl Session<'_> {
 
     async fn stream(&self, request: &ReplyRequest, mut news: Vec<TurnEvent>) -> Result<Reply, Problem> {
         let mut reply = Reply::default();
-        let mut watch = Watch::new(match (request.tuning.max_tokens, &self.model) {
+        let mut watch = Watch::new(match (request.sampling.max_tokens, &self.model) {
             (Some(wanted), _) => MAX_ENDPOINT_TOKENS.max(wanted as usize * 2),
             (None, Model::Local(_)) => MAX_LOCAL_TOKENS,
             (None, Model::Endpoint(_)) => MAX_ENDPOINT_TOKENS,

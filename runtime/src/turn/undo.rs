@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::record::Recorder;
-use super::{Order, TurnRunner, report};
+use super::{TurnRequest, TurnRunner, report};
 use crate::{ChatId, EndReason, Entry, Event, Problem, ProblemKind, Reversal, Turn, TurnChanges, TurnEvent};
 
 /// Journals are capped, so older turns can seldom be undone.
@@ -18,10 +18,10 @@ pub(super) fn is_command(message: &str) -> bool {
 }
 
 /// Undoes, and says what came of it.
-pub(super) async fn run_command(order: &Order, recorder: &Recorder) -> Result<EndReason, Problem> {
-    let mut earlier = recorder.runner.store.branch(&order.chat.id, Some(&recorder.id))?;
+pub(super) async fn run_command(request: &TurnRequest, recorder: &Recorder) -> Result<EndReason, Problem> {
+    let mut earlier = recorder.runner.store.branch(&request.chat.id, Some(&recorder.id))?;
     earlier.pop();
-    let undone = undo_latest(&recorder.runner, &order.chat.id, &earlier).await?;
+    let undone = undo_latest(&recorder.runner, &request.chat.id, &earlier).await?;
     let language = report::Language::of(&recorder.turn().message.text);
     recorder.emit(TurnEvent::Text(language.undone(undone.as_ref().map(|(_, changes)| changes))));
     Ok(EndReason::Stop)

@@ -6,12 +6,12 @@ use std::sync::Arc;
 use levpro_catalog::Server;
 use levpro_prompts::Message;
 
-use super::briefing::Briefing;
+use super::prompt::PromptBuilder;
 use super::tools::Registry;
 use super::{TurnRunner, compaction, lead};
 use crate::model::Model;
-use crate::place::Place;
 use crate::sync::Locked;
+use crate::workspace_root::WorkspaceRoot;
 use crate::{ChatId, ChatOptions, ModelChoice, Problem};
 
 impl TurnRunner {
@@ -51,32 +51,34 @@ impl TurnRunner {
         self.servers.router(&catalog, &settings).warm(&local).await?;
 
         // A chat that may never be sent gets no sandbox folder of its own yet.
-        let place = project.as_deref().map_or_else(|| Place::nowhere(&self.env.data), Place::of_project);
-        place.open(&self.env.data)?;
+        let root = project
+            .as_deref()
+            .map_or_else(|| WorkspaceRoot::nowhere(&self.env.data), WorkspaceRoot::of_project);
+        root.open(&self.env.data)?;
         let earlier = self.store.branch(&chat, None)?;
-        let system = self.servers.core_config(&settings, &place, &|_| {}).system_prompt(options.agent);
-        let mut briefing = Briefing::new(system, options.agent, &settings, &model);
+        let system = self.servers.core_config(&settings, &root, &|_| {}).system_prompt(options.agent);
+        let mut prompt = PromptBuilder::new(system, options.agent, &settings, &model);
         let is_usable = |server: &&Server| {
-            let fits_place = place.is_project || !server.needs_project;
+            let fits_place = root.is_project || !server.needs_project;
             server.always_on || (settings.can_route_to(server) && !options.removes(&server.id) && fits_place)
         };
         let ids = Registry::servers_of(&catalog, earlier.iter());
         for server in ids.iter().filter_map(|id| catalog.get(id)).filter(is_usable) {
-            let (entry, tools) = self.servers.list_tools(server, &place, false).await?;
-            briefing.tools.declare(server, &entry, tools);
+            let (entry, tools) = self.servers.list_tools(server, &root, false).await?;
+            prompt.tools.declare(server, &entry, tools);
         }
-        briefing.tools.declare_host_tools(&Vec::from_iter(catalog.servers().iter().filter(is_usable)));
-        briefing.tools.fit_to(&Vec::from_iter(&earlier), briefing.is_led);
-        let mut request = briefing.request(&earlier, None, &compaction::latest(&Vec::from_iter(&earlier)));
+        prompt.tools.declare_host_tools(&Vec::from_iter(catalog.servers().iter().filter(is_usable)));
+        prompt.tools.fit_to(&Vec::from_iter(&earlier), prompt.is_led);
+        let mut request = prompt.request(&earlier, None, &compaction::latest(&Vec::from_iter(&earlier)));
         request.conversation.messages.push(Message::User(String::new()));
         request.chat = (!earlier.is_empty()).then_some(chat);
         local.warm(&request).await?;
-        if briefing.is_led {
-            lead::warm(&local, &briefing.system.instructions).await?;
+        if prompt.is_led {
+            lead::warm(&local, &prompt.system.instructions).await?;
         }
         drop(local);
-        if place.is_project && model.may_see_folder(&settings) {
-            self.projects.folder_reader(&place).index(&[]).await;
+        if root.is_project && model.may_see_folder(&settings) {
+            self.projects.folder_reader(&root).index(&[]).await;
         }
         Ok(())
     }

@@ -14,7 +14,7 @@ fn permission_is_ours_to_give_and_to_remember() {
     assert_eq!(app.decide(Decision::Denied).reason, ApprovalReason::Agent);
     app.decide(Decision::Once);
     app.decide(Decision::Always);
-    assert_eq!(app.decide(Decision::Denied).reason, ApprovalReason::ObeyedFile(".envrc".into()));
+    assert_eq!(app.decide(Decision::Denied).reason, ApprovalReason::ProtectedPath(".envrc".into()));
     assert_eq!(results(&app.finish())[0].0, CallStatus::Denied);
     assert_eq!(chosen(&agent.answers()), ["d", "c", "c", "c", "d"]);
 

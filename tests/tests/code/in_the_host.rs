@@ -119,7 +119,7 @@ fn the_table_comes_from_the_settings_with_the_projects_own_on_top() {
 }
 
 #[test]
-fn listed_commands_run_unasked_while_the_network_and_obeyed_files_always_ask() {
+fn listed_commands_run_unasked_while_the_network_and_protected_paths_always_ask() {
     let stage = Stage::new();
     let (project, mut app) = (stage.folder("a", &[(".envrc", "a\n")]), app(&stage));
     app.run(Command::SetPreferences(Preferences {
@@ -140,7 +140,7 @@ fn listed_commands_run_unasked_while_the_network_and_obeyed_files_always_ask() {
     assert_eq!(asked[0].arguments["command"], "echo two > file");
     assert_eq!(
         asked.map(|request| request.reason),
-        [ApprovalReason::Server, ApprovalReason::Network, ApprovalReason::ObeyedFile(".envrc".into())]
+        [ApprovalReason::Server, ApprovalReason::Network, ApprovalReason::ProtectedPath(".envrc".into())]
     );
     assert_eq!(results(&app.finish())[0].1, "one\nExit status 0.");
     assert_eq!(read(project.join(".envrc")), "a\n");

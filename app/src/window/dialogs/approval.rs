@@ -73,7 +73,7 @@ fn introduce(ui: &mut Ui, state: &State, Pending { chat, request, .. }: &Pending
     heading(ui, title, SMALL_HEADING);
     let (server, tool) = (wording::server(state, &request.server).0, escape_invisible(&request.tool));
     let is_agents = match request.reason {
-        ApprovalReason::ObeyedFile(_) => {
+        ApprovalReason::ProtectedPath(_) => {
             !matches!(request.server.as_str(), "filesystem" | "code" | "code-sandbox")
         }
         ref reason => *reason == ApprovalReason::Agent,
@@ -97,7 +97,7 @@ fn protection(ui: &Ui, request: &ApprovalRequest) -> (Icon, egui::Color32, Strin
     let is_code = request.server == "code";
     let runs_command = matches!(request.tool.as_str(), "run_command" | "job");
     let ((icon, color), text) = match (&request.reason, &request.protection) {
-        (ApprovalReason::ObeyedFile(file), _) => {
+        (ApprovalReason::ProtectedPath(file), _) => {
             ((Icon::TriangleAlert, colors.warning), t!("protection-obeyed", file = escape_invisible(file)))
         }
         (ApprovalReason::ManyFiles(_), _) => (limited, t!("protection-many-files")),

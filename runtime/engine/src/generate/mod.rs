@@ -4,18 +4,18 @@
 //! sampled from the model's own prediction, in order, so a draft changes the speed and not the text.
 
 mod constraint;
-mod draft;
+mod prompt_lookup;
 mod sampler;
 mod text;
 
 use llama_cpp_2::token::LlamaToken;
 
 use crate::model::{Memory, Model};
+use crate::prefix_cache::Start;
 use crate::protocol::{Done, Failure, Generate, Reply, StopReason};
 use crate::responder::Responder;
 use crate::sequence::{Predict, Sequence};
-use crate::slot::Start;
-use draft::Drafter;
+use prompt_lookup::Drafter;
 use sampler::Sampler;
 use text::TextStream;
 

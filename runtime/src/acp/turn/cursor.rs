@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::desk::{Deed, Desk};
+use super::requests::{RequestEffects, RequestHandler};
 use crate::sync::Locked;
 use crate::{Answer, CallResult, CallStatus, Field, FieldKind, PlanItem, PlanStatus, TurnEvent};
 
@@ -50,7 +50,7 @@ pub(super) struct Todo {
     status: String,
 }
 
-impl Desk<'_> {
+impl RequestHandler<'_> {
     pub(super) async fn ask_question(&self, Questions { title, questions }: Questions) -> Value {
         let prompts: Vec<_> = questions.iter().map(|question| question.prompt.as_str()).collect();
         let call = self.transcript.begin("ask_question", json!({ "question": prompts.join("\n") }));
@@ -94,11 +94,12 @@ impl Desk<'_> {
         self.audience.emit(TurnEvent::Text(format!("\n\n{plan}\n\n")));
         self.take_todos(todos, false);
         let call = self.transcript.begin("create_plan", json!({ "plan": plan }));
-        let (outcome, result) = match self.clear(&call, Deed { only_reads: true, ..Deed::default() }).await {
-            Ok(()) => ("accepted", CallResult::of(CallStatus::Succeeded, "")),
-            Err(result) if result.status == CallStatus::Cancelled => ("cancelled", result),
-            Err(result) => ("rejected", result),
-        };
+        let (outcome, result) =
+            match self.clear(&call, RequestEffects { only_reads: true, ..RequestEffects::default() }).await {
+                Ok(()) => ("accepted", CallResult::of(CallStatus::Succeeded, "")),
+                Err(result) if result.status == CallStatus::Cancelled => ("cancelled", result),
+                Err(result) => ("rejected", result),
+            };
         self.transcript.end(&call, result);
         json!({ "outcome": { "outcome": outcome } })
     }

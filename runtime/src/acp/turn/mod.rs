@@ -1,7 +1,7 @@
 //! One prompt, from sending it to the agent's last word.
 
 mod cursor;
-mod desk;
+mod requests;
 mod terminal;
 mod transcript;
 
@@ -20,9 +20,9 @@ use levpro_workspace::{Snapshot, Workspace};
 use tokio::time::{Instant, sleep_until};
 use tokio_util::sync::CancellationToken;
 
-use self::desk::Desk;
+use self::requests::RequestHandler;
 use super::AgentProcess;
-use super::link::{Failure, Incoming};
+use super::connection::{Failure, Incoming};
 use crate::{AgentUsage, Answer, ApprovalReason, Call, EndReason, Field, Image, Notice, Problem, TurnEvent};
 
 /// How long an agent has to wind up after a cancellation, before it is killed.
@@ -70,14 +70,14 @@ impl AgentProcess {
         audience: &dyn Audience,
         stop: &CancellationToken,
     ) -> Result<EndReason, Problem> {
-        while let Some(stale) = self.link.waiting() {
+        while let Some(stale) = self.connection.waiting() {
             self.take_aside(stale);
         }
         let content = self.content(request, audience);
-        let desk = Desk::new(&self.agent.name, terms, audience, stop);
+        let handler = RequestHandler::new(&self.agent.name, terms, audience, stop);
         self.is_unfit = true;
-        let outcome = self.relay(content, &desk, stop).await;
-        desk.transcript.announce_calls();
+        let outcome = self.relay(content, &handler, stop).await;
+        handler.transcript.announce_calls();
         let reason = match outcome {
             Ok(reason) => reason,
             Err(_) if stop.is_cancelled() => return Ok(EndReason::Cancelled),
@@ -119,37 +119,37 @@ impl AgentProcess {
     async fn relay(
         &mut self,
         content: Vec<ContentBlock>,
-        desk: &Desk<'_>,
+        handler: &RequestHandler<'_>,
         stop: &CancellationToken,
     ) -> Result<StopReason, Failure> {
-        let mut answer = self.link.request(PromptRequest::new(self.session.clone(), content));
+        let mut answer = self.connection.request(PromptRequest::new(self.session.clone(), content));
         let mut serving = FuturesUnordered::new();
         let mut killed_at = None;
         let outcome = loop {
-            let patience =
-                desk.terms.silence * if desk.transcript.has_open_call() { PATIENCE_WITH_A_CALL } else { 1 };
+            let patience = handler.terms.silence
+                * if handler.transcript.has_open_call() { PATIENCE_WITH_A_CALL } else { 1 };
             let deadline = killed_at.unwrap_or_else(|| Instant::now() + patience);
             tokio::select! {
                 biased;
                 () = stop.cancelled(), if killed_at.is_none() => {
-                    self.link.notify(CancelNotification::new(self.session.clone()));
-                    desk.terminals.kill_all();
+                    self.connection.notify(CancelNotification::new(self.session.clone()));
+                    handler.terminals.kill_all();
                     killed_at = Some(Instant::now() + TIME_TO_CANCEL);
                 }
                 // An agent that waits for us is not silent.
                 () = sleep_until(deadline), if serving.is_empty() || killed_at.is_some() => break Err(Failure::Silent(patience)),
                 Some(()) = serving.next() => {}
                 answer = &mut answer => break answer,
-                message = self.link.next() => match message {
-                    Some(Incoming::Request(request, reply)) => serving.push(async move { reply.send(desk.serve(request).await) }),
-                    Some(Incoming::Notification(message)) => self.hear(message.method(), &message.params, desk),
+                message = self.connection.next() => match message {
+                    Some(Incoming::Request(request, reply)) => serving.push(async move { reply.send(handler.serve(request).await) }),
+                    Some(Incoming::Notification(message)) => self.hear(message.method(), &message.params, handler),
                     None => break Err(Failure::Ended),
                 },
             }
         };
-        while let Some(message) = self.link.waiting() {
+        while let Some(message) = self.connection.waiting() {
             match message {
-                Incoming::Notification(message) => self.hear(message.method(), &message.params, desk),
+                Incoming::Notification(message) => self.hear(message.method(), &message.params, handler),
                 request => self.take_aside(request),
             }
         }
@@ -157,9 +157,9 @@ impl AgentProcess {
     }
 
     /// Kinds of update that we do not know are passed over.
-    fn hear(&mut self, method: &str, params: &serde_json::Value, desk: &Desk) {
+    fn hear(&mut self, method: &str, params: &serde_json::Value, handler: &RequestHandler) {
         if method == cursor::UPDATE_TODOS {
-            return desk.show_todos(params);
+            return handler.show_todos(params);
         }
         let update = match serde::Deserialize::deserialize(params) {
             Ok(SessionNotification { session_id, update, .. }) if *session_id.0 == self.session => update,
@@ -176,7 +176,7 @@ impl AgentProcess {
                     cost,
                 });
             }
-            update => desk.transcript.follow(update, &desk.terminals),
+            update => handler.transcript.follow(update, &handler.terminals),
         }
     }
 }

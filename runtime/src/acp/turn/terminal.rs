@@ -15,7 +15,7 @@ use tokio_util::sync::CancellationToken;
 use tokio_util::task::AbortOnDropHandle;
 
 use super::Terms;
-use super::desk::refusal;
+use super::requests::refusal;
 use crate::sync::Locked;
 
 const MAX_OUTPUT_BYTES: u64 = 1 << 20;

@@ -13,14 +13,14 @@ pub(crate) use self::tokens::Tokens;
 use self::callback::Callback;
 use self::tokens::{Registration, Saved};
 use super::transport::has_own_key;
-use super::{Dialer, Fault};
+use super::{Connector, Fault};
 
 const TIMEOUT: TimeDelta = TimeDelta::minutes(10);
 
 /// A sign-in that waits for the browser. Earlier tokens stay as they are unless it succeeds.
 pub(crate) struct SignIn<'a> {
     pub(crate) page: String,
-    dialer: &'a Dialer,
+    connector: &'a Connector,
     tokens: Tokens,
     manager: AuthorizationManager,
     received: InMemoryCredentialStore,
@@ -28,7 +28,7 @@ pub(crate) struct SignIn<'a> {
     to_save: Saved,
 }
 
-impl Dialer {
+impl Connector {
     pub(crate) async fn sign_in(
         &self,
         id: &str,
@@ -50,7 +50,7 @@ impl Dialer {
 
 impl<'a> SignIn<'a> {
     async fn begin(
-        dialer: &'a Dialer,
+        connector: &'a Connector,
         tokens: Tokens,
         url: String,
         own_client: Option<OAuthClient>,
@@ -99,7 +99,7 @@ impl<'a> SignIn<'a> {
             return Err(Fault::new("Its sign-in page is not a web address."));
         }
         let to_save = Saved::new(url, challenge, registration);
-        Ok(Self { page, dialer, tokens, manager, received, callback, to_save })
+        Ok(Self { page, connector, tokens, manager, received, callback, to_save })
     }
 
     /// The authorization server.
@@ -108,7 +108,7 @@ impl<'a> SignIn<'a> {
     }
 
     pub(crate) async fn finish(self) -> Result<(), Fault> {
-        let clock = &self.dialer.clock;
+        let clock = &self.connector.clock;
         tokio::select! {
             outcome = self.redeem() => outcome.map_err(failed),
             () = clock.sleep_until(clock.now() + TIMEOUT) => {

@@ -6,7 +6,7 @@ use rmcp::transport::streamable_http_client::StreamableHttpClientTransportConfig
 use rmcp::transport::{AuthClient, StreamableHttpClientTransport};
 
 use super::sse::SseTransport;
-use super::{Dialer, Fault, Greeting, Link, MAX_MESSAGE_BYTES, Target};
+use super::{Connector, Fault, Handshake, Link, MAX_MESSAGE_BYTES, Target};
 use crate::mcp::Tokens;
 
 /// What every request to one server is sent with.
@@ -17,8 +17,8 @@ pub(super) struct Remote {
     pub(super) signed_in: Option<AuthClient<reqwest::Client>>,
 }
 
-impl Dialer {
-    pub(super) async fn dial_http(&self, target: &Target<'_>, url: &str) -> Result<Link, Fault> {
+impl Connector {
+    pub(super) async fn connect_http(&self, target: &Target<'_>, url: &str) -> Result<Link, Fault> {
         let (client, headers) = (self.http_client().await?, headers_of(&target.entry)?);
         let has_own_key = has_own_key(&target.entry);
         let manager =
@@ -29,13 +29,13 @@ impl Dialer {
             headers,
         };
 
-        let mut usual = [Greeting::Discover, Greeting::Initialize, Greeting::Sse];
+        let mut usual = [Handshake::Discover, Handshake::Initialize, Handshake::Sse];
         if url.split('?').next().is_some_and(|path| path.trim_end_matches('/').ends_with("/sse")) {
             usual.rotate_right(1);
         }
         let mut first_fault = None;
-        for greeting in self.greetings(target, &usual) {
-            match self.try_http(target, url, greeting, &remote).await {
+        for handshake in self.greetings(target, &usual) {
+            match self.try_http(target, url, handshake, &remote).await {
                 Ok(link) => return Ok(link),
                 Err(fault) if fault.challenge.is_some() && has_own_key => {
                     return Err(Fault::new(
@@ -56,7 +56,7 @@ impl Dialer {
         &self,
         target: &Target<'_>,
         url: &str,
-        greeting: Greeting,
+        handshake: Handshake,
         remote: &Remote,
     ) -> Result<Link, Fault> {
         let headers = remote.headers.iter().map(|(name, value)| (name.clone(), value.clone()));
@@ -64,16 +64,17 @@ impl Dialer {
             .custom_headers(headers.collect())
             .max_sse_event_size(MAX_MESSAGE_BYTES)
             .max_json_response_size(MAX_MESSAGE_BYTES);
-        let link = match (greeting, remote.signed_in.clone()) {
-            (Greeting::Sse, _) => {
-                self.greet(target, greeting, SseTransport::open(url, remote.clone()).await?).await
+        let link = match (handshake, remote.signed_in.clone()) {
+            (Handshake::Sse, _) => {
+                self.greet(target, handshake, SseTransport::open(url, remote.clone()).await?).await
             }
             (_, Some(client)) => {
-                self.greet(target, greeting, StreamableHttpClientTransport::with_client(client, config)).await
+                self.greet(target, handshake, StreamableHttpClientTransport::with_client(client, config))
+                    .await
             }
             (_, None) => {
                 let transport = StreamableHttpClientTransport::with_client(remote.client.clone(), config);
-                self.greet(target, greeting, transport).await
+                self.greet(target, handshake, transport).await
             }
         };
         link.map_err(|error| Fault::from(*error))

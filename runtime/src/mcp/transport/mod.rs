@@ -23,14 +23,14 @@ pub(super) use self::http::has_own_key;
 pub(crate) use self::stdio::Inherit;
 
 use super::Fault;
-use super::inbox::{Client, Inbox, Tapped};
+use super::notifications::{Client, Notifications, Tapped};
 use crate::Clock;
 use crate::digest::digest;
 use crate::process_log::ServerLog;
 
 const MAX_MESSAGE_BYTES: usize = 64 << 20;
 
-pub(crate) struct Dialer {
+pub(crate) struct Connector {
     pub(super) data: DataFolder,
     pub(super) clock: Arc<dyn Clock>,
     /// Wakes the host when a server begins to start, has started, or has ended.
@@ -51,7 +51,7 @@ pub(super) struct Link {
 /// A way to begin.
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-enum Greeting {
+enum Handshake {
     /// Up to 2025-11-25.
     Initialize,
     /// From 2026-07-28 on.
@@ -70,7 +70,7 @@ struct Target<'a> {
     memo: PathBuf,
 }
 
-impl Dialer {
+impl Connector {
     pub(crate) fn new(data: DataFolder, overlay: Environment, clock: Arc<dyn Clock>) -> Self {
         Self {
             data,
@@ -83,7 +83,12 @@ impl Dialer {
         }
     }
 
-    pub(super) async fn dial(&self, id: &str, entry: &ServerEntry, log: &ServerLog) -> Result<Link, Fault> {
+    pub(super) async fn connect(
+        &self,
+        id: &str,
+        entry: &ServerEntry,
+        log: &ServerLog,
+    ) -> Result<Link, Fault> {
         let memo = self.data.cache().join("greetings").join(digest([id, &entry.target()]));
         let (entry, secrets) = if is_built_in(id) {
             (entry.clone(), entry.secrets())
@@ -92,40 +97,43 @@ impl Dialer {
         };
         let target = Target { id, entry, secrets, log, memo };
         let link = match &target.entry.url {
-            Some(url) if target.entry.command.is_none() => self.dial_http(&target, url).await,
-            _ => self.dial_stdio(&target).await,
+            Some(url) if target.entry.command.is_none() => self.connect_http(&target, url).await,
+            _ => self.connect_stdio(&target).await,
         };
         link.map_err(|fault| fault.without_secrets(&target.secrets))
     }
 
     /// `usual`, led by the greeting that worked last time.
-    fn greetings(&self, target: &Target, usual: &[Greeting]) -> Vec<Greeting> {
+    fn greetings(&self, target: &Target, usual: &[Handshake]) -> Vec<Handshake> {
         let known = std::fs::read(&target.memo).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());
         let mut greetings = usual.to_vec();
-        greetings.sort_by_key(|greeting| Some(*greeting) != known);
+        greetings.sort_by_key(|handshake| Some(*handshake) != known);
         greetings
     }
 
     async fn greet(
         &self,
         target: &Target<'_>,
-        greeting: Greeting,
+        handshake: Handshake,
         transport: impl Transport<RoleClient> + 'static,
     ) -> Result<Link, Box<ClientInitializeError>> {
-        let lifecycle = match greeting {
-            Greeting::Initialize | Greeting::Sse => ClientLifecycleMode::Initialize,
-            Greeting::Discover => ClientLifecycleMode::Auto {
+        let lifecycle = match handshake {
+            Handshake::Initialize | Handshake::Sse => ClientLifecycleMode::Initialize,
+            Handshake::Discover => ClientLifecycleMode::Auto {
                 preferred_versions: vec![ProtocolVersion::LATEST],
                 legacy_version: None,
             },
         };
-        let inbox = Inbox::new(target.log.clone(), target.secrets.clone(), self.changed.clone());
-        let service =
-            Box::pin(Client(inbox.clone()).serve_with_lifecycle(Tapped(transport, inbox), lifecycle)).await?;
+        let notifications =
+            Notifications::new(target.log.clone(), target.secrets.clone(), self.changed.clone());
+        let service = Box::pin(
+            Client(notifications.clone()).serve_with_lifecycle(Tapped(transport, notifications), lifecycle),
+        )
+        .await?;
 
         let fell_back = service.peer_info().is_some_and(|server| server.protocol_version.has_initialize());
         let worked =
-            if greeting == Greeting::Discover && fell_back { Greeting::Initialize } else { greeting };
+            if handshake == Handshake::Discover && fell_back { Handshake::Initialize } else { handshake };
         if !is_built_in(target.id) {
             // Without it the next start is only slower.
             let _ = self.data.write_if_changed(&target.memo, serde_json::json!(worked).to_string());

@@ -12,7 +12,7 @@ use rmcp::service::ClientInitializeError;
 use rmcp::transport::async_rw::AsyncRwTransport;
 use tokio::process::Command;
 
-use super::{Dialer, Fault, Greeting, Link, MAX_MESSAGE_BYTES, Target, login_shell};
+use super::{Connector, Fault, Handshake, Link, MAX_MESSAGE_BYTES, Target, login_shell};
 
 /// Keys that are meant for the host alone.
 const HOST_SECRETS: [&str; 2] = ["LEVPRO_API_KEY", "HF_TOKEN"];
@@ -38,11 +38,11 @@ impl Inherit {
     }
 }
 
-impl Dialer {
+impl Connector {
     /// `initialize` comes first: old servers exit or fall silent at anything else, and new ones refuse it in words.
-    pub(super) async fn dial_stdio(&self, target: &Target<'_>) -> Result<Link, Fault> {
+    pub(super) async fn connect_stdio(&self, target: &Target<'_>) -> Result<Link, Fault> {
         let mut refusal = None;
-        for greeting in self.greetings(target, &[Greeting::Initialize, Greeting::Discover]) {
+        for handshake in self.greetings(target, &[Handshake::Initialize, Handshake::Discover]) {
             let mut process =
                 spawn_bound(self.command(target)?).map_err(|error| unrunnable(&target.entry, error))?;
             let (Some(stdin), Some(stdout), Some(stderr)) =
@@ -53,10 +53,10 @@ impl Dialer {
             tokio::spawn(target.log.clone().drain(stderr, target.secrets.clone()));
             let transport =
                 AsyncRwTransport::new_client(stdout, stdin).with_max_line_length(MAX_MESSAGE_BYTES);
-            match self.greet(target, greeting, transport).await.map_err(|error| *error) {
+            match self.greet(target, handshake, transport).await.map_err(|error| *error) {
                 Ok(link) => return Ok(Link { process: Some(process), ..link }),
                 Err(error @ ClientInitializeError::JsonRpcError(_)) => refusal = refusal.or(Some(error)),
-                Err(error) if greeting == Greeting::Discover => refusal = refusal.or(Some(error)),
+                Err(error) if handshake == Handshake::Discover => refusal = refusal.or(Some(error)),
                 Err(error) => return Err(error.into()),
             }
         }

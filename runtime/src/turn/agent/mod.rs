@@ -12,13 +12,13 @@ use levpro_prompts::hints::clip;
 use levpro_workspace::{Snapshot, Workspace, shown};
 use tokio_util::sync::CancellationToken;
 
-use super::attend::CallAttendant;
+use super::interaction::CallAttendant;
 use super::record::Recorder;
-use super::{Order, TurnRunner};
+use super::{TurnRequest, TurnRunner};
 use crate::acp::{AgentProcess, Audience, KnownAgent, Lease, Terms, is_read_only_mode};
 use crate::mcp::Attendant;
-use crate::place::{Place, is_clutter};
 use crate::store::SessionKey;
+use crate::workspace_root::{WorkspaceRoot, is_clutter};
 use crate::{
     AgentChoice, AgentPreferences, Answer, ApprovalReason, Call, Decision, EndReason, Field, Notice, Problem,
     ProblemKind, QuestionKind, Stage, TurnEvent, TurnId,
@@ -27,7 +27,7 @@ use crate::{
 const MAX_LISTED_CHARS: usize = 500;
 
 /// What a delegated task has beyond an ordinary message.
-pub(super) struct Errand {
+pub(super) struct DelegatedTask {
     pub(super) continues_session: bool,
     pub(super) files: Vec<PathBuf>,
     pub(super) time_limit: TimeDelta,
@@ -37,42 +37,42 @@ pub(super) struct Errand {
 
 struct AgentTurn<'a> {
     runner: &'a TurnRunner,
-    order: &'a Order,
+    request: &'a TurnRequest,
     recorder: &'a Recorder,
     choice: &'a AgentChoice,
     agent: KnownAgent,
     preferences: AgentPreferences,
     key: SessionKey,
-    place: Place,
+    root: WorkspaceRoot,
     workspace: Workspace,
     /// Relative to the workspace.
     folder: PathBuf,
 }
 
 pub(super) async fn run(
-    order: &Order,
+    request: &TurnRequest,
     choice: &AgentChoice,
     recorder: &Recorder,
     stop: &CancellationToken,
 ) -> Result<EndReason, Problem> {
     let runner = &*recorder.runner;
-    let place = Place::of_chat(&runner.env.data, &order.chat);
-    let workspace = place.open(&runner.env.data)?;
+    let root = WorkspaceRoot::of_chat(&runner.env.data, &request.chat);
+    let workspace = root.open(&runner.env.data)?;
     let turn = AgentTurn {
         agent: runner.agents.find(&choice.name)?,
         preferences: runner.env.settings.read()?.preferences.agents,
-        key: SessionKey { chat: order.chat.owner().clone(), label: choice.label.clone() },
+        key: SessionKey { chat: request.chat.owner().clone(), label: choice.label.clone() },
         folder: workspace
             .resolve(&format!("./{}", choice.folder))
             .map_err(|error| ProblemKind::MissingFolder.because(error))?,
         runner,
-        order,
+        request,
         recorder,
         choice,
-        place,
+        root,
         workspace,
     };
-    let Some(Errand { time_limit, .. }) = order.errand else { return turn.run(stop).await };
+    let Some(DelegatedTask { time_limit, .. }) = request.delegation else { return turn.run(stop).await };
 
     let (cut_off, out_of_time) =
         (stop.child_token(), runner.env.clock.sleep_until(runner.env.clock.now() + time_limit));
@@ -144,7 +144,8 @@ impl AgentTurn<'_> {
     }
 
     async fn record_changes(&self, snapshot: Snapshot, is_read_only: bool) -> Result<(), Problem> {
-        let waiting_turn = self.order.errand.as_ref().and_then(|errand| errand.waiting_turn.as_ref());
+        let waiting_turn =
+            self.request.delegation.as_ref().and_then(|delegation| delegation.waiting_turn.as_ref());
         let (journal, turn) =
             (self.runner.chats.journal(), waiting_turn.unwrap_or(&self.recorder.id).clone());
         let compare = move |workspace: &Workspace| {
@@ -178,7 +179,7 @@ impl AgentTurn<'_> {
         &self,
         work: impl FnOnce(&Workspace) -> T + Send + 'static,
     ) -> Result<T, Problem> {
-        let workspace = self.place.open(&self.runner.env.data)?;
+        let workspace = self.root.open(&self.runner.env.data)?;
         tokio::task::spawn_blocking(move || work(&workspace))
             .await
             .map_err(|error| ProblemKind::Storage.because(error))
@@ -200,7 +201,7 @@ impl Audience for AgentTurn<'_> {
 
     /// Read anew, since a grant may be given or revoked during the turn.
     fn has_granted(&self) -> bool {
-        self.order.overrides.allowed_servers.iter().any(|name| name.to_lowercase() == self.agent.name)
+        self.request.overrides.allowed_servers.iter().any(|name| name.to_lowercase() == self.agent.name)
             || self.runner.env.settings.read().is_ok_and(|settings| settings.has_granted_agent(&self.agent))
     }
 

@@ -19,12 +19,12 @@ impl AgentTurn<'_> {
         &self,
         lease: &'a mut Lease,
     ) -> Result<(&'a mut AgentProcess, Request), Problem> {
-        let mut earlier = self.runner.store.branch(&self.order.chat.id, Some(&self.recorder.id))?;
+        let mut earlier = self.runner.store.branch(&self.request.chat.id, Some(&self.recorder.id))?;
         earlier.pop();
         let sharing = self
             .runner
             .servers
-            .sharing(&self.place, &self.workspace.root().join(&self.folder), &self.order.options)
+            .sharing(&self.root, &self.workspace.root().join(&self.folder), &self.request.options)
             .await?;
         let record = self.record_to_continue(&earlier, &sharing)?;
         let (process, start) = self.connect(lease, record.as_ref().map_err(Clone::clone), &sharing).await?;
@@ -52,7 +52,8 @@ impl AgentTurn<'_> {
 
         // What the user said to the local model or to another agent is not this one's to read.
         earlier.retain(|turn| is_new && turn.agent_run().is_some_and(|run| run.agent == self.agent.name));
-        let files = self.order.errand.as_ref().map(|errand| errand.files.clone()).unwrap_or_default();
+        let files =
+            self.request.delegation.as_ref().map(|delegation| delegation.files.clone()).unwrap_or_default();
         Ok((process, Request { files, ..request::of(&self.recorder.turn(), &earlier) }))
     }
 
@@ -62,9 +63,10 @@ impl AgentTurn<'_> {
         earlier: &[Turn],
         sharing: &Sharing,
     ) -> Result<Result<SessionRecord, Option<String>>, Problem> {
-        let errand = self.order.errand.as_ref();
+        let delegation = self.request.delegation.as_ref();
         let is_continued = self.recorder.turn().agent_run().is_some();
-        if !errand.map_or(!earlier.is_empty() || is_continued, |errand| errand.continues_session) {
+        if !delegation.map_or(!earlier.is_empty() || is_continued, |delegation| delegation.continues_session)
+        {
             return Ok(Err(None));
         }
         // A turn that failed before it reached the agent leaves the session where it was.
@@ -73,13 +75,13 @@ impl AgentTurn<'_> {
             last_turn == &self.recorder.id || previous.is_some_and(|turn| turn.id == *last_turn)
         };
         let cause = match self.runner.store.session(&self.key)? {
-            None if errand.is_some() => "There was none to continue.",
+            None if delegation.is_some() => "There was none to continue.",
             None if previous.is_none() => return Ok(Err(None)),
             None => "It is not shown what others said in this chat.",
             Some(record) if record.agent != self.agent.name => "The earlier one was another agent's.",
             Some(record) if record.folder != self.choice.folder => "The earlier one was in another folder.",
             Some(record) if record.servers != sharing.digest => "The list of servers has changed.",
-            Some(record) if errand.is_none() && !follows(&record.last_turn) => {
+            Some(record) if delegation.is_none() && !follows(&record.last_turn) => {
                 "The chat has taken another course since."
             }
             Some(record) => return Ok(Ok(record)),

@@ -6,9 +6,9 @@ use serde_json::{Map, Value};
 
 use super::RUN;
 use crate::acp::DELEGATE;
-use crate::turn::prepare::Session;
+use crate::turn::prepare::TurnContext;
 use crate::turn::record::Recorder;
-use crate::turn::{Order, ask_model};
+use crate::turn::{TurnRequest, ask_model};
 use crate::{Agent, Call, CallResult, CallStatus, EndReason, Problem, ProblemKind, TurnEvent};
 
 /// The arguments of `run`, if the message is this command.
@@ -31,7 +31,7 @@ pub(in crate::turn) fn parse_command(message: &str) -> Result<Option<Map<String,
 
 /// The local model reviews the report. Where it has no part in the chat, the agent's reply stands.
 pub(in crate::turn) async fn run_command(
-    order: &mut Order,
+    request: &mut TurnRequest,
     recorder: &Recorder,
     arguments: Map<String, Value>,
 ) -> Result<EndReason, Problem> {
@@ -43,7 +43,7 @@ pub(in crate::turn) async fn run_command(
         .find(|result| result.status == CallStatus::Succeeded);
     let result = match made {
         Some(result) => result,
-        None => call(order, recorder, arguments).await,
+        None => call(request, recorder, arguments).await,
     };
     let (runner, report) =
         (&recorder.runner, serde_json::from_str::<Value>(&result.text).unwrap_or_default());
@@ -56,24 +56,24 @@ pub(in crate::turn) async fn run_command(
         });
         return Err(ProblemKind::Agent.because(cause));
     }
-    if order.options.external.is_some()
-        || runner.models.choice(&runner.env.settings.read()?, order.overrides.model.as_ref()).is_err()
+    if request.options.external.is_some()
+        || runner.models.choice(&runner.env.settings.read()?, request.overrides.model.as_ref()).is_err()
     {
         recorder.emit(TurnEvent::Text(report["reply"].as_str().unwrap_or_default().to_owned()));
         return Ok(EndReason::Stop);
     }
-    order.overrides.servers = Some(BTreeSet::new());
-    ask_model(order, recorder, Session::review).await
+    request.overrides.servers = Some(BTreeSet::new());
+    ask_model(request, recorder, TurnContext::review).await
 }
 
-async fn call(order: &Order, recorder: &Recorder, mut arguments: Map<String, Value>) -> CallResult {
+async fn call(request: &TurnRequest, recorder: &Recorder, mut arguments: Map<String, Value>) -> CallResult {
     // A task that mentions a cursor is not thereby meant for Cursor.
     arguments
         .extend(recorder.runner.agents.pick_for("").await.map(|agent| ("agent".to_owned(), agent.into())));
-    arguments.extend((order.options.agent == Agent::Planner).then(|| ("mode".to_owned(), "plan".into())));
+    arguments.extend((request.options.agent == Agent::Planner).then(|| ("mode".to_owned(), "plan".into())));
     let call = Call::new(1, DELEGATE, RUN, arguments.clone().into());
     recorder.emit(TurnEvent::CallStarted(call.clone()));
-    let result = super::serve(order, recorder, &call, arguments).await;
+    let result = super::serve(request, recorder, &call, arguments).await;
     recorder.emit(TurnEvent::CallFinished { call: call.id, result: result.clone() });
     result
 }

@@ -12,13 +12,13 @@ use serde_json::{Map, Value, json};
 pub(super) use self::command::{parse_command, run_command};
 use self::report::{Detail, Report};
 use self::task::Task;
-use super::agent::Errand;
-use super::prepare::Session;
+use super::agent::DelegatedTask;
+use super::prepare::TurnContext;
 use super::record::Recorder;
 use super::tools::{Arguments, Handler};
-use super::{Order, TurnRunner};
-use crate::place::Place;
+use super::{TurnRequest, TurnRunner};
 use crate::store::SessionKey;
+use crate::workspace_root::WorkspaceRoot;
 use crate::{
     Call, CallResult, CallStatus, Chat, ChatId, ChatOptions, ChatSummary, Input, Overrides, Problem,
     ProblemKind, TurnEvent,
@@ -31,34 +31,39 @@ pub(super) struct Delegate;
 #[async_trait]
 impl Handler for Delegate {
     /// Fills in the agent, so that the user sees who is to get the task before they approve it.
-    async fn complete(&self, session: &Session<'_>, tool: &str, arguments: &mut Arguments) {
+    async fn complete(&self, cx: &TurnContext<'_>, tool: &str, arguments: &mut Arguments) {
         if tool == RUN && !arguments.contains_key("agent") {
-            let agent = session.runner.agents.pick_for(&session.request).await;
+            let agent = cx.runner.agents.pick_for(&cx.message).await;
             arguments.extend(agent.map(|agent| ("agent".to_owned(), agent.into())));
         }
     }
 
     async fn run(
         &self,
-        session: &mut Session<'_>,
+        cx: &mut TurnContext<'_>,
         call: &Call,
         arguments: Arguments,
     ) -> Result<CallResult, Problem> {
-        Ok(serve(session.order, session.recorder, call, arguments).await)
+        Ok(serve(cx.request, cx.recorder, call, arguments).await)
     }
 }
 
 /// What goes wrong is the call's result.
-async fn serve(order: &Order, recorder: &Recorder, call: &Call, arguments: Map<String, Value>) -> CallResult {
+async fn serve(
+    request: &TurnRequest,
+    recorder: &Recorder,
+    call: &Call,
+    arguments: Map<String, Value>,
+) -> CallResult {
     let (runner, started) = (&*recorder.runner, Instant::now());
     let outcome = match call.tool.as_str() {
-        RUN => run(order, recorder, call, arguments).await,
+        RUN => run(request, recorder, call, arguments).await,
         "read_job" if arguments.get("id").is_none_or(|id| id.is_null() || id == "") => {
-            list_jobs(runner, order.chat.owner())
+            list_jobs(runner, request.chat.owner())
         }
-        "read_job" => job(runner, order.chat.owner(), &arguments)
+        "read_job" => job(runner, request.chat.owner(), &arguments)
             .and_then(|job| report_on(runner, &job, Detail::among(&arguments))),
-        "kill_job" => kill(runner, order.chat.owner(), &arguments).await,
+        "kill_job" => kill(runner, request.chat.owner(), &arguments).await,
         other => Err(ProblemKind::BadRequest.because(format!("There is no tool {other}."))),
     };
     let result = outcome.unwrap_or_else(|problem| CallResult::of(CallStatus::Failed, problem.message));
@@ -66,7 +71,7 @@ async fn serve(order: &Order, recorder: &Recorder, call: &Call, arguments: Map<S
 }
 
 async fn run(
-    order: &Order,
+    request: &TurnRequest,
     recorder: &Recorder,
     call: &Call,
     arguments: Map<String, Value>,
@@ -74,40 +79,40 @@ async fn run(
     let runner = &recorder.runner;
     runner.agents.check_depth(&runner.env.settings.read()?.preferences.agents)?;
     let task = Task::read(arguments)?;
-    let workspace = Place::of_chat(&runner.env.data, &order.chat).open(&runner.env.data)?;
+    let workspace = WorkspaceRoot::of_chat(&runner.env.data, &request.chat).open(&runner.env.data)?;
     let mut choice = task.choice(&workspace)?;
     choice.name = runner.agents.name_of(&choice.name)?;
-    let errand = Errand {
+    let delegation = DelegatedTask {
         files: task.files(&workspace, &choice.folder)?,
         time_limit: task.time_limit()?,
         continues_session: task.continue_session && !task.reset_session,
         waiting_turn: (!task.background).then(|| recorder.id.clone()),
     };
-    let parent = order.chat.owner().clone();
+    let parent = request.chat.owner().clone();
     if task.reset_session {
         runner.store.forget_session(&SessionKey { chat: parent.clone(), label: choice.label.clone() })?;
     }
 
-    let input = Input::Message { text: task.text(&errand.files), attachments: Vec::new() };
+    let input = Input::Message { text: task.text(&delegation.files), attachments: Vec::new() };
     let mut child = Chat {
         summary: ChatSummary {
             id: ChatId::random(),
             title: String::new(),
             parent: Some(parent),
-            ..order.chat.clone()
+            ..request.chat.clone()
         },
         options: ChatOptions {
             external: Some(choice),
-            servers: order.options.servers.clone(),
+            servers: request.options.servers.clone(),
             ..ChatOptions::default()
         },
         turns: Vec::new(),
     };
     let id = child.summary.id.clone();
     let overrides =
-        Overrides { allowed_servers: order.overrides.allowed_servers.clone(), ..Overrides::default() };
+        Overrides { allowed_servers: request.overrides.allowed_servers.clone(), ..Overrides::default() };
     let turn = runner.next_turn(&mut child, input, Vec::new())?;
-    runner.start_turn(child, turn, overrides, Some(errand))?;
+    runner.start_turn(child, turn, overrides, Some(delegation))?;
     recorder.emit(TurnEvent::Delegated { call: call.id.clone(), child: id.clone() });
     if !task.background {
         runner.chats.live.ended(&id).await;

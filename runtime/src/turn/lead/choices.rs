@@ -37,12 +37,12 @@ impl Lead<'_, '_> {
             glob_roots,
             editable: files.iter().filter(|path| is_editable(path)).cloned().collect(),
             sources: [&files, movable_folders].concat(),
-            has_last_reply: !self.session.earlier.is_empty(),
+            has_last_reply: !self.cx.earlier.is_empty(),
         }
     }
 
     fn speaks_of_unnamed_files(&self) -> bool {
-        let (mentions, message) = (&self.folder.mentions, self.session.request.to_lowercase());
+        let (mentions, message) = (&self.folder.mentions, self.cx.message.to_lowercase());
         let mut words = message.split(|letter: char| !letter.is_alphabetic());
         mentions.files.is_empty()
             || mentions.folders.len() > 1
@@ -57,7 +57,7 @@ impl Lead<'_, '_> {
         if !mentions.unknown.iter().any(|name| TEXT_EXTENSIONS.contains(&extension(name))) {
             return Vec::new();
         }
-        let words = self.session.request.split_whitespace().take(MAX_WORDS);
+        let words = self.cx.message.split_whitespace().take(MAX_WORDS);
         let words = words.map(|word| word.trim_matches(|letter: char| !letter.is_alphanumeric()));
         let folders = words.filter(|word| !word.is_empty() && !word.contains('.'));
         let folders =
@@ -72,14 +72,13 @@ impl Lead<'_, '_> {
 
     /// Each file that the model was shown, with the texts that an edit may replace.
     fn quotes(&self) -> Vec<(String, Vec<String>)> {
-        let turn = self.session.recorder.turn();
+        let turn = self.cx.recorder.turn();
         let shown = match turn.context() {
             Some(context) => context.paths().into_iter().map(str::to_owned).collect(),
             None => self.files_read.clone(),
         };
         let quotable = |path: String| {
-            let text =
-                self.folder.text(&path).or_else(|| self.session.workspace.read_plain_text(&path).ok())?;
+            let text = self.folder.text(&path).or_else(|| self.cx.workspace.read_plain_text(&path).ok())?;
             Some((path, quotes(&text, &self.context)))
         };
         shown.into_iter().filter(|path| is_editable(path)).filter_map(quotable).collect()

@@ -24,8 +24,8 @@ impl Lead<'_, '_> {
             Some(test) if self.can_run_code() && !modules.is_empty() => test,
             _ => return self.change_by_steps().await,
         };
-        self.session.proposals = Proposals::Discard;
-        let language = self.session.language();
+        self.cx.proposals = Proposals::Discard;
+        let language = self.cx.language();
         let passes = language.pick("The tests pass.", "Тесты проходят.");
         let mut run = self.execute(&test_runner(&test, None)).await?;
         match run.status {
@@ -65,7 +65,7 @@ impl Lead<'_, '_> {
         if run.status != CallStatus::Succeeded {
             return self.end_with(self.trouble(&run));
         }
-        self.end_with(format!("{} {passes}", language.changed(&self.session.changes())))
+        self.end_with(format!("{} {passes}", language.changed(&self.cx.changes())))
     }
 
     fn test_file(&self) -> Option<String> {

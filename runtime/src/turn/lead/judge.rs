@@ -4,7 +4,7 @@ use levpro_prompts::lead::{Evidence, Intent, Verdict};
 
 use crate::folder::Folder;
 use crate::model::LocalModel;
-use crate::turn::prepare::Session;
+use crate::turn::prepare::TurnContext;
 use crate::{Problem, Stage, TurnEvent};
 
 /// A model goes by the first verb, as in "find the number and put it in list.md".
@@ -15,36 +15,36 @@ const QUESTION_WORDS: &str = "\
     где зачем как какая какие каким каких какое какой каком какую когда кто почему сколько чей что";
 
 pub(super) async fn judge(
-    session: &Session<'_>,
+    cx: &TurnContext<'_>,
     model: &LocalModel,
     folder: &Folder,
 ) -> Result<Verdict, Problem> {
-    let recorder = session.recorder;
+    let recorder = cx.recorder;
     let show_progress = |read, total| recorder.emit(TurnEvent::Stage(Stage::Reading { read, total }));
     let names_a_file = !folder.mentions.files.is_empty() || !folder.mentions.unknown.is_empty();
     let evidence = Evidence {
-        change_factor: change_factor(&session.request, names_a_file, routed_as_change(session)),
-        is_first: session.earlier.is_empty(),
+        change_factor: change_factor(&cx.message, names_a_file, routed_as_change(cx)),
+        is_first: cx.earlier.is_empty(),
     };
     let score = async |message: &str| {
-        let model = session.lease_local(model).await?;
+        let model = cx.lease_local(model).await?;
         let scores = model.score(Intent::question(model.format(), message), &show_progress).await?;
         tracing::debug!("intents: {:.2?}", Vec::from_iter(scores.iter().map(|score| score.exp())));
         Ok::<_, Problem>(Intent::from_scores(&scores, evidence))
     };
-    let verdict = score(&session.request).await?;
-    match session.earlier.last() {
+    let verdict = score(&cx.message).await?;
+    match cx.earlier.last() {
         Some(previous) if verdict.intent == Intent::More => {
-            score(&format!("{} {}", previous.message.text, session.request)).await
+            score(&format!("{} {}", previous.message.text, cx.message)).await
         }
         _ => Ok(verdict),
     }
 }
 
 /// The router's share for the kinds of task that change files.
-fn routed_as_change(session: &Session<'_>) -> f32 {
-    let kinds = session.catalog.servers().iter().flat_map(|server| &server.routing);
-    kinds.filter(|kind| kind.is_change).filter_map(|kind| session.route.shares.get(&kind.label)).sum()
+fn routed_as_change(cx: &TurnContext<'_>) -> f32 {
+    let kinds = cx.catalog.servers().iter().flat_map(|server| &server.routing);
+    kinds.filter(|kind| kind.is_change).filter_map(|kind| cx.route.shares.get(&kind.label)).sum()
 }
 
 /// What the form of a message, and the router's view of it, say of the odds that it asks for a change.

@@ -21,7 +21,7 @@ use levpro_prompts::hints;
 use levpro_prompts::lead::{Form, Intent, Primer, Verdict};
 use serde_json::{Value, json};
 
-use super::prepare::Session;
+use super::prepare::TurnContext;
 use super::report::code;
 use super::tools::{FILESYSTEM, Proposals};
 use super::undo;
@@ -36,7 +36,7 @@ const MAX_FILES_READ: usize = 3;
 const MAX_ATTACHED_CHARS: usize = 2000;
 
 struct Lead<'a, 's> {
-    session: &'a mut Session<'s>,
+    cx: &'a mut TurnContext<'s>,
     model: Arc<LocalModel>,
     folder: Arc<Folder>,
     intent: Intent,
@@ -47,23 +47,22 @@ struct Lead<'a, 's> {
 }
 
 /// The whole turn.
-pub(super) async fn run(session: &mut Session<'_>, model: Arc<LocalModel>) -> Result<EndReason, Problem> {
-    let folder = session.look_at_folder().await?;
-    let Verdict { intent, may_be_change, may_be_calculation } =
-        judge::judge(session, &model, &folder).await?;
+pub(super) async fn run(cx: &mut TurnContext<'_>, model: Arc<LocalModel>) -> Result<EndReason, Problem> {
+    let folder = cx.look_at_folder().await?;
+    let Verdict { intent, may_be_change, may_be_calculation } = judge::judge(cx, &model, &folder).await?;
     tracing::debug!("intent: {intent:?}");
-    let is_planner = session.order.options.agent == Agent::Planner;
+    let is_planner = cx.request.options.agent == Agent::Planner;
     let may_change = intent.changes_files() && !is_planner;
-    session.proposals = match intent {
+    cx.proposals = match intent {
         _ if !may_change => Proposals::Discard,
         Intent::Delete => Proposals::Apply,
         _ => Proposals::ApplyUnlessDeleting,
     };
-    session.wants_change = may_be_change && !is_planner && intent != Intent::Undo;
-    let mut lead = Lead { session, model, folder, intent, context: String::new(), files_read: Vec::new() };
+    cx.wants_change = may_be_change && !is_planner && intent != Intent::Undo;
+    let mut lead = Lead { cx, model, folder, intent, context: String::new(), files_read: Vec::new() };
 
     if intent == Intent::Undo && may_change {
-        return undo::run_command(lead.session.order, lead.session.recorder).await;
+        return undo::run_command(lead.cx.request, lead.cx.recorder).await;
     }
     if let Some(server) = lead.choose_server() {
         return lead.use_server(&server).await;
@@ -79,7 +78,7 @@ pub(super) async fn run(session: &mut Session<'_>, model: Arc<LocalModel>) -> Re
     match lead.intent {
         Intent::Calculate => lead.calculate().await,
         Intent::Where => lead.locate().await,
-        _ if !may_change => lead.session.answer().await,
+        _ if !may_change => lead.cx.answer().await,
         Intent::Convert | Intent::Delete if lead.can_run_code() => lead.change_by_program().await,
         Intent::Debug => lead.debug().await,
         _ => lead.change_by_steps().await,
@@ -101,11 +100,11 @@ impl Lead<'_, '_> {
             self.context = self.read_by_calls(&needs.files).await?;
             return Ok(());
         }
-        self.context = self.session.give_context(&self.folder, needs).await?;
+        self.context = self.cx.give_context(&self.folder, needs).await?;
         if self.intent == Intent::Summary {
-            let sources = self.session.recorder.turn().context().map(|context| context.sources.clone());
+            let sources = self.cx.recorder.turn().context().map(|context| context.sources.clone());
             for source in sources.into_iter().flatten().filter(|source| !source.is_whole) {
-                self.session.notify(Notice::ReadInPart { path: source.path });
+                self.cx.notify(Notice::ReadInPart { path: source.path });
             }
         }
         Ok(())
@@ -113,13 +112,13 @@ impl Lead<'_, '_> {
 
     /// The host knows where a named file lies, and adds that if the model has left it out.
     async fn locate(&mut self) -> Result<EndReason, Problem> {
-        let reason = self.session.answer().await?;
-        let said = self.session.request.clone() + &self.session.recorder.turn().reply();
+        let reason = self.cx.answer().await?;
+        let said = self.cx.message.clone() + &self.cx.recorder.turn().reply();
         let untold = self.folder.mentions.files.iter().filter(|path| !said.contains(path.as_str()));
         for path in untold.take(MAX_FILES_READ) {
-            self.session.say(format!(
+            self.cx.say(format!(
                 "\n\n{} {}.",
-                self.session.language().pick("It is at", "Файл здесь:"),
+                self.cx.language().pick("It is at", "Файл здесь:"),
                 code(path)
             ));
         }
@@ -146,30 +145,30 @@ impl Lead<'_, '_> {
 
     /// The context, whatever "that" may refer to, and the message.
     fn request(&self) -> String {
-        let turn = self.session.recorder.turn();
+        let turn = self.cx.recorder.turn();
         let mut parts = vec![self.context.clone()];
         for attachment in &turn.message.attachments {
             if let AttachmentContent::Text(text) = &attachment.content {
                 parts.push(hints::attachment(&attachment.name, &hints::clip(text, MAX_ATTACHED_CHARS)));
             }
         }
-        if let Some(previous) = self.session.earlier.last() {
+        if let Some(previous) = self.cx.earlier.last() {
             parts.push(hints::previous_exchange(&previous.message.text, &previous.reply()));
         }
-        parts.push(hints::request(&self.session.request));
+        parts.push(hints::request(&self.cx.message));
         parts.join("\n").trim_start().to_owned()
     }
 
     fn instructions(&self) -> &str {
-        &self.session.briefing.system.instructions
+        &self.cx.prompt.system.instructions
     }
 
     /// `None` if the reply did not end within `max_tokens`.
     async fn fill(&self, form: &Form, max_tokens: u32) -> Result<Option<String>, Problem> {
-        let session = &*self.session;
-        let model = session.lease_local(&self.model).await?;
-        let (reply, usage) = model.fill(form, max_tokens, &mut |event| session.show_progress(event)).await?;
-        session.recorder.count_reply(usage, session.model.context_size());
+        let cx = &*self.cx;
+        let model = cx.lease_local(&self.model).await?;
+        let (reply, usage) = model.fill(form, max_tokens, &mut |event| cx.show_progress(event)).await?;
+        cx.recorder.count_reply(usage, cx.model.context_size());
         tracing::debug!("form: {reply:?}");
         // A model spells a new name in the commoner way.
         let respell = |reply: String, name: &String| reply.replace(&name.replace('ё', "е"), name);
@@ -181,19 +180,19 @@ impl Lead<'_, '_> {
     }
 
     async fn call_by_alias(&mut self, alias: &str, arguments: Value) -> Result<CallResult, Problem> {
-        let budget = self.session.result_budget(0, 1).min(MAX_RESULT_TOKENS);
-        let call = self.session.call(self.session.last_step() + 1, alias, arguments, budget).await?;
+        let budget = self.cx.result_budget(0, 1).min(MAX_RESULT_TOKENS);
+        let call = self.cx.call(self.cx.last_step() + 1, alias, arguments, budget).await?;
         Ok(call.result.unwrap_or_else(|| CallResult::of(CallStatus::Cancelled, hints::CANCELLED)))
     }
 
     /// The host's own account of a job that did not work. The model would say that it had.
     fn trouble(&self, result: &CallResult) -> String {
-        let language = self.session.language();
+        let language = self.cx.language();
         if result.status == CallStatus::Denied { language.denied() } else { language.failed(&result.text) }
     }
 
     fn end_with(&self, text: String) -> Result<EndReason, Problem> {
-        self.session.say(text);
+        self.cx.say(text);
         Ok(EndReason::Stop)
     }
 }

@@ -15,12 +15,12 @@ impl Lead<'_, '_> {
     pub(super) fn needs(&self) -> Needs {
         let budget = |map, files, passages| Budget { map, files, passages };
         let names_files = !self.folder.mentions.files.is_empty();
-        let has_attachment = !self.session.recorder.turn().message.attachments.is_empty();
+        let has_attachment = !self.cx.recorder.turn().message.attachments.is_empty();
         let coverage = self.folder.best_passage().map_or(0.0, |(_, coverage)| coverage);
         let is_prose = |path: &str| Kind::of(path) != Kind::Binary;
         let (budget, files) = match self.intent {
             _ if has_attachment && !self.intent.changes_files() => (budget(0, 400, 0), Vec::new()),
-            Intent::Chat if coverage < GOOD_COVERAGE && !self.session.request.contains('?') => {
+            Intent::Chat if coverage < GOOD_COVERAGE && !self.cx.message.contains('?') => {
                 (budget(0, 600, 0), Vec::new())
             }
             Intent::Chat | Intent::Lookup | Intent::More if names_files => (budget(0, 500, 120), Vec::new()),
@@ -58,8 +58,8 @@ impl Lead<'_, '_> {
 
     /// What the turn before changed, and then what it was shown.
     pub(super) fn recent_files(&self) -> Vec<String> {
-        let Some(previous) = self.session.earlier.last() else { return Vec::new() };
-        let changed = self.session.runner.chats.changes_of(previous).files.into_iter().map(|file| file.path);
+        let Some(previous) = self.cx.earlier.last() else { return Vec::new() };
+        let changed = self.cx.runner.chats.changes_of(previous).files.into_iter().map(|file| file.path);
         let shown = previous.context().into_iter().flat_map(|context| context.paths()).map(str::to_owned);
         changed.chain(shown).filter(|path| self.folder.listing.has_file(path)).collect()
     }

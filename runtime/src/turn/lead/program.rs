@@ -19,7 +19,7 @@ const MAX_ROWS_SHOWN: usize = 2;
 
 impl Lead<'_, '_> {
     pub(super) fn can_run_code(&self) -> bool {
-        self.session.may_use(SANDBOX) && self.session.order.options.agent != Agent::Planner
+        self.cx.may_use(SANDBOX) && self.cx.request.options.agent != Agent::Planner
     }
 
     /// Whether there is something to calculate from: a table, a named file, or the message itself. A model
@@ -33,14 +33,14 @@ impl Lead<'_, '_> {
         if !named.is_empty() {
             return named.iter().any(|path| Kind::of(path) != Kind::Document);
         }
-        let turn = self.session.recorder.turn();
-        let has_figures = self.session.request.contains(char::is_numeric);
-        if self.session.earlier.iter().chain([&turn]).any(|turn| !turn.message.attachments.is_empty()) {
+        let turn = self.cx.recorder.turn();
+        let has_figures = self.cx.message.contains(char::is_numeric);
+        if self.cx.earlier.iter().chain([&turn]).any(|turn| !turn.message.attachments.is_empty()) {
             return has_figures;
         }
         let follows_a_program =
-            self.session.earlier.last().is_some_and(|turn| turn.calls().any(|call| call.server == SANDBOX));
-        let is_routed = follows_a_program || self.session.route.servers.contains(SANDBOX);
+            self.cx.earlier.last().is_some_and(|turn| turn.calls().any(|call| call.server == SANDBOX));
+        let is_routed = follows_a_program || self.cx.route.servers.contains(SANDBOX);
         let text_fit = self.best_fit(|kind| kind != Kind::Table);
         self.is_about_a_table()
             || (is_routed && text_fit < GOOD_COVERAGE)
@@ -76,27 +76,26 @@ impl Lead<'_, '_> {
             return self.end_with(self.trouble(&result));
         }
         if !result.images.is_empty() {
-            return self
-                .end_with(self.session.language().pick("Here is the chart.", "Вот график.").to_owned());
+            return self.end_with(self.cx.language().pick("Here is the chart.", "Вот график.").to_owned());
         }
-        let reason = self.session.answer().await?;
-        if leaves_out_figure(&self.session.recorder.turn().reply(), &result.text) {
-            let opening = self.session.language().pick("The program printed", "Программа вывела");
-            self.session.say(format!("\n\n{opening}: {}", code(result.text.trim())));
+        let reason = self.cx.answer().await?;
+        if leaves_out_figure(&self.cx.recorder.turn().reply(), &result.text) {
+            let opening = self.cx.language().pick("The program printed", "Программа вывела");
+            self.cx.say(format!("\n\n{opening}: {}", code(result.text.trim())));
         }
         Ok(reason)
     }
 
     pub(super) async fn change_by_program(&mut self) -> Result<EndReason, Problem> {
         let result = self.run_program().await?;
-        let changes = self.session.changes();
+        let changes = self.cx.changes();
         if result.status != CallStatus::Succeeded {
             self.end_with(self.trouble(&result))
         } else if changes.files.is_empty() {
-            self.session.answer().await
+            self.cx.answer().await
         } else {
-            let is_gone = |path: &str| self.session.workspace.info(path).is_err();
-            self.end_with(self.session.language().changed_or_removed(&changes, is_gone))
+            let is_gone = |path: &str| self.cx.workspace.info(path).is_err();
+            self.end_with(self.cx.language().changed_or_removed(&changes, is_gone))
         }
     }
 

@@ -57,7 +57,7 @@ impl Lead<'_, '_> {
             return Some(Fit { destination: "", is_named: false, rank: (mentions.holds(source), false) });
         }
         let is_named = mentions.files.contains(source) || mentions.folders.contains(source);
-        let files = self.session.workspace.matching(source).unwrap_or_default();
+        let files = self.cx.workspace.matching(source).unwrap_or_default();
         let is_target = !files.is_empty() && files.iter().all(|path| targets.contains(path.as_str()));
         let rank = if is_named { (false, true) } else { (mentions.holds(source), is_target) };
         Some(Fit { destination, is_named, rank })
@@ -73,7 +73,7 @@ impl Lead<'_, '_> {
             if let Step::ReplaceAll { path, old, new } = &mut step {
                 let is_alike = |other: &&Step| matches!(other, Step::ReplaceAll { path, old: from, new: to } if is_unnamed(path) && (&*old, &*new) == (from, to));
                 if is_unnamed(path)
-                    && !self.session.workspace.is_pattern(path)
+                    && !self.cx.workspace.is_pattern(path)
                     && steps.iter().filter(is_alike).count() > 1
                 {
                     match mentions.folders.iter().find(|folder| path.starts_with(&format!("{folder}/"))) {

@@ -19,15 +19,14 @@ const SURE: f32 = 0.7;
 impl Lead<'_, '_> {
     /// The server that the router named, unless the folder's facts say that the message is about the folder.
     pub(super) fn choose_server(&self) -> Option<Server> {
-        let (session, route) = (&*self.session, &self.session.route);
-        let previous =
-            session.earlier.last().and_then(|turn| turn.calls().next_back()).map(|call| &call.server);
+        let (cx, route) = (&*self.cx, &self.cx.route);
+        let previous = cx.earlier.last().and_then(|turn| turn.calls().next_back()).map(|call| &call.server);
         let is_wanted = |server: &&Server| {
             route.servers.contains(&server.id) || (route.is_follow_up() && previous == Some(&server.id))
         };
-        let servers = session.selection.servers.iter().filter_map(|id| session.catalog.get(id));
+        let servers = cx.selection.servers.iter().filter_map(|id| cx.catalog.get(id));
         let is_named = |server: &&Server| {
-            session.order.overrides.servers.is_some() && self.intent != Intent::Chat && !server.needs_project
+            cx.request.overrides.servers.is_some() && self.intent != Intent::Chat && !server.needs_project
         };
         let servers =
             servers.filter(|server| !server.uses_sandbox() && (is_wanted(server) || is_named(server)));
@@ -49,13 +48,13 @@ impl Lead<'_, '_> {
 
     pub(super) async fn use_server(&mut self, server: &Server) -> Result<EndReason, Problem> {
         // What a server changes may lie anywhere.
-        self.session.wants_change = false;
-        let share = |kind: &&TaskKind| self.session.route.shares.get(&kind.label).copied().unwrap_or(0.0);
+        self.cx.wants_change = false;
+        let share = |kind: &&TaskKind| self.cx.route.shares.get(&kind.label).copied().unwrap_or(0.0);
         let kind = server.routing.iter().max_by(|one, other| share(one).total_cmp(&share(other)));
         let kind = kind.cloned().unwrap_or_default();
         if server.needs_project {
             let needs = Needs { budget: Budget { map: 80, ..Budget::default() }, ..Needs::default() };
-            self.context = self.session.give_context(&self.folder, needs).await?;
+            self.context = self.cx.give_context(&self.folder, needs).await?;
         }
         let any_tool = [Vec::new()];
         for names in if kind.steps.is_empty() { &any_tool[..] } else { &kind.steps } {
@@ -63,7 +62,7 @@ impl Lead<'_, '_> {
             let result = match (&tools[..], &kind.message_argument) {
                 ([], _) => break,
                 ([tool], Some(argument)) => {
-                    self.call_by_alias(&tool.name, json!({ argument: self.session.request })).await?
+                    self.call_by_alias(&tool.name, json!({ argument: self.cx.message })).await?
                 }
                 _ => self.fill_and_call(&tools).await?,
             };
@@ -75,12 +74,12 @@ impl Lead<'_, '_> {
             }
             self.context = hints::result(&result.text);
         }
-        self.session.answer().await
+        self.cx.answer().await
     }
 
     /// With no names, all that fit the message. Of several, a question gets none that is known to write.
     fn tools_for(&self, server: &Server, names: &[String]) -> Vec<ToolSpec> {
-        let registry = &self.session.briefing.tools;
+        let registry = &self.cx.prompt.tools;
         let mut tools = registry.offered_by(&server.id);
         if !names.is_empty() {
             tools.retain(|tool| names.iter().any(|name| tool_alias(&server.id, name) == tool.name));

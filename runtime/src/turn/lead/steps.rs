@@ -35,7 +35,7 @@ impl Lead<'_, '_> {
                 .filter_map(|step| if let Step::Read { path } = step { Some(path.clone()) } else { None });
             let unseen: Vec<String> = unseen.filter(|path| self.folder.listing.has_file(path)).collect();
             if let Some(path) = self.first_guess(&steps) {
-                return self.end_with(self.session.language().which_file(path));
+                return self.end_with(self.cx.language().which_file(path));
             }
             match &steps[..] {
                 [] => {
@@ -65,7 +65,7 @@ impl Lead<'_, '_> {
         let mut lines = outcome.done;
         lines.extend(outcome.failure.map(|failure| self.trouble(&failure)));
         if lines.is_empty() {
-            let language = self.session.language();
+            let language = self.cx.language();
             let lack = language
                 .pick("I did not find what that takes in your files.", "В ваших файлах я не нашёл нужного.");
             lines.push(lack.to_owned());
@@ -76,15 +76,15 @@ impl Lead<'_, '_> {
     /// Stops at the first step that fails, since later ones may depend on it.
     async fn take_steps(&mut self, steps: &[Step]) -> Result<Outcome, Problem> {
         let mut outcome = Outcome::default();
-        let turn = self.session.recorder.turn();
-        let last_reply = self.session.earlier.last().map(|turn| turn.reply()).unwrap_or_default();
+        let turn = self.cx.recorder.turn();
+        let last_reply = self.cx.earlier.last().map(|turn| turn.reply()).unwrap_or_default();
         for step in steps {
             let planner = Planner {
-                workspace: &self.session.workspace,
+                workspace: &self.cx.workspace,
                 folder: &self.folder,
                 sources: turn.context().map(|context| &context.sources[..]).unwrap_or_default(),
                 last_reply: &last_reply,
-                language: self.session.language(),
+                language: self.cx.language(),
                 is_one_of_many: steps.len() > 1,
             };
             let Planned { tool, arguments, report } = match planner.plan(step) {

@@ -6,20 +6,20 @@ use serde_json::{Map, Value};
 use super::{Arguments, Handler};
 use crate::code::{RUN_COMMAND, is_allowed, wants_network};
 use crate::gate::{self, Effects};
-use crate::turn::prepare::Session;
+use crate::turn::prepare::TurnContext;
 use crate::{ApprovalReason, Call, CallResult, Decision, Problem};
 
 pub(super) struct Code;
 
 #[async_trait]
 impl Handler for Code {
-    async fn effects(&self, session: &Session<'_>, tool: &str, arguments: &Arguments) -> Effects {
+    async fn effects(&self, cx: &TurnContext<'_>, tool: &str, arguments: &Arguments) -> Effects {
         let writes = gate::paths_among(arguments).map(str::to_owned).collect();
         if tool != RUN_COMMAND {
             return Effects { writes, is_journaled: true, ..Effects::default() };
         }
         // Read anew: the command may have been struck off since the turn began.
-        let listed = session.runner.env.settings.read().unwrap_or_default().preferences.allowed_commands;
+        let listed = cx.runner.env.settings.read().unwrap_or_default().preferences.allowed_commands;
         Effects {
             writes,
             wants_network: wants_network(arguments),
@@ -33,18 +33,18 @@ impl Handler for Code {
     /// asked, and the call is sent again; after a refusal it makes do with a text search.
     async fn run(
         &self,
-        session: &mut Session<'_>,
+        cx: &mut TurnContext<'_>,
         call: &Call,
         arguments: Arguments,
     ) -> Result<CallResult, Problem> {
-        let (runner, project) = (session.runner, session.selection.place.root.clone());
+        let (runner, project) = (cx.runner, cx.selection.root.path.clone());
         let mut output =
-            session.send(call, arguments.clone(), meta(runner.servers.code_consent(&project)?)).await?;
+            cx.send(call, arguments.clone(), meta(runner.servers.code_consent(&project)?)).await?;
         if let Some(command) = output.meta.get("levpro/would-start").and_then(Value::as_str) {
             let reason = ApprovalReason::LanguageServer(command.to_owned());
-            let is_given = session.ask_user(call, reason, true).await != Decision::Denied;
+            let is_given = cx.ask_user(call, reason, true).await != Decision::Denied;
             runner.env.events.report(runner.servers.note_code_consent(&project, is_given));
-            output = session.send(call, arguments, meta(Some(is_given))).await?;
+            output = cx.send(call, arguments, meta(Some(is_given))).await?;
         }
         runner.servers.refresh_code_activity(&project).await;
         Ok(output.into())

@@ -9,8 +9,8 @@ use serde_json::Value;
 use super::registry::Tool;
 use super::{Arguments, arguments};
 use crate::gate::{self, Effects, Facts, Refusal, Verdict};
-use crate::turn::attend::CallAttendant;
-use crate::turn::prepare::Session;
+use crate::turn::interaction::CallAttendant;
+use crate::turn::prepare::TurnContext;
 use crate::{ApprovalReason, Call, CallResult, CallStatus, Decision, Problem, TurnEvent};
 
 /// What a turn's calls have come to.
@@ -24,7 +24,7 @@ pub(in crate::turn) struct Activity {
     pub(in crate::turn) actions: usize,
 }
 
-impl Session<'_> {
+impl TurnContext<'_> {
     /// Fails only when the turn cannot go on. What goes wrong with the call is its result.
     pub(in crate::turn) async fn call(
         &mut self,
@@ -33,7 +33,7 @@ impl Session<'_> {
         mut given: Value,
         budget: usize,
     ) -> Result<Call, Problem> {
-        let tool = self.briefing.tools.find(&self.catalog, name);
+        let tool = self.prompt.tools.find(&self.catalog, name);
         let tool = tool.filter(|tool| tool.server.is_empty() || self.may_use(&tool.server));
         if let (Some(tool), Some(arguments)) = (&tool, given.as_object_mut()) {
             if let Some(schema) = &tool.own_schema {
@@ -96,7 +96,7 @@ impl Session<'_> {
     }
 
     pub(super) fn server_entry(&self, id: &str) -> Result<ServerEntry, Problem> {
-        self.runner.servers.entry(&self.catalog, &self.runner.env.settings.read()?, id, &self.selection.place)
+        self.runner.servers.entry(&self.catalog, &self.runner.env.settings.read()?, id, &self.selection.root)
     }
 
     /// Asks the user for as long as the gate has a question. Returns the call's result if it may not go on.
@@ -108,17 +108,17 @@ impl Session<'_> {
     ) -> Result<Option<CallResult>, Problem> {
         // Read anew: a grant may have been revoked since the turn began.
         let settings = self.runner.env.settings.read()?;
-        let obeyed: Vec<_> =
-            effects.writes.iter().filter_map(|path| gate::obeyed_file(&self.workspace, path)).collect();
+        let protected: Vec<_> =
+            effects.writes.iter().filter_map(|path| gate::protected_path(&self.workspace, path)).collect();
         let mut facts = Facts {
             entry,
             tool: &call.tool,
             effects,
-            agent: self.order.options.agent,
+            agent: self.request.options.agent,
             switched_off: settings.has_switched_off(&call.server, &call.tool),
             granted: self.catalog.get(&call.server).is_some_and(|server| settings.has_granted(server)),
-            allowed: self.order.overrides.allowed_servers.contains(&call.server),
-            obeyed_file: (!obeyed.is_empty()).then(|| obeyed.join(", ")),
+            allowed: self.request.overrides.allowed_servers.contains(&call.server),
+            protected_path: (!protected.is_empty()).then(|| protected.join(", ")),
         };
         loop {
             let reason = match gate::decide(facts.clone()) {
@@ -130,14 +130,14 @@ impl Session<'_> {
                 Verdict::Ask(reason) => reason,
             };
             // A yes to one protected file is no yes to all the others in a batch.
-            let has_more = matches!(reason, ApprovalReason::ObeyedFile(_)) && !effects.batch.is_empty();
+            let has_more = matches!(reason, ApprovalReason::ProtectedPath(_)) && !effects.batch.is_empty();
             if self.ask_user(call, reason, effects.is_jailed).await == Decision::Denied {
                 return Ok(Some(CallResult::of(CallStatus::Denied, hints::DENIED)));
             }
             if !has_more {
                 return Ok(None);
             }
-            (facts.obeyed_file, facts.granted) = (None, true);
+            (facts.protected_path, facts.granted) = (None, true);
         }
     }
 
@@ -146,9 +146,6 @@ impl Session<'_> {
     }
 
     fn unknown_tool(&self, name: &str) -> CallResult {
-        CallResult::of(
-            CallStatus::Refused,
-            hints::unknown_tool(name, &self.briefing.tools.closest_names(name)),
-        )
+        CallResult::of(CallStatus::Refused, hints::unknown_tool(name, &self.prompt.tools.closest_names(name)))
     }
 }

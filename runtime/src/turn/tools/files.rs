@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::arguments::text;
 use super::{Arguments, Handler};
 use crate::gate::{self, Effects};
-use crate::turn::prepare::Session;
+use crate::turn::prepare::TurnContext;
 
 pub(in crate::turn) const FILESYSTEM: &str = "filesystem";
 
@@ -15,8 +15,8 @@ pub(super) struct Files;
 
 #[async_trait]
 impl Handler for Files {
-    async fn effects(&self, session: &Session<'_>, tool: &str, arguments: &Arguments) -> Effects {
-        let (workspace, tool, given) = (session.workspace.clone(), tool.to_owned(), arguments.clone());
+    async fn effects(&self, cx: &TurnContext<'_>, tool: &str, arguments: &Arguments) -> Effects {
+        let (workspace, tool, given) = (cx.workspace.clone(), tool.to_owned(), arguments.clone());
         let planned = tokio::task::spawn_blocking(move || match tool.as_str() {
             "move_file" => moves(&workspace, &given),
             "edit_file" => edits(&workspace, &given),

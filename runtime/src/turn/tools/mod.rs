@@ -23,7 +23,7 @@ pub(super) use self::files::FILESYSTEM;
 pub(super) use self::registry::Registry;
 pub(super) use self::sandbox::{Proposals, SANDBOX};
 use super::delegate::Delegate;
-use super::prepare::Session;
+use super::prepare::TurnContext;
 use crate::acp::DELEGATE;
 use crate::code::CODE;
 use crate::gate::Effects;
@@ -34,21 +34,21 @@ pub(super) type Arguments = Map<String, Value>;
 #[async_trait]
 pub(super) trait Handler: Sync {
     /// Fills in what the user should see before they approve the call.
-    async fn complete(&self, _session: &Session<'_>, _tool: &str, _arguments: &mut Arguments) {}
+    async fn complete(&self, _session: &TurnContext<'_>, _tool: &str, _arguments: &mut Arguments) {}
 
     /// Beside `only_reads`, which the catalog declares for a server's tools.
-    async fn effects(&self, _session: &Session<'_>, _tool: &str, _arguments: &Arguments) -> Effects {
+    async fn effects(&self, _session: &TurnContext<'_>, _tool: &str, _arguments: &Arguments) -> Effects {
         Effects::default()
     }
 
     /// Called only once the gate has let the call through.
     async fn run(
         &self,
-        session: &mut Session<'_>,
+        cx: &mut TurnContext<'_>,
         call: &Call,
         arguments: Arguments,
     ) -> Result<CallResult, Problem> {
-        Ok(session.send(call, arguments, Map::new()).await?.into())
+        Ok(cx.send(call, arguments, Map::new()).await?.into())
     }
 }
 

@@ -8,12 +8,12 @@ use levpro_workspace::Editor;
 
 use super::FILESYSTEM;
 use crate::mcp::tool_alias;
-use crate::turn::prepare::Session;
+use crate::turn::prepare::TurnContext;
 use crate::{Call, Problem};
 
 const READER: (&str, &str) = (FILESYSTEM, "read_text_file");
 
-impl Session<'_> {
+impl TurnContext<'_> {
     pub(super) async fn first_page(
         &self,
         call: &Call,
@@ -25,7 +25,7 @@ impl Session<'_> {
             return Ok(text);
         }
         // A led model has no tool to read on with.
-        if self.briefing.is_led {
+        if self.prompt.is_led {
             return Ok(hints::cut_result(&text, fitting));
         }
         let arguments = &call.arguments;
@@ -48,7 +48,7 @@ impl Session<'_> {
 
     /// The file's path in the workspace.
     fn keep(&self, call: &Call, text: &str) -> Option<String> {
-        let is_project = self.selection.place.is_project;
+        let is_project = self.selection.root.is_project;
         let path = format!("{}results/{}.txt", if is_project { ".sandbox/" } else { "" }, call.id);
         let write = || {
             if is_project {

@@ -6,7 +6,7 @@ use serde_json::Map;
 
 use super::{Arguments, Handler};
 use crate::gate::Effects;
-use crate::turn::prepare::Session;
+use crate::turn::prepare::TurnContext;
 use crate::{Call, CallResult, CallStatus, Problem, ProblemKind};
 
 pub(in crate::turn) const SANDBOX: &str = "code-sandbox";
@@ -26,23 +26,23 @@ pub(super) struct Sandbox;
 
 #[async_trait]
 impl Handler for Sandbox {
-    async fn effects(&self, session: &Session<'_>, _: &str, _: &Arguments) -> Effects {
-        Effects { is_jailed: true, is_journaled: session.selection.place.is_project, ..Effects::default() }
+    async fn effects(&self, cx: &TurnContext<'_>, _: &str, _: &Arguments) -> Effects {
+        Effects { is_jailed: true, is_journaled: cx.selection.root.is_project, ..Effects::default() }
     }
 
     async fn run(
         &self,
-        session: &mut Session<'_>,
+        cx: &mut TurnContext<'_>,
         call: &Call,
         arguments: Arguments,
     ) -> Result<CallResult, Problem> {
         let meta = Map::from_iter([("levpro/propose".to_owned(), true.into())]);
-        let mut output = session.send(call, arguments, meta).await?;
+        let mut output = cx.send(call, arguments, meta).await?;
         let proposal = output.meta.remove("levpro/proposal").map(serde_json::from_value::<Proposal>);
         let proposal = proposal.transpose().map_err(|error| ProblemKind::Server.because(error))?;
         let mut result = CallResult::from(output);
         if let Some(proposal) = proposal.filter(|proposal| !proposal.is_empty()) {
-            let outcome = apply(session, call, proposal).await?;
+            let outcome = apply(cx, call, proposal).await?;
             result.text = format!("{}\n{}", result.text, outcome.text).trim_start().to_owned();
             result.status = outcome.status;
         }
@@ -50,12 +50,12 @@ impl Handler for Sandbox {
     }
 }
 
-async fn apply(session: &mut Session<'_>, call: &Call, proposal: Proposal) -> Result<CallResult, Problem> {
-    if session.proposals == Proposals::Discard {
+async fn apply(cx: &mut TurnContext<'_>, call: &Call, proposal: Proposal) -> Result<CallResult, Problem> {
+    if cx.proposals == Proposals::Discard {
         return Ok(CallResult::of(CallStatus::Succeeded, "The user's files were left as they are."));
     }
-    session.activity.tried_to_write = true;
-    if session.proposals == Proposals::ApplyUnlessDeleting && proposal.deletions() > 0 {
+    cx.activity.tried_to_write = true;
+    if cx.proposals == Proposals::ApplyUnlessDeleting && proposal.deletions() > 0 {
         return Ok(CallResult::of(
             CallStatus::Failed,
             "The program must not delete files. Nothing was changed.",
@@ -63,16 +63,16 @@ async fn apply(session: &mut Session<'_>, call: &Call, proposal: Proposal) -> Re
     }
     let effects =
         Effects { writes: proposal.paths(), batch: proposal.lines(), is_agreed: true, ..Effects::default() };
-    if let Some(refusal) = session.pass_gate(call, &session.server_entry(SANDBOX)?, &effects).await? {
+    if let Some(refusal) = cx.pass_gate(call, &cx.server_entry(SANDBOX)?, &effects).await? {
         return Ok(CallResult::of(
             refusal.status,
             "The user denied the program's changes, so no file was changed.",
         ));
     }
     let (workspace, journal, turn) =
-        (session.workspace.clone(), session.runner.chats.journal(), session.recorder.id.clone());
+        (cx.workspace.clone(), cx.runner.chats.journal(), cx.recorder.id.clone());
     // Tracked, so that Stop and closing never leave it half done.
-    let applying = session.runner.env.tasks.spawn_blocking(move || {
+    let applying = cx.runner.env.tasks.spawn_blocking(move || {
         proposal.apply(&workspace, Editor::new(&workspace, Some((&journal, turn.as_str()))))
     });
     Ok(match applying.await.map_err(|error| ProblemKind::Storage.because(error))? {

@@ -5,14 +5,14 @@ use serde_json::{Map, Value};
 
 use super::Arguments;
 use crate::mcp::{Fault, ToolOutput};
-use crate::turn::attend::CallAttendant;
-use crate::turn::prepare::Session;
+use crate::turn::interaction::CallAttendant;
+use crate::turn::prepare::TurnContext;
 use crate::{Call, CallResult, CallStatus, Problem, TurnEvent};
 
 /// For one call: once to sign in, and once for more rights.
 const MAX_SIGN_INS: usize = 2;
 
-impl Session<'_> {
+impl TurnContext<'_> {
     /// Adds a server to the running turn and to mcp.json.
     pub(super) fn switch_on(&mut self, server: &Server) -> Result<(), Problem> {
         if !server.always_on && self.selection.servers.insert(server.id.clone()) {
@@ -32,7 +32,7 @@ impl Session<'_> {
         let server = self.catalog.get(&call.server).cloned();
         let server = &server.ok_or_else(|| Fault::new(format!("There is no server {}.", call.server)))?;
         let attendant = CallAttendant { recorder: self.recorder, call };
-        let (entry, mut connection) = self.runner.servers.connect(server, &self.selection.place).await?;
+        let (entry, mut connection) = self.runner.servers.connect(server, &self.selection.root).await?;
         meta.insert("levpro/turn".to_owned(), self.recorder.id.as_str().into());
         let mut sign_ins = 0;
         let mut output = loop {
@@ -48,13 +48,13 @@ impl Session<'_> {
                 }
                 _ => return Err(fault),
             }
-            (_, connection) = self.runner.servers.connect(server, &self.selection.place).await?;
+            (_, connection) = self.runner.servers.connect(server, &self.selection.root).await?;
         };
         // The call may have changed the server's tools, or be its first in this chat.
-        if (server.origin == Origin::Added || !self.briefing.tools.declares(&server.id))
+        if (server.origin == Origin::Added || !self.prompt.tools.declares(&server.id))
             && let Ok(tools) = self.runner.servers.tools_of(server, &connection).await
         {
-            self.briefing.tools.declare(server, &entry, tools);
+            self.prompt.tools.declare(server, &entry, tools);
             self.fit_tools();
         }
         if output.is_error

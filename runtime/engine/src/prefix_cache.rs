@@ -37,7 +37,7 @@ struct Owner {
     unsaved: bool,
 }
 
-pub(crate) struct Slot<'m> {
+pub(crate) struct PrefixCache<'m> {
     model: &'m Model,
     pub sequence: Sequence<'m>,
     owner: Option<Owner>,
@@ -53,7 +53,7 @@ pub(crate) struct Start {
     pub logits: Rc<[f32]>,
 }
 
-impl<'m> Slot<'m> {
+impl<'m> PrefixCache<'m> {
     pub(crate) fn new(model: &'m Model) -> Self {
         Self { model, sequence: Sequence::new(model), owner: None, predicted: None }
     }

@@ -5,13 +5,13 @@ use std::sync::Arc;
 use chrono::Local;
 use levpro_prompts::hints;
 
-use super::agent::Errand;
+use super::agent::DelegatedTask;
 use super::record::Recorder;
-use super::{Order, TurnRunner, delegate};
+use super::{TurnRequest, TurnRunner, delegate};
 use crate::chats::unknown_turn;
 use crate::events::Topic;
-use crate::place::canonical_folder;
 use crate::sync::Locked;
+use crate::workspace_root::canonical_folder;
 use crate::{
     Ask, Attachment, Chat, ChatId, ChatOptions, ChatSummary, Entry, Event, Input, Overrides, Problem,
     ProblemKind, Turn, TurnId, UserMessage, attachments,
@@ -29,7 +29,7 @@ impl TurnRunner {
             _ => Vec::new(),
         };
         if sources.is_empty() {
-            return self.accept_or_reject(ask, Ok(Vec::new()));
+            return self.submit_or_reject(ask, Ok(Vec::new()));
         }
         let (runner, stop) = (self.clone(), self.env.closing.child_token());
         self.attaching.locked().push((ask.chat.clone(), stop.clone()));
@@ -38,7 +38,7 @@ impl TurnRunner {
             stop.cancel();
             runner.attaching.locked().retain(|(_, stop)| !stop.is_cancelled());
             let stopped = || Err(ProblemKind::Attachment.because("The message was stopped, and not sent."));
-            runner.accept_or_reject(ask, read.unwrap_or_else(stopped));
+            runner.submit_or_reject(ask, read.unwrap_or_else(stopped));
         });
     }
 
@@ -50,14 +50,14 @@ impl TurnRunner {
         self.chats.live.stop(chat).await;
     }
 
-    fn accept_or_reject(self: &Arc<Self>, ask: Ask, attachments: Result<Vec<Attachment>, Problem>) {
+    fn submit_or_reject(self: &Arc<Self>, ask: Ask, attachments: Result<Vec<Attachment>, Problem>) {
         let chat = ask.chat.clone();
-        if let Err(problem) = attachments.and_then(|attachments| self.accept(ask, attachments)) {
+        if let Err(problem) = attachments.and_then(|attachments| self.submit(ask, attachments)) {
             self.env.events.emit(Event::TurnRejected { chat, problem });
         }
     }
 
-    fn accept(self: &Arc<Self>, ask: Ask, attachments: Vec<Attachment>) -> Result<(), Problem> {
+    fn submit(self: &Arc<Self>, ask: Ask, attachments: Vec<Attachment>) -> Result<(), Problem> {
         ask.overrides.servers.iter().flatten().try_for_each(|id| self.servers.find(id).map(drop))?;
         ask.overrides.allowed_servers.iter().try_for_each(|name| self.approvals.grantee(name).map(drop))?;
         let mut chat = self.chat_for(&ask)?;
@@ -71,11 +71,11 @@ impl TurnRunner {
         mut chat: Chat,
         turn: Turn,
         overrides: Overrides,
-        errand: Option<Errand>,
+        delegation: Option<DelegatedTask>,
     ) -> Result<(), Problem> {
         // A turn that cannot run leaves no chat behind, and the front end keeps the message.
         match &chat.options.external {
-            _ if errand.is_some() || delegate::parse_command(&turn.message.text)?.is_some() => {}
+            _ if delegation.is_some() || delegate::parse_command(&turn.message.text)?.is_some() => {}
             Some(choice) => drop(self.agents.find(&choice.name)?),
             None => drop(self.models.choice(&self.env.settings.read()?, overrides.model.as_ref())?),
         }
@@ -92,8 +92,9 @@ impl TurnRunner {
         let predecessors = self.chats.live.endings(&chat.summary.id);
         let recorder = Recorder::start(self.clone(), &chat.summary, after, turn, stop.clone());
         self.env.events.changed(Topic::Library);
-        let order = Order { chat: chat.summary, options: chat.options, overrides, errand, predecessors };
-        self.env.tasks.spawn(super::run(order, recorder, stop));
+        let request =
+            TurnRequest { chat: chat.summary, options: chat.options, overrides, delegation, predecessors };
+        self.env.tasks.spawn(super::run(request, recorder, stop));
         Ok(())
     }
 

@@ -14,14 +14,14 @@ use crate::process_log::ServerLog;
 use crate::{ChatId, Event, ModelState, Notice, Problem, ProblemKind};
 
 #[derive(Clone)]
-pub(super) struct ModelSlot {
+pub(super) struct Loader {
     data: DataFolder,
     executable: PathBuf,
     events: Events,
     loaded: Arc<Mutex<Option<Arc<LocalModel>>>>,
 }
 
-impl ModelSlot {
+impl Loader {
     pub(super) fn new(data: DataFolder, executable: PathBuf, events: Events) -> Self {
         Self { data, executable, events, loaded: Arc::default() }
     }

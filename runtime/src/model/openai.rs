@@ -4,11 +4,11 @@ use levpro_prompts::{Message, Piece, StrayCalls, ToolCall, ToolSpec};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Calling, ReplyEvent, ReplyRequest, ReplySink, Usage};
+use super::{ReplyEvent, ReplyRequest, ReplySink, ToolChoice, Usage};
 use crate::Image;
 
 pub(super) fn request_body(model: &str, request: &ReplyRequest) -> Value {
-    let ReplyRequest { conversation, tuning, .. } = request;
+    let ReplyRequest { conversation, sampling, .. } = request;
     let mut messages = vec![json!({ "role": "system", "content": conversation.system })];
     for (index, message) in conversation.messages.iter().enumerate() {
         let images = request.images.iter().filter(|(owner, _)| *owner == index).map(|(_, image)| image);
@@ -24,11 +24,11 @@ pub(super) fn request_body(model: &str, request: &ReplyRequest) -> Value {
         "model": model,
         "messages": messages,
         "tools": has_tools.then(|| tools.collect::<Value>()),
-        "tool_choice": (has_tools && request.calling == Calling::Forbidden).then_some("none"),
-        "max_tokens": tuning.max_tokens,
-        "temperature": tuning.temperature.map(as_written),
-        "top_p": tuning.top_p.map(as_written),
-        "top_k": tuning.top_k,
+        "tool_choice": (has_tools && request.tool_choice == ToolChoice::None).then_some("none"),
+        "max_tokens": sampling.max_tokens,
+        "temperature": sampling.temperature.map(as_written),
+        "top_p": sampling.top_p.map(as_written),
+        "top_k": sampling.top_k,
         "stream": true,
         "stream_options": { "include_usage": true },
     }))

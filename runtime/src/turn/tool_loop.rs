@@ -2,21 +2,21 @@
 
 use levpro_prompts::hints;
 
-use super::prepare::Session;
-use crate::model::Calling;
+use super::prepare::TurnContext;
+use crate::model::ToolChoice;
 use crate::{Call, EndReason, Notice, Problem, TurnEvent};
 
 const MAX_CALLS: usize = 25;
 const MAX_MALFORMED_REPLIES: usize = 2;
 
-impl Session<'_> {
-    pub(super) async fn converse(&mut self) -> Result<EndReason, Problem> {
+impl TurnContext<'_> {
+    pub(super) async fn run_tool_loop(&mut self) -> Result<EndReason, Problem> {
         let mut step = self.last_step();
         // Those since the latest change, after which the same call may well be worth making again.
         let mut recent: Vec<Call> = Vec::new();
         let (mut calls_left, mut malformed_replies) = (MAX_CALLS, 0);
         loop {
-            let reply = self.reply(Calling::Free).await?;
+            let reply = self.reply(ToolChoice::Auto).await?;
             if let Some(reason) = reply.early_end {
                 return Ok(reason);
             }
@@ -62,13 +62,13 @@ impl Session<'_> {
     }
 
     async fn demand_answer(&mut self) -> Result<EndReason, Problem> {
-        self.recorder.emit(TurnEvent::Hint(hints::answer_now(&self.request)));
+        self.recorder.emit(TurnEvent::Hint(hints::answer_now(&self.message)));
         self.answer().await
     }
 
     /// A reply in words. If the model has none, the host says what it knows.
     pub(super) async fn answer(&mut self) -> Result<EndReason, Problem> {
-        let reply = self.reply(Calling::Forbidden).await?;
+        let reply = self.reply(ToolChoice::None).await?;
         if reply.early_end.is_none() && !reply.has_text {
             self.notify(Notice::NoAnswer);
             let (changes, language) = (self.changes(), self.language());

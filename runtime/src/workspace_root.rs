@@ -10,15 +10,15 @@ use crate::gate::INSTRUCTION_FILES;
 use crate::{ChatSummary, Problem, ProblemKind};
 
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Place {
-    pub(crate) root: PathBuf,
+pub(crate) struct WorkspaceRoot {
+    pub(crate) path: PathBuf,
     /// In a chat with no project, the root is the chat's sandbox.
     pub(crate) is_project: bool,
 }
 
-impl Place {
+impl WorkspaceRoot {
     pub(crate) fn of_project(path: &Path) -> Self {
-        Self { root: path.to_owned(), is_project: true }
+        Self { path: path.to_owned(), is_project: true }
     }
 
     pub(crate) fn of_chat(data: &DataFolder, chat: &ChatSummary) -> Self {
@@ -31,26 +31,26 @@ impl Place {
         Self::at(data, data.sandboxes().join("none"))
     }
 
-    pub(crate) fn at(data: &DataFolder, root: PathBuf) -> Self {
-        Self { is_project: !root.starts_with(data.sandboxes()), root }
+    pub(crate) fn at(data: &DataFolder, path: PathBuf) -> Self {
+        Self { is_project: !path.starts_with(data.sandboxes()), path }
     }
 
     pub(crate) fn sandbox(&self) -> PathBuf {
-        if self.is_project { self.root.join(".sandbox") } else { self.root.clone() }
+        if self.is_project { self.path.join(".sandbox") } else { self.path.clone() }
     }
 
     /// The handle through which the host, like the servers, touches the folder.
     pub(crate) fn open(&self, data: &DataFolder) -> Result<Workspace, Problem> {
         if self.is_project {
-            canonical_folder(&self.root)?;
+            canonical_folder(&self.path)?;
         } else {
-            fs::create_dir_all(&self.root).map_err(|error| {
-                let root = self.root.display();
+            fs::create_dir_all(&self.path).map_err(|error| {
+                let root = self.path.display();
                 ProblemKind::Storage
                     .because(format!("{root} cannot be made: {error}. Check the disk and permissions."))
             })?;
         }
-        Workspace::open(&self.root, Some(data.root()))
+        Workspace::open(&self.path, Some(data.root()))
             .map_err(|error| ProblemKind::MissingFolder.because(error))
     }
 }

@@ -15,7 +15,7 @@ use tokio::sync::Notify;
 
 use super::code_activity::CodeServers;
 use super::health::Health;
-use super::{Connection, Dialer, Fault};
+use super::{Connection, Connector, Fault};
 use crate::code::CODE;
 use crate::events::Events;
 use crate::sync::Locked;
@@ -27,14 +27,14 @@ const SETTLING_TIME: std::time::Duration = std::time::Duration::from_millis(100)
 /// Entries by server id, as in mcp.json.
 pub(crate) type Entries = BTreeMap<String, ServerEntry>;
 
-pub(crate) struct Core {
-    pub(crate) dialer: Dialer,
+pub(crate) struct ServerPool {
+    pub(crate) connector: Connector,
     pub(crate) health: Health,
     pub(crate) code: Arc<CodeServers>,
     clock: Arc<dyn Clock>,
     events: Events,
     state: Mutex<State>,
-    /// Wakes [`Core::restart_when_permitted`].
+    /// Wakes [`ServerPool::restart_when_permitted`].
     changed: Arc<Notify>,
 }
 
@@ -54,19 +54,20 @@ struct State {
 }
 
 /// Holds restarts back until it is dropped.
-pub(crate) struct TurnGuard<'a>(&'a Core);
+pub(crate) struct TurnGuard<'a>(&'a ServerPool);
 
-impl Core {
+impl ServerPool {
     pub(crate) fn new(
         data: DataFolder,
         environment: BTreeMap<String, String>,
         clock: Arc<dyn Clock>,
         events: Events,
     ) -> Self {
-        let (health, dialer) = (Health::new(data.clone()), Dialer::new(data, environment, clock.clone()));
+        let (health, connector) =
+            (Health::new(data.clone()), Connector::new(data, environment, clock.clone()));
         let changed = Arc::new(Notify::new());
         let code = CodeServers::new(events.clone(), changed.clone());
-        Self { dialer, health, code, clock, events, state: Mutex::default(), changed }
+        Self { connector, health, code, clock, events, state: Mutex::default(), changed }
     }
 
     /// Takes the servers that were written to mcp.json.
@@ -103,7 +104,7 @@ impl Core {
         let key = (id.to_owned(), entry.clone());
         let starting = self.state.locked().starting.entry(id.to_owned()).or_default().clone();
         let _starting = starting.lock().await;
-        self.bury_the_dead();
+        self.reap_exited();
         if let Some(running) = self.state.locked().running.get(&key) {
             return Ok(running.clone());
         }
@@ -116,9 +117,9 @@ impl Core {
         }
         self.health.may_start(id, entry, self.clock.now())?;
         tracing::info!("starting the server {id}");
-        self.dialer.changed.notify_one();
-        let started = Box::pin(Connection::start(&self.dialer, id, entry)).await.map(Arc::new);
-        self.dialer.changed.notify_one();
+        self.connector.changed.notify_one();
+        let started = Box::pin(Connection::start(&self.connector, id, entry)).await.map(Arc::new);
+        self.connector.changed.notify_one();
         let started = started
             .inspect_err(|fault| self.health.failed(id, entry, fault.clone(), None, self.clock.now()))?;
         self.health.note(id, None);
@@ -136,13 +137,13 @@ impl Core {
 
     /// Returns when a server has begun to start, has started, or has ended.
     pub(crate) async fn next_change(&self) {
-        self.dialer.changed.notified().await;
+        self.connector.changed.notified().await;
         // Lets a burst of changes, and the last words of a server, arrive.
         tokio::time::sleep(SETTLING_TIME).await;
-        self.bury_the_dead();
+        self.reap_exited();
     }
 
-    pub(crate) fn bury_the_dead(&self) {
+    pub(crate) fn reap_exited(&self) {
         let dead: Vec<_> = self.state.locked().running.extract_if(|_, running| !running.is_alive()).collect();
         let now = self.clock.now();
         for ((id, entry), connection) in dead {
@@ -193,14 +194,14 @@ impl Core {
     /// For a server that was removed, or whose sign-in changed. A call that is running goes on to its end.
     pub(crate) fn stop(&self, id: &str) {
         self.state.locked().running.retain(|(running, _), _| running != id);
-        self.health.forgive(id);
+        self.health.reset_backoff(id);
     }
 
     pub(crate) async fn stop_all(&self) {
-        self.bury_the_dead();
+        self.reap_exited();
         self.state.locked().running.clear();
-        self.dialer.closing.close();
-        self.dialer.closing.wait().await;
+        self.connector.closing.close();
+        self.connector.closing.wait().await;
     }
 
     pub(crate) fn is_starting(&self, id: &str) -> bool {

@@ -12,7 +12,7 @@ use crate::model::{Model, ReplyRequest};
 use crate::settings::Settings;
 use crate::{Agent, CallStatus, Compaction, Turn};
 
-pub(super) struct Briefing {
+pub(super) struct PromptBuilder {
     pub(super) system: SystemPrompt,
     pub(super) tools: Registry,
     thinking: bool,
@@ -23,7 +23,7 @@ pub(super) struct Briefing {
     pub(super) declares_late: bool,
 }
 
-impl Briefing {
+impl PromptBuilder {
     /// With no tools yet.
     pub(super) fn new(system: SystemPrompt, agent: Agent, settings: &Settings, model: &Model) -> Self {
         let is_led = match model {

@@ -23,7 +23,7 @@ use crate::gate::{self, AgentFacts, Verdict};
 use crate::sync::Locked;
 use crate::{Call, CallResult, CallStatus};
 
-pub(super) struct Desk<'a> {
+pub(super) struct RequestHandler<'a> {
     pub(super) terms: Terms<'a>,
     pub(super) transcript: Transcript<'a>,
     pub(super) terminals: Terminals,
@@ -40,18 +40,18 @@ pub(super) struct Desk<'a> {
 struct Permitted {
     /// As the user saw them.
     commands: Vec<String>,
-    obeyed_files: HashSet<String>,
+    protected_paths: HashSet<String>,
 }
 
 /// What a request would do, as far as the gate cares.
 #[derive(Default)]
-pub(super) struct Deed {
+pub(super) struct RequestEffects {
     pub(super) only_reads: bool,
-    pub(super) obeyed_file: Option<String>,
+    pub(super) protected_path: Option<String>,
     pub(super) runs_in_jail: bool,
 }
 
-impl<'a> Desk<'a> {
+impl<'a> RequestHandler<'a> {
     pub(super) fn new(
         agent: &str,
         terms: Terms<'a>,
@@ -93,12 +93,12 @@ impl<'a> Desk<'a> {
     pub(super) async fn clear(
         &self,
         call: &Call,
-        Deed { only_reads, obeyed_file, runs_in_jail }: Deed,
+        RequestEffects { only_reads, protected_path, runs_in_jail }: RequestEffects,
     ) -> Result<(), CallResult> {
         let clearing = async {
             let _one_at_a_time = self.asking.lock().await;
             let (must_only_read, granted) = (self.terms.is_read_only, self.audience.has_granted());
-            match gate::decide_for_agent(AgentFacts { only_reads, must_only_read, granted, obeyed_file }) {
+            match gate::decide_for_agent(AgentFacts { only_reads, must_only_read, granted, protected_path }) {
                 Verdict::Run => Ok(()),
                 Verdict::Refuse(_) => Err(CallResult::of(CallStatus::Refused, hints::READ_ONLY)),
                 Verdict::Ask(reason) => {
@@ -120,10 +120,13 @@ impl<'a> Desk<'a> {
         let (call, told) = self.transcript.call_to_approve(request.tool_call);
         let only_reads =
             matches!(told.kind, ToolKind::Read | ToolKind::Search | ToolKind::Think | ToolKind::Fetch);
-        let obeyed_file =
-            paths_of(&told, &call).iter().find_map(|path| gate::obeyed_file(self.terms.workspace, path));
+        let protected_path =
+            paths_of(&told, &call).iter().find_map(|path| gate::protected_path(self.terms.workspace, path));
         let kinds: &[_] = match self
-            .clear(&call, Deed { only_reads, obeyed_file: obeyed_file.clone(), runs_in_jail: false })
+            .clear(
+                &call,
+                RequestEffects { only_reads, protected_path: protected_path.clone(), runs_in_jail: false },
+            )
             .await
         {
             Ok(()) => {
@@ -132,7 +135,7 @@ impl<'a> Desk<'a> {
                     permitted.commands.push(shown_command(&told, &call));
                 }
                 if !only_reads {
-                    permitted.obeyed_files.extend(obeyed_file);
+                    permitted.protected_paths.extend(protected_path);
                 }
                 &[AllowOnce, AllowAlways]
             }
@@ -165,17 +168,17 @@ impl<'a> Desk<'a> {
     ) -> Result<Value, Error> {
         let (workspace, spelled, path) =
             (self.terms.workspace, path.to_string_lossy(), self.confined(&path)?);
-        let obeyed_file = gate::obeyed_file(workspace, &spelled)
-            .filter(|file| !self.permitted.locked().obeyed_files.remove(file));
+        let protected_path = gate::protected_path(workspace, &spelled)
+            .filter(|file| !self.permitted.locked().protected_paths.remove(file));
         let write = || {
             self.terms.snapshot.locked().include(workspace, &path);
             Editor::new(workspace, None).write(&path, &content).map(|()| json!({})).map_err(file_error)
         };
-        if obeyed_file.is_none() && !self.terms.is_read_only {
+        if protected_path.is_none() && !self.terms.is_read_only {
             return write();
         }
         let call = self.transcript.begin("write_file", json!({ "path": path, "content": content }));
-        self.if_cleared(&call, Deed { obeyed_file, ..Deed::default() }, write).await
+        self.if_cleared(&call, RequestEffects { protected_path, ..RequestEffects::default() }, write).await
     }
 
     async fn run(&self, request: CreateTerminalRequest) -> Result<Value, Error> {
@@ -192,17 +195,21 @@ impl<'a> Desk<'a> {
         let call =
             self.transcript.begin("run_command", json!({ "command": command_line(&request), "cwd": folder }));
         // In a read-only mode the jail keeps the command from writing.
-        let deed = Deed { only_reads: self.terms.is_read_only, runs_in_jail: true, ..Deed::default() };
-        self.if_cleared(&call, deed, start).await
+        let effects = RequestEffects {
+            only_reads: self.terms.is_read_only,
+            runs_in_jail: true,
+            ..RequestEffects::default()
+        };
+        self.if_cleared(&call, effects, start).await
     }
 
     async fn if_cleared(
         &self,
         call: &Call,
-        deed: Deed,
+        effects: RequestEffects,
         work: impl FnOnce() -> Result<Value, Error>,
     ) -> Result<Value, Error> {
-        let (result, answer) = match self.clear(call, deed).await.map(|()| work()) {
+        let (result, answer) = match self.clear(call, effects).await.map(|()| work()) {
             Ok(Ok(answer)) => (CallResult::of(CallStatus::Succeeded, ""), Ok(answer)),
             Ok(Err(error)) => (CallResult::of(CallStatus::Failed, &error.message), Err(error)),
             Err(result) => (result.clone(), Err(refusal(result.text))),

@@ -66,7 +66,7 @@ impl From<Error> for Failure {
 }
 
 /// Dropping it kills the agent and all that the agent started.
-pub(super) struct Link {
+pub(super) struct Connection {
     peer: ConnectionTo<Agent>,
     inbox: UnboundedReceiver<Incoming>,
     process: BoundChild,
@@ -74,7 +74,7 @@ pub(super) struct Link {
     driver: AbortOnDropHandle<()>,
 }
 
-impl Link {
+impl Connection {
     pub(super) async fn spawn(
         mut command: Command,
         log: ServerLog,

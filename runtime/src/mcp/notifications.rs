@@ -28,7 +28,7 @@ pub(super) enum Signal {
 
 pub(super) type Elicitation = (ElicitRequestParams, oneshot::Sender<ElicitResult>);
 
-pub(super) struct Inbox {
+pub(super) struct Notifications {
     pub(super) signals: broadcast::Sender<Signal>,
     /// Leads to the call that is running, if a user attends it.
     pub(super) questions: Mutex<Option<mpsc::Sender<Elicitation>>>,
@@ -39,7 +39,7 @@ pub(super) struct Inbox {
     on_end: Arc<Notify>,
 }
 
-impl Inbox {
+impl Notifications {
     pub(super) fn new(log: ServerLog, secrets: Vec<String>, on_end: Arc<Notify>) -> Arc<Self> {
         Arc::new(Self {
             signals: broadcast::Sender::new(KEPT_SIGNALS),
@@ -81,7 +81,7 @@ impl Inbox {
 
 /// Reads notifications off the wire. rmcp gives each to a task of its own, which loses their order:
 /// progress would go backwards, and a changed tool list could be heard of only after the call's result.
-pub(super) struct Tapped<T>(pub(super) T, pub(super) Arc<Inbox>);
+pub(super) struct Tapped<T>(pub(super) T, pub(super) Arc<Notifications>);
 
 impl<T: Transport<RoleClient>> Transport<RoleClient> for Tapped<T> {
     type Error = T::Error;
@@ -108,7 +108,7 @@ impl<T: Transport<RoleClient>> Transport<RoleClient> for Tapped<T> {
     }
 }
 
-pub(super) struct Client(pub(super) Arc<Inbox>);
+pub(super) struct Client(pub(super) Arc<Notifications>);
 
 impl ClientHandler for Client {
     fn get_info(&self) -> ClientConfig {
