@@ -1,6 +1,6 @@
 //! A chat as a document.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::{Call, Chat, EndReason, Entry, ExportFormat, Turn};
 
@@ -9,7 +9,7 @@ const JSON_VERSION: u32 = 1;
 impl Chat {
     pub fn export(&self, format: ExportFormat) -> String {
         match format {
-            ExportFormat::Json => format!("{:#}\n", json!({ "version": JSON_VERSION, "chat": self })),
+            ExportFormat::Json => format!("{:#}\n", self.to_json()),
             ExportFormat::Markdown => {
                 let blocks = [format!("# {}", self.summary.title)]
                     .into_iter()
@@ -17,6 +17,22 @@ impl Chat {
                 blocks.collect::<Vec<_>>().join("\n\n") + "\n"
             }
         }
+    }
+
+    /// Programs rely on the kinds of entry in this version of the format, so later ones stand apart.
+    fn to_json(&self) -> Value {
+        let mut chat = json!(self);
+        for (position, turn) in self.turns.iter().enumerate() {
+            let is_later_kind = |entry: &&Entry| {
+                matches!(entry, Entry::Context(_) | Entry::Compaction(_) | Entry::Reversal(_))
+            };
+            let (later, entries): (Vec<_>, Vec<_>) = turn.entries.iter().partition(is_later_kind);
+            chat["turns"][position]["entries"] = json!(entries);
+            if !later.is_empty() {
+                chat["turns"][position]["host_entries"] = json!(later);
+            }
+        }
+        json!({ "version": JSON_VERSION, "chat": chat })
     }
 }
 

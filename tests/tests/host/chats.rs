@@ -71,6 +71,7 @@ fn an_export_holds_the_messages_and_the_calls() {
         (&exported["version"], &exported["chat"]["turns"][0]["entries"][1]["text"]),
         (&json!(1), &json!("Done."))
     );
+    assert_eq!(exported["chat"]["turns"][0]["host_entries"][0]["context"]["sources"][0]["path"], "x.md");
 }
 
 #[test]
