@@ -8,7 +8,7 @@ use crate::support::path_with_peers;
 
 #[test]
 fn the_real_model_says_where_a_function_is_defined() {
-    let stage = Stage::new();
+    let stage = Stage::new().sharing_model_states();
     let project = stage.folder("shop", &[
         ("app.py", "from billing import apply_discount\n\nprint(apply_discount(200, 15))\n"),
         ("billing.py", "TAX = 20\n\n\ndef apply_discount(price, percent):\n    return price * (100 - percent) / 100\n"),

@@ -8,7 +8,7 @@ use crate::support::{Stage, results};
 
 #[test]
 fn an_imported_server_is_routed_to_and_called_once_approved() {
-    let stage = Stage::new();
+    let stage = Stage::new().sharing_model_states();
     let model = test_cache("home/models/SmolLM3-3B-Q4_0.gguf").display().to_string();
     let script =
         test_cache("peers/connections/node_modules/@modelcontextprotocol/server-memory/dist/index.js");

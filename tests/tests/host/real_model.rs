@@ -20,7 +20,7 @@ fn ask(stage: &Stage, model: &str, arguments: &[&str]) -> Ran {
 
 #[test]
 fn the_real_model_routes_calls_tools_and_answers() {
-    let stage = Stage::with_context7();
+    let stage = Stage::with_context7().sharing_model_states();
     let folder = stage.folder(
         "a",
         &[("bike.txt", "The bike lock's combination is 48213.\n"), ("soup.txt", "Boil the leeks.\n")],

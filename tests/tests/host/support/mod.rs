@@ -45,6 +45,15 @@ impl Stage {
         stage
     }
 
+    /// A real model then reads its prompts' examples once for all tests, which saves minutes.
+    pub(crate) fn sharing_model_states(self) -> Self {
+        let states = test_cache("home").join("cache/states");
+        fs::create_dir_all(&states).unwrap();
+        fs::create_dir_all(self.data.join("cache")).unwrap();
+        std::os::unix::fs::symlink(states, self.data.join("cache/states")).unwrap();
+        self
+    }
+
     pub(crate) fn folder(&self, name: &str, files: &[(&str, &str)]) -> PathBuf {
         let folder = self.home.join(name);
         fs::create_dir_all(&folder).unwrap();
