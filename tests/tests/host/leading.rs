@@ -159,6 +159,17 @@ fn steps_that_run_on_past_the_request_are_left_out() {
 }
 
 #[test]
+fn the_file_that_holds_a_fact_is_not_moved_in_place_of_the_fact() {
+    let mut scene = Scene::new(&[("car/permit.md", "The parking permit is P-77.")]);
+    for step in [r#"rename("car/permit.md", "p.txt")"#, r#"move("car/permit.md", "old/")"#] {
+        let steps = format!("{step}\nwrite(\"p.txt\", \"P-77\")");
+        let turn = scene.ask("create", "Look up the parking permit and save it in p.txt", &[&steps]);
+        assert!(scene.has("car/permit.md") && scene.read("p.txt") == "P-77\n", "{turn:#?}");
+        fs::remove_file(scene.folder.join("p.txt")).unwrap();
+    }
+}
+
+#[test]
 fn a_replacement_in_the_files_that_were_shown_reaches_those_that_were_not() {
     let mut scene = Scene::new(&[("a.md", "Old Co"), ("b/b.md", "Old Co"), ("b/c.md", "Old Co")]);
     let steps = "replace_all(\"Old\", \"New\", \"a.md\")\nreplace_all(\"Old\", \"New\", \"b/c.md\")";

@@ -8,10 +8,12 @@ use std::collections::HashSet;
 use levpro_prompts::lead::{Intent, Step};
 
 use super::Lead;
-use crate::folder::split_path;
+use crate::folder::{extension, split_path};
 
 impl Lead<'_, '_> {
-    pub(super) fn keep_in_scope(&self, steps: Vec<Step>) -> Vec<Step> {
+    pub(super) fn keep_in_scope(&self, mut steps: Vec<Step>) -> Vec<Step> {
+        let writes_text = steps.iter().any(|step| matches!(step, Step::Write { .. } | Step::Append { .. }));
+        steps.retain(|step| !self.mistakes_file_for_its_text(step, writes_text));
         let targets = self.folder.targets();
         let fits: Vec<_> = steps.iter().map(|step| self.fit(step, &targets)).collect();
         let is_outdone = |fit: &Option<Fit>| {
@@ -42,6 +44,24 @@ impl Lead<'_, '_> {
             _ => None,
         });
         paths.into_iter().find(is_guess).map(String::as_str)
+    }
+
+    /// Told to put a fact into a file, a model may move or rename the file that holds the fact. So a file that the
+    /// message does not name keeps its type, and one that was shown for its text stays where it is.
+    fn mistakes_file_for_its_text(&self, step: &Step, writes_text: bool) -> bool {
+        let (Step::Move { source, folder: target } | Step::Rename { path: source, name: target }) = step
+        else {
+            return false;
+        };
+        if self.folder.mentions.files.contains(source) || !self.folder.listing.has_file(source) {
+            return false;
+        }
+        let new_type = extension(target);
+        let changes_type =
+            new_type.starts_with(char::is_alphabetic) && !new_type.eq_ignore_ascii_case(extension(source));
+        let turn = self.session.recorder.turn();
+        let was_read = turn.context().is_some_and(|context| context.paths().contains(&source.as_str()));
+        changes_type || (writes_text && was_read)
     }
 
     /// `None` for a step that moves and copies nothing.
