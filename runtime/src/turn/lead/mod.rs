@@ -44,6 +44,8 @@ struct Lead<'a, 's> {
     context: String,
     /// The files in that, if a call had to read them.
     files_read: Vec<String>,
+    /// The latest form was cut at the limit that the user set.
+    hit_token_limit: bool,
 }
 
 /// The whole turn.
@@ -59,7 +61,15 @@ pub(super) async fn run(cx: &mut TurnContext<'_>, model: Arc<LocalModel>) -> Res
         _ => Proposals::ApplyUnlessDeleting,
     };
     cx.wants_change = may_be_change && !is_planner && intent != Intent::Undo;
-    let mut lead = Lead { cx, model, folder, intent, context: String::new(), files_read: Vec::new() };
+    let mut lead = Lead {
+        cx,
+        model,
+        folder,
+        intent,
+        context: String::new(),
+        files_read: Vec::new(),
+        hit_token_limit: false,
+    };
 
     if intent == Intent::Undo && may_change {
         return undo::run_command(lead.cx.request, lead.cx.recorder).await;
@@ -164,11 +174,14 @@ impl Lead<'_, '_> {
     }
 
     /// `None` if the reply did not end within `max_tokens`.
-    async fn fill(&self, form: &Form, max_tokens: u32) -> Result<Option<String>, Problem> {
+    async fn fill(&mut self, form: &Form, max_tokens: u32) -> Result<Option<String>, Problem> {
         let cx = &*self.cx;
+        let users_limit = cx.request.overrides.max_tokens.filter(|limit| *limit < max_tokens);
+        let max_tokens = users_limit.unwrap_or(max_tokens);
         let model = cx.lease_local(&self.model).await?;
         let (reply, usage) = model.fill(form, max_tokens, &mut |event| cx.show_progress(event)).await?;
         cx.recorder.count_reply(usage, cx.model.context_size());
+        self.hit_token_limit = usage.was_cut && users_limit.is_some();
         tracing::debug!("form: {reply:?}");
         // A model spells a new name in the commoner way.
         let respell = |reply: String, name: &String| reply.replace(&name.replace('ё', "е"), name);
@@ -193,7 +206,7 @@ impl Lead<'_, '_> {
 
     fn end_with(&self, text: String) -> Result<EndReason, Problem> {
         self.cx.say(text);
-        Ok(EndReason::Stop)
+        Ok(if self.hit_token_limit { EndReason::Length } else { EndReason::Stop })
     }
 }
 

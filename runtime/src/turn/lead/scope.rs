@@ -59,7 +59,7 @@ impl Lead<'_, '_> {
         let new_type = extension(target);
         let changes_type =
             new_type.starts_with(char::is_alphabetic) && !new_type.eq_ignore_ascii_case(extension(source));
-        let turn = self.session.recorder.turn();
+        let turn = self.cx.recorder.turn();
         let was_read = turn.context().is_some_and(|context| context.paths().contains(&source.as_str()));
         changes_type || (writes_text && was_read)
     }
