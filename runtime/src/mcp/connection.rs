@@ -199,7 +199,7 @@ fn explain(fault: Fault, id: &str, event: &str, log: &ServerLog) -> Fault {
     })
 }
 
-/// From 2026-07-28 on, a server tells of changes only to those who ask. The inbox hears them.
+/// From 2026-07-28 on, a server tells of changes only to those who ask. `Notifications` takes them.
 pub(super) async fn listen(peer: &Peer<RoleClient>, wanted: SubscriptionFilter) {
     let Some(server) = peer.peer_info().filter(|server| !server.protocol_version.has_initialize()) else {
         return;

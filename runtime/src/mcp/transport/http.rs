@@ -34,7 +34,7 @@ impl Connector {
             usual.rotate_right(1);
         }
         let mut first_fault = None;
-        for handshake in self.greetings(target, &usual) {
+        for handshake in self.handshakes(target, &usual) {
             match self.try_http(target, url, handshake, &remote).await {
                 Ok(link) => return Ok(link),
                 Err(fault) if fault.challenge.is_some() && has_own_key => {

@@ -66,7 +66,7 @@ struct Target<'a> {
     entry: ServerEntry,
     secrets: Vec<String>,
     log: &'a ServerLog,
-    /// Where the greeting that worked is remembered.
+    /// Where the handshake that worked is remembered.
     memo: PathBuf,
 }
 
@@ -103,12 +103,12 @@ impl Connector {
         link.map_err(|fault| fault.without_secrets(&target.secrets))
     }
 
-    /// `usual`, led by the greeting that worked last time.
-    fn greetings(&self, target: &Target, usual: &[Handshake]) -> Vec<Handshake> {
+    /// `usual`, led by the handshake that worked last time.
+    fn handshakes(&self, target: &Target, usual: &[Handshake]) -> Vec<Handshake> {
         let known = std::fs::read(&target.memo).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());
-        let mut greetings = usual.to_vec();
-        greetings.sort_by_key(|handshake| Some(*handshake) != known);
-        greetings
+        let mut handshakes = usual.to_vec();
+        handshakes.sort_by_key(|handshake| Some(*handshake) != known);
+        handshakes
     }
 
     async fn greet(

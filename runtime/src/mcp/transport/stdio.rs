@@ -42,7 +42,7 @@ impl Connector {
     /// `initialize` comes first: old servers exit or fall silent at anything else, and new ones refuse it in words.
     pub(super) async fn connect_stdio(&self, target: &Target<'_>) -> Result<Link, Fault> {
         let mut refusal = None;
-        for handshake in self.greetings(target, &[Handshake::Initialize, Handshake::Discover]) {
+        for handshake in self.handshakes(target, &[Handshake::Initialize, Handshake::Discover]) {
             let mut process =
                 spawn_bound(self.command(target)?).map_err(|error| unrunnable(&target.entry, error))?;
             let (Some(stdin), Some(stdout), Some(stderr)) =
