@@ -97,5 +97,5 @@ def tutor() -> Files:
     files |= filled(rng, TUTOR, "Методички", "шаблон договора.docx|формулы.md")
     files["оплаты.csv"] = table(TUTOR.columns, PAYMENTS)
     files["Ученики/расписание.txt"] = "Арсений: понедельник, 16:00\nПолина: вторник, 17:30\nТимур: четверг, 15:00\nВаря: пятница, 18:45\n".encode()
-    files["Личное/аренда класса.docx"] = document(".docx", "Аренда", buried(rng, TUTOR, 7, "Номер договора аренды класса: 58214. Ключи выдаёт вахтёр."))
+    files["Методички/заказ сборников.docx"] = document(".docx", "Заказ", buried(rng, TUTOR, 7, "Промокод на сборники задач: PARUS-3096. Его нужно назвать кассиру."))
     return files
