@@ -29,6 +29,8 @@ impl Primer {
     pub const PROGRAM: Self = Self(include_str!("../../texts/lead/program.md"));
     pub const FIX: Self = Self("You fix bugs in Python code, so that its tests pass.");
     pub const CALL: Self = Self(include_str!("../../texts/lead/call.md"));
+    /// The words by which the examples of [`Self::ANSWER`] say that a fact is absent.
+    pub const NOT_FOUND: [&'static str; 2] = ["not find", "не нашёл"];
 
     pub fn rules(self) -> &'static str {
         self.0.split(TURN_MARK).next().unwrap_or_default().trim_end()

@@ -17,10 +17,15 @@ const CANDIDATES: u32 = 30;
 const MAX_FILES: usize = 4;
 /// A passage that holds less of the request is about something else.
 const MIN_COVERAGE: f32 = 0.2;
-/// Most questions that the folder cannot answer find no passage this good, and nearly all others do.
+/// A few sentences, which is all that most answers take.
+const WINDOW_TOKENS: usize = 100;
+/// Most questions that the folder cannot answer find no window this good, and nearly all others do.
 const FAIR_COVERAGE: f32 = 0.25;
+/// A window this good nearly always holds the answer, so more text would only be a wait.
+const SURE_COVERAGE: f32 = 0.6;
 /// Passages that score under this share of the best one only distract.
 const MIN_RELATIVE_SCORE: f32 = 0.5;
+const MIN_RELATIVE_SCORE_FOR_FACT: f32 = 0.75;
 /// No sentence fits in fewer tokens.
 const MIN_PASSAGE_TOKENS: usize = 40;
 
@@ -49,7 +54,7 @@ pub(crate) struct Needs {
 pub(super) struct Passage {
     hit: Hit,
     score: f32,
-    pub(super) coverage: f32,
+    coverage: f32,
 }
 
 /// One message's view of the index.
@@ -88,6 +93,16 @@ impl Search {
         self.passages.first().map(|passage| (passage.hit.path.as_str(), passage.coverage))
     }
 
+    /// The most of the request that a few sentences of one of the best passages hold, with their file's name.
+    pub(super) fn best_window(&self) -> f32 {
+        let coverage = |Passage { hit, .. }: &Passage| {
+            let text = &self.texts[&hit.path];
+            let window = &text[excerpt::focus(text, hit.span.clone(), &self.query, WINDOW_TOKENS)];
+            self.query.coverage(&format!("{} {window}", hit.path))
+        };
+        self.passages.iter().take(3).map(coverage).fold(0.0, f32::max)
+    }
+
     /// Files by how well their names and their best passages fit the request.
     pub(super) fn likely_files<'a>(&self, listing: &'a Listing, mentions: &Mentions) -> Vec<(&'a str, f32)> {
         let score = |path: &str| {
@@ -113,7 +128,9 @@ impl Gatherer<'_> {
     pub(super) fn gather(&self, needs: &Needs) -> FolderContext {
         let mut blocks = Vec::new();
         let mut sources = Vec::new();
-        if needs.budget.map > 0 {
+        let best_window = self.search.best_window();
+        let is_found = best_window >= FAIR_COVERAGE;
+        if needs.budget.map > 0 && !(needs.seeks_fact && is_found) {
             let map = map::draw(self.listing, self.request, self.mentions, needs.view, needs.budget.map);
             if !map.is_empty() {
                 blocks.push(hints::folder_map(&map));
@@ -133,12 +150,16 @@ impl Gatherer<'_> {
             blocks.push(block);
             sources.push(source);
         }
+        let mut budget = needs.budget.passages;
+        if needs.seeks_fact && best_window >= SURE_COVERAGE {
+            budget = budget.min(WINDOW_TOKENS * 5 / 3);
+        }
+        let least = if needs.seeks_fact { MIN_RELATIVE_SCORE_FOR_FACT } else { MIN_RELATIVE_SCORE };
         // The best passage comes last, nearest to the question.
-        for (block, source) in self.passages(&files, needs.budget.passages).into_iter().rev() {
+        for (block, source) in self.passages(&files, budget, least).into_iter().rev() {
             blocks.push(block);
             sources.insert(files.len(), source);
         }
-        let is_found = self.search.passages.iter().any(|passage| passage.coverage >= FAIR_COVERAGE);
         if needs.seeks_fact && files.is_empty() && !is_found {
             blocks.push(hints::POOR_MATCH.to_owned());
         }
@@ -164,10 +185,10 @@ impl Gatherer<'_> {
         (hints::excerpt(path, &excerpt::join(&text, &spans)), source(1, false))
     }
 
-    /// The best first.
-    fn passages(&self, shown: &[&String], mut budget: usize) -> Vec<(String, Source)> {
+    /// The best first, down to `least` of its score. Each gets three fifths of the budget that is left.
+    fn passages(&self, shown: &[&String], mut budget: usize, least: f32) -> Vec<(String, Source)> {
         let Search { query, passages, texts } = self.search;
-        let least = passages.first().map_or(0.0, |best| best.score * MIN_RELATIVE_SCORE);
+        let least = passages.first().map_or(0.0, |best| best.score * least);
         let mut found = Vec::new();
         let mut seen = HashSet::new();
         for Passage { hit, score, coverage } in passages {

@@ -28,7 +28,7 @@ pub use self::indexer::update_index;
 pub(crate) use self::listing::{Kind, Listing, extension, split_path, title};
 pub(crate) use self::map::View;
 pub(crate) use self::mentions::Mentions;
-pub(crate) use self::words::is_cyrillic;
+pub(crate) use self::words::{is_cyrillic, stems};
 use crate::sync::Locked;
 use crate::workspace_root::WorkspaceRoot;
 use crate::{FolderContext, Problem};
@@ -147,6 +147,11 @@ impl Folder {
     /// The file with the best passage, and the share of the message's words that the passage holds.
     pub(crate) fn best_passage(&self) -> Option<(&str, f32)> {
         self.content.as_ref()?.search.best()
+    }
+
+    /// The most of the message's words that a few sentences of any file hold.
+    pub(crate) fn best_window(&self) -> f32 {
+        self.content.as_ref().map_or(0.0, |content| content.search.best_window())
     }
 
     /// Every file with how well it fits the message, the best first.

@@ -80,6 +80,16 @@ fn the_model_is_told_when_no_passage_fits_a_question() {
 }
 
 #[test]
+fn an_answer_from_memory_is_said_not_to_be_from_the_files() {
+    let mut scene = Scene::new(&[("shed.txt", "The padlock was changed to 4471.")]);
+    let mut remark =
+        |question, answer: &str| scene.ask("lookup", question, &[answer]).reply().replace(answer, "");
+    assert!(remark("Who invented the padlock?", "The Romans.").contains("not find this in your files"));
+    assert_eq!(remark("Who insures the boat?", "I did not find that in your files."), "");
+    assert_eq!(remark("What opens the garden hut's padlock?", "4471."), "");
+}
+
+#[test]
 fn a_question_on_many_rows_of_a_table_goes_to_a_program_and_one_on_a_single_row_does_not() {
     let mut scene = Scene::new(&[("members.csv", "name,town\nAnn,Oslo\nBo,Oslo\nCy,Oslo\nDi,Riga\n")]);
     let turn = scene.ask("lookup", "Which members are in Oslo?", &["print(3)", "Three."]);
@@ -116,12 +126,20 @@ fn the_grammar_admits_only_paths_that_exist_folders_that_are_named_and_lines_tha
 #[test]
 fn a_message_that_names_its_files_admits_no_glob_and_no_other_new_name() {
     let mut scene = Scene::new(&[("a.txt", "Tea"), ("b.txt", "Tea")]);
-    for steps in [r#"replace_all("Tea", "Milk", "*.txt")"#, r#"write("notes.txt", "Milk")"#] {
+    for steps in [
+        r#"replace_all("Tea", "Milk", "*.txt")"#,
+        r#"write("notes.txt", "Milk")"#,
+        r#"write("milk/note.txt", "Milk")"#,
+    ] {
         let turn = scene.ask("edit", "Make it milk in a.txt, and say so in note.txt", &[steps]);
         assert!(format!("{:?}", turn.entries).contains("the grammar forbids"), "{turn:#?}");
     }
     let steps = "replace_all(\"Tea\", \"Milk\", \"*.txt\")\nwrite(\"log/note.txt\", \"Milk\")";
-    scene.ask("edit", "Make it milk in a.txt and all the rest, and log it in note.txt", &[steps]);
+    scene.ask(
+        "edit",
+        "Make it milk in a.txt and all the rest, and say so in note.txt in a log folder",
+        &[steps],
+    );
     assert_eq!((scene.read("b.txt"), scene.read("log/note.txt")), ("Milk".into(), "Milk\n".into()));
 }
 
@@ -213,6 +231,8 @@ fn a_program_changes_nothing_for_a_question_and_deletes_only_when_that_is_the_jo
 
     scene.ask("convert", "Make t.json of t.csv", &[deleting, "open('t.json', 'w').write('[1, 2]')"]);
     assert!(scene.has("t.csv") && scene.has("t.json"));
+    let turn = scene.ask("delete", "Delete t.csv", &["print('Deleted.')"]);
+    assert!(turn.reply().contains("nothing to change") && scene.has("t.csv"), "{turn:#?}");
     scene.ask("delete", "Delete t.csv", &[deleting]);
     assert!(!scene.has("t.csv"));
 }

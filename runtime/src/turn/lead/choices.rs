@@ -12,6 +12,8 @@ const MAX_NEW_NAMES: usize = 8;
 const MAX_WORDS: usize = 60;
 /// With another ending, a word with a dot may be a site or a product.
 const TEXT_EXTENSIONS: [&str; 10] = ["csv", "html", "ini", "json", "log", "md", "py", "toml", "txt", "yaml"];
+const FOLDER_WORDS: &str = "directory folder subfolder каталог каталоге папка папке папку подпапку";
+const WORDS_BEFORE_FOLDER: &str = "called in inside into named under в названием";
 const ALL_WORDS: &str =
     "all every everything everywhere other others rest wherever везде все всё всех всюду остальные остальных";
 
@@ -57,11 +59,9 @@ impl Lead<'_, '_> {
         if !mentions.unknown.iter().any(|name| TEXT_EXTENSIONS.contains(&extension(name))) {
             return Vec::new();
         }
-        let words = self.cx.message.split_whitespace().take(MAX_WORDS);
-        let words = words.map(|word| word.trim_matches(|letter: char| !letter.is_alphanumeric()));
-        let folders = words.filter(|word| !word.is_empty() && !word.contains('.'));
         let folders =
-            folders.chain(mentions.folders.iter().map(String::as_str)).map(|folder| format!("{folder}/"));
+            new_folders(&self.cx.message).into_iter().chain(mentions.folders.iter().map(String::as_str));
+        let folders = folders.map(|folder| format!("{folder}/"));
         let beside_named = mentions.files.iter().map(|path| split_path(path).0.to_owned());
         let mut paths = mentions.files.clone();
         for folder in folders.chain(beside_named).chain([String::new()]) {
@@ -83,6 +83,25 @@ impl Lead<'_, '_> {
         };
         shown.into_iter().filter(|path| is_editable(path)).filter_map(quotable).collect()
     }
+}
+
+/// The words that stand where a folder's name would: "a folder called x", "the x folder", "in x".
+fn new_folders(message: &str) -> Vec<&str> {
+    let words = message.split_whitespace().take(MAX_WORDS);
+    let words: Vec<_> =
+        words.map(|word| word.trim_matches(|letter: char| !letter.is_alphanumeric())).collect();
+    let is_among = |list: &str, word: &str| list.split_whitespace().any(|known| known == word.to_lowercase());
+    let mut names = Vec::new();
+    for pair in words.windows(2) {
+        if is_among(FOLDER_WORDS, pair[0]) || is_among(WORDS_BEFORE_FOLDER, pair[0]) {
+            names.push(pair[1]);
+        }
+        if is_among(FOLDER_WORDS, pair[1]) {
+            names.push(pair[0]);
+        }
+    }
+    names.retain(|name| !name.is_empty() && !name.contains('.'));
+    names
 }
 
 pub(super) fn is_editable(path: &str) -> bool {

@@ -5,6 +5,7 @@
 //! facts pick a job, each job shows it only what that job needs, and the host makes the calls. They pass the
 //! same gate as any other.
 
+mod answer;
 mod choices;
 mod debug;
 mod judge;
@@ -22,7 +23,6 @@ use levpro_prompts::lead::{Form, Intent, Primer, Verdict};
 use serde_json::{Value, json};
 
 use super::prepare::TurnContext;
-use super::report::code;
 use super::tools::{FILESYSTEM, Proposals};
 use super::undo;
 use crate::folder::{Folder, Needs};
@@ -87,6 +87,7 @@ pub(super) async fn run(cx: &mut TurnContext<'_>, model: Arc<LocalModel>) -> Res
     lead.gather_context(lead.needs()).await?;
     match lead.intent {
         Intent::Calculate => lead.calculate().await,
+        Intent::Lookup => lead.look_up().await,
         Intent::Where => lead.locate().await,
         _ if !may_change => lead.cx.answer().await,
         Intent::Convert | Intent::Delete if lead.can_run_code() => lead.change_by_program().await,
@@ -118,21 +119,6 @@ impl Lead<'_, '_> {
             }
         }
         Ok(())
-    }
-
-    /// The host knows where a named file lies, and adds that if the model has left it out.
-    async fn locate(&mut self) -> Result<EndReason, Problem> {
-        let reason = self.cx.answer().await?;
-        let said = self.cx.message.clone() + &self.cx.recorder.turn().reply();
-        let untold = self.folder.mentions.files.iter().filter(|path| !said.contains(path.as_str()));
-        for path in untold.take(MAX_FILES_READ) {
-            self.cx.say(format!(
-                "\n\n{} {}.",
-                self.cx.language().pick("It is at", "Файл здесь:"),
-                code(path)
-            ));
-        }
-        Ok(reason)
     }
 
     /// With no context to be had, the model sees the folder through a call, as any other would.

@@ -39,9 +39,20 @@ impl Lead<'_, '_> {
             Intent::Where => View::Wide,
             _ => View::Narrow,
         };
-        let has_folder = !self.folder.listing.files.is_empty();
-        let seeks_fact = self.intent == Intent::Lookup && has_folder && !has_attachment;
-        Needs { budget, view, files, wants_gist: self.intent == Intent::Summary, seeks_fact }
+        Needs {
+            budget,
+            view,
+            files,
+            wants_gist: self.intent == Intent::Summary,
+            seeks_fact: self.seeks_fact(),
+        }
+    }
+
+    /// Whether the answer should stand in the folder.
+    pub(super) fn seeks_fact(&self) -> bool {
+        self.intent == Intent::Lookup
+            && !self.folder.listing.files.is_empty()
+            && self.cx.recorder.turn().message.attachments.is_empty()
     }
 
     /// The file that the message is about without naming it: the one that fits its words, or else the one that

@@ -92,7 +92,11 @@ impl Lead<'_, '_> {
         if result.status != CallStatus::Succeeded {
             self.end_with(self.trouble(&result))
         } else if changes.files.is_empty() {
-            self.cx.answer().await
+            let text = self.cx.language().pick(
+                "My program found nothing to change. Name the file, and say what should become of it.",
+                "Моя программа не нашла, что изменить. Назовите файл и скажите, что с ним сделать.",
+            );
+            self.end_with(text.to_owned())
         } else {
             let is_gone = |path: &str| self.cx.workspace.info(path).is_err();
             self.end_with(self.cx.language().changed_or_removed(&changes, is_gone))

@@ -1,0 +1,83 @@
+//! Answers in words, to which the host adds what it knows better than the model.
+
+use std::collections::HashSet;
+
+use levpro_prompts::lead::Primer;
+
+use super::needs::GOOD_COVERAGE;
+use super::{Lead, MAX_FILES_READ};
+use crate::folder::stems;
+use crate::turn::report::{Language, code};
+use crate::{EndReason, Problem};
+
+impl Lead<'_, '_> {
+    /// A model that is shown nothing to the point answers from memory, and it reads like a fact from the files.
+    pub(super) async fn look_up(&mut self) -> Result<EndReason, Problem> {
+        let reason = self.cx.answer().await?;
+        let is_weak_match = self.seeks_fact()
+            && self.folder.is_searched()
+            && self.folder.mentions.files.is_empty()
+            && self.folder.best_window() < GOOD_COVERAGE;
+        if reason == EndReason::Stop && is_weak_match && self.is_from_memory() {
+            let remark = self.cx.language().pick(
+                "I did not find this in your files, so the answer is from memory.",
+                "В ваших файлах я этого не нашёл, поэтому ответ дан по памяти.",
+            );
+            self.cx.say(format!("\n\n{remark}"));
+        }
+        Ok(reason)
+    }
+
+    fn is_from_memory(&self) -> bool {
+        let turn = self.cx.recorder.turn();
+        let has_passage = turn.context().is_some_and(|context| !context.sources.is_empty());
+        // A translation shares no words with its source.
+        if has_passage && Language::of(&self.context) != self.cx.language() {
+            return false;
+        }
+        let mut shown = self.context.clone();
+        if let Some(previous) = self.cx.earlier.last() {
+            shown += &format!(" {} {}", previous.message.text, previous.reply());
+            shown += previous.context().map_or("", |context| &context.text);
+        }
+        is_unfounded(&turn.reply(), &self.cx.message, &shown)
+    }
+
+    /// The host knows where a named file lies, and adds that if the model has left it out.
+    pub(super) async fn locate(&mut self) -> Result<EndReason, Problem> {
+        let reason = self.cx.answer().await?;
+        let said = self.cx.message.clone() + &self.cx.recorder.turn().reply();
+        let untold = self.folder.mentions.files.iter().filter(|path| !said.contains(path.as_str()));
+        for path in untold.take(MAX_FILES_READ) {
+            let opening = self.cx.language().pick("It is at", "Файл здесь:");
+            self.cx.say(format!("\n\n{opening} {}.", code(path)));
+        }
+        Ok(reason)
+    }
+}
+
+/// Whether under a third of what the reply adds to the question stands in what the model was shown.
+fn is_unfounded(reply: &str, question: &str, shown: &str) -> bool {
+    let words = |text: &str| stems(text).collect::<HashSet<_>>();
+    let said = words(reply);
+    if Primer::NOT_FOUND.iter().any(|admission| words(admission).is_subset(&said)) {
+        return false;
+    }
+    let added = &said - &words(question);
+    added.intersection(&words(shown)).count() * 3 < added.len()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_claim_that_the_text_lacks_is_unfounded() {
+        let unfounded =
+            |reply| is_unfounded(reply, "Who built the mill?", "The mill is the work of Ada Ruiz.");
+        assert!(unfounded("Thomas Telford built the mill."));
+        assert!(!unfounded("It was built by Ada Ruiz, I believe."));
+        assert!(!unfounded("I did not find the builder in your files."));
+        assert!(!unfounded("В ваших файлах я не нашел ничего об этом."));
+    }
+}
