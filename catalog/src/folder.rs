@@ -135,16 +135,8 @@ impl DataFolder {
         if read_if_present(&path)?.is_some_and(|current| current == bytes) {
             return Ok(false);
         }
-        let parent = path.parent().unwrap_or(&self.root);
-        create_private_dir(parent)?;
-        let replace = || {
-            let mut staged = tempfile::NamedTempFile::new_in(parent)?;
-            staged.write_all(bytes)?;
-            staged.as_file().sync_data()?;
-            staged.persist(&path)?;
-            Ok(true)
-        };
-        replace().or_cannot("write", &path)
+        create_private_dir(path.parent().unwrap_or(&self.root))?;
+        replace_file(&path, bytes).map(|()| true).or_cannot("write", &path)
     }
 
     /// Moves a damaged `name.ext` to the first free `name.broken-N.ext`. The caller holds the lock.
@@ -184,6 +176,16 @@ pub(crate) fn read_if_present(path: &Path) -> Result<Option<Vec<u8>>> {
 /// Removes a folder with all that it holds, and says whether it was there.
 pub(crate) fn remove_tree(path: &Path) -> Result<bool> {
     Ok(if_present(fs::remove_dir_all(path)).or_cannot("remove", path)?.is_some())
+}
+
+/// Atomically, and with mode 0600.
+pub fn replace_file(path: &Path, bytes: &[u8]) -> std::io::Result<()> {
+    let path = std::path::absolute(path)?;
+    let mut staged = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(&path))?;
+    staged.write_all(bytes)?;
+    staged.as_file().sync_data()?;
+    staged.persist(&path)?;
+    Ok(())
 }
 
 /// Moves a finished file or folder to `target`, making missing parents.

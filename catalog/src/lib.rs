@@ -19,7 +19,7 @@ mod servers;
 mod testing;
 
 pub use error::{Error, Result};
-pub use folder::{DataFolder, FolderLock};
+pub use folder::{DataFolder, FolderLock, replace_file};
 pub use json::parse_saved_json;
 pub use net::{http_client, root_cause, same_origin_client};
 pub use packages::{Node, find_node, install_package};

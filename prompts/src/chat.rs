@@ -61,7 +61,7 @@ fn turns(messages: &[Message], markers: &Markers) -> Vec<Turn> {
     for group in messages.chunk_by(|_, next| matches!(next, Message::ToolResult { .. })) {
         let mut results: Vec<_> = group.iter().filter_map(as_result).collect();
         match &group[0] {
-            Message::User(text) => turns.push(Turn::User(markers.defuse(text))),
+            Message::User(parts) => turns.push(Turn::User(markers.defuse(&crate::Part::text_of(parts)))),
             Message::Assistant { text, reasoning, calls } => {
                 let calls = calls.iter().map(|call| {
                     let answer = results.iter().position(|result| result.call_id == call.id);

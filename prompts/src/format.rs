@@ -3,6 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use crate::chat::{AnsweredCall, Chat, Reply, Turn};
@@ -15,7 +16,7 @@ use crate::{CallGrammar, Conversation, ReplyParser, ToolSpec};
 const TURN_MARKERS: [&str; 4] = ["<|im_end|>", "<|im_start|>", "<end_of_turn>", "<|eot_id|>"];
 
 /// What a model's file says about its format.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ModelFacts {
     pub architecture: String,
     pub chat_template: Option<String>,

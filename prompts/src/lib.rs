@@ -17,7 +17,7 @@ mod stray;
 mod template;
 pub mod texts;
 
-pub use conversation::{Conversation, Message, ToolCall, ToolSpec};
+pub use conversation::{Conversation, Message, Part, ToolCall, ToolSpec};
 pub use format::{ChatFormat, FormatError, ModelFacts, Prompt, Sampling};
 pub use grammar::CallGrammar;
 pub use reply::{Piece, ReplyParser};

@@ -117,7 +117,7 @@ impl<'a> Question<'a> {
         let system = include_str!("../texts/router.md").replace("{servers}", &servers.join("\n"));
         (!servers.is_empty()).then(|| Conversation {
             system,
-            messages: vec![Message::User(shorten(task))],
+            messages: vec![Message::user(shorten(task))],
             ..Conversation::default()
         })
     }
@@ -166,7 +166,7 @@ pub(crate) fn labelling_prompt<'a>(
     examples: impl Iterator<Item = (&'a str, &'a str)>,
     task: &str,
 ) -> Result<(Prompt, Vec<String>), FormatError> {
-    let request = Message::User(format!("Label each request as one of: {}.", labels.join(", ")));
+    let request = Message::user(format!("Label each request as one of: {}.", labels.join(", ")));
     let system = "You label requests.".to_owned();
     let mut text =
         format.render(&Conversation { system, messages: vec![request], ..Conversation::default() })?.text;

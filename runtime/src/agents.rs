@@ -14,7 +14,7 @@ use crate::process_log::ServerLog;
 use crate::servers::Servers;
 use crate::store::SessionKey;
 use crate::workspace_root::WorkspaceRoot;
-use crate::{AgentFacts, AgentOverview, AgentPreferences, ChatId, Problem, ProblemKind};
+use crate::{AgentFacts, AgentOverview, AgentPreferences, AgentSetting, ChatId, Problem, ProblemKind};
 
 /// Tells a host how many agents stand between it and the user.
 const DEPTH_VARIABLE: &str = "LEVPRO_CHILD_DEPTH";
@@ -22,7 +22,7 @@ const DEPTH_VARIABLE: &str = "LEVPRO_CHILD_DEPTH";
 const RESERVED_NAMES: [&str; 2] = ["assistant", "planner"];
 const MAX_NAME_CHARS: usize = 40;
 
-pub struct Agents {
+pub(crate) struct Agents {
     env: Environment,
     servers: Arc<Servers>,
     pool: Arc<Pool>,
@@ -38,7 +38,7 @@ impl Agents {
         Self { pool: Pool::new(env.clock.clone()), env, servers, depth }
     }
 
-    pub async fn overviews(&self) -> Result<Vec<AgentOverview>, Problem> {
+    pub(crate) async fn overviews(&self) -> Result<Vec<AgentOverview>, Problem> {
         let mut overviews = Vec::new();
         for agent in KnownAgent::all(&self.env.settings.read()?.added_agents) {
             overviews.push(AgentOverview {
@@ -54,7 +54,7 @@ impl Agents {
     }
 
     /// Adding a name again changes its command. Returns the name as it is kept.
-    pub fn add(&self, name: &str, command_line: &str) -> Result<String, Problem> {
+    pub(crate) fn add(&self, name: &str, command_line: &str) -> Result<String, Problem> {
         let name = name.trim().to_lowercase();
         let is_plain = |letter: char| letter.is_alphanumeric() || "-_.".contains(letter);
         if !(1..=MAX_NAME_CHARS).contains(&name.chars().count())
@@ -64,7 +64,7 @@ impl Agents {
             let message =
                 format!("Name the agent with one word of up to {MAX_NAME_CHARS} letters, digits and dashes.");
             return Err(ProblemKind::BadRequest.because(message));
-        } else if RESERVED_NAMES.contains(&name.as_str()) || self.servers.catalog()?.get(&name).is_some() {
+        } else if RESERVED_NAMES.contains(&name.as_str()) || self.servers.catalog().get(&name).is_some() {
             return Err(ProblemKind::BadRequest.because(format!("The name {name} is taken. Choose another.")));
         }
         let unusable =
@@ -81,7 +81,7 @@ impl Agents {
     }
 
     /// With its grant and the user's choices for it. Its chats stay.
-    pub fn remove(&self, name: &str) -> Result<(), Problem> {
+    pub(crate) fn remove(&self, name: &str) -> Result<(), Problem> {
         let agent = self.find(name)?;
         if !agent.is_added {
             let message =
@@ -94,12 +94,12 @@ impl Agents {
         Ok(())
     }
 
-    pub fn change_preferences(&self, change: impl FnOnce(&mut AgentPreferences)) -> Result<(), Problem> {
-        self.env.settings.change(|settings| change(&mut settings.preferences.agents))
+    pub(crate) fn change(&self, setting: AgentSetting) -> Result<(), Problem> {
+        self.env.settings.change(|settings| setting.apply_to(&mut settings.preferences.agents))
     }
 
     /// Begins a session in an empty folder, and sends no prompt.
-    pub async fn check(&self, name: &str) -> Result<(), Problem> {
+    pub(crate) async fn check(&self, name: &str) -> Result<(), Problem> {
         let (agent, preferences) = (self.find(name)?, self.env.settings.read()?.preferences.agents);
         let folder = WorkspaceRoot::nowhere(&self.env.data).open(&self.env.data)?.root().to_owned();
         let launch = self.launch(&agent, folder, &preferences).await?;
@@ -114,11 +114,6 @@ impl Agents {
         self.learn_from(&agent, process)?;
         lease.vacate().await;
         outcome
-    }
-
-    /// The name under which an agent is kept, whatever its letter case.
-    pub fn name_of(&self, name: &str) -> Result<String, Problem> {
-        self.find(name).map(|agent| agent.name)
     }
 
     pub(crate) fn find(&self, name: &str) -> Result<KnownAgent, Problem> {
@@ -199,7 +194,7 @@ impl Agents {
         process.tell(&mut facts);
         self.env.data.write_if_changed(self.facts_file(agent), serde_json::json!(facts).to_string())?;
         if !process.session.is_empty() && self.env.settings.read()?.preferences.agents.default.is_none() {
-            self.change_preferences(|preferences| preferences.default = Some(agent.name.clone()))?;
+            self.change(AgentSetting::Default(agent.name.clone()))?;
             self.env.events.changed(Topic::Servers);
         }
         Ok(())

@@ -17,7 +17,7 @@ enum Waiting {
     Answer(QuestionKind, oneshot::Sender<Answer>),
 }
 
-pub struct Approvals {
+pub(crate) struct Approvals {
     env: Environment,
     servers: Arc<Servers>,
     agents: Arc<Agents>,
@@ -30,7 +30,7 @@ impl Approvals {
     }
 
     /// `name` is a server's or an agent's.
-    pub fn grant(&self, name: &str) -> Result<(), Problem> {
+    pub(crate) fn grant(&self, name: &str) -> Result<(), Problem> {
         let (name, fingerprint) = self.grantee(name)?;
         self.env.settings.change(|settings| drop(settings.grants.insert(name, fingerprint)))
     }
@@ -45,7 +45,7 @@ impl Approvals {
         }
     }
 
-    pub fn revoke(&self, server: &str) -> Result<(), Problem> {
+    pub(crate) fn revoke(&self, server: &str) -> Result<(), Problem> {
         if !self.env.settings.read()?.grants.contains_key(server) {
             let message = format!("{server:?} has no grant. `levpro grants list` shows them all.");
             return Err(ProblemKind::BadRequest.because(message));

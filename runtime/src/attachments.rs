@@ -1,35 +1,27 @@
 //! Turns the files that a user attaches into text or images.
 
-use std::fs::File;
-use std::io::{self, Read};
+use std::io;
 use std::path::Path;
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
+use tokio::fs::File;
+use tokio::io::AsyncReadExt;
 
-use crate::{Attachment, AttachmentContent, AttachmentSource, Image, Problem, ProblemKind};
+use crate::{Attachment, AttachmentContent, AttachmentSource, Image, Problem, ProblemKind, parser};
 
 const MAX_MEGABYTES: usize = 50;
 const MAX_BYTES: usize = MAX_MEGABYTES << 20;
 /// Of one message, as they are stored.
 const MAX_TOTAL_MEGABYTES: usize = 200;
 
-/// A parser cannot be interrupted, so it gets a thread that neither Stop nor closing waits for.
-pub(crate) async fn read_all(sources: Vec<AttachmentSource>) -> Result<Vec<Attachment>, Problem> {
-    let (sender, receiver) = tokio::sync::oneshot::channel();
-    let failed = |cause: &dyn std::fmt::Display| {
-        ProblemKind::Attachment.because(format!("The attachments cannot be read: {cause}."))
-    };
-    std::thread::Builder::new()
-        .spawn(move || drop(sender.send(read_in_turn(sources))))
-        .map_err(|error| failed(&error))?;
-    receiver.await.map_err(|_| failed(&"their parser crashed"))?
-}
-
-fn read_in_turn(sources: Vec<AttachmentSource>) -> Result<Vec<Attachment>, Problem> {
+pub(crate) async fn read_all(
+    executable: &Path,
+    sources: Vec<AttachmentSource>,
+) -> Result<Vec<Attachment>, Problem> {
     let (mut attachments, mut total) = (Vec::new(), 0);
     for source in sources {
-        let attachment = read(source)?;
+        let attachment = read(executable, source).await?;
         let (AttachmentContent::Text(content) | AttachmentContent::Image(Image { base64: content, .. })) =
             &attachment.content;
         total += content.len();
@@ -43,13 +35,14 @@ fn read_in_turn(sources: Vec<AttachmentSource>) -> Result<Vec<Attachment>, Probl
     Ok(attachments)
 }
 
-fn read(source: AttachmentSource) -> Result<Attachment, Problem> {
+async fn read(executable: &Path, source: AttachmentSource) -> Result<Attachment, Problem> {
     let (name, bytes) = match source {
         AttachmentSource::Bytes { name, bytes } => (name, bytes),
         AttachmentSource::File(path) => {
-            let bytes = read_file(&path).map_err(|error| {
+            let bytes = read_file(&path).await.map_err(|error| {
                 ProblemKind::Attachment
                     .because(format!("{} cannot be attached: {error}. Check the path.", path.display()))
+                    .with_source(error)
             })?;
             (path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned(), bytes)
         }
@@ -64,22 +57,18 @@ fn read(source: AttachmentSource) -> Result<Attachment, Problem> {
             mime_type: mime_type.into(),
             base64: BASE64_STANDARD.encode(&bytes).into(),
         }),
-        None => {
-            let text = levpro_workspace::text_of(&name, &bytes)
-                .map_err(|error| ProblemKind::Attachment.because(error))?;
-            AttachmentContent::Text(text.into())
-        }
+        None => AttachmentContent::Text(parser::text_of(executable, &name, bytes).await?.into()),
     };
     Ok(Attachment { name, content })
 }
 
-fn read_file(path: &Path) -> io::Result<Vec<u8>> {
+async fn read_file(path: &Path) -> io::Result<Vec<u8>> {
     // Opening a FIFO would wait for a writer.
-    if !path.metadata()?.is_file() {
+    if !tokio::fs::metadata(path).await?.is_file() {
         return Err(io::Error::other("it is not an ordinary file"));
     }
     let mut bytes = Vec::new();
-    File::open(path)?.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+    File::open(path).await?.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes).await?;
     Ok(bytes)
 }
 

@@ -68,7 +68,7 @@ impl CoreConfig {
     }
 
     pub(crate) fn write(&self, data: &DataFolder) -> Result<(), Problem> {
-        let yaml = serde_yaml::to_string(self).map_err(|error| ProblemKind::Storage.because(error))?;
+        let yaml = serde_yaml::to_string(self).map_err(|error| ProblemKind::Storage.caused_by(error))?;
         let _lock = data.lock()?;
         for file in &self.generated {
             data.write_if_changed(&file.path, file.text.as_bytes())?;

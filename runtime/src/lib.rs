@@ -1,6 +1,6 @@
 //! Runs turns: routing, approval, MCP servers and stored chats.
 //!
-//! A [`Host`] takes [`Command`]s and reports [`Event`]s. [`Runtime`] runs one on threads of its own.
+//! A [`Host`] answers [`Command`]s, and sends [`Event`]s to its subscribers. [`Runtime`] runs one on threads of its own.
 
 mod acp;
 mod agents;
@@ -20,6 +20,7 @@ mod gate;
 mod host;
 mod mcp;
 mod model;
+mod parser;
 mod process_log;
 mod projects;
 mod router;
@@ -32,21 +33,18 @@ mod sync;
 mod tests;
 mod tokens;
 mod turn;
+mod words;
 mod workspace_root;
 
-pub use agents::Agents;
 pub use api::*;
-pub use approvals::Approvals;
-pub use chats::Chats;
 pub use clock::Clock;
 pub use environment::Options;
+pub use events::Subscription;
 pub use folder::update_index;
 pub use host::Host;
 pub use levpro_catalog::models::RepoFile as Quantisation;
 pub use levpro_catalog::{DataFolder, Progress};
 pub use levpro_workspace::jail::Protection;
-pub use model::Models;
-pub use projects::Projects;
-pub use router::Route;
+pub use model::convert_model;
+pub use parser::parse_document;
 pub use runtime::Runtime;
-pub use servers::Servers;

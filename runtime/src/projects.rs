@@ -1,10 +1,11 @@
 //! The owner of projects: opened folders, and what the window shows of them.
 
 use std::collections::BTreeSet;
+use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use levpro_workspace::{Editor, EntryKind, Workspace};
+use levpro_workspace::{Editor, EntryKind, Ignores, Workspace};
 
 use crate::chats::Chats;
 use crate::environment::Environment;
@@ -13,13 +14,14 @@ use crate::folder::{IndexFolder, Reader};
 use crate::gate::INSTRUCTION_FILES;
 use crate::servers::{Selection, Servers};
 use crate::store::Store;
-use crate::workspace_root::{WorkspaceRoot, canonical_folder, instructions_file, is_clutter};
-use crate::{Event, FolderEntry, Problem, ProblemKind, Project};
+use crate::workspace_root::{WorkspaceRoot, canonical_folder, instructions_file, keep_own};
+use crate::{FolderEntry, FolderOpening, Problem, ProblemKind, Project, parser};
 
 const MAX_FOUND: usize = 20;
 const MAX_SEARCHED: usize = 50_000;
+const MAX_VIEWED_MIB: u64 = 64;
 
-pub struct Projects {
+pub(crate) struct Projects {
     env: Environment,
     store: Arc<Store>,
     servers: Arc<Servers>,
@@ -31,19 +33,19 @@ impl Projects {
         Self { env, store, servers, chats }
     }
 
-    pub fn list(&self) -> Result<Vec<Project>, Problem> {
+    pub(crate) fn list(&self) -> Result<Vec<Project>, Problem> {
         Ok(self.store.projects()?.into_iter().map(|path| Project { exists: path.is_dir(), path }).collect())
     }
 
     /// Whether the user has yet to agree to expose their home folder, which lies in this one.
-    pub fn needs_confirmation(&self, path: &Path) -> Result<bool, Problem> {
+    pub(crate) fn needs_confirmation(&self, path: &Path) -> Result<bool, Problem> {
         let path = canonical_folder(path)?;
         let home = self.env.home.as_ref().and_then(|home| home.canonicalize().ok());
         Ok(home.is_some_and(|home| home.starts_with(&path)) && !self.store.projects()?.contains(&path))
     }
 
     /// Returns the project's canonical path.
-    pub fn add(&self, path: &Path, confirmed: bool) -> Result<PathBuf, Problem> {
+    pub(crate) fn add(&self, path: &Path, confirmed: bool) -> Result<PathBuf, Problem> {
         if !confirmed && self.needs_confirmation(path)? {
             return Err(ProblemKind::BadRequest.because(format!(
                 "{} holds your home folder, so the model could read and change all your files. Choose a \
@@ -62,7 +64,7 @@ impl Projects {
     }
 
     /// Deletes the project's chats and its sandbox, and nothing else in the folder.
-    pub async fn remove(&self, path: &Path) -> Result<(), Problem> {
+    pub(crate) async fn remove(&self, path: &Path) -> Result<(), Problem> {
         // A folder that is gone has no canonical path any more.
         let path =
             canonical_folder(path).or_else(|problem| std::path::absolute(path).map_err(|_| problem))?;
@@ -79,7 +81,7 @@ impl Projects {
         self.servers.leave(&path)?;
         // A link that now stands in the folder's place leads to someone else's sandbox.
         if canonical_folder(&path).is_ok_and(|now| now == path) {
-            self.workspace(&path)?.remove_sandbox().map_err(|error| ProblemKind::Storage.because(error))?;
+            self.workspace(&path)?.remove_sandbox().map_err(|error| ProblemKind::Storage.caused_by(error))?;
         }
         for chat in &chats {
             self.chats.forget_traces(&chat.id)?;
@@ -91,9 +93,9 @@ impl Projects {
         Ok(())
     }
 
-    pub(crate) fn open(&self, path: &Path, confirmed: bool) -> Result<Event, Problem> {
+    pub(crate) fn open(&self, path: &Path, confirmed: bool) -> Result<FolderOpening, Problem> {
         if !confirmed && self.needs_confirmation(path)? {
-            return Ok(Event::FolderNeedsConfirmation(canonical_folder(path)?));
+            return Ok(FolderOpening::NeedsConfirmation(canonical_folder(path)?));
         }
         let path = self.add(path, confirmed)?;
         // While a turn runs, mcp.json describes that turn.
@@ -102,21 +104,30 @@ impl Projects {
                 .select(&Selection { root: WorkspaceRoot::of_project(&path), servers: BTreeSet::new() })?;
         }
         self.env.events.changed(Topic::Library);
-        Ok(Event::FolderOpened(path))
+        Ok(FolderOpening::Opened(path))
     }
 
-    pub(crate) fn relocate(&self, from: &Path, to: &Path) -> Result<(), Problem> {
+    pub(crate) fn relocate(&self, from: &Path, to: &Path) -> Result<FolderOpening, Problem> {
         let to = self.add(to, false)?;
         self.store.merge_projects(from, &to)?;
         self.servers.leave(from)?;
         IndexFolder::of(&self.env.data, from).remove();
-        self.env.events.emit(self.open(&to, false)?);
-        Ok(())
+        self.open(&to, false)
     }
 
     /// Folders first, each kind by name.
     pub(crate) fn list_folder(&self, project: &Path, folder: &str) -> Result<Vec<FolderEntry>, Problem> {
-        let mut entries = visible_entries(&self.workspace(project)?, folder)?;
+        let (workspace, mut ignores) = (self.workspace(project)?, Ignores::default());
+        let mut entries = Vec::new();
+        // The rules of the folders above hold here too.
+        for above in Path::new(folder).ancestors().collect::<Vec<_>>().into_iter().rev() {
+            entries = workspace.list(&above.to_string_lossy()).map_err(unusable)?;
+            keep_own(&workspace, &mut ignores, above, &mut entries);
+        }
+        let mut entries: Vec<_> = entries
+            .into_iter()
+            .map(|entry| FolderEntry { is_folder: entry.kind == EntryKind::Folder, name: entry.name })
+            .collect();
         entries.sort_by_cached_key(|entry| (!entry.is_folder, entry.name.to_lowercase()));
         Ok(entries)
     }
@@ -124,34 +135,33 @@ impl Projects {
     /// Shallow files first.
     pub(crate) fn find_files(&self, project: &Path, query: &str) -> Result<Vec<String>, Problem> {
         let (workspace, query) = (self.workspace(project)?, query.to_lowercase());
-        let (mut folders, mut found, mut searched) =
-            (std::collections::VecDeque::from([String::new()]), Vec::new(), 0);
-        while found.len() < MAX_FOUND
-            && searched < MAX_SEARCHED
-            && let Some(folder) = folders.pop_front()
-        {
-            for entry in visible_entries(&workspace, &folder).unwrap_or_default() {
-                let path = format!("{folder}{}", entry.name);
-                searched += 1;
-                if entry.is_folder {
-                    folders.push_back(path + "/");
-                } else if path.to_lowercase().contains(&query) {
-                    found.push(path);
-                }
+        let (mut ignores, mut found, mut searched) = (Ignores::default(), Vec::new(), 0);
+        let walk = workspace.walk(".", |prefix, entries| {
+            keep_own(&workspace, &mut ignores, Path::new(prefix), entries);
+            let files = entries.iter().filter(|entry| entry.kind != EntryKind::Folder);
+            let paths = files.map(|entry| format!("{prefix}{}", entry.name));
+            found.extend(paths.filter(|path| path.to_lowercase().contains(&query)));
+            searched += entries.len();
+            if found.len() < MAX_FOUND && searched < MAX_SEARCHED {
+                ControlFlow::Continue(())
+            } else {
+                ControlFlow::Break(())
             }
-        }
+        });
+        walk.map_err(unusable)?;
         found.truncate(MAX_FOUND);
         Ok(found)
     }
 
-    pub(crate) fn read_file(&self, project: &Path, path: &str) -> Result<String, Problem> {
-        self.workspace(project)?.read_text(path).map_err(unusable)
+    pub(crate) async fn read_file(&self, project: &Path, path: &str) -> Result<String, Problem> {
+        let bytes = self.workspace(project)?.read_bytes(path, MAX_VIEWED_MIB).map_err(unusable)?;
+        parser::text_of(&self.env.executable, path, bytes).await
     }
 
     pub(crate) fn read_instructions(&self, project: &Path) -> Result<String, Problem> {
         let workspace = self.workspace(project)?;
         instructions_file(&workspace)
-            .map_or(Ok(String::new()), |name| workspace.read_text(name).map_err(unusable))
+            .map_or(Ok(String::new()), |name| workspace.read_plain_text(name).map_err(unusable))
     }
 
     pub(crate) fn write_instructions(&self, project: &Path, text: &str) -> Result<(), Problem> {
@@ -169,14 +179,6 @@ impl Projects {
     }
 }
 
-fn visible_entries(workspace: &Workspace, folder: &str) -> Result<Vec<FolderEntry>, Problem> {
-    let entries =
-        workspace.list(folder).map_err(unusable)?.into_iter().filter(|entry| !is_clutter(&entry.name));
-    Ok(entries
-        .map(|entry| FolderEntry { is_folder: entry.kind == EntryKind::Folder, name: entry.name })
-        .collect())
-}
-
 fn unusable(error: levpro_workspace::Error) -> Problem {
-    ProblemKind::BadRequest.because(error)
+    ProblemKind::BadRequest.caused_by(error)
 }

@@ -22,16 +22,16 @@ const MAX_ANSWER_TOKENS: u32 = 512;
 const FOLLOW_UP_SHARE: f32 = 0.25;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Route {
-    pub servers: BTreeSet<String>,
+pub(crate) struct Route {
+    pub(crate) servers: BTreeSet<String>,
     /// How likely each kind of task is. Only a local model tells.
     pub(crate) shares: Shares,
     /// Whether the task asks for a change to files.
     pub(crate) wants_change: bool,
     #[serde(skip)]
-    pub cached: bool,
+    pub(crate) cached: bool,
     #[serde(skip)]
-    pub ms: u64,
+    pub(crate) ms: u64,
 }
 
 impl Route {

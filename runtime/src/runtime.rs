@@ -1,78 +1,76 @@
 //! A host on threads of its own, for a front end that must never wait.
 
 use std::io;
-use std::sync::Arc;
 use std::thread::{self, JoinHandle};
 
 use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
 
-use crate::events::EventSink;
-use crate::{Command, Event, Host, ModelState, Options};
+use crate::{Event, Host, ModelState, Options, Request, RequestId, Subscription};
 
 /// Dropping it stops the running turns and every child process.
 pub struct Runtime {
-    commands: Option<UnboundedSender<Command>>,
+    requests: Option<UnboundedSender<Request>>,
     thread: Option<JoinHandle<()>>,
 }
 
 impl Runtime {
     pub fn start(options: Options, on_event: impl Fn(Event) + Send + Sync + 'static) -> io::Result<Self> {
         let tasks = tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build()?;
-        let (commands, queue) = unbounded_channel();
+        let (requests, queue) = unbounded_channel();
         let thread = thread::Builder::new().name("host".into()).spawn(move || {
-            tasks.block_on(serve(options, queue, Arc::new(on_event)));
+            tasks.block_on(serve(options, queue, Subscription::new(on_event)));
             // A name lookup or a conversion in progress must not keep a closed window's process alive.
             tasks.shutdown_background();
         })?;
-        Ok(Self { commands: Some(commands), thread: Some(thread) })
+        Ok(Self { requests: Some(requests), thread: Some(thread) })
     }
 
-    pub fn send(&self, command: Command) {
-        if self.commands.as_ref().is_none_or(|commands| commands.send(command).is_err()) {
-            tracing::error!("a command was sent to a host that has stopped");
+    pub fn send(&self, request: impl Into<Request>) -> RequestId {
+        let request = request.into();
+        let id = request.id;
+        if self.requests.as_ref().is_none_or(|requests| requests.send(request).is_err()) {
+            tracing::error!("a request was sent to a host that has stopped");
         }
+        id
     }
 }
 
 impl Drop for Runtime {
     fn drop(&mut self) {
-        self.commands = None;
+        self.requests = None;
         if self.thread.take().is_some_and(|thread| thread.join().is_err()) {
             tracing::error!("the host's thread panicked");
         }
     }
 }
 
-async fn serve(options: Options, mut queue: UnboundedReceiver<Command>, events: EventSink) {
-    let mut waiting = None;
-    // If the data folder is unusable, each command tries again: the user may have mended it.
+async fn serve(options: Options, mut queue: UnboundedReceiver<Request>, subscription: Subscription) {
+    let mut waiting: Option<Request> = None;
+    // If the data folder is unusable, each request tries again: the user may have mended it.
     let host = loop {
-        let sink = events.clone();
-        match (Host::open(options.clone(), move |event| sink(event)), waiting.take()) {
-            (Ok(host), first) => {
-                waiting = first;
-                break host;
-            }
-            (Err(problem), Some(Command::Ask(ask))) => {
-                events(Event::TurnRejected { chat: ask.chat, problem })
-            }
-            (Err(problem), _) => events(Event::Failed(problem)),
-        }
+        let problem = match Host::open(options.clone(), &subscription) {
+            Ok(host) => break host,
+            Err(problem) => problem,
+        };
+        subscription.send(match waiting {
+            Some(request) => Event::Answered { request: request.id, result: Err(problem) },
+            None => Event::Failed(problem),
+        });
         waiting = queue.recv().await;
         if waiting.is_none() {
             return;
         }
     };
     host.announce_all();
-    host.emit(Event::ModelState(ModelState::Unloaded));
+    subscription.send(Event::ModelState(ModelState::Unloaded));
     if options.install_packages {
-        host.handle(Command::InstallPackages).await;
+        host.install_packages_unasked();
     }
-    if let Some(command) = waiting {
-        host.handle(command).await;
+    if let Some(request) = waiting {
+        host.submit(request).await;
     }
-    while let Some(command) = queue.recv().await {
-        host.handle(command).await;
+    while let Some(request) = queue.recv().await {
+        host.submit(request).await;
     }
     host.close().await;
 }

@@ -21,8 +21,6 @@ pub(crate) struct Settings {
     pub(crate) model: Option<ModelChoice>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) endpoint_api_key: Option<Secret>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub(crate) context7_api_key: Option<Secret>,
     /// Server ids and agent names, each with its fingerprint at the time of the grant.
     pub(crate) grants: BTreeMap<String, String>,
     /// By server id.
@@ -35,8 +33,9 @@ pub(crate) struct Settings {
     pub(crate) added_agents: BTreeMap<String, AddedAgent>,
     #[serde(flatten)]
     pub(crate) preferences: Preferences,
+    /// The servers' keys, under the names that the catalog gives, and whatever a later release has added.
     #[serde(flatten)]
-    unknown: Map<String, Value>,
+    other: Map<String, Value>,
 }
 
 impl Settings {
@@ -78,8 +77,16 @@ impl Settings {
         self.preferences.agents.unshared_servers.remove(server);
     }
 
-    pub(crate) fn context7_key(&self) -> Option<&str> {
-        self.context7_api_key.as_ref().map(|key| key.expose().trim()).filter(|key| !key.is_empty())
+    pub(crate) fn key_of(&self, server: &Server) -> Option<&str> {
+        let key = self.other.get(server.key.as_ref()?)?.as_str()?;
+        Some(key.trim()).filter(|key| !key.is_empty())
+    }
+
+    pub(crate) fn set_key(&mut self, name: String, key: Option<Secret>) {
+        match key {
+            Some(key) => self.other.insert(name, key.expose().into()),
+            None => self.other.remove(&name),
+        };
     }
 
     /// The saved key, if `choice` is the endpoint that it was saved for.
@@ -144,7 +151,7 @@ impl SettingsFile {
         change(&mut settings);
         settings.version = VERSION;
         let text =
-            serde_json::to_string_pretty(&settings).map_err(|error| ProblemKind::Storage.because(error))?;
+            serde_json::to_string_pretty(&settings).map_err(|error| ProblemKind::Storage.caused_by(error))?;
         self.data.write_if_changed(&path, (text + "\n").as_bytes())?;
         Ok(settings)
     }

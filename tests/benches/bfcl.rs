@@ -8,7 +8,7 @@ use std::process::{ChildStdin, ChildStdout, Command, Stdio};
 use std::{env, fs};
 
 use levpro_engine::protocol::{Generate, Grammar, Load, Reply, Request};
-use levpro_prompts::{ChatFormat, Conversation, Message, ModelFacts, Piece, ToolSpec, compact_schema, texts};
+use levpro_prompts::{ChatFormat, Conversation, Message, Piece, ToolSpec, compact_schema, texts};
 use levpro_tests::levpro_path;
 use serde_json::Value;
 
@@ -72,7 +72,7 @@ fn conversation(case: &Value) -> Conversation {
         tools: items(&case["function"]).iter().map(tool).collect(),
         messages: items(&case["question"][0])
             .iter()
-            .map(|message| Message::User(text(&message["content"])))
+            .map(|message| Message::user(text(&message["content"])))
             .collect(),
         thinking: false,
     }
@@ -159,13 +159,7 @@ impl Model {
     fn load(mut pipes: Pipes, path: &str) -> Result<Self> {
         pipes.send(&Request::Load(Load { path: path.into(), ..Load::default() }))?;
         let Reply::Loaded(info) = pipes.next()? else { return Err("the model did not load".into()) };
-        let format = ChatFormat::detect(ModelFacts {
-            architecture: info.architecture,
-            chat_template: info.chat_template,
-            bos_token: info.bos_token,
-            eos_token: info.eos_token,
-            special_tokens: info.special_tokens,
-        });
+        let format = ChatFormat::detect(info.facts);
         Ok(Self { pipes, format })
     }
 

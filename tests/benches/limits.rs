@@ -53,9 +53,32 @@ impl Host {
     /// A whole turn in a new chat, on a model that answers at once.
     fn turn(&self, text: String, attachments: Vec<AttachmentSource>, call: Option<Value>) {
         self.model.clear_replies();
-        call.into_iter().for_each(|arguments| _ = self.model.reply(Reply::call("mcp_large_big", arguments)));
+        if let Some(arguments) = call {
+            self.model.reply(Reply::call("mcp_large_big", arguments));
+        }
         // A long attachment is read in parts, each with a reply.
-        (0..1000).for_each(|_| _ = self.model.reply(Reply::text("Noted.")));
+        for _ in 0..1000 {
+            self.model.reply(Reply::text("Noted."));
+        }
+        self.ask(ChatId::random(), text, attachments);
+    }
+
+    /// The median time of a short turn in `chat`, over that many more of them.
+    fn converse(&self, chat: &ChatId, turns: usize) -> Duration {
+        let timed = |number| {
+            self.model.clear_replies();
+            // The second reply is for a summary, should the chat be compacted.
+            self.model.reply(Reply::text("Noted.")).reply(Reply::text("Noted."));
+            let start = Instant::now();
+            self.ask(chat.clone(), format!("This is message {number}."), Vec::new());
+            start.elapsed()
+        };
+        let mut times: Vec<Duration> = (0..turns).map(timed).collect();
+        times.sort();
+        times[turns / 2]
+    }
+
+    fn ask(&self, chat: ChatId, text: String, attachments: Vec<AttachmentSource>) {
         let overrides = Overrides {
             model: Some(ModelChoice::Endpoint {
                 url: self.model.url().into(),
@@ -65,11 +88,8 @@ impl Host {
             allowed_servers: ["large".to_owned()].into(),
             ..Overrides::default()
         };
-        let ask = Ask {
-            input: Input::Message { text, attachments },
-            overrides,
-            ..Ask::message(ChatId::random(), None, "")
-        };
+        let ask =
+            Ask { input: Input::Message { text, attachments }, overrides, ..Ask::message(chat, None, "") };
         self.runtime.send(Command::Ask(Box::new(ask)));
         for event in &self.events {
             match event {
@@ -78,7 +98,7 @@ impl Host {
                     assert!(result.text.starts_with("A line"), "{result:?}")
                 }
                 Event::Turn { event: TurnEvent::Error(problem), .. }
-                | Event::TurnRejected { problem, .. } => panic!("{problem}"),
+                | Event::Answered { result: Err(problem), .. } => panic!("{problem}"),
                 _ => {}
             }
         }
@@ -132,7 +152,12 @@ fn main() {
     });
     measure("Template", 50, "messages", |size| {
         let reply = Message::Assistant { text: prose(1), reasoning: String::new(), calls: Vec::new() };
-        let messages = [Message::User(prose(1)), reply].into_iter().cycle().take(size + 1).collect();
+        let messages = [Message::user(prose(1)), reply].into_iter().cycle().take(size + 1).collect();
         black_box(format.render(&Conversation { messages, ..Conversation::default() }).unwrap());
     });
+
+    let chat = ChatId::random();
+    let [early, _, late] = [100, 1900, 100].map(|turns| host.converse(&chat, turns));
+    println!("\nA turn takes {early:.1?} in a new chat, and {late:.1?} after 2,000 turns.");
+    assert!(late < early * 2, "a long chat costs more than twice as much for each turn");
 }

@@ -8,8 +8,8 @@ use std::error::Error;
 use std::sync::mpsc;
 
 use levpro_runtime::{
-    Answer, Ask, ChatId, Command, DataFolder, Event, ModelChoice, Options, QuestionKind, Runtime, Secret,
-    ServerForm, ServerOverview, ServerState, TurnEvent,
+    Answer, Ask, ChatId, Command, DataFolder, Event, ModelChoice, Options, Problem, QuestionKind, Response,
+    Runtime, Secret, ServerForm, ServerOverview, ServerState, TurnEvent,
 };
 use levpro_tests::{Reply, ScriptedModel, levpro_path};
 use serde_json::{Value, json};
@@ -47,9 +47,11 @@ fn main() -> Result<()> {
     let runtime = Runtime::start(options, move |event| drop(sender.send(event)))?;
     let mut user = User { runtime, events, server: ServerOverview::default() };
 
-    user.perform(Command::SaveServer { id: None, form: Box::new(form) })?;
+    user.perform(Command::SaveServer { id: None, form: Box::new(form) })??;
+    // A server that wants a sign-in fails its first test.
+    user.perform(Command::TestServer(ID.to_owned()))?.ok();
     if user.server.state == ServerState::NeedsSignIn {
-        user.perform(Command::SignIn(ID.to_owned()))?;
+        user.perform(Command::SignIn(ID.to_owned()))?.ok();
     }
     user.call_tools(&context["toolCalls"])?;
     user.open_prompts_and_resources()
@@ -81,7 +83,8 @@ impl User {
         ask.overrides.model = Some(ModelChoice::Endpoint { url: model.url().to_owned(), model: None });
         ask.overrides.allowed_servers = [ID.to_owned()].into();
         ask.overrides.servers = Some([ID.to_owned()].into());
-        self.perform(Command::Ask(Box::new(ask))).map(drop)
+        self.perform(Command::Ask(Box::new(ask)))??;
+        Ok(())
     }
 
     fn open_prompts_and_resources(&mut self) -> Result<()> {
@@ -90,21 +93,23 @@ impl User {
                 server: ID.to_owned(),
                 name: prompt.name,
                 arguments: [].into(),
-            })?;
+            })?
+            .ok();
         }
         if self.server.has_resources
-            && let Event::Resources { resources, .. } = self.perform(Command::ListResources(ID.to_owned()))?
+            && let Response::Resources(resources) = self.perform(Command::ListResources(ID.to_owned()))??
         {
-            for resource in resources? {
-                self.perform(Command::ReadResource { server: ID.to_owned(), uri: resource.uri })?;
+            for resource in resources {
+                self.perform(Command::ReadResource { server: ID.to_owned(), uri: resource.uri })?.ok();
             }
         }
         Ok(())
     }
 
-    /// Agrees to whatever is asked, until the event that ends the command.
-    fn perform(&mut self, command: Command) -> Result<Event> {
-        self.runtime.send(command);
+    /// Agrees to whatever is asked, until the command or its turn ends.
+    fn perform(&mut self, command: Command) -> Result<std::result::Result<Response, Problem>> {
+        let starts_turn = matches!(command, Command::Ask(_));
+        let id = self.runtime.send(command);
         loop {
             match self.events.recv()? {
                 Event::Servers(all) => {
@@ -122,16 +127,12 @@ impl User {
                     event: event @ (TurnEvent::CallFinished { .. } | TurnEvent::Notice(_)),
                     ..
                 } => eprintln!("{event:?}"),
-                Event::Failed(problem)
-                | Event::ServerSaved(Err(problem))
-                | Event::TurnRejected { problem, .. } => return Err(problem.into()),
-                last @ (Event::ServerTested { .. }
-                | Event::Resources { .. }
-                | Event::Material(_)
-                | Event::Turn { event: TurnEvent::Done(_), .. }) => {
-                    eprintln!("{last:?}");
-                    return Ok(last);
+                Event::Failed(problem) => return Err(problem.into()),
+                Event::Answered { request, result } if request == id && (!starts_turn || result.is_err()) => {
+                    eprintln!("{result:?}");
+                    return Ok(result);
                 }
+                Event::Turn { event: TurnEvent::Done(_), .. } => return Ok(Ok(Response::Done)),
                 _ => {}
             }
         }

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::mpsc;
 use std::time::Instant;
 
-use levpro_runtime::{Command, DataFolder, Event, Options, Runtime};
+use levpro_runtime::{Command, DataFolder, Event, Options, Response, Runtime};
 use rusqlite::{Connection, params};
 
 use crate::{Outcome, Report, milliseconds, percentile};
@@ -66,11 +66,13 @@ pub(crate) fn measure(report: &mut Report) -> Outcome<()> {
         runtime.send(Command::SearchChats(query.to_owned()));
         loop {
             match events.recv()? {
-                Event::SearchResults { hits, .. } if hits.is_empty() => {
+                Event::Answered { result: Ok(Response::Hits(hits)), .. } if hits.is_empty() => {
                     return Err(format!("no hit for {query}").into());
                 }
-                Event::SearchResults { .. } => return Ok(milliseconds(started.elapsed())),
-                Event::Failed(problem) => return Err(problem.into()),
+                Event::Answered { result: Ok(_), .. } => return Ok(milliseconds(started.elapsed())),
+                Event::Failed(problem) | Event::Answered { result: Err(problem), .. } => {
+                    return Err(problem.into());
+                }
                 _ => {}
             }
         }

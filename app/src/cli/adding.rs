@@ -3,13 +3,15 @@
 use std::collections::BTreeMap;
 use std::io::Read;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use levpro_catalog::join_words;
 use levpro_runtime::{
-    Host, ImportCandidate, ImportChoice, ImportSource, Problem, ProblemKind, Secret, ServerForm, ServerState,
+    Command, Host, ImportCandidate, ImportChoice, ImportPreview, ImportSource, Problem, ProblemKind, Secret,
+    ServerForm, ServerState,
 };
 
-use super::servers::{overview, show_offer};
+use super::servers::{overview, show_offer, test_and_tell};
 use super::terminal::{self, note, reveal, say};
 
 #[derive(clap::Args)]
@@ -66,17 +68,19 @@ fn web_address(text: &str) -> Result<String, &'static str> {
     text.contains("://").then(|| text.to_owned()).ok_or("begin it with https:// or http://")
 }
 
-pub(super) async fn add(host: &Host, args: AddArgs) -> Result<(), Problem> {
-    let replaced = if args.replace { host.servers.named(&args.name)? } else { None };
-    let id = host.servers.save(replaced.as_deref(), &args.into_form())?;
+pub(super) async fn add(host: &Arc<Host>, args: AddArgs) -> Result<(), Problem> {
+    let replaced: Option<String> =
+        if args.replace { host.call(Command::FindServer(args.name.clone())).await? } else { None };
+    let id: String =
+        host.call(Command::SaveServer { id: replaced.clone(), form: Box::new(args.into_form()) }).await?;
     say(format!("{} {id}.", if replaced.is_some() { "Changed" } else { "Added" }));
     note("Testing it, which may take a minute if it has to be downloaded.");
-    let mut tested = host.servers.test(&id).await;
-    if overview(host, &id)?.state == ServerState::NeedsSignIn && terminal::can_ask() {
-        tested = host.servers.sign_in(&id).await;
+    let mut tested = host.call(Command::TestServer(id.clone())).await;
+    if overview(host, &id).await?.state == ServerState::NeedsSignIn && terminal::can_ask() {
+        tested = host.call(Command::SignIn(id.clone())).await;
     }
     match tested {
-        Ok(()) => show_offer(&overview(host, &id)?),
+        Ok(()) => show_offer(&overview(host, &id).await?),
         Err(problem) => note(format!("note: {problem}")),
     }
     Ok(())
@@ -111,8 +115,8 @@ impl AddArgs {
     }
 }
 
-pub(super) async fn import(host: &Host, args: ImportArgs) -> Result<(), Problem> {
-    let preview = host.servers.find_imports(&source_of(args.file.as_deref())?)?;
+pub(super) async fn import(host: &Arc<Host>, args: ImportArgs) -> Result<(), Problem> {
+    let preview: ImportPreview = host.call(Command::FindImports(source_of(args.file.as_deref())?)).await?;
     for problem in &preview.problems {
         note(format!("error: {problem}"));
     }
@@ -124,7 +128,7 @@ pub(super) async fn import(host: &Host, args: ImportArgs) -> Result<(), Problem>
             say(format!("  Already added as {id}."));
             has_succeeded = true;
         } else if let Some(choice) = choose(candidate, &args).await {
-            match host.servers.import(&choice) {
+            match host.call::<String>(Command::ImportServer(choice.clone())).await {
                 Ok(id) if choice.enabled => {
                     say(format!("  Added as {id}."));
                     to_test.push(id);
@@ -141,7 +145,7 @@ pub(super) async fn import(host: &Host, args: ImportArgs) -> Result<(), Problem>
             has_succeeded = true;
         }
     }
-    host.servers.test_all(to_test).await;
+    futures::future::join_all(to_test.iter().map(|id| test_and_tell(host, id))).await;
 
     let has_new = preview.candidates.iter().any(|candidate| candidate.already_added.is_none());
     if has_new && !args.yes && !terminal::can_ask() {
@@ -173,10 +177,9 @@ fn source_of(file: Option<&Path>) -> Result<ImportSource, Problem> {
 fn show(candidate: &ImportCandidate) {
     let one_line = |text: &str| reveal(text).replace('\n', "\\n");
     say(format!("{} ({})", one_line(&candidate.name), one_line(&candidate.origin)));
-    [&candidate.command]
-        .into_iter()
-        .chain(&candidate.details)
-        .for_each(|line| say(format!("  {}", one_line(line))));
+    for line in [&candidate.command].into_iter().chain(&candidate.details) {
+        say(format!("  {}", one_line(line)));
+    }
 }
 
 async fn choose(candidate: &ImportCandidate, args: &ImportArgs) -> Option<ImportChoice> {

@@ -1,15 +1,18 @@
 //! `levpro agents`.
 
+use std::sync::Arc;
+
 use levpro_catalog::join_words;
 use levpro_runtime::{
-    AgentOption, AgentOverview, AgentUsage, Host, OWN_SERVER, Problem, ProblemKind, SavedModel,
+    AgentOption, AgentOverview, AgentPreferences, AgentSetting, AgentUsage, Command, Host, OWN_SERVER,
+    Problem, ProblemKind, SavedModel, Secret, ServerOverview,
 };
 use serde_json::json;
 
 use super::terminal::{note, say, table};
 
 #[derive(clap::Subcommand)]
-pub(super) enum Command {
+pub(super) enum Action {
     /// Show the presets and the added agents
     List {
         /// Print one JSON object a line
@@ -74,38 +77,48 @@ fn variable(text: &str) -> Result<String, &'static str> {
     is_valid.then(|| text.to_owned()).ok_or("write it as NAME=VALUE")
 }
 
-pub(super) async fn run(host: &Host, command: Command) -> Result<(), Problem> {
-    match command {
-        Command::List { json: true } => {
-            host.agents.overviews().await?.iter().for_each(|agent| say(json!(agent)))
+pub(super) async fn run(host: &Arc<Host>, action: Action) -> Result<(), Problem> {
+    match action {
+        Action::List { json: true } => list(host).await?.iter().for_each(|agent| say(json!(agent))),
+        Action::List { json: false } => {
+            let default = preferences(host).await?.default;
+            table(list(host).await?.iter().map(|agent| row(agent, default.as_deref())));
         }
-        Command::List { json: false } => {
-            let default = host.settings_overview()?.preferences.agents.default;
-            table(host.agents.overviews().await?.iter().map(|agent| row(agent, default.as_deref())));
-        }
-        Command::Add { name, env, command } => {
-            let name = host.agents.add(&name, &join_words(env.iter().chain(&command)))?;
+        Action::Add { name, env, command } => {
+            let command = Secret::verbatim(join_words(env.iter().chain(&command)));
+            let name: String = host.call(Command::AddAgent { name, command }).await?;
             say(format!("Added {name}."));
             check(host, &name).await.unwrap_or_else(|problem| note(format!("note: {problem}")));
         }
-        Command::Check { name } => check(host, &host.agents.name_of(&name)?).await?,
-        Command::Use { name } => {
-            let name = host.agents.name_of(&name)?;
-            host.agents.change_preferences(|preferences| preferences.default = Some(name))?;
+        Action::Check { name } => check(host, &stored_name(host, &name).await?).await?,
+        Action::Use { name } => change(host, AgentSetting::Default(stored_name(host, &name).await?)).await?,
+        Action::Model { name, model, lock } => {
+            let agent = stored_name(host, &name).await?;
+            let model = model.map(|model| SavedModel { model, locked: lock });
+            change(host, AgentSetting::Model { agent, model }).await?;
         }
-        Command::Model { name, model, lock } => {
-            let name = host.agents.name_of(&name)?;
-            host.agents.change_preferences(|preferences| {
-                preferences.models.remove(&name);
-                preferences.models.extend(model.map(|model| (name, SavedModel { model, locked: lock })));
-            })?;
-        }
-        Command::Share { server } => share(host, &server, true)?,
-        Command::Unshare { server } => share(host, &server, false)?,
-        Command::Limits(limits) => change_limits(host, limits)?,
-        Command::Remove { name } => host.agents.remove(&name)?,
+        Action::Share { server } => share(host, server, true).await?,
+        Action::Unshare { server } => share(host, server, false).await?,
+        Action::Limits(limits) => change_limits(host, limits).await?,
+        Action::Remove { name } => host.call(Command::RemoveAgent(name)).await?,
     }
     Ok(())
+}
+
+pub(super) async fn stored_name(host: &Arc<Host>, name: &str) -> Result<String, Problem> {
+    host.call(Command::FindAgent(name.to_owned())).await
+}
+
+async fn list(host: &Arc<Host>) -> Result<Vec<AgentOverview>, Problem> {
+    host.call(Command::ListAgents).await
+}
+
+async fn preferences(host: &Arc<Host>) -> Result<AgentPreferences, Problem> {
+    Ok(super::settings(host).await?.preferences.agents)
+}
+
+async fn change(host: &Arc<Host>, setting: AgentSetting) -> Result<(), Problem> {
+    host.call(Command::ChangeAgents(setting)).await
 }
 
 fn row(agent: &AgentOverview, default: Option<&str>) -> [String; 4] {
@@ -119,10 +132,9 @@ fn row(agent: &AgentOverview, default: Option<&str>) -> [String; 4] {
     [mark, &agent.name, state, &agent.command].map(str::to_owned)
 }
 
-async fn check(host: &Host, name: &str) -> Result<(), Problem> {
-    host.agents.check(name).await?;
-    let facts =
-        host.agents.overviews().await?.into_iter().find(|agent| agent.name == name).unwrap_or_default().facts;
+async fn check(host: &Arc<Host>, name: &str) -> Result<(), Problem> {
+    host.execute(Command::CheckAgent(name.to_owned())).await?;
+    let facts = list(host).await?.into_iter().find(|agent| agent.name == name).unwrap_or_default().facts;
     let ids = |options: &[AgentOption]| match options {
         [] => "no choice".to_owned(),
         _ => options.iter().map(|option| option.id.as_str()).collect::<Vec<_>>().join(", "),
@@ -135,36 +147,38 @@ async fn check(host: &Host, name: &str) -> Result<(), Problem> {
     Ok(())
 }
 
-fn share(host: &Host, server: &str, is_shared: bool) -> Result<(), Problem> {
-    let is_added =
-        host.servers.overviews()?.iter().any(|known| known.id == server && known.command.is_some());
-    if !is_added && server != OWN_SERVER {
-        let message = format!(
-            "Only {OWN_SERVER} and the servers that you added can be shared, and {server:?} is neither."
-        );
-        return Err(ProblemKind::BadRequest.because(message));
+async fn share(host: &Arc<Host>, id: String, is_shared: bool) -> Result<(), Problem> {
+    let servers: Vec<ServerOverview> = host.call(Command::ListServers).await?;
+    if servers.iter().any(|known| known.id == id && known.command.is_some()) {
+        return change(host, AgentSetting::ShareServer { id, is_shared }).await;
     }
-    host.agents.change_preferences(|preferences| {
-        if is_added {
-            preferences.share_server(server, is_shared)
-        } else {
-            preferences.share_code_tools = is_shared
-        }
-    })
+    if id == OWN_SERVER {
+        return change(host, AgentSetting::ShareCodeTools(is_shared)).await;
+    }
+    let message =
+        format!("Only {OWN_SERVER} and the servers that you added can be shared, and {id:?} is neither.");
+    Err(ProblemKind::BadRequest.because(message))
 }
 
-fn change_limits(host: &Host, given: Limits) -> Result<(), Problem> {
-    host.agents.change_preferences(|limits| {
-        let all = [
-            ("max-child-depth", &mut limits.max_child_depth, given.max_child_depth),
-            ("max-processes", &mut limits.max_processes, given.max_processes),
-            ("idle-minutes", &mut limits.idle_minutes, given.idle_minutes),
-            ("silence-seconds", &mut limits.silence_seconds, given.silence_seconds),
-            ("max-scanned-files", &mut limits.max_scanned_files, given.max_scanned_files),
-        ];
-        table(all.map(|(name, limit, given)| {
-            *limit = given.unwrap_or(*limit);
-            [name.to_owned(), limit.to_string()]
-        }));
-    })
+async fn change_limits(host: &Arc<Host>, given: Limits) -> Result<(), Problem> {
+    let changes = [
+        given.max_child_depth.map(AgentSetting::MaxChildDepth),
+        given.max_processes.map(AgentSetting::MaxProcesses),
+        given.idle_minutes.map(AgentSetting::IdleMinutes),
+        given.silence_seconds.map(AgentSetting::SilenceSeconds),
+        given.max_scanned_files.map(AgentSetting::MaxScannedFiles),
+    ];
+    for setting in changes.into_iter().flatten() {
+        change(host, setting).await?;
+    }
+    let limits = preferences(host).await?;
+    let rows = [
+        ("max-child-depth", limits.max_child_depth),
+        ("max-processes", limits.max_processes),
+        ("idle-minutes", limits.idle_minutes),
+        ("silence-seconds", limits.silence_seconds),
+        ("max-scanned-files", limits.max_scanned_files),
+    ];
+    table(rows.map(|(name, limit)| [name.to_owned(), limit.to_string()]));
+    Ok(())
 }

@@ -7,8 +7,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use levpro_runtime::{
-    Agent, AgentChoice, Ask, AttachmentSource, ChatId, ChatOptions, Command, Event, Host, Input, Material,
-    ModelChoice, Overrides, Problem, ProblemKind,
+    Agent, AgentChoice, Ask, AttachmentSource, ChatId, ChatOptions, ChatSummary, Command, Event, Host, Input,
+    Material, ModelChoice, Overrides, Problem, ProblemKind, Subscription,
 };
 use tokio::sync::mpsc::{UnboundedReceiver, unbounded_channel};
 
@@ -16,7 +16,7 @@ use super::events::{Printer, TextPrinter, error_json};
 use super::follow::Follower;
 use super::route::ModelArgs;
 use super::terminal::{self, note, say};
-use super::{Status, material, open_host};
+use super::{Status, agents, material, open_host};
 
 /// Past the limit for attachments, so that the runtime refuses it and endless input ends.
 const MAX_PIPED_BYTES: u64 = 64 << 20;
@@ -71,8 +71,9 @@ pub(super) async fn run(args: Args) -> Result<Status, Problem> {
     let json = args.json;
     let outcome = async {
         let (sender, events) = unbounded_channel();
-        let host = open_host(move |event| drop(sender.send(event)))?;
-        let outcome = converse(&host, args, events).await;
+        let subscription = Subscription::new(move |event| drop(sender.send(event)));
+        let host = open_host(&subscription)?;
+        let outcome = run_turn(&host, args, events).await;
         host.close().await;
         outcome
     };
@@ -83,10 +84,11 @@ pub(super) async fn run(args: Args) -> Result<Status, Problem> {
     })
 }
 
-async fn converse(host: &Arc<Host>, args: Args, events: UnboundedReceiver<Event>) -> Result<Status, Problem> {
+async fn run_turn(host: &Arc<Host>, args: Args, events: UnboundedReceiver<Event>) -> Result<Status, Problem> {
     let printer = if args.json { Printer::Json } else { Printer::Text(TextPrinter::default()) };
     if let Some(name) = args.agent.as_deref().filter(|name| !matches!(*name, "assistant" | "planner"))
-        && let Err(Problem { kind: ProblemKind::BadRequest, message }) = host.agents.name_of(name)
+        && let Err(Problem { kind: ProblemKind::BadRequest, message, .. }) =
+            agents::stored_name(host, name).await
     {
         if args.json {
             say(error_json(&message));
@@ -100,11 +102,11 @@ async fn converse(host: &Arc<Host>, args: Args, events: UnboundedReceiver<Event>
         () = &mut interrupted => return Ok(Status::Interrupted),
     };
     let chat = ask.chat.clone();
-    host.handle(Command::Ask(Box::new(ask))).await;
-    let mut follower = tokio::select! {
-        follower = Follower::begin(chat, events, printer) => follower?,
+    let accepted = tokio::select! {
+        accepted = host.call(Command::Ask(Box::new(ask))) => accepted,
         () = &mut interrupted => return Ok(Status::Interrupted),
     };
+    let mut follower = Follower::begin(chat, accepted, events, printer)?;
     tokio::select! {
         status = follower.follow(host) => return Ok(status),
         () = interrupted => follower.stop(host).await,
@@ -113,20 +115,21 @@ async fn converse(host: &Arc<Host>, args: Args, events: UnboundedReceiver<Event>
 }
 
 impl Args {
-    async fn into_ask(self, host: &Host) -> Result<Ask, Problem> {
+    async fn into_ask(self, host: &Arc<Host>) -> Result<Ask, Problem> {
         let (chat, mut options) = match &self.chat {
-            Some(id) => existing_chat(host, id, self.workspace.as_deref())?,
+            Some(id) => existing_chat(host, id, self.workspace.as_deref()).await?,
             None => (ChatId::random(), ChatOptions::default()),
         };
         if let Some(folder) = &self.workspace
-            && host.projects.needs_confirmation(folder)?
+            && host.call::<bool>(Command::NeedsConfirmation(folder.clone())).await?
             && terminal::can_ask()
         {
             let question =
                 "This folder holds your home: the model could read and change all your files. Open it? [y/N]";
-            host.projects.add(folder, matches!(terminal::ask(question).await.as_str(), "y" | "yes"))?;
+            let confirmed = matches!(terminal::ask(question).await.as_str(), "y" | "yes");
+            host.execute(Command::AddProject { path: folder.clone(), confirmed }).await?;
         }
-        self.choose_agent(host, &mut options)?;
+        self.choose_agent(host, &mut options).await?;
         let names = |list: Vec<String>| -> BTreeSet<String> {
             list.iter()
                 .map(|name| name.trim().to_owned())
@@ -150,13 +153,13 @@ impl Args {
         })
     }
 
-    fn choose_agent(&self, host: &Host, options: &mut ChatOptions) -> Result<(), Problem> {
+    async fn choose_agent(&self, host: &Arc<Host>, options: &mut ChatOptions) -> Result<(), Problem> {
         match self.agent.as_deref() {
             None => {}
             Some("assistant") => (options.agent, options.external) = (Agent::Assistant, None),
             Some("planner") => (options.agent, options.external) = (Agent::Planner, None),
             Some(name) => {
-                let name = host.agents.name_of(name)?;
+                let name = agents::stored_name(host, name).await?;
                 options.external.take_if(|choice| choice.name != name);
                 options.external.get_or_insert_with(|| AgentChoice::named(&name));
             }
@@ -176,8 +179,13 @@ impl Args {
     }
 }
 
-fn existing_chat(host: &Host, id: &str, workspace: Option<&Path>) -> Result<(ChatId, ChatOptions), Problem> {
-    let (chat, options) = host.chats.find(id)?;
+async fn existing_chat(
+    host: &Arc<Host>,
+    id: &str,
+    workspace: Option<&Path>,
+) -> Result<(ChatId, ChatOptions), Problem> {
+    let (chat, options) =
+        *host.call::<Box<(ChatSummary, ChatOptions)>>(Command::FindChat(id.to_owned())).await?;
     if let Some(folder) = workspace
         && (chat.project.is_none() || folder.canonicalize().ok() != chat.project)
     {

@@ -1,15 +1,19 @@
 //! `levpro chats`, `projects`, `undo` and `redo`.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use chrono::Local;
-use levpro_runtime::{Chat, ChatSummary, ExportFormat, Host, Problem, ProblemKind, Turn, TurnChanges};
+use levpro_runtime::{
+    Chat, ChatOptions, ChatSummary, Command, ExportFormat, Host, Problem, ProblemKind, Project, SearchHit,
+    Turn, TurnChanges,
+};
 use serde_json::json;
 
 use super::terminal::{say, table, write_out};
 
 #[derive(clap::Subcommand)]
-pub(super) enum Command {
+pub(super) enum Action {
     /// Show the chats, latest first
     List {
         /// Print one JSON object a line
@@ -33,7 +37,7 @@ pub(super) enum Command {
 }
 
 #[derive(clap::Subcommand)]
-pub(super) enum ProjectCommand {
+pub(super) enum ProjectAction {
     /// Show the folders that were opened, latest first
     List,
     /// Delete a project's chats and its .sandbox, and nothing else in the folder
@@ -47,49 +51,64 @@ pub(super) struct UndoArgs {
     chat: String,
 }
 
-pub(super) async fn run(host: &Host, command: Command) -> Result<(), Problem> {
-    match command {
-        Command::List { json: true } => host.chats.list()?.iter().for_each(|chat| say(json!(chat))),
-        Command::List { json: false } => table(host.chats.list()?.into_iter().map(row)),
-        Command::Search { text } => {
-            let hits = host.chats.search(&text.join(" "))?;
+pub(super) async fn run(host: &Arc<Host>, action: Action) -> Result<(), Problem> {
+    match action {
+        Action::List { json } => {
+            let chats: Vec<ChatSummary> = host.call(Command::ListChats).await?;
+            if json {
+                chats.iter().for_each(|chat| say(json!(chat)));
+            } else {
+                table(chats.into_iter().map(row));
+            }
+        }
+        Action::Search { text } => {
+            let hits: Vec<SearchHit> = host.call(Command::SearchChats(text.join(" "))).await?;
             table(hits.into_iter().map(|hit| [hit.chat.id.to_string(), hit.chat.title, hit.excerpt]));
         }
-        Command::Export { id, json } => {
-            write_out(&host.chats.get(&id)?.export(if json {
-                ExportFormat::Json
-            } else {
-                ExportFormat::Markdown
-            }));
+        Action::Export { id, json } => {
+            let format = if json { ExportFormat::Json } else { ExportFormat::Markdown };
+            write_out(&read(host, &id).await?.export(format));
         }
-        Command::Delete { id } => host.chats.delete(&host.chats.find(&id)?.0.id).await?,
+        Action::Delete { id } => {
+            let found: Box<(ChatSummary, ChatOptions)> = host.call(Command::FindChat(id)).await?;
+            host.execute(Command::DeleteChat(found.0.id)).await?;
+        }
     }
     Ok(())
 }
 
-pub(super) async fn run_projects(host: &Host, command: ProjectCommand) -> Result<(), Problem> {
-    match command {
-        ProjectCommand::List => table(host.projects.list()?.into_iter().map(|project| {
-            [project.path.display().to_string(), if project.exists { "" } else { "(missing)" }.to_owned()]
-        })),
-        ProjectCommand::Remove { dir } => host.projects.remove(&dir).await?,
+pub(super) async fn run_projects(host: &Arc<Host>, action: ProjectAction) -> Result<(), Problem> {
+    match action {
+        ProjectAction::List => {
+            let projects: Vec<Project> = host.call(Command::ListProjects).await?;
+            table(projects.into_iter().map(|project| {
+                [project.path.display().to_string(), if project.exists { "" } else { "(missing)" }.to_owned()]
+            }));
+        }
+        ProjectAction::Remove { dir } => host.call(Command::RemoveProject(dir)).await?,
     }
     Ok(())
 }
 
 /// Run again, it takes back the turn before.
-pub(super) fn undo(host: &Host, args: &UndoArgs) -> Result<(), Problem> {
-    let chat = host.chats.get(&args.chat)?;
+pub(super) async fn undo(host: &Arc<Host>, args: &UndoArgs) -> Result<(), Problem> {
+    let chat = read(host, &args.chat).await?;
     let turn =
         turns_with_changes(&chat).rfind(|turn| !turn.changes.undone).ok_or_else(|| nothing_to("undo"))?;
-    host.chats.undo(&chat.summary.id, &turn.id).map(|changes| list("undone", &changes))
+    list("undone", &host.call(Command::Undo { chat: chat.summary.id.clone(), turn: turn.id.clone() }).await?);
+    Ok(())
 }
 
-pub(super) fn redo(host: &Host, args: &UndoArgs) -> Result<(), Problem> {
-    let chat = host.chats.get(&args.chat)?;
+pub(super) async fn redo(host: &Arc<Host>, args: &UndoArgs) -> Result<(), Problem> {
+    let chat = read(host, &args.chat).await?;
     let last_undone = turns_with_changes(&chat).rev().take_while(|turn| turn.changes.undone).last();
     let turn = last_undone.ok_or_else(|| nothing_to("redo"))?;
-    host.chats.redo(&chat.summary.id, &turn.id).map(|changes| list("redone", &changes))
+    list("redone", &host.call(Command::Redo { chat: chat.summary.id.clone(), turn: turn.id.clone() }).await?);
+    Ok(())
+}
+
+async fn read(host: &Arc<Host>, id: &str) -> Result<Box<Chat>, Problem> {
+    host.call(Command::ReadChat(id.to_owned())).await
 }
 
 fn turns_with_changes(chat: &Chat) -> impl DoubleEndedIterator<Item = &Turn> {

@@ -1,25 +1,26 @@
 //! `levpro doctor`: what works on this machine, and the remedy for what does not.
 
 use std::fmt::Display;
+use std::sync::Arc;
 
-use levpro_runtime::{Host, Problem, Protection, ServerState};
+use levpro_runtime::{Command, Host, Problem, Protection, ServerOverview, ServerState};
 use levpro_workspace::{jail, python};
 
 use super::Status;
 use super::terminal::table;
 
 /// Fails only when no chat could run. Without the rest, one server is missing.
-pub(super) async fn run(host: &Host) -> Result<Status, Problem> {
-    let model = host.models.check();
+pub(super) async fn run(host: &Arc<Host>) -> Result<Status, Problem> {
+    let model = host.call::<String>(Command::CheckModel).await;
     let processor = levpro_engine::describe_processor();
-    let is_local = matches!(host.settings_overview()?.model, Some(levpro_runtime::ModelChoice::Local(_)));
+    let is_local = matches!(super::settings(host).await?.model, Some(levpro_runtime::ModelChoice::Local(_)));
     let can_chat = model.is_ok() && (processor.is_ok() || !is_local);
 
     let protection = jail::protection();
     let node = levpro_catalog::find_node(host.data_folder());
     let missing: Vec<_> = host
-        .servers
-        .overviews()?
+        .call::<Vec<ServerOverview>>(Command::ListServers)
+        .await?
         .into_iter()
         .filter(|server| server.state == ServerState::NotInstalled)
         .map(|server| server.id)

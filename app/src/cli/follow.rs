@@ -20,31 +20,25 @@ pub(super) struct Follower {
 }
 
 impl Follower {
-    /// Fails if the turn is rejected.
-    pub(super) async fn begin(
+    /// `accepted` is the answer to the message. If that is an error, what came before it is still printed.
+    pub(super) fn begin(
         chat: ChatId,
+        accepted: Result<(), Problem>,
         mut events: UnboundedReceiver<Event>,
         mut printer: Printer,
     ) -> Result<Self, Problem> {
-        // These are printed later, since `chat` comes first.
-        let mut early = Vec::new();
-        while let Some(event) = events.recv().await {
-            match event {
-                Event::TurnStarted { .. } => break,
-                Event::TurnRejected { problem, .. } => {
-                    let mut printer = Printer::Text(TextPrinter::default());
-                    for event in early.iter() {
-                        printer.print(event);
-                    }
-                    return Err(problem);
-                }
-                other => early.extend(remark(other)),
+        match accepted {
+            Ok(()) => printer.start(&chat),
+            Err(_) => printer = Printer::Text(TextPrinter::default()),
+        }
+        while let Ok(event) = events.try_recv()
+            && !matches!(event, Event::TurnStarted { .. })
+        {
+            if let Some(remark) = remark(event) {
+                printer.print(&remark);
             }
         }
-        printer.start(&chat);
-        for event in early.iter() {
-            printer.print(event);
-        }
+        accepted?;
         Ok(Self { chat, events, printer, children: HashSet::new(), status: Status::Done })
     }
 
@@ -56,11 +50,11 @@ impl Follower {
             match self.take(event) {
                 Some(TurnEvent::ApprovalNeeded(request)) => {
                     let decision = approval::decide(&request).await;
-                    host.handle(Command::Decide { call: request.call, decision }).await;
+                    host.submit(Command::Decide { call: request.call, decision }.into()).await;
                 }
                 Some(TurnEvent::QuestionAsked(question)) => {
                     let answer = questions::answer(&question).await;
-                    host.handle(Command::Answer { call: question.call, answer }).await;
+                    host.submit(Command::Answer { call: question.call, answer }.into()).await;
                 }
                 Some(TurnEvent::Done(_)) => {
                     has_ended = true;
@@ -75,7 +69,7 @@ impl Follower {
     }
 
     pub(super) async fn stop(mut self, host: &Arc<Host>) {
-        host.handle(Command::Stop(self.chat.clone())).await;
+        host.submit(Command::Stop(self.chat.clone()).into()).await;
         while let Ok(event) = self.events.try_recv() {
             self.take(event);
         }
@@ -117,7 +111,9 @@ impl Follower {
 fn remark(event: Event) -> Option<TurnEvent> {
     match event {
         Event::Notice(notice) => Some(TurnEvent::Notice(notice)),
-        Event::Failed(problem) => Some(TurnEvent::Error(problem)),
+        Event::Failed(problem) | Event::Answered { result: Err(problem), .. } => {
+            Some(TurnEvent::Error(problem))
+        }
         _ => None,
     }
 }

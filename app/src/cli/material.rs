@@ -1,19 +1,22 @@
 //! A server's prompts and resources in `levpro ask`.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
-use levpro_runtime::{Host, Material, Problem, ProblemKind, PromptArgument};
+use levpro_runtime::{Command, Host, Material, Problem, ProblemKind, PromptArgument, ServerOverview};
 
 /// The task as it was typed, or the prompt that it names as `/server:prompt`, with the resources attached.
 pub(super) async fn gather(
-    host: &Host,
+    host: &Arc<Host>,
     task: &[String],
     resources: &[(String, String)],
 ) -> Result<Material, Problem> {
     let mut material =
         prompt(host, task).await?.unwrap_or(Material { text: task.join(" "), attachments: Vec::new() });
     for (server, uri) in resources {
-        material.attachments.extend(host.servers.read_resource(server, uri).await?.attachments);
+        let read: Material =
+            host.call(Command::ReadResource { server: server.clone(), uri: uri.clone() }).await?;
+        material.attachments.extend(read.attachments);
     }
     Ok(material)
 }
@@ -23,7 +26,7 @@ pub(super) fn resource(text: &str) -> Result<(String, String), &'static str> {
     Ok((server.to_owned(), uri.to_owned()))
 }
 
-async fn prompt(host: &Host, task: &[String]) -> Result<Option<Material>, Problem> {
+async fn prompt(host: &Arc<Host>, task: &[String]) -> Result<Option<Material>, Problem> {
     let words: Vec<&str> = match task {
         [whole] => whole.split_whitespace().collect(),
         _ => task.iter().map(String::as_str).collect(),
@@ -31,7 +34,8 @@ async fn prompt(host: &Host, task: &[String]) -> Result<Option<Material>, Proble
     let Some((id, name)) = words.first().and_then(|word| word.strip_prefix('/')?.split_once(':')) else {
         return Ok(None);
     };
-    let Some(server) = host.servers.overviews()?.into_iter().find(|server| server.id == id) else {
+    let servers: Vec<ServerOverview> = host.call(Command::ListServers).await?;
+    let Some(server) = servers.into_iter().find(|server| server.id == id) else {
         return Ok(None);
     };
     let prompt = server.prompts.iter().find(|prompt| prompt.name == name).ok_or_else(|| {
@@ -40,7 +44,8 @@ async fn prompt(host: &Host, task: &[String]) -> Result<Option<Material>, Proble
         ))
     })?;
     let (arguments, rest) = assign(&prompt.arguments, &words[1..]);
-    let material = host.servers.prompt(id, name, arguments).await?;
+    let material: Material =
+        host.call(Command::GetPrompt { server: id.to_owned(), name: name.to_owned(), arguments }).await?;
     Ok(Some(Material { text: format!("{}\n\n{rest}", material.text).trim().to_owned(), ..material }))
 }
 

@@ -16,13 +16,15 @@ mod route;
 mod servers;
 mod terminal;
 
-use std::env;
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::Arc;
+use std::{env, io};
 
 use clap::{CommandFactory, Parser, Subcommand};
-use levpro_runtime::{DataFolder, Event, Host, Options, Problem, ProblemKind};
+use levpro_runtime::{
+    DataFolder, Event, Host, Options, Problem, ProblemKind, SettingsOverview, Subscription,
+};
 
 use self::terminal::note;
 
@@ -54,6 +56,17 @@ enum Command {
     /// Updates a folder's search index, for the host
     #[command(hide = true)]
     Index { data: PathBuf, root: PathBuf, first: Vec<String> },
+    /// Extracts the text of the document on standard input, for the host
+    #[command(hide = true)]
+    Parse { name: String },
+    /// Converts a model to GGUF, for the host
+    #[command(hide = true)]
+    Convert {
+        #[arg(long)]
+        q8: bool,
+        source: PathBuf,
+        target: PathBuf,
+    },
 }
 
 /// The commands that do their work through one call of the host.
@@ -65,22 +78,22 @@ enum Manage {
     Route(route::Args),
     /// List, download, choose and remove models
     #[command(subcommand)]
-    Models(models::Command),
+    Models(models::Action),
     /// List, add, import and test servers, and switch them on and off
     #[command(subcommand)]
-    Servers(servers::Command),
+    Servers(servers::Action),
     /// List, add and check ACP agents, and choose what they are given
     #[command(subcommand)]
-    Agents(agents::Command),
+    Agents(agents::Action),
     /// List, add and revoke the servers and agents that may run without asking
     #[command(subcommand)]
-    Grants(servers::GrantCommand),
+    Grants(servers::GrantAction),
     /// List, search, export and delete chats
     #[command(subcommand)]
-    Chats(chats::Command),
+    Chats(chats::Action),
     /// List and remove the folders that were opened
     #[command(subcommand)]
-    Projects(chats::ProjectCommand),
+    Projects(chats::ProjectAction),
     /// Take back the file changes of a chat's last turn that made any
     Undo(chats::UndoArgs),
     /// Make the changes again that `undo` took back
@@ -116,12 +129,20 @@ pub fn run() -> ExitCode {
         Some(Command::Index { data, root, first }) => {
             finish(async { levpro_runtime::update_index(&data, &root, &first).map(|()| Status::Done) })
         }
+        Some(Command::Parse { name }) => exit_code(levpro_runtime::parse_document(&name)),
+        Some(Command::Convert { q8, source, target }) => {
+            exit_code(levpro_runtime::convert_model(&source, &target, q8))
+        }
         Some(Command::Ask(args)) => finish(ask::run(*args)),
         Some(Command::Doctor) => finish(with_host(doctor::run)),
         Some(Command::Manage(command)) => {
             finish(with_host(async |host| manage(host, command).await.map(|()| Status::Done)))
         }
     }
+}
+
+fn exit_code(outcome: io::Result<()>) -> ExitCode {
+    if outcome.is_ok() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }
 
 /// A package holds a second build beside this one, for processors that lack AVX2.
@@ -137,18 +158,18 @@ fn hand_over_to_baseline_build() -> Option<ExitCode> {
     crate::platform::become_program(command).ok()
 }
 
-async fn manage(host: &Host, command: Manage) -> Result<(), Problem> {
+async fn manage(host: &Arc<Host>, command: Manage) -> Result<(), Problem> {
     match command {
         Manage::Setup(args) => models::setup(host, args).await,
         Manage::Route(args) => route::run(host, args).await,
         Manage::Models(command) => models::run(host, command).await,
         Manage::Servers(command) => servers::run(host, command).await,
         Manage::Agents(command) => agents::run(host, command).await,
-        Manage::Grants(command) => servers::run_grants(host, command),
+        Manage::Grants(command) => servers::run_grants(host, command).await,
         Manage::Chats(command) => chats::run(host, command).await,
         Manage::Projects(command) => chats::run_projects(host, command).await,
-        Manage::Undo(args) => chats::undo(host, &args),
-        Manage::Redo(args) => chats::redo(host, &args),
+        Manage::Undo(args) => chats::undo(host, &args).await,
+        Manage::Redo(args) => chats::redo(host, &args).await,
     }
 }
 
@@ -175,18 +196,17 @@ fn finish(command: impl Future<Output = Result<Status, Problem>>) -> ExitCode {
     }) as u8)
 }
 
-async fn with_host(work: impl AsyncFnOnce(&Host) -> Result<Status, Problem>) -> Result<Status, Problem> {
-    let host = open_host(|event| match event {
+async fn with_host(work: impl AsyncFnOnce(&Arc<Host>) -> Result<Status, Problem>) -> Result<Status, Problem> {
+    let subscription = Subscription::new(|event| match event {
         Event::Notice(notice) => note(format!("note: {notice}")),
         Event::Failed(problem) => note(format!("error: {problem}")),
-        Event::ServerTested { id, problem: None } => note(format!("{id} works.")),
-        Event::ServerTested { problem: Some(problem), .. } => note(format!("note: {problem}")),
         Event::SignInPage { id, url } => {
             note(format!("Sign in to {id} in your browser:\n{url}"));
             questions::open_page(&url);
         }
         _ => {}
-    })?;
+    });
+    let host = open_host(&subscription)?;
     let outcome = tokio::select! {
         outcome = work(&host) => outcome,
         () = terminal::interrupted() => Ok(Status::Interrupted),
@@ -195,14 +215,18 @@ async fn with_host(work: impl AsyncFnOnce(&Host) -> Result<Status, Problem>) -> 
     outcome
 }
 
-fn open_host(on_event: impl Fn(Event) + Send + Sync + 'static) -> Result<Arc<Host>, Problem> {
+fn open_host(subscription: &Subscription) -> Result<Arc<Host>, Problem> {
     let data = DataFolder::locate()?;
     crate::logging::start(&data);
     let executable = env::current_exe().map_err(|error| {
         ProblemKind::Engine
             .because(format!("The levpro executable cannot find itself: {error}. Start it by its full path."))
     })?;
-    Host::open(Options::new(data, executable), on_event)
+    Host::open(Options::new(data, executable), subscription)
+}
+
+async fn settings(host: &Arc<Host>) -> Result<Box<SettingsOverview>, Problem> {
+    host.call(levpro_runtime::Command::ReadSettings).await
 }
 
 #[cfg(test)]

@@ -1,11 +1,14 @@
 //! `levpro setup` and `levpro models`.
 
 use std::io::{IsTerminal, stderr};
+use std::sync::{Arc, Mutex};
 
 use indicatif::{ProgressBar, ProgressStyle};
 use levpro_catalog::Size;
-use levpro_catalog::models::Fit;
-use levpro_runtime::{Host, ModelChoice, Problem, Progress, Secret};
+use levpro_catalog::models::{Fit, InstalledModel};
+use levpro_runtime::{
+    Command, Event, Host, ModelChoice, ModelsOverview, Problem, Progress, Response, Secret, Subscription,
+};
 
 use super::terminal::{note, say, table};
 
@@ -17,7 +20,7 @@ pub(super) struct SetupArgs {
 }
 
 #[derive(clap::Subcommand)]
-pub(super) enum Command {
+pub(super) enum Action {
     /// Show the installed models, those that can be downloaded, and other apps' models
     List,
     /// Download a model; an interrupted download resumes
@@ -40,8 +43,8 @@ pub(super) enum Command {
 }
 
 /// A package that fails to install does not keep the model from being fetched.
-pub(super) async fn setup(host: &Host, args: SetupArgs) -> Result<(), Problem> {
-    let packages = host.servers.install_packages(progress_display()).await;
+pub(super) async fn setup(host: &Arc<Host>, args: SetupArgs) -> Result<(), Problem> {
+    let packages = call_with_progress::<()>(host, Command::InstallPackages).await;
     let model = if args.no_model { Ok(()) } else { ensure_model(host).await };
     if let (Err(problem), Err(_)) = (&packages, &model) {
         note(format!("error: {problem}"));
@@ -49,36 +52,39 @@ pub(super) async fn setup(host: &Host, args: SetupArgs) -> Result<(), Problem> {
     model.and(packages).inspect(|()| say("Setup is complete."))
 }
 
-async fn ensure_model(host: &Host) -> Result<(), Problem> {
-    if let Ok(name) = host.models.check() {
+async fn ensure_model(host: &Arc<Host>) -> Result<(), Problem> {
+    if let Ok(name) = host.call::<String>(Command::CheckModel).await {
         say(format!("The model is {name}."));
         return Ok(());
     }
-    let model = host.models.pull(None, progress_display()).await?;
+    let model: InstalledModel = call_with_progress(host, Command::PullModel(None)).await?;
     say(format!("The model is {}.", model.name));
-    host.models.choose(ModelChoice::Local(model.id), None)
+    host.call(Command::UseModel { choice: ModelChoice::Local(model.id), api_key: None }).await
 }
 
-pub(super) async fn run(host: &Host, command: Command) -> Result<(), Problem> {
-    match command {
-        Command::List => list(host)?,
-        Command::Pull { model } => {
-            say(host.models.pull(model.as_deref(), progress_display()).await?.path.display())
+pub(super) async fn run(host: &Arc<Host>, action: Action) -> Result<(), Problem> {
+    match action {
+        Action::List => list(host).await?,
+        Action::Pull { model } => {
+            let model: InstalledModel = call_with_progress(host, Command::PullModel(model)).await?;
+            say(model.path.display());
         }
-        Command::Use { model, endpoint: Some(url) } => {
-            let key = std::env::var("LEVPRO_API_KEY").ok().and_then(|key| Secret::new(&key));
-            host.models.choose(ModelChoice::Endpoint { url, model }, key)?;
+        Action::Use { model, endpoint: Some(url) } => {
+            let api_key = std::env::var("LEVPRO_API_KEY").ok().and_then(|key| Secret::new(&key));
+            host.execute(Command::UseModel { choice: ModelChoice::Endpoint { url, model }, api_key }).await?;
         }
-        Command::Use { model, endpoint: None } => {
-            host.models.choose(ModelChoice::Local(model.unwrap_or_default()), None)?
+        Action::Use { model, endpoint: None } => {
+            let choice = ModelChoice::Local(model.unwrap_or_default());
+            host.execute(Command::UseModel { choice, api_key: None }).await?;
         }
-        Command::Remove { id } => host.models.remove(&id).await?,
+        Action::Remove { id } => host.call(Command::RemoveModel(id)).await?,
     }
     Ok(())
 }
 
-fn list(host: &Host) -> Result<(), Problem> {
-    let (models, chosen) = (host.models.overview(), host.settings_overview()?.model);
+async fn list(host: &Arc<Host>) -> Result<(), Problem> {
+    let models: ModelsOverview = host.call(Command::ListModels).await?;
+    let chosen = super::settings(host).await?.model;
     let mut rows: Vec<(String, Option<u64>, String)> = Vec::new();
     rows.extend(
         models.installed.iter().map(|model| (model.id.clone(), Some(model.bytes), "installed".to_owned())),
@@ -113,6 +119,22 @@ fn list(host: &Host) -> Result<(), Problem> {
         [mark.to_owned(), id, bytes.map(|bytes| Size(bytes).to_string()).unwrap_or_default(), remark]
     }));
     Ok(())
+}
+
+async fn call_with_progress<T>(host: &Arc<Host>, command: Command) -> Result<T, Problem>
+where
+    T: TryFrom<Response, Error = Problem>,
+{
+    let display = Mutex::new(progress_display());
+    let subscription = Subscription::new(move |event| {
+        if let Event::PullProgress(progress) | Event::InstallProgress(progress) = event
+            && let Ok(mut display) = display.lock()
+        {
+            display(progress);
+        }
+    });
+    host.subscribe(&subscription);
+    host.call(command).await
 }
 
 /// A bar on a terminal; elsewhere a line for each step and each tenth of it.

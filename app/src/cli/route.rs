@@ -1,6 +1,8 @@
 //! `levpro route`: which servers a task needs.
 
-use levpro_runtime::{Host, ModelChoice, Problem, ProblemKind};
+use std::sync::Arc;
+
+use levpro_runtime::{Command, Host, ModelChoice, Problem, ProblemKind, RoutedServers};
 
 use super::events::route_json;
 use super::terminal::{next_line, say};
@@ -36,10 +38,11 @@ impl ModelArgs {
     }
 }
 
-pub(super) async fn run(host: &Host, args: Args) -> Result<(), Problem> {
+pub(super) async fn run(host: &Arc<Host>, args: Args) -> Result<(), Problem> {
     let model = args.model.choice();
     let route = async |task: &str| {
-        let route = host.route(task, model.as_ref()).await?;
+        let route: RoutedServers =
+            host.call(Command::Route { task: task.to_owned(), model: model.clone() }).await?;
         if args.json {
             say(route_json(&route.servers, route.cached, route.ms));
         } else if route.servers.is_empty() {

@@ -1,14 +1,16 @@
 //! `levpro servers` and `levpro grants`.
 
+use std::sync::Arc;
+
 use levpro_catalog::first_sentence;
-use levpro_runtime::{Host, Problem, ProblemKind, ServerOverview, ServerState};
+use levpro_runtime::{Command, Host, Problem, ProblemKind, ResourceOverview, ServerOverview, ServerState};
 use serde_json::json;
 
 use super::adding::{self, AddArgs, ImportArgs};
 use super::terminal::{note, say, table};
 
 #[derive(clap::Subcommand)]
-pub(super) enum Command {
+pub(super) enum Action {
     /// Show every server and its state
     List {
         /// Print one JSON object a line
@@ -46,7 +48,7 @@ pub(super) struct Switch {
 }
 
 #[derive(clap::Subcommand)]
-pub(super) enum GrantCommand {
+pub(super) enum GrantAction {
     /// Show the servers and agents that run without asking
     List,
     /// Allow a server or an agent always
@@ -55,33 +57,34 @@ pub(super) enum GrantCommand {
     Revoke { server: String },
 }
 
-pub(super) async fn run(host: &Host, command: Command) -> Result<(), Problem> {
-    match command {
-        Command::List { json } => list(host, json)?,
-        Command::Add(args) => adding::add(host, *args).await?,
-        Command::Import(args) => adding::import(host, args).await?,
-        Command::Test { name } => {
-            host.servers.test(&name).await?;
-            show_offer(&overview(host, &name)?);
+pub(super) async fn run(host: &Arc<Host>, action: Action) -> Result<(), Problem> {
+    match action {
+        Action::List { json } => list(host, json).await?,
+        Action::Add(args) => adding::add(host, *args).await?,
+        Action::Import(args) => adding::import(host, args).await?,
+        Action::Test { name } => {
+            host.execute(Command::TestServer(name.clone())).await?;
+            show_offer(&overview(host, &name).await?);
         }
-        Command::Log { name } => say(host.servers.log(&name)?),
-        Command::Resources { name } => table(
-            host.servers.resources(&name).await?.into_iter().map(|resource| [resource.uri, resource.name]),
-        ),
-        Command::Login { name } => {
-            host.servers.sign_in(&name).await?;
+        Action::Log { name } => say(host.call::<String>(Command::ReadServerLog(name)).await?),
+        Action::Resources { name } => {
+            let resources: Vec<ResourceOverview> = host.call(Command::ListResources(name)).await?;
+            table(resources.into_iter().map(|resource| [resource.uri, resource.name]));
+        }
+        Action::Login { name } => {
+            host.execute(Command::SignIn(name.clone())).await?;
             say(format!("Signed in to {name}."));
         }
-        Command::Logout { name } => host.servers.sign_out(&name)?,
-        Command::Enable(what) => switch(host, what, true).await?,
-        Command::Disable(what) => switch(host, what, false).await?,
-        Command::Remove { name } => host.servers.remove(&name)?,
+        Action::Logout { name } => host.call(Command::SignOut(name)).await?,
+        Action::Enable(what) => switch(host, what, true).await?,
+        Action::Disable(what) => switch(host, what, false).await?,
+        Action::Remove { name } => host.call(Command::RemoveServer(name)).await?,
     }
     Ok(())
 }
 
-fn list(host: &Host, json: bool) -> Result<(), Problem> {
-    let servers = host.servers.overviews()?;
+async fn list(host: &Arc<Host>, json: bool) -> Result<(), Problem> {
+    let servers: Vec<ServerOverview> = host.call(Command::ListServers).await?;
     if json {
         for server in servers.iter() {
             say(json!(server));
@@ -91,31 +94,46 @@ fn list(host: &Host, json: bool) -> Result<(), Problem> {
         let errors = servers.iter().filter_map(|server| server.last_error.as_deref()?.lines().next());
         errors.for_each(|error| note(format!("note: {}", error.trim_end_matches(" Its log ends:"))));
     }
-    for problem in host.servers.unreadable()?.iter() {
+    for problem in host.call::<Vec<String>>(Command::ListBrokenServers).await? {
         note(format!("note: {problem}"));
     }
     Ok(())
 }
 
-async fn switch(host: &Host, Switch { name, tool: tools }: Switch, enabled: bool) -> Result<(), Problem> {
+async fn switch(
+    host: &Arc<Host>,
+    Switch { name, tool: tools }: Switch,
+    enabled: bool,
+) -> Result<(), Problem> {
     if !tools.is_empty() {
-        return tools.iter().try_for_each(|tool| host.servers.enable_tool(&name, tool, enabled));
+        for tool in tools {
+            host.execute(Command::EnableTool { server: name.clone(), tool, enabled }).await?;
+        }
+        return Ok(());
     }
-    host.servers.enable(&name, enabled)?;
+    host.execute(Command::EnableServer { id: name.clone(), enabled }).await?;
     // Routing needs its tools, and one that was added switched off has never told them.
-    let server = overview(host, &name)?;
+    let server = overview(host, &name).await?;
     if enabled
         && server.token_cost.is_none()
         && let Some(command) = server.command
     {
         note(format!("Testing {command}"));
-        host.servers.test_all(vec![name]).await;
+        test_and_tell(host, &name).await;
     }
     Ok(())
 }
 
-pub(super) fn overview(host: &Host, id: &str) -> Result<ServerOverview, Problem> {
-    let found = host.servers.overviews()?.into_iter().find(|server| server.id == id);
+pub(super) async fn test_and_tell(host: &Arc<Host>, id: &str) {
+    match host.execute(Command::TestServer(id.to_owned())).await {
+        Ok(_) => note(format!("{id} works.")),
+        Err(problem) => note(format!("note: {problem}")),
+    }
+}
+
+pub(super) async fn overview(host: &Arc<Host>, id: &str) -> Result<ServerOverview, Problem> {
+    let servers: Vec<ServerOverview> = host.call(Command::ListServers).await?;
+    let found = servers.into_iter().find(|server| server.id == id);
     found.ok_or_else(|| ProblemKind::BadRequest.because(format!("The server {id} has just been removed.")))
 }
 
@@ -138,12 +156,13 @@ pub(super) fn show_offer(server: &ServerOverview) {
     }));
 }
 
-pub(super) fn run_grants(host: &Host, command: GrantCommand) -> Result<(), Problem> {
-    match command {
-        GrantCommand::List => host.settings_overview().map(|settings| settings.grants.iter().for_each(say)),
-        GrantCommand::Add { server } => host.approvals.grant(&server),
-        GrantCommand::Revoke { server } => host.approvals.revoke(&server),
+pub(super) async fn run_grants(host: &Arc<Host>, action: GrantAction) -> Result<(), Problem> {
+    match action {
+        GrantAction::List => super::settings(host).await?.grants.iter().for_each(say),
+        GrantAction::Add { server } => host.call(Command::Grant(server)).await?,
+        GrantAction::Revoke { server } => host.call(Command::RevokeGrant(server)).await?,
     }
+    Ok(())
 }
 
 fn row(server: &ServerOverview) -> [String; 4] {

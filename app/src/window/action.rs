@@ -11,7 +11,7 @@ use super::state::State;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Output {
-    Runtime(Command),
+    Runtime(levpro_runtime::Request),
     Desktop(Request),
 }
 

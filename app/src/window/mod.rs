@@ -9,6 +9,7 @@ mod i18n;
 
 mod action;
 mod agent_picker;
+mod answers;
 mod background;
 mod composer;
 mod desktop;

@@ -9,7 +9,7 @@ use std::{env, thread};
 
 use egui::{Context, Ui, ViewportBuilder};
 use levpro_catalog::DataFolder;
-use levpro_runtime::{Command, Event, Options, Runtime, TurnEvent};
+use levpro_runtime::{Command, Event, Options, Request, Runtime, TurnEvent};
 
 use super::{APP_ICON, APP_NAME, Answer, Output, Saved, Window, install_theme};
 
@@ -55,15 +55,19 @@ fn open(folder: Option<PathBuf>) -> Result<(), Box<dyn Error>> {
         let _ = event_sender.send(event);
         to_wake.request_repaint_after(if streamed { STREAM_FRAME } else { Duration::ZERO });
     })?;
-    if let Some(path) = folder {
-        runtime.send(Command::OpenFolder { path, confirmed: false });
+    let opening = folder.map(|path| Request::from(Command::OpenFolder { path, confirmed: false }));
+    if let Some(request) = &opening {
+        runtime.send(request.clone());
     }
 
     let create = |creation: &eframe::CreationContext| {
         install_theme(&creation.egui_ctx);
         let saved = creation.storage.and_then(|storage| eframe::get_value(storage, Saved::KEY));
         let (answer_sender, answers) = mpsc::channel();
-        let window = Window::new(saved.unwrap_or_default());
+        let mut window = Window::new(saved.unwrap_or_default());
+        if let Some(request) = &opening {
+            window.expect(request);
+        }
         Ok(Box::new(App { window, runtime, events, answer_sender, answers, save_due: None })
             as Box<dyn eframe::App>)
     };
@@ -89,7 +93,7 @@ impl App {
     fn pass_on_outputs(&mut self, ctx: &Context) {
         for output in self.window.take_outputs() {
             match output {
-                Output::Runtime(command) => self.runtime.send(command),
+                Output::Runtime(request) => _ = self.runtime.send(request),
                 Output::Desktop(request) => {
                     let (answers, ctx) = (self.answer_sender.clone(), ctx.clone());
                     thread::spawn(move || {

@@ -56,7 +56,9 @@ impl Window {
                 _ => self.dialogs.push(Dialog::Path(PathPrompt::without_picker(purpose))),
             },
             Answer::Saved(path) => self.toasts.push(Toast::Saved(path)),
-            Answer::Failed(message) => self.report(ProblemKind::BadRequest.because(message)),
+            Answer::Failed(message) => {
+                self.toasts.push(Toast::Problem(ProblemKind::BadRequest.because(message)))
+            }
         }
     }
 
@@ -90,7 +92,7 @@ impl Window {
         }
     }
 
-    fn open_dialog(&mut self, dialog: Dialog) {
+    pub(super) fn open_dialog(&mut self, dialog: Dialog) {
         self.dialogs.retain(|open| std::mem::discriminant(open) != std::mem::discriminant(&dialog));
         self.dialogs.push(dialog);
     }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use egui::{Align2, Context, Frame, Id, Modal, Rect, Ui, ViewportCommand};
-use levpro_runtime::{ChatId, Command, Problem, Theme};
+use levpro_runtime::{ChatId, Command, Problem, Request, RequestId, Theme};
 
 use super::action::{Action, Actions, Output};
 use super::composer::Composer;
@@ -26,6 +26,8 @@ pub struct Window {
     pub(super) state: State,
     pub(super) saved: Saved,
     pub(super) outputs: Vec<Output>,
+    /// The commands whose answers have yet to come.
+    pub(super) asked: HashMap<RequestId, Command>,
     /// Messages that were sent and are not yet known to be stored.
     pub(super) unconfirmed: HashMap<ChatId, (DraftKey, Draft)>,
 
@@ -62,7 +64,9 @@ impl Window {
 
     pub(super) fn send(&mut self, command: Command) {
         self.state.anticipate(&command);
-        self.outputs.push(Output::Runtime(command));
+        let request = Request::from(command);
+        self.expect(&request);
+        self.outputs.push(Output::Runtime(request));
     }
 
     /// Fills the whole viewport.

@@ -1,7 +1,8 @@
 //! What the `code` server shows: places, live output, jobs and language servers.
 
 use levpro_runtime::{
-    CallProgress, CodeActivity, Command, Event, Job, LanguageServer, LanguageServerState, TurnEvent,
+    CallProgress, CodeActivity, Command, Event, Job, LanguageServer, LanguageServerState, ProblemKind,
+    TurnEvent,
 };
 use serde_json::json;
 
@@ -58,9 +59,26 @@ fn a_click_on_a_place_shows_the_file_at_that_line() {
         [Command::ReadFile { project: samples::PROJECT.into(), path: "src/цены.py".into() }]
     );
 
-    let text = (1..=5000).map(|line| format!("line {line}.\n")).collect();
-    screen.receive([Event::FileRead { path: "src/цены.py".into(), text }]);
+    let text: String = (1..=5000).map(|line| format!("line {line}.\n")).collect();
+    screen.respond(text);
     assert!(screen.shows("line 900.") && screen.shows("Lines 500–1300 of 5000"));
     screen.click("Mention in the message");
     assert_eq!(screen.draft(), "@src/цены.py ");
+}
+
+#[test]
+fn a_dialog_shows_only_the_failure_of_its_own_request() {
+    let mut screen = Screen::new();
+    let call = RunningCall::start(&mut screen, "code", "grep", json!({ "pattern": "total" }));
+    screen.click("Stop");
+    screen.receive([call.finished("a.py:1: total = 1")]);
+    screen.click("Search text total");
+    screen.click("a.py:1");
+
+    screen.answer(
+        |command| matches!(command, Command::Stop(_)),
+        Err(ProblemKind::Storage.because("Disk full.")),
+    );
+    screen.respond("the file's text".to_owned());
+    assert!(screen.shows("Disk full.") && screen.shows("the file's text"), "{:#?}", screen.texts());
 }

@@ -67,9 +67,11 @@ fn the_recommended_model_takes_one_click_and_its_download_can_be_resumed() {
     assert!(screen.shows("500 MB of 1.0 GB") && screen.shows("The hub refused Gemma"));
 
     screen.click("Cancel");
-    screen.receive([Event::PullEnded(None)]);
+    let is_pull = |command: &Command| matches!(command, Command::PullModel(_));
+    screen.answer(is_pull, Err(ProblemKind::Download.because("It was cancelled.")));
+    assert!(!screen.shows("It was cancelled."));
     screen.click("Resume");
-    screen.receive([Event::PullEnded(Some(ProblemKind::Download.because("The disk is full.")))]);
+    screen.answer(is_pull, Err(ProblemKind::Download.because("The disk is full.")));
     assert!(screen.shows("The disk is full."));
     screen.click("Try again");
     let pull = Command::PullModel(None);
@@ -90,7 +92,7 @@ fn a_file_of_any_repository_can_be_pulled() {
         bytes: 9_000_000_000,
         fit: Fit::Tight,
     };
-    screen.receive([Event::Quantisations { repo: "acme/tiny".into(), files: vec![file] }]);
+    screen.respond(vec![file]);
     assert!(screen.shows("Tight fit"));
     screen.click("Download Q8_0");
     let pull = Command::PullModel(Some("acme/tiny:tiny-Q8_0.gguf".into()));

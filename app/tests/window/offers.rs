@@ -35,13 +35,10 @@ fn a_slash_command_asks_for_its_argument_and_becomes_the_draft() {
     let request = Command::GetPrompt { server: "tracker".into(), name: "triage".into(), arguments };
     assert_eq!(screen.commands.pop(), Some(request.clone()));
 
-    screen.receive([Event::Material(Err(ProblemKind::Server.because("It is asleep.")))]);
+    screen.answer(|command| *command == request, Err(ProblemKind::Server.because("It is asleep.")));
     assert!(screen.shows("It is asleep."));
     screen.click("Insert");
-    screen.receive([Event::Material(Ok(Material {
-        text: "Triage ticket 42.".into(),
-        attachments: Vec::new(),
-    }))]);
+    screen.respond(Material { text: "Triage ticket 42.".into(), attachments: Vec::new() });
     assert_eq!(screen.draft(), "Triage ticket 42.");
 
     screen.enter_instead("/tracker:triage 42");
@@ -66,7 +63,7 @@ fn a_resource_is_attached_once_its_template_is_filled_in() {
         description: String::new(),
         is_template: true,
     };
-    screen.receive([Event::Resources { server: "tracker".into(), resources: Ok(vec![template]) }]);
+    screen.respond(vec![template]);
     screen.click("Ticket");
     screen.press(Key::Enter);
     screen.enter_instead("ticket://7");
@@ -74,7 +71,7 @@ fn a_resource_is_attached_once_its_template_is_filled_in() {
     assert_eq!(screen.commands, [Command::ListResources("tracker".into()), read]);
 
     let attachments = vec![AttachmentSource::Bytes { name: "7.txt".into(), bytes: b"Broken".into() }];
-    screen.receive([Event::Material(Ok(Material { text: String::new(), attachments: attachments.clone() }))]);
+    screen.respond(Material { text: String::new(), attachments: attachments.clone() });
     assert!(screen.shows("Remove 7.txt"));
     screen.enter("Why?");
     let Some(Command::Ask(ask)) = screen.commands.pop() else { panic!("nothing was asked") };

@@ -56,14 +56,21 @@ fn a_mistyped_folder_can_be_mended_in_its_dialog() {
 
 #[test]
 fn files_are_mentioned_from_the_tree_and_by_typing() {
-    let mut app = App::in_project(&[("src/main.py", ""), ("my notes.txt", ""), ("node_modules/a.js", "")]);
+    let mut app = App::in_project(&[
+        ("src/main.py", ""),
+        ("my notes.txt", ""),
+        ("node_modules/a.js", ""),
+        (".gitignore", "out/"),
+        ("out/main.bin", ""),
+    ]);
     app.click("Files");
     app.wait_for("my notes.txt");
-    assert!(!app.shows("node_modules") && !app.shows("main.py"));
+    assert!(!app.shows("node_modules") && !app.shows("main.py") && app.control("out").is_none());
     app.click("my notes.txt");
 
     app.type_text("and @MAI");
     app.wait_for("src/main.py");
+    assert!(!app.shows("main.bin"));
     app.press(Key::Enter);
     assert_eq!(app.draft(), "@\"my notes.txt\" and @src/main.py ");
 }

@@ -5,8 +5,8 @@ use levpro_catalog::models::{self, Fit, FoundModel};
 use levpro_runtime::{
     ApprovalReason, ApprovalRequest, Call, CallId, CallResult, CallStatus, Chat, ChatId, ChatSummary, Entry,
     Event, Field, FieldKind, ModelChoice, ModelsOverview, Outcome, Preferences, Project, PromptArgument,
-    PromptOverview, Protection, Question, QuestionKind, ServerForm, ServerOverview, SettingsOverview,
-    ToolOverview, Turn, TurnEvent, TurnId, UserMessage,
+    PromptOverview, Protection, Question, QuestionKind, ServerForm, ServerKey, ServerOverview,
+    SettingsOverview, ToolOverview, Turn, TurnEvent, TurnId, UserMessage,
 };
 use serde_json::{Value, json};
 
@@ -18,6 +18,7 @@ pub(crate) fn settings(language: &str) -> SettingsOverview {
     SettingsOverview {
         preferences: Preferences { language: Some(language.to_owned()), ..Preferences::default() },
         model: Some(ModelChoice::Local("Gemma 4 E2B".to_owned())),
+        keys: vec![ServerKey { server: "context7".into(), name: "Context7".into(), is_set: false }],
         data_folder: "/data/levpro".into(),
         logs_folder: "/data/levpro/logs".into(),
         ..SettingsOverview::default()

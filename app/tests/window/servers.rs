@@ -111,10 +111,8 @@ fn signing_in_opens_the_browser_and_signing_out_follows() {
     assert!(screen.shows("Finish signing in"));
     assert_eq!(screen.requests, [Request::Browse("https://id.test/authorize".into())]);
 
-    screen.receive([
-        tracker(ServerState::Ready, true),
-        Event::ServerTested { id: "tracker".into(), problem: None },
-    ]);
+    screen.receive([tracker(ServerState::Ready, true)]);
+    screen.respond(());
     screen.click("Sign out");
     assert_eq!(screen.commands, [Command::SignIn("tracker".into()), Command::SignOut("tracker".into())]);
 }

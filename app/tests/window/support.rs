@@ -10,7 +10,7 @@ use egui::{Key, Modifiers};
 use egui_kittest::kittest::{By, NodeT, Queryable};
 use egui_kittest::{Harness, Node};
 use levpro::window::{Answer, Output, Request, Saved, Window, install_theme};
-use levpro_runtime::{Command, DataFolder, Event, ModelChoice, Options, Runtime};
+use levpro_runtime::{Command, DataFolder, Event, ModelChoice, Options, Problem, Response, Runtime};
 use levpro_tests::{Reply, ScriptedModel};
 use tempfile::TempDir;
 
@@ -26,6 +26,7 @@ pub(crate) struct Screen {
     /// What the window sent, and nobody has taken yet.
     pub commands: Vec<Command>,
     pub requests: Vec<Request>,
+    unanswered: Vec<levpro_runtime::Request>,
 }
 
 impl Screen {
@@ -35,7 +36,7 @@ impl Screen {
             .with_step_dt(SECONDS_PER_FRAME)
             .with_context_setup(install_theme)
             .build_ui_state(|ui, window: &mut Window| window.show(ui), Window::new(saved));
-        Self { harness, commands: Vec::new(), requests: Vec::new() }
+        Self { harness, commands: Vec::new(), requests: Vec::new(), unanswered: Vec::new() }
     }
 
     /// In English, with a model chosen and no chats.
@@ -50,13 +51,29 @@ impl Screen {
         self.draw();
     }
 
+    /// Answers the latest request that `is_meant`.
+    #[track_caller]
+    pub(crate) fn answer(&mut self, is_meant: impl Fn(&Command) -> bool, result: Result<Response, Problem>) {
+        let position = self.unanswered.iter().rposition(|request| is_meant(&request.command));
+        let request = self.unanswered.remove(position.expect("such a request")).id;
+        self.receive([Event::Answered { request, result }]);
+    }
+
+    #[track_caller]
+    pub(crate) fn respond(&mut self, response: impl Into<Response>) {
+        self.answer(|_| true, Ok(response.into()));
+    }
+
     /// Runs the few frames in which layouts and focus come to rest. Like a desktop with no portal, it has no file picker.
     pub(crate) fn draw(&mut self) {
         for _ in 0..4 {
             self.harness.step();
             for output in self.harness.state_mut().take_outputs() {
                 match output {
-                    Output::Runtime(command) => self.commands.push(command),
+                    Output::Runtime(request) => {
+                        self.commands.push(request.command.clone());
+                        self.unanswered.push(request);
+                    }
                     Output::Desktop(Request::Pick(purpose)) => {
                         self.harness.state_mut().answer(Answer::NoPicker(purpose))
                     }
@@ -220,7 +237,9 @@ impl App {
     pub(crate) fn wait_until(&mut self, done: impl Fn(&Self) -> bool) {
         let started = Instant::now();
         loop {
-            self.screen.commands.drain(..).for_each(|command| self.runtime.send(command));
+            for request in self.screen.unanswered.drain(..) {
+                self.runtime.send(request);
+            }
             if done(self) {
                 return;
             }

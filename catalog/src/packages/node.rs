@@ -1,10 +1,12 @@
 //! Finding a Node that is new enough.
 
+use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::time::Duration;
+use std::sync::{Mutex, PoisonError};
+use std::time::{Duration, SystemTime};
 
 use semver::Version;
 
@@ -114,7 +116,20 @@ fn program(folder: &Path, name: &str) -> Option<PathBuf> {
     which::which(folder.join(name)).ok()
 }
 
+/// Each program is run once, unless it is replaced.
 fn version_of(node: &Path) -> Option<Version> {
+    static KNOWN: Mutex<BTreeMap<(PathBuf, SystemTime), Version>> = Mutex::new(BTreeMap::new());
+    let known = || KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
+    let program = (node.to_owned(), node.metadata().ok()?.modified().ok()?);
+    if let Some(version) = known().get(&program) {
+        return Some(version.clone());
+    }
+    let version = ask_version(node)?;
+    known().insert(program, version.clone());
+    Some(version)
+}
+
+fn ask_version(node: &Path) -> Option<Version> {
     for _ in 0..20 {
         match background_command(node).arg("--version").output() {
             // Just after unpacking, a child that another thread is starting may still hold the file open.

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use serde::Deserialize;
 
-use super::{Server, ServerEntry};
+use super::{Server, ServerEntry, ServerState};
 use crate::packages::Package;
 use crate::{DataFolder, Error, Result, find_node};
 
@@ -18,7 +18,8 @@ pub struct Launch<'a> {
     pub executable: &'a Path,
     pub workspace: &'a Path,
     pub sandbox: &'a Path,
-    pub context7_api_key: Option<&'a str>,
+    /// What the user has saved for [`Server::key`].
+    pub key: Option<&'a str>,
 }
 
 #[derive(Deserialize)]
@@ -45,6 +46,13 @@ impl BuiltIn {
         Self::all().iter().find(|built_in| built_in.server.id == id)
     }
 
+    pub(super) fn state(&self, folder: &DataFolder) -> ServerState {
+        match &self.package {
+            Some(package) if !package.is_installed(folder, &self.server.id) => ServerState::NotInstalled,
+            _ => ServerState::Ready,
+        }
+    }
+
     pub(super) fn uses_sandbox(&self) -> bool {
         self.entry.args.iter().chain(self.entry.env.values()).any(|value| value == "{sandbox}")
     }
@@ -57,6 +65,9 @@ impl BuiltIn {
         }
         for argument in &self.entry.args {
             entry.args.extend(fill(argument)?);
+            if argument == "{workspace}" {
+                entry.workspace = Some(launch.workspace.to_owned());
+            }
         }
         for (name, value) in &self.entry.env {
             entry.env.extend(fill(value)?.map(|value| (name.clone(), value)));
@@ -87,12 +98,8 @@ impl BuiltIn {
             ("{journals}", _) => folder.journals(),
             ("{node}", _) => find_node(folder)?.path,
             ("{localPath}", Some(package)) => package.entry_point(folder, &self.server.id),
-            ("{context7ApiKey}", _) => {
-                return Ok(launch
-                    .context7_api_key
-                    .map(str::trim)
-                    .filter(|key| !key.is_empty())
-                    .map(Into::into));
+            ("{key}", _) => {
+                return Ok(launch.key.map(str::trim).filter(|key| !key.is_empty()).map(Into::into));
             }
             _ => return Ok(Some(value.to_owned())),
         };

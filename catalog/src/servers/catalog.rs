@@ -25,9 +25,17 @@ impl Catalog {
             return Err(newer);
         }
         folder.write_if_changed(path, built_in::SOURCE)?;
+        for built_in in BuiltIn::all() {
+            materialise(folder, built_in)?;
+        }
+        Ok(Self::read(folder))
+    }
 
-        let built_ins = BuiltIn::all().iter().map(|built_in| materialise(folder, built_in));
-        let mut servers = built_ins.collect::<Result<Vec<_>>>()?;
+    /// Writes nothing.
+    pub fn read(folder: &DataFolder) -> Self {
+        let built_in =
+            |built_in: &BuiltIn| Server { state: built_in.state(folder), ..built_in.server.clone() };
+        let mut servers: Vec<Server> = BuiltIn::all().iter().map(built_in).collect();
         let mut problems = Vec::new();
         let folders = children(&folder.mcp_servers()).into_iter().filter(|path| path.is_dir());
         for id in folders.map(|path| file_name(&path)).filter(|id| BuiltIn::find(id).is_none()) {
@@ -36,7 +44,7 @@ impl Catalog {
                 Err(problem) => problems.push(problem.to_string()),
             }
         }
-        Ok(Self { folder: folder.clone(), servers, problems })
+        Self { folder: folder.clone(), servers, problems }
     }
 
     pub fn servers(&self) -> &[Server] {
@@ -52,7 +60,7 @@ impl Catalog {
         &self.problems
     }
 
-    /// The mcp.json entry of a server that is ready. For an npm package this runs `node --version`.
+    /// The mcp.json entry of a server that is ready.
     pub fn entry(&self, id: &str, launch: &Launch) -> Result<ServerEntry> {
         let server = self.get(id).ok_or_else(|| unknown(id))?;
         match (server.state, BuiltIn::find(id)) {
@@ -144,20 +152,19 @@ fn unknown(id: &str) -> Error {
 }
 
 /// Makes the manifest of a built-in server say what is true: it exists once the server is installed.
-fn materialise(folder: &DataFolder, built_in: &BuiltIn) -> Result<Server> {
+fn materialise(folder: &DataFolder, built_in: &BuiltIn) -> Result<()> {
     let id = &built_in.server.id;
     match Manifest::read(folder, id) {
         Ok(Some(Manifest { entry: Some(_), .. })) => make_way(folder, id)?,
         Err(newer @ Error::NewerFormat { .. }) => return Err(newer),
         _ => {}
     }
-    if built_in.package.as_ref().is_some_and(|package| !package.is_installed(folder, id)) {
+    if built_in.state(folder) == ServerState::NotInstalled {
         // Usually there is none; a stale one is harmless, since the state comes from the package.
         let _ = std::fs::remove_file(Manifest::path(folder, id));
-        return Ok(Server { state: ServerState::NotInstalled, ..built_in.server.clone() });
+        return Ok(());
     }
-    Manifest::of_built_in(folder, built_in).write(folder)?;
-    Ok(built_in.server.clone())
+    Manifest::of_built_in(folder, built_in).write(folder)
 }
 
 /// Renames a server that the user added before an update of the app brought one with the same id.

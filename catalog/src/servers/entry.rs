@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
+use std::path::PathBuf;
 
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer, Serialize};
@@ -35,6 +36,9 @@ pub struct ServerEntry {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub readonly_tools: Vec<String>,
     pub requires_approval: bool,
+    /// The folder that a built-in server was told to work in. It is not written to mcp.json.
+    #[serde(skip)]
+    pub workspace: Option<PathBuf>,
 }
 
 /// Registered by hand with an OAuth server. The id may be the URL of a client metadata document.
@@ -50,6 +54,11 @@ impl ServerEntry {
     pub fn starts_like(&self, other: &Self) -> bool {
         let Self { allowed_tools, readonly_tools, requires_approval, .. } = self.clone();
         *self == Self { allowed_tools, readonly_tools, requires_approval, ..other.clone() }
+    }
+
+    /// What reading it back from mcp.json gives.
+    pub(super) fn as_written(&self) -> Self {
+        Self { workspace: None, ..self.clone() }
     }
 
     /// Every text in which a variable may stand.
@@ -82,6 +91,7 @@ impl Default for ServerEntry {
             allowed_tools: None,
             readonly_tools: Vec::new(),
             requires_approval: true,
+            workspace: None,
         }
     }
 }

@@ -51,12 +51,13 @@ impl McpConfig {
         let _lock = folder.lock()?;
         let mut written = Written::default();
         let mut other_keys = Map::new();
+        let wanted: BTreeMap<_, _> =
+            self.servers.iter().map(|(id, entry)| (id.clone(), entry.as_written())).collect();
         match OnDisk::read(folder) {
-            Ok(Some(current)) if current.entries().eq(&self.servers) => return Ok(written),
+            Ok(Some(current)) if current.entries().eq(&wanted) => return Ok(written),
             Ok(Some(current)) => {
                 for (name, entry) in current.servers {
-                    if self.servers.get(&name) != Some(&entry.known) && !is_known(folder, &name, &entry.known)
-                    {
+                    if wanted.get(&name) != Some(&entry.known) && !is_known(folder, &name, &entry.known) {
                         written.adopted.extend(adopt(folder, &name, entry)?);
                     }
                 }
@@ -67,7 +68,7 @@ impl McpConfig {
             Err(error) => return Err(error),
         }
         other_keys.insert("version".to_owned(), json::FORMAT.into());
-        other_keys.insert("mcpServers".to_owned(), json!(self.servers));
+        other_keys.insert("mcpServers".to_owned(), json!(wanted));
         written.changed = folder.write_if_changed(folder.mcp_json(), json::pretty(&other_keys))?;
         Ok(written)
     }

@@ -34,6 +34,9 @@ pub struct Server {
     /// What the model passes to it is known to leave this machine.
     #[serde(default)]
     pub sends_data_out: bool,
+    /// The setting that holds its API key, which fills `{key}` in its entry.
+    #[serde(default, skip_serializing)]
+    pub key: Option<String>,
     /// By tool name, the texts to show the model in place of the server's own long ones.
     #[serde(default, skip_serializing)]
     pub short_tools: BTreeMap<String, ShortTool>,

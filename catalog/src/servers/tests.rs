@@ -12,7 +12,7 @@ fn launch(workspace: &str) -> Launch<'_> {
         executable: Path::new("/opt/levpro"),
         workspace: Path::new(workspace),
         sandbox: Path::new("/project/.sandbox"),
-        context7_api_key: None,
+        key: None,
     }
 }
 

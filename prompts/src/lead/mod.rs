@@ -29,8 +29,6 @@ impl Primer {
     pub const PROGRAM: Self = Self(include_str!("../../texts/lead/program.md"));
     pub const FIX: Self = Self("You fix bugs in Python code, so that its tests pass.");
     pub const CALL: Self = Self(include_str!("../../texts/lead/call.md"));
-    /// The words by which the examples of [`Self::ANSWER`] say that a fact is absent.
-    pub const NOT_FOUND: [&'static str; 2] = ["not find", "не нашёл"];
 
     pub fn rules(self) -> &'static str {
         self.0.split(TURN_MARK).next().unwrap_or_default().trim_end()
@@ -39,7 +37,7 @@ impl Primer {
     pub fn examples(self) -> Vec<Message> {
         let turns = self.0.split(TURN_MARK).skip(1).filter_map(|turn| turn.split_once('\n'));
         let message = |(role, text): (&str, &str)| match role.trim_end() {
-            "user" => Message::User(text.trim_end().to_owned()),
+            "user" => Message::user(text.trim_end().to_owned()),
             _ => Message::said(text.trim_end()),
         };
         turns.map(message).collect()
@@ -61,7 +59,7 @@ impl Form {
     pub fn new(primer: Primer, instructions: &str, request: String) -> Self {
         let mut messages = primer.examples();
         let examples = messages.len();
-        messages.push(Message::User(request));
+        messages.push(Message::user(request));
         let system = format!("{}\n\n{instructions}", primer.rules()).trim_end().to_owned();
         let conversation = Conversation { system, messages, ..Conversation::default() };
         Self { conversation, examples, opening: "", grammar: None, stop: None }
@@ -99,7 +97,7 @@ impl Form {
     pub fn retry(&mut self, reply: &str, feedback: String) {
         let closing = self.stop.unwrap_or_default();
         self.conversation.messages.push(Message::said(&format!("{}{reply}{closing}", self.opening)));
-        self.conversation.messages.push(Message::User(feedback));
+        self.conversation.messages.push(Message::user(feedback));
     }
 
     pub fn prompt(&self, format: &ChatFormat) -> Result<Prompt, FormatError> {
@@ -139,7 +137,7 @@ impl ChatFormat {
             let other = Conversation {
                 system: conversation.system.clone(),
                 tools: conversation.tools.clone(),
-                messages: shared.chain([Message::User("\u{1}".to_owned())]).collect(),
+                messages: shared.chain([Message::user("\u{1}".to_owned())]).collect(),
                 thinking: conversation.thinking,
             };
             let other = self.render(&other)?.text;

@@ -52,7 +52,9 @@ fn by_template(source: &str, conversation: &Conversation) -> String {
     }
     for message in &conversation.messages {
         match message {
-            Message::User(text) => messages.push(json!({ "role": "user", "content": text })),
+            Message::User(parts) => {
+                messages.push(json!({ "role": "user", "content": levpro_prompts::Part::text_of(parts) }))
+            }
             Message::ToolResult { call_id, name, text } => {
                 messages
                     .push(json!({ "role": "tool", "tool_call_id": call_id, "name": name, "content": text }));

@@ -77,7 +77,7 @@ pub(crate) fn tools() -> Vec<ToolSpec> {
 }
 
 pub(crate) fn user(text: &str) -> Message {
-    Message::User(text.into())
+    Message::user(text.to_owned())
 }
 
 pub(crate) fn assistant(reasoning: &str, text: &str, calls: &[(&str, Value)]) -> Message {

@@ -3,6 +3,7 @@
 use std::num::NonZeroU32;
 use std::ptr;
 
+use levpro_prompts::ModelFacts;
 use llama_cpp_2::context::LlamaContext;
 use llama_cpp_2::context::params::LlamaContextParams;
 use llama_cpp_2::model::LlamaModel;
@@ -141,15 +142,15 @@ impl Model {
             _ => String::new(),
         };
         let architecture = setting("general.architecture").unwrap_or_default();
-        ModelInfo {
-            name: setting("general.name").unwrap_or_else(|| architecture.clone()),
+        let name = setting("general.name").unwrap_or_else(|| architecture.clone());
+        let facts = ModelFacts {
             architecture,
             chat_template: setting("tokenizer.chat_template"),
             bos_token: text(vocab.bos()),
             eos_token: text(vocab.eos()),
             special_tokens: vocab.tokens().filter(|&token| self.is_special(token)).map(text).collect(),
-            context_size: self.context_size as u32,
-        }
+        };
+        ModelInfo { name, facts, context_size: self.context_size as u32 }
     }
 }
 

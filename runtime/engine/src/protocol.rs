@@ -5,6 +5,7 @@
 
 use std::path::PathBuf;
 
+use levpro_prompts::ModelFacts;
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -117,12 +118,8 @@ impl Reply {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ModelInfo {
     pub name: String,
-    pub architecture: String,
-    pub chat_template: Option<String>,
-    pub bos_token: String,
-    pub eos_token: String,
-    /// The control and user-defined tokens.
-    pub special_tokens: Vec<String>,
+    #[serde(flatten)]
+    pub facts: ModelFacts,
     pub context_size: u32,
 }
 

@@ -128,12 +128,12 @@ fn the_model_describes_itself_counts_and_scores() {
     let again = Load { path: model_path(), context_size: Some(1000), ..Load::default() };
     let (_, Reply::Loaded(info)) = worker.ask(Request::Load(again)) else { panic!("not loaded") };
     assert_eq!(
-        (info.architecture.as_str(), info.eos_token.as_str(), info.context_size),
+        (info.facts.architecture.as_str(), info.facts.eos_token.as_str(), info.context_size),
         ("llama", "<|im_end|>", 1000)
     );
     assert!(
-        info.chat_template.unwrap().contains(&info.bos_token)
-            && info.special_tokens.contains(&info.bos_token)
+        info.facts.chat_template.unwrap().contains(&info.facts.bos_token)
+            && info.facts.special_tokens.contains(&info.facts.bos_token)
     );
     assert_eq!(worker.ask(Request::Count { text: "Hello world<|im_end|>".to_owned() }).1, Reply::Count(3));
 

@@ -48,6 +48,37 @@ pub struct AgentPreferences {
     pub max_scanned_files: u32,
 }
 
+/// One change to the [`AgentPreferences`], which leaves another process's changes to the rest alone.
+#[derive(Clone, Debug, PartialEq)]
+pub enum AgentSetting {
+    Default(String),
+    Model { agent: String, model: Option<SavedModel> },
+    ShareServer { id: String, is_shared: bool },
+    ShareCodeTools(bool),
+    MaxChildDepth(u32),
+    MaxProcesses(u32),
+    IdleMinutes(u32),
+    SilenceSeconds(u32),
+    MaxScannedFiles(u32),
+}
+
+impl AgentSetting {
+    pub(crate) fn apply_to(self, preferences: &mut AgentPreferences) {
+        match self {
+            Self::Default(name) => preferences.default = Some(name),
+            Self::Model { agent, model: Some(model) } => _ = preferences.models.insert(agent, model),
+            Self::Model { agent, model: None } => _ = preferences.models.remove(&agent),
+            Self::ShareServer { id, is_shared } => preferences.share_server(&id, is_shared),
+            Self::ShareCodeTools(is_shared) => preferences.share_code_tools = is_shared,
+            Self::MaxChildDepth(limit) => preferences.max_child_depth = limit,
+            Self::MaxProcesses(limit) => preferences.max_processes = limit,
+            Self::IdleMinutes(limit) => preferences.idle_minutes = limit,
+            Self::SilenceSeconds(limit) => preferences.silence_seconds = limit,
+            Self::MaxScannedFiles(limit) => preferences.max_scanned_files = limit,
+        }
+    }
+}
+
 impl Default for AgentPreferences {
     fn default() -> Self {
         Self {

@@ -1,5 +1,6 @@
 //! What the `code` server is doing in a project.
 
+pub use levpro_workspace::LanguageServerState;
 use serde::Deserialize;
 
 /// Empty once the server has stopped.
@@ -25,16 +26,4 @@ pub struct LanguageServer {
     pub state: LanguageServerState,
     /// The command, or what to install, or why it failed.
     pub detail: String,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum LanguageServerState {
-    Missing,
-    /// Starts when a tool needs it.
-    Stopped,
-    Starting,
-    Indexing,
-    Ready,
-    Failed,
 }

@@ -1,18 +1,46 @@
-//! What a front end can ask for. A command that fails is answered by [`super::Event::Failed`].
+//! What a front end can ask for. Each command ends in one [`super::Response`], or in an error.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::{
-    Answer, CallId, ChatId, ChatOptions, Decision, ExportFormat, ImportChoice, ImportSource, ModelChoice,
-    Preferences, Secret, ServerForm, TurnId,
+    AgentSetting, Answer, CallId, ChatId, ChatOptions, Decision, ExportFormat, ImportChoice, ImportSource,
+    ModelChoice, Preferences, Secret, ServerForm, TurnId,
 };
+
+/// A command whose result comes back as [`super::Event::Answered`], with this id.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Request {
+    pub id: RequestId,
+    pub command: Command,
+}
+
+/// No two requests of a process share one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct RequestId(u64);
+
+impl From<Command> for Request {
+    fn from(command: Command) -> Self {
+        static NEXT: AtomicU64 = AtomicU64::new(0);
+        Self { id: RequestId(NEXT.fetch_add(1, Ordering::Relaxed)), command }
+    }
+}
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Command {
     /// Sends the settings, the library, the servers and the models again. Another process may have
     /// changed them, or a project's folder may have moved.
     Refresh,
+
+    ListProjects,
+    /// Whether the user has yet to confirm the folder, because it holds their home.
+    NeedsConfirmation(PathBuf),
+    /// Records a project, and starts nothing.
+    AddProject {
+        path: PathBuf,
+        confirmed: bool,
+    },
     /// A folder that holds the user's home is opened only once `confirmed`.
     OpenFolder {
         path: PathBuf,
@@ -46,6 +74,12 @@ pub enum Command {
         text: String,
     },
 
+    ListChats,
+    /// The summary and the options of the chat with this id.
+    FindChat(String),
+    /// The chat as it is stored.
+    ReadChat(String),
+    /// Sends [`super::Event::ChatOpened`], which the events of a running turn then follow.
     OpenChat(ChatId),
     /// Opens the chat on the branch that passes through `turn`.
     OpenBranch {
@@ -64,7 +98,13 @@ pub enum Command {
         target: PathBuf,
     },
 
+    /// Answered once the message is stored. If it fails, the front end should give it back to the user.
     Ask(Box<Ask>),
+    /// Which servers a task needs, outside any chat.
+    Route {
+        task: String,
+        model: Option<ModelChoice>,
+    },
     /// Loads the model and reads what the chat's next prompt will start with, while the user types.
     Warm {
         chat: ChatId,
@@ -96,9 +136,22 @@ pub enum Command {
         turn: TurnId,
     },
 
+    ReadSettings,
     SetPreferences(Preferences),
-    SetContext7Key(Option<Secret>),
+    /// Lets a server or an agent run without asking.
+    Grant(String),
     RevokeGrant(String),
+
+    ListServers,
+    /// A message for each added server whose manifest cannot be read.
+    ListBrokenServers,
+    /// The id of the added server with this name.
+    FindServer(String),
+    /// For a server whose catalog entry declares a key.
+    SetServerKey {
+        server: String,
+        key: Option<Secret>,
+    },
     /// Switching on also confirms a server that was found in mcp.json.
     EnableServer {
         id: String,
@@ -107,7 +160,7 @@ pub enum Command {
     /// Tries again to install the packages that are missing.
     InstallPackages,
     ReadServerLog(String),
-    /// Adds a server, or changes the one with this id, and then tests it.
+    /// Adds a server, or changes the one with this id. Answers with its id.
     SaveServer {
         id: Option<String>,
         form: Box<ServerForm>,
@@ -115,8 +168,8 @@ pub enum Command {
     RemoveServer(String),
     /// Reads other hosts' files, and starts nothing.
     FindImports(ImportSource),
-    /// Adds servers of the latest preview, and tests those that are enabled.
-    ImportServers(Vec<ImportChoice>),
+    /// Adds a server of the latest preview. Answers with its id.
+    ImportServer(ImportChoice),
     /// Starts the server and lists what it offers.
     TestServer(String),
     /// A test in which the user is sent to the browser if the server asks for it.
@@ -141,6 +194,9 @@ pub enum Command {
 
     /// Looks for the agents' programs, and starts none.
     ListAgents,
+    /// The name under which an agent is kept, whatever its letter case.
+    FindAgent(String),
+    ChangeAgents(AgentSetting),
     /// `command` is a command line, which may begin with `NAME=value` words.
     AddAgent {
         name: String,
@@ -150,7 +206,10 @@ pub enum Command {
     /// Starts the agent, to learn whether it is logged in and what it offers.
     CheckAgent(String),
 
-    /// An id or `REPO[:FILE]`; with none, the recommended model. The new model becomes the chosen one.
+    ListModels,
+    /// The name of the model that the next turn would use, if its file is whole.
+    CheckModel,
+    /// An id or `REPO[:FILE]`; with none, the recommended model. It cancels a pull that is running.
     PullModel(Option<String>),
     /// What was downloaded so far is kept for the next try.
     CancelPull,
@@ -214,5 +273,9 @@ impl Ask {
     pub fn message(chat: ChatId, project: Option<PathBuf>, text: impl Into<String>) -> Self {
         let input = Input::Message { text: text.into(), attachments: Vec::new() };
         Self { chat, project, input, options: None, overrides: Overrides::default() }
+    }
+
+    pub(crate) fn has_attachments(&self) -> bool {
+        matches!(&self.input, Input::Message { attachments, .. } if !attachments.is_empty())
     }
 }

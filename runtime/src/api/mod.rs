@@ -12,6 +12,7 @@ mod notice;
 mod overview;
 mod problem;
 mod question;
+mod response;
 mod server;
 mod turn;
 
@@ -25,5 +26,6 @@ pub use notice::*;
 pub use overview::*;
 pub use problem::*;
 pub use question::*;
+pub use response::*;
 pub use server::*;
 pub use turn::*;

@@ -85,7 +85,8 @@ pub struct SettingsOverview {
     pub preferences: Preferences,
     /// The model that the next turn would use. Missing on the first run.
     pub model: Option<ModelChoice>,
-    pub has_context7_key: bool,
+    /// One for each server that takes a key.
+    pub keys: Vec<ServerKey>,
     /// Servers and agents that the user allowed always.
     pub grants: Vec<String>,
     pub data_folder: PathBuf,
@@ -108,4 +109,12 @@ pub enum ModelState {
     Unloaded,
     Loading,
     Ready,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct ServerKey {
+    pub server: String,
+    /// The server's name.
+    pub name: String,
+    pub is_set: bool,
 }

@@ -1,16 +1,49 @@
 //! A failure, as the user is told of it.
 
-use std::fmt::Display;
+use std::fmt::{self, Display};
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, thiserror::Error)]
-#[error("{message}")]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Problem {
     /// Lets the window head the message in the user's language and offer the action that mends it.
     pub kind: ProblemKind,
     /// The cause and the remedy, in English.
     pub message: String,
+    /// The typed error behind the message. It is not stored.
+    #[serde(skip)]
+    source: Option<Arc<dyn std::error::Error + Send + Sync>>,
+}
+
+impl Problem {
+    pub fn with_source(self, source: impl std::error::Error + Send + Sync + 'static) -> Self {
+        Self { source: Some(Arc::new(source)), ..self }
+    }
+
+    /// With the chain of its sources.
+    pub(crate) fn log(&self) {
+        tracing::warn!(kind = ?self.kind, error = self as &dyn std::error::Error);
+    }
+}
+
+impl Display for Problem {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(&self.message)
+    }
+}
+
+impl std::error::Error for Problem {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        Some(self.source.as_deref()?)
+    }
+}
+
+/// A stored error equals the live one.
+impl PartialEq for Problem {
+    fn eq(&self, other: &Self) -> bool {
+        (self.kind, &self.message) == (other.kind, &other.message)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -39,7 +72,12 @@ pub enum ProblemKind {
 
 impl ProblemKind {
     pub fn because(self, message: impl Display) -> Problem {
-        Problem { kind: self, message: message.to_string() }
+        Problem { kind: self, message: message.to_string(), source: None }
+    }
+
+    /// For an error whose own words name the cause and the remedy.
+    pub fn caused_by(self, source: impl std::error::Error + Send + Sync + 'static) -> Problem {
+        self.because(&source).with_source(source)
     }
 }
 
@@ -53,6 +91,6 @@ impl From<levpro_catalog::Error> for Problem {
             UnknownModel(_) | ModelNotInstalled(_) => ProblemKind::ModelFile,
             _ => ProblemKind::Download,
         };
-        kind.because(error)
+        kind.caused_by(error)
     }
 }

@@ -2,8 +2,8 @@
 
 mod live;
 
-use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::io;
+use std::path::Path;
 use std::sync::Arc;
 
 use levpro_workspace::{Journal, JournalError, Workspace};
@@ -23,7 +23,7 @@ use crate::{
 
 type Replay = fn(&Journal, &str, &Workspace) -> Result<levpro_workspace::TurnChanges, JournalError>;
 
-pub struct Chats {
+pub(crate) struct Chats {
     env: Environment,
     store: Arc<Store>,
     servers: Arc<Servers>,
@@ -43,15 +43,15 @@ impl Chats {
         Self { env, store, servers, models, agents, live: LiveTurns::default() }
     }
 
-    pub fn list(&self) -> Result<Vec<ChatSummary>, Problem> {
+    pub(crate) fn list(&self) -> Result<Vec<ChatSummary>, Problem> {
         self.store.chats()
     }
 
-    pub fn search(&self, text: &str) -> Result<Vec<SearchHit>, Problem> {
+    pub(crate) fn search(&self, text: &str) -> Result<Vec<SearchHit>, Problem> {
         self.store.search(text)
     }
 
-    pub fn get(&self, id: &str) -> Result<Chat, Problem> {
+    pub(crate) fn get(&self, id: &str) -> Result<Chat, Problem> {
         let (summary, options) = self.find(id)?;
         let mut turns = self.store.branch(&summary.id, None)?;
         for turn in &mut turns {
@@ -60,7 +60,7 @@ impl Chats {
         Ok(Chat { summary, options, turns })
     }
 
-    pub fn find(&self, id: &str) -> Result<(ChatSummary, ChatOptions), Problem> {
+    pub(crate) fn find(&self, id: &str) -> Result<(ChatSummary, ChatOptions), Problem> {
         let unknown = || {
             ProblemKind::BadRequest
                 .because(format!("There is no chat {id:?}. `levpro chats list` shows them all."))
@@ -69,7 +69,7 @@ impl Chats {
     }
 
     /// A chat takes its child chats with it, and if it has no project, its sandbox.
-    pub async fn delete(&self, id: &ChatId) -> Result<(), Problem> {
+    pub(crate) async fn delete(&self, id: &ChatId) -> Result<(), Problem> {
         let (chat, _) = self.find(id.as_str())?;
         self.live.stop(id).await;
         for child in self.store.children(id)? {
@@ -87,11 +87,11 @@ impl Chats {
         Ok(())
     }
 
-    pub fn undo(&self, chat: &ChatId, turn: &TurnId) -> Result<TurnChanges, Problem> {
+    pub(crate) fn undo(&self, chat: &ChatId, turn: &TurnId) -> Result<TurnChanges, Problem> {
         self.replay(chat, turn, Journal::undo)
     }
 
-    pub fn redo(&self, chat: &ChatId, turn: &TurnId) -> Result<TurnChanges, Problem> {
+    pub(crate) fn redo(&self, chat: &ChatId, turn: &TurnId) -> Result<TurnChanges, Problem> {
         self.replay(chat, turn, Journal::redo)
     }
 
@@ -131,19 +131,23 @@ impl Chats {
         Ok(())
     }
 
-    pub(crate) fn export(&self, chat: &ChatId, format: ExportFormat, target: PathBuf) -> Result<(), Problem> {
-        write_atomically(&target, &self.get(chat.as_str())?.export(format)).map_err(|error| {
-            ProblemKind::BadRequest
-                .because(format!("{} cannot be written: {error}. Choose another place.", target.display()))
-        })?;
-        self.env.events.emit(Event::Exported(target));
-        Ok(())
+    pub(crate) fn export(&self, chat: &ChatId, format: ExportFormat, target: &Path) -> Result<(), Problem> {
+        levpro_catalog::replace_file(target, self.get(chat.as_str())?.export(format).as_bytes()).map_err(
+            |error| {
+                ProblemKind::BadRequest
+                    .because(format!(
+                        "{} cannot be written: {error}. Choose another place.",
+                        target.display()
+                    ))
+                    .with_source(error)
+            },
+        )
     }
 
     /// The undo journal and the model's saved state hold copies of what the chat touched and said.
     pub(crate) fn forget_traces(&self, chat: &ChatId) -> Result<(), Problem> {
         for turn in self.store.turn_ids(chat)? {
-            self.journal().forget(turn.as_str()).map_err(|error| ProblemKind::Storage.because(error))?;
+            self.journal().forget(turn.as_str()).map_err(|error| ProblemKind::Storage.caused_by(error))?;
         }
         self.models.forget_chat(chat);
         self.agents.forget_chat(chat);
@@ -159,7 +163,7 @@ impl Chats {
         let (summary, _) = self.find(chat.as_str())?;
         let workspace = WorkspaceRoot::of_chat(&self.env.data, &summary).open(&self.env.data)?;
         let changes = replay(&self.journal(), turn.as_str(), &workspace);
-        changes.map(TurnChanges::from).map_err(|error| ProblemKind::Undo.because(error))
+        changes.map(TurnChanges::from).map_err(|error| ProblemKind::Undo.caused_by(error))
     }
 
     pub(crate) fn journal(&self) -> Journal {
@@ -190,11 +194,4 @@ fn remove_folder(path: &Path) -> Result<(), Problem> {
             .because(format!("{} cannot be deleted: {error}. Check its permissions.", path.display()))),
         _ => Ok(()),
     }
-}
-
-fn write_atomically(path: &Path, text: &str) -> io::Result<()> {
-    let path = std::path::absolute(path)?;
-    let mut file = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(&path))?;
-    file.write_all(text.as_bytes())?;
-    file.persist(&path).map(drop).map_err(io::Error::from)
 }

@@ -10,7 +10,7 @@ use super::index::{Hit, Index};
 use super::listing::{Kind, Listing};
 use super::map::{self, View};
 use super::mentions::Mentions;
-use super::words::{Query, tokens_in};
+use crate::words::{Query, tokens_in};
 use crate::{FolderContext, Source};
 
 const CANDIDATES: u32 = 30;

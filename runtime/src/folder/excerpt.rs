@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
-use super::words::{Query, stems, tokens_in};
+use crate::words::{Query, stems, tokens_in};
 
 /// In characters. A paragraph's end closes a passage of the first length, and any sentence's one of the second.
 const SHORT_PASSAGE: usize = 250;
@@ -183,8 +183,8 @@ pub(super) fn join(text: &str, spans: &[Range<usize>]) -> String {
 
 #[cfg(test)]
 mod tests {
-    use super::super::words::Term;
     use super::*;
+    use crate::words::Term;
 
     fn query(text: &str) -> Query {
         Query { terms: stems(text).map(|stem| Term { stem, weight: 1.0, is_earlier: false }).collect() }

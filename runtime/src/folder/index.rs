@@ -9,7 +9,7 @@ use rusqlite::{Connection, OptionalExtension, Result, params};
 
 use super::excerpt;
 use super::listing::{File, Listing};
-use super::words::{Query, Term, stems};
+use crate::words::{Query, Term, rarity, stems};
 
 /// A file that has killed or stalled the indexer this often is passed over until it changes.
 const MAX_ATTEMPTS: i64 = 3;
@@ -118,7 +118,7 @@ impl Index {
         for (stem, is_earlier) in own.chain(stems(earlier).map(|stem| (stem, true))) {
             if query.terms.len() < MAX_TERMS && seen.insert(stem.clone()) {
                 let holders: i64 = count.query_row([phrase(&stem)], |row| row.get(0))?;
-                let rarity = (1.0 + (total + 1) as f32 / (holders + 1) as f32).ln();
+                let rarity = rarity(holders as usize, total as usize);
                 let weight = if is_earlier { rarity * EARLIER_WEIGHT } else { rarity };
                 query.terms.push(Term { stem, weight, is_earlier });
             }

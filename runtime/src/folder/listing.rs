@@ -7,7 +7,7 @@ use std::time::UNIX_EPOCH;
 
 use levpro_workspace::{EntryKind, Ignores, Workspace};
 
-use crate::workspace_root::is_clutter;
+use crate::workspace_root::keep_own;
 
 const MAX_ENTRIES: usize = 20_000;
 
@@ -41,12 +41,8 @@ impl Listing {
         let (mut listing, mut ignores) = (Self::default(), Ignores::default());
         // A folder that cannot be listed has nothing to show, and a call that follows reports why.
         let _ = workspace.walk(".", |prefix, entries| {
-            let folder = Path::new(prefix);
-            ignores.load(workspace, folder, entries);
-            let rules = ignores.rules_in(folder);
-            entries.retain(|entry| {
-                !entry.name.starts_with('.') && !is_clutter(&entry.name) && !rules.verdict(entry).is_ignore()
-            });
+            keep_own(workspace, &mut ignores, Path::new(prefix), entries);
+            entries.retain(|entry| !entry.name.starts_with('.'));
             for entry in entries {
                 if listing.files.len() + listing.folders.len() == MAX_ENTRIES {
                     listing.is_cut = true;

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::listing::{Listing, extension, split_path, title};
-use super::words::stems;
+use crate::words::stems;
 
 #[derive(Debug, Default, PartialEq)]
 pub(crate) struct Mentions {

@@ -9,7 +9,6 @@ mod listing;
 mod map;
 mod mentions;
 mod targets;
-mod words;
 
 use std::collections::HashSet;
 use std::path::PathBuf;
@@ -28,7 +27,6 @@ pub use self::indexer::update_index;
 pub(crate) use self::listing::{Kind, Listing, extension, split_path, title};
 pub(crate) use self::map::View;
 pub(crate) use self::mentions::Mentions;
-pub(crate) use self::words::{is_cyrillic, stems};
 use crate::sync::Locked;
 use crate::workspace_root::WorkspaceRoot;
 use crate::{FolderContext, Problem};

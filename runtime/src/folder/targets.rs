@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use super::listing::{Listing, extension, split_path, title};
 use super::mentions::Mentions;
-use super::words::stems;
+use crate::words::stems;
 
 /// What people call kinds of file, where that is not the extension itself.
 const KINDS: [(&str, &str); 10] = [

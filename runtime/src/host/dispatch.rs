@@ -2,186 +2,203 @@
 
 use std::sync::Arc;
 
+use futures::future::BoxFuture;
+use futures::{FutureExt, TryFutureExt};
+
 use crate::events::Topic;
-use crate::{Command, Event, Host, Problem};
+use crate::{ChatId, Command, Event, Host, Problem, ProblemKind, Request, Response, TurnChanges, TurnId};
+
+/// A command that has begun.
+enum Started {
+    Finished(Response),
+    /// The rest of it must not hold up later commands.
+    Running(BoxFuture<'static, Result<Response, Problem>>),
+}
 
 impl Host {
-    /// Returns once the command has taken effect or, for a long one, has begun.
-    pub async fn handle(self: &Arc<Self>, command: Command) {
-        self.env.events.report(self.dispatch(command).await);
+    /// Carries out a command to its end.
+    pub async fn execute(self: &Arc<Self>, command: Command) -> Result<Response, Problem> {
+        let result = match self.start(command).await {
+            Ok(Started::Finished(response)) => Ok(response),
+            Ok(Started::Running(rest)) => rest.await,
+            Err(problem) => Err(problem),
+        };
+        result.inspect_err(Problem::log)
     }
 
-    async fn dispatch(self: &Arc<Self>, command: Command) -> Result<(), Problem> {
-        match command {
-            Command::Refresh => self.announce_all(),
-            Command::OpenFolder { path, confirmed } => self.emit(self.projects.open(&path, confirmed)?),
-            Command::RemoveProject(path) => self.projects.remove(&path).await?,
-            Command::RelocateProject { from, to } => self.projects.relocate(&from, &to)?,
+    /// [`Self::execute`], for a caller that knows which response to expect.
+    pub async fn call<T>(self: &Arc<Self>, command: Command) -> Result<T, Problem>
+    where
+        T: TryFrom<Response, Error = Problem>,
+    {
+        self.execute(command).await?.try_into()
+    }
+
+    /// Returns once the command has taken effect or, for a long one, has begun. The result is sent as an event.
+    pub async fn submit(self: &Arc<Self>, Request { id, command }: Request) {
+        let events = self.env.events.clone();
+        let answer = move |result: Result<Response, Problem>| {
+            events.emit(Event::Answered { request: id, result: result.inspect_err(Problem::log) });
+        };
+        match self.start(command).await {
+            Ok(Started::Finished(response)) => answer(Ok(response)),
+            Ok(Started::Running(rest)) => self.env.spawn(rest.map(answer).map(Ok)),
+            Err(problem) => answer(Err(problem)),
+        }
+    }
+
+    async fn start(self: &Arc<Self>, command: Command) -> Result<Started, Problem> {
+        let host = self.clone();
+        Ok(match command {
+            Command::Refresh => {
+                self.announce_all();
+                done()
+            }
+
+            Command::ListProjects => finished(self.projects.list())?,
+            Command::NeedsConfirmation(path) => finished(self.projects.needs_confirmation(&path))?,
+            Command::AddProject { path, confirmed } => {
+                finished(self.projects.add(&path, confirmed).map(drop))?
+            }
+            Command::OpenFolder { path, confirmed } => finished(self.projects.open(&path, confirmed))?,
+            Command::RemoveProject(path) => finished(self.projects.remove(&path).await)?,
+            Command::RelocateProject { from, to } => finished(self.projects.relocate(&from, &to))?,
             Command::ListFolder { project, folder } => {
-                self.emit(Event::FolderListed {
-                    entries: self.projects.list_folder(&project, &folder)?,
-                    project,
-                    folder,
-                });
+                blocking(move || host.projects.list_folder(&project, &folder))
             }
             Command::FindFiles { project, query } => {
-                self.emit(Event::FilesFound { paths: self.projects.find_files(&project, &query)?, query });
+                blocking(move || host.projects.find_files(&project, &query))
             }
             Command::ReadFile { project, path } => {
-                self.emit(Event::FileRead { text: self.projects.read_file(&project, &path)?, path });
+                running(async move { host.projects.read_file(&project, &path).await })
             }
-            Command::ReadInstructions(project) => {
-                self.emit(Event::Instructions { text: self.projects.read_instructions(&project)?, project });
-            }
+            Command::ReadInstructions(project) => finished(self.projects.read_instructions(&project))?,
             Command::WriteInstructions { project, text } => {
-                self.projects.write_instructions(&project, &text)?
+                finished(self.projects.write_instructions(&project, &text))?
             }
 
-            Command::OpenChat(chat) => self.chats.open(&chat)?,
-            Command::OpenBranch { chat, turn } => self.chats.open_branch(&chat, &turn)?,
-            Command::RenameChat { chat, title } => self.chats.rename(&chat, &title)?,
-            Command::DeleteChat(chat) => self.chats.delete(&chat).await?,
-            Command::SearchChats(query) => {
-                self.emit(Event::SearchResults { hits: self.chats.search(&query)?, query })
+            Command::ListChats => finished(self.chats.list())?,
+            Command::FindChat(id) => finished(self.chats.find(&id).map(Box::new))?,
+            Command::ReadChat(id) => finished(self.chats.get(&id).map(Box::new))?,
+            Command::OpenChat(chat) => finished(self.chats.open(&chat))?,
+            Command::OpenBranch { chat, turn } => finished(self.chats.open_branch(&chat, &turn))?,
+            Command::RenameChat { chat, title } => finished(self.chats.rename(&chat, &title))?,
+            Command::DeleteChat(chat) => finished(self.chats.delete(&chat).await)?,
+            Command::SearchChats(query) => finished(self.chats.search(&query))?,
+            Command::ExportChat { chat, format, target } => {
+                finished(self.chats.export(&chat, format, &target))?
             }
-            Command::ExportChat { chat, format, target } => self.chats.export(&chat, format, target)?,
 
-            Command::Ask(ask) => self.turns.ask(*ask),
-            Command::Warm { chat, project, options } => self.turns.warm(chat, project, options),
-            Command::Stop(chat) => self.turns.stop(&chat).await,
-            Command::Decide { call, decision } => self.approvals.decide(&call, decision),
-            Command::Answer { call, answer } => self.approvals.answer_question(&call, answer)?,
+            Command::Ask(ask) if ask.has_attachments() => running(self.turns.attach_and_ask(*ask)),
+            Command::Ask(ask) => finished(self.turns.ask(*ask, Vec::new()))?,
+            Command::Route { task, model } => running(async move { host.route(&task, model.as_ref()).await }),
+            Command::Warm { chat, project, options } => {
+                self.turns.warm(chat, project, options);
+                done()
+            }
+            Command::Stop(chat) => {
+                self.turns.stop(&chat).await;
+                done()
+            }
+            Command::Decide { call, decision } => {
+                self.approvals.decide(&call, decision);
+                done()
+            }
+            Command::Answer { call, answer } => finished(self.approvals.answer_question(&call, answer))?,
             Command::StopJob { project, job } => {
-                self.spawn(async move |host| host.servers.stop_job(&project, job).await)
+                running(async move { host.servers.stop_job(&project, job).await })
             }
-            Command::Undo { chat, turn } => {
-                self.emit(Event::Changes { changes: self.chats.undo(&chat, &turn)?, chat, turn })
-            }
-            Command::Redo { chat, turn } => {
-                self.emit(Event::Changes { changes: self.chats.redo(&chat, &turn)?, chat, turn })
-            }
+            Command::Undo { chat, turn } => self.tell_changes(self.chats.undo(&chat, &turn)?, chat, turn),
+            Command::Redo { chat, turn } => self.tell_changes(self.chats.redo(&chat, &turn)?, chat, turn),
 
+            Command::ReadSettings => finished(self.settings_overview().map(Box::new))?,
             Command::SetPreferences(preferences) => {
                 self.env.settings.change(|settings| settings.preferences = preferences)?;
                 self.announce(Topic::Servers);
+                done()
             }
-            Command::SetContext7Key(key) => {
-                self.env.settings.change(|settings| settings.context7_api_key = key)?;
-                self.servers.ensure_files()?;
-            }
-            Command::RevokeGrant(server) => self.approvals.revoke(&server)?,
-            Command::EnableServer { id, enabled } => {
-                self.servers.enable(&id, enabled)?;
-                if enabled {
-                    self.servers.make_usable(id)?;
-                }
-            }
-            Command::InstallPackages => self.servers.start_install(),
-            Command::ReadServerLog(id) => self.emit(Event::ServerLog { text: self.servers.log(&id)?, id }),
-            Command::SaveServer { id, form } => {
-                let saved = self.servers.save(id.as_deref(), &form);
-                self.emit(Event::ServerSaved(saved.clone()));
-                self.servers.start_tests(Vec::from_iter(saved));
-            }
-            Command::RemoveServer(id) => self.servers.remove(&id)?,
-            Command::FindImports(source) => {
-                self.emit(Event::ImportsFound(self.servers.find_imports(&source)?))
-            }
-            Command::ImportServers(choices) => {
-                let mut enabled = Vec::new();
-                for choice in &choices {
-                    match self.servers.import(choice) {
-                        Ok(id) if choice.enabled => enabled.push(id),
-                        Ok(_) => {}
-                        Err(problem) => self.emit(Event::Failed(problem)),
-                    }
-                }
-                self.servers.start_tests(enabled);
-            }
-            Command::TestServer(id) => self.servers.start_tests(vec![id]),
-            Command::SignIn(id) => self.servers.start_sign_in(id),
-            Command::SignOut(id) => self.servers.sign_out(&id)?,
+            Command::Grant(name) => finished(self.approvals.grant(&name))?,
+            Command::RevokeGrant(name) => finished(self.approvals.revoke(&name))?,
+
+            Command::ListServers => finished(self.servers.overviews())?,
+            Command::ListBrokenServers => finished(self.servers.unreadable())?,
+            Command::FindServer(name) => finished(self.servers.named(&name))?,
+            Command::SetServerKey { server, key } => finished(self.servers.set_key(&server, key))?,
+            Command::EnableServer { id, enabled } => finished(self.servers.enable(&id, enabled))?,
             Command::EnableTool { server, tool, enabled } => {
-                self.servers.enable_tool(&server, &tool, enabled)?
+                finished(self.servers.enable_tool(&server, &tool, enabled))?
             }
-            Command::ListResources(server) => self.answer_later(async |host| Event::Resources {
-                resources: host.servers.resources(&server).await,
-                server,
-            }),
-            Command::ReadResource { server, uri } => self.answer_later(async move |host| {
-                Event::Material(host.servers.read_resource(&server, &uri).await)
-            }),
-            Command::GetPrompt { server, name, arguments } => self.answer_later(async move |host| {
-                Event::Material(host.servers.prompt(&server, &name, arguments).await)
-            }),
+            Command::InstallPackages => running(async move { host.servers.install_packages().await }),
+            Command::ReadServerLog(id) => finished(self.servers.log(&id))?,
+            Command::SaveServer { id, form } => finished(self.servers.save(id.as_deref(), &form))?,
+            Command::RemoveServer(id) => finished(self.servers.remove(&id))?,
+            Command::FindImports(source) => finished(self.servers.find_imports(&source))?,
+            Command::ImportServer(choice) => finished(self.servers.import(&choice))?,
+            Command::TestServer(id) => running(async move { host.servers.test(&id).await }),
+            Command::SignIn(id) => running(async move { host.servers.sign_in(&id).await }),
+            Command::SignOut(id) => finished(self.servers.sign_out(&id))?,
+            Command::ListResources(server) => running(async move { host.servers.resources(&server).await }),
+            Command::ReadResource { server, uri } => {
+                running(async move { host.servers.read_resource(&server, &uri).await })
+            }
+            Command::GetPrompt { server, name, arguments } => {
+                running(async move { host.servers.prompt(&server, &name, arguments).await })
+            }
 
-            Command::ListAgents => self.list_agents(),
-            Command::AddAgent { name, command } => {
-                self.start_check(self.agents.add(&name, command.expose())?)
-            }
-            Command::RemoveAgent(name) => {
-                self.agents.remove(&name)?;
-                self.list_agents();
-            }
-            Command::CheckAgent(name) => self.start_check(name),
+            Command::ListAgents => running(async move { host.agents.overviews().await }),
+            Command::FindAgent(name) => finished(self.agents.find(&name).map(|agent| agent.name))?,
+            Command::ChangeAgents(setting) => finished(self.agents.change(setting))?,
+            Command::AddAgent { name, command } => finished(self.agents.add(&name, command.expose()))?,
+            Command::RemoveAgent(name) => finished(self.agents.remove(&name))?,
+            Command::CheckAgent(name) => running(async move { host.agents.check(&name).await }),
 
-            Command::PullModel(spec) => self.models.start_pull(spec),
-            Command::CancelPull => self.models.cancel_pull(),
-            Command::ListQuantisations(repo) => self.spawn(async |host| {
-                host.emit(Event::Quantisations {
-                    files: levpro_catalog::models::quantisations(&repo).await?,
-                    repo,
-                });
-                Ok(())
-            }),
-            Command::UseModel { choice, api_key } => self.models.choose(choice, api_key)?,
+            Command::ListModels => Started::Finished(self.models.overview().into()),
+            Command::CheckModel => finished(self.models.check())?,
+            Command::PullModel(spec) => running(self.models.pull(spec)),
+            Command::CancelPull => {
+                self.models.cancel_pull();
+                done()
+            }
+            Command::ListQuantisations(repo) => {
+                running(async move { Ok(levpro_catalog::models::quantisations(&repo).await?) })
+            }
+            Command::UseModel { choice, api_key } => finished(self.models.choose(choice, api_key))?,
             Command::UnloadModel => {
                 self.turns.stop_warming();
-                self.spawn(async |host| {
-                    host.models.unload().await;
-                    Ok(())
-                });
+                running(async move { host.models.unload().map(Ok).await })
             }
             Command::RemoveModel(id) => {
                 self.turns.stop_warming();
-                self.spawn(async move |host| host.models.remove(&id).await);
+                running(async move { host.models.remove(&id).await })
             }
-        }
-        Ok(())
+        })
     }
 
-    fn list_agents(self: &Arc<Self>) {
-        self.answer_later(async |host| host.agent_list().await);
+    fn tell_changes(&self, changes: TurnChanges, chat: ChatId, turn: TurnId) -> Started {
+        self.emit(Event::Changes { chat, turn, changes: changes.clone() });
+        Started::Finished(changes.into())
     }
+}
 
-    fn start_check(self: &Arc<Self>, name: String) {
-        self.list_agents();
-        self.answer_later(async |host| {
-            let problem = host.agents.check(&name).await.err();
-            host.emit(host.agent_list().await);
-            Event::AgentChecked { name, problem }
-        });
-    }
+fn done() -> Started {
+    Started::Finished(Response::Done)
+}
 
-    async fn agent_list(&self) -> Event {
-        self.agents.overviews().await.map_or_else(Event::Failed, Event::Agents)
-    }
+fn finished(result: Result<impl Into<Response>, Problem>) -> Result<Started, Problem> {
+    Ok(Started::Finished(result?.into()))
+}
 
-    fn answer_later<F>(self: &Arc<Self>, work: impl FnOnce(Arc<Self>) -> F)
-    where
-        F: Future<Output = Event> + Send + 'static,
-    {
-        let answer = work(self.clone());
-        self.spawn(async |host| {
-            host.emit(answer.await);
-            Ok(())
-        });
-    }
+fn running<T: Into<Response> + 'static>(
+    work: impl Future<Output = Result<T, Problem>> + Send + 'static,
+) -> Started {
+    Started::Running(work.map_ok(Into::into).boxed())
+}
 
-    fn spawn<F>(self: &Arc<Self>, work: impl FnOnce(Arc<Self>) -> F)
-    where
-        F: Future<Output = Result<(), Problem>> + Send + 'static,
-    {
-        self.env.spawn(work(self.clone()));
-    }
+fn blocking<T>(work: impl FnOnce() -> Result<T, Problem> + Send + 'static) -> Started
+where
+    T: Into<Response> + Send + 'static,
+{
+    running(async {
+        tokio::task::spawn_blocking(work).await.map_err(|error| ProblemKind::Storage.caused_by(error))?
+    })
 }

@@ -4,52 +4,49 @@ mod dispatch;
 
 use std::sync::{Arc, Mutex, Weak};
 
-use levpro_catalog::DataFolder;
+use levpro_catalog::{DataFolder, Server};
 
 use crate::acp::KnownAgent;
 use crate::agents::Agents;
 use crate::approvals::Approvals;
 use crate::chats::Chats;
 use crate::environment::{Environment, Options};
-use crate::events::{Events, Topic};
+use crate::events::{Events, Subscription, Topic};
 use crate::model::Models;
 use crate::projects::Projects;
-use crate::router::Route;
 use crate::servers::Servers;
 use crate::store::Store;
 use crate::turn::TurnRunner;
-use crate::{Event, ModelChoice, Problem, SettingsOverview};
+use crate::{Event, ModelChoice, Problem, RoutedServers, ServerKey, SettingsOverview};
 
 pub struct Host {
-    pub servers: Arc<Servers>,
-    pub models: Arc<Models>,
-    pub agents: Arc<Agents>,
-    pub approvals: Arc<Approvals>,
-    pub chats: Arc<Chats>,
-    pub projects: Arc<Projects>,
+    servers: Arc<Servers>,
+    models: Arc<Models>,
+    agents: Arc<Agents>,
+    approvals: Arc<Approvals>,
+    chats: Arc<Chats>,
+    projects: Arc<Projects>,
     turns: Arc<TurnRunner>,
     env: Environment,
 }
 
 impl Host {
-    /// Must be called inside a Tokio runtime. `on_event` must not block, nor call the host.
-    pub fn open(
-        options: Options,
-        on_event: impl Fn(Event) + Send + Sync + 'static,
-    ) -> Result<Arc<Self>, Problem> {
+    /// Must be called inside a Tokio runtime. `first` hears also of what happens on opening.
+    pub fn open(options: Options, first: &Subscription) -> Result<Arc<Self>, Problem> {
         let (store, salvaged) = Store::open(&options.data_folder)?;
         if let Some(notice) = salvaged {
-            on_event(Event::Notice(notice));
+            first.send(Event::Notice(notice));
         }
         let host = Arc::new_cyclic(|host: &Weak<Self>| {
             let host = host.clone();
-            let events = Events::new(Arc::new(on_event), move |topic| {
+            let events = Events::new(move |topic| {
                 if let Some(host) = host.upgrade() {
                     host.announce(topic);
                 }
             });
             Self::assemble(Environment::new(&options, events), &options, Arc::new(store))
         });
+        host.subscribe(first);
         host.servers.ensure_files()?;
         host.servers.supervise();
         Ok(host)
@@ -79,6 +76,10 @@ impl Host {
         Self { servers, models, agents, approvals, chats, projects, turns, env }
     }
 
+    pub fn subscribe(&self, subscription: &Subscription) {
+        self.env.events.subscribe(subscription);
+    }
+
     /// Ends and saves the running turns, and stops every child process.
     pub async fn close(&self) {
         self.env.closing.cancel();
@@ -92,23 +93,33 @@ impl Host {
         &self.env.data
     }
 
-    /// Which servers a task needs, outside any chat.
-    pub async fn route(&self, task: &str, model: Option<&ModelChoice>) -> Result<Route, Problem> {
-        let (settings, catalog) = (self.env.settings.read()?, self.servers.catalog()?);
-        let model = self.models.get(&settings, model).await?;
-        let model = self.models.lease(&model).await?;
-        self.servers.router(&catalog, &settings).route(&model, None, task, &|_, _| {}).await
+    pub(crate) fn install_packages_unasked(&self) {
+        self.servers.start_install();
     }
 
-    pub fn settings_overview(&self) -> Result<SettingsOverview, Problem> {
-        let (settings, catalog) = (self.env.settings.read()?, self.servers.catalog()?);
+    async fn route(&self, task: &str, model: Option<&ModelChoice>) -> Result<RoutedServers, Problem> {
+        let (settings, catalog) = (self.env.settings.read()?, self.servers.catalog());
+        let model = self.models.get(&settings, model).await?;
+        let model = self.models.lease(&model).await?;
+        let route = self.servers.router(&catalog, &settings).route(&model, None, task, &|_, _| {}).await?;
+        Ok(RoutedServers { servers: route.servers, cached: route.cached, ms: route.ms })
+    }
+
+    fn settings_overview(&self) -> Result<SettingsOverview, Problem> {
+        let (settings, catalog) = (self.env.settings.read()?, self.servers.catalog());
         let servers = catalog.servers().iter().filter(|server| settings.has_granted(server));
         let agents = KnownAgent::all(&settings.added_agents)
             .into_iter()
             .filter(|agent| settings.has_granted_agent(agent));
+        let keyed = catalog.servers().iter().filter(|server| server.key.is_some());
+        let key = |server: &Server| ServerKey {
+            server: server.id.clone(),
+            name: server.name.clone(),
+            is_set: settings.key_of(server).is_some(),
+        };
         Ok(SettingsOverview {
             model: self.models.choice(&settings, None).ok(),
-            has_context7_key: settings.context7_key().is_some(),
+            keys: keyed.map(key).collect(),
             grants: servers.map(|server| server.id.clone()).chain(agents.map(|agent| agent.name)).collect(),
             data_folder: self.env.data.root().to_owned(),
             logs_folder: self.env.data.logs(),
@@ -124,7 +135,7 @@ impl Host {
         self.servers.announce_code_activity();
     }
 
-    pub(crate) fn emit(&self, event: Event) {
+    fn emit(&self, event: Event) {
         self.env.events.emit(event);
     }
 

@@ -250,11 +250,11 @@ impl ServerPool {
 }
 
 fn code_project<'a>(id: &str, entry: &'a ServerEntry) -> Option<&'a Path> {
-    if id == CODE { entry.args.last().map(Path::new) } else { None }
+    if id == CODE { entry.workspace.as_deref() } else { None }
 }
 
 fn works_in(entry: &ServerEntry, workspace: &Path) -> bool {
-    entry.args.iter().any(|argument| Path::new(argument) == workspace)
+    entry.workspace.as_deref() == Some(workspace)
 }
 
 impl State {

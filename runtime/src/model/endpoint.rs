@@ -36,7 +36,7 @@ impl Endpoint {
         model: Option<String>,
         key: Option<Secret>,
     ) -> Result<Self, Problem> {
-        let client = levpro_catalog::http_client().map_err(|error| ProblemKind::Endpoint.because(error))?;
+        let client = levpro_catalog::http_client().map_err(|error| ProblemKind::Endpoint.caused_by(error))?;
         let mut endpoint = Self { client, base: Self::parse_url(url)?, key, model: String::new() };
         endpoint.model = match model {
             Some(model) => model,
@@ -151,8 +151,11 @@ impl Endpoint {
             429 => "Wait a little and try again.",
             _ => "Try again, or see that server's log.",
         };
-        let problem = self.problem(format!("answered {status}: {said}. {remedy}").replace(": .", "."));
-        if is_overflow { Problem { kind: ProblemKind::ContextFull, ..problem } } else { problem }
+        let mut problem = self.problem(format!("answered {status}: {said}. {remedy}").replace(": .", "."));
+        if is_overflow {
+            problem.kind = ProblemKind::ContextFull;
+        }
+        problem
     }
 
     fn broke_off(&self, cause: impl Display) -> Problem {

@@ -34,7 +34,7 @@ impl Loader {
     ) -> Result<Arc<LocalModel>, Problem> {
         let slot = self.clone();
         let loading = tokio::spawn(async move { slot.get_or_load(path, context_size).await });
-        loading.await.map_err(|error| ProblemKind::Engine.because(error))?
+        loading.await.map_err(|error| ProblemKind::Engine.caused_by(error))?
     }
 
     pub(super) async fn unload(&self) {

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use levpro_engine::protocol::{Generate, Grammar, Load, Reply, Request, Sampling, Score, Slot, StopReason};
 use levpro_prompts::lead::Form;
-use levpro_prompts::{CallGrammar, ChatFormat, FormatError, ModelFacts, Piece, Prompt, ToolSpec};
+use levpro_prompts::{CallGrammar, ChatFormat, FormatError, Piece, Prompt, ToolSpec};
 
 use super::worker::Worker;
 use super::{ProgressSink, ReplyEvent, ReplyRequest, ReplySink, ToolChoice, Usage};
@@ -36,13 +36,7 @@ impl LocalModel {
                 }
             }
         };
-        let format = ChatFormat::detect(ModelFacts {
-            architecture: info.architecture,
-            chat_template: info.chat_template,
-            bos_token: info.bos_token,
-            eos_token: info.eos_token,
-            special_tokens: info.special_tokens,
-        });
+        let format = ChatFormat::detect(info.facts);
         Ok(Self { worker, path, format, context_size: info.context_size, requested_context, is_small })
     }
 
@@ -228,5 +222,5 @@ impl LocalModel {
 }
 
 fn unusable(error: FormatError) -> Problem {
-    ProblemKind::ModelFile.because(error)
+    ProblemKind::ModelFile.caused_by(error)
 }

@@ -1,5 +1,6 @@
 //! The model behind a turn: a local file in the inference worker, or an OpenAI-compatible endpoint.
 
+mod converter;
 mod endpoint;
 mod loader;
 mod local;
@@ -9,16 +10,16 @@ mod worker;
 
 use std::sync::Arc;
 
-use levpro_prompts::{Conversation, Message, Piece, ToolSpec};
+use levpro_prompts::{Conversation, Message, Part, Piece, ToolSpec};
 
+pub use converter::convert_model;
 pub(crate) use endpoint::Endpoint;
 pub(crate) use local::LocalModel;
-pub(crate) use models::Lease;
-pub use models::Models;
+pub(crate) use models::{Lease, Models};
 
 use crate::settings::Settings;
 use crate::tokens::estimate_tokens;
-use crate::{ChatId, Image, Problem};
+use crate::{ChatId, Problem};
 
 /// A request needs a [`Lease`] on it.
 #[derive(Clone)]
@@ -30,8 +31,6 @@ pub(crate) enum Model {
 #[derive(Default)]
 pub(crate) struct ReplyRequest {
     pub(crate) conversation: Conversation,
-    /// Each with the index of the message that it belongs to. Only an endpoint is sent them.
-    pub(crate) images: Vec<(usize, Image)>,
     /// How many of the first messages are worked examples, which every chat shares.
     pub(crate) examples: usize,
     /// Tools that a message declares, and not the start of the prompt. Only for a local model.
@@ -49,7 +48,8 @@ impl ReplyRequest {
         let tool =
             |tool: &ToolSpec| tool.name.len() + tool.description.len() + tool.parameters.to_string().len();
         let message = |message: &Message| match message {
-            Message::User(text) | Message::ToolResult { text, .. } => text.len(),
+            Message::User(parts) => parts.iter().filter_map(Part::text).map(str::len).sum(),
+            Message::ToolResult { text, .. } => text.len(),
             Message::Assistant { text, calls, .. } => {
                 text.len() + calls.iter().map(|call| call.arguments.to_string().len()).sum::<usize>()
             }

@@ -1,23 +1,21 @@
 //! The owner of models: it chooses, fetches and removes them, and lends the one in use to a request at a time.
 
 use std::ops::Deref;
-use std::path::Path;
 use std::sync::{Arc, Mutex};
 
-use levpro_catalog::Progress;
 use levpro_catalog::models::{self, InstalledModel};
 use tokio::sync::OwnedMutexGuard;
 use tokio_util::sync::CancellationToken;
 
 use super::loader::Loader;
-use super::{Endpoint, LocalModel, Model};
+use super::{Endpoint, LocalModel, Model, converter};
 use crate::environment::Environment;
 use crate::events::Topic;
 use crate::settings::Settings;
 use crate::sync::Locked;
 use crate::{ChatId, Event, ModelChoice, ModelsOverview, Problem, ProblemKind, Secret};
 
-pub struct Models {
+pub(crate) struct Models {
     env: Environment,
     loader: Loader,
     in_use: Arc<tokio::sync::Mutex<()>>,
@@ -44,7 +42,7 @@ impl Models {
         Self { env, loader, in_use: Arc::default(), pulling: Mutex::default() }
     }
 
-    pub fn overview(&self) -> ModelsOverview {
+    pub(crate) fn overview(&self) -> ModelsOverview {
         ModelsOverview {
             recommended: models::recommended(),
             listed: models::list().iter().map(|model| (model, model.fit())).collect(),
@@ -53,23 +51,28 @@ impl Models {
         }
     }
 
-    /// `spec` is an id or `REPO[:FILE]`; with none, the recommended model is fetched.
-    pub async fn pull(
+    /// `spec` is an id or `REPO[:FILE]`; with none, the recommended model is fetched. A running pull is cancelled.
+    pub(crate) fn pull(
         &self,
-        spec: Option<&str>,
-        progress: impl FnMut(Progress) + Send,
-    ) -> Result<InstalledModel, Problem> {
-        let cancel = self.env.closing.child_token();
-        let _cancel_if_dropped = cancel.clone().drop_guard();
-        let pulled = match spec {
-            Some(spec) => models::pull(&self.env.data, spec, convert, progress, &cancel).await,
-            None => models::pull_recommended(&self.env.data, convert, progress, &cancel).await,
-        };
-        pulled.map_err(|error| ProblemKind::Download.because(error))
+        spec: Option<String>,
+    ) -> impl Future<Output = Result<InstalledModel, Problem>> + use<> {
+        let (env, cancel) = (self.env.clone(), self.env.closing.child_token());
+        std::mem::replace(&mut *self.pulling.locked(), cancel.clone()).cancel();
+        async move {
+            let _cancel_if_dropped = cancel.clone().drop_guard();
+            let convert = converter::in_child_process(env.executable.clone());
+            let progress = |progress| env.events.emit(Event::PullProgress(progress));
+            let pulled = match spec {
+                Some(spec) => models::pull(&env.data, &spec, convert, progress, &cancel).await,
+                None => models::pull_recommended(&env.data, convert, progress, &cancel).await,
+            };
+            env.events.changed(Topic::Models);
+            pulled.map_err(|error| ProblemKind::Download.caused_by(error))
+        }
     }
 
     /// With no `api_key`, the same endpoint keeps the key that it had.
-    pub fn choose(&self, choice: ModelChoice, api_key: Option<Secret>) -> Result<(), Problem> {
+    pub(crate) fn choose(&self, choice: ModelChoice, api_key: Option<Secret>) -> Result<(), Problem> {
         let choice = match choice {
             ModelChoice::Local(name) => ModelChoice::Local(self.lasting_name(&name)?),
             ModelChoice::Endpoint { url, model } => {
@@ -82,7 +85,7 @@ impl Models {
         })
     }
 
-    pub async fn remove(&self, id: &str) -> Result<(), Problem> {
+    pub(crate) async fn remove(&self, id: &str) -> Result<(), Problem> {
         let chosen = self.lasting_name(id).ok().map(ModelChoice::Local);
         // Windows cannot delete a file that is mapped.
         self.unload().await;
@@ -95,7 +98,7 @@ impl Models {
     }
 
     /// The name of the model that the next turn would use, if its file is whole.
-    pub fn check(&self) -> Result<String, Problem> {
+    pub(crate) fn check(&self) -> Result<String, Problem> {
         match self.choice(&self.env.settings.read()?, None)? {
             ModelChoice::Local(name) => self.lasting_name(&name),
             ModelChoice::Endpoint { url, .. } => Ok(format!("the endpoint {url}")),
@@ -179,21 +182,6 @@ impl Models {
         self.loader.forget(chat);
     }
 
-    /// The new model becomes the chosen one. A pull that is running is cancelled.
-    pub(crate) fn start_pull(self: &Arc<Self>, spec: Option<String>) {
-        let (models, cancel) = (self.clone(), self.env.closing.child_token());
-        std::mem::replace(&mut *self.pulling.locked(), cancel.clone()).cancel();
-        self.env.spawn(async move {
-            let events = &models.env.events;
-            let pull = models.pull(spec.as_deref(), |progress| events.emit(Event::PullProgress(progress)));
-            let pulled = cancel.run_until_cancelled(pull).await;
-            events.changed(Topic::Models);
-            let chosen = pulled.map(|model| models.choose(ModelChoice::Local(model?.id), None));
-            events.emit(Event::PullEnded(chosen.and_then(Result::err)));
-            Ok(())
-        });
-    }
-
     pub(crate) fn cancel_pull(&self) {
         self.pulling.locked().cancel();
     }
@@ -201,21 +189,8 @@ impl Models {
     /// An installed model's id, or an absolute path: neither depends on the working folder.
     fn lasting_name(&self, id_or_file: &str) -> Result<String, Problem> {
         let path = models::resolve(&self.env.data, id_or_file)?;
-        levpro_engine::check_model(&path).map_err(|failure| ProblemKind::ModelFile.because(failure))?;
+        levpro_engine::check_model(&path).map_err(|failure| ProblemKind::ModelFile.caused_by(failure))?;
         let installed = models::installed(&self.env.data).into_iter().find(|model| model.path == path);
         Ok(installed.map_or_else(|| path.to_string_lossy().into_owned(), |model| model.id))
     }
-}
-
-fn convert(
-    source: &Path,
-    target: &Path,
-    quantisation: models::Quantisation,
-    progress: &mut dyn FnMut(u64, u64) -> bool,
-) -> Result<(), String> {
-    let quantisation = match quantisation {
-        models::Quantisation::Q4_0 => levpro_engine::Quantisation::Q4_0,
-        models::Quantisation::Q8_0 => levpro_engine::Quantisation::Q8_0,
-    };
-    levpro_engine::convert(source, target, quantisation, progress).map_err(|error| error.to_string())
 }

@@ -1,19 +1,15 @@
 //! The JSON of OpenAI's chat completions: the request, and the chunks of a reply.
 
-use levpro_prompts::{Message, Piece, StrayCalls, ToolCall, ToolSpec};
+use levpro_prompts::{Message, Part, Piece, StrayCalls, ToolCall, ToolSpec};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{ReplyEvent, ReplyRequest, ReplySink, ToolChoice, Usage};
-use crate::Image;
 
 pub(super) fn request_body(model: &str, request: &ReplyRequest) -> Value {
     let ReplyRequest { conversation, sampling, .. } = request;
     let mut messages = vec![json!({ "role": "system", "content": conversation.system })];
-    for (index, message) in conversation.messages.iter().enumerate() {
-        let images = request.images.iter().filter(|(owner, _)| *owner == index).map(|(_, image)| image);
-        messages.push(message_body(message, images.collect()));
-    }
+    messages.extend(conversation.messages.iter().map(message_body));
     let tools = conversation.tools.iter().map(|tool| {
         let function =
             json!({ "name": tool.name, "description": tool.description, "parameters": tool.parameters });
@@ -34,16 +30,17 @@ pub(super) fn request_body(model: &str, request: &ReplyRequest) -> Value {
     }))
 }
 
-fn message_body(message: &Message, images: Vec<&Image>) -> Value {
+fn message_body(message: &Message) -> Value {
     match message {
-        Message::User(text) if images.is_empty() => json!({ "role": "user", "content": text }),
-        Message::User(text) => {
-            let images = images.iter().map(|Image { mime_type, base64 }| {
-                json!({ "type": "image_url", "image_url": { "url": format!("data:{mime_type};base64,{base64}") } })
-            });
-            let parts: Value =
-                std::iter::once(json!({ "type": "text", "text": text })).chain(images).collect();
-            json!({ "role": "user", "content": parts })
+        Message::User(parts) => {
+            let text = Part::text_of(parts);
+            let mut images = parts.iter().filter_map(image_body).peekable();
+            // Servers without vision refuse a list of parts.
+            let content = match images.peek() {
+                Some(_) => std::iter::once(json!({ "type": "text", "text": text })).chain(images).collect(),
+                None => Value::from(text),
+            };
+            json!({ "role": "user", "content": content })
         }
         Message::Assistant { text, calls, .. } => without_nulls(json!({
             "role": "assistant",
@@ -54,6 +51,11 @@ fn message_body(message: &Message, images: Vec<&Image>) -> Value {
             json!({ "role": "tool", "tool_call_id": call_id, "content": text })
         }
     }
+}
+
+fn image_body(part: &Part) -> Option<Value> {
+    let Part::Image { mime_type, base64 } = part else { return None };
+    Some(json!({ "type": "image_url", "image_url": { "url": format!("data:{mime_type};base64,{base64}") } }))
 }
 
 fn call_body(call: &ToolCall) -> Value {

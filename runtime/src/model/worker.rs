@@ -70,7 +70,7 @@ impl Worker {
 impl Replies<'_> {
     pub(super) async fn next(&mut self) -> Result<Reply, Problem> {
         match self.receiver.recv().await {
-            Some(Reply::Failed(failure)) => Err(kind_of(&failure).because(failure)),
+            Some(Reply::Failed(failure)) => Err(kind_of(&failure).caused_by(failure)),
             Some(reply) => Ok(reply),
             None => Err(ProblemKind::Engine.because(format!(
                 "The inference worker stopped unexpectedly. Try again; if it keeps happening, the model may \

@@ -1,81 +1,42 @@
 //! Testing a server, and signing in to it.
 
-use std::sync::Arc;
-
-use futures::StreamExt;
-use levpro_catalog::{Origin, Server, ServerEntry, ServerState};
+use levpro_catalog::{Server, ServerEntry};
 
 use super::Servers;
 use crate::events::Topic;
-use crate::mcp::{Fault, Tokens, ToolLists};
+use crate::mcp::{Fault, Tokens};
 use crate::sync::Locked;
 use crate::{Event, Problem};
 
 /// A server may ask for more rights once it has seen the first token, but not for ever.
 const MAX_SIGN_INS: usize = 2;
-/// Each may be a download by `npx`.
-const TESTS_AT_ONCE: usize = 4;
 
 impl Servers {
     /// Starts the server unless it runs, and learns what it offers.
-    pub async fn test(&self, id: &str) -> Result<(), Problem> {
-        Ok(self.try_out(&self.find(id)?).await?)
-    }
-
-    /// Sends [`Event::ServerTested`] for each.
-    pub async fn test_all(&self, ids: Vec<String>) {
-        let test = |id: String| async move { self.end_test(self.test(&id).await, id) };
-        futures::stream::iter(ids).for_each_concurrent(TESTS_AT_ONCE, test).await;
+    pub(crate) async fn test(&self, id: &str) -> Result<(), Problem> {
+        let _turn = self.testing.acquire().await;
+        let outcome = self.try_out(&self.find(id)?).await;
+        self.env.events.changed(Topic::Servers);
+        Ok(outcome?)
     }
 
     /// Sends [`Event::SignInPage`], and waits for the browser.
-    pub async fn sign_in(&self, id: &str) -> Result<(), Problem> {
+    pub(crate) async fn sign_in(&self, id: &str) -> Result<(), Problem> {
         let server = self.find(id)?;
         let stop = self.env.closing.child_token();
         self.signing_in.locked().insert(id.to_owned(), stop.clone()).inspect(|earlier| earlier.cancel());
         let signed_in = stop.run_until_cancelled(self.sign_in_and_test(&server)).await;
+        self.env.events.changed(Topic::Servers);
         Ok(signed_in.unwrap_or_else(|| Err(Fault::new("The sign-in was cancelled.")))?)
     }
 
-    pub fn sign_out(&self, id: &str) -> Result<(), Problem> {
+    pub(crate) fn sign_out(&self, id: &str) -> Result<(), Problem> {
         self.find(id)?;
         self.signing_in.locked().remove(id).inspect(|waiting| waiting.cancel());
         Tokens::new(&self.env.data, id).delete()?;
         self.pool.stop(id);
         self.env.events.changed(Topic::Servers);
         Ok(())
-    }
-
-    /// A server that was off may never have been installed, or have told its tools.
-    pub(crate) fn make_usable(self: &Arc<Self>, id: String) -> Result<(), Problem> {
-        let server = self.find(&id)?;
-        if server.state == ServerState::NotInstalled && self.installs_packages {
-            self.start_install();
-        } else if server.origin == Origin::Added && ToolLists(&self.env.data).summary(&server).is_none() {
-            self.start_tests(vec![id]);
-        }
-        Ok(())
-    }
-
-    pub(crate) fn start_tests(self: &Arc<Self>, ids: Vec<String>) {
-        let servers = self.clone();
-        self.env.spawn(async move {
-            servers.test_all(ids).await;
-            Ok(())
-        });
-    }
-
-    pub(crate) fn start_install(self: &Arc<Self>) {
-        let servers = self.clone();
-        self.env.spawn(async move { servers.install_packages(|_| {}).await });
-    }
-
-    pub(crate) fn start_sign_in(self: &Arc<Self>, id: String) {
-        let servers = self.clone();
-        self.env.spawn(async move {
-            servers.end_test(servers.sign_in(&id).await, id);
-            Ok(())
-        });
     }
 
     /// For a call that a server has refused. `ask` shows the user the page, and says whether they agreed to go there.
@@ -93,11 +54,6 @@ impl Servers {
         waiting.finish().await?;
         self.pool.stop(id);
         Ok(true)
-    }
-
-    fn end_test(&self, outcome: Result<(), Problem>, id: String) {
-        self.env.events.changed(Topic::Servers);
-        self.env.events.emit(Event::ServerTested { id, problem: outcome.err() });
     }
 
     async fn try_out(&self, server: &Server) -> Result<(), Fault> {

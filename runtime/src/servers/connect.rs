@@ -26,7 +26,7 @@ impl Servers {
             executable: &self.env.executable,
             workspace: &root.path,
             sandbox: &root.sandbox(),
-            context7_api_key: settings.context7_key(),
+            key: catalog.get(id).and_then(|server| settings.key_of(server)),
         };
         let mut entry = catalog.entry(id, &launch)?;
         if id == CODE {
@@ -41,7 +41,7 @@ impl Servers {
         server: &Server,
         root: &WorkspaceRoot,
     ) -> Result<ServerEntry, Problem> {
-        self.entry(&self.catalog()?, &self.env.settings.read()?, &server.id, root)
+        self.entry(&self.catalog(), &self.env.settings.read()?, &server.id, root)
     }
 
     /// The server as it must run now.
@@ -124,7 +124,7 @@ impl Servers {
     pub(super) fn describe(&self, server: &Server, tools: &[ToolSpec]) -> Result<(), Problem> {
         if server.origin == Origin::Added {
             let texts: Vec<_> = tools.iter().map(|tool| (&*tool.name, &*tool.description)).collect();
-            self.catalog()?.describe(&server.id, &texts)?;
+            self.catalog().describe(&server.id, &texts)?;
         }
         Ok(())
     }
@@ -139,17 +139,17 @@ impl Servers {
         Ok(tools)
     }
 
-    pub async fn resources(&self, id: &str) -> Result<Vec<ResourceOverview>, Problem> {
+    pub(crate) async fn resources(&self, id: &str) -> Result<Vec<ResourceOverview>, Problem> {
         Ok(self.borrow(&self.enabled_server(id)?).await?.resources().await?)
     }
 
-    pub async fn read_resource(&self, id: &str, uri: &str) -> Result<Material, Problem> {
+    pub(crate) async fn read_resource(&self, id: &str, uri: &str) -> Result<Material, Problem> {
         let attachments = self.borrow(&self.enabled_server(id)?).await?.read_resource(uri).await?;
         Ok(Material { text: String::new(), attachments })
     }
 
     /// Arguments that are empty count as not given.
-    pub async fn prompt(
+    pub(crate) async fn prompt(
         &self,
         id: &str,
         name: &str,

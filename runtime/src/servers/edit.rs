@@ -10,10 +10,10 @@ use crate::{Problem, ProblemKind, Secret, ServerForm};
 
 impl Servers {
     /// Adds a server, or changes the one with `id`, and returns its id. Starts nothing.
-    pub fn save(&self, id: Option<&str>, form: &ServerForm) -> Result<String, Problem> {
+    pub(crate) fn save(&self, id: Option<&str>, form: &ServerForm) -> Result<String, Problem> {
         let refuse =
             |cause: String| ProblemKind::BadRequest.because(format!("The server was not saved: {cause}."));
-        let (catalog, name) = (self.catalog()?, form.name.trim());
+        let (catalog, name) = (self.catalog(), form.name.trim());
         if name.is_empty() {
             return Err(refuse("it needs a name".to_owned()));
         }
@@ -44,8 +44,8 @@ impl Servers {
     }
 
     /// The id of the added server of this name.
-    pub fn named(&self, name: &str) -> Result<Option<String>, Problem> {
-        Ok(self.catalog()?.namesake(name).map(|server| server.id.clone()))
+    pub(crate) fn named(&self, name: &str) -> Result<Option<String>, Problem> {
+        Ok(self.catalog().namesake(name).map(|server| server.id.clone()))
     }
 
     fn entry_from(&self, form: &ServerForm, saved: &ServerEntry) -> Result<ServerEntry, String> {

@@ -10,7 +10,7 @@ use crate::{ImportCandidate, ImportChoice, ImportPreview, ImportSource, Problem,
 
 impl Servers {
     /// Reads other hosts' files, and starts nothing.
-    pub fn find_imports(&self, source: &ImportSource) -> Result<ImportPreview, Problem> {
+    pub(crate) fn find_imports(&self, source: &ImportSource) -> Result<ImportPreview, Problem> {
         let home = self.env.home.as_deref();
         let Findings { servers, problems } = match source {
             ImportSource::Installed { project } => Findings::installed(home, project.as_deref()),
@@ -20,14 +20,14 @@ impl Servers {
         // The user agrees to what was shown, not to what the file may say by then.
         let found: Vec<_> =
             servers.into_iter().map(|found| (uuid::Uuid::new_v4().to_string(), found)).collect();
-        let catalog = self.catalog()?;
+        let catalog = self.catalog();
         let candidates = found.iter().map(|(key, found)| candidate(key, found, &catalog)).collect();
         *self.importable.locked() = found.into_iter().collect();
         Ok(ImportPreview { candidates, problems })
     }
 
     /// Adds one server of the latest preview, and returns its id. Starts nothing.
-    pub fn import(&self, choice: &ImportChoice) -> Result<String, Problem> {
+    pub(crate) fn import(&self, choice: &ImportChoice) -> Result<String, Problem> {
         let found = self.importable.locked().get(&choice.key).cloned();
         let found = found
             .ok_or(ProblemKind::BadRequest.because("That list of servers is out of date. Import again."))?;
@@ -41,7 +41,7 @@ impl Servers {
             .map_err(|input| refuse(format!("it needs a value for {}", input.id)))?;
         entry.check().map_err(refuse)?;
 
-        let catalog = self.catalog()?;
+        let catalog = self.catalog();
         if let Some(twin) = twin_of(&entry, &catalog) {
             return Ok(twin.id.clone());
         }

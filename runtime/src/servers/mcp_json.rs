@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use levpro_catalog::{DataFolder, McpConfig};
+use levpro_catalog::{Catalog, DataFolder, McpConfig};
 
 use super::Servers;
 use crate::core_config::{CoreConfig, PromptFile};
@@ -44,7 +44,7 @@ impl Servers {
             selection.root = WorkspaceRoot::nowhere(&self.env.data);
             selection.root.open(&self.env.data)?;
         }
-        let (settings, catalog) = (self.env.settings.read()?, self.catalog()?);
+        let (settings, catalog) = (self.env.settings.read()?, Catalog::sync(&self.env.data)?);
         selection.servers.retain(|id| catalog.get(id).is_some_and(|server| settings.can_route_to(server)));
         self.select(&selection)
     }
@@ -89,7 +89,7 @@ impl Servers {
 
     /// Returns what was written. An optional server that cannot run is left out: starting it says why.
     fn write_mcp_json(&self, selection: &Selection, notify: &dyn Fn(Notice)) -> Result<Entries, Problem> {
-        let (settings, catalog) = (self.env.settings.read()?, self.catalog()?);
+        let (settings, catalog) = (self.env.settings.read()?, Catalog::sync(&self.env.data)?);
         let mut config = McpConfig::default();
         for server in catalog
             .servers()
@@ -135,7 +135,7 @@ impl Servers {
         let instructions = workspace.and_then(|workspace| {
             let name = instructions_file(&workspace)?;
             let text = workspace
-                .read_text(name)
+                .read_plain_text(name)
                 .map_err(|error| notify(Notice::InstructionsUnreadable { cause: error.to_string() }));
             Some(PromptFile { path: root.path.join(name), text: text.ok()? })
         });

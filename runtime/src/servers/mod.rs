@@ -13,7 +13,8 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
 use levpro_catalog::import::Found;
-use levpro_catalog::{Catalog, Origin, Progress, Server};
+use levpro_catalog::{Catalog, Origin, Server};
+use tokio::sync::Semaphore;
 use tokio_util::sync::CancellationToken;
 
 use self::edit::form_of;
@@ -26,11 +27,13 @@ use crate::process_log::ServerLog;
 use crate::router::Router;
 use crate::settings::Settings;
 use crate::sync::Locked;
-use crate::{Problem, ProblemKind, ServerOverview, ServerState};
+use crate::{Event, Problem, ProblemKind, Secret, ServerOverview, ServerState};
 
 const LOG_LINES: usize = 200;
+/// Each may be a download by `npx`.
+const TESTS_AT_ONCE: usize = 4;
 
-pub struct Servers {
+pub(crate) struct Servers {
     env: Environment,
     pool: ServerPool,
     installs_packages: bool,
@@ -40,6 +43,7 @@ pub struct Servers {
     importable: Mutex<HashMap<String, Found>>,
     signing_in: Mutex<HashMap<String, CancellationToken>>,
     installing: Mutex<BTreeSet<String>>,
+    testing: Semaphore,
     /// The projects in which the user has said no.
     language_servers_denied: Mutex<BTreeSet<PathBuf>>,
 }
@@ -54,6 +58,7 @@ impl Servers {
             importable: Mutex::default(),
             signing_in: Mutex::default(),
             installing: Mutex::default(),
+            testing: Semaphore::new(TESTS_AT_ONCE),
             language_servers_denied: Mutex::default(),
             env,
         }
@@ -78,21 +83,21 @@ impl Servers {
         self.pool.stop_all().await;
     }
 
-    pub fn overviews(&self) -> Result<Vec<ServerOverview>, Problem> {
-        let (settings, catalog) = (self.env.settings.read()?, self.catalog()?);
+    pub(crate) fn overviews(&self) -> Result<Vec<ServerOverview>, Problem> {
+        let (settings, catalog) = (self.env.settings.read()?, self.catalog());
         Ok(catalog.servers().iter().map(|server| self.overview(server, &settings)).collect())
     }
 
     /// A message for each added server that is left out because its manifest cannot be read.
-    pub fn unreadable(&self) -> Result<Vec<String>, Problem> {
-        Ok(self.catalog()?.problems().to_vec())
+    pub(crate) fn unreadable(&self) -> Result<Vec<String>, Problem> {
+        Ok(self.catalog().problems().to_vec())
     }
 
     /// Tries the missing package of every server that is not switched off, and fails with the first problem.
-    pub async fn install_packages(&self, mut progress: impl FnMut(Progress) + Send) -> Result<(), Problem> {
+    pub(crate) async fn install_packages(&self) -> Result<(), Problem> {
         let (mut outcome, disabled) = (Ok(()), self.env.settings.read()?.preferences.disabled_servers);
         for server in self
-            .catalog()?
+            .catalog()
             .servers()
             .iter()
             .filter(|server| server.state == levpro_catalog::ServerState::NotInstalled)
@@ -102,7 +107,7 @@ impl Servers {
                 let installed = levpro_catalog::install_package(
                     &self.env.data,
                     &server.id,
-                    &mut progress,
+                    |progress| self.env.events.emit(Event::InstallProgress(progress)),
                     &self.env.closing,
                 )
                 .await;
@@ -116,13 +121,25 @@ impl Servers {
         outcome
     }
 
+    pub(crate) fn start_install(self: &Arc<Self>) {
+        let servers = self.clone();
+        self.env.spawn(async move { servers.install_packages().await });
+    }
+
+    pub(crate) fn set_key(&self, id: &str, key: Option<Secret>) -> Result<(), Problem> {
+        let no_key = || ProblemKind::BadRequest.because(format!("The server {id} takes no key."));
+        let name = self.find(id)?.key.ok_or_else(no_key)?;
+        self.env.settings.change(|settings| settings.set_key(name, key))?;
+        self.ensure_files()
+    }
+
     /// Switching on also confirms a server that was found in mcp.json.
-    pub fn enable(&self, id: &str, enabled: bool) -> Result<(), Problem> {
+    pub(crate) fn enable(self: &Arc<Self>, id: &str, enabled: bool) -> Result<(), Problem> {
         if self.find(id)?.always_on && !enabled {
             return Err(ProblemKind::BadRequest.because(format!("The server {id} is always on.")));
         }
         if enabled {
-            self.catalog()?.confirm(id)?;
+            self.catalog().confirm(id)?;
         }
         self.env.settings.change(|settings| {
             let disabled = &mut settings.preferences.disabled_servers;
@@ -130,10 +147,14 @@ impl Servers {
             disabled.extend((!enabled).then(|| id.to_owned()));
         })?;
         self.env.events.changed(Topic::Servers);
+        // One that was off may never have been installed.
+        if enabled && self.installs_packages {
+            self.start_install();
+        }
         self.ensure_files()
     }
 
-    pub fn enable_tool(&self, id: &str, tool: &str, enabled: bool) -> Result<(), Problem> {
+    pub(crate) fn enable_tool(&self, id: &str, tool: &str, enabled: bool) -> Result<(), Problem> {
         let server = self.find(id)?;
         let tools = ToolLists(&self.env.data).get(&server).unwrap_or_default();
         if !tools.iter().any(|known| known.name == tool)
@@ -152,8 +173,8 @@ impl Servers {
     }
 
     /// Stops and forgets a server that the user added, with its tokens, its grant and their choices for it.
-    pub fn remove(&self, id: &str) -> Result<(), Problem> {
-        self.catalog()?.remove(id)?;
+    pub(crate) fn remove(&self, id: &str) -> Result<(), Problem> {
+        self.catalog().remove(id)?;
         self.signing_in.locked().remove(id).inspect(|waiting| waiting.cancel());
         self.pool.stop(id);
         self.env.settings.change(|settings| settings.forget_server(id))?;
@@ -161,17 +182,17 @@ impl Servers {
         self.ensure_files()
     }
 
-    pub fn log(&self, id: &str) -> Result<String, Problem> {
+    pub(crate) fn log(&self, id: &str) -> Result<String, Problem> {
         Ok(ServerLog::new(&self.env.data, &self.find(id)?.id).tail(LOG_LINES))
     }
 
-    pub(crate) fn catalog(&self) -> Result<Catalog, Problem> {
-        Ok(Catalog::sync(&self.env.data)?)
+    pub(crate) fn catalog(&self) -> Catalog {
+        Catalog::read(&self.env.data)
     }
 
     pub(crate) fn find(&self, id: &str) -> Result<Server, Problem> {
         Ok(self
-            .catalog()?
+            .catalog()
             .get(id)
             .cloned()
             .ok_or_else(|| levpro_catalog::Error::UnknownServer(id.to_owned()))?)

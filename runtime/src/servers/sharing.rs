@@ -29,7 +29,7 @@ impl Servers {
         folder: &Path,
         options: &ChatOptions,
     ) -> Result<Sharing, Problem> {
-        let (settings, catalog) = (self.env.settings.read()?, self.catalog()?);
+        let (settings, catalog) = (self.env.settings.read()?, self.catalog());
         let preferences = &settings.preferences.agents;
         let is_shared = |server: &&Server| {
             server.origin == Origin::Added

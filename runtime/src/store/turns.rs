@@ -62,6 +62,11 @@ impl Store {
         })
     }
 
+    /// The end of the branch that is shown, without its siblings.
+    pub(crate) fn last_turn(&self, chat: &ChatId) -> Result<Option<Turn>, Problem> {
+        self.read(|db| shown_turn(db, chat)?.map(|id| load(db, Vec::new(), id)).transpose())
+    }
+
     /// Of every branch.
     pub(crate) fn turn_ids(&self, chat: &ChatId) -> Result<Vec<TurnId>, Problem> {
         self.read(|db| Ok(Tree::load(db, chat)?.parents.into_keys().collect()))

@@ -7,7 +7,7 @@ use regex::Regex;
 
 /// A module may use only those before it.
 const LAYERS: &str = "\
-    api sync digest clock tokens events process_log export attachments core_config gate workspace_root code store folder \
+    api sync digest clock tokens words events process_log export parser attachments core_config gate workspace_root code store folder \
     mcp acp settings environment model router servers agents approvals chats projects turn host runtime tests";
 
 fn sources(path: &Path) -> Vec<PathBuf> {

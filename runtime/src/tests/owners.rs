@@ -18,7 +18,7 @@ use crate::store::Store;
 use crate::sync::Locked;
 use crate::{
     Ask, AttachmentSource, CallId, Chat, ChatId, ChatOptions, ChatSummary, Command, Decision, Event, Host,
-    Input, ModelChoice, ProblemKind, ServerForm, Turn, UserMessage,
+    Input, ModelChoice, ProblemKind, ServerForm, Subscription, Turn, UserMessage,
 };
 
 struct Fixture {
@@ -37,7 +37,7 @@ impl Fixture {
         };
         let changes = Arc::new(Mutex::new(Vec::new()));
         let recorded = changes.clone();
-        let events = Events::new(Arc::new(drop), move |topic| recorded.locked().push(topic));
+        let events = Events::new(move |topic| recorded.locked().push(topic));
         Self { env: Environment::new(&options, events), options, changes, home }
     }
 
@@ -169,17 +169,19 @@ async fn a_chat_is_renamed_found_and_deleted() {
 async fn stop_does_not_wait_for_an_attachment_to_be_read() {
     let fixture = Fixture::new();
     let (sender, mut events) = tokio::sync::mpsc::unbounded_channel();
-    let host = Host::open(fixture.options.clone(), move |event| drop(sender.send(event))).unwrap();
+    let subscription = Subscription::new(move |event| drop(sender.send(event)));
+    let host = Host::open(fixture.options.clone(), &subscription).unwrap();
     let mut ask = Ask::message(ChatId::random(), None, "");
     let attachments = vec![AttachmentSource::Bytes { name: "a.txt".into(), bytes: b"Text".to_vec() }];
     ask.input = Input::Message { text: "Read it".into(), attachments };
     let chat = ask.chat.clone();
-    host.handle(Command::Ask(Box::new(ask))).await;
-    host.handle(Command::Stop(chat)).await;
-    let rejection = loop {
-        if let Event::TurnRejected { problem, .. } = events.recv().await.unwrap() {
+    host.submit(Command::Ask(Box::new(ask)).into()).await;
+    host.submit(Command::Stop(chat).into()).await;
+    let refusal = loop {
+        if let Event::Answered { result: Err(problem), .. } = events.recv().await.unwrap() {
             break problem;
         }
     };
-    assert!(rejection.message.contains("stopped") && host.chats.list().unwrap().is_empty(), "{rejection}");
+    assert!(refusal.message.contains("stopped"), "{refusal}");
+    assert!(host.call::<Vec<ChatSummary>>(Command::ListChats).await.unwrap().is_empty());
 }

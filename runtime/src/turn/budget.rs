@@ -68,7 +68,7 @@ impl TurnContext<'_> {
                 .emit(TurnEvent::Stage(Stage::Reading { read: index as u32, total: parts.len() as u32 }));
             let conversation = Conversation {
                 system: hints::NOTE_TAKER.to_owned(),
-                messages: vec![Message::User(hints::take_notes(name, part, request))],
+                messages: vec![Message::user(hints::take_notes(name, part, request))],
                 ..Conversation::default()
             };
             let sampling = SamplingParams { max_tokens, ..self.sampling() };

@@ -116,7 +116,7 @@ impl TurnContext<'_> {
         };
         let conversation = Conversation {
             system: hints::CHAT_SUMMARISER.to_owned(),
-            messages: vec![Message::User(hints::attachment("chat", &text))],
+            messages: vec![Message::user(hints::attachment("chat", &text))],
             ..Conversation::default()
         };
         let sampling =

@@ -1,10 +1,10 @@
 //! Turns as the model reads them. The same turns always give the same messages, which keeps caches valid.
 
-use levpro_prompts::{Message, ToolCall, hints};
+use levpro_prompts::{Message, Part, ToolCall, hints};
 
 use super::report::Language;
 use crate::mcp::tool_alias;
-use crate::{AttachmentContent, Call, Compaction, EndReason, Entry, Image, Notice, Turn};
+use crate::{Attachment, AttachmentContent, Call, Compaction, EndReason, Entry, Image, Notice, Turn};
 
 /// A result this short is never dropped, since the note in its place would be as long.
 pub(super) const SHORT_BYTES: usize = 200;
@@ -12,7 +12,6 @@ pub(super) const SHORT_BYTES: usize = 200;
 #[derive(Default)]
 pub(super) struct History {
     pub(super) messages: Vec<Message>,
-    pub(super) images: Vec<(usize, Image)>,
     /// A led model is told of no tools, so it sees a turn's last result beside the message, and no calls.
     is_led: bool,
     /// How many more of the results and contexts that follow are left out.
@@ -100,22 +99,22 @@ impl History {
     }
 
     /// The user's own words come last, nearest to the reply.
-    fn push_request(&mut self, turn: &Turn, mut parts: Vec<String>) {
-        for attachment in &turn.message.attachments {
-            let name = attachment.name.as_str();
-            parts.push(match &attachment.content {
+    fn push_request(&mut self, turn: &Turn, notes: Vec<String>) {
+        let mut parts: Vec<Part> = notes.into_iter().map(Part::Text).collect();
+        for Attachment { name, content } in &turn.message.attachments {
+            match content {
                 AttachmentContent::Text(_) if is_read_in_parts(turn, name) => {
-                    hints::attachment_in_notes(name)
+                    parts.push(Part::Text(hints::attachment_in_notes(name)));
                 }
-                AttachmentContent::Text(text) => hints::attachment(name, text),
-                AttachmentContent::Image(image) => {
-                    self.images.push((self.messages.len(), image.clone()));
-                    hints::attached_image(name)
+                AttachmentContent::Text(text) => parts.push(Part::Text(hints::attachment(name, text))),
+                AttachmentContent::Image(Image { mime_type, base64 }) => {
+                    parts.push(Part::Text(hints::attached_image(name)));
+                    parts.push(Part::Image { mime_type: mime_type.clone(), base64: base64.clone() });
                 }
-            });
+            }
         }
-        parts.push(turn.message.text.clone());
-        self.messages.push(Message::User(parts.join("\n\n")));
+        parts.push(Part::Text(turn.message.text.clone()));
+        self.messages.push(Message::User(parts));
     }
 
     fn push_replies(&mut self, turn: &Turn, entries: &[(&Entry, bool)]) {
@@ -138,7 +137,7 @@ impl History {
                 Entry::Text(text) => reply.text.push_str(text),
                 Entry::Reasoning(text) => reply.reasoning.push_str(text),
                 Entry::Call(call) => reply.push_call(call, is_dropped),
-                Entry::Hint(hint) => self.messages.push(Message::User(hint.clone())),
+                Entry::Hint(hint) => self.messages.push(Message::user(hint.clone())),
                 _ => {}
             }
         }

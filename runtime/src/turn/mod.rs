@@ -26,6 +26,7 @@ mod warm;
 
 use std::sync::{Arc, Mutex};
 
+use serde_json::{Map, Value};
 use tokio_util::sync::CancellationToken;
 
 use self::agent::DelegatedTask;
@@ -42,7 +43,8 @@ use crate::projects::Projects;
 use crate::servers::Servers;
 use crate::store::Store;
 use crate::{
-    Agent, ChatId, ChatOptions, ChatSummary, EndReason, Notice, Overrides, Problem, Stage, TurnEvent,
+    Agent, AgentChoice, ChatId, ChatOptions, ChatSummary, EndReason, Notice, Overrides, Problem, Stage,
+    TurnEvent,
 };
 
 /// The owner of running turns. It uses every other owner, and none of them knows it.
@@ -77,10 +79,33 @@ struct TurnRequest {
     predecessors: Vec<CancellationToken>,
 }
 
-async fn run(mut request: TurnRequest, recorder: Recorder, stop: CancellationToken) {
+/// What answers a message. It is read from the text once, when the message is sent.
+enum Work {
+    Model,
+    Agent(AgentChoice),
+    /// With the arguments of the call.
+    Delegate(Map<String, Value>),
+    Undo,
+}
+
+impl Work {
+    /// The text of a delegated task is a model's, and so is never a command.
+    fn of(text: &str, options: &ChatOptions, is_delegated: bool) -> Result<Self, Problem> {
+        if !is_delegated && let Some(arguments) = delegate::parse_command(text)? {
+            return Ok(Self::Delegate(arguments));
+        }
+        Ok(match &options.external {
+            Some(choice) => Self::Agent(choice.clone()),
+            None if options.agent != Agent::Planner && undo::is_command(text) => Self::Undo,
+            None => Self::Model,
+        })
+    }
+}
+
+async fn run(work: Work, mut request: TurnRequest, recorder: Recorder, stop: CancellationToken) {
     let runner = &recorder.runner;
     let outcome = tokio::select! {
-        outcome = answer(&mut request, &recorder, &stop) => outcome,
+        outcome = answer(work, &mut request, &recorder, &stop) => outcome,
         never = recorder.keep_saving() => match never {},
     };
     // A task that the turn was waiting for ends with it.
@@ -94,7 +119,7 @@ async fn run(mut request: TurnRequest, recorder: Recorder, stop: CancellationTok
         runner.chats.live.stop(&child).await;
     }
     let reason = outcome.unwrap_or(Ok(EndReason::Cancelled)).unwrap_or_else(|problem| {
-        tracing::warn!("a turn failed: {problem}");
+        problem.log();
         recorder.emit(TurnEvent::Error(problem));
         EndReason::Error
     });
@@ -104,25 +129,22 @@ async fn run(mut request: TurnRequest, recorder: Recorder, stop: CancellationTok
 
 /// `None` if it was stopped.
 async fn answer(
+    work: Work,
     request: &mut TurnRequest,
     recorder: &Recorder,
     stop: &CancellationToken,
 ) -> Option<Result<EndReason, Problem>> {
-    match (delegate::parse_command(&recorder.turn().message.text), request.options.external.clone()) {
-        (Ok(Some(arguments)), _) if request.delegation.is_none() => {
+    match work {
+        Work::Model => stop.run_until_cancelled(ask_model(request, recorder, converse)).await,
+        Work::Agent(choice) => Some(agent::run(request, &choice, recorder, stop).await),
+        Work::Delegate(arguments) => {
             stop.run_until_cancelled(delegate::run_command(request, recorder, arguments)).await
         }
-        (_, Some(choice)) => Some(agent::run(request, &choice, recorder, stop).await),
-        (_, None)
-            if request.options.agent != Agent::Planner && undo::is_command(&recorder.turn().message.text) =>
-        {
-            Some(undo::run_command(request, recorder).await)
-        }
-        (_, None) => stop.run_until_cancelled(ask_model(request, recorder, work)).await,
+        Work::Undo => Some(undo::run_command(request, recorder).await),
     }
 }
 
-async fn work(mut cx: TurnContext<'_>) -> Result<EndReason, Problem> {
+async fn converse(mut cx: TurnContext<'_>) -> Result<EndReason, Problem> {
     let turn = cx.recorder.turn();
     let is_continued = turn.context().is_some() || turn.calls().next().is_some() || !turn.reply().is_empty();
     if !is_continued {

@@ -6,10 +6,10 @@ use std::sync::Arc;
 use levpro_catalog::{Catalog, Server};
 use levpro_workspace::Workspace;
 
-use super::prompt::PromptBuilder;
+use super::prompt::{Offer, PromptBuilder, is_usable};
 use super::record::Recorder;
 use super::report::Language;
-use super::tools::{Activity, Proposals, Registry};
+use super::tools::{Activity, Proposals};
 use super::{TurnRequest, TurnRunner, compaction};
 use crate::events::Topic;
 use crate::mcp::TurnGuard;
@@ -55,7 +55,7 @@ pub(super) async fn prepare<'a>(
     recorder: &'a Recorder,
 ) -> Result<(TurnContext<'a>, TurnGuard<'a>), Problem> {
     let notify = |notice| recorder.emit(TurnEvent::Notice(notice));
-    let (settings, catalog) = (runner.env.settings.read()?, runner.servers.catalog()?);
+    let (settings, catalog) = (runner.env.settings.read()?, runner.servers.catalog());
     let root = WorkspaceRoot::of_chat(&runner.env.data, &request.chat);
     let workspace = Arc::new(root.open(&runner.env.data)?);
     runner.servers.release_if_replaced(&root.path);
@@ -157,13 +157,9 @@ impl TurnContext<'_> {
 
     /// Whether the user's choices let this turn use the server.
     pub(super) fn may_use(&self, id: &str) -> bool {
-        match (self.catalog.get(id), &self.request.overrides.servers) {
-            (None, _) => false,
-            (Some(server), _) if server.always_on => true,
-            (Some(server), _) if server.needs_project && !self.selection.root.is_project => false,
-            (Some(_), Some(named)) => named.contains(id),
-            (Some(server), None) => self.settings.can_route_to(server) && !self.request.options.removes(id),
-        }
+        let TurnRequest { options, overrides, .. } = self.request;
+        let Some(server) = self.catalog.get(id) else { return false };
+        is_usable(server, &self.settings, &self.selection.root, options, overrides.servers.as_ref())
     }
 
     /// The route, with the user's choices and what a follow-up inherits.
@@ -201,40 +197,24 @@ impl TurnContext<'_> {
         })
     }
 
-    fn usable_servers(&self) -> Vec<&Server> {
-        self.catalog.servers().iter().filter(|server| self.may_use(&server.id)).collect()
-    }
-
     pub(super) fn fit_tools(&mut self) {
         let turn = self.recorder.turn();
         let turns: Vec<_> = self.earlier.iter().chain([&turn]).collect();
         self.prompt.tools.fit_to(&turns, self.prompt.is_led);
     }
 
-    /// Starts this turn's servers. Those of earlier turns stay declared though they are off, and keep
-    /// their order, because any change to the tools makes the model reread the chat.
+    /// Starts this turn's servers.
     pub(super) async fn declare_tools(&mut self) -> Result<(), Problem> {
-        let turn = self.recorder.turn();
-        let mut ids = Registry::servers_of(&self.catalog, self.earlier.iter().chain([&turn]));
-        ids.retain(|id| self.may_use(id));
-        let listings =
-            futures::future::join_all(ids.iter().filter_map(|id| self.catalog.get(id)).map(async |server| {
-                let is_on = server.always_on || self.selection.servers.contains(&server.id);
-                (server, self.runner.servers.list_tools(server, &self.selection.root, is_on).await)
-            }))
-            .await;
-        let mut registry = Registry::new(self.request.options.agent);
-        for (server, listing) in listings {
-            match listing {
-                Ok((entry, tools)) => registry.declare(server, &entry, tools),
-                Err(problem) if server.always_on => return Err(problem),
-                Err(problem) => self
-                    .notify(Notice::ServerUnavailable { server: server.id.clone(), cause: problem.message }),
-            }
+        let (turn, recorder) = (self.recorder.turn(), self.recorder);
+        let turns: Vec<_> = self.earlier.iter().chain([&turn]).collect();
+        let usable: Vec<_> =
+            self.catalog.servers().iter().filter(|server| self.may_use(&server.id)).collect();
+        let is_on = |server: &Server| server.always_on || self.selection.servers.contains(&server.id);
+        let offer =
+            Offer { catalog: &self.catalog, usable: &usable, root: &self.selection.root, is_on: &is_on };
+        for notice in self.prompt.declare_tools(&self.runner.servers, offer, &turns).await? {
+            recorder.emit(TurnEvent::Notice(notice));
         }
-        registry.declare_host_tools(&self.usable_servers());
-        self.prompt.tools = registry;
-        self.fit_tools();
         Ok(())
     }
 }

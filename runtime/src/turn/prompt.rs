@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use levpro_catalog::{Catalog, Server};
 use levpro_prompts::lead::Primer;
 use levpro_prompts::{Conversation, ToolSpec, hints};
 
@@ -9,12 +10,40 @@ use super::history::History;
 use super::tools::Registry;
 use crate::core_config::SystemPrompt;
 use crate::model::{Model, ReplyRequest};
+use crate::servers::Servers;
 use crate::settings::Settings;
-use crate::{Agent, CallStatus, Compaction, Turn};
+use crate::workspace_root::WorkspaceRoot;
+use crate::{Agent, CallStatus, ChatOptions, Compaction, Notice, Problem, Turn};
+
+/// The servers that a chat may be told of.
+pub(super) struct Offer<'a> {
+    pub(super) catalog: &'a Catalog,
+    pub(super) usable: &'a [&'a Server],
+    pub(super) root: &'a WorkspaceRoot,
+    /// Such a server is started. Another is declared from its cached list.
+    pub(super) is_on: &'a (dyn Fn(&Server) -> bool + Sync),
+}
+
+/// Whether the user's choices let a chat use the server. `named` are the only ones that a turn was given.
+pub(super) fn is_usable(
+    server: &Server,
+    settings: &Settings,
+    root: &WorkspaceRoot,
+    options: &ChatOptions,
+    named: Option<&BTreeSet<String>>,
+) -> bool {
+    match named {
+        _ if server.always_on => true,
+        _ if server.needs_project && !root.is_project => false,
+        Some(named) => named.contains(&server.id),
+        None => settings.can_route_to(server) && !options.removes(&server.id),
+    }
+}
 
 pub(super) struct PromptBuilder {
     pub(super) system: SystemPrompt,
     pub(super) tools: Registry,
+    agent: Agent,
     thinking: bool,
     /// The host makes the calls, so the chat's prompt names no tool.
     pub(super) is_led: bool,
@@ -33,10 +62,43 @@ impl PromptBuilder {
         Self {
             system,
             tools: Registry::new(agent),
+            agent,
             thinking: settings.preferences.thinking,
             is_led,
             declares_late: matches!(model, Model::Local(_)),
         }
+    }
+
+    /// The servers of earlier turns stay declared though they are off, and keep their order, because any change to
+    /// the tools invalidates the KV cache. Returns a notice for each optional server that failed.
+    pub(super) async fn declare_tools(
+        &mut self,
+        servers: &Servers,
+        offer: Offer<'_>,
+        turns: &[&Turn],
+    ) -> Result<Vec<Notice>, Problem> {
+        let ids = Registry::servers_of(offer.catalog, turns.iter().copied());
+        let declared: Vec<&Server> = ids
+            .iter()
+            .filter_map(|id| offer.usable.iter().find(|server| server.id == *id).copied())
+            .collect();
+        let listings: Vec<_> = declared
+            .iter()
+            .map(|server| servers.list_tools(server, offer.root, (offer.is_on)(server)))
+            .collect();
+        let (mut registry, mut notices) = (Registry::new(self.agent), Vec::new());
+        for (server, listing) in declared.iter().zip(futures::future::join_all(listings).await) {
+            match listing {
+                Ok((entry, tools)) => registry.declare(server, &entry, tools),
+                Err(problem) if server.always_on => return Err(problem),
+                Err(problem) => notices
+                    .push(Notice::ServerUnavailable { server: server.id.clone(), cause: problem.message }),
+            }
+        }
+        registry.declare_host_tools(offer.usable);
+        registry.fit_to(turns, self.is_led);
+        self.tools = registry;
+        Ok(notices)
     }
 
     pub(super) fn request(
@@ -69,7 +131,7 @@ impl PromptBuilder {
         };
         let conversation =
             Conversation { messages: history.messages, thinking: self.thinking, ..request.conversation };
-        ReplyRequest { conversation, images: history.images, ..request }
+        ReplyRequest { conversation, ..request }
     }
 
     /// The servers whose tools are declared within the chat, and not at its start.

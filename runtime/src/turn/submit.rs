@@ -4,17 +4,18 @@ use std::sync::Arc;
 
 use chrono::Local;
 use levpro_prompts::hints;
+use tracing::Instrument;
 
 use super::agent::DelegatedTask;
 use super::record::Recorder;
-use super::{TurnRequest, TurnRunner, delegate};
+use super::{TurnRequest, TurnRunner, Work};
 use crate::chats::unknown_turn;
 use crate::events::Topic;
 use crate::sync::Locked;
 use crate::workspace_root::canonical_folder;
 use crate::{
-    Ask, Attachment, Chat, ChatId, ChatOptions, ChatSummary, Entry, Event, Input, Overrides, Problem,
-    ProblemKind, Turn, TurnId, UserMessage, attachments,
+    Ask, Attachment, Chat, ChatId, ChatOptions, ChatSummary, Entry, Input, Overrides, Problem, ProblemKind,
+    Turn, TurnId, UserMessage, attachments,
 };
 
 const MAX_TITLE_CHARS: usize = 60;
@@ -22,24 +23,24 @@ const MAX_TITLE_CHARS: usize = 60;
 const MAX_MESSAGE_MEGABYTES: usize = 4;
 
 impl TurnRunner {
-    /// Returns at once. Attachments are read beside later commands.
-    pub(crate) fn ask(self: &Arc<Self>, mut ask: Ask) {
+    /// From this call on, and not only once the future runs, Stop keeps the message from being sent.
+    pub(crate) fn attach_and_ask(
+        self: &Arc<Self>,
+        mut ask: Ask,
+    ) -> impl Future<Output = Result<(), Problem>> + use<> {
         let sources = match &mut ask.input {
             Input::Message { attachments, .. } => std::mem::take(attachments),
             _ => Vec::new(),
         };
-        if sources.is_empty() {
-            return self.submit_or_reject(ask, Ok(Vec::new()));
-        }
         let (runner, stop) = (self.clone(), self.env.closing.child_token());
         self.attaching.locked().push((ask.chat.clone(), stop.clone()));
-        self.env.tasks.spawn(async move {
-            let read = stop.run_until_cancelled(attachments::read_all(sources)).await;
+        async move {
+            let read = stop.run_until_cancelled(attachments::read_all(&runner.env.executable, sources)).await;
             stop.cancel();
             runner.attaching.locked().retain(|(_, stop)| !stop.is_cancelled());
             let stopped = || Err(ProblemKind::Attachment.because("The message was stopped, and not sent."));
-            runner.submit_or_reject(ask, read.unwrap_or_else(stopped));
-        });
+            runner.ask(ask, read.unwrap_or_else(stopped)?)
+        }
     }
 
     /// Returns once the chat's turns have ended and are saved.
@@ -50,14 +51,7 @@ impl TurnRunner {
         self.chats.live.stop(chat).await;
     }
 
-    fn submit_or_reject(self: &Arc<Self>, ask: Ask, attachments: Result<Vec<Attachment>, Problem>) {
-        let chat = ask.chat.clone();
-        if let Err(problem) = attachments.and_then(|attachments| self.submit(ask, attachments)) {
-            self.env.events.emit(Event::TurnRejected { chat, problem });
-        }
-    }
-
-    fn submit(self: &Arc<Self>, ask: Ask, attachments: Vec<Attachment>) -> Result<(), Problem> {
+    pub(crate) fn ask(self: &Arc<Self>, ask: Ask, attachments: Vec<Attachment>) -> Result<(), Problem> {
         ask.overrides.servers.iter().flatten().try_for_each(|id| self.servers.find(id).map(drop))?;
         ask.overrides.allowed_servers.iter().try_for_each(|name| self.approvals.grantee(name).map(drop))?;
         let mut chat = self.chat_for(&ask)?;
@@ -73,11 +67,15 @@ impl TurnRunner {
         overrides: Overrides,
         delegation: Option<DelegatedTask>,
     ) -> Result<(), Problem> {
+        let work = Work::of(&turn.message.text, &chat.options, delegation.is_some())?;
         // A turn that cannot run leaves no chat behind, and the front end keeps the message.
-        match &chat.options.external {
-            _ if delegation.is_some() || delegate::parse_command(&turn.message.text)?.is_some() => {}
-            Some(choice) => drop(self.agents.find(&choice.name)?),
-            None => drop(self.models.choice(&self.env.settings.read()?, overrides.model.as_ref())?),
+        match &work {
+            _ if delegation.is_some() => {}
+            Work::Delegate(_) => {}
+            Work::Agent(choice) => drop(self.agents.find(&choice.name)?),
+            Work::Undo | Work::Model => {
+                self.models.choice(&self.env.settings.read()?, overrides.model.as_ref())?;
+            }
         }
         if chat.summary.title.is_empty() {
             chat.summary.title = title_of(&turn.message);
@@ -94,14 +92,20 @@ impl TurnRunner {
         self.env.events.changed(Topic::Library);
         let request =
             TurnRequest { chat: chat.summary, options: chat.options, overrides, delegation, predecessors };
-        self.env.tasks.spawn(super::run(request, recorder, stop));
+        let span = tracing::info_span!("turn", chat = %request.chat.id, id = recorder.id.as_str());
+        self.env.tasks.spawn(super::run(work, request, recorder, stop).instrument(span));
         Ok(())
     }
 
     fn chat_for(&self, ask: &Ask) -> Result<Chat, Problem> {
         if let Some((summary, options)) = self.store.find_chat(ask.chat.as_str())? {
             summary.project.as_deref().map(canonical_folder).transpose()?;
-            return Ok(Chat { summary, options, turns: self.store.branch(&ask.chat, None)? });
+            // A new turn needs only its parent, however long the chat is.
+            let turns = match ask.input {
+                Input::Message { .. } => Vec::from_iter(self.store.last_turn(&ask.chat)?),
+                _ => self.store.branch(&ask.chat, None)?,
+            };
+            return Ok(Chat { summary, options, turns });
         }
         let project = ask.project.as_deref().map(|path| self.projects.add(path, false)).transpose()?;
         let summary = ChatSummary {

@@ -44,7 +44,7 @@ pub(super) async fn undo_latest<'a>(
         owner.env.events.emit(Event::Changes { chat, turn: id, changes: changes.clone() });
         Ok::<_, Problem>(changes)
     });
-    let changes = undoing.await.map_err(|error| ProblemKind::Undo.because(error))??;
+    let changes = undoing.await.map_err(|error| ProblemKind::Undo.caused_by(error))??;
     Ok(Some((turn, changes)))
 }
 

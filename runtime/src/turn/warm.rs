@@ -3,11 +3,9 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use levpro_catalog::Server;
 use levpro_prompts::Message;
 
-use super::prompt::PromptBuilder;
-use super::tools::Registry;
+use super::prompt::{Offer, PromptBuilder, is_usable};
 use super::{TurnRunner, compaction, lead};
 use crate::model::Model;
 use crate::sync::Locked;
@@ -43,7 +41,7 @@ impl TurnRunner {
         project: Option<PathBuf>,
         options: ChatOptions,
     ) -> Result<(), Problem> {
-        let (settings, catalog) = (self.env.settings.read()?, self.servers.catalog()?);
+        let (settings, catalog) = (self.env.settings.read()?, self.servers.catalog());
         let choice @ ModelChoice::Local(_) = self.models.choice(&settings, None)? else { return Ok(()) };
         let model = self.models.get(&settings, Some(&choice)).await?;
         let Model::Local(local) = &model else { return Ok(()) };
@@ -58,19 +56,13 @@ impl TurnRunner {
         let earlier = self.store.branch(&chat, None)?;
         let system = self.servers.core_config(&settings, &root, &|_| {}).system_prompt(options.agent);
         let mut prompt = PromptBuilder::new(system, options.agent, &settings, &model);
-        let is_usable = |server: &&Server| {
-            let fits_place = root.is_project || !server.needs_project;
-            server.always_on || (settings.can_route_to(server) && !options.removes(&server.id) && fits_place)
-        };
-        let ids = Registry::servers_of(&catalog, earlier.iter());
-        for server in ids.iter().filter_map(|id| catalog.get(id)).filter(is_usable) {
-            let (entry, tools) = self.servers.list_tools(server, &root, false).await?;
-            prompt.tools.declare(server, &entry, tools);
-        }
-        prompt.tools.declare_host_tools(&Vec::from_iter(catalog.servers().iter().filter(is_usable)));
-        prompt.tools.fit_to(&Vec::from_iter(&earlier), prompt.is_led);
-        let mut request = prompt.request(&earlier, None, &compaction::latest(&Vec::from_iter(&earlier)));
-        request.conversation.messages.push(Message::User(String::new()));
+        let usable =
+            catalog.servers().iter().filter(|server| is_usable(server, &settings, &root, &options, None));
+        let (usable, turns) = (Vec::from_iter(usable), Vec::from_iter(&earlier));
+        let offer = Offer { catalog: &catalog, usable: &usable, root: &root, is_on: &|_| false };
+        prompt.declare_tools(&self.servers, offer, &turns).await?;
+        let mut request = prompt.request(&earlier, None, &compaction::latest(&turns));
+        request.conversation.messages.push(Message::user(String::new()));
         request.chat = (!earlier.is_empty()).then_some(chat);
         local.warm(&request).await?;
         if prompt.is_led {

@@ -2,11 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::ControlFlow;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use crate::step::Step;
-use crate::{EntryKind, Error, Journal, Workspace};
+use crate::{Entry, EntryKind, Error, Ignores, Journal, Workspace};
 
 /// Larger files, and those past the total, are seen to change but cannot be put back.
 const MAX_COPY_MIB: u64 = 2;
@@ -25,6 +25,8 @@ pub struct Snapshot {
     files: BTreeMap<String, Option<Seen>>,
     /// Each with whether all its entries are known.
     folders: BTreeMap<String, bool>,
+    /// Folders that were not entered. They stay unknown even if the ignore files change.
+    ignored: BTreeSet<String>,
     copied_bytes: u64,
     is_cut: bool,
 }
@@ -64,6 +66,7 @@ impl Snapshot {
             taken_at: SystemTime::now(),
             files: BTreeMap::new(),
             folders: BTreeMap::new(),
+            ignored: BTreeSet::new(),
             copied_bytes: 0,
             is_cut: false,
         };
@@ -71,7 +74,7 @@ impl Snapshot {
         for path in &listing.files {
             snapshot.include(workspace, path);
         }
-        Ok(Self { folders: listing.folders, is_cut: listing.is_cut, ..snapshot })
+        Ok(Self { folders: listing.folders, ignored: listing.ignored, is_cut: listing.is_cut, ..snapshot })
     }
 
     /// Takes in a file that is about to change, in case the scan did not reach it.
@@ -115,14 +118,24 @@ impl Snapshot {
             path.trim_end_matches('/').rmatch_indices('/').map(|(end, _)| &path[..=end]).chain([""]);
         !self.files.contains_key(path)
             && !self.folders.contains_key(path)
+            && !self.ignored.contains(path)
+            && !above.clone().any(|folder| self.ignored.contains(folder))
             && above.find_map(|folder| self.folders.get(folder)) == Some(&true)
     }
 
     fn list(&self, workspace: &Workspace, max_files: usize) -> Result<Listing, Error> {
-        let mut listing = Listing::default();
+        let (mut listing, mut ignores) = (Listing::default(), Ignores::default());
         workspace.walk(if self.start.is_empty() { "." } else { &self.start }, |prefix, entries| {
             let folder = format!("{}{prefix}", self.start);
+            ignores.load(workspace, Path::new(&folder), entries);
+            let rules = ignores.rules_in(Path::new(&folder));
             entries.retain(|entry| !(self.is_passed_over)(&entry.name));
+            // An ignored file, such as `.env`, is small and exists nowhere else, so it is kept.
+            let is_ignored =
+                |entry: &mut Entry| entry.kind == EntryKind::Folder && rules.verdict(entry).is_ignore();
+            listing
+                .ignored
+                .extend(entries.extract_if(.., is_ignored).map(|entry| format!("{folder}{}/", entry.name)));
             for entry in entries {
                 match entry.kind {
                     EntryKind::File if listing.files.len() >= max_files => {
@@ -147,6 +160,7 @@ impl Snapshot {
 struct Listing {
     files: BTreeSet<String>,
     folders: BTreeMap<String, bool>,
+    ignored: BTreeSet<String>,
     is_cut: bool,
 }
 
@@ -227,6 +241,21 @@ mod tests {
         journal.undo("turn", &workspace).unwrap();
         assert_eq!(["edited", "old/deep/gone"].map(|path| workspace.read_text(path).unwrap()), ["1", "1"]);
         assert!(!folder.path().join("new").exists());
+    }
+
+    #[test]
+    fn an_ignored_folder_is_left_out_and_is_not_new_once_it_is_no_longer_ignored() {
+        let (folder, workspace) =
+            folder_with(&[(".gitignore", "out\n.env"), ("out/a/b", "1"), (".env", "1")]);
+        let snapshot = Snapshot::take(&workspace, ".", 10, |_| false).unwrap();
+        for path in [".gitignore", "out/a/b", ".env"] {
+            write(&folder, path, "22");
+        }
+        let difference = snapshot.compare(&workspace);
+        assert_eq!(
+            (difference.changed, difference.steps.len()),
+            (vec![".env".into(), ".gitignore".into()], 2)
+        );
     }
 
     #[test]

@@ -261,6 +261,21 @@ fn a_task_ends_with_its_time_or_with_the_turn_that_waits_for_it() {
 }
 
 #[test]
+fn another_chat_is_answered_while_a_task_is_delegated() {
+    let stage = Stage::new();
+    let (_agent, mut app) = (stage.agent("bot", &[]), stage.app());
+    stage.model.route("delegate");
+    stage.script_call(RUN, json!({ "task": json!([["say", "Working"], ["await_cancel"]]).to_string() }));
+    app.start(None, "Go");
+    app.decide(Decision::Once);
+    app.wait_for_text();
+
+    stage.model.clear_replies();
+    stage.model.reply(Reply::text("Good morning."));
+    assert_eq!(app.ask(None, "Hello").1.reply(), "Good morning.");
+}
+
+#[test]
 fn the_command_sends_a_task_directly_and_the_model_reviews_it() {
     let stage = Stage::new();
     stage.agent("bot", &[]);

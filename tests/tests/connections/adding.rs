@@ -3,7 +3,7 @@
 use std::fs;
 
 use levpro_runtime::{
-    CallStatus, Command, Decision, Event, ImportChoice, ImportSource, Secret, ServerForm, ServerState,
+    CallStatus, Command, Decision, ImportChoice, ImportPreview, ImportSource, Secret, ServerForm, ServerState,
 };
 use serde_json::json;
 
@@ -58,14 +58,13 @@ fn a_projects_file_starts_nothing_until_the_user_has_seen_it_and_agreed() {
     assert_eq!((app.server("helper").state, peer.noted("start").len()), (ServerState::Disabled, 0));
     app.run(Command::RemoveServer("helper".into()));
 
-    app.send(Command::FindImports(ImportSource::Installed { project: Some(project.clone()) }));
-    let shown = app.wait(|event| {
-        if let Event::ImportsFound(found) = event { Some(found.candidates[0].clone()) } else { None }
-    });
+    let source = ImportSource::Installed { project: Some(project.clone()) };
+    let shown = app.execute::<ImportPreview>(Command::FindImports(source)).unwrap().candidates.remove(0);
     assert!(shown.from_project && shown.command == peer.form().target);
     fs::write(project.join(".mcp.json"), file(&other)).unwrap();
-    app.send(Command::ImportServers(vec![ImportChoice { key: shown.key, enabled: true, inputs: [].into() }]));
-    assert_eq!(app.tested(), ("helper".to_owned(), None));
+    let choice = ImportChoice { key: shown.key, enabled: true, inputs: [].into() };
+    assert_eq!(app.execute::<String>(Command::ImportServer(choice)).unwrap(), "helper");
+    app.run(Command::TestServer("helper".into()));
     assert_eq!((peer.noted("start").len(), other.noted("start").len()), (1, 0));
 }
 
@@ -172,9 +171,8 @@ fn a_form_that_cannot_work_is_refused_with_its_cause() {
         ("a", "npx 'open", "never closed"),
         ("a", "ftp://files.example", "http://"),
     ] {
-        app.send(Command::SaveServer { id: None, form: Box::new(form(name, target)) });
         let saved =
-            app.wait(|event| if let Event::ServerSaved(saved) = event { Some(saved.clone()) } else { None });
+            app.execute::<String>(Command::SaveServer { id: None, form: Box::new(form(name, target)) });
         assert!(saved.as_ref().is_err_and(|problem| problem.message.contains(cause)), "{saved:?}");
     }
 }

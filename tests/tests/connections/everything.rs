@@ -4,7 +4,7 @@ use std::net::TcpStream;
 use std::process::{Command as Process, Stdio};
 
 use levpro_catalog::join_words;
-use levpro_runtime::{Answer, AttachmentSource, Command, Event, Material, TurnEvent};
+use levpro_runtime::{Answer, AttachmentSource, Command, Event, Material, ResourceOverview, TurnEvent};
 use levpro_tests::{Reply, has_own_network, test_cache};
 use serde_json::json;
 
@@ -21,10 +21,7 @@ fn script() -> String {
 }
 
 fn material(app: &mut App, command: Command) -> Material {
-    app.send(command);
-    app.wait(
-        |event| if let Event::Material(material) = event { Some(material.clone().unwrap()) } else { None },
-    )
+    app.execute(command).unwrap()
 }
 
 fn exercise(target: &str) {
@@ -52,10 +49,7 @@ fn exercise(target: &str) {
     app.send(Command::Answer { call, answer: Answer::Accept([("name".into(), "Ada Byron".into())].into()) });
     assert!(said(&app.finish()).contains("Name: Ada Byron"));
 
-    app.send(Command::ListResources(id.clone()));
-    let resources = app.wait(|event| {
-        if let Event::Resources { resources, .. } = event { Some(resources.clone().unwrap()) } else { None }
-    });
+    let resources: Vec<ResourceOverview> = app.execute(Command::ListResources(id.clone())).unwrap();
     assert!(resources.iter().any(|resource| resource.is_template));
     let uri = resources[0].uri.clone();
     let read = material(&mut app, Command::ReadResource { server: id.clone(), uri: uri.clone() });

@@ -68,8 +68,7 @@ fn a_banner_is_skipped_and_a_flood_of_errors_goes_to_the_log() {
     );
 
     fs::remove_file(peer.folder.join("broken")).unwrap();
-    app.send(Command::TestServer("peer".into()));
-    assert_eq!(app.tested().1, None);
+    app.run(Command::TestServer("peer".into()));
     assert_eq!(said(&app.call(&stage, "peer", "echo", json!({}))), "peer ran echo");
     assert!(stage.levpro(&["servers", "log", "peer"]).out.ends_with("xxx\nlast words\n"));
 }
@@ -83,11 +82,12 @@ fn servers_that_hang_exit_or_are_missing_leave_the_others_working() {
     app.add(stage.peer("good", &[]).form());
     app.save(None, broken.form());
     app.save(None, form("missing", "no-such-program"));
-    app.send(Command::SaveServer { id: None, form: Box::new(silent.form()) });
+    app.run(Command::SaveServer { id: None, form: Box::new(silent.form()) });
+    let test = app.send(Command::TestServer("silent".into()));
     eventually(|| silent.living() == 1);
     assert_eq!(app.server("silent").state, ServerState::Starting);
     app.clock.advance(60);
-    app.tested();
+    assert!(app.answer_to(test).is_err());
     eventually(|| silent.living() == 0);
 
     stage.script_call("mcp_good_echo", json!({}));

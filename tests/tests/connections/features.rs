@@ -1,6 +1,6 @@
 //! Changing tools and questions for the user, in both generations of the protocol.
 
-use levpro_runtime::{Answer, Command, Event, FieldKind, QuestionKind, TurnEvent};
+use levpro_runtime::{Answer, Command, FieldKind, QuestionKind, TurnEvent};
 use levpro_tests::Reply;
 use serde_json::{Value, json};
 
@@ -56,10 +56,7 @@ fn a_form_is_checked_and_its_answer_reaches_the_server() {
             ),
         };
         for (bad, field) in [(answer(&[]), "name"), (answer(&[("name", "Ann"), ("age", "0")]), "age")] {
-            app.send(bad);
-            app.wait(|event| {
-                matches!(event, Event::Failed(problem) if problem.message.starts_with(field)).then_some(())
-            });
+            assert!(app.execute::<()>(bad).unwrap_err().message.starts_with(field));
         }
         // The user may take their time.
         app.clock.advance(3600);

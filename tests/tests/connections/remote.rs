@@ -9,7 +9,7 @@ use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::{IntoResponse, Redirect, Response};
 use axum::routing::{get, post};
 use axum::{Json, Router};
-use levpro_runtime::{Answer, Command, Event, QuestionKind, Secret, ServerForm, ServerState};
+use levpro_runtime::{Answer, Command, Event, QuestionKind, RequestId, Secret, ServerForm, ServerState};
 use levpro_tests::serve_on_loopback;
 use serde_json::{Value, json};
 use tokio_util::sync::DropGuard;
@@ -110,13 +110,11 @@ fn browse(url: &str) -> u16 {
         .as_u16()
 }
 
-fn sign_in_page(app: &mut App) -> String {
-    app.send(Command::SignIn("site".into()));
-    app.wait(|event| match event {
-        Event::SignInPage { url, .. } => Some(url.clone()),
-        Event::ServerTested { problem, .. } => panic!("{problem:?}"),
-        _ => None,
-    })
+fn sign_in_page(app: &mut App) -> (RequestId, String) {
+    let request = app.send(Command::SignIn("site".into()));
+    app.wait(
+        |event| if let Event::SignInPage { url, .. } = event { Some((request, url.clone())) } else { None },
+    )
 }
 
 #[test]
@@ -160,9 +158,9 @@ fn tokens_are_kept_privately_refreshed_in_another_process_and_deleted_at_sign_ou
     assert!(app.save(None, form("site", &url)).1.unwrap().message.contains("levpro servers login site"));
     assert_eq!(app.server("site").state, ServerState::NeedsSignIn);
 
-    let page = sign_in_page(&mut app);
+    let (request, page) = sign_in_page(&mut app);
     assert_eq!((browse(&page.replace("state=", "state=forged")), browse(&page)), (400, 200));
-    assert_eq!((app.tested().1, app.server("site").signed_in), (None, true));
+    assert!(app.answer_to(request).is_ok() && app.server("site").signed_in);
     let file = stage.data.join("mcp-servers/site/oauth.json");
     assert_eq!(file.metadata().unwrap().permissions().mode() & 0o777, 0o600);
     assert_eq!(said(&app.call(&stage, "site", "version", json!({}))), "2025-06-18");
@@ -183,11 +181,14 @@ fn a_sign_in_can_be_refused_or_given_up() {
     let (stage, (_, url, _serving)) = (Stage::new(), serve(Site { refuses_users: true, ..Site::default() }));
     let mut app = stage.app();
     app.save(None, form("site", &url));
-    browse(&sign_in_page(&mut app));
-    assert!(app.tested().1.unwrap().message.contains("access_denied"));
-    sign_in_page(&mut app);
+    let (request, page) = sign_in_page(&mut app);
+    browse(&page);
+    assert!(app.answer_to(request).unwrap_err().message.contains("access_denied"));
+    let (request, _) = sign_in_page(&mut app);
     app.send(Command::SignOut("site".into()));
-    assert!(app.tested().1.unwrap().message.contains("cancelled") && !app.server("site").signed_in);
+    assert!(
+        app.answer_to(request).unwrap_err().message.contains("cancelled") && !app.server("site").signed_in
+    );
 }
 
 #[test]

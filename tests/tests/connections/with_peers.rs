@@ -76,16 +76,10 @@ impl App {
     }
 
     pub(crate) fn save(&mut self, id: Option<&str>, form: ServerForm) -> (String, Option<Problem>) {
-        self.send(Command::SaveServer { id: id.map(str::to_owned), form: Box::new(form) });
-        self.tested()
-    }
-
-    pub(crate) fn tested(&mut self) -> (String, Option<Problem>) {
-        self.wait(|event| match event {
-            Event::ServerSaved(Err(problem)) => panic!("{problem}"),
-            Event::ServerTested { id, problem } => Some((id.clone(), problem.clone())),
-            _ => None,
-        })
+        let id: String =
+            self.execute(Command::SaveServer { id: id.map(str::to_owned), form: Box::new(form) }).unwrap();
+        let problem = self.execute::<()>(Command::TestServer(id.clone())).err();
+        (id, problem)
     }
 
     pub(crate) fn server(&mut self, id: &str) -> ServerOverview {

@@ -31,7 +31,7 @@ fn a_new_key_reaches_the_service_at_once_as_a_bearer_token_and_is_shown_nowhere(
     let mut answers = Vec::new();
     // The clock stands still, so all but the first change fall inside the 15 s between restarts.
     for key in ["", " ctx7sk-first-key\n", "ctx7sk-second-key"] {
-        app.run(Command::SetContext7Key(Secret::new(key)));
+        app.run(Command::SetServerKey { server: "context7".into(), key: Secret::new(key) });
         stage.model.route("context7");
         stage.script_call(
             "mcp_context7_resolve-library-id",
@@ -58,6 +58,6 @@ fn a_new_key_reaches_the_service_at_once_as_a_bearer_token_and_is_shown_nowhere(
     ];
     assert!(shown.iter().all(|text| !text.contains("first-key") && !text.contains("second-key")));
 
-    app.run(Command::SetContext7Key(None));
+    app.run(Command::SetServerKey { server: "context7".into(), key: None });
     assert!(entry()["env"]["CONTEXT7_API_KEY"].is_null() && !entry().is_null());
 }

@@ -4,6 +4,7 @@ use std::fs;
 use std::path::PathBuf;
 
 use levpro_engine::protocol::ModelInfo;
+use levpro_prompts::ModelFacts;
 use levpro_runtime::{CallStatus, Command, Entry, ModelChoice, Turn};
 use levpro_tests::ScriptedWorker;
 
@@ -28,13 +29,13 @@ impl Family {
             Self::Gemma => ("gemma4", None, "<eos>"),
             Self::Qwen => ("qwen35", Some(include_str!("qwen.jinja")), "<|im_end|>"),
         };
-        ModelInfo {
+        let facts = ModelFacts {
             architecture: architecture.into(),
             chat_template: template.map(String::from),
             eos_token: eos_token.into(),
-            context_size: 32_768,
-            ..ModelInfo::default()
-        }
+            ..ModelFacts::default()
+        };
+        ModelInfo { facts, context_size: 32_768, ..ModelInfo::default() }
     }
 
     /// The arguments are strings, in the order of their schema.

@@ -84,7 +84,7 @@ fn a_restart_that_falls_due_during_a_reply_waits_for_its_end() {
     app.start(Some(&a), "Look around");
     app.wait_for_text();
     app.clock.advance(60);
-    app.run(Command::SetContext7Key(None));
+    app.run(Command::SetServerKey { server: "context7".into(), key: None });
     release.cancel();
     app.wait_for_restarts(2);
 

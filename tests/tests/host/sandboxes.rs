@@ -70,8 +70,8 @@ fn the_home_folder_is_opened_only_once_confirmed() {
     assert!(ran.status == 1 && ran.err.contains("home folder"), "{ran:?}");
 
     let mut app = stage.app();
-    app.send(Command::OpenFolder { path: stage.home.clone(), confirmed: false });
-    app.wait(|event| matches!(event, levpro_runtime::Event::FolderNeedsConfirmation(_)).then_some(()));
+    let opening = app.execute(Command::OpenFolder { path: stage.home.clone(), confirmed: false });
+    assert!(matches!(opening, Ok(levpro_runtime::FolderOpening::NeedsConfirmation(_))));
     app.run(Command::OpenFolder { path: stage.home.clone(), confirmed: true });
     stage.script_call(
         "mcp_filesystem_read_text_file",

@@ -2,7 +2,7 @@
 
 use std::fs::File;
 
-use levpro_runtime::{Ask, AttachmentSource, ChatId, Event, Input};
+use levpro_runtime::{Ask, AttachmentSource, ChatId, Command, Input};
 use levpro_tests::Reply;
 
 use crate::support::Stage;
@@ -22,13 +22,9 @@ fn too_long_a_message_and_too_many_attachments_are_given_back() {
         ("Look".to_owned(), vec![picture("huge.png", 51)], "huge.png is larger than 50 MB"),
         ("Look".to_owned(), vec![picture("large.png", 40); 4], "more than 200 MB"),
     ] {
-        app.submit(Ask {
-            input: Input::Message { text, attachments },
-            ..Ask::message(ChatId::random(), None, "")
-        });
-        let refusal = app.wait(|event| {
-            if let Event::TurnRejected { problem, .. } = event { Some(problem.clone()) } else { None }
-        });
+        let ask =
+            Ask { input: Input::Message { text, attachments }, ..Ask::message(ChatId::random(), None, "") };
+        let refusal = app.execute::<()>(Command::Ask(Box::new(ask))).unwrap_err();
         assert!(refusal.message.contains(words), "{refusal}");
     }
     stage.model.reply(Reply::text("Read."));

@@ -111,7 +111,10 @@ fn the_window_and_many_commands_lose_no_grant_or_key() {
     eventually(|| {
         round += 1;
         window.send(Command::SetPreferences(Default::default()));
-        window.run(Command::SetContext7Key(Secret::new(&format!("key-{round}"))));
+        window.run(Command::SetServerKey {
+            server: "context7".into(),
+            key: Secret::new(&format!("key-{round}")),
+        });
         commands.iter_mut().all(|command| command.try_wait().unwrap().is_some())
     });
     assert_eq!(stage.levpro(&["grants", "list"]).out.lines().count(), names.len());

@@ -30,9 +30,8 @@ impl EndpointForm {
         }
     }
 
-    pub(super) fn take_problem(&mut self, problem: &Problem) -> bool {
-        self.problem = self.sent.take().map(|_| problem.clone());
-        self.problem.is_some()
+    pub(super) fn note_refusal(&mut self, problem: Problem) {
+        (self.sent, self.problem) = (None, Some(problem));
     }
 
     pub(super) fn show(&mut self, ui: &mut Ui, state: &State, actions: &mut Actions) -> bool {

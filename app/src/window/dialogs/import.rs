@@ -38,7 +38,14 @@ pub(crate) fn find_installed(state: &State) -> Command {
 }
 
 impl Importer {
-    pub(crate) fn note_preview(&mut self, ImportPreview { candidates, problems }: ImportPreview) {
+    pub(super) fn note_preview(&mut self, preview: Result<ImportPreview, Problem>) {
+        let ImportPreview { candidates, problems } = match preview {
+            Ok(preview) => preview,
+            Err(problem) => {
+                (self.offers, self.problem) = (Some(Vec::new()), Some(problem));
+                return;
+            }
+        };
         // In a longer list, a ticked command could lie below the edge, unseen.
         let is_alone = candidates.len() == 1;
         let offer = |candidate: ImportCandidate| Offer {
@@ -50,11 +57,6 @@ impl Importer {
         self.pasted.take_if(|_| !candidates.is_empty());
         self.offers = Some(candidates.into_iter().map(offer).collect());
         (self.skipped, self.problem) = (problems, None);
-    }
-
-    pub(super) fn take_problem(&mut self, problem: &Problem) -> bool {
-        (self.offers, self.problem) = (Some(Vec::new()), Some(problem.clone()));
-        true
     }
 
     pub(super) fn show(&mut self, ui: &mut Ui, state: &State, actions: &mut Actions) -> bool {
@@ -72,8 +74,14 @@ impl Importer {
         }
         let ticked: Vec<_> = self.offers.iter().flatten().filter(|offer| offer.is_ticked).collect();
         let is_ready = !ticked.is_empty() && ticked.iter().all(|offer| offer.is_filled());
-        buttons(ui, Button::new(t!("import-count", count = ticked.len())).primary(), is_ready, false)
-            .conclude(actions, || Command::ImportServers(ticked.iter().map(|offer| offer.choice()).collect()))
+        let verdict =
+            buttons(ui, Button::new(t!("import-count", count = ticked.len())).primary(), is_ready, false);
+        if verdict == Verdict::Accepted {
+            for offer in ticked {
+                actions.send(Command::ImportServer(offer.choice()));
+            }
+        }
+        verdict != Verdict::Pending
     }
 
     fn show_sources(&mut self, ui: &mut Ui, state: &State, actions: &mut Actions) {

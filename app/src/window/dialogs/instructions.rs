@@ -31,19 +31,8 @@ impl InstructionsEditor {
         Self { project, text, progress: Progress::Editing }
     }
 
-    /// The file is read back after saving, and a failure to write it would have been reported first.
-    pub(crate) fn note_read(&mut self) {
-        if self.progress == Progress::Saving {
-            self.progress = Progress::Saved;
-        }
-    }
-
-    pub(super) fn take_problem(&mut self, problem: &Problem) -> bool {
-        let is_ours = self.progress == Progress::Saving;
-        if is_ours {
-            self.progress = Progress::Failed(problem.clone());
-        }
-        is_ours
+    pub(super) fn end_saving(&mut self, outcome: Result<(), Problem>) {
+        self.progress = outcome.map_or_else(Progress::Failed, |()| Progress::Saved);
     }
 
     pub(super) fn show(&mut self, ui: &mut Ui, actions: &mut Actions) -> bool {
@@ -63,7 +52,6 @@ impl InstructionsEditor {
             self.progress = Progress::Saving;
             actions
                 .send(Command::WriteInstructions { project: self.project.clone(), text: self.text.clone() });
-            actions.send(Command::ReadInstructions(self.project.clone()));
         }
         verdict == Verdict::Cancelled || self.progress == Progress::Saved
     }

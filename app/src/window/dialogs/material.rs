@@ -98,7 +98,7 @@ impl PromptForm {
 
 pub(crate) struct ResourcePicker {
     server: String,
-    resources: Option<Result<Vec<ResourceOverview>, Problem>>,
+    pub(super) resources: Option<Result<Vec<ResourceOverview>, Problem>>,
     /// A filter, or the address of a resource.
     typed: String,
     pub(super) fetch: Fetch,
@@ -107,12 +107,6 @@ pub(crate) struct ResourcePicker {
 impl ResourcePicker {
     pub(crate) fn new(server: String) -> Self {
         Self { server, resources: None, typed: String::new(), fetch: Fetch::Idle }
-    }
-
-    pub(crate) fn note_list(&mut self, server: &str, resources: Result<Vec<ResourceOverview>, Problem>) {
-        if server == self.server {
-            self.resources = Some(resources);
-        }
     }
 
     pub(super) fn show(&mut self, ui: &mut Ui, state: &State, actions: &mut Actions) -> bool {

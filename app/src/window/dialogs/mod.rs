@@ -15,7 +15,7 @@ mod server;
 mod viewer;
 
 use egui::{Align2, Color32, Frame, Id, Modal, ScrollArea, Ui};
-use levpro_runtime::{ChatId, Command, Event, Material, Problem};
+use levpro_runtime::{ChatId, Command, ModelChoice, Problem, Response};
 
 pub(crate) use self::approval::ApprovalDialog;
 pub(crate) use self::confirmation::Confirmation;
@@ -60,42 +60,58 @@ impl Dialog {
         matches!(self, Self::Path(prompt) if prompt.opens_folder())
     }
 
-    /// Returns whether the dialog will show it.
-    pub(crate) fn take_problem(&mut self, problem: &Problem) -> bool {
-        match self {
-            Self::Path(prompt) => prompt.take_problem(problem),
-            Self::Instructions(editor) => editor.take_problem(problem),
-            Self::Endpoint(form) => form.take_problem(problem),
-            Self::Settings(settings) => settings.take_problem(problem),
-            Self::Import(importer) => importer.take_problem(problem),
-            Self::Viewer(viewer) => viewer.take_problem(problem),
-            _ => false,
-        }
-    }
-
-    /// The answer to what the dialog asked for. Any other is for one that has been closed.
-    pub(crate) fn take_event(&mut self, event: Event) {
-        match (self, event) {
-            (Self::Import(importer), Event::ImportsFound(preview)) => importer.note_preview(preview),
-            (Self::Resources(picker), Event::Resources { server, resources }) => {
-                picker.note_list(&server, resources)
+    /// Does nothing unless this dialog sent the command.
+    pub(crate) fn take_response(&mut self, command: &Command, response: &Response) {
+        match (self, command, response) {
+            (Self::Instructions(editor), Command::WriteInstructions { .. }, _) => editor.end_saving(Ok(())),
+            (Self::Import(importer), _, Response::Imports(preview)) => {
+                importer.note_preview(Ok(preview.clone()))
             }
-            (Self::Viewer(viewer), Event::FileRead { path, text }) => viewer.note_text(&path, &text),
+            (Self::Resources(picker), _, Response::Resources(list)) => {
+                picker.resources = Some(Ok(list.clone()))
+            }
+            (Self::Viewer(viewer), Command::ReadFile { .. }, Response::Text(text)) => viewer.note_text(text),
+            (Self::Settings(settings), Command::SaveServer { .. }, Response::Text(id)) => {
+                settings.reveal_server(id.clone())
+            }
+            (Self::Settings(settings), Command::AddAgent { .. }, _) => settings.note_agent_added(),
             _ => {}
         }
     }
 
-    /// Returns the material if the dialog was waiting for it. It shows a failure itself.
-    pub(crate) fn end_fetch(&mut self, outcome: Result<Material, Problem>) -> Option<Material> {
-        let fetch = match self {
-            Self::Prompt(form) => &mut form.fetch,
-            Self::Resources(picker) => &mut picker.fetch,
-            _ => return None,
-        };
-        if *fetch != Fetch::Waiting {
-            return None;
+    /// Returns whether this dialog sent the command, and so shows the failure.
+    pub(crate) fn take_failure(&mut self, command: &Command, problem: &Problem) -> bool {
+        let problem = problem.clone();
+        match (self, command) {
+            (Self::Path(prompt), Command::OpenFolder { .. } | Command::RelocateProject { .. })
+                if prompt.opens_folder() =>
+            {
+                prompt.problem = Some(problem);
+            }
+            (Self::Instructions(editor), Command::WriteInstructions { .. }) => {
+                editor.end_saving(Err(problem))
+            }
+            (Self::Endpoint(form), Command::UseModel { choice: ModelChoice::Endpoint { .. }, .. }) => {
+                form.note_refusal(problem)
+            }
+            (Self::Settings(settings), Command::ListQuantisations(_)) => settings.note_failed_lookup(problem),
+            (Self::Server(editor), Command::SaveServer { .. }) => editor.note_refusal(problem),
+            (Self::Import(importer), Command::FindImports(_)) => importer.note_preview(Err(problem)),
+            (Self::Viewer(viewer), Command::ReadFile { .. }) => viewer.note_failure(problem),
+            (Self::Prompt(form), Command::GetPrompt { .. }) => form.fetch = Fetch::Failed(problem),
+            (Self::Resources(picker), Command::ReadResource { .. }) => picker.fetch = Fetch::Failed(problem),
+            (Self::Resources(picker), Command::ListResources(_)) => picker.resources = Some(Err(problem)),
+            _ => return false,
         }
-        outcome.map_err(|problem| *fetch = Fetch::Failed(problem)).ok()
+        true
+    }
+
+    pub(crate) fn is_fetching(&self, command: &Command) -> bool {
+        match (self, command) {
+            (Self::Prompt(form), Command::GetPrompt { .. }) => form.fetch == Fetch::Waiting,
+            (Self::Resources(picker), Command::ReadResource { .. }) => picker.fetch == Fetch::Waiting,
+            _ => false,
+        }
     }
 
     /// Returns whether it is finished.

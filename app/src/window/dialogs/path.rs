@@ -18,7 +18,7 @@ pub(crate) struct PathPrompt {
     purpose: Purpose,
     typed: String,
     has_picker: bool,
-    problem: Option<Problem>,
+    pub(super) problem: Option<Problem>,
 }
 
 impl PathPrompt {
@@ -38,11 +38,6 @@ impl PathPrompt {
     /// Such a prompt stays until the runtime has answered, so that a mistyped path can be mended.
     pub(super) fn opens_folder(&self) -> bool {
         matches!(self.purpose, Purpose::OpenFolder | Purpose::Relocate(_))
-    }
-
-    pub(super) fn take_problem(&mut self, problem: &Problem) -> bool {
-        self.problem = self.opens_folder().then(|| problem.clone());
-        self.problem.is_some()
     }
 
     pub(super) fn show(&mut self, ui: &mut Ui, state: &State, actions: &mut Actions) -> bool {

@@ -37,10 +37,7 @@ impl Viewer {
         Self { project, path, line, contents: None }
     }
 
-    pub(crate) fn note_text(&mut self, path: &str, text: &str) {
-        if path != self.path {
-            return;
-        }
+    pub(super) fn note_text(&mut self, text: &str) {
         let total = text.lines().count().max(1);
         self.line = self.line.clamp(1, total);
         let (first, last) =
@@ -50,14 +47,13 @@ impl Viewer {
             None => format!("{line}\n"),
         };
         let shown: String = text.lines().take(last).skip(first - 1).map(clipped).collect();
-        let code = Code::whole(&Path::new(path).extension().unwrap_or_default().to_string_lossy(), &shown);
+        let code =
+            Code::whole(&Path::new(&self.path).extension().unwrap_or_default().to_string_lossy(), &shown);
         self.contents = Some(Ok(Excerpt { code, first, last, total, was_revealed: false }));
     }
 
-    pub(super) fn take_problem(&mut self, problem: &Problem) -> bool {
-        let is_ours = self.contents.is_none();
-        self.contents.get_or_insert_with(|| Err(problem.clone()));
-        is_ours
+    pub(super) fn note_failure(&mut self, problem: Problem) {
+        self.contents = Some(Err(problem));
     }
 
     pub(super) fn show(&mut self, ui: &mut Ui, actions: &mut Actions) -> bool {

@@ -38,7 +38,7 @@ impl AgentsPage {
             let titles: Vec<_> = absent.iter().map(|agent| agent.title.as_str()).collect();
             caption(ui, t!("agents-absent", names = titles.join(", ")));
         }
-        self.show_adding(ui, state, actions);
+        self.show_adding(ui, actions);
 
         let mut preferences = state.settings.preferences.agents.clone();
         show_sharing(ui, state, &mut preferences);
@@ -76,18 +76,19 @@ impl AgentsPage {
         }
     }
 
-    /// What was typed stays until the agent is listed, so that a refused name can be mended.
-    fn show_adding(&mut self, ui: &mut Ui, state: &State, actions: &mut Actions) {
-        let name = self.new_name.trim().to_lowercase();
-        if state.agent(&name).is_some_and(|agent| agent.is_added)
-            && state.agent_checks.of(&name) == Some(&Trial::Testing)
-        {
-            (self.new_name, self.new_command) = Default::default();
-        }
+    /// What was typed stays until the agent is added, so that a refused name can be mended.
+    pub(super) fn clear_form(&mut self) {
+        (self.new_name, self.new_command) = Default::default();
+    }
+
+    fn show_adding(&mut self, ui: &mut Ui, actions: &mut Actions) {
         ui.add(Field::line(&mut self.new_name, t!("agent-name")).hint(t!("agent-name")));
         let command = Field::line(&mut self.new_command, t!("agent-command")).hint(t!("agent-command-hint"));
         if command.with_button(ui, Button::new(t!("add-agent")).with_icon(Icon::Plus)) {
-            actions.send(Command::AddAgent { name, command: Secret::verbatim(self.new_command.clone()) });
+            actions.send(Command::AddAgent {
+                name: self.new_name.clone(),
+                command: Secret::verbatim(self.new_command.clone()),
+            });
         }
     }
 }

@@ -97,25 +97,16 @@ pub(super) struct HubSearch {
     typed: String,
     /// The repository whose files were asked for.
     asked: Option<String>,
-    is_waiting: bool,
-    problem: Option<Problem>,
+    pub(super) problem: Option<Problem>,
 }
 
 impl HubSearch {
-    pub(super) fn take_problem(&mut self, problem: &Problem) -> bool {
-        let was_waiting = std::mem::take(&mut self.is_waiting);
-        if was_waiting {
-            self.problem = Some(problem.clone());
-        }
-        was_waiting
-    }
-
     pub(super) fn show(&mut self, ui: &mut Ui, state: &State, actions: &mut Actions) {
         let field = Field::line(&mut self.typed, t!("repository")).hint(t!("repository-hint"));
         if field.with_button(ui, Button::new(t!("look-up"))) {
             let repo = self.typed.trim().to_owned();
             actions.send(Command::ListQuantisations(repo.clone()));
-            (self.asked, self.is_waiting, self.problem) = (Some(repo), true, None);
+            (self.asked, self.problem) = (Some(repo), None);
         }
 
         if let Some(failure) = &self.problem {
@@ -123,7 +114,6 @@ impl HubSearch {
         } else if let Some((repo, files)) =
             state.repo_files.as_ref().filter(|(repo, _)| Some(repo) == self.asked.as_ref())
         {
-            self.is_waiting = false;
             if files.is_empty() {
                 caption(ui, t!("no-gguf-files"));
             }
@@ -134,7 +124,7 @@ impl HubSearch {
                 );
                 offer(ui, state, (name, &detail, file.fit), format!("{repo}:{}", file.file), actions);
             }
-        } else if self.is_waiting {
+        } else if self.asked.is_some() {
             spinner(ui);
         }
     }

@@ -1,7 +1,9 @@
-//! The Context7 key, and how the window looks.
+//! Servers' keys, and how the window looks.
+
+use std::collections::HashMap;
 
 use egui::Ui;
-use levpro_runtime::{Command, Secret, Theme};
+use levpro_runtime::{Command, Secret, ServerKey, Theme};
 
 use super::section;
 use crate::window::APP_NAME;
@@ -13,10 +15,12 @@ use crate::window::theme::colors;
 use crate::window::widgets::{Button, Field, Icon, caption, icon, list_item, segmented};
 use crate::window::wording;
 
-pub(super) fn show(ui: &mut Ui, state: &State, key: &mut String, actions: &mut Actions) {
-    section(ui, t!("context7-key"));
-    caption(ui, t!("context7-key-about"));
-    context7_key(ui, state, key, actions);
+pub(super) fn show(ui: &mut Ui, state: &State, typed: &mut HashMap<String, String>, actions: &mut Actions) {
+    for key in &state.settings.keys {
+        section(ui, t!("server-key", name = key.name.as_str()));
+        caption(ui, t!("server-key-about", about = wording::server(state, &key.server).1));
+        show_key(ui, key, typed.entry(key.server.clone()).or_default(), actions);
+    }
 
     section(ui, t!("appearance"));
     list_item(ui, &t!("theme"), "", |ui| {
@@ -41,22 +45,19 @@ pub(super) fn show(ui: &mut Ui, state: &State, key: &mut String, actions: &mut A
     caption(ui, t!("data-stays", path = wording::short_path(&state.settings.data_folder)));
 }
 
-fn context7_key(ui: &mut Ui, state: &State, key: &mut String, actions: &mut Actions) {
-    let has_key = state.settings.has_context7_key;
-    let hint = if has_key { t!("key-hint-saved") } else { t!("key-hint") };
-    if Field::line(key, t!("context7-key"))
-        .masked()
-        .hint(hint)
-        .with_button(ui, Button::new(t!("save")).primary())
-    {
-        actions.send(Command::SetContext7Key(Secret::new(&std::mem::take(key))));
+fn show_key(ui: &mut Ui, key: &ServerKey, typed: &mut String, actions: &mut Actions) {
+    let set = |secret| Command::SetServerKey { server: key.server.clone(), key: secret };
+    let hint = if key.is_set { t!("key-hint-saved") } else { t!("key-hint") };
+    let field = Field::line(typed, t!("server-key", name = key.name.as_str())).masked().hint(hint);
+    if field.with_button(ui, Button::new(t!("save")).primary()) {
+        actions.send(set(Secret::new(&std::mem::take(typed))));
     }
-    if has_key {
+    if key.is_set {
         ui.horizontal(|ui| {
             icon(ui, Icon::CircleCheck, colors(ui).success);
             ui.label(t!("key-saved"));
             if Button::new(t!("clear-key")).clicked(ui) {
-                actions.send(Command::SetContext7Key(None));
+                actions.send(set(None));
             }
         });
     }

@@ -8,6 +8,8 @@ mod grants;
 pub(crate) mod models;
 mod servers;
 
+use std::collections::HashMap;
+
 use egui::{Frame, Margin, ScrollArea, Ui, UiBuilder, vec2};
 use levpro_runtime::Problem;
 
@@ -49,7 +51,8 @@ impl Page {
 
 pub(crate) struct Settings {
     page: Page,
-    context7_key: String,
+    /// What is being typed, by server.
+    keys: HashMap<String, String>,
     hub: downloads::HubSearch,
     sampling: Option<generation::Sampling>,
     agents: agents::AgentsPage,
@@ -61,7 +64,7 @@ impl Settings {
     pub(crate) fn new(page: Page) -> Self {
         Self {
             page,
-            context7_key: String::new(),
+            keys: HashMap::new(),
             hub: Default::default(),
             sampling: None,
             agents: Default::default(),
@@ -74,8 +77,12 @@ impl Settings {
         self.servers.to_reveal = Some(id);
     }
 
-    pub(crate) fn take_problem(&mut self, problem: &Problem) -> bool {
-        self.hub.take_problem(problem)
+    pub(crate) fn note_agent_added(&mut self) {
+        self.agents.clear_form();
+    }
+
+    pub(crate) fn note_failed_lookup(&mut self, problem: Problem) {
+        self.hub.problem = Some(problem);
     }
 
     /// Returns whether it was closed.
@@ -103,7 +110,7 @@ impl Settings {
         let page = ScrollArea::vertical().id_salt(self.page).auto_shrink(false);
         page.content_margin(Margin { left: 24, right: 24, top: 4, bottom: 16 }).show(ui, |ui| {
             match self.page {
-                Page::General => general::show(ui, state, &mut self.context7_key, actions),
+                Page::General => general::show(ui, state, &mut self.keys, actions),
                 Page::Models => models::show(ui, state, &mut self.hub, actions),
                 Page::Generation => generation::show(ui, state, &mut self.sampling, actions),
                 Page::Servers => self.servers.show(ui, state, actions),

@@ -90,6 +90,13 @@ impl State {
         self.agents.as_ref()?.iter().find(|agent| agent.name == name)
     }
 
+    /// An added server that has never listed its tools, which routing needs.
+    pub(crate) fn is_untested(&self, id: &str) -> bool {
+        self.servers
+            .iter()
+            .any(|server| server.id == id && server.command.is_some() && server.token_cost.is_none())
+    }
+
     pub(crate) fn is_busy(&self, chat: &ChatId) -> bool {
         self.running.values().any(|running| running.chat == *chat)
     }
@@ -126,9 +133,7 @@ impl State {
             (Command::Decide { call, .. }, _) => self.approvals.retain(|asked| asked.request.call != *call),
             (Command::Answer { call, .. }, _) => self.questions.retain(|asked| asked.request.call != *call),
             (Command::ListAgents, _) => _ = self.agents.get_or_insert_default(),
-            (Command::CheckAgent(name) | Command::AddAgent { name, .. }, _) => {
-                self.agent_checks.set(name.clone(), Trial::Testing)
-            }
+            (Command::CheckAgent(name), _) => self.agent_checks.set(name.clone(), Trial::Testing),
             (Command::CancelPull, Some(pull)) => pull.phase = PullPhase::Cancelled,
             _ => {}
         }
@@ -144,25 +149,11 @@ impl State {
             }
             Event::Library { projects, chats } => self.set_library(projects, chats),
             Event::Servers(servers) => self.servers = servers,
-            Event::ServerTested { id, problem } => self.trials.end(&id, problem),
-            Event::Agents(agents) => self.agents = Some(agents),
-            Event::AgentChecked { name, problem } => self.agent_checks.end(&name, problem),
             Event::SignInPage { id, url } => self.trials.set(id, Trial::SigningIn(Some(url))),
             Event::CodeActivity { project, activity } => drop(self.code_activity.insert(project, activity)),
             Event::Models(models) => self.models = Some(models),
             Event::ModelState(state) => self.model_state = state,
-            Event::FolderListed { project, folder, entries } => {
-                drop(self.folders.insert((project, folder), entries))
-            }
-            Event::FilesFound { paths, .. } => self.found_files = paths,
-            Event::SearchResults { query, hits } => self.search = (query, hits),
-            Event::ServerLog { id, text } => drop(self.server_logs.insert(id, text)),
-            Event::Quantisations { repo, files } => self.repo_files = Some((repo, files)),
             Event::PullProgress(progress) => self.advance_pull(progress),
-            Event::PullEnded(problem) => match (problem, &mut self.pull) {
-                (Some(problem), Some(pull)) => pull.phase = PullPhase::Failed(problem),
-                (_, pull) => drop(pull.take_if(|pull| pull.phase == PullPhase::Running)),
-            },
             Event::ChatOpened(chat) if chat.summary.id == self.chat.id => {
                 if std::mem::take(&mut self.chat.loading) {
                     self.chat.options = chat.options;
@@ -195,6 +186,15 @@ impl State {
             None if had_project && !has_project => self.chat = OpenChat::fresh(None),
             None if had_chat => self.chat = OpenChat::fresh(self.chat.project.take()),
             None => {}
+        }
+    }
+
+    /// A pull that the user cancelled also ends in an error, which is not shown.
+    pub(crate) fn fail_pull(&mut self, problem: Problem) {
+        if let Some(pull) = &mut self.pull
+            && pull.phase == PullPhase::Running
+        {
+            pull.phase = PullPhase::Failed(problem);
         }
     }
 

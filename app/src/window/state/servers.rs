@@ -37,8 +37,8 @@ impl Trials {
         }
     }
 
-    /// The end of a trial that was given up, or that an import began, shows in the server's own state.
-    pub(super) fn end(&mut self, server: &str, problem: Option<Problem>) {
+    /// The end of a trial that was given up shows in the server's own state.
+    pub(crate) fn end(&mut self, server: &str, problem: Option<Problem>) {
         if let Some(trial) = self.0.get_mut(server) {
             *trial = problem.map_or(Trial::Passed, Trial::Failed);
         }

@@ -47,7 +47,7 @@ impl ToolCard {
             }
             let body = Frame::new().inner_margin(Margin { top: 4, ..Margin::same(8) });
             if unfolded {
-                body.show(ui, |ui| self.show_details(ui, call, actions));
+                body.show(ui, |ui| self.show_details(ui, call, state, actions));
             }
             let progress = running.and_then(|running| running.progress.as_ref());
             if let Some((_, progress)) = progress.filter(|(id, _)| *id == call.id && call.result.is_none()) {
@@ -69,7 +69,7 @@ impl ToolCard {
         }
     }
 
-    fn show_details(&mut self, ui: &mut Ui, call: &Call, actions: &mut Actions) {
+    fn show_details(&mut self, ui: &mut Ui, call: &Call, state: &State, actions: &mut Actions) {
         ui.spacing_mut().item_spacing.y = 6.0;
         let output =
             call.result.as_ref().map(|result| self.output.get_or_insert_with(|| Output::new(call, result)));
@@ -89,8 +89,10 @@ impl ToolCard {
         }
         let failed = call.result.as_ref().is_some_and(|result| result.status == CallStatus::Failed);
         if failed
-            && call.server == "context7"
-            && Button::new(t!("set-context7-key")).with_icon(Icon::KeyRound).clicked(ui)
+            && let Some(key) = state.settings.keys.iter().find(|key| key.server == call.server)
+            && Button::new(t!("set-server-key", name = key.name.as_str()))
+                .with_icon(Icon::KeyRound)
+                .clicked(ui)
         {
             actions.show(Dialog::settings(Page::General));
         }

@@ -131,8 +131,8 @@ fn a_converted_model_loads_with_its_name_template_and_special_tokens() {
 
         let info = Tiny::load(&Load { path, ..Load::default() }).info();
         assert_eq!((info.name.as_str(), info.context_size), ("Tiny", 512));
-        assert_eq!(info.chat_template.unwrap(), "{{ messages }}");
-        assert_eq!(info.special_tokens, [info.eos_token]);
+        assert_eq!(info.facts.chat_template.unwrap(), "{{ messages }}");
+        assert_eq!(info.facts.special_tokens, [info.facts.eos_token]);
     }
 }
 

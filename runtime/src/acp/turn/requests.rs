@@ -154,7 +154,7 @@ impl<'a> RequestHandler<'a> {
         &self,
         ReadTextFileRequest { path, line, limit, .. }: ReadTextFileRequest,
     ) -> Result<Value, Error> {
-        let text = self.terms.workspace.read_text(&self.confined(&path)?).map_err(file_error)?;
+        let text = self.terms.workspace.read_plain_text(&self.confined(&path)?).map_err(file_error)?;
         let lines = text.split_inclusive('\n').skip(line.unwrap_or(1).saturating_sub(1) as usize);
         Ok(
             json!({ "content": lines.take(limit.map_or(usize::MAX, |limit| limit as usize)).collect::<String>() }),

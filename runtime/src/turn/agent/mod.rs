@@ -64,7 +64,7 @@ pub(super) async fn run(
         key: SessionKey { chat: request.chat.owner().clone(), label: choice.label.clone() },
         folder: workspace
             .resolve(&format!("./{}", choice.folder))
-            .map_err(|error| ProblemKind::MissingFolder.because(error))?,
+            .map_err(|error| ProblemKind::MissingFolder.caused_by(error))?,
         runner,
         request,
         recorder,
@@ -140,7 +140,7 @@ impl AgentTurn<'_> {
         let (folder, max_files) = (shown(&self.folder), self.preferences.max_scanned_files as usize);
         self.on_files(move |workspace| Snapshot::take(workspace, &folder, max_files, is_clutter))
             .await?
-            .map_err(|error| ProblemKind::MissingFolder.because(error))
+            .map_err(|error| ProblemKind::MissingFolder.caused_by(error))
     }
 
     async fn record_changes(&self, snapshot: Snapshot, is_read_only: bool) -> Result<(), Problem> {
@@ -182,7 +182,7 @@ impl AgentTurn<'_> {
         let workspace = self.root.open(&self.runner.env.data)?;
         tokio::task::spawn_blocking(move || work(&workspace))
             .await
-            .map_err(|error| ProblemKind::Storage.because(error))
+            .map_err(|error| ProblemKind::Storage.caused_by(error))
     }
 
     fn notify(&self, notice: Notice) {

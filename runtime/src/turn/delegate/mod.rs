@@ -81,7 +81,7 @@ async fn run(
     let task = Task::read(arguments)?;
     let workspace = WorkspaceRoot::of_chat(&runner.env.data, &request.chat).open(&runner.env.data)?;
     let mut choice = task.choice(&workspace)?;
-    choice.name = runner.agents.name_of(&choice.name)?;
+    choice.name = runner.agents.find(&choice.name)?.name;
     let delegation = DelegatedTask {
         files: task.files(&workspace, &choice.folder)?,
         time_limit: task.time_limit()?,

@@ -2,12 +2,10 @@
 
 use std::collections::HashSet;
 
-use levpro_prompts::lead::Primer;
-
 use super::needs::GOOD_COVERAGE;
 use super::{Lead, MAX_FILES_READ};
-use crate::folder::stems;
 use crate::turn::report::{Language, code};
+use crate::words::stems;
 use crate::{EndReason, Problem};
 
 impl Lead<'_, '_> {
@@ -58,13 +56,20 @@ impl Lead<'_, '_> {
 
 /// Whether under a third of what the reply adds to the question stands in what the model was shown.
 fn is_unfounded(reply: &str, question: &str, shown: &str) -> bool {
-    let words = |text: &str| stems(text).collect::<HashSet<_>>();
-    let said = words(reply);
-    if Primer::NOT_FOUND.iter().any(|admission| words(admission).is_subset(&said)) {
+    if is_denial(reply) {
         return false;
     }
-    let added = &said - &words(question);
+    let words = |text: &str| stems(text).collect::<HashSet<_>>();
+    let added = &words(reply) - &words(question);
     added.intersection(&words(shown)).count() * 3 < added.len()
+}
+
+/// A model has many ways to say that it found nothing, and each has a negation.
+fn is_denial(reply: &str) -> bool {
+    let reply = reply.to_lowercase().replace('’', "'");
+    reply
+        .split(|letter: char| !letter.is_alphabetic() && letter != '\'')
+        .any(|word| word.ends_with("n't") || ["no", "not", "cannot", "не", "нет"].contains(&word))
 }
 
 #[cfg(test)]
@@ -78,6 +83,8 @@ mod tests {
         assert!(unfounded("Thomas Telford built the mill."));
         assert!(!unfounded("It was built by Ada Ruiz, I believe."));
         assert!(!unfounded("I did not find the builder in your files."));
+        assert!(!unfounded("The documents don’t mention any such person."));
+        assert!(!unfounded("Строитель в документах не упоминается."));
         assert!(!unfounded("В ваших файлах я не нашел ничего об этом."));
     }
 }

@@ -5,6 +5,7 @@ use std::time::Instant;
 use levpro_catalog::ServerEntry;
 use levpro_prompts::hints;
 use serde_json::Value;
+use tracing::Instrument;
 
 use super::registry::Tool;
 use super::{Arguments, arguments};
@@ -53,7 +54,9 @@ impl TurnContext<'_> {
                 CallResult::of(CallStatus::Refused, hints::malformed_call("the arguments are not an object"))
             }
             (Some(tool), Some(arguments)) => {
-                let attempt = self.gate_and_run(tool, &call, arguments).await;
+                let span = tracing::info_span!("call", server = call.server, tool = call.tool, id = %call.id);
+                let attempt = self.gate_and_run(tool, &call, arguments).instrument(span).await;
+                let attempt = attempt.inspect_err(Problem::log);
                 attempt.unwrap_or_else(|problem| CallResult::of(CallStatus::Failed, problem.message))
             }
         };

@@ -4,15 +4,12 @@ use std::collections::BTreeSet;
 
 use levpro_prompts::ToolSpec;
 
+use crate::words;
+
 /// Beyond this a request is pasted material, whose words say nothing about the tool.
 const MAX_REQUEST_WORDS: usize = 200;
 const NAME_WEIGHT: f32 = 3.0;
 const ARGUMENT_WEIGHT: f32 = 0.5;
-const STEM_CHARS: usize = 6;
-const FILLERS: [&str; 24] = [
-    "a", "an", "and", "are", "as", "at", "be", "by", "for", "from", "i", "in", "is", "it", "me", "my", "of",
-    "on", "or", "please", "that", "the", "this", "to",
-];
 
 pub(super) struct Index(Vec<Words>);
 
@@ -46,8 +43,7 @@ impl Index {
         let mut scores = vec![0.0; self.0.len()];
         for word in stems(request).take(MAX_REQUEST_WORDS).collect::<BTreeSet<_>>() {
             let weights: Vec<f32> = self.0.iter().map(|tool| tool.weight_of(&word)).collect();
-            let holders = weights.iter().filter(|weight| **weight > 0.0).count().max(1);
-            let rarity = (1.0 + self.0.len() as f32 / holders as f32).ln();
+            let rarity = words::rarity(weights.iter().filter(|weight| **weight > 0.0).count(), self.0.len());
             scores.iter_mut().zip(weights).for_each(|(score, weight)| *score += weight * rarity);
         }
         let mut ranked: Vec<usize> = (0..scores.len()).filter(|&at| scores[at] > 0.0).collect();
@@ -66,20 +62,14 @@ impl Words {
     }
 }
 
-/// Words in lower case without their endings. `camelCase` and `snake_case` count as two.
+/// `camelCase` counts as two words.
 fn stems(text: &str) -> impl Iterator<Item = String> + use<> {
     let mut spaced = String::new();
     for (before, letter) in [' '].into_iter().chain(text.chars()).zip(text.chars()) {
-        spaced.extend((before.is_lowercase() && letter.is_uppercase()).then_some(' '));
-        spaced.extend(letter.to_lowercase());
+        if before.is_lowercase() && letter.is_uppercase() {
+            spaced.push(' ');
+        }
+        spaced.push(letter);
     }
-    let words = spaced
-        .split(|letter: char| !letter.is_alphabetic())
-        .filter(|word| !word.is_empty() && !FILLERS.contains(word));
-    let stem = |word: &str| {
-        let shorter =
-            ["ies", "ing", "ed", "es", "s", "e", "y"].iter().filter_map(|ending| word.strip_suffix(ending));
-        shorter.chain([word]).find(|stem| stem.len() >= 3).unwrap_or(word).chars().take(STEM_CHARS).collect()
-    };
-    words.map(stem).collect::<Vec<String>>().into_iter()
+    words::stems(&spaced).collect::<Vec<_>>().into_iter()
 }

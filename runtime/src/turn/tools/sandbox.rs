@@ -39,7 +39,7 @@ impl Handler for Sandbox {
         let meta = Map::from_iter([("levpro/propose".to_owned(), true.into())]);
         let mut output = cx.send(call, arguments, meta).await?;
         let proposal = output.meta.remove("levpro/proposal").map(serde_json::from_value::<Proposal>);
-        let proposal = proposal.transpose().map_err(|error| ProblemKind::Server.because(error))?;
+        let proposal = proposal.transpose().map_err(|error| ProblemKind::Server.caused_by(error))?;
         let mut result = CallResult::from(output);
         if let Some(proposal) = proposal.filter(|proposal| !proposal.is_empty()) {
             let outcome = apply(cx, call, proposal).await?;
@@ -75,7 +75,7 @@ async fn apply(cx: &mut TurnContext<'_>, call: &Call, proposal: Proposal) -> Res
     let applying = cx.runner.env.tasks.spawn_blocking(move || {
         proposal.apply(&workspace, Editor::new(&workspace, Some((&journal, turn.as_str()))))
     });
-    Ok(match applying.await.map_err(|error| ProblemKind::Storage.because(error))? {
+    Ok(match applying.await.map_err(|error| ProblemKind::Storage.caused_by(error))? {
         Ok(()) => CallResult::of(CallStatus::Succeeded, summary(effects.batch)),
         Err(error) => {
             CallResult::of(CallStatus::Failed, format!("The program's changes were not applied. {error}"))

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 
+use levpro_workspace::LanguageServerState as State;
 use levpro_workspace::jail::toolchain;
 use serde_json::{Value, json};
 use tokio::sync::{Mutex, Notify, OwnedMappedMutexGuard, OwnedMutexGuard, watch};
@@ -18,29 +19,6 @@ const MAX_FAILURES: u32 = 3;
 
 /// The sole use of a running server.
 pub(in crate::code) type Lease = OwnedMappedMutexGuard<Option<Session>, Session>;
-
-#[derive(Clone, Copy, PartialEq)]
-enum State {
-    Missing,
-    Stopped,
-    Starting,
-    Indexing,
-    Ready,
-    Failed,
-}
-
-impl State {
-    fn name(self) -> &'static str {
-        match self {
-            Self::Missing => "missing",
-            Self::Stopped => "stopped",
-            Self::Starting => "starting",
-            Self::Indexing => "indexing",
-            Self::Ready => "ready",
-            Self::Failed => "failed",
-        }
-    }
-}
 
 pub(super) struct Slot {
     pub(super) language: Arc<Language>,
@@ -95,7 +73,7 @@ impl Slot {
         }
         let (state, detail) = &*self.state.borrow();
         let note = if *state == State::Stopped { "; it starts when needed" } else { "" };
-        format!("{}: {} ({detail}{note})", self.language.name, state.name())
+        format!("{}: {state} ({detail}{note})", self.language.name)
     }
 
     /// Looked for anew each time, so that installing one needs no restart.
@@ -207,7 +185,7 @@ impl Slot {
 
     fn announce(&self, state: State, detail: String) {
         let name = &self.language.name;
-        let entry = json!({"language": name, "state": state.name(), "detail": detail});
+        let entry = json!({"language": name, "state": state, "detail": detail});
         self.state.send_replace((state, detail));
         self.states.change(|states| {
             let Value::Array(states) = states else { return };

@@ -6,6 +6,8 @@ mod pdf;
 
 pub(crate) use encoding::Charset;
 
+const ZIP: &[u8] = b"PK\x03\x04";
+
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum TextError {
     #[error("This is a binary file, not text. Only text, PDF and DOCX files can be read as text.")]
@@ -30,13 +32,18 @@ pub fn text_of(file_name: &str, bytes: &[u8]) -> Result<String, TextError> {
     let is_docx = has_extension(file_name, &["docx"]);
     if is_pdf(file_name, bytes) {
         pdf::text(bytes)
-    } else if bytes.starts_with(b"PK\x03\x04") {
+    } else if bytes.starts_with(ZIP) {
         docx::text(bytes).map_err(|error| if is_docx { error } else { TextError::Binary })
     } else if is_docx && bytes.starts_with(COMPOUND_FILE) {
         Err(TextError::Encrypted)
     } else {
         decode_text(bytes)
     }
+}
+
+/// Whether [`text_of`] would run a parser.
+pub fn is_document(file_name: &str, bytes: &[u8]) -> bool {
+    is_pdf(file_name, bytes) || bytes.starts_with(ZIP)
 }
 
 /// A PDF can be all ASCII, and its header may follow a little junk.

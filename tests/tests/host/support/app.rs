@@ -5,7 +5,7 @@ use std::sync::{Arc, mpsc};
 
 use levpro_runtime::{
     ApprovalRequest, Ask, CallStatus, Chat, ChatId, Command, DataFolder, Decision, Entry, Event, ModelChoice,
-    Notice, Options, Runtime, Turn, TurnEvent,
+    Notice, Options, Problem, RequestId, Response, Runtime, Turn, TurnEvent,
 };
 use levpro_tests::{ManualClock, levpro_path};
 
@@ -51,15 +51,35 @@ impl Stage {
 }
 
 impl App {
-    pub(crate) fn send(&self, command: Command) {
-        self.runtime.send(command);
+    pub(crate) fn send(&self, command: Command) -> RequestId {
+        self.runtime.send(command)
     }
 
-    /// Returns once the command and all before it have been carried out.
+    /// Returns once the command has been carried out.
+    #[track_caller]
     pub(crate) fn run(&mut self, command: Command) {
-        self.send(command);
-        self.send(Command::SearchChats(String::new()));
-        self.wait(|event| matches!(event, Event::SearchResults { .. }).then_some(()));
+        self.execute(command).unwrap()
+    }
+
+    #[track_caller]
+    pub(crate) fn execute<T: TryFrom<Response, Error = Problem>>(
+        &mut self,
+        command: Command,
+    ) -> Result<T, Problem> {
+        let request = self.send(command);
+        self.answer_to(request)?.try_into()
+    }
+
+    #[track_caller]
+    pub(crate) fn answer_to(&mut self, id: RequestId) -> Result<Response, Problem> {
+        let pick = |event: &Event| match event {
+            Event::Answered { request, result } if *request == id => Some(result.clone()),
+            _ => None,
+        };
+        match self.seen.iter().find_map(pick) {
+            Some(result) => result,
+            None => self.wait(pick),
+        }
     }
 
     #[track_caller]
@@ -71,7 +91,8 @@ impl App {
                 .unwrap_or_else(|_| panic!("no such event: {:#?}", self.seen));
             let picked = pick(&event);
             assert!(
-                picked.is_some() || !matches!(event, Event::Failed(_) | Event::TurnRejected { .. }),
+                picked.is_some()
+                    || !matches!(event, Event::Failed(_) | Event::Answered { result: Err(_), .. }),
                 "{event:?}"
             );
             self.seen.push(event);

@@ -28,7 +28,7 @@ pub(super) fn serve_if_asked() -> bool {
         let said = match event {
             Event::TurnStarted { .. } => json!({ "accepted": true }),
             Event::Turn { event: TurnEvent::Done(outcome), .. } => json!({ "done": outcome.reason }),
-            Event::TurnRejected { problem, .. } | Event::Failed(problem) => {
+            Event::Answered { result: Err(problem), .. } | Event::Failed(problem) => {
                 json!({ "failed": problem.message })
             }
             _ => return,

@@ -56,7 +56,7 @@ pub(crate) fn is_cyrillic(letter: char) -> bool {
 }
 
 /// About how many tokens a model makes of the text. Asking the model would take a round trip for each line.
-pub(super) fn tokens_in(text: &str) -> usize {
+pub(crate) fn tokens_in(text: &str) -> usize {
     let hundredths = text.chars().map(|letter| match letter {
         'a'..='z' | 'A'..='Z' | ' ' => 21,
         _ if letter.is_ascii() => 60,
@@ -66,23 +66,28 @@ pub(super) fn tokens_in(text: &str) -> usize {
     hundredths.sum::<usize>().div_ceil(100)
 }
 
+/// The inverse document frequency of a term that `holders` of `total` texts have.
+pub(crate) fn rarity(holders: usize, total: usize) -> f32 {
+    (1.0 + (total + 1) as f32 / (holders + 1) as f32).ln()
+}
+
 /// The terms of a request, each weighted by its rarity in the folder.
 #[derive(Clone, Default)]
-pub(super) struct Query {
-    pub(super) terms: Vec<Term>,
+pub(crate) struct Query {
+    pub(crate) terms: Vec<Term>,
 }
 
 #[derive(Clone)]
-pub(super) struct Term {
-    pub(super) stem: String,
-    pub(super) weight: f32,
+pub(crate) struct Term {
+    pub(crate) stem: String,
+    pub(crate) weight: f32,
     /// It comes from the message before, and only tips the balance.
-    pub(super) is_earlier: bool,
+    pub(crate) is_earlier: bool,
 }
 
 impl Query {
     /// The share of the request's weight that the text holds, from 0 to a little over 1.
-    pub(super) fn coverage(&self, text: &str) -> f32 {
+    pub(crate) fn coverage(&self, text: &str) -> f32 {
         let found: HashSet<String> = stems(text).collect();
         let held: f32 =
             self.terms.iter().filter(|term| found.contains(&term.stem)).map(|term| term.weight).sum();
@@ -91,7 +96,7 @@ impl Query {
     }
 
     /// A file's own name says nothing about which part of it is wanted.
-    pub(super) fn without(&self, text: &str) -> Self {
+    pub(crate) fn without(&self, text: &str) -> Self {
         let unwanted: HashSet<String> = stems(text).collect();
         Self { terms: self.terms.iter().filter(|term| !unwanted.contains(&term.stem)).cloned().collect() }
     }

@@ -1,0 +1,95 @@
+//! The result of a command.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use levpro_catalog::models::{InstalledModel, RepoFile};
+
+use super::{
+    AgentOverview, Chat, ChatOptions, ChatSummary, FolderEntry, ImportPreview, Material, ModelsOverview,
+    Problem, ProblemKind, Project, ResourceOverview, SearchHit, ServerOverview, SettingsOverview,
+    TurnChanges,
+};
+
+/// Each type has one variant, so a result goes in with `into` and comes out with `try_into`.
+macro_rules! responses {
+    ($($variant:ident($content:ty),)*) => {
+        #[derive(Clone, Debug)]
+        pub enum Response {
+            Done,
+            $($variant($content),)*
+        }
+        $(
+            impl From<$content> for Response {
+                fn from(content: $content) -> Self {
+                    Self::$variant(content)
+                }
+            }
+
+            impl TryFrom<Response> for $content {
+                type Error = Problem;
+
+                fn try_from(response: Response) -> Result<Self, Problem> {
+                    match response {
+                        Response::$variant(content) => Ok(content),
+                        _ => Err(ProblemKind::BadRequest.because(concat!("That command gives no ", stringify!($variant), "."))),
+                    }
+                }
+            }
+        )*
+    };
+}
+
+responses! {
+    Flag(bool),
+    Text(String),
+    Texts(Vec<String>),
+    Id(Option<String>),
+    Folder(FolderOpening),
+    Entries(Vec<FolderEntry>),
+    Projects(Vec<Project>),
+    Chats(Vec<ChatSummary>),
+    ChatHead(Box<(ChatSummary, ChatOptions)>),
+    Chat(Box<Chat>),
+    Hits(Vec<SearchHit>),
+    Changes(TurnChanges),
+    Route(RoutedServers),
+    Settings(Box<SettingsOverview>),
+    Servers(Vec<ServerOverview>),
+    Imports(ImportPreview),
+    Resources(Vec<ResourceOverview>),
+    Material(Material),
+    Agents(Vec<AgentOverview>),
+    Models(ModelsOverview),
+    Model(InstalledModel),
+    Quantisations(Vec<RepoFile>),
+}
+
+impl From<()> for Response {
+    fn from((): ()) -> Self {
+        Self::Done
+    }
+}
+
+/// For a caller that only needs to know that the command succeeded.
+impl TryFrom<Response> for () {
+    type Error = Problem;
+
+    fn try_from(_: Response) -> Result<Self, Problem> {
+        Ok(())
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum FolderOpening {
+    Opened(PathBuf),
+    /// The folder holds the user's home, which the model could then read and change.
+    NeedsConfirmation(PathBuf),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct RoutedServers {
+    pub servers: BTreeSet<String>,
+    pub cached: bool,
+    pub ms: u64,
+}
