@@ -86,7 +86,7 @@ fn an_answer_from_memory_is_said_not_to_be_from_the_files() {
         |question, answer: &str| scene.ask("lookup", question, &[answer]).reply().replace(answer, "");
     assert!(remark("Who invented the padlock?", "The Romans.").contains("not find this in your files"));
     assert_eq!(remark("Who insures the boat?", "I did not find that in your files."), "");
-    assert_eq!(remark("What opens the garden hut's padlock?", "4471."), "");
+    assert_eq!(remark("What opens the hut's padlock?", "4471."), "");
 }
 
 #[test]
