@@ -19,11 +19,11 @@ pub(crate) struct Chat {
 #[derive(Clone)]
 pub(crate) enum Turn {
     User(String),
-    Model(Reply),
+    Model(ModelTurn),
 }
 
 #[derive(Clone, Default)]
-pub(crate) struct Reply {
+pub(crate) struct ModelTurn {
     pub(crate) text: String,
     pub(crate) reasoning: String,
     pub(crate) calls: Vec<AnsweredCall>,
@@ -69,7 +69,7 @@ fn turns(messages: &[Message], markers: &Markers) -> Vec<Turn> {
                     calls_so_far += 1;
                     answered(call, calls_so_far, result, markers)
                 });
-                turns.push(Turn::Model(Reply {
+                turns.push(Turn::Model(ModelTurn {
                     text: markers.defuse(text),
                     reasoning: markers.defuse(reasoning),
                     calls: calls.collect(),

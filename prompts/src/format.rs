@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use crate::chat::{AnsweredCall, Chat, Reply, Turn};
+use crate::chat::{AnsweredCall, Chat, ModelTurn, Turn};
 use crate::dialect::{self, Dialect, Untrained};
 use crate::markers::Markers;
 use crate::template::{CHATML, Template};
@@ -105,7 +105,7 @@ impl ChatFormat {
             thinking: false,
             turns: vec![
                 Turn::User(question.into()),
-                Turn::Model(Reply { calls: vec![call], ..Reply::default() }),
+                Turn::Model(ModelTurn { calls: vec![call], ..ModelTurn::default() }),
             ],
         };
         // Mistral's older templates write the system text only when the user speaks last.
@@ -120,7 +120,7 @@ impl ChatFormat {
 
         // Templates put the system text and the tools in many places, so see what other chats have in common.
         let user = |text: &str| Turn::User(text.into());
-        let reply = Turn::Model(Reply { text: "b".into(), ..Reply::default() });
+        let reply = Turn::Model(ModelTurn { text: "b".into(), ..ModelTurn::default() });
         let mut shared_prefix = text.len();
         for turns in [vec![user("a")], vec![user("b"), reply, user("b")]] {
             let other = self.write(&chat.with_turns(turns))?;

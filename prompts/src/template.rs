@@ -5,7 +5,7 @@ use minijinja::value::{Kwargs, Serde};
 use minijinja::{Environment, Error, ErrorKind};
 use serde_json::{Value, json};
 
-use crate::chat::{AnsweredCall, Chat, Reply, Turn};
+use crate::chat::{AnsweredCall, Chat, ModelTurn, Turn};
 use crate::{FormatError, ModelFacts, json};
 
 pub(crate) const CHATML: &str = "{% for message in messages %}<|im_start|>{{ message.role }}\n\
@@ -46,7 +46,7 @@ impl Template {
     pub(crate) fn render(
         &self,
         chat: &Chat,
-        messages_of: impl Fn(&Reply) -> Vec<Value>,
+        messages_of: impl Fn(&ModelTurn) -> Vec<Value>,
     ) -> Result<String, FormatError> {
         let mut messages = Vec::new();
         for turn in &chat.turns {

@@ -14,7 +14,7 @@ use crate::process_log::ServerLog;
 use crate::servers::Servers;
 use crate::store::SessionKey;
 use crate::workspace_root::WorkspaceRoot;
-use crate::{AgentFacts, AgentOverview, AgentPreferences, AgentSetting, ChatId, Problem, ProblemKind};
+use crate::{AgentFacts, AgentOverview, AgentPreferences, AgentSetting, ChatId, Error, ErrorKind};
 
 /// Tells a host how many agents stand between it and the user.
 const DEPTH_VARIABLE: &str = "LEVPRO_CHILD_DEPTH";
@@ -38,7 +38,7 @@ impl Agents {
         Self { pool: Pool::new(env.clock.clone()), env, servers, depth }
     }
 
-    pub(crate) async fn overviews(&self) -> Result<Vec<AgentOverview>, Problem> {
+    pub(crate) async fn overviews(&self) -> Result<Vec<AgentOverview>, Error> {
         let mut overviews = Vec::new();
         for agent in KnownAgent::all(&self.env.settings.read()?.added_agents) {
             overviews.push(AgentOverview {
@@ -54,7 +54,7 @@ impl Agents {
     }
 
     /// Adding a name again changes its command. Returns the name as it is kept.
-    pub(crate) fn add(&self, name: &str, command_line: &str) -> Result<String, Problem> {
+    pub(crate) fn add(&self, name: &str, command_line: &str) -> Result<String, Error> {
         let name = name.trim().to_lowercase();
         let is_plain = |letter: char| letter.is_alphanumeric() || "-_.".contains(letter);
         if !(1..=MAX_NAME_CHARS).contains(&name.chars().count())
@@ -63,12 +63,11 @@ impl Agents {
         {
             let message =
                 format!("Name the agent with one word of up to {MAX_NAME_CHARS} letters, digits and dashes.");
-            return Err(ProblemKind::BadRequest.because(message));
+            return Err(ErrorKind::BadRequest.because(message));
         } else if RESERVED_NAMES.contains(&name.as_str()) || self.servers.catalog().get(&name).is_some() {
-            return Err(ProblemKind::BadRequest.because(format!("The name {name} is taken. Choose another.")));
+            return Err(ErrorKind::BadRequest.because(format!("The name {name} is taken. Choose another.")));
         }
-        let unusable =
-            |cause| ProblemKind::BadRequest.because(format!("The agent cannot be added: {cause}."));
+        let unusable = |cause| ErrorKind::BadRequest.because(format!("The agent cannot be added: {cause}."));
         let ServerEntry { command, args, env, .. } =
             ServerEntry::from_command_line(command_line, self.env.home.as_deref()).map_err(unusable)?;
         let command = command.ok_or_else(|| unusable("it has no command".to_owned()))?;
@@ -81,12 +80,12 @@ impl Agents {
     }
 
     /// With its grant and the user's choices for it. Its chats stay.
-    pub(crate) fn remove(&self, name: &str) -> Result<(), Problem> {
+    pub(crate) fn remove(&self, name: &str) -> Result<(), Error> {
         let agent = self.find(name)?;
         if !agent.is_added {
             let message =
                 format!("{} is a preset, and only agents that you added can be removed.", agent.name);
-            return Err(ProblemKind::BadRequest.because(message));
+            return Err(ErrorKind::BadRequest.because(message));
         }
         self.env.settings.change(|settings| settings.forget_agent(&agent.name))?;
         self.pool.forget_agent(&agent.name);
@@ -94,12 +93,12 @@ impl Agents {
         Ok(())
     }
 
-    pub(crate) fn change(&self, setting: AgentSetting) -> Result<(), Problem> {
+    pub(crate) fn change(&self, setting: AgentSetting) -> Result<(), Error> {
         self.env.settings.change(|settings| setting.apply_to(&mut settings.preferences.agents))
     }
 
     /// Begins a session in an empty folder, and sends no prompt.
-    pub(crate) async fn check(&self, name: &str) -> Result<(), Problem> {
+    pub(crate) async fn check(&self, name: &str) -> Result<(), Error> {
         let (agent, preferences) = (self.find(name)?, self.env.settings.read()?.preferences.agents);
         let folder = WorkspaceRoot::nowhere(&self.env.data).open(&self.env.data)?.root().to_owned();
         let launch = self.launch(&agent, folder, &preferences).await?;
@@ -116,11 +115,11 @@ impl Agents {
         outcome
     }
 
-    pub(crate) fn find(&self, name: &str) -> Result<KnownAgent, Problem> {
+    pub(crate) fn find(&self, name: &str) -> Result<KnownAgent, Error> {
         let agents = KnownAgent::all(&self.env.settings.read()?.added_agents);
         agents.into_iter().find(|agent| agent.name.to_lowercase() == name.trim().to_lowercase()).ok_or_else(
             || {
-                ProblemKind::BadRequest
+                ErrorKind::BadRequest
                     .because(format!("There is no agent {name:?}. `levpro agents list` shows them all."))
             },
         )
@@ -161,13 +160,13 @@ impl Agents {
     }
 
     /// Fails if an agent started from here would stand too far down a chain of hosts and agents.
-    pub(crate) fn check_depth(&self, preferences: &AgentPreferences) -> Result<(), Problem> {
+    pub(crate) fn check_depth(&self, preferences: &AgentPreferences) -> Result<(), Error> {
         let reason = match preferences.max_child_depth {
             most if self.depth < most => return Ok(()),
             0 => "Delegation is switched off",
             _ => "This host was itself started by an agent, and may start no other",
         };
-        Err(ProblemKind::Agent
+        Err(ErrorKind::Agent
             .because(format!("{reason}. To allow it, raise maxChildDepth in the settings for agents.")))
     }
 
@@ -176,7 +175,7 @@ impl Agents {
         agent: &KnownAgent,
         folder: PathBuf,
         preferences: &AgentPreferences,
-    ) -> Result<Launch, Problem> {
+    ) -> Result<Launch, Error> {
         // The user may always talk to an agent themselves.
         if self.depth > 0 {
             self.check_depth(preferences)?;
@@ -189,7 +188,7 @@ impl Agents {
     }
 
     /// Keeps what the process has shown. The first agent that works becomes the one to delegate to.
-    pub(crate) fn learn_from(&self, agent: &KnownAgent, process: &AgentProcess) -> Result<(), Problem> {
+    pub(crate) fn learn_from(&self, agent: &KnownAgent, process: &AgentProcess) -> Result<(), Error> {
         let mut facts = self.facts_of(agent);
         process.tell(&mut facts);
         self.env.data.write_if_changed(self.facts_file(agent), serde_json::json!(facts).to_string())?;
@@ -201,7 +200,7 @@ impl Agents {
     }
 
     /// The command as it is run, and the secrets in it.
-    async fn locate(&self, agent: &KnownAgent) -> Result<(ServerEntry, Vec<String>), Problem> {
+    async fn locate(&self, agent: &KnownAgent) -> Result<(ServerEntry, Vec<String>), Error> {
         let complete = async |entry| self.servers.complete(entry, Inherit::Everything).await;
         let mut cause = String::new();
         for way in &agent.ways {
@@ -214,7 +213,7 @@ impl Agents {
                 Err(fault) => cause = fault.message,
             }
         }
-        Err(ProblemKind::Agent.because(format!("{} is not installed: {cause}", agent.title)))
+        Err(ErrorKind::Agent.because(format!("{} is not installed: {cause}", agent.title)))
     }
 
     fn facts_of(&self, agent: &KnownAgent) -> AgentFacts {

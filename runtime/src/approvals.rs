@@ -9,7 +9,7 @@ use crate::agents::Agents;
 use crate::environment::Environment;
 use crate::servers::Servers;
 use crate::sync::Locked;
-use crate::{Answer, CallId, Decision, Field, Problem, ProblemKind, Question, QuestionKind};
+use crate::{Answer, CallId, Decision, Error, ErrorKind, Field, Question, QuestionKind};
 
 /// A call waits for one thing at a time.
 enum Waiting {
@@ -30,13 +30,13 @@ impl Approvals {
     }
 
     /// `name` is a server's or an agent's.
-    pub(crate) fn grant(&self, name: &str) -> Result<(), Problem> {
+    pub(crate) fn grant(&self, name: &str) -> Result<(), Error> {
         let (name, fingerprint) = self.grantee(name)?;
         self.env.settings.change(|settings| drop(settings.grants.insert(name, fingerprint)))
     }
 
     /// The name and the fingerprint under which a grant is kept.
-    pub(crate) fn grantee(&self, name: &str) -> Result<(String, String), Problem> {
+    pub(crate) fn grantee(&self, name: &str) -> Result<(String, String), Error> {
         match self.servers.find(name) {
             Ok(server) => Ok((server.id.clone(), server.fingerprint())),
             Err(unknown) => {
@@ -45,10 +45,10 @@ impl Approvals {
         }
     }
 
-    pub(crate) fn revoke(&self, server: &str) -> Result<(), Problem> {
+    pub(crate) fn revoke(&self, server: &str) -> Result<(), Error> {
         if !self.env.settings.read()?.grants.contains_key(server) {
             let message = format!("{server:?} has no grant. `levpro grants list` shows them all.");
-            return Err(ProblemKind::BadRequest.because(message));
+            return Err(ErrorKind::BadRequest.because(message));
         }
         self.env.settings.change(|settings| drop(settings.grants.remove(server)))
     }
@@ -78,12 +78,12 @@ impl Approvals {
         }
     }
 
-    pub(crate) fn answer_question(&self, call: &CallId, answer: Answer) -> Result<(), Problem> {
+    pub(crate) fn answer_question(&self, call: &CallId, answer: Answer) -> Result<(), Error> {
         let mut questions = self.questions.locked();
         if let (Some(Waiting::Answer(QuestionKind::Form(fields), _)), Answer::Accept(texts)) =
             (questions.get(call), &answer)
         {
-            Field::read_all(fields, texts).map_err(|cause| ProblemKind::BadRequest.because(cause))?;
+            Field::read_all(fields, texts).map_err(|cause| ErrorKind::BadRequest.because(cause))?;
         }
         match questions.remove(call) {
             Some(Waiting::Answer(_, asker)) => drop(asker.send(answer)),

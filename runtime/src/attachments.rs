@@ -8,7 +8,7 @@ use base64::prelude::BASE64_STANDARD;
 use tokio::fs::File;
 use tokio::io::AsyncReadExt;
 
-use crate::{Attachment, AttachmentContent, AttachmentSource, Image, Problem, ProblemKind, parser};
+use crate::{Attachment, AttachmentContent, AttachmentSource, Error, ErrorKind, Image, parser};
 
 const MAX_MEGABYTES: usize = 50;
 const MAX_BYTES: usize = MAX_MEGABYTES << 20;
@@ -18,7 +18,7 @@ const MAX_TOTAL_MEGABYTES: usize = 200;
 pub(crate) async fn read_all(
     executable: &Path,
     sources: Vec<AttachmentSource>,
-) -> Result<Vec<Attachment>, Problem> {
+) -> Result<Vec<Attachment>, Error> {
     let (mut attachments, mut total) = (Vec::new(), 0);
     for source in sources {
         let attachment = read(executable, source).await?;
@@ -26,7 +26,7 @@ pub(crate) async fn read_all(
             &attachment.content;
         total += content.len();
         if total > MAX_TOTAL_MEGABYTES << 20 {
-            return Err(ProblemKind::Attachment.because(format!(
+            return Err(ErrorKind::Attachment.because(format!(
                 "The attachments come to more than {MAX_TOTAL_MEGABYTES} MB. Send fewer, or open their folder."
             )));
         }
@@ -35,12 +35,12 @@ pub(crate) async fn read_all(
     Ok(attachments)
 }
 
-async fn read(executable: &Path, source: AttachmentSource) -> Result<Attachment, Problem> {
+async fn read(executable: &Path, source: AttachmentSource) -> Result<Attachment, Error> {
     let (name, bytes) = match source {
         AttachmentSource::Bytes { name, bytes } => (name, bytes),
         AttachmentSource::File(path) => {
             let bytes = read_file(&path).await.map_err(|error| {
-                ProblemKind::Attachment
+                ErrorKind::Attachment
                     .because(format!("{} cannot be attached: {error}. Check the path.", path.display()))
                     .with_source(error)
             })?;
@@ -48,7 +48,7 @@ async fn read(executable: &Path, source: AttachmentSource) -> Result<Attachment,
         }
     };
     if bytes.len() > MAX_BYTES {
-        return Err(ProblemKind::Attachment.because(format!(
+        return Err(ErrorKind::Attachment.because(format!(
             "{name} is larger than {MAX_MEGABYTES} MB. Open its folder instead, so that code can work on it."
         )));
     }

@@ -10,7 +10,7 @@ use levpro_catalog::DataFolder;
 use levpro_prompts::texts;
 use serde::Serialize;
 
-use crate::{Agent, Problem, ProblemKind};
+use crate::{Error, ErrorKind, Mode};
 
 const VERSION: u32 = 1;
 const HEADER: &str = "# Written by LevPro Desktop before each turn. Changes made here are not kept.\n";
@@ -27,7 +27,7 @@ pub(crate) struct PromptFile {
 pub(crate) struct CoreConfig {
     version: u32,
     mcp: Mcp,
-    agents: BTreeMap<Agent, AgentConfig>,
+    agents: BTreeMap<Mode, AgentConfig>,
     #[serde(skip)]
     generated: Vec<PromptFile>,
 }
@@ -62,13 +62,13 @@ impl CoreConfig {
             prompt_files: first.iter().copied().cloned().chain(instructions.clone()).collect(),
         };
         let agents =
-            [(Agent::Assistant, agent(&[&assistant, &rules])), (Agent::Planner, agent(&[&planner]))].into();
+            [(Mode::Assistant, agent(&[&assistant, &rules])), (Mode::Planner, agent(&[&planner]))].into();
         let mcp = Mcp { external_path: data.mcp_json() };
         Self { version: VERSION, mcp, agents, generated: vec![assistant, planner, rules, own] }
     }
 
-    pub(crate) fn write(&self, data: &DataFolder) -> Result<(), Problem> {
-        let yaml = serde_yaml::to_string(self).map_err(|error| ProblemKind::Storage.caused_by(error))?;
+    pub(crate) fn write(&self, data: &DataFolder) -> Result<(), Error> {
+        let yaml = serde_yaml::to_string(self).map_err(|error| ErrorKind::Storage.caused_by(error))?;
         let _lock = data.lock()?;
         for file in &self.generated {
             data.write_if_changed(&file.path, file.text.as_bytes())?;
@@ -77,7 +77,7 @@ impl CoreConfig {
         Ok(())
     }
 
-    pub(crate) fn system_prompt(&self, agent: Agent) -> SystemPrompt {
+    pub(crate) fn system_prompt(&self, agent: Mode) -> SystemPrompt {
         let mut prompt = SystemPrompt::default();
         for file in self.agents.get(&agent).into_iter().flat_map(|agent| &agent.prompt_files) {
             let text = file.text.trim().replace("\r\n", "\n");

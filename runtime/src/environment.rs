@@ -8,7 +8,7 @@ use levpro_catalog::DataFolder;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
-use crate::Problem;
+use crate::Error;
 use crate::clock::{Clock, SystemClock};
 use crate::events::Events;
 use crate::settings::SettingsFile;
@@ -68,7 +68,7 @@ impl Environment {
     }
 
     /// Runs beside later commands, until it ends or the host closes. A failure is reported.
-    pub(crate) fn spawn(&self, work: impl Future<Output = Result<(), Problem>> + Send + 'static) {
+    pub(crate) fn spawn(&self, work: impl Future<Output = Result<(), Error>> + Send + 'static) {
         let (events, closing) = (self.events.clone(), self.closing.clone());
         self.tasks.spawn(async move {
             if let Some(outcome) = closing.run_until_cancelled(work).await {

@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex, Weak};
 
 use crate::sync::Locked;
-use crate::{Event, Problem};
+use crate::{Error, Event};
 
 type Sink = dyn Fn(Event) + Send + Sync;
 
@@ -62,10 +62,10 @@ impl Events {
     }
 
     /// Tells the front end of a failure. True if there was none.
-    pub(crate) fn report(&self, outcome: Result<(), Problem>) -> bool {
-        let Err(problem) = outcome else { return true };
-        problem.log();
-        self.emit(Event::Failed(problem));
+    pub(crate) fn report(&self, outcome: Result<(), Error>) -> bool {
+        let Err(error) = outcome else { return true };
+        error.log();
+        self.emit(Event::Failed(error));
         false
     }
 }

@@ -45,7 +45,7 @@ fn blocks(turn: &Turn) -> Vec<String> {
         Entry::Text(text) => Some(text.trim().to_owned()),
         Entry::Call(call) => Some(call_block(call)),
         Entry::Notice(notice) => Some(format!("> {notice}")),
-        Entry::Error(problem) => Some(format!("> Error: {problem}")),
+        Entry::Error(error) => Some(format!("> Error: {error}")),
         Entry::Agent(run) => Some(format!("*Agent: {}*", run.agent)),
         Entry::Plan(items) => Some(items.iter().map(ToString::to_string).collect::<Vec<_>>().join("\n")),
         Entry::Context(context) if !context.sources.is_empty() => {

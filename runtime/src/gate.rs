@@ -6,7 +6,7 @@ use levpro_catalog::ServerEntry;
 use levpro_workspace::Workspace;
 use serde_json::{Map, Value};
 
-use crate::{Agent, ApprovalReason};
+use crate::{ApprovalReason, Mode};
 
 /// What a call would do, as its tool declares it.
 #[derive(Default)]
@@ -33,7 +33,7 @@ pub(crate) struct Facts<'a> {
     pub(crate) entry: &'a ServerEntry,
     pub(crate) tool: &'a str,
     pub(crate) effects: &'a Effects,
-    pub(crate) agent: Agent,
+    pub(crate) mode: Mode,
     /// The user switched this tool off.
     pub(crate) switched_off: bool,
     /// The user allowed this server always.
@@ -58,12 +58,12 @@ pub(crate) enum Refusal {
 }
 
 pub(crate) fn decide(facts: Facts) -> Verdict {
-    let Facts { entry, tool, effects, agent, switched_off, granted, allowed, protected_path } = facts;
+    let Facts { entry, tool, effects, mode, switched_off, granted, allowed, protected_path } = facts;
     if switched_off || !is_allowed(entry, tool) {
         Verdict::Refuse(Refusal::NotAllowed)
     } else if effects.only_reads {
         Verdict::Run
-    } else if agent == Agent::Planner {
+    } else if mode == Mode::Planner {
         Verdict::Refuse(Refusal::NotReadOnly)
     } else if let Some(file) = protected_path {
         Verdict::Ask(ApprovalReason::ProtectedPath(file))
@@ -103,8 +103,8 @@ pub(crate) fn decide_for_agent(
 }
 
 /// A tool that would be refused is not offered either.
-pub(crate) fn may_offer(entry: &ServerEntry, tool: &str, agent: Agent) -> bool {
-    is_allowed(entry, tool) && (agent != Agent::Planner || is_read_only(entry, tool))
+pub(crate) fn may_offer(entry: &ServerEntry, tool: &str, mode: Mode) -> bool {
+    is_allowed(entry, tool) && (mode != Mode::Planner || is_read_only(entry, tool))
 }
 
 fn is_allowed(entry: &ServerEntry, tool: &str) -> bool {
@@ -168,7 +168,7 @@ pub(crate) fn paths_among(arguments: &Map<String, Value>) -> impl Iterator<Item 
 mod tests {
     use super::*;
 
-    fn verdict(tool: &str, agent: Agent, approval: bool, granted: bool, protected: Option<&str>) -> Verdict {
+    fn verdict(tool: &str, mode: Mode, approval: bool, granted: bool, protected: Option<&str>) -> Verdict {
         let entry = ServerEntry {
             allowed_tools: Some(vec!["read".into(), "write".into()]),
             readonly_tools: vec!["read".into(), "hidden".into()],
@@ -179,7 +179,7 @@ mod tests {
             entry: &entry,
             tool,
             effects: &Effects { only_reads: is_read_only(&entry, tool), ..Effects::default() },
-            agent,
+            mode,
             switched_off: false,
             granted,
             allowed: false,
@@ -190,22 +190,19 @@ mod tests {
     #[test]
     fn refusal_comes_before_every_way_to_run() {
         assert_eq!(
-            verdict("hidden", Agent::Assistant, false, true, None),
+            verdict("hidden", Mode::Assistant, false, true, None),
             Verdict::Refuse(Refusal::NotAllowed)
         );
-        assert_eq!(
-            verdict("write", Agent::Planner, false, true, None),
-            Verdict::Refuse(Refusal::NotReadOnly)
-        );
+        assert_eq!(verdict("write", Mode::Planner, false, true, None), Verdict::Refuse(Refusal::NotReadOnly));
     }
 
     #[test]
     fn a_call_runs_if_trusted_read_only_or_granted_and_asks_otherwise() {
-        assert_eq!(verdict("write", Agent::Assistant, false, false, None), Verdict::Run);
-        assert_eq!(verdict("read", Agent::Planner, true, false, None), Verdict::Run);
-        assert_eq!(verdict("write", Agent::Assistant, true, true, None), Verdict::Run);
+        assert_eq!(verdict("write", Mode::Assistant, false, false, None), Verdict::Run);
+        assert_eq!(verdict("read", Mode::Planner, true, false, None), Verdict::Run);
+        assert_eq!(verdict("write", Mode::Assistant, true, true, None), Verdict::Run);
         assert_eq!(
-            verdict("write", Agent::Assistant, true, false, None),
+            verdict("write", Mode::Assistant, true, false, None),
             Verdict::Ask(ApprovalReason::Server)
         );
     }
@@ -213,7 +210,7 @@ mod tests {
     #[test]
     fn an_protected_path_asks_whatever_was_granted() {
         let asks = Verdict::Ask(ApprovalReason::ProtectedPath(".envrc".into()));
-        assert_eq!(verdict("write", Agent::Assistant, false, true, Some(".envrc")), asks);
+        assert_eq!(verdict("write", Mode::Assistant, false, true, Some(".envrc")), asks);
     }
 
     #[test]

@@ -8,7 +8,7 @@ use std::time::Duration;
 use levpro_workspace::process::spawn_bound;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 
-use crate::{Problem, ProblemKind};
+use crate::{Error, ErrorKind};
 
 const TIME_LIMIT: Duration = Duration::from_secs(90);
 
@@ -16,19 +16,19 @@ const TIME_LIMIT: Duration = Duration::from_secs(90);
 type Parsed = Result<String, String>;
 
 /// The text of a plain file or a document. Dropping the future ends the parser.
-pub(crate) async fn text_of(executable: &Path, name: &str, bytes: Vec<u8>) -> Result<String, Problem> {
+pub(crate) async fn text_of(executable: &Path, name: &str, bytes: Vec<u8>) -> Result<String, Error> {
     if !levpro_workspace::is_document(name, &bytes) {
         let name = name.to_owned();
         let decoding = tokio::task::spawn_blocking(move || levpro_workspace::text_of(&name, &bytes));
-        let decoded = decoding.await.map_err(|error| ProblemKind::Attachment.caused_by(error))?;
-        return decoded.map_err(|error| ProblemKind::Attachment.caused_by(error));
+        let decoded = decoding.await.map_err(|error| ErrorKind::Attachment.caused_by(error))?;
+        return decoded.map_err(|error| ErrorKind::Attachment.caused_by(error));
     }
     let parsed = tokio::time::timeout(TIME_LIMIT, run(executable, name, &bytes)).await;
     let parsed = parsed.map_err(io::Error::from).flatten().map_err(|error| {
         let message = format!("{name} stalled or crashed its parser. Save it again, or export it as text.");
-        ProblemKind::Attachment.because(message).with_source(error)
+        ErrorKind::Attachment.because(message).with_source(error)
     })?;
-    parsed.map_err(|cause| ProblemKind::Attachment.because(cause))
+    parsed.map_err(|cause| ErrorKind::Attachment.because(cause))
 }
 
 async fn run(executable: &Path, name: &str, bytes: &[u8]) -> io::Result<Parsed> {

@@ -15,7 +15,7 @@ use crate::gate::INSTRUCTION_FILES;
 use crate::servers::{Selection, Servers};
 use crate::store::Store;
 use crate::workspace_root::{WorkspaceRoot, canonical_folder, instructions_file, keep_own};
-use crate::{FolderEntry, FolderOpening, Problem, ProblemKind, Project, parser};
+use crate::{Error, ErrorKind, FolderEntry, FolderOpening, Project, parser};
 
 const MAX_FOUND: usize = 20;
 const MAX_SEARCHED: usize = 50_000;
@@ -33,21 +33,21 @@ impl Projects {
         Self { env, store, servers, chats }
     }
 
-    pub(crate) fn list(&self) -> Result<Vec<Project>, Problem> {
+    pub(crate) fn list(&self) -> Result<Vec<Project>, Error> {
         Ok(self.store.projects()?.into_iter().map(|path| Project { exists: path.is_dir(), path }).collect())
     }
 
     /// Whether the user has yet to agree to expose their home folder, which lies in this one.
-    pub(crate) fn needs_confirmation(&self, path: &Path) -> Result<bool, Problem> {
+    pub(crate) fn needs_confirmation(&self, path: &Path) -> Result<bool, Error> {
         let path = canonical_folder(path)?;
         let home = self.env.home.as_ref().and_then(|home| home.canonicalize().ok());
         Ok(home.is_some_and(|home| home.starts_with(&path)) && !self.store.projects()?.contains(&path))
     }
 
     /// Returns the project's canonical path.
-    pub(crate) fn add(&self, path: &Path, confirmed: bool) -> Result<PathBuf, Problem> {
+    pub(crate) fn add(&self, path: &Path, confirmed: bool) -> Result<PathBuf, Error> {
         if !confirmed && self.needs_confirmation(path)? {
-            return Err(ProblemKind::BadRequest.because(format!(
+            return Err(ErrorKind::BadRequest.because(format!(
                 "{} holds your home folder, so the model could read and change all your files. Choose a \
                  narrower folder, or open this one once in the window or on a terminal, and confirm.",
                 path.display()
@@ -56,7 +56,7 @@ impl Projects {
         let path = canonical_folder(path)?;
         if path.starts_with(self.env.data.root()) {
             let message = format!("{} is part of LevPro's own data folder. Choose another.", path.display());
-            return Err(ProblemKind::BadRequest.because(message));
+            return Err(ErrorKind::BadRequest.because(message));
         }
         self.workspace(&path)?;
         self.store.touch_project(&path, self.env.clock.now())?;
@@ -64,14 +64,13 @@ impl Projects {
     }
 
     /// Deletes the project's chats and its sandbox, and nothing else in the folder.
-    pub(crate) async fn remove(&self, path: &Path) -> Result<(), Problem> {
+    pub(crate) async fn remove(&self, path: &Path) -> Result<(), Error> {
         // A folder that is gone has no canonical path any more.
-        let path =
-            canonical_folder(path).or_else(|problem| std::path::absolute(path).map_err(|_| problem))?;
+        let path = canonical_folder(path).or_else(|error| std::path::absolute(path).map_err(|_| error))?;
         if !self.store.projects()?.contains(&path) {
             let message =
                 format!("{} is not a project. `levpro projects list` shows them all.", path.display());
-            return Err(ProblemKind::BadRequest.because(message));
+            return Err(ErrorKind::BadRequest.because(message));
         }
         let chats: Vec<_> =
             self.store.chats()?.into_iter().filter(|chat| chat.project.as_ref() == Some(&path)).collect();
@@ -81,7 +80,7 @@ impl Projects {
         self.servers.leave(&path)?;
         // A link that now stands in the folder's place leads to someone else's sandbox.
         if canonical_folder(&path).is_ok_and(|now| now == path) {
-            self.workspace(&path)?.remove_sandbox().map_err(|error| ProblemKind::Storage.caused_by(error))?;
+            self.workspace(&path)?.remove_sandbox().map_err(|error| ErrorKind::Storage.caused_by(error))?;
         }
         for chat in &chats {
             self.chats.forget_traces(&chat.id)?;
@@ -93,7 +92,7 @@ impl Projects {
         Ok(())
     }
 
-    pub(crate) fn open(&self, path: &Path, confirmed: bool) -> Result<FolderOpening, Problem> {
+    pub(crate) fn open(&self, path: &Path, confirmed: bool) -> Result<FolderOpening, Error> {
         if !confirmed && self.needs_confirmation(path)? {
             return Ok(FolderOpening::NeedsConfirmation(canonical_folder(path)?));
         }
@@ -107,7 +106,7 @@ impl Projects {
         Ok(FolderOpening::Opened(path))
     }
 
-    pub(crate) fn relocate(&self, from: &Path, to: &Path) -> Result<FolderOpening, Problem> {
+    pub(crate) fn relocate(&self, from: &Path, to: &Path) -> Result<FolderOpening, Error> {
         let to = self.add(to, false)?;
         self.store.merge_projects(from, &to)?;
         self.servers.leave(from)?;
@@ -116,7 +115,7 @@ impl Projects {
     }
 
     /// Folders first, each kind by name.
-    pub(crate) fn list_folder(&self, project: &Path, folder: &str) -> Result<Vec<FolderEntry>, Problem> {
+    pub(crate) fn list_folder(&self, project: &Path, folder: &str) -> Result<Vec<FolderEntry>, Error> {
         let (workspace, mut ignores) = (self.workspace(project)?, Ignores::default());
         let mut entries = Vec::new();
         // The rules of the folders above hold here too.
@@ -133,7 +132,7 @@ impl Projects {
     }
 
     /// Shallow files first.
-    pub(crate) fn find_files(&self, project: &Path, query: &str) -> Result<Vec<String>, Problem> {
+    pub(crate) fn find_files(&self, project: &Path, query: &str) -> Result<Vec<String>, Error> {
         let (workspace, query) = (self.workspace(project)?, query.to_lowercase());
         let (mut ignores, mut found, mut searched) = (Ignores::default(), Vec::new(), 0);
         let walk = workspace.walk(".", |prefix, entries| {
@@ -153,18 +152,18 @@ impl Projects {
         Ok(found)
     }
 
-    pub(crate) async fn read_file(&self, project: &Path, path: &str) -> Result<String, Problem> {
+    pub(crate) async fn read_file(&self, project: &Path, path: &str) -> Result<String, Error> {
         let bytes = self.workspace(project)?.read_bytes(path, MAX_VIEWED_MIB).map_err(unusable)?;
         parser::text_of(&self.env.executable, path, bytes).await
     }
 
-    pub(crate) fn read_instructions(&self, project: &Path) -> Result<String, Problem> {
+    pub(crate) fn read_instructions(&self, project: &Path) -> Result<String, Error> {
         let workspace = self.workspace(project)?;
         instructions_file(&workspace)
             .map_or(Ok(String::new()), |name| workspace.read_plain_text(name).map_err(unusable))
     }
 
-    pub(crate) fn write_instructions(&self, project: &Path, text: &str) -> Result<(), Problem> {
+    pub(crate) fn write_instructions(&self, project: &Path, text: &str) -> Result<(), Error> {
         let workspace = self.workspace(project)?;
         let name = instructions_file(&workspace).unwrap_or(INSTRUCTION_FILES[0]);
         Editor::new(&workspace, None).write(name, text).map_err(unusable)
@@ -174,11 +173,11 @@ impl Projects {
         Reader { executable: self.env.executable.clone(), data: self.env.data.clone(), root: root.clone() }
     }
 
-    fn workspace(&self, project: &Path) -> Result<Workspace, Problem> {
+    fn workspace(&self, project: &Path) -> Result<Workspace, Error> {
         WorkspaceRoot::of_project(project).open(&self.env.data)
     }
 }
 
-fn unusable(error: levpro_workspace::Error) -> Problem {
-    ProblemKind::BadRequest.caused_by(error)
+fn unusable(error: levpro_workspace::Error) -> Error {
+    ErrorKind::BadRequest.caused_by(error)
 }

@@ -12,7 +12,7 @@ use tokio::sync::Notify;
 
 use crate::digest::digest;
 use crate::model::{LocalModel, Model, ProgressSink, ReplyRequest, SamplingParams};
-use crate::{Clock, Problem, ProblemKind};
+use crate::{Clock, Error, ErrorKind};
 
 const CACHE_LIFETIME: TimeDelta = TimeDelta::seconds(60);
 /// Counted from the model's last sign of progress.
@@ -65,7 +65,7 @@ impl Router<'_> {
         project: Option<&Path>,
         task: &str,
         on_progress: ProgressSink<'_>,
-    ) -> Result<Route, Problem> {
+    ) -> Result<Route, Error> {
         let started = std::time::Instant::now();
         let cache_file = self.cache_file(model, project, task);
         let remembered = self.recall(&cache_file);
@@ -81,7 +81,7 @@ impl Router<'_> {
     }
 
     /// Has the model read the examples, which every task shares.
-    pub(crate) async fn warm(&self, model: &LocalModel) -> Result<(), Problem> {
+    pub(crate) async fn warm(&self, model: &LocalModel) -> Result<(), Error> {
         self.classify(model, "", &|_, _| {}).await.map(drop)
     }
 
@@ -90,7 +90,7 @@ impl Router<'_> {
         model: &Model,
         task: &str,
         on_progress: ProgressSink<'_>,
-    ) -> Result<Route, Problem> {
+    ) -> Result<Route, Error> {
         let progressed = Notify::new();
         let on_progress = |read, total| {
             progressed.notify_one();
@@ -103,13 +103,13 @@ impl Router<'_> {
                 () = progressed.notified() => {}
                 () = self.clock.sleep_until(self.clock.now() + TIMEOUT) => {
                     let message = format!("The model named no servers within {} s.", TIMEOUT.num_seconds());
-                    return Err(ProblemKind::Engine.because(message));
+                    return Err(ErrorKind::Engine.because(message));
                 }
             }
         }
     }
 
-    async fn ask(&self, model: &Model, task: &str, on_progress: ProgressSink<'_>) -> Result<Route, Problem> {
+    async fn ask(&self, model: &Model, task: &str, on_progress: ProgressSink<'_>) -> Result<Route, Error> {
         if let Model::Local(model) = model {
             return self.classify(model, task, on_progress).await;
         }
@@ -131,7 +131,7 @@ impl Router<'_> {
         model: &LocalModel,
         task: &str,
         on_progress: ProgressSink<'_>,
-    ) -> Result<Route, Problem> {
+    ) -> Result<Route, Error> {
         let question = self.question();
         let scores = model.score(question.for_scoring(model.format(), task), on_progress).await?;
         let shares = question.shares(&scores);

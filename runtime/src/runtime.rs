@@ -48,13 +48,13 @@ async fn serve(options: Options, mut queue: UnboundedReceiver<Request>, subscrip
     let mut waiting: Option<Request> = None;
     // If the data folder is unusable, each request tries again: the user may have mended it.
     let host = loop {
-        let problem = match Host::open(options.clone(), &subscription) {
+        let error = match Host::open(options.clone(), &subscription) {
             Ok(host) => break host,
-            Err(problem) => problem,
+            Err(error) => error,
         };
         subscription.send(match waiting {
-            Some(request) => Event::Answered { request: request.id, result: Err(problem) },
-            None => Event::Failed(problem),
+            Some(request) => Event::Answered { request: request.id, result: Err(error) },
+            None => Event::Failed(error),
         });
         waiting = queue.recv().await;
         if waiting.is_none() {

@@ -10,7 +10,7 @@ use serde_json::{Map, Value};
 use crate::acp::{AddedAgent, DELEGATE, KnownAgent};
 use crate::code::CodeSettings;
 use crate::events::{Events, Topic};
-use crate::{Event, ModelChoice, Notice, Preferences, Problem, ProblemKind, Secret};
+use crate::{Error, ErrorKind, Event, ModelChoice, Notice, Preferences, Secret};
 
 const VERSION: u64 = 1;
 
@@ -127,20 +127,20 @@ impl SettingsFile {
     }
 
     /// Saves the change, and tells the front end.
-    pub(crate) fn change(&self, change: impl FnOnce(&mut Settings)) -> Result<(), Problem> {
+    pub(crate) fn change(&self, change: impl FnOnce(&mut Settings)) -> Result<(), Error> {
         self.update(change)?;
         self.events.changed(Topic::Settings);
         Ok(())
     }
 
-    pub(crate) fn read(&self) -> Result<Settings, Problem> {
+    pub(crate) fn read(&self) -> Result<Settings, Error> {
         match self.parse()? {
             (settings, None) => Ok(settings),
             (_, Some(_)) => self.update(|_| {}),
         }
     }
 
-    fn update(&self, change: impl FnOnce(&mut Settings)) -> Result<Settings, Problem> {
+    fn update(&self, change: impl FnOnce(&mut Settings)) -> Result<Settings, Error> {
         let _lock = self.data.lock()?;
         let path = self.data.settings();
         let (mut settings, damage) = self.parse()?;
@@ -151,20 +151,20 @@ impl SettingsFile {
         change(&mut settings);
         settings.version = VERSION;
         let text =
-            serde_json::to_string_pretty(&settings).map_err(|error| ProblemKind::Storage.caused_by(error))?;
+            serde_json::to_string_pretty(&settings).map_err(|error| ErrorKind::Storage.caused_by(error))?;
         self.data.write_if_changed(&path, (text + "\n").as_bytes())?;
         Ok(settings)
     }
 
     /// What can be read, and what is wrong with the rest.
-    fn parse(&self) -> Result<(Settings, Option<String>), Problem> {
+    fn parse(&self) -> Result<(Settings, Option<String>), Error> {
         let path = self.data.settings();
         let bytes = match fs::read(&path) {
             Ok(bytes) => bytes,
             Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok((Settings::default(), None)),
             Err(error) => {
                 let message = format!("{} cannot be read: {error}. Check its permissions.", path.display());
-                return Err(ProblemKind::Storage.because(message));
+                return Err(ErrorKind::Storage.because(message));
             }
         };
         let json: Map<String, Value> = match levpro_catalog::parse_saved_json(&bytes) {
@@ -172,7 +172,7 @@ impl SettingsFile {
             Err(error) => return Ok((Settings::default(), Some(error.to_string()))),
         };
         if json.get("version").and_then(Value::as_u64).is_some_and(|version| version > VERSION) {
-            return Err(ProblemKind::Storage.because(format!(
+            return Err(ErrorKind::Storage.because(format!(
                 "{} was written by a newer LevPro Desktop and was left as it is. Update this copy.",
                 path.display()
             )));

@@ -7,7 +7,7 @@ use levpro_catalog::DataFolder;
 use levpro_workspace::{Entry, Ignores, Workspace};
 
 use crate::gate::INSTRUCTION_FILES;
-use crate::{ChatSummary, Problem, ProblemKind};
+use crate::{ChatSummary, Error, ErrorKind};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct WorkspaceRoot {
@@ -40,18 +40,18 @@ impl WorkspaceRoot {
     }
 
     /// The handle through which the host, like the servers, touches the folder.
-    pub(crate) fn open(&self, data: &DataFolder) -> Result<Workspace, Problem> {
+    pub(crate) fn open(&self, data: &DataFolder) -> Result<Workspace, Error> {
         if self.is_project {
             canonical_folder(&self.path)?;
         } else {
             fs::create_dir_all(&self.path).map_err(|error| {
                 let root = self.path.display();
-                ProblemKind::Storage
+                ErrorKind::Storage
                     .because(format!("{root} cannot be made: {error}. Check the disk and permissions."))
             })?;
         }
         Workspace::open(&self.path, Some(data.root()))
-            .map_err(|error| ProblemKind::MissingFolder.caused_by(error))
+            .map_err(|error| ErrorKind::MissingFolder.caused_by(error))
     }
 }
 
@@ -63,23 +63,23 @@ pub(crate) fn instructions_file(workspace: &Workspace) -> Option<&'static str> {
 }
 
 /// The path that identifies the project in this folder.
-pub(crate) fn canonical_folder(path: &Path) -> Result<PathBuf, Problem> {
-    let problem =
-        |what: &str| ProblemKind::MissingFolder.because(format!("The folder {} {what}", path.display()));
+pub(crate) fn canonical_folder(path: &Path) -> Result<PathBuf, Error> {
+    let unusable =
+        |what: &str| ErrorKind::MissingFolder.because(format!("The folder {} {what}", path.display()));
     let expanded = match (path.strip_prefix("~"), dirs::home_dir()) {
         (Ok(rest), Some(home)) => home.join(rest),
         _ => path.to_owned(),
     };
     match expanded.canonicalize() {
-        Ok(folder) if !folder.is_dir() => Err(problem("is a file. Open the folder that holds it.")),
+        Ok(folder) if !folder.is_dir() => Err(unusable("is a file. Open the folder that holds it.")),
         Ok(folder) if folder.to_str().is_none() => {
-            Err(problem("has a name that is not valid Unicode. Rename it."))
+            Err(unusable("has a name that is not valid Unicode. Rename it."))
         }
         Ok(folder) => Ok(folder),
-        Err(error) if error.kind() == std::io::ErrorKind::NotFound => {
-            Err(problem("does not exist. Check the path; if the folder has moved, open it in its new place."))
-        }
-        Err(error) => Err(problem(&format!("cannot be opened: {error}. Check its permissions."))),
+        Err(error) if error.kind() == std::io::ErrorKind::NotFound => Err(unusable(
+            "does not exist. Check the path; if the folder has moved, open it in its new place.",
+        )),
+        Err(error) => Err(unusable(&format!("cannot be opened: {error}. Check its permissions."))),
     }
 }
 

@@ -58,9 +58,9 @@ pub(crate) enum ToolError {
     Crashed(#[from] tokio::task::JoinError),
 }
 
-pub(crate) type Reply = Result<CallToolResult, ToolError>;
+pub(crate) type ToolResult = Result<CallToolResult, ToolError>;
 
-pub(crate) fn text(text: impl Into<String>) -> Reply {
+pub(crate) fn text(text: impl Into<String>) -> ToolResult {
     Ok(CallToolResult::success(vec![ContentBlock::text(text)]))
 }
 
@@ -95,7 +95,7 @@ pub(crate) trait Tools: Send + Sync + 'static {
     const LIST: &str;
 
     /// The future is dropped if the client cancels the call.
-    fn call(&self, call: Call) -> impl Future<Output = Reply> + Send;
+    fn call(&self, call: Call) -> impl Future<Output = ToolResult> + Send;
 
     /// Whether the tools that change something are left out.
     fn is_read_only(&self) -> bool {

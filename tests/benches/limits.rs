@@ -97,8 +97,8 @@ impl Host {
                 Event::Turn { event: TurnEvent::CallFinished { result, .. }, .. } => {
                     assert!(result.text.starts_with("A line"), "{result:?}")
                 }
-                Event::Turn { event: TurnEvent::Error(problem), .. }
-                | Event::Answered { result: Err(problem), .. } => panic!("{problem}"),
+                Event::Turn { event: TurnEvent::Error(error), .. }
+                | Event::Answered { result: Err(error), .. } => panic!("{error}"),
                 _ => {}
             }
         }

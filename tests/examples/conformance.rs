@@ -4,17 +4,16 @@
 //! through the same commands and events as the window.
 
 use std::env;
-use std::error::Error;
 use std::sync::mpsc;
 
 use levpro_runtime::{
-    Answer, Ask, ChatId, Command, DataFolder, Event, ModelChoice, Options, Problem, QuestionKind, Response,
+    Answer, Ask, ChatId, Command, DataFolder, Error, Event, ModelChoice, Options, QuestionKind, Response,
     Runtime, Secret, ServerForm, ServerOverview, ServerState, TurnEvent,
 };
 use levpro_tests::{Reply, ScriptedModel, levpro_path};
 use serde_json::{Value, json};
 
-type Result<T> = std::result::Result<T, Box<dyn Error>>;
+type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 const ID: &str = "suite";
 /// The suite's stand-in for a published client metadata document.
@@ -107,7 +106,7 @@ impl User {
     }
 
     /// Agrees to whatever is asked, until the command or its turn ends.
-    fn perform(&mut self, command: Command) -> Result<std::result::Result<Response, Problem>> {
+    fn perform(&mut self, command: Command) -> Result<std::result::Result<Response, Error>> {
         let starts_turn = matches!(command, Command::Ask(_));
         let id = self.runtime.send(command);
         loop {
@@ -127,7 +126,7 @@ impl User {
                     event: event @ (TurnEvent::CallFinished { .. } | TurnEvent::Notice(_)),
                     ..
                 } => eprintln!("{event:?}"),
-                Event::Failed(problem) => return Err(problem.into()),
+                Event::Failed(error) => return Err(error.into()),
                 Event::Answered { request, result } if request == id && (!starts_turn || result.is_err()) => {
                     eprintln!("{result:?}");
                     return Ok(result);

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::{Arc, Mutex, MutexGuard};
 
-use levpro_engine::protocol::{Done, Failure, Generate, Grammar, ModelInfo, Reply, Request, StopReason};
+use levpro_engine::protocol::{Done, EngineError, Generate, Grammar, ModelInfo, Reply, Request, StopReason};
 use tempfile::TempDir;
 
 use crate::gbnf::Matcher;
@@ -119,7 +119,7 @@ impl Script {
                 vec![done(&request, "", StopReason::Length)]
             }
             Request::Generate(request) => {
-                self.generate(request).unwrap_or_else(|problem| vec![Reply::Failed(Failure::Other(problem))])
+                self.generate(request).unwrap_or_else(|error| vec![Reply::Failed(EngineError::Other(error))])
             }
             Request::Stop => Vec::new(),
         }

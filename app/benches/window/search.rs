@@ -70,8 +70,8 @@ pub(crate) fn measure(report: &mut Report) -> Outcome<()> {
                     return Err(format!("no hit for {query}").into());
                 }
                 Event::Answered { result: Ok(_), .. } => return Ok(milliseconds(started.elapsed())),
-                Event::Failed(problem) | Event::Answered { result: Err(problem), .. } => {
-                    return Err(problem.into());
+                Event::Failed(error) | Event::Answered { result: Err(error), .. } => {
+                    return Err(error.into());
                 }
                 _ => {}
             }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use levpro_catalog::join_words;
 use levpro_runtime::{
-    Command, Host, ImportCandidate, ImportChoice, ImportPreview, ImportSource, Problem, ProblemKind, Secret,
+    Command, Error, ErrorKind, Host, ImportCandidate, ImportChoice, ImportPreview, ImportSource, Secret,
     ServerForm, ServerState,
 };
 
@@ -68,7 +68,7 @@ fn web_address(text: &str) -> Result<String, &'static str> {
     text.contains("://").then(|| text.to_owned()).ok_or("begin it with https:// or http://")
 }
 
-pub(super) async fn add(host: &Arc<Host>, args: AddArgs) -> Result<(), Problem> {
+pub(super) async fn add(host: &Arc<Host>, args: AddArgs) -> Result<(), Error> {
     let replaced: Option<String> =
         if args.replace { host.call(Command::FindServer(args.name.clone())).await? } else { None };
     let id: String =
@@ -81,7 +81,7 @@ pub(super) async fn add(host: &Arc<Host>, args: AddArgs) -> Result<(), Problem> 
     }
     match tested {
         Ok(()) => show_offer(&overview(host, &id).await?),
-        Err(problem) => note(format!("note: {problem}")),
+        Err(error) => note(format!("note: {error}")),
     }
     Ok(())
 }
@@ -115,10 +115,10 @@ impl AddArgs {
     }
 }
 
-pub(super) async fn import(host: &Arc<Host>, args: ImportArgs) -> Result<(), Problem> {
+pub(super) async fn import(host: &Arc<Host>, args: ImportArgs) -> Result<(), Error> {
     let preview: ImportPreview = host.call(Command::FindImports(source_of(args.file.as_deref())?)).await?;
-    for problem in &preview.problems {
-        note(format!("error: {problem}"));
+    for error in &preview.problems {
+        note(format!("error: {error}"));
     }
     let (mut has_failed, mut has_succeeded) = (!preview.problems.is_empty(), false);
     let mut to_test = Vec::new();
@@ -136,8 +136,8 @@ pub(super) async fn import(host: &Arc<Host>, args: ImportArgs) -> Result<(), Pro
                 Ok(id) => say(format!(
                     "  Added as {id}, switched off. `levpro servers enable {id}` switches it on."
                 )),
-                Err(problem) => {
-                    note(format!("error: {problem}"));
+                Err(error) => {
+                    note(format!("error: {error}"));
                     has_failed = true;
                     continue;
                 }
@@ -149,23 +149,23 @@ pub(super) async fn import(host: &Arc<Host>, args: ImportArgs) -> Result<(), Pro
 
     let has_new = preview.candidates.iter().any(|candidate| candidate.already_added.is_none());
     if has_new && !args.yes && !terminal::can_ask() {
-        return Err(ProblemKind::BadRequest
+        return Err(ErrorKind::BadRequest
             .because("There is no terminal to ask on. To add these servers, pass --yes."));
     } else if has_failed && !has_succeeded {
-        return Err(ProblemKind::BadRequest.because("No server was imported."));
+        return Err(ErrorKind::BadRequest.because("No server was imported."));
     } else if preview.candidates.is_empty() {
         note("No servers of Claude Desktop, Cursor, VS Code or LM Studio were found. Name a file to import.");
     }
     Ok(())
 }
 
-fn source_of(file: Option<&Path>) -> Result<ImportSource, Problem> {
+fn source_of(file: Option<&Path>) -> Result<ImportSource, Error> {
     Ok(match file {
         None => ImportSource::Installed { project: std::env::current_dir().ok() },
         Some(file) if file == Path::new("-") => {
             let mut text = String::new();
             std::io::stdin().read_to_string(&mut text).map_err(|error| {
-                ProblemKind::BadRequest
+                ErrorKind::BadRequest
                     .because(format!("The input cannot be read: {error}. Name the file instead."))
             })?;
             ImportSource::Text(Secret::verbatim(text))

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use levpro_catalog::join_words;
 use levpro_runtime::{
-    AgentOption, AgentOverview, AgentPreferences, AgentSetting, AgentUsage, Command, Host, OWN_SERVER,
-    Problem, ProblemKind, SavedModel, Secret, ServerOverview,
+    AgentOption, AgentOverview, AgentPreferences, AgentSetting, AgentUsage, Command, Error, ErrorKind, Host,
+    OWN_SERVER, SavedModel, Secret, ServerOverview,
 };
 use serde_json::json;
 
@@ -77,7 +77,7 @@ fn variable(text: &str) -> Result<String, &'static str> {
     is_valid.then(|| text.to_owned()).ok_or("write it as NAME=VALUE")
 }
 
-pub(super) async fn run(host: &Arc<Host>, action: Action) -> Result<(), Problem> {
+pub(super) async fn run(host: &Arc<Host>, action: Action) -> Result<(), Error> {
     match action {
         Action::List { json: true } => list(host).await?.iter().for_each(|agent| say(json!(agent))),
         Action::List { json: false } => {
@@ -88,7 +88,7 @@ pub(super) async fn run(host: &Arc<Host>, action: Action) -> Result<(), Problem>
             let command = Secret::verbatim(join_words(env.iter().chain(&command)));
             let name: String = host.call(Command::AddAgent { name, command }).await?;
             say(format!("Added {name}."));
-            check(host, &name).await.unwrap_or_else(|problem| note(format!("note: {problem}")));
+            check(host, &name).await.unwrap_or_else(|error| note(format!("note: {error}")));
         }
         Action::Check { name } => check(host, &stored_name(host, &name).await?).await?,
         Action::Use { name } => change(host, AgentSetting::Default(stored_name(host, &name).await?)).await?,
@@ -105,19 +105,19 @@ pub(super) async fn run(host: &Arc<Host>, action: Action) -> Result<(), Problem>
     Ok(())
 }
 
-pub(super) async fn stored_name(host: &Arc<Host>, name: &str) -> Result<String, Problem> {
+pub(super) async fn stored_name(host: &Arc<Host>, name: &str) -> Result<String, Error> {
     host.call(Command::FindAgent(name.to_owned())).await
 }
 
-async fn list(host: &Arc<Host>) -> Result<Vec<AgentOverview>, Problem> {
+async fn list(host: &Arc<Host>) -> Result<Vec<AgentOverview>, Error> {
     host.call(Command::ListAgents).await
 }
 
-async fn preferences(host: &Arc<Host>) -> Result<AgentPreferences, Problem> {
+async fn preferences(host: &Arc<Host>) -> Result<AgentPreferences, Error> {
     Ok(super::settings(host).await?.preferences.agents)
 }
 
-async fn change(host: &Arc<Host>, setting: AgentSetting) -> Result<(), Problem> {
+async fn change(host: &Arc<Host>, setting: AgentSetting) -> Result<(), Error> {
     host.call(Command::ChangeAgents(setting)).await
 }
 
@@ -132,7 +132,7 @@ fn row(agent: &AgentOverview, default: Option<&str>) -> [String; 4] {
     [mark, &agent.name, state, &agent.command].map(str::to_owned)
 }
 
-async fn check(host: &Arc<Host>, name: &str) -> Result<(), Problem> {
+async fn check(host: &Arc<Host>, name: &str) -> Result<(), Error> {
     host.execute(Command::CheckAgent(name.to_owned())).await?;
     let facts = list(host).await?.into_iter().find(|agent| agent.name == name).unwrap_or_default().facts;
     let ids = |options: &[AgentOption]| match options {
@@ -147,7 +147,7 @@ async fn check(host: &Arc<Host>, name: &str) -> Result<(), Problem> {
     Ok(())
 }
 
-async fn share(host: &Arc<Host>, id: String, is_shared: bool) -> Result<(), Problem> {
+async fn share(host: &Arc<Host>, id: String, is_shared: bool) -> Result<(), Error> {
     let servers: Vec<ServerOverview> = host.call(Command::ListServers).await?;
     if servers.iter().any(|known| known.id == id && known.command.is_some()) {
         return change(host, AgentSetting::ShareServer { id, is_shared }).await;
@@ -157,10 +157,10 @@ async fn share(host: &Arc<Host>, id: String, is_shared: bool) -> Result<(), Prob
     }
     let message =
         format!("Only {OWN_SERVER} and the servers that you added can be shared, and {id:?} is neither.");
-    Err(ProblemKind::BadRequest.because(message))
+    Err(ErrorKind::BadRequest.because(message))
 }
 
-async fn change_limits(host: &Arc<Host>, given: Limits) -> Result<(), Problem> {
+async fn change_limits(host: &Arc<Host>, given: Limits) -> Result<(), Error> {
     let changes = [
         given.max_child_depth.map(AgentSetting::MaxChildDepth),
         given.max_processes.map(AgentSetting::MaxProcesses),

@@ -7,8 +7,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use levpro_runtime::{
-    Agent, AgentChoice, Ask, AttachmentSource, ChatId, ChatOptions, ChatSummary, Command, Event, Host, Input,
-    Material, ModelChoice, Overrides, Problem, ProblemKind, Subscription,
+    AgentChoice, Ask, AttachmentSource, ChatId, ChatOptions, ChatSummary, Command, Error, ErrorKind, Event,
+    Host, Input, Material, Mode, ModelChoice, Overrides, Subscription,
 };
 use tokio::sync::mpsc::{UnboundedReceiver, unbounded_channel};
 
@@ -67,7 +67,7 @@ fn temperature(text: &str) -> Result<f32, &'static str> {
     text.parse().ok().filter(|value| (0.0..=2.0).contains(value)).ok_or("give a number from 0 to 2")
 }
 
-pub(super) async fn run(args: Args) -> Result<Status, Problem> {
+pub(super) async fn run(args: Args) -> Result<Status, Error> {
     let json = args.json;
     let outcome = async {
         let (sender, events) = unbounded_channel();
@@ -77,18 +77,17 @@ pub(super) async fn run(args: Args) -> Result<Status, Problem> {
         host.close().await;
         outcome
     };
-    outcome.await.inspect_err(|problem| {
+    outcome.await.inspect_err(|error| {
         if json {
-            say(error_json(&problem.message));
+            say(error_json(&error.message));
         }
     })
 }
 
-async fn run_turn(host: &Arc<Host>, args: Args, events: UnboundedReceiver<Event>) -> Result<Status, Problem> {
+async fn run_turn(host: &Arc<Host>, args: Args, events: UnboundedReceiver<Event>) -> Result<Status, Error> {
     let printer = if args.json { Printer::Json } else { Printer::Text(TextPrinter::default()) };
     if let Some(name) = args.agent.as_deref().filter(|name| !matches!(*name, "assistant" | "planner"))
-        && let Err(Problem { kind: ProblemKind::BadRequest, message, .. }) =
-            agents::stored_name(host, name).await
+        && let Err(Error { kind: ErrorKind::BadRequest, message, .. }) = agents::stored_name(host, name).await
     {
         if args.json {
             say(error_json(&message));
@@ -115,7 +114,7 @@ async fn run_turn(host: &Arc<Host>, args: Args, events: UnboundedReceiver<Event>
 }
 
 impl Args {
-    async fn into_ask(self, host: &Arc<Host>) -> Result<Ask, Problem> {
+    async fn into_ask(self, host: &Arc<Host>) -> Result<Ask, Error> {
         let (chat, mut options) = match &self.chat {
             Some(id) => existing_chat(host, id, self.workspace.as_deref()).await?,
             None => (ChatId::random(), ChatOptions::default()),
@@ -153,18 +152,18 @@ impl Args {
         })
     }
 
-    async fn choose_agent(&self, host: &Arc<Host>, options: &mut ChatOptions) -> Result<(), Problem> {
+    async fn choose_agent(&self, host: &Arc<Host>, options: &mut ChatOptions) -> Result<(), Error> {
         match self.agent.as_deref() {
             None => {}
-            Some("assistant") => (options.agent, options.external) = (Agent::Assistant, None),
-            Some("planner") => (options.agent, options.external) = (Agent::Planner, None),
+            Some("assistant") => (options.mode, options.agent) = (Mode::Assistant, None),
+            Some("planner") => (options.mode, options.agent) = (Mode::Planner, None),
             Some(name) => {
                 let name = agents::stored_name(host, name).await?;
-                options.external.take_if(|choice| choice.name != name);
-                options.external.get_or_insert_with(|| AgentChoice::named(&name));
+                options.agent.take_if(|choice| choice.name != name);
+                options.agent.get_or_insert_with(|| AgentChoice::named(&name));
             }
         }
-        match &mut options.external {
+        match &mut options.agent {
             Some(choice) => {
                 choice.mode = self.mode.clone().or(choice.mode.take());
                 if let Some(ModelChoice::Local(model)) = self.model.choice() {
@@ -173,7 +172,7 @@ impl Args {
                 Ok(())
             }
             None if self.mode.is_none() => Ok(()),
-            None => Err(ProblemKind::BadRequest
+            None => Err(ErrorKind::BadRequest
                 .because("--mode is for agents. Add --agent NAME, or use --agent planner.")),
         }
     }
@@ -183,7 +182,7 @@ async fn existing_chat(
     host: &Arc<Host>,
     id: &str,
     workspace: Option<&Path>,
-) -> Result<(ChatId, ChatOptions), Problem> {
+) -> Result<(ChatId, ChatOptions), Error> {
     let (chat, options) =
         *host.call::<Box<(ChatSummary, ChatOptions)>>(Command::FindChat(id.to_owned())).await?;
     if let Some(folder) = workspace
@@ -193,12 +192,12 @@ async fn existing_chat(
             "The chat {id} does not belong to {}. Leave out --workspace or --chat.",
             folder.display()
         );
-        return Err(ProblemKind::BadRequest.because(message));
+        return Err(ErrorKind::BadRequest.because(message));
     }
     Ok((chat.id, options))
 }
 
-async fn piped_input() -> Result<Option<AttachmentSource>, Problem> {
+async fn piped_input() -> Result<Option<AttachmentSource>, Error> {
     if io::stdin().is_terminal() {
         return Ok(None);
     }
@@ -215,7 +214,7 @@ async fn piped_input() -> Result<Option<AttachmentSource>, Problem> {
     };
     let bytes = read.map_err(io::Error::other).flatten();
     let bytes = bytes.map_err(|error| {
-        ProblemKind::Attachment.because(format!("The piped input cannot be read: {error}."))
+        ErrorKind::Attachment.because(format!("The piped input cannot be read: {error}."))
     })?;
     Ok((!bytes.trim_ascii().is_empty()).then(|| AttachmentSource::Bytes { name: "input".to_owned(), bytes }))
 }

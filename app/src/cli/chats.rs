@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use chrono::Local;
 use levpro_runtime::{
-    Chat, ChatOptions, ChatSummary, Command, ExportFormat, Host, Problem, ProblemKind, Project, SearchHit,
-    Turn, TurnChanges,
+    Chat, ChatOptions, ChatSummary, Command, Error, ErrorKind, ExportFormat, Host, Project, SearchHit, Turn,
+    TurnChanges,
 };
 use serde_json::json;
 
@@ -51,7 +51,7 @@ pub(super) struct UndoArgs {
     chat: String,
 }
 
-pub(super) async fn run(host: &Arc<Host>, action: Action) -> Result<(), Problem> {
+pub(super) async fn run(host: &Arc<Host>, action: Action) -> Result<(), Error> {
     match action {
         Action::List { json } => {
             let chats: Vec<ChatSummary> = host.call(Command::ListChats).await?;
@@ -77,7 +77,7 @@ pub(super) async fn run(host: &Arc<Host>, action: Action) -> Result<(), Problem>
     Ok(())
 }
 
-pub(super) async fn run_projects(host: &Arc<Host>, action: ProjectAction) -> Result<(), Problem> {
+pub(super) async fn run_projects(host: &Arc<Host>, action: ProjectAction) -> Result<(), Error> {
     match action {
         ProjectAction::List => {
             let projects: Vec<Project> = host.call(Command::ListProjects).await?;
@@ -91,7 +91,7 @@ pub(super) async fn run_projects(host: &Arc<Host>, action: ProjectAction) -> Res
 }
 
 /// Run again, it takes back the turn before.
-pub(super) async fn undo(host: &Arc<Host>, args: &UndoArgs) -> Result<(), Problem> {
+pub(super) async fn undo(host: &Arc<Host>, args: &UndoArgs) -> Result<(), Error> {
     let chat = read(host, &args.chat).await?;
     let turn =
         turns_with_changes(&chat).rfind(|turn| !turn.changes.undone).ok_or_else(|| nothing_to("undo"))?;
@@ -99,7 +99,7 @@ pub(super) async fn undo(host: &Arc<Host>, args: &UndoArgs) -> Result<(), Proble
     Ok(())
 }
 
-pub(super) async fn redo(host: &Arc<Host>, args: &UndoArgs) -> Result<(), Problem> {
+pub(super) async fn redo(host: &Arc<Host>, args: &UndoArgs) -> Result<(), Error> {
     let chat = read(host, &args.chat).await?;
     let last_undone = turns_with_changes(&chat).rev().take_while(|turn| turn.changes.undone).last();
     let turn = last_undone.ok_or_else(|| nothing_to("redo"))?;
@@ -107,7 +107,7 @@ pub(super) async fn redo(host: &Arc<Host>, args: &UndoArgs) -> Result<(), Proble
     Ok(())
 }
 
-async fn read(host: &Arc<Host>, id: &str) -> Result<Box<Chat>, Problem> {
+async fn read(host: &Arc<Host>, id: &str) -> Result<Box<Chat>, Error> {
     host.call(Command::ReadChat(id.to_owned())).await
 }
 
@@ -115,8 +115,8 @@ fn turns_with_changes(chat: &Chat) -> impl DoubleEndedIterator<Item = &Turn> {
     chat.turns.iter().filter(|turn| !turn.changes.files.is_empty())
 }
 
-fn nothing_to(action: &str) -> Problem {
-    ProblemKind::Undo.because(format!(
+fn nothing_to(action: &str) -> Error {
+    ErrorKind::Undo.because(format!(
         "This chat has no file changes to {action}. The journal holds recent changes made by the file tools, not by code."
     ))
 }

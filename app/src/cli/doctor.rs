@@ -3,14 +3,14 @@
 use std::fmt::Display;
 use std::sync::Arc;
 
-use levpro_runtime::{Command, Host, Problem, Protection, ServerOverview, ServerState};
+use levpro_runtime::{Command, Error, Host, Protection, ServerOverview, ServerState};
 use levpro_workspace::{jail, python};
 
 use super::Status;
 use super::terminal::table;
 
 /// Fails only when no chat could run. Without the rest, one server is missing.
-pub(super) async fn run(host: &Arc<Host>) -> Result<Status, Problem> {
+pub(super) async fn run(host: &Arc<Host>) -> Result<Status, Error> {
     let model = host.call::<String>(Command::CheckModel).await;
     let processor = levpro_engine::describe_processor();
     let is_local = matches!(super::settings(host).await?.model, Some(levpro_runtime::ModelChoice::Local(_)));
@@ -31,10 +31,10 @@ pub(super) async fn run(host: &Arc<Host>) -> Result<Status, Problem> {
         Err(format!("Not installed: {}. Run `levpro setup --no-model`.", missing.join(", ")))
     };
     table([
-        row("Data", Ok::<_, Problem>(host.data_folder().root().display())),
+        row("Data", Ok::<_, Error>(host.data_folder().root().display())),
         row("Model", model),
         row("CPU", processor),
-        row("GPU", Ok::<_, Problem>(levpro_engine::describe_gpu())),
+        row("GPU", Ok::<_, Error>(levpro_engine::describe_gpu())),
         row("Jail", if protection == Protection::Unavailable { Err(protection) } else { Ok(protection) }),
         row("Python", python::find()),
         row("Node", node.map(|node| format!("Node {} at {}", node.version, node.path.display()))),

@@ -96,7 +96,7 @@ fn to_json(event: &TurnEvent) -> Option<Value> {
         TurnEvent::AgentChanged(files) => json!({ "type": "changed", "files": files }),
         TurnEvent::Delegated { call, child } => json!({ "type": "delegated", "id": call, "chat": child }),
         TurnEvent::Notice(notice) => json!({ "type": "notice", "message": notice.to_string() }),
-        TurnEvent::Error(problem) => error_json(&problem.message),
+        TurnEvent::Error(error) => error_json(&error.message),
         TurnEvent::Done(outcome) => json!({
             "type": "done", "reason": outcome.reason, "prompt_tokens": outcome.prompt_tokens,
             "reused_tokens": outcome.reused_tokens, "output_tokens": outcome.output_tokens,
@@ -161,7 +161,7 @@ impl TextPrinter {
             TurnEvent::Plan(items) => items.iter().map(ToString::to_string).collect::<Vec<_>>().join("\n"),
             TurnEvent::Delegated { child, .. } => format!("  child chat: {child}"),
             TurnEvent::Notice(notice) => format!("note: {notice}"),
-            TurnEvent::Error(problem) => format!("error: {problem}"),
+            TurnEvent::Error(error) => format!("error: {error}"),
             TurnEvent::Changed(changes) => {
                 let paths: Vec<&str> = changes.files.iter().map(|file| file.path.as_str()).collect();
                 format!("changed: {} (`levpro undo --chat {chat}` takes it back)", paths.join(", "))

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use levpro_runtime::{CallStatus, ChatId, Command, EndReason, Event, Host, Problem, TurnEvent};
+use levpro_runtime::{CallStatus, ChatId, Command, EndReason, Error, Event, Host, TurnEvent};
 use tokio::sync::mpsc::UnboundedReceiver;
 
 use super::events::{Printer, TextPrinter};
@@ -23,10 +23,10 @@ impl Follower {
     /// `accepted` is the answer to the message. If that is an error, what came before it is still printed.
     pub(super) fn begin(
         chat: ChatId,
-        accepted: Result<(), Problem>,
+        accepted: Result<(), Error>,
         mut events: UnboundedReceiver<Event>,
         mut printer: Printer,
-    ) -> Result<Self, Problem> {
+    ) -> Result<Self, Error> {
         match accepted {
             Ok(()) => printer.start(&chat),
             Err(_) => printer = Printer::Text(TextPrinter::default()),
@@ -111,9 +111,7 @@ impl Follower {
 fn remark(event: Event) -> Option<TurnEvent> {
     match event {
         Event::Notice(notice) => Some(TurnEvent::Notice(notice)),
-        Event::Failed(problem) | Event::Answered { result: Err(problem), .. } => {
-            Some(TurnEvent::Error(problem))
-        }
+        Event::Failed(error) | Event::Answered { result: Err(error), .. } => Some(TurnEvent::Error(error)),
         _ => None,
     }
 }

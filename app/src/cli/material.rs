@@ -3,14 +3,14 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use levpro_runtime::{Command, Host, Material, Problem, ProblemKind, PromptArgument, ServerOverview};
+use levpro_runtime::{Command, Error, ErrorKind, Host, Material, PromptArgument, ServerOverview};
 
 /// The task as it was typed, or the prompt that it names as `/server:prompt`, with the resources attached.
 pub(super) async fn gather(
     host: &Arc<Host>,
     task: &[String],
     resources: &[(String, String)],
-) -> Result<Material, Problem> {
+) -> Result<Material, Error> {
     let mut material =
         prompt(host, task).await?.unwrap_or(Material { text: task.join(" "), attachments: Vec::new() });
     for (server, uri) in resources {
@@ -26,7 +26,7 @@ pub(super) fn resource(text: &str) -> Result<(String, String), &'static str> {
     Ok((server.to_owned(), uri.to_owned()))
 }
 
-async fn prompt(host: &Arc<Host>, task: &[String]) -> Result<Option<Material>, Problem> {
+async fn prompt(host: &Arc<Host>, task: &[String]) -> Result<Option<Material>, Error> {
     let words: Vec<&str> = match task {
         [whole] => whole.split_whitespace().collect(),
         _ => task.iter().map(String::as_str).collect(),
@@ -39,7 +39,7 @@ async fn prompt(host: &Arc<Host>, task: &[String]) -> Result<Option<Material>, P
         return Ok(None);
     };
     let prompt = server.prompts.iter().find(|prompt| prompt.name == name).ok_or_else(|| {
-        ProblemKind::BadRequest.because(format!(
+        ErrorKind::BadRequest.because(format!(
             "The server {id} has no prompt {name:?}. `levpro servers test {id}` shows them all."
         ))
     })?;

@@ -22,9 +22,7 @@ use std::sync::Arc;
 use std::{env, io};
 
 use clap::{CommandFactory, Parser, Subcommand};
-use levpro_runtime::{
-    DataFolder, Event, Host, Options, Problem, ProblemKind, SettingsOverview, Subscription,
-};
+use levpro_runtime::{DataFolder, Error, ErrorKind, Event, Host, Options, SettingsOverview, Subscription};
 
 use self::terminal::note;
 
@@ -158,7 +156,7 @@ fn hand_over_to_baseline_build() -> Option<ExitCode> {
     crate::platform::become_program(command).ok()
 }
 
-async fn manage(host: &Arc<Host>, command: Manage) -> Result<(), Problem> {
+async fn manage(host: &Arc<Host>, command: Manage) -> Result<(), Error> {
     match command {
         Manage::Setup(args) => models::setup(host, args).await,
         Manage::Route(args) => route::run(host, args).await,
@@ -180,13 +178,13 @@ fn open_window(folder: Option<PathBuf>) -> ExitCode {
     crate::window::run(folder)
 }
 
-fn finish(command: impl Future<Output = Result<Status, Problem>>) -> ExitCode {
+fn finish(command: impl Future<Output = Result<Status, Error>>) -> ExitCode {
     let outcome = match tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build() {
         Ok(tasks) => {
             let outcome = tasks.block_on(command);
             // A thread that waits for standard input would never end.
             tasks.shutdown_background();
-            outcome.map_err(|problem| problem.message)
+            outcome.map_err(|error| error.message)
         }
         Err(error) => Err(format!("Threads cannot be started: {error}.")),
     };
@@ -196,10 +194,10 @@ fn finish(command: impl Future<Output = Result<Status, Problem>>) -> ExitCode {
     }) as u8)
 }
 
-async fn with_host(work: impl AsyncFnOnce(&Arc<Host>) -> Result<Status, Problem>) -> Result<Status, Problem> {
+async fn with_host(work: impl AsyncFnOnce(&Arc<Host>) -> Result<Status, Error>) -> Result<Status, Error> {
     let subscription = Subscription::new(|event| match event {
         Event::Notice(notice) => note(format!("note: {notice}")),
-        Event::Failed(problem) => note(format!("error: {problem}")),
+        Event::Failed(error) => note(format!("error: {error}")),
         Event::SignInPage { id, url } => {
             note(format!("Sign in to {id} in your browser:\n{url}"));
             questions::open_page(&url);
@@ -215,17 +213,17 @@ async fn with_host(work: impl AsyncFnOnce(&Arc<Host>) -> Result<Status, Problem>
     outcome
 }
 
-fn open_host(subscription: &Subscription) -> Result<Arc<Host>, Problem> {
+fn open_host(subscription: &Subscription) -> Result<Arc<Host>, Error> {
     let data = DataFolder::locate()?;
     crate::logging::start(&data);
     let executable = env::current_exe().map_err(|error| {
-        ProblemKind::Engine
+        ErrorKind::Engine
             .because(format!("The levpro executable cannot find itself: {error}. Start it by its full path."))
     })?;
     Host::open(Options::new(data, executable), subscription)
 }
 
-async fn settings(host: &Arc<Host>) -> Result<Box<SettingsOverview>, Problem> {
+async fn settings(host: &Arc<Host>) -> Result<Box<SettingsOverview>, Error> {
     host.call(levpro_runtime::Command::ReadSettings).await
 }
 

@@ -7,7 +7,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use levpro_catalog::Size;
 use levpro_catalog::models::{Fit, InstalledModel};
 use levpro_runtime::{
-    Command, Event, Host, ModelChoice, ModelsOverview, Problem, Progress, Response, Secret, Subscription,
+    Command, Error, Event, Host, ModelChoice, ModelsOverview, Progress, Response, Secret, Subscription,
 };
 
 use super::terminal::{note, say, table};
@@ -43,16 +43,16 @@ pub(super) enum Action {
 }
 
 /// A package that fails to install does not keep the model from being fetched.
-pub(super) async fn setup(host: &Arc<Host>, args: SetupArgs) -> Result<(), Problem> {
+pub(super) async fn setup(host: &Arc<Host>, args: SetupArgs) -> Result<(), Error> {
     let packages = call_with_progress::<()>(host, Command::InstallPackages).await;
     let model = if args.no_model { Ok(()) } else { ensure_model(host).await };
-    if let (Err(problem), Err(_)) = (&packages, &model) {
-        note(format!("error: {problem}"));
+    if let (Err(error), Err(_)) = (&packages, &model) {
+        note(format!("error: {error}"));
     }
     model.and(packages).inspect(|()| say("Setup is complete."))
 }
 
-async fn ensure_model(host: &Arc<Host>) -> Result<(), Problem> {
+async fn ensure_model(host: &Arc<Host>) -> Result<(), Error> {
     if let Ok(name) = host.call::<String>(Command::CheckModel).await {
         say(format!("The model is {name}."));
         return Ok(());
@@ -62,7 +62,7 @@ async fn ensure_model(host: &Arc<Host>) -> Result<(), Problem> {
     host.call(Command::UseModel { choice: ModelChoice::Local(model.id), api_key: None }).await
 }
 
-pub(super) async fn run(host: &Arc<Host>, action: Action) -> Result<(), Problem> {
+pub(super) async fn run(host: &Arc<Host>, action: Action) -> Result<(), Error> {
     match action {
         Action::List => list(host).await?,
         Action::Pull { model } => {
@@ -82,7 +82,7 @@ pub(super) async fn run(host: &Arc<Host>, action: Action) -> Result<(), Problem>
     Ok(())
 }
 
-async fn list(host: &Arc<Host>) -> Result<(), Problem> {
+async fn list(host: &Arc<Host>) -> Result<(), Error> {
     let models: ModelsOverview = host.call(Command::ListModels).await?;
     let chosen = super::settings(host).await?.model;
     let mut rows: Vec<(String, Option<u64>, String)> = Vec::new();
@@ -121,9 +121,9 @@ async fn list(host: &Arc<Host>) -> Result<(), Problem> {
     Ok(())
 }
 
-async fn call_with_progress<T>(host: &Arc<Host>, command: Command) -> Result<T, Problem>
+async fn call_with_progress<T>(host: &Arc<Host>, command: Command) -> Result<T, Error>
 where
-    T: TryFrom<Response, Error = Problem>,
+    T: TryFrom<Response, Error = Error>,
 {
     let display = Mutex::new(progress_display());
     let subscription = Subscription::new(move |event| {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use levpro_runtime::{Command, Host, ModelChoice, Problem, ProblemKind, RoutedServers};
+use levpro_runtime::{Command, Error, ErrorKind, Host, ModelChoice, RoutedServers};
 
 use super::events::route_json;
 use super::terminal::{next_line, say};
@@ -38,7 +38,7 @@ impl ModelArgs {
     }
 }
 
-pub(super) async fn run(host: &Arc<Host>, args: Args) -> Result<(), Problem> {
+pub(super) async fn run(host: &Arc<Host>, args: Args) -> Result<(), Error> {
     let model = args.model.choice();
     let route = async |task: &str| {
         let route: RoutedServers =
@@ -57,7 +57,7 @@ pub(super) async fn run(host: &Arc<Host>, args: Args) -> Result<(), Problem> {
     }
     while let Some(line) = next_line().await {
         let line = line.map_err(|error| {
-            ProblemKind::BadRequest.because(format!("The tasks cannot be read: {error}. Save them as UTF-8."))
+            ErrorKind::BadRequest.because(format!("The tasks cannot be read: {error}. Save them as UTF-8."))
         })?;
         let task = line.trim_start_matches('\u{feff}').trim();
         if !task.is_empty() {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use levpro_catalog::first_sentence;
-use levpro_runtime::{Command, Host, Problem, ProblemKind, ResourceOverview, ServerOverview, ServerState};
+use levpro_runtime::{Command, Error, ErrorKind, Host, ResourceOverview, ServerOverview, ServerState};
 use serde_json::json;
 
 use super::adding::{self, AddArgs, ImportArgs};
@@ -57,7 +57,7 @@ pub(super) enum GrantAction {
     Revoke { server: String },
 }
 
-pub(super) async fn run(host: &Arc<Host>, action: Action) -> Result<(), Problem> {
+pub(super) async fn run(host: &Arc<Host>, action: Action) -> Result<(), Error> {
     match action {
         Action::List { json } => list(host, json).await?,
         Action::Add(args) => adding::add(host, *args).await?,
@@ -83,7 +83,7 @@ pub(super) async fn run(host: &Arc<Host>, action: Action) -> Result<(), Problem>
     Ok(())
 }
 
-async fn list(host: &Arc<Host>, json: bool) -> Result<(), Problem> {
+async fn list(host: &Arc<Host>, json: bool) -> Result<(), Error> {
     let servers: Vec<ServerOverview> = host.call(Command::ListServers).await?;
     if json {
         for server in servers.iter() {
@@ -94,17 +94,13 @@ async fn list(host: &Arc<Host>, json: bool) -> Result<(), Problem> {
         let errors = servers.iter().filter_map(|server| server.last_error.as_deref()?.lines().next());
         errors.for_each(|error| note(format!("note: {}", error.trim_end_matches(" Its log ends:"))));
     }
-    for problem in host.call::<Vec<String>>(Command::ListBrokenServers).await? {
-        note(format!("note: {problem}"));
+    for error in host.call::<Vec<String>>(Command::ListBrokenServers).await? {
+        note(format!("note: {error}"));
     }
     Ok(())
 }
 
-async fn switch(
-    host: &Arc<Host>,
-    Switch { name, tool: tools }: Switch,
-    enabled: bool,
-) -> Result<(), Problem> {
+async fn switch(host: &Arc<Host>, Switch { name, tool: tools }: Switch, enabled: bool) -> Result<(), Error> {
     if !tools.is_empty() {
         for tool in tools {
             host.execute(Command::EnableTool { server: name.clone(), tool, enabled }).await?;
@@ -127,14 +123,14 @@ async fn switch(
 pub(super) async fn test_and_tell(host: &Arc<Host>, id: &str) {
     match host.execute(Command::TestServer(id.to_owned())).await {
         Ok(_) => note(format!("{id} works.")),
-        Err(problem) => note(format!("note: {problem}")),
+        Err(error) => note(format!("note: {error}")),
     }
 }
 
-pub(super) async fn overview(host: &Arc<Host>, id: &str) -> Result<ServerOverview, Problem> {
+pub(super) async fn overview(host: &Arc<Host>, id: &str) -> Result<ServerOverview, Error> {
     let servers: Vec<ServerOverview> = host.call(Command::ListServers).await?;
     let found = servers.into_iter().find(|server| server.id == id);
-    found.ok_or_else(|| ProblemKind::BadRequest.because(format!("The server {id} has just been removed.")))
+    found.ok_or_else(|| ErrorKind::BadRequest.because(format!("The server {id} has just been removed.")))
 }
 
 pub(super) fn show_offer(server: &ServerOverview) {
@@ -156,7 +152,7 @@ pub(super) fn show_offer(server: &ServerOverview) {
     }));
 }
 
-pub(super) async fn run_grants(host: &Arc<Host>, action: GrantAction) -> Result<(), Problem> {
+pub(super) async fn run_grants(host: &Arc<Host>, action: GrantAction) -> Result<(), Error> {
     match action {
         GrantAction::List => super::settings(host).await?.grants.iter().for_each(say),
         GrantAction::Add { server } => host.call(Command::Grant(server)).await?,

@@ -73,7 +73,7 @@ impl Actions {
     }
 
     pub(crate) fn choose_agent(&mut self, state: &State, choice: AgentChoice) {
-        self.push(Action::SetOptions(ChatOptions { external: Some(choice), ..state.chat.options.clone() }));
+        self.push(Action::SetOptions(ChatOptions { agent: Some(choice), ..state.chat.options.clone() }));
     }
 
     /// They are looked for only once a view needs them, since that may start the user's shell.

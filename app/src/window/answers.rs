@@ -3,7 +3,7 @@
 use std::mem::discriminant;
 
 use levpro_runtime::{
-    ChatId, Command, FolderOpening, Material, ModelChoice, Problem, ProblemKind, Request, RequestId, Response,
+    ChatId, Command, Error, ErrorKind, FolderOpening, Material, ModelChoice, Request, RequestId, Response,
 };
 
 use super::Window;
@@ -20,12 +20,12 @@ impl Window {
         self.asked.insert(*id, command.clone());
     }
 
-    pub(super) fn take_answer(&mut self, request: RequestId, result: Result<Response, Problem>) {
+    pub(super) fn take_answer(&mut self, request: RequestId, result: Result<Response, Error>) {
         let Some(command) = self.asked.remove(&request) else { return };
         match result {
             Ok(response) => self.take_response(command, response),
-            Err(problem) if !self.state.ready => self.start_failure = Some(problem),
-            Err(problem) => self.take_failure(command, problem),
+            Err(error) if !self.state.ready => self.start_failure = Some(error),
+            Err(error) => self.take_failure(command, error),
         }
     }
 
@@ -84,41 +84,41 @@ impl Window {
         }
     }
 
-    fn take_failure(&mut self, command: Command, problem: Problem) {
+    fn take_failure(&mut self, command: Command, error: Error) {
         match command {
-            Command::Ask(ask) => self.give_message_back(&ask.chat, problem),
-            Command::TestServer(id) | Command::SignIn(id) => self.end_server_test(id, Some(problem)),
-            Command::CheckAgent(name) => self.end_agent_check(&name, Some(problem)),
-            Command::PullModel(_) => self.state.fail_pull(problem),
+            Command::Ask(ask) => self.give_message_back(&ask.chat, error),
+            Command::TestServer(id) | Command::SignIn(id) => self.end_server_test(id, Some(error)),
+            Command::CheckAgent(name) => self.end_agent_check(&name, Some(error)),
+            Command::PullModel(_) => self.state.fail_pull(error),
             command => {
-                if !self.dialogs.iter_mut().any(|dialog| dialog.take_failure(&command, &problem)) {
-                    self.toasts.push(Toast::Problem(problem));
+                if !self.dialogs.iter_mut().any(|dialog| dialog.take_failure(&command, &error)) {
+                    self.toasts.push(Toast::Error(error));
                 }
             }
         }
     }
 
-    fn give_message_back(&mut self, chat: &ChatId, problem: Problem) {
+    fn give_message_back(&mut self, chat: &ChatId, error: Error) {
         if let Some((key, unsent)) = self.unconfirmed.remove(chat) {
             self.saved.drafts.entry(key).or_default().restore(unsent);
         }
         // The refreshed library puts the remedy in the composer's place.
-        if problem.kind == ProblemKind::MissingFolder && *chat == self.state.chat.id {
+        if error.kind == ErrorKind::MissingFolder && *chat == self.state.chat.id {
             self.send(Command::Refresh);
         } else {
-            self.toasts.push(Toast::Problem(problem));
+            self.toasts.push(Toast::Error(error));
         }
     }
 
-    fn end_server_test(&mut self, id: String, problem: Option<Problem>) {
-        self.state.trials.end(&id, problem);
+    fn end_server_test(&mut self, id: String, error: Option<Error>) {
+        self.state.trials.end(&id, error);
         if self.state.server_logs.contains_key(&id) {
             self.send(Command::ReadServerLog(id));
         }
     }
 
-    fn end_agent_check(&mut self, name: &str, problem: Option<Problem>) {
-        self.state.agent_checks.end(name, problem);
+    fn end_agent_check(&mut self, name: &str, error: Option<Error>) {
+        self.state.agent_checks.end(name, error);
         self.send(Command::ListAgents);
     }
 

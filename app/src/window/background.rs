@@ -21,9 +21,9 @@ static WORKER: LazyLock<Sender<Work>> = LazyLock::new(|| {
     sender
 });
 
-pub(crate) struct Job<T>(Receiver<T>);
+pub(crate) struct BackgroundTask<T>(Receiver<T>);
 
-impl<T: Send + 'static> Job<T> {
+impl<T: Send + 'static> BackgroundTask<T> {
     pub(crate) fn start(work: impl FnOnce() -> T + Send + 'static) -> Self {
         let (sender, result) = mpsc::channel();
         let _ = WORKER.send(Box::new(move || drop(sender.send(work()))));

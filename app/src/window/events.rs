@@ -17,8 +17,8 @@ impl Window {
             }
             Event::Answered { request, result } => self.take_answer(request, result),
             Event::Notice(notice) => self.toasts.push(Toast::Notice(notice)),
-            Event::Failed(problem) if !self.state.ready => self.start_failure = Some(problem),
-            Event::Failed(problem) => self.toasts.push(Toast::Problem(problem)),
+            Event::Failed(error) if !self.state.ready => self.start_failure = Some(error),
+            Event::Failed(error) => self.toasts.push(Toast::Error(error)),
             Event::TurnStarted { ref chat, ref after, .. } => {
                 // Another process has added turns to the chat.
                 let shown = &self.state.chat;

@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use levpro_runtime::{
-    Agent, Ask, AttachmentSource, ChatId, ChatOptions, Command, ExportFormat, ImportSource, Input,
-    ModelChoice, Overrides, ProblemKind, TurnId,
+    Ask, AttachmentSource, ChatId, ChatOptions, Command, ErrorKind, ExportFormat, ImportSource, Input, Mode,
+    ModelChoice, Overrides, TurnId,
 };
 
 use super::Window;
@@ -56,9 +56,7 @@ impl Window {
                 _ => self.dialogs.push(Dialog::Path(PathPrompt::without_picker(purpose))),
             },
             Answer::Saved(path) => self.toasts.push(Toast::Saved(path)),
-            Answer::Failed(message) => {
-                self.toasts.push(Toast::Problem(ProblemKind::BadRequest.because(message)))
-            }
+            Answer::Failed(message) => self.toasts.push(Toast::Error(ErrorKind::BadRequest.because(message))),
         }
     }
 
@@ -202,9 +200,8 @@ impl Window {
                 Action::Send(Command::SetPreferences(preferences))
             }
             Shortcut::SwitchAgent => {
-                let mut options = ChatOptions { external: None, ..self.state.chat.options.clone() };
-                options.agent =
-                    if options.agent == Agent::Planner { Agent::Assistant } else { Agent::Planner };
+                let mut options = ChatOptions { agent: None, ..self.state.chat.options.clone() };
+                options.mode = if options.mode == Mode::Planner { Mode::Assistant } else { Mode::Planner };
                 Action::SetOptions(options)
             }
             Shortcut::Search => return self.focus_search(),

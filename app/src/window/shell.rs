@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use egui::{Align2, Context, Frame, Id, Modal, Rect, Ui, ViewportCommand};
-use levpro_runtime::{ChatId, Command, Problem, Request, RequestId, Theme};
+use levpro_runtime::{ChatId, Command, Error, Request, RequestId, Theme};
 
 use super::action::{Action, Actions, Output};
 use super::composer::Composer;
@@ -16,7 +16,7 @@ use super::theme::{DIALOG_RADIUS, SMALL_HEADING, colors, semibold};
 use super::toasts::Toasts;
 use super::transcript::Transcript;
 use super::widgets::{centered_column, region};
-use super::{APP_NAME, first_run, problem, shortcuts, top_bar, welcome};
+use super::{APP_NAME, error, first_run, shortcuts, top_bar, welcome};
 
 /// In a narrower window the sidebar opens over the chat.
 const NARROW: f32 = 860.0;
@@ -42,7 +42,7 @@ pub struct Window {
     approval: ApprovalDialog,
     question: QuestionDialog,
     title: String,
-    pub(super) start_failure: Option<Problem>,
+    pub(super) start_failure: Option<Error>,
 }
 
 impl Window {
@@ -79,7 +79,7 @@ impl Window {
         } else if let Some(failure) = &self.start_failure {
             let retry = (t!("try-again"), Action::Send(Command::Refresh));
             ui.add_space(48.0);
-            centered_column(ui, 500.0, |ui| problem::show(ui, failure, Some(retry), &mut actions));
+            centered_column(ui, 500.0, |ui| error::show(ui, failure, Some(retry), &mut actions));
         }
         for action in actions.into_vec() {
             self.perform(action);
@@ -135,7 +135,7 @@ impl Window {
 
     fn show_chat(&mut self, ui: &mut Ui, body: Rect, actions: &mut Actions) {
         let state = &self.state;
-        if state.settings.model.is_none() && state.chat.options.external.is_none() && state.chat.is_new() {
+        if state.settings.model.is_none() && state.chat.options.agent.is_none() && state.chat.is_new() {
             return first_run::show(&mut region(ui, "first run", body), state, actions);
         }
         let (above, below) = body.split_top_bottom_at_y(body.bottom() - self.composer.height());

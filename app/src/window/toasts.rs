@@ -3,19 +3,19 @@
 use std::path::{Path, PathBuf};
 
 use egui::{Align, Align2, Area, Frame, Id, Layout, Order, Rect, Ui, vec2};
-use levpro_runtime::{Notice, Problem};
+use levpro_runtime::{Error, Notice};
 
 use super::action::{Action, Actions};
 use super::desktop::Request;
 use super::theme::colors;
 use super::widgets::{Button, Icon, icon};
-use super::{problem, wording};
+use super::{error, wording};
 
 const GOOD_NEWS_SECONDS: f64 = 8.0;
 
 #[derive(PartialEq)]
 pub(crate) enum Toast {
-    Problem(Problem),
+    Error(Error),
     Notice(Notice),
     Saved(PathBuf),
 }
@@ -67,16 +67,16 @@ impl Toast {
     fn show(&self, ui: &mut Ui, actions: &mut Actions) -> bool {
         let colors = colors(ui);
         match self {
-            Self::Problem(_) => icon(ui, Icon::CircleAlert, colors.danger),
+            Self::Error(_) => icon(ui, Icon::CircleAlert, colors.danger),
             Self::Notice(_) => icon(ui, Icon::Info, colors.accent),
             Self::Saved(_) => icon(ui, Icon::CircleCheck, colors.success),
         };
         let text = |ui: &mut Ui| {
             ui.spacing_mut().item_spacing.y = 4.0;
             match self {
-                Self::Problem(problem) => {
-                    problem::describe(ui, problem);
-                    problem::offer(ui, problem::remedy(problem.kind), actions)
+                Self::Error(error) => {
+                    error::describe(ui, error);
+                    error::offer(ui, error::remedy(error.kind), actions)
                 }
                 Self::Notice(notice) => {
                     ui.label(wording::notice(notice));
@@ -85,7 +85,7 @@ impl Toast {
                 Self::Saved(path) => {
                     ui.label(t!("saved-as", path = wording::short_path(path)));
                     let folder = Request::Open(path.parent().unwrap_or(Path::new(".")).to_owned());
-                    problem::offer(ui, Some((t!("show-in-folder"), Action::Desktop(folder))), actions)
+                    error::offer(ui, Some((t!("show-in-folder"), Action::Desktop(folder))), actions)
                 }
             }
         };

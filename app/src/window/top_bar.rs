@@ -19,7 +19,7 @@ pub(crate) fn show(ui: &mut Ui, state: &State, actions: &mut Actions) {
     let bar = ui.max_rect();
     ui.painter().hline(bar.x_range(), bar.bottom() - 0.5, colors(ui).line());
 
-    let agent = state.chat.options.external.as_ref();
+    let agent = state.chat.options.agent.as_ref();
     let picker =
         agent.map_or_else(|| picker_button(ui, state), |choice| agent_picker::button(ui, state, choice));
     let picker = picker.max_width((bar.width() * 0.34).round());

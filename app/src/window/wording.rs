@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use levpro_catalog::Progress;
-use levpro_runtime::{Agent, AgentOption, ModelChoice, Notice, Stage, Theme};
+use levpro_runtime::{AgentOption, Mode, ModelChoice, Notice, Stage, Theme};
 
 use super::i18n::Language;
 use super::state::State;
@@ -55,10 +55,10 @@ pub(crate) fn theme(theme: Theme) -> (Icon, String) {
 }
 
 /// Its icon, its name and what it may do.
-pub(crate) fn agent(agent: Agent) -> (Icon, String, String) {
-    match agent {
-        Agent::Assistant => (Icon::Sparkles, t!("assistant"), t!("assistant-about")),
-        Agent::Planner => (Icon::ListChecks, t!("planner"), t!("planner-about")),
+pub(crate) fn mode(mode: Mode) -> (Icon, String, String) {
+    match mode {
+        Mode::Assistant => (Icon::Sparkles, t!("assistant"), t!("assistant-about")),
+        Mode::Planner => (Icon::ListChecks, t!("planner"), t!("planner-about")),
     }
 }
 

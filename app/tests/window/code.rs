@@ -1,7 +1,7 @@
 //! What the `code` server shows: places, live output, jobs and language servers.
 
 use levpro_runtime::{
-    CallProgress, CodeActivity, Command, Event, Job, LanguageServer, LanguageServerState, ProblemKind,
+    CallProgress, CodeActivity, Command, ErrorKind, Event, Job, LanguageServer, LanguageServerState,
     TurnEvent,
 };
 use serde_json::json;
@@ -75,10 +75,8 @@ fn a_dialog_shows_only_the_failure_of_its_own_request() {
     screen.click("Search text total");
     screen.click("a.py:1");
 
-    screen.answer(
-        |command| matches!(command, Command::Stop(_)),
-        Err(ProblemKind::Storage.because("Disk full.")),
-    );
+    screen
+        .answer(|command| matches!(command, Command::Stop(_)), Err(ErrorKind::Storage.because("Disk full.")));
     screen.respond("the file's text".to_owned());
     assert!(screen.shows("Disk full.") && screen.shows("the file's text"), "{:#?}", screen.texts());
 }

@@ -1,7 +1,7 @@
 //! Getting and choosing a model.
 
 use egui::{Key, Modifiers};
-use levpro_runtime::{Command, Event, ProblemKind, Progress, SettingsOverview};
+use levpro_runtime::{Command, ErrorKind, Event, Progress, SettingsOverview};
 use levpro_tests::Reply;
 
 use crate::samples;
@@ -68,10 +68,10 @@ fn the_recommended_model_takes_one_click_and_its_download_can_be_resumed() {
 
     screen.click("Cancel");
     let is_pull = |command: &Command| matches!(command, Command::PullModel(_));
-    screen.answer(is_pull, Err(ProblemKind::Download.because("It was cancelled.")));
+    screen.answer(is_pull, Err(ErrorKind::Download.because("It was cancelled.")));
     assert!(!screen.shows("It was cancelled."));
     screen.click("Resume");
-    screen.answer(is_pull, Err(ProblemKind::Download.because("The disk is full.")));
+    screen.answer(is_pull, Err(ErrorKind::Download.because("The disk is full.")));
     assert!(screen.shows("The disk is full."));
     screen.click("Try again");
     let pull = Command::PullModel(None);
@@ -102,6 +102,6 @@ fn a_file_of_any_repository_can_be_pulled() {
 #[test]
 fn a_runtime_that_cannot_start_says_why() {
     let mut screen = Screen::blank([640.0, 480.0], Default::default());
-    screen.receive([Event::Failed(ProblemKind::Storage.because("chats.db is from a newer version."))]);
+    screen.receive([Event::Failed(ErrorKind::Storage.because("chats.db is from a newer version."))]);
     assert!(screen.shows("chats.db is from a newer version."));
 }

@@ -3,7 +3,7 @@
 use egui::Key;
 use levpro::window::Request;
 use levpro_runtime::{
-    Answer, AttachmentSource, CallProgress, Command, Event, Input, Material, ProblemKind, QuestionKind,
+    Answer, AttachmentSource, CallProgress, Command, ErrorKind, Event, Input, Material, QuestionKind,
     ResourceOverview, TurnEvent,
 };
 use serde_json::json;
@@ -35,7 +35,7 @@ fn a_slash_command_asks_for_its_argument_and_becomes_the_draft() {
     let request = Command::GetPrompt { server: "tracker".into(), name: "triage".into(), arguments };
     assert_eq!(screen.commands.pop(), Some(request.clone()));
 
-    screen.answer(|command| *command == request, Err(ProblemKind::Server.because("It is asleep.")));
+    screen.answer(|command| *command == request, Err(ErrorKind::Server.because("It is asleep.")));
     assert!(screen.shows("It is asleep."));
     screen.click("Insert");
     screen.respond(Material { text: "Triage ticket 42.".into(), attachments: Vec::new() });

@@ -10,7 +10,7 @@ use egui::{Key, Modifiers};
 use egui_kittest::kittest::{By, NodeT, Queryable};
 use egui_kittest::{Harness, Node};
 use levpro::window::{Answer, Output, Request, Saved, Window, install_theme};
-use levpro_runtime::{Command, DataFolder, Event, ModelChoice, Options, Problem, Response, Runtime};
+use levpro_runtime::{Command, DataFolder, Error, Event, ModelChoice, Options, Response, Runtime};
 use levpro_tests::{Reply, ScriptedModel};
 use tempfile::TempDir;
 
@@ -53,7 +53,7 @@ impl Screen {
 
     /// Answers the latest request that `is_meant`.
     #[track_caller]
-    pub(crate) fn answer(&mut self, is_meant: impl Fn(&Command) -> bool, result: Result<Response, Problem>) {
+    pub(crate) fn answer(&mut self, is_meant: impl Fn(&Command) -> bool, result: Result<Response, Error>) {
         let position = self.unanswered.iter().rposition(|request| is_meant(&request.command));
         let request = self.unanswered.remove(position.expect("such a request")).id;
         self.receive([Event::Answered { request, result }]);

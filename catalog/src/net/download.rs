@@ -9,7 +9,7 @@ use reqwest::{Response, StatusCode, Url, header};
 use sha2::{Digest, Sha256};
 use tokio::io::{AsyncWriteExt, BufWriter};
 
-use super::remote::{Failure, Remote, header_text};
+use super::remote::{AttemptError, Remote, header_text};
 use crate::error::IoContext;
 use crate::folder::{create_private_dir, file_name, move_into_place};
 use crate::job::{Job, REPORT_INTERVAL};
@@ -68,7 +68,7 @@ impl Download {
         Ok(())
     }
 
-    async fn attempt(&self, remote: &Remote, job: &mut Job<'_>) -> Result<(), Failure> {
+    async fn attempt(&self, remote: &Remote, job: &mut Job<'_>) -> Result<(), AttemptError> {
         let part = self.part();
         let offset = length(&part);
         if offset > 0 && self.size.is_some_and(|size| offset >= size) {
@@ -81,7 +81,7 @@ impl Download {
             StatusCode::PARTIAL_CONTENT if range_start(&response) == Some(offset) => offset,
             StatusCode::PARTIAL_CONTENT => {
                 File::create(&part).or_cannot("write", &part)?;
-                return Err(Failure::passing("it sent the wrong part of the file"));
+                return Err(AttemptError::passing("it sent the wrong part of the file"));
             }
             _ => 0,
         };
@@ -103,7 +103,7 @@ impl Download {
         file: &mut BufWriter<tokio::fs::File>,
         remote: &Remote,
         job: &mut Job<'_>,
-    ) -> Result<(), Failure> {
+    ) -> Result<(), AttemptError> {
         let total = self.size.or(response.content_length().map(|rest| done.saturating_add(rest)));
         let progress =
             |done| Progress::Downloading { file: file_name(&self.path), done, total: total.unwrap_or(done) };
@@ -123,7 +123,7 @@ impl Download {
         }
         job.report(progress(done));
         match total {
-            Some(total) if done < total => Err(Failure::passing("the file ended early")),
+            Some(total) if done < total => Err(AttemptError::passing("the file ended early")),
             _ => Ok(()),
         }
     }

@@ -28,18 +28,18 @@ pub(crate) struct Remote {
 }
 
 /// Why one attempt failed.
-pub(super) enum Failure {
+pub(super) enum AttemptError {
     Passing { reason: String, retry_after: Option<Duration> },
     Final(Error),
 }
 
-impl From<Error> for Failure {
+impl From<Error> for AttemptError {
     fn from(error: Error) -> Self {
         Self::Final(error)
     }
 }
 
-impl Failure {
+impl AttemptError {
     pub(super) fn passing(reason: impl Into<String>) -> Self {
         Self::Passing { reason: reason.into(), retry_after: None }
     }
@@ -98,7 +98,7 @@ impl Remote {
         }
     }
 
-    async fn try_document(&self, url: &Url, what: &str) -> Result<(HeaderMap, Vec<u8>), Failure> {
+    async fn try_document(&self, url: &Url, what: &str) -> Result<(HeaderMap, Vec<u8>), AttemptError> {
         let mut response = self.get(url, 0, what).await?;
         let mut body = Vec::new();
         while let Some(chunk) = self.in_time(response.chunk()).await? {
@@ -112,7 +112,7 @@ impl Remote {
 
     /// Asks for `url` from byte `offset` on. Redirects are followed here, so that the token is
     /// attached hop by hop and goes to no other host.
-    pub(super) async fn get(&self, url: &Url, offset: u64, what: &str) -> Result<Response, Failure> {
+    pub(super) async fn get(&self, url: &Url, offset: u64, what: &str) -> Result<Response, AttemptError> {
         let mut url = url.clone();
         for _ in 0..=MAX_REDIRECTS {
             let mut request = self.client.get(url.clone());
@@ -136,13 +136,13 @@ impl Remote {
         Err(self.bad_answer("endless redirects").into())
     }
 
-    fn judge(&self, response: Response, offset: u64, what: &str) -> Result<Response, Failure> {
+    fn judge(&self, response: Response, offset: u64, what: &str) -> Result<Response, AttemptError> {
         let status = response.status();
         if status.is_success() || (status == StatusCode::RANGE_NOT_SATISFIABLE && offset > 0) {
             Ok(response)
         } else if status.is_server_error() || matches!(status.as_u16(), 408 | 429) {
             let retry_after = header_text(&response, header::RETRY_AFTER).and_then(parse_retry_after);
-            Err(Failure::Passing { reason: format!("it answered {status}"), retry_after })
+            Err(AttemptError::Passing { reason: format!("it answered {status}"), retry_after })
         } else {
             Err(Error::Refused { host: self.host(), what: what.to_owned(), status: status.as_u16() }.into())
         }
@@ -151,30 +151,32 @@ impl Remote {
     pub(super) async fn in_time<T>(
         &self,
         step: impl Future<Output = reqwest::Result<T>>,
-    ) -> Result<T, Failure> {
+    ) -> Result<T, AttemptError> {
         match tokio::time::timeout(self.stall, step).await {
-            Ok(result) => result.map_err(|error| Failure::passing(root_cause(&error))),
-            Err(_) => Err(Failure::passing("it stopped answering")),
+            Ok(result) => result.map_err(|error| AttemptError::passing(root_cause(&error))),
+            Err(_) => Err(AttemptError::passing("it stopped answering")),
         }
     }
 
     /// Counts a failure, then either waits until the next attempt is due or gives up.
     pub(super) async fn wait_to_retry(
         &self,
-        failure: Failure,
+        failure: AttemptError,
         failures: &mut u32,
         job: &mut Job<'_>,
     ) -> Result<()> {
         let host = self.host();
         let wait = match failure {
-            Failure::Final(error) => return Err(error),
-            Failure::Passing { retry_after: Some(wait), .. } if wait > MAX_RETRY_AFTER => {
+            AttemptError::Final(error) => return Err(error),
+            AttemptError::Passing { retry_after: Some(wait), .. } if wait > MAX_RETRY_AFTER => {
                 return Err(Error::Busy { host, seconds: wait.as_secs() });
             }
-            Failure::Passing { reason, .. } if *failures >= MAX_RETRIES => {
+            AttemptError::Passing { reason, .. } if *failures >= MAX_RETRIES => {
                 return Err(Error::Network { host, reason });
             }
-            Failure::Passing { retry_after, .. } => retry_after.unwrap_or(self.backoff * (1 << *failures)),
+            AttemptError::Passing { retry_after, .. } => {
+                retry_after.unwrap_or(self.backoff * (1 << *failures))
+            }
         };
         *failures += 1;
         job.report(Progress::Retrying { host, wait });

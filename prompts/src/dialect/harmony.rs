@@ -6,7 +6,7 @@ use std::slice;
 use serde_json::Value;
 
 use super::{ANYWHERE, Dialect, Head};
-use crate::chat::{Chat, Reply};
+use crate::chat::{Chat, ModelTurn};
 use crate::grammar::{Grammar, JSON, literal};
 use crate::reply::{CallError, Mode, ParsedCall, Scan, Switch};
 use crate::template::{Template, calls_message, message, result_message};
@@ -24,7 +24,7 @@ pub(super) fn recognise(template: &str) -> Option<&'static dyn Dialect> {
 }
 
 /// The template takes one call a message, with a thought before it but no text.
-fn messages(reply: &Reply) -> Vec<Value> {
+fn messages(reply: &ModelTurn) -> Vec<Value> {
     if reply.calls.is_empty() {
         return vec![message("assistant", &reply.text)];
     }

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::{ANYWHERE, Dialect, between};
-use crate::chat::{AnsweredCall, Chat, Reply};
+use crate::chat::{AnsweredCall, Chat, ModelTurn};
 use crate::grammar::{Grammar, JSON, literal};
 use crate::reply::{CallError, Mode, ParsedCall, Scan, Switch};
 use crate::template::{Template, message, result_message};
@@ -33,7 +33,7 @@ pub(super) fn recognise(template: &str) -> Option<&'static dyn Dialect> {
 
 /// A reply with its calls written into its text, as the grammar spells them. Templates vary in that, and
 /// SmolLM3's leaves calls out.
-pub(super) fn messages(reply: &Reply, gap: &str, body: fn(&AnsweredCall) -> String) -> Vec<Value> {
+pub(super) fn messages(reply: &ModelTurn, gap: &str, body: fn(&AnsweredCall) -> String) -> Vec<Value> {
     let calls: Vec<_> = reply.calls.iter().map(|call| format!("{OPEN}\n{}\n{CLOSE}", body(call))).collect();
     let gap = if reply.text.is_empty() || calls.is_empty() { "" } else { gap };
     let mut assistant = message("assistant", &format!("{}{gap}{}", reply.text, calls.join("\n")));

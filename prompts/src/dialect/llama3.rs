@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::{Dialect, between};
-use crate::chat::{Chat, Reply};
+use crate::chat::{Chat, ModelTurn};
 use crate::grammar::{Grammar, JSON, literal, text_without_prefix};
 use crate::reply::{CallError, Mode, ParsedCall, Scan, Switch};
 use crate::template::{Template, message, result_message};
@@ -18,7 +18,7 @@ pub(super) fn recognise(template: &str) -> Option<&'static dyn Dialect> {
     (template.contains("<|start_header_id|>") && template.contains("ipython")).then_some(&Llama3)
 }
 
-fn messages(reply: &Reply) -> Vec<Value> {
+fn messages(reply: &ModelTurn) -> Vec<Value> {
     let mut messages = Vec::new();
     if !reply.text.is_empty() || reply.calls.is_empty() {
         messages.push(message("assistant", &reply.text));

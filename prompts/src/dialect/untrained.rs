@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use super::hermes::{CLOSE, MARKERS, OPEN, SWITCHES};
 use super::{Dialect, between};
-use crate::chat::{Chat, Reply};
+use crate::chat::{Chat, ModelTurn};
 use crate::grammar::{Grammar, JSON, literal};
 use crate::reply::{CallError, ParsedCall, Scan, Switch};
 use crate::signature::signatures;
@@ -24,7 +24,7 @@ fn system_text(chat: &Chat) -> String {
     format!("{instructions}\n\n{}", chat.system).trim_end().into()
 }
 
-fn messages(reply: &Reply) -> Vec<Value> {
+fn messages(reply: &ModelTurn) -> Vec<Value> {
     if reply.calls.is_empty() {
         return vec![message("assistant", &reply.text)];
     }

@@ -10,19 +10,19 @@ use llama_cpp_2::llama_backend::LlamaBackend;
 use llama_cpp_sys_2 as sys;
 
 use crate::machine;
-use crate::protocol::Failure;
+use crate::protocol::EngineError;
 
 /// llama.cpp's functions return a bare null, and log the cause before its consequences.
 static FIRST_ERROR: Mutex<Option<String>> = Mutex::new(None);
 
 /// Starts llama.cpp on first use, if this processor can run it.
 #[allow(unsafe_code)]
-pub(crate) fn get() -> Result<&'static LlamaBackend, Failure> {
-    static BACKEND: LazyLock<Result<LlamaBackend, Failure>> = LazyLock::new(|| {
+pub(crate) fn get() -> Result<&'static LlamaBackend, EngineError> {
+    static BACKEND: LazyLock<Result<LlamaBackend, EngineError>> = LazyLock::new(|| {
         machine::check_instructions()?;
         // SAFETY: the callback lives for ever and uses no user data.
         unsafe { sys::llama_log_set(Some(on_log), ptr::null_mut()) };
-        LlamaBackend::init().map_err(|error| Failure::Other(format!("llama.cpp did not start: {error}.")))
+        LlamaBackend::init().map_err(|error| EngineError::Other(format!("llama.cpp did not start: {error}.")))
     });
     BACKEND.as_ref().map_err(Clone::clone)
 }

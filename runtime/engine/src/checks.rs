@@ -3,11 +3,11 @@
 use std::path::Path;
 
 use crate::gguf::Header;
-use crate::protocol::Failure;
+use crate::protocol::EngineError;
 use crate::{HAS_GPU_BACKEND, backend, machine};
 
 /// Reads the file's header with our own code, so it is safe outside a worker.
-pub fn check_model(path: &Path) -> Result<(), Failure> {
+pub fn check_model(path: &Path) -> Result<(), EngineError> {
     Header::read(path).map(drop)
 }
 
@@ -16,7 +16,7 @@ pub fn fits_processor() -> bool {
     machine::check_instructions().is_ok()
 }
 
-pub fn describe_processor() -> Result<String, Failure> {
+pub fn describe_processor() -> Result<String, EngineError> {
     machine::check_instructions()?;
     let (architecture, cores) = (std::env::consts::ARCH, machine::cores());
     Ok(format!("{architecture}, {cores} cores, with every instruction that this build uses"))

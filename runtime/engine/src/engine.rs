@@ -5,7 +5,7 @@ use crate::generate::generate;
 use crate::model::Model;
 use crate::prefix_cache::{PrefixCache, Purpose};
 use crate::prompt::{Prompt, tokenize};
-use crate::protocol::{self, Done, Failure, Generate, Load, Score};
+use crate::protocol::{self, Done, EngineError, Generate, Load, Score};
 use crate::responder::Responder;
 use crate::score::score;
 use crate::store::Store;
@@ -27,7 +27,11 @@ impl<'m> Engine<'m> {
         Self { model, chat: PrefixCache::new(model), router: PrefixCache::new(model), store }
     }
 
-    pub(crate) fn generate(&mut self, request: &Generate, responder: &Responder) -> Result<Done, Failure> {
+    pub(crate) fn generate(
+        &mut self,
+        request: &Generate,
+        responder: &Responder,
+    ) -> Result<Done, EngineError> {
         let prompt = Prompt::new(self.model, &request.prompt, request.shared_prefix)?;
         let predict = request.max_tokens != Some(0);
         let purpose = Purpose { chat: request.chat.as_deref(), predict, continues: true };
@@ -35,7 +39,7 @@ impl<'m> Engine<'m> {
         generate(self.model, &mut self.chat.sequence, &start, request, responder)
     }
 
-    pub(crate) fn score(&mut self, request: &Score, responder: &Responder) -> Result<Vec<f32>, Failure> {
+    pub(crate) fn score(&mut self, request: &Score, responder: &Responder) -> Result<Vec<f32>, EngineError> {
         let prompt = Prompt::new(self.model, &request.prompt, request.shared_prefix)?;
         let (cache, continues) = match request.keep {
             protocol::Slot::Chat => (&mut self.chat, true),

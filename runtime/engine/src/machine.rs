@@ -5,12 +5,12 @@ use std::thread;
 use llama_cpp_2::{LlamaBackendDeviceType, list_llama_ggml_backend_devices};
 use sysinfo::System;
 
-use crate::protocol::Failure;
+use crate::protocol::EngineError;
 
 /// llama.cpp uses the instructions that it was built for without checking.
 #[cfg(target_arch = "x86_64")]
 #[allow(unsafe_code)]
-pub(crate) fn check_instructions() -> Result<(), Failure> {
+pub(crate) fn check_instructions() -> Result<(), EngineError> {
     use llama_cpp_sys_2 as sys;
 
     // SAFETY: each returns a constant that says how ggml was compiled.
@@ -30,11 +30,11 @@ pub(crate) fn check_instructions() -> Result<(), Failure> {
         .filter(|&(_, needed, present)| needed != 0 && !present)
         .map(|(name, ..)| name.to_owned())
         .collect();
-    if missing.is_empty() { Ok(()) } else { Err(Failure::UnsupportedCpu { missing }) }
+    if missing.is_empty() { Ok(()) } else { Err(EngineError::UnsupportedCpu { missing }) }
 }
 
 #[cfg(not(target_arch = "x86_64"))]
-pub(crate) fn check_instructions() -> Result<(), Failure> {
+pub(crate) fn check_instructions() -> Result<(), EngineError> {
     Ok(())
 }
 

@@ -13,7 +13,7 @@ use llama_cpp_2::token_type::LlamaTokenAttr;
 use llama_cpp_sys_2 as sys;
 
 use crate::gguf::Header;
-use crate::protocol::{Failure, Load, ModelInfo};
+use crate::protocol::{EngineError, Load, ModelInfo};
 use crate::{backend, machine};
 
 /// Bounds of a context sized to memory. Reading more than the upper one takes a CPU too long to be of use.
@@ -56,11 +56,16 @@ pub(crate) struct Model {
 
 impl Model {
     /// `go_on` is asked between tensors, and cancels by returning false.
-    pub(crate) fn load(request: &Load, mut go_on: impl FnMut() -> bool + 'static) -> Result<Self, Failure> {
+    pub(crate) fn load(
+        request: &Load,
+        mut go_on: impl FnMut() -> bool + 'static,
+    ) -> Result<Self, EngineError> {
         let header = Header::read(&request.path)?;
         let path = request.path.display();
         if header.number("attention.causal") == Some(0) {
-            return Err(Failure::Other(format!("{path} makes embeddings, not text. Choose a chat model.")));
+            return Err(EngineError::Other(format!(
+                "{path} makes embeddings, not text. Choose a chat model."
+            )));
         }
         let backend = backend::get()?;
         let gpu_memory = request.use_gpu.then(machine::free_gpu_memory).flatten();
@@ -74,7 +79,7 @@ impl Model {
         let params = params.with_progress_callback(move |_| go_on());
         let llama = backend::explained(|| LlamaModel::load_from_file(backend, &request.path, &params))
             .map_err(|cause| {
-                Failure::Other(format!(
+                EngineError::Other(format!(
                     "{path} did not load: {cause}. Download it again or choose another model."
                 ))
             })?;
@@ -101,7 +106,7 @@ impl Model {
         if self.on_gpu { 512 } else { 64 }
     }
 
-    pub(crate) fn new_context(&self, capacity: usize) -> Result<LlamaContext<'_>, Failure> {
+    pub(crate) fn new_context(&self, capacity: usize) -> Result<LlamaContext<'_>, EngineError> {
         // On a CPU, flash attention slows generation and the checking of drafts.
         let flash_attention =
             if self.on_gpu { sys::LLAMA_FLASH_ATTN_TYPE_AUTO } else { sys::LLAMA_FLASH_ATTN_TYPE_DISABLED };
@@ -117,7 +122,7 @@ impl Model {
             .with_op_offload(self.on_gpu);
         let backend = backend::get()?;
         backend::explained(|| self.llama.new_context(backend, params)).map_err(|cause| {
-            Failure::Other(format!(
+            EngineError::Other(format!(
                 "The model could not make room for {capacity} tokens: {cause}. \
                  Close other programs or choose a smaller model."
             ))

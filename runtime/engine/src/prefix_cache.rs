@@ -6,7 +6,7 @@ use llama_cpp_2::token::LlamaToken;
 
 use crate::model::{Memory, Model};
 use crate::prompt::{Prompt, common_length};
-use crate::protocol::{Failure, Reply};
+use crate::protocol::{EngineError, Reply};
 use crate::responder::Responder;
 use crate::sequence::{Predict, Sequence};
 use crate::store::{Saved, Store};
@@ -65,7 +65,7 @@ impl<'m> PrefixCache<'m> {
         purpose: Purpose,
         mut store: Option<&mut Store>,
         responder: &Responder,
-    ) -> Result<Start, Failure> {
+    ) -> Result<Start, EngineError> {
         self.switch_state(prompt, purpose, store.as_deref_mut())?;
         let tokens = prompt.respelled(self.model, self.sequence.tokens());
         self.sequence.rewind(self.in_memory(&tokens, purpose));
@@ -96,7 +96,7 @@ impl<'m> PrefixCache<'m> {
         prompt: &Prompt,
         purpose: Purpose,
         mut store: Option<&mut Store>,
-    ) -> Result<(), Failure> {
+    ) -> Result<(), EngineError> {
         let tokens = prompt.respelled(self.model, self.sequence.tokens());
         let saved =
             store.as_deref_mut().and_then(|store| self.better_on_disk(prompt, &tokens, purpose, store));
@@ -123,7 +123,7 @@ impl<'m> PrefixCache<'m> {
         purpose: Purpose,
         mut store: Option<&mut Store>,
         responder: &Responder,
-    ) -> Result<(), Failure> {
+    ) -> Result<(), EngineError> {
         let (start, end) = (self.sequence.tokens().len(), tokens.len());
         let needs_checkpoints = self.model.memory != Memory::Full;
         let prefix_end = (needs_checkpoints || (store.is_some() && shared >= WORTH_A_FILE)).then_some(shared);

@@ -3,7 +3,7 @@
 use llama_cpp_2::token::LlamaToken;
 
 use crate::model::Model;
-use crate::protocol::Failure;
+use crate::protocol::EngineError;
 
 pub(crate) struct Prompt {
     /// Never empty, and shorter than the context.
@@ -13,7 +13,7 @@ pub(crate) struct Prompt {
 }
 
 impl Prompt {
-    pub(crate) fn new(model: &Model, text: &str, shared_bytes: usize) -> Result<Self, Failure> {
+    pub(crate) fn new(model: &Model, text: &str, shared_bytes: usize) -> Result<Self, EngineError> {
         let vocab = model.llama.vocab();
         let with_bos = |text| {
             let mut tokens = tokenize(model, text);
@@ -24,10 +24,10 @@ impl Prompt {
         };
         let tokens = with_bos(text);
         if tokens.is_empty() {
-            return Err(Failure::Other("The prompt is empty. Write a message first.".to_owned()));
+            return Err(EngineError::Other("The prompt is empty. Write a message first.".to_owned()));
         }
         if tokens.len() >= model.context_size {
-            return Err(Failure::PromptTooLong {
+            return Err(EngineError::PromptTooLong {
                 tokens: tokens.len() as u32,
                 limit: model.context_size as u32,
             });

@@ -105,7 +105,7 @@ pub enum Reply {
     /// The natural logarithm of each choice's probability.
     Scores(Vec<f32>),
     Count(u32),
-    Failed(Failure),
+    Failed(EngineError),
 }
 
 impl Reply {
@@ -143,7 +143,7 @@ pub enum StopReason {
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
 #[serde(rename_all = "snake_case")]
-pub enum Failure {
+pub enum EngineError {
     #[error("The model file {} does not exist. Run `levpro setup` to download a model.", path.display())]
     MissingFile { path: PathBuf },
     #[error(

@@ -5,7 +5,7 @@
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use crate::protocol::{Done, Failure, Reply, Request, StopReason};
+use crate::protocol::{Done, EngineError, Reply, Request, StopReason};
 
 pub(crate) type Output = Arc<dyn Fn(Reply) + Send + Sync>;
 
@@ -31,17 +31,17 @@ impl Responder {
                 reused_tokens: 0,
                 output_tokens: 0,
             })),
-            Request::Score(_) => Some(Reply::Failed(Failure::Stopped)),
+            Request::Score(_) => Some(Reply::Failed(EngineError::Stopped)),
             Request::Load(_) | Request::Count { .. } | Request::Stop => None,
         };
         Self { output, state: Mutex::new(State::Open { if_stopped }) }
     }
 
-    /// Fails with [`Failure::Stopped`], sending nothing, if the request has had its final reply.
-    pub(crate) fn send(&self, reply: Reply) -> Result<(), Failure> {
+    /// Fails with [`EngineError::Stopped`], sending nothing, if the request has had its final reply.
+    pub(crate) fn send(&self, reply: Reply) -> Result<(), EngineError> {
         let mut state = self.state();
         if matches!(*state, State::Answered) {
-            return Err(Failure::Stopped);
+            return Err(EngineError::Stopped);
         }
         if reply.is_final() {
             *state = State::Answered;
@@ -50,8 +50,8 @@ impl Responder {
         Ok(())
     }
 
-    pub(crate) fn ensure_open(&self) -> Result<(), Failure> {
-        if matches!(*self.state(), State::Answered) { Err(Failure::Stopped) } else { Ok(()) }
+    pub(crate) fn ensure_open(&self) -> Result<(), EngineError> {
+        if matches!(*self.state(), State::Answered) { Err(EngineError::Stopped) } else { Ok(()) }
     }
 
     /// Updates the figures that a stopped generation reports.

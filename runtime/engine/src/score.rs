@@ -6,7 +6,7 @@ use llama_cpp_2::token::LlamaToken;
 
 use crate::model::Model;
 use crate::prompt::{common_length, tokenize_continuation};
-use crate::protocol::Failure;
+use crate::protocol::EngineError;
 use crate::responder::Responder;
 use crate::sequence::{Predict, Sequence};
 
@@ -18,7 +18,7 @@ pub(crate) fn score(
     logits: &[f32],
     choices: &[String],
     responder: &Responder,
-) -> Result<Vec<f32>, Failure> {
+) -> Result<Vec<f32>, EngineError> {
     let choices: Vec<_> = choices.iter().map(|choice| tokenize_continuation(model, choice)).collect();
     let prompt = sequence.tokens().to_vec();
     let mut scores = vec![0.0; choices.len()];
@@ -56,9 +56,12 @@ fn predict_after<'s>(
     model: &Model,
     sequence: &'s mut Sequence,
     tokens: &[LlamaToken],
-) -> Result<&'s [f32], Failure> {
+) -> Result<&'s [f32], EngineError> {
     if tokens.len() > model.context_size {
-        return Err(Failure::PromptTooLong { tokens: tokens.len() as u32, limit: model.context_size as u32 });
+        return Err(EngineError::PromptTooLong {
+            tokens: tokens.len() as u32,
+            limit: model.context_size as u32,
+        });
     }
     sequence.rewind(common_length(tokens, sequence.tokens()).min(tokens.len() - 1));
     let mut last = 0;

@@ -9,7 +9,7 @@ use llama_cpp_2::token::LlamaToken;
 
 use crate::backend;
 use crate::model::{Memory, Model};
-use crate::protocol::Failure;
+use crate::protocol::EngineError;
 
 /// Each context holds one sequence, so the router's tokens never lengthen the chat's attention.
 const ID: i32 = 0;
@@ -58,7 +58,7 @@ impl<'m> Sequence<'m> {
     }
 
     /// Makes room for `length` tokens in all.
-    pub(crate) fn reserve(&mut self, length: usize) -> Result<(), Failure> {
+    pub(crate) fn reserve(&mut self, length: usize) -> Result<(), EngineError> {
         if self.context.as_ref().is_some_and(|context| context.n_ctx() as usize >= length) {
             return Ok(());
         }
@@ -68,13 +68,15 @@ impl<'m> Sequence<'m> {
         let capacity = (length + length / 4 + 128).min(self.model.context_size).max(length);
         self.context = Some(self.model.new_context(capacity)?);
         if kept.is_some_and(|kept| !self.restore(kept)) {
-            return Err(Failure::Other("The model lost its state while making room. Try again.".to_owned()));
+            return Err(EngineError::Other(
+                "The model lost its state while making room. Try again.".to_owned(),
+            ));
         }
         Ok(())
     }
 
     /// Reads at most one batch of tokens. After a failure the sequence is empty.
-    pub(crate) fn push(&mut self, tokens: &[LlamaToken], predict: Predict) -> Result<(), Failure> {
+    pub(crate) fn push(&mut self, tokens: &[LlamaToken], predict: Predict) -> Result<(), EngineError> {
         let (start, end) = (self.tokens.len(), self.tokens.len() + tokens.len());
         self.reserve(end)?;
         let context = self.context.as_mut().expect("room was just reserved");
@@ -86,7 +88,7 @@ impl<'m> Sequence<'m> {
         }
         if let Err(cause) = backend::explained(|| context.decode(&mut batch)) {
             self.clear();
-            return Err(Failure::Other(format!("The model failed to compute: {cause}. Try again.")));
+            return Err(EngineError::Other(format!("The model failed to compute: {cause}. Try again.")));
         }
         self.tokens.extend(tokens);
         Ok(())

@@ -9,13 +9,13 @@ use std::time::Duration;
 
 use crate::engine::Engine;
 use crate::model::Model;
-use crate::protocol::{Failure, Load, Reply, Request};
+use crate::protocol::{EngineError, Load, Reply, Request};
 use crate::responder::{Output, Responder};
 
 /// A chat is saved after this much quiet, so not between the steps of one turn.
 const SAVE_AFTER: Duration = Duration::from_secs(10);
 
-struct Job {
+struct QueuedRequest {
     request: Request,
     responder: Arc<Responder>,
 }
@@ -40,15 +40,17 @@ pub fn serve_on(input: impl Read + Send + 'static, output: impl Write + Send + '
     thread::spawn(move || listen(input, &output, &sender));
 
     let mut next = jobs.recv().ok();
-    while let Some(Job { request, responder }) = next {
+    while let Some(QueuedRequest { request, responder }) = next {
         next = match request {
             Request::Load(load) => serve_model(&load, &responder, &jobs),
-            _ => fail(&responder, Failure::Other("No model is loaded. Load one first.".to_owned()), &jobs),
+            _ => {
+                fail(&responder, EngineError::Other("No model is loaded. Load one first.".to_owned()), &jobs)
+            }
         };
     }
 }
 
-fn listen(input: impl Read, output: &Output, jobs: &Sender<Job>) {
+fn listen(input: impl Read, output: &Output, jobs: &Sender<QueuedRequest>) {
     let mut open: Vec<Arc<Responder>> = Vec::new();
     for line in BufReader::new(input).split(b'\n').map_while(Result::ok) {
         open.retain(|responder| responder.ensure_open().is_ok());
@@ -57,21 +59,25 @@ fn listen(input: impl Read, output: &Output, jobs: &Sender<Job>) {
             Ok(request) => {
                 let responder = Arc::new(Responder::new(&request, Arc::clone(output)));
                 open.push(Arc::clone(&responder));
-                let _ = jobs.send(Job { request, responder });
+                let _ = jobs.send(QueuedRequest { request, responder });
             }
-            Err(error) => output(Reply::Failed(Failure::Other(format!(
+            Err(error) => output(Reply::Failed(EngineError::Other(format!(
                 "The model's worker did not understand a request: {error}. Restart LevPro."
             )))),
         }
     }
     for responder in open {
         responder.stop();
-        let _ = responder.send(Reply::Failed(Failure::Stopped));
+        let _ = responder.send(Reply::Failed(EngineError::Stopped));
     }
 }
 
 /// Loads a model and serves it. Returns the first job that is not for this model.
-fn serve_model(load: &Load, responder: &Arc<Responder>, jobs: &Receiver<Job>) -> Option<Job> {
+fn serve_model(
+    load: &Load,
+    responder: &Arc<Responder>,
+    jobs: &Receiver<QueuedRequest>,
+) -> Option<QueuedRequest> {
     let watched = Arc::clone(responder);
     let model = match Model::load(load, move || watched.ensure_open().is_ok()) {
         Ok(model) => model,
@@ -103,7 +109,11 @@ fn serve_model(load: &Load, responder: &Arc<Responder>, jobs: &Receiver<Job>) ->
     next
 }
 
-fn fail(responder: &Responder, failure: Failure, jobs: &Receiver<Job>) -> Option<Job> {
+fn fail(
+    responder: &Responder,
+    failure: EngineError,
+    jobs: &Receiver<QueuedRequest>,
+) -> Option<QueuedRequest> {
     let _ = responder.send(Reply::Failed(failure));
     jobs.recv().ok()
 }

@@ -6,7 +6,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::thread::{self, JoinHandle};
 
 use levpro_engine::protocol::{
-    Done, Failure, Generate, Grammar, Load, Reply, Request, Score, Slot, StopReason,
+    Done, EngineError, Generate, Grammar, Load, Reply, Request, Score, Slot, StopReason,
 };
 
 const SYSTEM: &str = "<|im_start|>system\nYou are a helpful assistant. Answer briefly.<|im_end|>\n";
@@ -173,7 +173,7 @@ fn stop_ends_reading_writing_and_scoring_with_one_reply_each() {
         choices: vec![],
         keep: Slot::Router,
     }));
-    assert_eq!(worker.ask(Request::Stop).1, Reply::Failed(Failure::Stopped));
+    assert_eq!(worker.ask(Request::Stop).1, Reply::Failed(EngineError::Stopped));
 
     worker.send(Request::Stop);
     assert!(worker.generate(question("What is the capital of France?")).0.contains("Paris"));
@@ -186,13 +186,16 @@ fn stop_ends_reading_writing_and_scoring_with_one_reply_each() {
 fn bad_requests_fail_and_the_worker_goes_on() {
     let mut worker = Worker::start();
     worker.requests.write_all(b"{\"generate\": \xff}\n").unwrap();
-    assert!(matches!(worker.next(), Reply::Failed(Failure::Other(_))));
-    assert!(matches!(worker.ask(Request::Generate(question("Hi"))).1, Reply::Failed(Failure::Other(_))));
+    assert!(matches!(worker.next(), Reply::Failed(EngineError::Other(_))));
+    assert!(matches!(worker.ask(Request::Generate(question("Hi"))).1, Reply::Failed(EngineError::Other(_))));
     let missing = Load { path: "missing.gguf".into(), ..Load::default() };
-    assert!(matches!(worker.ask(Request::Load(missing)).1, Reply::Failed(Failure::MissingFile { .. })));
+    assert!(matches!(worker.ask(Request::Load(missing)).1, Reply::Failed(EngineError::MissingFile { .. })));
 
     worker.ask(Request::Load(Load { path: model_path(), ..Load::default() }));
-    assert!(matches!(worker.ask(Request::Generate(Generate::default())).1, Reply::Failed(Failure::Other(_))));
+    assert!(matches!(
+        worker.ask(Request::Generate(Generate::default())).1,
+        Reply::Failed(EngineError::Other(_))
+    ));
     // SmolLM2 has no token for some control characters, and the prefix ends inside a character.
     let odd = Generate {
         prompt: "ё\0\u{4}\u{13}".to_owned(),

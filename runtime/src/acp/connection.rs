@@ -31,12 +31,12 @@ const TIME_TO_EXIT: Duration = Duration::from_secs(1);
 
 pub(super) enum Incoming {
     Notification(UntypedMessage),
-    Request(UntypedMessage, Reply),
+    Request(UntypedMessage, PendingAnswer),
 }
 
-pub(super) struct Reply(Box<Responder<Value, V1>>);
+pub(super) struct PendingAnswer(Box<Responder<Value, V1>>);
 
-impl Reply {
+impl PendingAnswer {
     pub(super) fn send(self, answer: Result<Value, Error>) {
         // An agent that has gone needs no answer.
         let _ = self.0.respond_with_result(answer);
@@ -44,7 +44,7 @@ impl Reply {
 }
 
 #[derive(Debug)]
-pub(super) enum Failure {
+pub(super) enum RequestError {
     Ended,
     Silent(Duration),
     LoggedOut,
@@ -52,7 +52,7 @@ pub(super) enum Failure {
     Refused(String),
 }
 
-impl From<Error> for Failure {
+impl From<Error> for RequestError {
     fn from(error: Error) -> Self {
         if is_incoming_transport_closed(&error) || is_connection_terminated(&error) {
             return Self::Ended;
@@ -108,7 +108,7 @@ impl Connection {
             )
             .on_receive_request(
                 async move |message: UntypedMessage, responder, _| {
-                    let _ = requests.send(Incoming::Request(message, Reply(Box::new(responder))));
+                    let _ = requests.send(Incoming::Request(message, PendingAnswer(Box::new(responder))));
                     Ok(())
                 },
                 on_receive_request!(),
@@ -128,7 +128,7 @@ impl Connection {
     pub(super) fn request<R: JsonRpcRequest>(
         &self,
         request: R,
-    ) -> BoxFuture<'static, Result<R::Response, Failure>> {
+    ) -> BoxFuture<'static, Result<R::Response, RequestError>> {
         let sent = self.peer.send_request(request);
         Box::pin(async { Ok(sent.block_task().await?) })
     }

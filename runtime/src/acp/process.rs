@@ -3,22 +3,22 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use agent_client_protocol::JsonRpcRequest;
 use agent_client_protocol::schema::ProtocolVersion;
 use agent_client_protocol::v1::schema::{
     AgentCapabilities, AuthenticateRequest, ClientCapabilities, FileSystemCapabilities, Implementation,
     InitializeRequest, LoadSessionRequest, McpServer, NewSessionRequest, SessionNotification,
     SetSessionConfigOptionRequest, SetSessionModeRequest,
 };
-use agent_client_protocol::{Error, JsonRpcRequest};
 use levpro_prompts::hints::clip;
 use tempfile::TempDir;
 use tokio::time::timeout;
 
-use super::connection::{Connection, Failure, Incoming};
+use super::connection::{Connection, Incoming, RequestError};
 use super::session_options::Offer;
 use super::{KnownAgent, Launch, SharedServer};
 use crate::process_log::without_secrets;
-use crate::{AgentFacts, AgentUsage, Notice, Problem, ProblemKind, TurnId};
+use crate::{AgentFacts, AgentUsage, Error, ErrorKind, Notice, TurnId};
 
 const CURSOR_LOGIN: &str = "cursor_login";
 
@@ -45,7 +45,7 @@ pub(crate) struct AgentProcess {
 }
 
 impl AgentProcess {
-    pub(crate) async fn spawn(launch: &Launch) -> Result<Self, Problem> {
+    pub(crate) async fn spawn(launch: &Launch) -> Result<Self, Error> {
         let Launch { agent, secrets, folder, log, .. } = launch;
         let spawn = async {
             Ok::<_, std::io::Error>((
@@ -59,7 +59,7 @@ impl AgentProcess {
                 agent.title,
                 agent.command_line()
             );
-            ProblemKind::Agent.because(message)
+            ErrorKind::Agent.because(message)
         })?;
         Ok(Self {
             connection,
@@ -80,10 +80,10 @@ impl AgentProcess {
         })
     }
 
-    pub(crate) async fn greet(&mut self, launch: &Launch) -> Result<(), Problem> {
+    pub(crate) async fn greet(&mut self, launch: &Launch) -> Result<(), Error> {
         // Asked to authenticate when logged out, Cursor would open a browser and wait.
         if timeout(self.patience, launch.is_logged_out()).await == Ok(Some(true)) {
-            return Err(self.fail(Failure::LoggedOut).await);
+            return Err(self.fail(RequestError::LoggedOut).await);
         }
         let files = FileSystemCapabilities::new().read_text_file(true).write_text_file(true);
         let hello = InitializeRequest::new(ProtocolVersion::V1)
@@ -93,14 +93,14 @@ impl AgentProcess {
         if answer.protocol_version != ProtocolVersion::V1 {
             let refusal =
                 format!("it speaks version {} of ACP, and LevPro Desktop version 1", answer.protocol_version);
-            return Err(self.fail(Failure::Refused(refusal)).await);
+            return Err(self.fail(RequestError::Refused(refusal)).await);
         }
         self.abilities = answer.agent_capabilities;
         // Other agents' methods begin a new login, where this one takes up the existing one.
         if answer.auth_methods.iter().any(|method| &*method.id().0 == CURSOR_LOGIN) {
             match self.ask(AuthenticateRequest::new(CURSOR_LOGIN)).await {
                 Ok(_) => {}
-                Err(Failure::Refused(_)) => return Err(self.fail(Failure::LoggedOut).await),
+                Err(RequestError::Refused(_)) => return Err(self.fail(RequestError::LoggedOut).await),
                 Err(failure) => return Err(self.fail(failure).await),
             }
         }
@@ -108,7 +108,7 @@ impl AgentProcess {
     }
 
     /// Returns a notice for each server that the agent cannot take.
-    pub(crate) async fn begin_session(&mut self, servers: &[SharedServer]) -> Result<Vec<Notice>, Problem> {
+    pub(crate) async fn begin_session(&mut self, servers: &[SharedServer]) -> Result<Vec<Notice>, Error> {
         let (given, left_out) = self.hand_over(servers);
         let begun = self.demand(NewSessionRequest::new(&self.folder).mcp_servers(given)).await?;
         self.enter(begun.session_id.to_string(), Offer::of(begun.modes, begun.config_options));
@@ -120,14 +120,14 @@ impl AgentProcess {
         &mut self,
         id: &str,
         servers: &[SharedServer],
-    ) -> Result<Result<(), String>, Problem> {
+    ) -> Result<Result<(), String>, Error> {
         if !self.abilities.load_session {
             return Ok(Err("It cannot load an earlier one.".to_owned()));
         }
         let (given, _) = self.hand_over(servers);
         match self.ask(LoadSessionRequest::new(id.to_owned(), &self.folder).mcp_servers(given)).await {
             Ok(loaded) => self.enter(id.to_owned(), Offer::of(loaded.modes, loaded.config_options)),
-            Err(Failure::Refused(words)) => {
+            Err(RequestError::Refused(words)) => {
                 return Ok(Err(format!("The earlier one failed to load: {}.", self.quote(&words))));
             }
             Err(failure) => return Err(self.fail(failure).await),
@@ -139,7 +139,7 @@ impl AgentProcess {
         self.offer.model(wanted).is_some()
     }
 
-    pub(crate) async fn choose_model(&mut self, wanted: &str) -> Result<(), Problem> {
+    pub(crate) async fn choose_model(&mut self, wanted: &str) -> Result<(), Error> {
         let (Some(model), Some(option)) = (self.offer.model(wanted), self.offer.models.config_id.clone())
         else {
             return Err(self.lacks("model", wanted, self.offer.models.listed()));
@@ -152,7 +152,7 @@ impl AgentProcess {
         Ok(())
     }
 
-    pub(crate) async fn choose_mode(&mut self, wanted: &str) -> Result<(), Problem> {
+    pub(crate) async fn choose_mode(&mut self, wanted: &str) -> Result<(), Error> {
         let found =
             self.offer.mode(wanted).map_err(|()| self.lacks("mode", wanted, self.offer.modes.listed()))?;
         let Some(mode) = found.filter(|mode| self.offer.modes.current.as_ref() != Some(mode)) else {
@@ -189,7 +189,7 @@ impl AgentProcess {
     }
 
     /// Ends the process, and says what went wrong.
-    pub(super) async fn fail(&mut self, failure: Failure) -> Problem {
+    pub(super) async fn fail(&mut self, failure: RequestError) -> Error {
         self.is_unfit = true;
         let status = self.connection.close().await;
         let (title, log) = (&self.agent.title, &self.connection.log);
@@ -201,18 +201,18 @@ impl AgentProcess {
             "Try again, or see whether `{}` works in a terminal.{last_words}",
             self.agent.command_line()
         );
-        ProblemKind::Agent.because(match failure {
-            Failure::Ended => match status {
+        ErrorKind::Agent.because(match failure {
+            RequestError::Ended => match status {
                 Some(status) if !log.recent().contains("[not ACP]") => {
                     format!("{title} ended before it had answered ({status}). {remedy}")
                 }
                 _ => format!("{title} does not speak ACP, or has stopped doing so. {remedy}"),
             },
-            Failure::Silent(time) => {
+            RequestError::Silent(time) => {
                 format!("{title} gave no answer for {} s, and was stopped. {remedy}", time.as_secs())
             }
-            Failure::Refused(words) => format!("{title} failed: {}. {remedy}", self.quote(&words)),
-            Failure::LoggedOut => {
+            RequestError::Refused(words) => format!("{title} failed: {}. {remedy}", self.quote(&words)),
+            RequestError::LoggedOut => {
                 self.logged_in = Some(false);
                 format!("{title} is not logged in. {}, then try again.", self.agent.how_to_log_in())
             }
@@ -222,7 +222,7 @@ impl AgentProcess {
     /// For what the agent sends outside a prompt. The history that loading replays is dropped.
     pub(super) fn take_aside(&mut self, message: Incoming) {
         match message {
-            Incoming::Request(_, reply) => reply.send(Err(Error::method_not_found())),
+            Incoming::Request(_, reply) => reply.send(Err(agent_client_protocol::Error::method_not_found())),
             Incoming::Notification(message) => {
                 if let Ok(SessionNotification { update, .. }) = serde_json::from_value(message.params) {
                     self.offer.follow(&update);
@@ -256,7 +256,7 @@ impl AgentProcess {
         self.marks.path().join("started")
     }
 
-    async fn configure(&mut self, option: String, value: String) -> Result<(), Problem> {
+    async fn configure(&mut self, option: String, value: String) -> Result<(), Error> {
         let answer = self
             .demand(SetSessionConfigOptionRequest::new(self.session.clone(), option, value.as_str()))
             .await?;
@@ -264,8 +264,8 @@ impl AgentProcess {
         Ok(())
     }
 
-    fn lacks(&self, kind: &str, wanted: &str, listed: String) -> Problem {
-        ProblemKind::Agent
+    fn lacks(&self, kind: &str, wanted: &str, listed: String) -> Error {
+        ErrorKind::Agent
             .because(format!("{} has no {kind} {wanted:?}. It offers: {listed}.", self.agent.title))
     }
 
@@ -273,14 +273,14 @@ impl AgentProcess {
         clip(without_secrets(words, &self.secrets).trim().trim_end_matches('.'), 500)
     }
 
-    async fn demand<R: JsonRpcRequest>(&mut self, request: R) -> Result<R::Response, Problem> {
+    async fn demand<R: JsonRpcRequest>(&mut self, request: R) -> Result<R::Response, Error> {
         match self.ask(request).await {
             Ok(answer) => Ok(answer),
             Err(failure) => Err(self.fail(failure).await),
         }
     }
 
-    async fn ask<R: JsonRpcRequest>(&mut self, request: R) -> Result<R::Response, Failure> {
+    async fn ask<R: JsonRpcRequest>(&mut self, request: R) -> Result<R::Response, RequestError> {
         // Stays set if the wait is given up.
         self.is_unfit = true;
         let (mut answer, patience) = (self.connection.request(request), self.patience);
@@ -289,11 +289,11 @@ impl AgentProcess {
                 tokio::select! {
                     biased;
                     answer = &mut answer => return answer,
-                    message = self.connection.next() => self.take_aside(message.ok_or(Failure::Ended)?),
+                    message = self.connection.next() => self.take_aside(message.ok_or(RequestError::Ended)?),
                 }
             }
         };
-        let answer = timeout(patience, waiting).await.unwrap_or(Err(Failure::Silent(patience)));
+        let answer = timeout(patience, waiting).await.unwrap_or(Err(RequestError::Silent(patience)));
         self.is_unfit = false;
         answer
     }

@@ -87,9 +87,11 @@ pub struct Chat {
 #[serde(default)]
 pub struct ChatOptions {
     /// The part that the local model plays.
-    pub agent: Agent,
+    #[serde(rename = "agent")]
+    pub mode: Mode,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub external: Option<AgentChoice>,
+    #[serde(rename = "external")]
+    pub agent: Option<AgentChoice>,
     /// Servers for which the user overrules the router.
     pub servers: BTreeMap<String, ServerChoice>,
 }
@@ -102,7 +104,7 @@ impl ChatOptions {
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Agent {
+pub enum Mode {
     #[default]
     Assistant,
     /// Is offered and allowed read-only tools alone.

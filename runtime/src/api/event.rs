@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use levpro_catalog::Progress;
 
 use super::{
-    Chat, ChatId, ChatSummary, CodeActivity, ModelState, ModelsOverview, Notice, Problem, Project, RequestId,
+    Chat, ChatId, ChatSummary, CodeActivity, Error, ModelState, ModelsOverview, Notice, Project, RequestId,
     Response, ServerOverview, SettingsOverview, Turn, TurnChanges, TurnEvent, TurnId,
 };
 
@@ -25,7 +25,7 @@ pub enum Event {
     /// Each request gets one, after the states that it has changed.
     Answered {
         request: RequestId,
-        result: Result<Response, Problem>,
+        result: Result<Response, Error>,
     },
 
     /// A running turn is included as far as its events have been sent.
@@ -68,5 +68,5 @@ pub enum Event {
 
     Notice(Notice),
     /// Of work that no request waits for.
-    Failed(Problem),
+    Failed(Error),
 }

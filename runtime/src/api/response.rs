@@ -6,9 +6,8 @@ use std::path::PathBuf;
 use levpro_catalog::models::{InstalledModel, RepoFile};
 
 use super::{
-    AgentOverview, Chat, ChatOptions, ChatSummary, FolderEntry, ImportPreview, Material, ModelsOverview,
-    Problem, ProblemKind, Project, ResourceOverview, SearchHit, ServerOverview, SettingsOverview,
-    TurnChanges,
+    AgentOverview, Chat, ChatOptions, ChatSummary, Error, ErrorKind, FolderEntry, ImportPreview, Material,
+    ModelsOverview, Project, ResourceOverview, SearchHit, ServerOverview, SettingsOverview, TurnChanges,
 };
 
 /// Each type has one variant, so a result goes in with `into` and comes out with `try_into`.
@@ -27,12 +26,12 @@ macro_rules! responses {
             }
 
             impl TryFrom<Response> for $content {
-                type Error = Problem;
+                type Error = Error;
 
-                fn try_from(response: Response) -> Result<Self, Problem> {
+                fn try_from(response: Response) -> Result<Self, Error> {
                     match response {
                         Response::$variant(content) => Ok(content),
-                        _ => Err(ProblemKind::BadRequest.because(concat!("That command gives no ", stringify!($variant), "."))),
+                        _ => Err(ErrorKind::BadRequest.because(concat!("That command gives no ", stringify!($variant), "."))),
                     }
                 }
             }
@@ -73,9 +72,9 @@ impl From<()> for Response {
 
 /// For a caller that only needs to know that the command succeeded.
 impl TryFrom<Response> for () {
-    type Error = Problem;
+    type Error = Error;
 
-    fn try_from(_: Response) -> Result<Self, Problem> {
+    fn try_from(_: Response) -> Result<Self, Error> {
         Ok(())
     }
 }

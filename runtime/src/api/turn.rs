@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{
-    AgentRun, CallId, CallProgress, ChatId, Compaction, FolderContext, Notice, PlanItem, Problem, Question,
+    AgentRun, CallId, CallProgress, ChatId, Compaction, Error, FolderContext, Notice, PlanItem, Question,
     Reversal, TurnChanges, TurnId,
 };
 
@@ -67,7 +67,7 @@ pub enum Entry {
     /// What the host told the model to keep it on course. Not for display.
     Hint(String),
     Notice(Notice),
-    Error(Problem),
+    Error(Error),
     /// What follows is an agent's.
     Agent(Box<AgentRun>),
     Plan(Vec<PlanItem>),
@@ -240,7 +240,7 @@ pub enum TurnEvent {
     },
     Hint(String),
     Notice(Notice),
-    Error(Problem),
+    Error(Error),
     Context(FolderContext),
     Compacted(Compaction),
     Reversed(Reversal),
@@ -281,7 +281,7 @@ impl Turn {
             (TurnEvent::Reasoning(text), _) => self.entries.push(Entry::Reasoning(text.clone())),
             (TurnEvent::Hint(hint), _) => self.entries.push(Entry::Hint(hint.clone())),
             (TurnEvent::Notice(notice), _) => self.entries.push(Entry::Notice(notice.clone())),
-            (TurnEvent::Error(problem), _) => self.entries.push(Entry::Error(problem.clone())),
+            (TurnEvent::Error(error), _) => self.entries.push(Entry::Error(error.clone())),
             (TurnEvent::Context(context), _) => self.entries.push(Entry::Context(context.clone())),
             (TurnEvent::Compacted(state), _) => self.entries.push(Entry::Compaction(state.clone())),
             (TurnEvent::Reversed(reversal), _) => self.entries.push(Entry::Reversal(reversal.clone())),

@@ -17,8 +17,8 @@ use crate::servers::Servers;
 use crate::store::Store;
 use crate::workspace_root::WorkspaceRoot;
 use crate::{
-    ChangedFile, Chat, ChatId, ChatOptions, ChatSummary, Event, ExportFormat, Problem, ProblemKind,
-    SearchHit, Turn, TurnChanges, TurnId,
+    ChangedFile, Chat, ChatId, ChatOptions, ChatSummary, Error, ErrorKind, Event, ExportFormat, SearchHit,
+    Turn, TurnChanges, TurnId,
 };
 
 type Replay = fn(&Journal, &str, &Workspace) -> Result<levpro_workspace::TurnChanges, JournalError>;
@@ -43,15 +43,15 @@ impl Chats {
         Self { env, store, servers, models, agents, live: LiveTurns::default() }
     }
 
-    pub(crate) fn list(&self) -> Result<Vec<ChatSummary>, Problem> {
+    pub(crate) fn list(&self) -> Result<Vec<ChatSummary>, Error> {
         self.store.chats()
     }
 
-    pub(crate) fn search(&self, text: &str) -> Result<Vec<SearchHit>, Problem> {
+    pub(crate) fn search(&self, text: &str) -> Result<Vec<SearchHit>, Error> {
         self.store.search(text)
     }
 
-    pub(crate) fn get(&self, id: &str) -> Result<Chat, Problem> {
+    pub(crate) fn get(&self, id: &str) -> Result<Chat, Error> {
         let (summary, options) = self.find(id)?;
         let mut turns = self.store.branch(&summary.id, None)?;
         for turn in &mut turns {
@@ -60,16 +60,16 @@ impl Chats {
         Ok(Chat { summary, options, turns })
     }
 
-    pub(crate) fn find(&self, id: &str) -> Result<(ChatSummary, ChatOptions), Problem> {
+    pub(crate) fn find(&self, id: &str) -> Result<(ChatSummary, ChatOptions), Error> {
         let unknown = || {
-            ProblemKind::BadRequest
+            ErrorKind::BadRequest
                 .because(format!("There is no chat {id:?}. `levpro chats list` shows them all."))
         };
         self.store.find_chat(id)?.ok_or_else(unknown)
     }
 
     /// A chat takes its child chats with it, and if it has no project, its sandbox.
-    pub(crate) async fn delete(&self, id: &ChatId) -> Result<(), Problem> {
+    pub(crate) async fn delete(&self, id: &ChatId) -> Result<(), Error> {
         let (chat, _) = self.find(id.as_str())?;
         self.live.stop(id).await;
         for child in self.store.children(id)? {
@@ -87,11 +87,11 @@ impl Chats {
         Ok(())
     }
 
-    pub(crate) fn undo(&self, chat: &ChatId, turn: &TurnId) -> Result<TurnChanges, Problem> {
+    pub(crate) fn undo(&self, chat: &ChatId, turn: &TurnId) -> Result<TurnChanges, Error> {
         self.replay(chat, turn, Journal::undo)
     }
 
-    pub(crate) fn redo(&self, chat: &ChatId, turn: &TurnId) -> Result<TurnChanges, Problem> {
+    pub(crate) fn redo(&self, chat: &ChatId, turn: &TurnId) -> Result<TurnChanges, Error> {
         self.replay(chat, turn, Journal::redo)
     }
 
@@ -107,7 +107,7 @@ impl Chats {
         self.changes_of(turn).undone
     }
 
-    pub(crate) fn open(&self, id: &ChatId) -> Result<(), Problem> {
+    pub(crate) fn open(&self, id: &ChatId) -> Result<(), Error> {
         self.live.while_paused(|refresh| {
             let mut chat = self.get(id.as_str())?;
             for turn in &mut chat.turns {
@@ -118,23 +118,23 @@ impl Chats {
         })
     }
 
-    pub(crate) fn open_branch(&self, chat: &ChatId, turn: &TurnId) -> Result<(), Problem> {
+    pub(crate) fn open_branch(&self, chat: &ChatId, turn: &TurnId) -> Result<(), Error> {
         if self.store.show_branch(chat, turn)? { self.open(chat) } else { Err(unknown_turn(chat)) }
     }
 
-    pub(crate) fn rename(&self, chat: &ChatId, title: &str) -> Result<(), Problem> {
+    pub(crate) fn rename(&self, chat: &ChatId, title: &str) -> Result<(), Error> {
         if title.trim().is_empty() {
-            return Err(ProblemKind::BadRequest.because("A chat needs a title. Type one."));
+            return Err(ErrorKind::BadRequest.because("A chat needs a title. Type one."));
         }
         self.store.rename_chat(chat, title.trim())?;
         self.env.events.changed(Topic::Library);
         Ok(())
     }
 
-    pub(crate) fn export(&self, chat: &ChatId, format: ExportFormat, target: &Path) -> Result<(), Problem> {
+    pub(crate) fn export(&self, chat: &ChatId, format: ExportFormat, target: &Path) -> Result<(), Error> {
         levpro_catalog::replace_file(target, self.get(chat.as_str())?.export(format).as_bytes()).map_err(
             |error| {
-                ProblemKind::BadRequest
+                ErrorKind::BadRequest
                     .because(format!(
                         "{} cannot be written: {error}. Choose another place.",
                         target.display()
@@ -145,25 +145,23 @@ impl Chats {
     }
 
     /// The undo journal and the model's saved state hold copies of what the chat touched and said.
-    pub(crate) fn forget_traces(&self, chat: &ChatId) -> Result<(), Problem> {
+    pub(crate) fn forget_traces(&self, chat: &ChatId) -> Result<(), Error> {
         for turn in self.store.turn_ids(chat)? {
-            self.journal().forget(turn.as_str()).map_err(|error| ProblemKind::Storage.caused_by(error))?;
+            self.journal().forget(turn.as_str()).map_err(|error| ErrorKind::Storage.caused_by(error))?;
         }
         self.models.forget_chat(chat);
         self.agents.forget_chat(chat);
         Ok(())
     }
 
-    fn replay(&self, chat: &ChatId, turn: &TurnId, replay: Replay) -> Result<TurnChanges, Problem> {
+    fn replay(&self, chat: &ChatId, turn: &TurnId, replay: Replay) -> Result<TurnChanges, Error> {
         if self.live.contains(turn) {
-            return Err(
-                ProblemKind::Undo.because("That turn is still running. Stop it, or wait for its end.")
-            );
+            return Err(ErrorKind::Undo.because("That turn is still running. Stop it, or wait for its end."));
         }
         let (summary, _) = self.find(chat.as_str())?;
         let workspace = WorkspaceRoot::of_chat(&self.env.data, &summary).open(&self.env.data)?;
         let changes = replay(&self.journal(), turn.as_str(), &workspace);
-        changes.map(TurnChanges::from).map_err(|error| ProblemKind::Undo.caused_by(error))
+        changes.map(TurnChanges::from).map_err(|error| ErrorKind::Undo.caused_by(error))
     }
 
     pub(crate) fn journal(&self) -> Journal {
@@ -183,14 +181,14 @@ impl From<levpro_workspace::TurnChanges> for TurnChanges {
     }
 }
 
-pub(crate) fn unknown_turn(chat: &ChatId) -> Problem {
-    ProblemKind::BadRequest
+pub(crate) fn unknown_turn(chat: &ChatId) -> Error {
+    ErrorKind::BadRequest
         .because(format!("That message is no longer in the chat {chat}. Open the chat again."))
 }
 
-fn remove_folder(path: &Path) -> Result<(), Problem> {
+fn remove_folder(path: &Path) -> Result<(), Error> {
     match levpro_workspace::platform::remove_sandbox_folder(path) {
-        Err(error) if error.kind() != io::ErrorKind::NotFound => Err(ProblemKind::Storage
+        Err(error) if error.kind() != io::ErrorKind::NotFound => Err(ErrorKind::Storage
             .because(format!("{} cannot be deleted: {error}. Check its permissions.", path.display()))),
         _ => Ok(()),
     }

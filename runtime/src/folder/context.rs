@@ -170,7 +170,7 @@ impl Gatherer<'_> {
         let source = |line, is_whole| Source { path: path.to_owned(), line, is_whole };
         let text = match (self.content)(path) {
             Ok(text) => text,
-            Err(problem) => return (hints::unreadable_file(path, &problem), source(1, false)),
+            Err(error) => return (hints::unreadable_file(path, &error), source(1, false)),
         };
         let is_cut = self.listing.files.iter().any(|file| file.path == path && file.is_read_in_part());
         if !is_cut && tokens_in(&text) <= budget {

@@ -107,7 +107,7 @@ impl Index {
         let mut query = self.0.prepare_cached("SELECT text, problem FROM files WHERE path = ?1")?;
         let row: Option<(Option<String>, Option<String>)> =
             query.query_row([path], |row| row.try_into()).optional()?;
-        Ok(row.map(|(text, problem)| text.ok_or(problem.unwrap_or_default())))
+        Ok(row.map(|(text, error)| text.ok_or(error.unwrap_or_default())))
     }
 
     pub(super) fn query(&self, request: &str, earlier: &str) -> Result<Query> {

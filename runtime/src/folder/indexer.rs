@@ -7,13 +7,13 @@ use std::process::Stdio;
 
 use levpro_catalog::DataFolder;
 use levpro_workspace::process::spawn_bound;
-use levpro_workspace::{End, Error, TextError, Workspace};
+use levpro_workspace::{End, TextError, Workspace};
 use rusqlite::ErrorCode;
 
 use super::index::Index;
 use super::listing::{File, Kind, Listing};
 use crate::digest::digest;
-use crate::{Problem, ProblemKind};
+use crate::{Error, ErrorKind};
 
 /// Changes with the schema, the stems or the passages, which leaves older indexes unused.
 const VERSION: &str = "1";
@@ -29,8 +29,8 @@ impl IndexFolder {
     }
 
     /// A damaged index is started anew.
-    pub(super) fn open(&self) -> Result<Index, Problem> {
-        let open = || -> Result<rusqlite::Result<Index>, Problem> {
+    pub(super) fn open(&self) -> Result<Index, Error> {
+        let open = || -> Result<rusqlite::Result<Index>, Error> {
             fs::create_dir_all(&self.0).map_err(failure)?;
             Ok(Index::open(&self.0.join(format!("v{VERSION}.db"))))
         };
@@ -71,7 +71,7 @@ pub(super) async fn run(
 }
 
 /// The work of `levpro index`. The files in `first` are read before the others.
-pub fn update_index(data: &Path, root: &Path, first: &[String]) -> Result<(), Problem> {
+pub fn update_index(data: &Path, root: &Path, first: &[String]) -> Result<(), Error> {
     let data = DataFolder::open(data)?;
     let workspace = Workspace::open(root, Some(data.root())).map_err(failure)?;
     let folder = IndexFolder::of(&data, root);
@@ -106,7 +106,7 @@ fn read(workspace: &Workspace, file: &File) -> Result<String, String> {
         _ if file.size > MAX_PLAIN_BYTES => workspace.read_end(&file.path, End::Head),
         _ => workspace.read_plain_text(&file.path),
     };
-    text.map_err(|error: Error| error.to_string())
+    text.map_err(|error| error.to_string())
 }
 
 impl File {
@@ -115,6 +115,6 @@ impl File {
     }
 }
 
-pub(super) fn failure(cause: impl std::fmt::Display) -> Problem {
-    ProblemKind::Storage.because(format!("The folder's index failed: {cause}. Check the disk's free space."))
+pub(super) fn failure(cause: impl std::fmt::Display) -> Error {
+    ErrorKind::Storage.because(format!("The folder's index failed: {cause}. Check the disk's free space."))
 }

@@ -29,7 +29,7 @@ pub(crate) use self::map::View;
 pub(crate) use self::mentions::Mentions;
 use crate::sync::Locked;
 use crate::workspace_root::WorkspaceRoot;
-use crate::{FolderContext, Problem};
+use crate::{Error, FolderContext};
 
 /// How long a message waits for the index. The rest is read before later messages.
 const INDEXING_TIME: Duration = Duration::from_secs(10);
@@ -62,7 +62,7 @@ pub(crate) struct Reader {
 
 impl Reader {
     /// Only the names of files.
-    pub(crate) async fn list(&self, request: &str) -> Result<Folder, Problem> {
+    pub(crate) async fn list(&self, request: &str) -> Result<Folder, Error> {
         let workspace: Workspace = self.root.open(&self.data)?;
         let request = request[..request.floor_char_boundary(MAX_REQUEST_BYTES)].to_owned();
         blocking(move || {
@@ -73,7 +73,7 @@ impl Reader {
     }
 
     /// Updates the index, and searches it. `earlier` is the message before, which a follow-up leans on.
-    pub(crate) async fn search(&self, request: &str, earlier: &str) -> Result<Folder, Problem> {
+    pub(crate) async fn search(&self, request: &str, earlier: &str) -> Result<Folder, Error> {
         let folder = self.list(request).await?;
         let home = Arc::new(IndexFolder::of(&self.data, &self.root.path));
         let store = home.clone();
@@ -172,7 +172,7 @@ impl Folder {
     }
 
     /// Empty if the folder was not searched.
-    pub(crate) async fn context(self: &Arc<Self>, needs: Needs) -> Result<FolderContext, Problem> {
+    pub(crate) async fn context(self: &Arc<Self>, needs: Needs) -> Result<FolderContext, Error> {
         let folder = self.clone();
         blocking(move || {
             let Self { listing, mentions, request, content: Some(content) } = &*folder else {
@@ -187,8 +187,8 @@ impl Folder {
 }
 
 async fn blocking<T: Send + 'static>(
-    work: impl FnOnce() -> Result<T, Problem> + Send + 'static,
-) -> Result<T, Problem> {
+    work: impl FnOnce() -> Result<T, Error> + Send + 'static,
+) -> Result<T, Error> {
     tokio::task::spawn_blocking(work).await.map_err(indexer::failure)?
 }
 

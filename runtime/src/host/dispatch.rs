@@ -6,30 +6,30 @@ use futures::future::BoxFuture;
 use futures::{FutureExt, TryFutureExt};
 
 use crate::events::Topic;
-use crate::{ChatId, Command, Event, Host, Problem, ProblemKind, Request, Response, TurnChanges, TurnId};
+use crate::{ChatId, Command, Error, ErrorKind, Event, Host, Request, Response, TurnChanges, TurnId};
 
 /// A command that has begun.
 enum Started {
     Finished(Response),
     /// The rest of it must not hold up later commands.
-    Running(BoxFuture<'static, Result<Response, Problem>>),
+    Running(BoxFuture<'static, Result<Response, Error>>),
 }
 
 impl Host {
     /// Carries out a command to its end.
-    pub async fn execute(self: &Arc<Self>, command: Command) -> Result<Response, Problem> {
+    pub async fn execute(self: &Arc<Self>, command: Command) -> Result<Response, Error> {
         let result = match self.start(command).await {
             Ok(Started::Finished(response)) => Ok(response),
             Ok(Started::Running(rest)) => rest.await,
-            Err(problem) => Err(problem),
+            Err(error) => Err(error),
         };
-        result.inspect_err(Problem::log)
+        result.inspect_err(Error::log)
     }
 
     /// [`Self::execute`], for a caller that knows which response to expect.
-    pub async fn call<T>(self: &Arc<Self>, command: Command) -> Result<T, Problem>
+    pub async fn call<T>(self: &Arc<Self>, command: Command) -> Result<T, Error>
     where
-        T: TryFrom<Response, Error = Problem>,
+        T: TryFrom<Response, Error = Error>,
     {
         self.execute(command).await?.try_into()
     }
@@ -37,17 +37,17 @@ impl Host {
     /// Returns once the command has taken effect or, for a long one, has begun. The result is sent as an event.
     pub async fn submit(self: &Arc<Self>, Request { id, command }: Request) {
         let events = self.env.events.clone();
-        let answer = move |result: Result<Response, Problem>| {
-            events.emit(Event::Answered { request: id, result: result.inspect_err(Problem::log) });
+        let answer = move |result: Result<Response, Error>| {
+            events.emit(Event::Answered { request: id, result: result.inspect_err(Error::log) });
         };
         match self.start(command).await {
             Ok(Started::Finished(response)) => answer(Ok(response)),
             Ok(Started::Running(rest)) => self.env.spawn(rest.map(answer).map(Ok)),
-            Err(problem) => answer(Err(problem)),
+            Err(error) => answer(Err(error)),
         }
     }
 
-    async fn start(self: &Arc<Self>, command: Command) -> Result<Started, Problem> {
+    async fn start(self: &Arc<Self>, command: Command) -> Result<Started, Error> {
         let host = self.clone();
         Ok(match command {
             Command::Refresh => {
@@ -184,21 +184,21 @@ fn done() -> Started {
     Started::Finished(Response::Done)
 }
 
-fn finished(result: Result<impl Into<Response>, Problem>) -> Result<Started, Problem> {
+fn finished(result: Result<impl Into<Response>, Error>) -> Result<Started, Error> {
     Ok(Started::Finished(result?.into()))
 }
 
 fn running<T: Into<Response> + 'static>(
-    work: impl Future<Output = Result<T, Problem>> + Send + 'static,
+    work: impl Future<Output = Result<T, Error>> + Send + 'static,
 ) -> Started {
     Started::Running(work.map_ok(Into::into).boxed())
 }
 
-fn blocking<T>(work: impl FnOnce() -> Result<T, Problem> + Send + 'static) -> Started
+fn blocking<T>(work: impl FnOnce() -> Result<T, Error> + Send + 'static) -> Started
 where
     T: Into<Response> + Send + 'static,
 {
     running(async {
-        tokio::task::spawn_blocking(work).await.map_err(|error| ProblemKind::Storage.caused_by(error))?
+        tokio::task::spawn_blocking(work).await.map_err(|error| ErrorKind::Storage.caused_by(error))?
     })
 }

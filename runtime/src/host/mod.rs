@@ -17,7 +17,7 @@ use crate::projects::Projects;
 use crate::servers::Servers;
 use crate::store::Store;
 use crate::turn::TurnRunner;
-use crate::{Event, ModelChoice, Problem, RoutedServers, ServerKey, SettingsOverview};
+use crate::{Error, Event, ModelChoice, RoutedServers, ServerKey, SettingsOverview};
 
 pub struct Host {
     servers: Arc<Servers>,
@@ -32,7 +32,7 @@ pub struct Host {
 
 impl Host {
     /// Must be called inside a Tokio runtime. `first` hears also of what happens on opening.
-    pub fn open(options: Options, first: &Subscription) -> Result<Arc<Self>, Problem> {
+    pub fn open(options: Options, first: &Subscription) -> Result<Arc<Self>, Error> {
         let (store, salvaged) = Store::open(&options.data_folder)?;
         if let Some(notice) = salvaged {
             first.send(Event::Notice(notice));
@@ -97,7 +97,7 @@ impl Host {
         self.servers.start_install();
     }
 
-    async fn route(&self, task: &str, model: Option<&ModelChoice>) -> Result<RoutedServers, Problem> {
+    async fn route(&self, task: &str, model: Option<&ModelChoice>) -> Result<RoutedServers, Error> {
         let (settings, catalog) = (self.env.settings.read()?, self.servers.catalog());
         let model = self.models.get(&settings, model).await?;
         let model = self.models.lease(&model).await?;
@@ -105,7 +105,7 @@ impl Host {
         Ok(RoutedServers { servers: route.servers, cached: route.cached, ms: route.ms })
     }
 
-    fn settings_overview(&self) -> Result<SettingsOverview, Problem> {
+    fn settings_overview(&self) -> Result<SettingsOverview, Error> {
         let (settings, catalog) = (self.env.settings.read()?, self.servers.catalog());
         let servers = catalog.servers().iter().filter(|server| settings.has_granted(server));
         let agents = KnownAgent::all(&settings.added_agents)
@@ -149,7 +149,7 @@ impl Host {
         self.emit(state.unwrap_or_else(Event::Failed));
     }
 
-    fn library(&self) -> Result<Event, Problem> {
+    fn library(&self) -> Result<Event, Error> {
         Ok(Event::Library { projects: self.projects.list()?, chats: self.chats.list()? })
     }
 }

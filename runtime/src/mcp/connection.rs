@@ -14,7 +14,7 @@ use tokio_util::task::TaskTracker;
 
 use super::notifications::Notifications;
 use super::transport::{Connector, Link};
-use super::{Fault, Inventory};
+use super::{ConnectionError, Inventory};
 use crate::Clock;
 use crate::process_log::ServerLog;
 use crate::sync::Locked;
@@ -33,19 +33,23 @@ pub(crate) struct Connection {
     pub(super) started_at: DateTime<Utc>,
     inventory: Mutex<(Arc<Inventory>, DateTime<Utc>)>,
     /// Why the host gave the server up.
-    given_up: Mutex<Option<Fault>>,
+    given_up: Mutex<Option<ConnectionError>>,
     /// Missing only while the connection is dropped.
     link: Option<Link>,
     closing: TaskTracker,
 }
 
 impl Connection {
-    pub(super) async fn start(connector: &Connector, id: &str, entry: &ServerEntry) -> Result<Self, Fault> {
+    pub(super) async fn start(
+        connector: &Connector,
+        id: &str,
+        entry: &ServerEntry,
+    ) -> Result<Self, ConnectionError> {
         let log = ServerLog::new(&connector.data, id);
         let started = tokio::select! {
             started = Self::open(connector, id, entry, &log) => started,
             () = connector.clock.sleep_until(connector.clock.now() + START_TIMEOUT) => {
-                Err(Fault::new(format!("It gave no answer in {} s.", START_TIMEOUT.num_seconds())))
+                Err(ConnectionError::new(format!("It gave no answer in {} s.", START_TIMEOUT.num_seconds())))
             }
         };
         match started {
@@ -62,7 +66,7 @@ impl Connection {
         id: &str,
         entry: &ServerEntry,
         log: &ServerLog,
-    ) -> Result<Self, Fault> {
+    ) -> Result<Self, ConnectionError> {
         let link = connector.connect(id, entry, log).await?;
         let (peer, notifications) = (link.service.peer().clone(), link.service.service().0.clone());
         // The inventory is the cache, and a resource is read when the user wants it as it is now.
@@ -70,8 +74,8 @@ impl Connection {
         listen(&peer, SubscriptionFilter::builder().tools_list_changed().prompts_list_changed().build())
             .await;
         let inventory = Inventory::list(&peer).await;
-        let inventory =
-            inventory.map_err(|error| Fault::from(error).without_secrets(&notifications.secrets))?;
+        let inventory = inventory
+            .map_err(|error| ConnectionError::from(error).without_secrets(&notifications.secrets))?;
         let started_at = connector.clock.now();
         Ok(Self {
             id: id.to_owned(),
@@ -99,7 +103,7 @@ impl Connection {
     }
 
     /// What the server offers, listed again if it has changed.
-    pub(crate) async fn inventory(&self) -> Result<Arc<Inventory>, Fault> {
+    pub(crate) async fn inventory(&self) -> Result<Arc<Inventory>, ConnectionError> {
         let (known, listed_at) = self.inventory.locked().clone();
         let is_old = !self.is_ours() && self.clock.now() - listed_at > INVENTORY_LIFETIME;
         if !self.notifications.lists_changed.swap(false, Ordering::Relaxed) && !is_old {
@@ -120,7 +124,7 @@ impl Connection {
     pub(super) async fn in_time<T>(
         &self,
         request: impl Future<Output = Result<T, ServiceError>>,
-    ) -> Result<T, Fault> {
+    ) -> Result<T, ConnectionError> {
         let outcome = tokio::select! {
             outcome = request => outcome,
             () = self.clock.sleep_until(self.clock.now() + START_TIMEOUT) => {
@@ -134,10 +138,10 @@ impl Connection {
     }
 
     /// Gives the server up if it hangs or is gone, so that its next use starts it anew.
-    pub(super) async fn fail(&self, error: ServiceError) -> Fault {
+    pub(super) async fn fail(&self, error: ServiceError) -> ConnectionError {
         let (fault, is_fatal) = match error {
             ServiceError::Timeout { timeout } => {
-                (Fault::new(format!("It gave no answer in {} s.", timeout.as_secs())), true)
+                (ConnectionError::new(format!("It gave no answer in {} s.", timeout.as_secs())), true)
             }
             ServiceError::TransportClosed | ServiceError::TransportSend(_) => {
                 self.notifications.log.drained().await;
@@ -159,9 +163,10 @@ impl Connection {
     }
 
     /// Why it is no longer alive.
-    pub(super) fn last_fault(&self) -> Fault {
-        let by_itself =
-            || explain(Fault::new("It ended by itself."), &self.id, "failed", &self.notifications.log);
+    pub(super) fn last_fault(&self) -> ConnectionError {
+        let by_itself = || {
+            explain(ConnectionError::new("It ended by itself."), &self.id, "failed", &self.notifications.log)
+        };
         self.given_up.locked().clone().unwrap_or_else(by_itself)
     }
 }
@@ -183,7 +188,7 @@ impl Drop for Connection {
     }
 }
 
-fn explain(fault: Fault, id: &str, event: &str, log: &ServerLog) -> Fault {
+fn explain(fault: ConnectionError, id: &str, event: &str, log: &ServerLog) -> ConnectionError {
     if fault.challenge.is_some() {
         let remedy =
             format!("Choose Sign in among the servers' settings, or run `levpro servers login {id}`.");

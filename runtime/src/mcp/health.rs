@@ -8,7 +8,7 @@ use std::sync::Mutex;
 use chrono::{DateTime, TimeDelta, Utc};
 use levpro_catalog::{DataFolder, ServerEntry, is_built_in};
 
-use super::Fault;
+use super::ConnectionError;
 use crate::process_log::ServerLog;
 use crate::sync::Locked;
 
@@ -26,7 +26,7 @@ struct Streak {
     entry: ServerEntry,
     failures: usize,
     ended_at: DateTime<Utc>,
-    fault: Fault,
+    fault: ConnectionError,
 }
 
 impl Health {
@@ -35,12 +35,12 @@ impl Health {
     }
 
     /// Kept on disk, so that `levpro servers list` tells what the window met.
-    pub(crate) fn last_fault(&self, id: &str) -> Option<Fault> {
+    pub(crate) fn last_fault(&self, id: &str) -> Option<ConnectionError> {
         serde_json::from_slice(&fs::read(self.path(id)).ok()?).ok()
     }
 
     /// Failing to keep it is not worth another error.
-    pub(crate) fn note(&self, id: &str, fault: Option<&Fault>) {
+    pub(crate) fn note(&self, id: &str, fault: Option<&ConnectionError>) {
         let Some(fault) = fault else { return drop(fs::remove_file(self.path(id))) };
         let _ = self.data.write_if_changed(self.path(id), serde_json::json!(fault).to_string());
         ServerLog::new(&self.data, id).write(fault.message.lines().next().unwrap_or_default());
@@ -57,7 +57,7 @@ impl Health {
         &self,
         id: &str,
         entry: &ServerEntry,
-        fault: Fault,
+        fault: ConnectionError,
         ran_for: Option<TimeDelta>,
         now: DateTime<Utc>,
     ) {
@@ -74,7 +74,12 @@ impl Health {
     }
 
     /// Fails with the last fault while the pause after it lasts.
-    pub(super) fn may_start(&self, id: &str, entry: &ServerEntry, now: DateTime<Utc>) -> Result<(), Fault> {
+    pub(super) fn may_start(
+        &self,
+        id: &str,
+        entry: &ServerEntry,
+        now: DateTime<Utc>,
+    ) -> Result<(), ConnectionError> {
         let streaks = self.streaks.locked();
         let Some(streak) = streaks.get(id).filter(|streak| streak.entry == *entry) else { return Ok(()) };
         let pause = PAUSES_IN_SECONDS[streak.failures.min(PAUSES_IN_SECONDS.len() - 1)];

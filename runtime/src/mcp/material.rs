@@ -15,12 +15,12 @@ use super::connection::listen;
 use super::inventory::all_pages;
 use super::notifications::Signal;
 use super::request::{Response, Round};
-use super::{Connection, Fault};
+use super::{Connection, ConnectionError};
 use crate::process_log::without_secrets;
 use crate::{AttachmentSource, Material, ResourceOverview};
 
 impl Connection {
-    pub(crate) async fn resources(&self) -> Result<Vec<ResourceOverview>, Fault> {
+    pub(crate) async fn resources(&self) -> Result<Vec<ResourceOverview>, ConnectionError> {
         let peer = &self.peer;
         let fixed = all_pages(
             |page| async { peer.list_resources(page).await.map(|page| (page.resources, page.next_cursor)) },
@@ -49,7 +49,7 @@ impl Connection {
         Ok(fixed.chain(templates).collect())
     }
 
-    pub(crate) async fn read_resource(&self, uri: &str) -> Result<Vec<AttachmentSource>, Fault> {
+    pub(crate) async fn read_resource(&self, uri: &str) -> Result<Vec<AttachmentSource>, ConnectionError> {
         let request = |round: Round| {
             let mut params = ReadResourceRequestParams::new(uri);
             (params.input_responses, params.request_state) = (round.responses, round.state);
@@ -64,7 +64,10 @@ impl Connection {
     }
 
     /// Yields whenever the resource may have changed, until the connection is dropped.
-    pub(crate) async fn watch_resource(&self, uri: &str) -> Result<impl Stream<Item = ()> + use<>, Fault> {
+    pub(crate) async fn watch_resource(
+        &self,
+        uri: &str,
+    ) -> Result<impl Stream<Item = ()> + use<>, ConnectionError> {
         let signals = self.notifications.signals.subscribe();
         if self.peer.peer_info().is_some_and(|server| server.protocol_version.has_initialize()) {
             #[expect(deprecated, reason = "it is the only way before 2026-07-28")]
@@ -89,7 +92,7 @@ impl Connection {
         &self,
         name: &str,
         arguments: &BTreeMap<String, String>,
-    ) -> Result<Material, Fault> {
+    ) -> Result<Material, ConnectionError> {
         let request = |round: Round| {
             let arguments = arguments.iter().map(|(name, value)| (name.clone(), value.as_str().into()));
             let mut params = GetPromptRequestParams::new(name).with_arguments(arguments.collect());
@@ -115,27 +118,32 @@ impl Connection {
         Ok(Material { text: as_text(texts.join("\n\n")), attachments })
     }
 
-    fn attachment(&self, contents: ResourceContents) -> Result<AttachmentSource, Fault> {
+    fn attachment(&self, contents: ResourceContents) -> Result<AttachmentSource, ConnectionError> {
         match contents {
             ResourceContents::TextResourceContents { uri, text, .. } => Ok(AttachmentSource::Bytes {
                 name: uri,
                 bytes: without_secrets(&text, &self.notifications.secrets).into(),
             }),
             ResourceContents::BlobResourceContents { uri, blob, .. } => self.decoded(uri, &blob),
-            _ => Err(Fault::new(format!("The server {} sent a resource of an unknown kind.", self.id()))),
+            _ => Err(ConnectionError::new(format!(
+                "The server {} sent a resource of an unknown kind.",
+                self.id()
+            ))),
         }
     }
 
-    fn decoded(&self, name: String, base64: &str) -> Result<AttachmentSource, Fault> {
+    fn decoded(&self, name: String, base64: &str) -> Result<AttachmentSource, ConnectionError> {
         match BASE64_STANDARD.decode(base64.split_ascii_whitespace().collect::<String>()) {
             Ok(bytes) => Ok(AttachmentSource::Bytes { name, bytes }),
-            Err(error) => Err(Fault::new(format!("The server {} sent {name} damaged: {error}", self.id()))),
+            Err(error) => {
+                Err(ConnectionError::new(format!("The server {} sent {name} damaged: {error}", self.id())))
+            }
         }
     }
 
-    fn refusal(&self, what: &str, response: Response) -> Fault {
+    fn refusal(&self, what: &str, response: Response) -> ConnectionError {
         let cause = response.err().map_or("its answer cannot be read.".into(), |error| error.message);
-        Fault::new(format!("The server {} did not give {what}: {cause}", self.id()))
+        ConnectionError::new(format!("The server {} did not give {what}: {cause}", self.id()))
             .without_secrets(&self.notifications.secrets)
     }
 }

@@ -3,7 +3,7 @@
 mod code_activity;
 mod connection;
 mod elicitation;
-mod fault;
+mod error;
 mod health;
 mod inventory;
 mod material;
@@ -17,7 +17,7 @@ mod transport;
 
 pub(crate) use self::pool::{Entries, ServerPool, TurnGuard};
 pub(crate) use connection::Connection;
-pub(crate) use fault::Fault;
+pub(crate) use error::ConnectionError;
 pub(crate) use inventory::{Inventory, is_marked_as_writing};
 pub(crate) use oauth::Tokens;
 pub(crate) use output::ToolOutput;

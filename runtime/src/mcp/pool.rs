@@ -15,7 +15,7 @@ use tokio::sync::Notify;
 
 use super::code_activity::CodeServers;
 use super::health::Health;
-use super::{Connection, Connector, Fault};
+use super::{Connection, ConnectionError, Connector};
 use crate::code::CODE;
 use crate::events::Events;
 use crate::sync::Locked;
@@ -86,12 +86,20 @@ impl ServerPool {
     }
 
     /// The running server with exactly this entry, started if there is none.
-    pub(crate) async fn connect(&self, id: &str, entry: &ServerEntry) -> Result<Arc<Connection>, Fault> {
+    pub(crate) async fn connect(
+        &self,
+        id: &str,
+        entry: &ServerEntry,
+    ) -> Result<Arc<Connection>, ConnectionError> {
         self.find_or_start(id, entry, true).await
     }
 
     /// The same, but one that had to be started stops when it is dropped. For uses outside a turn.
-    pub(crate) async fn borrow(&self, id: &str, entry: &ServerEntry) -> Result<Arc<Connection>, Fault> {
+    pub(crate) async fn borrow(
+        &self,
+        id: &str,
+        entry: &ServerEntry,
+    ) -> Result<Arc<Connection>, ConnectionError> {
         self.find_or_start(id, entry, false).await
     }
 
@@ -100,7 +108,7 @@ impl ServerPool {
         id: &str,
         entry: &ServerEntry,
         is_pooled: bool,
-    ) -> Result<Arc<Connection>, Fault> {
+    ) -> Result<Arc<Connection>, ConnectionError> {
         let key = (id.to_owned(), entry.clone());
         let starting = self.state.locked().starting.entry(id.to_owned()).or_default().clone();
         let _starting = starting.lock().await;

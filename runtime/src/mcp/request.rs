@@ -16,7 +16,7 @@ use tokio::sync::{broadcast, mpsc};
 
 use super::elicitation::elicit;
 use super::notifications::Signal;
-use super::{Connection, Fault, ToolOutput};
+use super::{Connection, ConnectionError, ToolOutput};
 use crate::process_log::without_secrets;
 use crate::sync::Locked;
 use crate::{Answer, CallProgress, QuestionKind};
@@ -53,7 +53,7 @@ impl Connection {
         arguments: JsonObject,
         meta: JsonObject,
         attendant: &dyn Attendant,
-    ) -> Result<ToolOutput, Fault> {
+    ) -> Result<ToolOutput, ConnectionError> {
         let request = |round: Round| {
             let mut params = CallToolRequestParams::new(tool.to_owned()).with_arguments(arguments.clone());
             (params.input_responses, params.request_state) = (round.responses, round.state);
@@ -81,7 +81,7 @@ impl Connection {
         request: impl Fn(Round) -> ClientRequest,
         meta: JsonObject,
         attendant: Option<&dyn Attendant>,
-    ) -> Result<Response, Fault> {
+    ) -> Result<Response, ConnectionError> {
         let mut round = Round::default();
         for _ in 0..MAX_ROUNDS {
             let wanted = match self.exchange(request(round), meta.clone(), attendant).await? {
@@ -114,7 +114,7 @@ impl Connection {
         request: ClientRequest,
         meta: JsonObject,
         attendant: Option<&dyn Attendant>,
-    ) -> Result<Response, Fault> {
+    ) -> Result<Response, ConnectionError> {
         match self.send_and_attend(request, meta, attendant).await {
             Ok(result) => Ok(Ok(result)),
             Err(ServiceError::McpError(error)) => Ok(Err(error)),

@@ -13,7 +13,7 @@ use tokio::time::timeout;
 
 use super::openai::{Assembler, Chunk, request_body};
 use super::{ReplyRequest, ReplySink, Usage};
-use crate::{Problem, ProblemKind, Secret};
+use crate::{Error, ErrorKind, Secret};
 
 /// A server on a CPU can take minutes to read a long prompt, and says nothing meanwhile.
 const SILENCE_TIMEOUT: Duration = Duration::from_secs(15 * 60);
@@ -35,8 +35,8 @@ impl Endpoint {
         url: &str,
         model: Option<String>,
         key: Option<Secret>,
-    ) -> Result<Self, Problem> {
-        let client = levpro_catalog::http_client().map_err(|error| ProblemKind::Endpoint.caused_by(error))?;
+    ) -> Result<Self, Error> {
+        let client = levpro_catalog::http_client().map_err(|error| ErrorKind::Endpoint.caused_by(error))?;
         let mut endpoint = Self { client, base: Self::parse_url(url)?, key, model: String::new() };
         endpoint.model = match model {
             Some(model) => model,
@@ -46,10 +46,10 @@ impl Endpoint {
     }
 
     /// A bare address gets the usual `/v1`.
-    pub(crate) fn parse_url(text: &str) -> Result<Url, Problem> {
+    pub(crate) fn parse_url(text: &str) -> Result<Url, Error> {
         let is_usable = |url: &Url| matches!(url.scheme(), "http" | "https") && url.password().is_none();
         let mut url = Url::parse(text.trim()).ok().filter(is_usable).ok_or_else(|| {
-            ProblemKind::Endpoint.because(
+            ErrorKind::Endpoint.because(
                 "The endpoint's address must be an http or https URL with no password in it, \
                  such as http://localhost:11434/v1.",
             )
@@ -68,7 +68,7 @@ impl Endpoint {
         host == "localhost" || host.parse::<std::net::IpAddr>().is_ok_and(|address| address.is_loopback())
     }
 
-    pub(super) async fn reply(&self, request: &ReplyRequest, sink: ReplySink<'_>) -> Result<Usage, Problem> {
+    pub(super) async fn reply(&self, request: &ReplyRequest, sink: ReplySink<'_>) -> Result<Usage, Error> {
         let post = self.client.post(self.url("chat/completions")).json(&request_body(&self.model, request));
         let response = self.send(post, SILENCE_TIMEOUT).await?;
         if !response.status().is_success() {
@@ -90,7 +90,7 @@ impl Endpoint {
         response: Response,
         assembler: &mut Assembler,
         sink: ReplySink<'_>,
-    ) -> Result<(), Problem> {
+    ) -> Result<(), Error> {
         let mut events = SseStream::from_bytes_stream(response.bytes_stream());
         while let Some(event) =
             timeout(SILENCE_TIMEOUT, events.next()).await.map_err(|_| self.broke_off("it fell silent"))?
@@ -104,14 +104,14 @@ impl Endpoint {
         if assembler.is_complete { Ok(()) } else { Err(self.broke_off("the stream ended early")) }
     }
 
-    async fn first_model(&self) -> Result<String, Problem> {
+    async fn first_model(&self) -> Result<String, Error> {
         let response =
             self.send(self.client.get(self.url("models")).timeout(LIST_TIMEOUT), LIST_TIMEOUT).await?;
         let list: Value = response.json().await.unwrap_or_default();
         Ok(list["data"][0]["id"].as_str().unwrap_or(ANY_MODEL).to_owned())
     }
 
-    async fn send(&self, mut request: RequestBuilder, patience: Duration) -> Result<Response, Problem> {
+    async fn send(&self, mut request: RequestBuilder, patience: Duration) -> Result<Response, Error> {
         if let Some(key) = &self.key {
             request = request.bearer_auth(key.expose());
         }
@@ -120,20 +120,20 @@ impl Endpoint {
             Ok(Err(error)) => root_cause(&error),
             Err(_) => "it does not answer".to_owned(),
         };
-        Err(self.problem(format!("cannot be reached: {cause}. Check that its server runs, and the address.")))
+        Err(self.error(format!("cannot be reached: {cause}. Check that its server runs, and the address.")))
     }
 
-    fn parse(&self, data: &str) -> Result<Chunk, Problem> {
+    fn parse(&self, data: &str) -> Result<Chunk, Error> {
         match serde_json::from_str::<Chunk>(data) {
             Ok(Chunk { error: Some(_), .. }) => Err(self.refusal(StatusCode::INTERNAL_SERVER_ERROR, data)),
             Ok(chunk) => Ok(chunk),
-            Err(error) => Err(self.problem(format!(
+            Err(error) => Err(self.error(format!(
                 "sent something other than a chat completion ({error}). Check that it is OpenAI-compatible."
             ))),
         }
     }
 
-    fn refusal(&self, status: StatusCode, body: &str) -> Problem {
+    fn refusal(&self, status: StatusCode, body: &str) -> Error {
         let json: Value = serde_json::from_str(body).unwrap_or_default();
         let said =
             [&json["error"]["message"], &json["error"], &json["message"]].into_iter().find_map(Value::as_str);
@@ -151,23 +151,21 @@ impl Endpoint {
             429 => "Wait a little and try again.",
             _ => "Try again, or see that server's log.",
         };
-        let mut problem = self.problem(format!("answered {status}: {said}. {remedy}").replace(": .", "."));
+        let mut error = self.error(format!("answered {status}: {said}. {remedy}").replace(": .", "."));
         if is_overflow {
-            problem.kind = ProblemKind::ContextFull;
+            error.kind = ErrorKind::ContextFull;
         }
-        problem
+        error
     }
 
-    fn broke_off(&self, cause: impl Display) -> Problem {
-        self.problem(format!(
-            "broke off its reply: {cause}. Check that its server still runs, and try again."
-        ))
+    fn broke_off(&self, cause: impl Display) -> Error {
+        self.error(format!("broke off its reply: {cause}. Check that its server still runs, and try again."))
     }
 
-    fn problem(&self, predicate: String) -> Problem {
+    fn error(&self, predicate: String) -> Error {
         let mut shown = self.base.clone();
         shown.set_query(None);
-        ProblemKind::Endpoint.because(format!("The endpoint {shown} {predicate}"))
+        ErrorKind::Endpoint.because(format!("The endpoint {shown} {predicate}"))
     }
 
     fn url(&self, path: &str) -> Url {

@@ -11,7 +11,7 @@ use super::LocalModel;
 use super::worker::Worker;
 use crate::events::Events;
 use crate::process_log::ServerLog;
-use crate::{ChatId, Event, ModelState, Notice, Problem, ProblemKind};
+use crate::{ChatId, Error, ErrorKind, Event, ModelState, Notice};
 
 #[derive(Clone)]
 pub(super) struct Loader {
@@ -31,10 +31,10 @@ impl Loader {
         &self,
         path: PathBuf,
         context_size: Option<u32>,
-    ) -> Result<Arc<LocalModel>, Problem> {
+    ) -> Result<Arc<LocalModel>, Error> {
         let slot = self.clone();
         let loading = tokio::spawn(async move { slot.get_or_load(path, context_size).await });
-        loading.await.map_err(|error| ProblemKind::Engine.caused_by(error))?
+        loading.await.map_err(|error| ErrorKind::Engine.caused_by(error))?
     }
 
     pub(super) async fn unload(&self) {
@@ -55,11 +55,7 @@ impl Loader {
         self.data.cache().join("states")
     }
 
-    async fn get_or_load(
-        &self,
-        path: PathBuf,
-        context_size: Option<u32>,
-    ) -> Result<Arc<LocalModel>, Problem> {
+    async fn get_or_load(&self, path: PathBuf, context_size: Option<u32>) -> Result<Arc<LocalModel>, Error> {
         let mut slot = self.loaded.lock().await;
         if let Some(loaded) = slot.take() {
             if loaded.path() == path && loaded.requested_context() == context_size && loaded.is_alive() {
@@ -78,15 +74,15 @@ impl Loader {
         Ok(slot.insert(model?).clone())
     }
 
-    async fn load(&self, path: &std::path::Path, context_size: Option<u32>) -> Result<LocalModel, Problem> {
+    async fn load(&self, path: &std::path::Path, context_size: Option<u32>) -> Result<LocalModel, Error> {
         let attempt = |use_gpu| async move {
             let worker = Worker::start(&self.executable, ServerLog::new(&self.data, "engine"))?;
             let cache_dir = Some(self.states_folder());
             LocalModel::load(worker, Load { path: path.to_owned(), context_size, cache_dir, use_gpu }).await
         };
         match attempt(levpro_engine::HAS_GPU_BACKEND).await {
-            Err(problem) if levpro_engine::HAS_GPU_BACKEND => {
-                tracing::warn!("loading on the GPU failed: {problem}");
+            Err(error) if levpro_engine::HAS_GPU_BACKEND => {
+                tracing::warn!("loading on the GPU failed: {error}");
                 attempt(false).await.inspect(|_| self.events.emit(Event::Notice(Notice::GpuUnavailable)))
             }
             outcome => outcome,

@@ -8,7 +8,7 @@ use levpro_prompts::{CallGrammar, ChatFormat, FormatError, Piece, Prompt, ToolSp
 
 use super::worker::Worker;
 use super::{ProgressSink, ReplyEvent, ReplyRequest, ReplySink, ToolChoice, Usage};
-use crate::{Problem, ProblemKind};
+use crate::{Error, ErrorKind};
 
 /// The part of the context that a prompt must leave for the reply, as a divisor.
 const REPLY_SHARE: u32 = 8;
@@ -25,7 +25,7 @@ pub(crate) struct LocalModel {
 }
 
 impl LocalModel {
-    pub(super) async fn load(worker: Worker, load: Load) -> Result<Self, Problem> {
+    pub(super) async fn load(worker: Worker, load: Load) -> Result<Self, Error> {
         let (path, requested_context) = (load.path.clone(), load.context_size);
         let is_small = path.metadata().is_ok_and(|file| file.len() < SMALL_MODEL_BYTES);
         let info = {
@@ -40,7 +40,7 @@ impl LocalModel {
         Ok(Self { worker, path, format, context_size: info.context_size, requested_context, is_small })
     }
 
-    pub(super) async fn reply(&self, request: &ReplyRequest, sink: ReplySink<'_>) -> Result<Usage, Problem> {
+    pub(super) async fn reply(&self, request: &ReplyRequest, sink: ReplySink<'_>) -> Result<Usage, Error> {
         let prompt = self.render(request)?;
         self.ensure_room_for_reply(&prompt).await?;
         let tools = [&request.conversation.tools[..], &request.joined_tools].concat();
@@ -67,7 +67,7 @@ impl LocalModel {
         form: &Form,
         max_tokens: u32,
         sink: ReplySink<'_>,
-    ) -> Result<(String, Usage), Problem> {
+    ) -> Result<(String, Usage), Error> {
         let Prompt { text: prompt, shared_prefix } = form.prompt(&self.format).map_err(unusable)?;
         let generate = Generate {
             prompt,
@@ -87,7 +87,7 @@ impl LocalModel {
     }
 
     /// Reads the prompt into the cache, and generates nothing.
-    pub(crate) async fn warm(&self, request: &ReplyRequest) -> Result<(), Problem> {
+    pub(crate) async fn warm(&self, request: &ReplyRequest) -> Result<(), Error> {
         let generate = self.generate(self.render(request)?, request);
         self.run(Generate { max_tokens: Some(0), ..generate }, &mut drop).await.map(drop)
     }
@@ -97,7 +97,7 @@ impl LocalModel {
         &self,
         question: Result<(Prompt, Vec<String>), FormatError>,
         on_progress: ProgressSink<'_>,
-    ) -> Result<Vec<f32>, Problem> {
+    ) -> Result<Vec<f32>, Error> {
         let (Prompt { text: prompt, shared_prefix }, choices) = question.map_err(unusable)?;
         tracing::trace!("scoring: {}", serde_json::Value::from(prompt.as_str()));
         let score = Score { prompt, shared_prefix, choices, keep: Slot::Router };
@@ -112,7 +112,7 @@ impl LocalModel {
     }
 
     /// The output reaches `sink` as text, with nothing parsed.
-    async fn run(&self, generate: Generate, sink: ReplySink<'_>) -> Result<Usage, Problem> {
+    async fn run(&self, generate: Generate, sink: ReplySink<'_>) -> Result<Usage, Error> {
         tracing::trace!("prompt: {}", serde_json::Value::from(generate.prompt.as_str()));
         let mut replies = self.worker.request(Request::Generate(generate));
         loop {
@@ -144,11 +144,11 @@ impl LocalModel {
         generate
     }
 
-    pub(super) async fn prompt_tokens(&self, request: &ReplyRequest) -> Result<usize, Problem> {
+    pub(super) async fn prompt_tokens(&self, request: &ReplyRequest) -> Result<usize, Error> {
         self.count_tokens(&self.render(request)?.text).await
     }
 
-    pub(super) async fn count_tokens(&self, text: &str) -> Result<usize, Problem> {
+    pub(super) async fn count_tokens(&self, text: &str) -> Result<usize, Error> {
         let mut replies = self.worker.request(Request::Count { text: text.to_owned() });
         loop {
             if let Reply::Count(tokens) = replies.next().await? {
@@ -186,17 +186,17 @@ impl LocalModel {
         self.worker.close().await;
     }
 
-    fn render(&self, request: &ReplyRequest) -> Result<Prompt, Problem> {
+    fn render(&self, request: &ReplyRequest) -> Result<Prompt, Error> {
         self.format.render_with_examples(&request.conversation, request.examples).map_err(unusable)
     }
 
-    async fn ensure_room_for_reply(&self, prompt: &Prompt) -> Result<(), Problem> {
+    async fn ensure_room_for_reply(&self, prompt: &Prompt) -> Result<(), Error> {
         let tokens = self.count_tokens(&prompt.text).await?;
         let limit = self.context_size - self.context_size / REPLY_SHARE;
         if tokens <= limit as usize {
             return Ok(());
         }
-        Err(ProblemKind::ContextFull.because(format!(
+        Err(ErrorKind::ContextFull.because(format!(
             "The prompt takes {tokens} tokens, and this model has room for {limit}. Shorten the message, \
              attach long text as a file, or choose a larger context or model."
         )))
@@ -221,6 +221,6 @@ impl LocalModel {
     }
 }
 
-fn unusable(error: FormatError) -> Problem {
-    ProblemKind::ModelFile.caused_by(error)
+fn unusable(error: FormatError) -> Error {
+    ErrorKind::ModelFile.caused_by(error)
 }

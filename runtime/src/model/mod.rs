@@ -19,7 +19,7 @@ pub(crate) use models::{Lease, Models};
 
 use crate::settings::Settings;
 use crate::tokens::estimate_tokens;
-use crate::{ChatId, Problem};
+use crate::{ChatId, Error};
 
 /// A request needs a [`Lease`] on it.
 #[derive(Clone)]
@@ -100,7 +100,7 @@ pub(crate) struct Usage {
 
 impl Model {
     /// Dropping the future stops the reply. A prompt that is too long fails as `ContextFull`.
-    pub(crate) async fn reply(&self, request: &ReplyRequest, sink: ReplySink<'_>) -> Result<Usage, Problem> {
+    pub(crate) async fn reply(&self, request: &ReplyRequest, sink: ReplySink<'_>) -> Result<Usage, Error> {
         match self {
             Self::Local(model) => model.reply(request, sink).await,
             Self::Endpoint(endpoint) => endpoint.reply(request, sink).await,
@@ -108,7 +108,7 @@ impl Model {
     }
 
     /// The text of a reply that nobody watches being written.
-    pub(crate) async fn complete(&self, request: &ReplyRequest) -> Result<String, Problem> {
+    pub(crate) async fn complete(&self, request: &ReplyRequest) -> Result<String, Error> {
         let mut answer = String::new();
         let mut keep_text = |event| {
             if let ReplyEvent::Piece(Piece::Text(text)) = event {
@@ -119,7 +119,7 @@ impl Model {
         Ok(answer)
     }
 
-    pub(crate) async fn count_tokens(&self, text: &str) -> Result<usize, Problem> {
+    pub(crate) async fn count_tokens(&self, text: &str) -> Result<usize, Error> {
         match self {
             Self::Local(model) => model.count_tokens(text).await,
             Self::Endpoint(_) => Ok(estimate_tokens(text.len())),
@@ -127,7 +127,7 @@ impl Model {
     }
 
     /// Of the whole prompt. For an endpoint it is an estimate.
-    pub(crate) async fn prompt_tokens(&self, request: &ReplyRequest) -> Result<usize, Problem> {
+    pub(crate) async fn prompt_tokens(&self, request: &ReplyRequest) -> Result<usize, Error> {
         match self {
             Self::Local(model) => model.prompt_tokens(request).await,
             Self::Endpoint(_) => Ok(estimate_tokens(request.bytes())),

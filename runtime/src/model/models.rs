@@ -13,7 +13,7 @@ use crate::environment::Environment;
 use crate::events::Topic;
 use crate::settings::Settings;
 use crate::sync::Locked;
-use crate::{ChatId, Event, ModelChoice, ModelsOverview, Problem, ProblemKind, Secret};
+use crate::{ChatId, Error, ErrorKind, Event, ModelChoice, ModelsOverview, Secret};
 
 pub(crate) struct Models {
     env: Environment,
@@ -55,7 +55,7 @@ impl Models {
     pub(crate) fn pull(
         &self,
         spec: Option<String>,
-    ) -> impl Future<Output = Result<InstalledModel, Problem>> + use<> {
+    ) -> impl Future<Output = Result<InstalledModel, Error>> + use<> {
         let (env, cancel) = (self.env.clone(), self.env.closing.child_token());
         std::mem::replace(&mut *self.pulling.locked(), cancel.clone()).cancel();
         async move {
@@ -67,12 +67,12 @@ impl Models {
                 None => models::pull_recommended(&env.data, convert, progress, &cancel).await,
             };
             env.events.changed(Topic::Models);
-            pulled.map_err(|error| ProblemKind::Download.caused_by(error))
+            pulled.map_err(|error| ErrorKind::Download.caused_by(error))
         }
     }
 
     /// With no `api_key`, the same endpoint keeps the key that it had.
-    pub(crate) fn choose(&self, choice: ModelChoice, api_key: Option<Secret>) -> Result<(), Problem> {
+    pub(crate) fn choose(&self, choice: ModelChoice, api_key: Option<Secret>) -> Result<(), Error> {
         let choice = match choice {
             ModelChoice::Local(name) => ModelChoice::Local(self.lasting_name(&name)?),
             ModelChoice::Endpoint { url, model } => {
@@ -85,7 +85,7 @@ impl Models {
         })
     }
 
-    pub(crate) async fn remove(&self, id: &str) -> Result<(), Problem> {
+    pub(crate) async fn remove(&self, id: &str) -> Result<(), Error> {
         let chosen = self.lasting_name(id).ok().map(ModelChoice::Local);
         // Windows cannot delete a file that is mapped.
         self.unload().await;
@@ -98,7 +98,7 @@ impl Models {
     }
 
     /// The name of the model that the next turn would use, if its file is whole.
-    pub(crate) fn check(&self) -> Result<String, Problem> {
+    pub(crate) fn check(&self) -> Result<String, Error> {
         match self.choice(&self.env.settings.read()?, None)? {
             ModelChoice::Local(name) => self.lasting_name(&name),
             ModelChoice::Endpoint { url, .. } => Ok(format!("the endpoint {url}")),
@@ -110,7 +110,7 @@ impl Models {
         &self,
         settings: &Settings,
         named: Option<&ModelChoice>,
-    ) -> Result<ModelChoice, Problem> {
+    ) -> Result<ModelChoice, Error> {
         let best_installed = || {
             let installed = models::installed(&self.env.data)
                 .into_iter()
@@ -118,7 +118,7 @@ impl Models {
             installed.max_by_key(|model| model.bytes).map(|model| ModelChoice::Local(model.id))
         };
         let choice = named.or(settings.model.as_ref()).cloned().or_else(best_installed).ok_or_else(|| {
-            ProblemKind::NoModel.because(
+            ErrorKind::NoModel.because(
                 "No model is set up. Run `levpro setup` to download one, or name one with --model FILE or --endpoint URL.",
             )
         })?;
@@ -128,11 +128,7 @@ impl Models {
         Ok(choice)
     }
 
-    pub(crate) async fn get(
-        &self,
-        settings: &Settings,
-        named: Option<&ModelChoice>,
-    ) -> Result<Model, Problem> {
+    pub(crate) async fn get(&self, settings: &Settings, named: Option<&ModelChoice>) -> Result<Model, Error> {
         let choice = self.choice(settings, named)?;
         // Loading may replace the model that is generating.
         let _in_use = self.in_use.lock().await;
@@ -148,7 +144,7 @@ impl Models {
         }
     }
 
-    pub(crate) async fn lease(&self, model: &Model) -> Result<Lease<Model>, Problem> {
+    pub(crate) async fn lease(&self, model: &Model) -> Result<Lease<Model>, Error> {
         match model {
             Model::Local(local) => {
                 let Lease { model, _in_use } = self.lease_local(local).await?;
@@ -161,7 +157,7 @@ impl Models {
     }
 
     /// Loads the model again if it was replaced or unloaded since the last request.
-    pub(crate) async fn lease_local(&self, model: &LocalModel) -> Result<Lease<Arc<LocalModel>>, Problem> {
+    pub(crate) async fn lease_local(&self, model: &LocalModel) -> Result<Lease<Arc<LocalModel>>, Error> {
         let _in_use = self.in_use.clone().lock_owned().await;
         let model = self.loader.get(model.path().to_owned(), model.requested_context()).await?;
         Ok(Lease { model, _in_use })
@@ -187,9 +183,9 @@ impl Models {
     }
 
     /// An installed model's id, or an absolute path: neither depends on the working folder.
-    fn lasting_name(&self, id_or_file: &str) -> Result<String, Problem> {
+    fn lasting_name(&self, id_or_file: &str) -> Result<String, Error> {
         let path = models::resolve(&self.env.data, id_or_file)?;
-        levpro_engine::check_model(&path).map_err(|failure| ProblemKind::ModelFile.caused_by(failure))?;
+        levpro_engine::check_model(&path).map_err(|failure| ErrorKind::ModelFile.caused_by(failure))?;
         let installed = models::installed(&self.env.data).into_iter().find(|model| model.path == path);
         Ok(installed.map_or_else(|| path.to_string_lossy().into_owned(), |model| model.id))
     }

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::process::Stdio;
 use std::time::Duration;
 
-use levpro_engine::protocol::{Failure, Reply, Request};
+use levpro_engine::protocol::{EngineError, Reply, Request};
 use levpro_workspace::process::{BoundChild, spawn_bound};
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader, Lines};
 use tokio::process::{ChildStdin, ChildStdout, Command};
@@ -13,18 +13,18 @@ use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
 use tokio_util::sync::CancellationToken;
 
 use crate::process_log::ServerLog;
-use crate::{Problem, ProblemKind};
+use crate::{Error, ErrorKind};
 
 /// Time for the worker to finish saving its states.
 const EXIT_TIMEOUT: Duration = Duration::from_secs(20);
 
 pub(super) struct Worker {
-    jobs: UnboundedSender<Job>,
+    jobs: UnboundedSender<QueuedRequest>,
     closing: CancellationToken,
     log: ServerLog,
 }
 
-struct Job {
+struct QueuedRequest {
     request: Request,
     replies: UnboundedSender<Reply>,
 }
@@ -36,9 +36,9 @@ pub(super) struct Replies<'a> {
 }
 
 impl Worker {
-    pub(super) fn start(executable: &Path, log: ServerLog) -> Result<Self, Problem> {
+    pub(super) fn start(executable: &Path, log: ServerLog) -> Result<Self, Error> {
         let pipes = Pipes::open(executable, log.clone()).map_err(|error| {
-            ProblemKind::Engine.because(format!(
+            ErrorKind::Engine.because(format!(
                 "The inference worker {} cannot be started: {error}. If LevPro Desktop was moved or updated, \
                  start it again.",
                 executable.display()
@@ -53,7 +53,7 @@ impl Worker {
     pub(super) fn request(&self, request: Request) -> Replies<'_> {
         let (replies, receiver) = unbounded_channel();
         // If the worker is gone the job is dropped, and `Replies::next` says so.
-        let _ = self.jobs.send(Job { request, replies });
+        let _ = self.jobs.send(QueuedRequest { request, replies });
         Replies { worker: self, receiver }
     }
 
@@ -68,11 +68,11 @@ impl Worker {
 }
 
 impl Replies<'_> {
-    pub(super) async fn next(&mut self) -> Result<Reply, Problem> {
+    pub(super) async fn next(&mut self) -> Result<Reply, Error> {
         match self.receiver.recv().await {
             Some(Reply::Failed(failure)) => Err(kind_of(&failure).caused_by(failure)),
             Some(reply) => Ok(reply),
-            None => Err(ProblemKind::Engine.because(format!(
+            None => Err(ErrorKind::Engine.because(format!(
                 "The inference worker stopped unexpectedly. Try again; if it keeps happening, the model may \
                  be damaged or too large for this machine's memory. See {}",
                 self.worker.log.path().display()
@@ -81,13 +81,13 @@ impl Replies<'_> {
     }
 }
 
-fn kind_of(failure: &Failure) -> ProblemKind {
+fn kind_of(failure: &EngineError) -> ErrorKind {
     match failure {
-        Failure::PromptTooLong { .. } => ProblemKind::ContextFull,
-        Failure::MissingFile { .. } | Failure::NotGguf { .. } | Failure::Truncated { .. } => {
-            ProblemKind::ModelFile
+        EngineError::PromptTooLong { .. } => ErrorKind::ContextFull,
+        EngineError::MissingFile { .. } | EngineError::NotGguf { .. } | EngineError::Truncated { .. } => {
+            ErrorKind::ModelFile
         }
-        _ => ProblemKind::Engine,
+        _ => ErrorKind::Engine,
     }
 }
 
@@ -111,7 +111,7 @@ impl Pipes {
         Ok(Self { process, stdin, stdout: BufReader::new(stdout).lines() })
     }
 
-    async fn serve(mut self, mut queue: UnboundedReceiver<Job>, closing: CancellationToken) {
+    async fn serve(mut self, mut queue: UnboundedReceiver<QueuedRequest>, closing: CancellationToken) {
         if let Some(Err(error)) = closing.run_until_cancelled(self.run_jobs(&mut queue)).await {
             tracing::warn!("the inference worker is lost: {error}");
             return;
@@ -125,7 +125,7 @@ impl Pipes {
         let _ = tokio::time::timeout(EXIT_TIMEOUT, exit).await;
     }
 
-    async fn run_jobs(&mut self, queue: &mut UnboundedReceiver<Job>) -> io::Result<()> {
+    async fn run_jobs(&mut self, queue: &mut UnboundedReceiver<QueuedRequest>) -> io::Result<()> {
         loop {
             // Reading while idle notices a worker that died, so that the next turn starts a new one.
             tokio::select! {
@@ -138,7 +138,7 @@ impl Pipes {
         }
     }
 
-    async fn run(&mut self, Job { request, replies }: Job) -> io::Result<()> {
+    async fn run(&mut self, QueuedRequest { request, replies }: QueuedRequest) -> io::Result<()> {
         if replies.is_closed() {
             return Ok(());
         }

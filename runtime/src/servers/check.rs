@@ -4,16 +4,16 @@ use levpro_catalog::{Server, ServerEntry};
 
 use super::Servers;
 use crate::events::Topic;
-use crate::mcp::{Fault, Tokens};
+use crate::mcp::{ConnectionError, Tokens};
 use crate::sync::Locked;
-use crate::{Event, Problem};
+use crate::{Error, Event};
 
 /// A server may ask for more rights once it has seen the first token, but not for ever.
 const MAX_SIGN_INS: usize = 2;
 
 impl Servers {
     /// Starts the server unless it runs, and learns what it offers.
-    pub(crate) async fn test(&self, id: &str) -> Result<(), Problem> {
+    pub(crate) async fn test(&self, id: &str) -> Result<(), Error> {
         let _turn = self.testing.acquire().await;
         let outcome = self.try_out(&self.find(id)?).await;
         self.env.events.changed(Topic::Servers);
@@ -21,16 +21,16 @@ impl Servers {
     }
 
     /// Sends [`Event::SignInPage`], and waits for the browser.
-    pub(crate) async fn sign_in(&self, id: &str) -> Result<(), Problem> {
+    pub(crate) async fn sign_in(&self, id: &str) -> Result<(), Error> {
         let server = self.find(id)?;
         let stop = self.env.closing.child_token();
         self.signing_in.locked().insert(id.to_owned(), stop.clone()).inspect(|earlier| earlier.cancel());
         let signed_in = stop.run_until_cancelled(self.sign_in_and_test(&server)).await;
         self.env.events.changed(Topic::Servers);
-        Ok(signed_in.unwrap_or_else(|| Err(Fault::new("The sign-in was cancelled.")))?)
+        Ok(signed_in.unwrap_or_else(|| Err(ConnectionError::new("The sign-in was cancelled.")))?)
     }
 
-    pub(crate) fn sign_out(&self, id: &str) -> Result<(), Problem> {
+    pub(crate) fn sign_out(&self, id: &str) -> Result<(), Error> {
         self.find(id)?;
         self.signing_in.locked().remove(id).inspect(|waiting| waiting.cancel());
         Tokens::new(&self.env.data, id).delete()?;
@@ -46,7 +46,7 @@ impl Servers {
         entry: &ServerEntry,
         challenge: &str,
         ask: impl FnOnce(String) -> F,
-    ) -> Result<bool, Fault> {
+    ) -> Result<bool, ConnectionError> {
         let waiting = self.pool.connector.sign_in(id, entry, challenge).await?;
         if !ask(waiting.page.clone()).await {
             return Ok(false);
@@ -56,7 +56,7 @@ impl Servers {
         Ok(true)
     }
 
-    async fn try_out(&self, server: &Server) -> Result<(), Fault> {
+    async fn try_out(&self, server: &Server) -> Result<(), ConnectionError> {
         if server.in_host {
             self.own_tools(server);
             return Ok(());
@@ -71,7 +71,7 @@ impl Servers {
         self.tools_of(server, &connection).await.map(drop)
     }
 
-    async fn sign_in_and_test(&self, server: &Server) -> Result<(), Fault> {
+    async fn sign_in_and_test(&self, server: &Server) -> Result<(), ConnectionError> {
         // Some servers list their tools for anyone, and ask for a sign-in only at a call.
         let asked_at_a_call = self.pool.health.last_fault(&server.id).and_then(|fault| fault.challenge);
         let mut challenge = match self.try_out(server).await {
@@ -92,11 +92,11 @@ impl Servers {
             waiting.finish().await?;
             self.pool.stop(&server.id);
             challenge = match self.try_out(server).await {
-                Err(Fault { challenge: Some(next), .. }) => next,
+                Err(ConnectionError { challenge: Some(next), .. }) => next,
                 outcome => return outcome,
             };
         }
-        Err(Fault::new(format!(
+        Err(ConnectionError::new(format!(
             "The server {} refuses the rights that the sign-in gave. Check your account with it.",
             server.id
         )))

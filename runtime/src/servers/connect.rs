@@ -9,10 +9,10 @@ use levpro_prompts::ToolSpec;
 use super::Servers;
 use crate::acp::delegate_tools;
 use crate::code::CODE;
-use crate::mcp::{Connection, Fault, Inherit, Inventory, ToolLists};
+use crate::mcp::{Connection, ConnectionError, Inherit, Inventory, ToolLists};
 use crate::settings::Settings;
 use crate::workspace_root::WorkspaceRoot;
-use crate::{Material, Problem, ProblemKind, ResourceOverview};
+use crate::{Error, ErrorKind, Material, ResourceOverview};
 
 impl Servers {
     pub(crate) fn entry(
@@ -21,7 +21,7 @@ impl Servers {
         settings: &Settings,
         id: &str,
         root: &WorkspaceRoot,
-    ) -> Result<ServerEntry, Problem> {
+    ) -> Result<ServerEntry, Error> {
         let launch = Launch {
             executable: &self.env.executable,
             workspace: &root.path,
@@ -36,11 +36,7 @@ impl Servers {
     }
 
     /// For this place, and with the key that is saved at this moment.
-    pub(crate) fn current_entry(
-        &self,
-        server: &Server,
-        root: &WorkspaceRoot,
-    ) -> Result<ServerEntry, Problem> {
+    pub(crate) fn current_entry(&self, server: &Server, root: &WorkspaceRoot) -> Result<ServerEntry, Error> {
         self.entry(&self.catalog(), &self.env.settings.read()?, &server.id, root)
     }
 
@@ -49,10 +45,10 @@ impl Servers {
         &self,
         server: &Server,
         root: &WorkspaceRoot,
-    ) -> Result<(ServerEntry, Arc<Connection>), Fault> {
+    ) -> Result<(ServerEntry, Arc<Connection>), ConnectionError> {
         let entry = self.current_entry(server, root)?;
         if root.is_project && server.uses_sandbox() {
-            root.open(&self.env.data)?.ensure_sandbox().map_err(Fault::new)?;
+            root.open(&self.env.data)?.ensure_sandbox().map_err(ConnectionError::new)?;
         }
         let connection = self.pool.connect(&server.id, &entry).await?;
         Ok((entry, connection))
@@ -63,14 +59,14 @@ impl Servers {
         &self,
         entry: &ServerEntry,
         inherit: Inherit,
-    ) -> Result<(ServerEntry, Vec<String>), Fault> {
+    ) -> Result<(ServerEntry, Vec<String>), ConnectionError> {
         self.pool.connector.complete(entry, inherit).await
     }
 
     /// For a use outside any turn. A server that was not running stops again afterwards.
-    pub(super) async fn borrow(&self, server: &Server) -> Result<Arc<Connection>, Fault> {
+    pub(super) async fn borrow(&self, server: &Server) -> Result<Arc<Connection>, ConnectionError> {
         if server.in_host {
-            return Err(Fault::new(format!("The server {} has only tools.", server.id)));
+            return Err(ConnectionError::new(format!("The server {} has only tools.", server.id)));
         }
         self.pool.borrow(&server.id, &self.current_entry(server, &self.selection().root)?).await
     }
@@ -81,7 +77,7 @@ impl Servers {
         server: &Server,
         root: &WorkspaceRoot,
         is_on: bool,
-    ) -> Result<(ServerEntry, Vec<ToolSpec>), Problem> {
+    ) -> Result<(ServerEntry, Vec<ToolSpec>), Error> {
         if server.in_host {
             return Ok((
                 self.current_entry(server, root)?,
@@ -113,7 +109,7 @@ impl Servers {
         &self,
         server: &Server,
         connection: &Connection,
-    ) -> Result<Vec<ToolSpec>, Fault> {
+    ) -> Result<Vec<ToolSpec>, ConnectionError> {
         let inventory = connection.inventory().await?;
         ToolLists(&self.env.data).put(server, &inventory);
         let tools = self.switched_on(server, inventory.tools.clone())?;
@@ -121,7 +117,7 @@ impl Servers {
         Ok(tools)
     }
 
-    pub(super) fn describe(&self, server: &Server, tools: &[ToolSpec]) -> Result<(), Problem> {
+    pub(super) fn describe(&self, server: &Server, tools: &[ToolSpec]) -> Result<(), Error> {
         if server.origin == Origin::Added {
             let texts: Vec<_> = tools.iter().map(|tool| (&*tool.name, &*tool.description)).collect();
             self.catalog().describe(&server.id, &texts)?;
@@ -133,17 +129,17 @@ impl Servers {
         &self,
         server: &Server,
         mut tools: Vec<ToolSpec>,
-    ) -> Result<Vec<ToolSpec>, Problem> {
+    ) -> Result<Vec<ToolSpec>, Error> {
         let settings = self.env.settings.read()?;
         tools.retain(|tool| !settings.has_switched_off(&server.id, &tool.name));
         Ok(tools)
     }
 
-    pub(crate) async fn resources(&self, id: &str) -> Result<Vec<ResourceOverview>, Problem> {
+    pub(crate) async fn resources(&self, id: &str) -> Result<Vec<ResourceOverview>, Error> {
         Ok(self.borrow(&self.enabled_server(id)?).await?.resources().await?)
     }
 
-    pub(crate) async fn read_resource(&self, id: &str, uri: &str) -> Result<Material, Problem> {
+    pub(crate) async fn read_resource(&self, id: &str, uri: &str) -> Result<Material, Error> {
         let attachments = self.borrow(&self.enabled_server(id)?).await?.read_resource(uri).await?;
         Ok(Material { text: String::new(), attachments })
     }
@@ -154,7 +150,7 @@ impl Servers {
         id: &str,
         name: &str,
         mut arguments: BTreeMap<String, String>,
-    ) -> Result<Material, Problem> {
+    ) -> Result<Material, Error> {
         let connection = self.borrow(&self.enabled_server(id)?).await?;
         arguments.retain(|_, value| !value.trim().is_empty());
         let inventory = connection.inventory().await?;
@@ -168,15 +164,15 @@ impl Servers {
         {
             let message =
                 format!("The prompt {name} needs a value for {}. {}", missing.name, missing.description);
-            return Err(ProblemKind::BadRequest.because(message.trim_end()));
+            return Err(ErrorKind::BadRequest.because(message.trim_end()));
         }
         Ok(connection.prompt(name, &arguments).await?)
     }
 
-    fn enabled_server(&self, id: &str) -> Result<Server, Problem> {
+    fn enabled_server(&self, id: &str) -> Result<Server, Error> {
         if self.env.settings.read()?.preferences.disabled_servers.contains(id) {
             let message = format!("The server {id} is switched off. Run `levpro servers enable {id}`.");
-            return Err(ProblemKind::BadRequest.because(message));
+            return Err(ErrorKind::BadRequest.because(message));
         }
         self.find(id)
     }

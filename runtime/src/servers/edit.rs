@@ -6,13 +6,13 @@ use levpro_catalog::{OAuthClient, Server, ServerEntry};
 
 use super::Servers;
 use crate::events::Topic;
-use crate::{Problem, ProblemKind, Secret, ServerForm};
+use crate::{Error, ErrorKind, Secret, ServerForm};
 
 impl Servers {
     /// Adds a server, or changes the one with `id`, and returns its id. Starts nothing.
-    pub(crate) fn save(&self, id: Option<&str>, form: &ServerForm) -> Result<String, Problem> {
+    pub(crate) fn save(&self, id: Option<&str>, form: &ServerForm) -> Result<String, Error> {
         let refuse =
-            |cause: String| ProblemKind::BadRequest.because(format!("The server was not saved: {cause}."));
+            |cause: String| ErrorKind::BadRequest.because(format!("The server was not saved: {cause}."));
         let (catalog, name) = (self.catalog(), form.name.trim());
         if name.is_empty() {
             return Err(refuse("it needs a name".to_owned()));
@@ -44,7 +44,7 @@ impl Servers {
     }
 
     /// The id of the added server of this name.
-    pub(crate) fn named(&self, name: &str) -> Result<Option<String>, Problem> {
+    pub(crate) fn named(&self, name: &str) -> Result<Option<String>, Error> {
         Ok(self.catalog().namesake(name).map(|server| server.id.clone()))
     }
 

@@ -6,11 +6,11 @@ use levpro_catalog::{Catalog, Server, ServerEntry};
 use super::Servers;
 use crate::events::Topic;
 use crate::sync::Locked;
-use crate::{ImportCandidate, ImportChoice, ImportPreview, ImportSource, Problem, ProblemKind};
+use crate::{Error, ErrorKind, ImportCandidate, ImportChoice, ImportPreview, ImportSource};
 
 impl Servers {
     /// Reads other hosts' files, and starts nothing.
-    pub(crate) fn find_imports(&self, source: &ImportSource) -> Result<ImportPreview, Problem> {
+    pub(crate) fn find_imports(&self, source: &ImportSource) -> Result<ImportPreview, Error> {
         let home = self.env.home.as_deref();
         let Findings { servers, problems } = match source {
             ImportSource::Installed { project } => Findings::installed(home, project.as_deref()),
@@ -27,12 +27,12 @@ impl Servers {
     }
 
     /// Adds one server of the latest preview, and returns its id. Starts nothing.
-    pub(crate) fn import(&self, choice: &ImportChoice) -> Result<String, Problem> {
+    pub(crate) fn import(&self, choice: &ImportChoice) -> Result<String, Error> {
         let found = self.importable.locked().get(&choice.key).cloned();
         let found = found
-            .ok_or(ProblemKind::BadRequest.because("That list of servers is out of date. Import again."))?;
+            .ok_or(ErrorKind::BadRequest.because("That list of servers is out of date. Import again."))?;
         let refuse = |cause| {
-            ProblemKind::BadRequest
+            ErrorKind::BadRequest
                 .because(format!("{}: The server {:?} was left out: {cause}.", found.origin, found.name))
         };
         let answers = choice.inputs.iter().map(|(id, answer)| (id.clone(), answer.expose().to_owned()));

@@ -11,7 +11,7 @@ use crate::mcp::{Entries, TurnGuard};
 use crate::settings::Settings;
 use crate::sync::Locked;
 use crate::workspace_root::{WorkspaceRoot, instructions_file};
-use crate::{Event, Notice, Problem};
+use crate::{Error, Event, Notice};
 
 /// What mcp.json is made from.
 #[derive(Clone)]
@@ -38,7 +38,7 @@ impl Servers {
     }
 
     /// Brings the files and the core in line with the settings, for the same folder and servers.
-    pub(crate) fn ensure_files(&self) -> Result<(), Problem> {
+    pub(crate) fn ensure_files(&self) -> Result<(), Error> {
         let mut selection = self.selection();
         if !selection.root.path.is_dir() {
             selection.root = WorkspaceRoot::nowhere(&self.env.data);
@@ -49,7 +49,7 @@ impl Servers {
         self.select(&selection)
     }
 
-    pub(crate) fn select(&self, selection: &Selection) -> Result<(), Problem> {
+    pub(crate) fn select(&self, selection: &Selection) -> Result<(), Error> {
         let notify = |notice| self.env.events.emit(Event::Notice(notice));
         self.write_core_config(&self.env.settings.read()?, &selection.root, &|_| {})?;
         self.pool.want(self.write_mcp_json(selection, &notify)?);
@@ -61,18 +61,18 @@ impl Servers {
         &self,
         selection: &Selection,
         notify: &dyn Fn(Notice),
-    ) -> Result<TurnGuard<'_>, Problem> {
+    ) -> Result<TurnGuard<'_>, Error> {
         Ok(self.pool.begin_turn(self.write_mcp_json(selection, notify)?))
     }
 
     /// For a turn that has taken on another server.
-    pub(crate) fn extend_turn(&self, selection: &Selection, notify: &dyn Fn(Notice)) -> Result<(), Problem> {
+    pub(crate) fn extend_turn(&self, selection: &Selection, notify: &dyn Fn(Notice)) -> Result<(), Error> {
         self.pool.want(self.write_mcp_json(selection, notify)?);
         Ok(())
     }
 
     /// Makes sure that no server runs for a root that is going away, and that mcp.json does not name it.
-    pub(crate) fn leave(&self, root: &Path) -> Result<(), Problem> {
+    pub(crate) fn leave(&self, root: &Path) -> Result<(), Error> {
         self.pool.release(root);
         if self.selection().root.path == root {
             let root = WorkspaceRoot::nowhere(&self.env.data);
@@ -88,7 +88,7 @@ impl Servers {
     }
 
     /// Returns what was written. An optional server that cannot run is left out: starting it says why.
-    fn write_mcp_json(&self, selection: &Selection, notify: &dyn Fn(Notice)) -> Result<Entries, Problem> {
+    fn write_mcp_json(&self, selection: &Selection, notify: &dyn Fn(Notice)) -> Result<Entries, Error> {
         let (settings, catalog) = (self.env.settings.read()?, Catalog::sync(&self.env.data)?);
         let mut config = McpConfig::default();
         for server in catalog
@@ -98,8 +98,8 @@ impl Servers {
         {
             match self.entry(&catalog, &settings, &server.id, &selection.root) {
                 Ok(entry) => drop(config.servers.insert(server.id.clone(), entry)),
-                Err(problem) if server.always_on => return Err(problem),
-                Err(problem) => tracing::warn!("{} is left out of mcp.json: {problem}", server.id),
+                Err(error) if server.always_on => return Err(error),
+                Err(error) => tracing::warn!("{} is left out of mcp.json: {error}", server.id),
             }
         }
         let written = config.write(&self.env.data)?;
@@ -118,7 +118,7 @@ impl Servers {
         settings: &Settings,
         root: &WorkspaceRoot,
         notify: &dyn Fn(Notice),
-    ) -> Result<CoreConfig, Problem> {
+    ) -> Result<CoreConfig, Error> {
         let config = self.core_config(settings, root, notify);
         config.write(&self.env.data)?;
         Ok(config)

@@ -22,12 +22,12 @@ pub(crate) use self::mcp_json::Selection;
 pub(crate) use self::sharing::Sharing;
 use crate::environment::{Environment, Options};
 use crate::events::Topic;
-use crate::mcp::{Fault, ServerPool, Tokens, ToolLists};
+use crate::mcp::{ConnectionError, ServerPool, Tokens, ToolLists};
 use crate::process_log::ServerLog;
 use crate::router::Router;
 use crate::settings::Settings;
 use crate::sync::Locked;
-use crate::{Event, Problem, ProblemKind, Secret, ServerOverview, ServerState};
+use crate::{Error, ErrorKind, Event, Secret, ServerOverview, ServerState};
 
 const LOG_LINES: usize = 200;
 /// Each may be a download by `npx`.
@@ -83,18 +83,18 @@ impl Servers {
         self.pool.stop_all().await;
     }
 
-    pub(crate) fn overviews(&self) -> Result<Vec<ServerOverview>, Problem> {
+    pub(crate) fn overviews(&self) -> Result<Vec<ServerOverview>, Error> {
         let (settings, catalog) = (self.env.settings.read()?, self.catalog());
         Ok(catalog.servers().iter().map(|server| self.overview(server, &settings)).collect())
     }
 
     /// A message for each added server that is left out because its manifest cannot be read.
-    pub(crate) fn unreadable(&self) -> Result<Vec<String>, Problem> {
+    pub(crate) fn unreadable(&self) -> Result<Vec<String>, Error> {
         Ok(self.catalog().problems().to_vec())
     }
 
     /// Tries the missing package of every server that is not switched off, and fails with the first problem.
-    pub(crate) async fn install_packages(&self) -> Result<(), Problem> {
+    pub(crate) async fn install_packages(&self) -> Result<(), Error> {
         let (mut outcome, disabled) = (Ok(()), self.env.settings.read()?.preferences.disabled_servers);
         for server in self
             .catalog()
@@ -111,11 +111,11 @@ impl Servers {
                     &self.env.closing,
                 )
                 .await;
-                let installed = installed.map_err(Fault::from);
+                let installed = installed.map_err(ConnectionError::from);
                 self.pool.health.note(&server.id, installed.as_ref().err());
                 self.installing.locked().remove(&server.id);
                 self.env.events.changed(Topic::Servers);
-                outcome = outcome.and(installed.map_err(Problem::from));
+                outcome = outcome.and(installed.map_err(Error::from));
             }
         }
         outcome
@@ -126,17 +126,17 @@ impl Servers {
         self.env.spawn(async move { servers.install_packages().await });
     }
 
-    pub(crate) fn set_key(&self, id: &str, key: Option<Secret>) -> Result<(), Problem> {
-        let no_key = || ProblemKind::BadRequest.because(format!("The server {id} takes no key."));
+    pub(crate) fn set_key(&self, id: &str, key: Option<Secret>) -> Result<(), Error> {
+        let no_key = || ErrorKind::BadRequest.because(format!("The server {id} takes no key."));
         let name = self.find(id)?.key.ok_or_else(no_key)?;
         self.env.settings.change(|settings| settings.set_key(name, key))?;
         self.ensure_files()
     }
 
     /// Switching on also confirms a server that was found in mcp.json.
-    pub(crate) fn enable(self: &Arc<Self>, id: &str, enabled: bool) -> Result<(), Problem> {
+    pub(crate) fn enable(self: &Arc<Self>, id: &str, enabled: bool) -> Result<(), Error> {
         if self.find(id)?.always_on && !enabled {
-            return Err(ProblemKind::BadRequest.because(format!("The server {id} is always on.")));
+            return Err(ErrorKind::BadRequest.because(format!("The server {id} is always on.")));
         }
         if enabled {
             self.catalog().confirm(id)?;
@@ -154,7 +154,7 @@ impl Servers {
         self.ensure_files()
     }
 
-    pub(crate) fn enable_tool(&self, id: &str, tool: &str, enabled: bool) -> Result<(), Problem> {
+    pub(crate) fn enable_tool(&self, id: &str, tool: &str, enabled: bool) -> Result<(), Error> {
         let server = self.find(id)?;
         let tools = ToolLists(&self.env.data).get(&server).unwrap_or_default();
         if !tools.iter().any(|known| known.name == tool)
@@ -162,7 +162,7 @@ impl Servers {
         {
             let message =
                 format!("The server {id} has no tool {tool:?}. `levpro servers test {id}` shows them all.");
-            return Err(ProblemKind::BadRequest.because(message));
+            return Err(ErrorKind::BadRequest.because(message));
         }
         self.env.settings.change(|settings| settings.switch_tool(id, tool, enabled))?;
         if !tools.is_empty() {
@@ -173,7 +173,7 @@ impl Servers {
     }
 
     /// Stops and forgets a server that the user added, with its tokens, its grant and their choices for it.
-    pub(crate) fn remove(&self, id: &str) -> Result<(), Problem> {
+    pub(crate) fn remove(&self, id: &str) -> Result<(), Error> {
         self.catalog().remove(id)?;
         self.signing_in.locked().remove(id).inspect(|waiting| waiting.cancel());
         self.pool.stop(id);
@@ -182,7 +182,7 @@ impl Servers {
         self.ensure_files()
     }
 
-    pub(crate) fn log(&self, id: &str) -> Result<String, Problem> {
+    pub(crate) fn log(&self, id: &str) -> Result<String, Error> {
         Ok(ServerLog::new(&self.env.data, &self.find(id)?.id).tail(LOG_LINES))
     }
 
@@ -190,7 +190,7 @@ impl Servers {
         Catalog::read(&self.env.data)
     }
 
-    pub(crate) fn find(&self, id: &str) -> Result<Server, Problem> {
+    pub(crate) fn find(&self, id: &str) -> Result<Server, Error> {
         Ok(self
             .catalog()
             .get(id)
@@ -219,7 +219,7 @@ impl Servers {
             _ if settings.lacks_agent_for(server) => ServerState::NeedsAgent,
             _ if self.pool.is_running(id) => ServerState::Running,
             _ if self.pool.is_starting(id) => ServerState::Starting,
-            (_, Some(Fault { challenge: Some(_), .. })) => ServerState::NeedsSignIn,
+            (_, Some(ConnectionError { challenge: Some(_), .. })) => ServerState::NeedsSignIn,
             (_, Some(_)) => ServerState::Failed,
             (_, None) => ServerState::Ready,
         };

@@ -8,9 +8,9 @@ use super::Servers;
 use crate::acp::SharedServer;
 use crate::code::CODE;
 use crate::digest::digest;
-use crate::mcp::{Fault, Inherit, Tokens};
+use crate::mcp::{ConnectionError, Inherit, Tokens};
 use crate::workspace_root::WorkspaceRoot;
-use crate::{ChatOptions, Notice, OWN_SERVER, Problem};
+use crate::{ChatOptions, Error, Notice, OWN_SERVER};
 
 #[derive(Default)]
 pub(crate) struct Sharing {
@@ -28,7 +28,7 @@ impl Servers {
         root: &WorkspaceRoot,
         folder: &Path,
         options: &ChatOptions,
-    ) -> Result<Sharing, Problem> {
+    ) -> Result<Sharing, Error> {
         let (settings, catalog) = (self.env.settings.read()?, self.catalog());
         let preferences = &settings.preferences.agents;
         let is_shared = |server: &&Server| {
@@ -64,11 +64,14 @@ impl Servers {
         Ok(Sharing { digest: digest(identities.iter().map(String::as_str)), ..sharing })
     }
 
-    async fn entry_to_share(&self, server: &Server) -> Result<ServerEntry, Fault> {
+    async fn entry_to_share(&self, server: &Server) -> Result<ServerEntry, ConnectionError> {
         if Tokens::new(&self.env.data, &server.id).exist() {
-            return Err(Fault::new("Its sign-in holds for LevPro Desktop alone. Add it in the agent too."));
+            return Err(ConnectionError::new(
+                "Its sign-in holds for LevPro Desktop alone. Add it in the agent too.",
+            ));
         }
-        let given = server.added_entry().ok_or_else(|| Fault::new("It has no command and no URL."))?;
+        let given =
+            server.added_entry().ok_or_else(|| ConnectionError::new("It has no command and no URL."))?;
         let (mut entry, _) = self.pool.connector.complete(given, Inherit::OnlyPath).await?;
         // Other servers may run where the agent starts them. `npx` would prefer the project's own packages.
         entry.cwd.take_if(|_| given.cwd.is_none() && given.command.as_deref() != Some("npx"));

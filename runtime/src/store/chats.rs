@@ -6,7 +6,7 @@ use chrono::DateTime;
 use rusqlite::{OptionalExtension, Row, params};
 
 use super::{Json, Store};
-use crate::{ChatId, ChatOptions, ChatSummary, Problem};
+use crate::{ChatId, ChatOptions, ChatSummary, Error};
 
 /// What [`summary`] reads, from [`CHATS`].
 pub(super) const SUMMARY: &str = "chats.id, chats.title, projects.path, chats.updated_at, chats.parent";
@@ -23,31 +23,31 @@ pub(super) fn summary(row: &Row) -> rusqlite::Result<ChatSummary> {
 }
 
 impl Store {
-    pub(crate) fn chats(&self) -> Result<Vec<ChatSummary>, Problem> {
+    pub(crate) fn chats(&self) -> Result<Vec<ChatSummary>, Error> {
         let sql = format!("SELECT {SUMMARY} FROM {CHATS} ORDER BY chats.updated_at DESC, chats.rowid DESC");
         self.read(|db| db.prepare_cached(&sql)?.query_map([], summary)?.collect())
     }
 
     /// Oldest first.
-    pub(crate) fn children(&self, parent: &ChatId) -> Result<Vec<ChatSummary>, Problem> {
+    pub(crate) fn children(&self, parent: &ChatId) -> Result<Vec<ChatSummary>, Error> {
         let sql = format!("SELECT {SUMMARY} FROM {CHATS} WHERE chats.parent = ?1 ORDER BY chats.rowid");
         self.read(|db| db.prepare_cached(&sql)?.query_map([parent.as_str()], summary)?.collect())
     }
 
-    pub(crate) fn find_chat(&self, id: &str) -> Result<Option<(ChatSummary, ChatOptions)>, Problem> {
+    pub(crate) fn find_chat(&self, id: &str) -> Result<Option<(ChatSummary, ChatOptions)>, Error> {
         let sql = format!("SELECT {SUMMARY}, chats.options FROM {CHATS} WHERE chats.id = ?1");
         self.read(|db| {
             db.query_row(&sql, [id], |row| Ok((summary(row)?, row.get::<_, Json<_>>(5)?.0))).optional()
         })
     }
 
-    pub(crate) fn rename_chat(&self, id: &ChatId, title: &str) -> Result<(), Problem> {
+    pub(crate) fn rename_chat(&self, id: &ChatId, title: &str) -> Result<(), Error> {
         self.write(|db| {
             db.execute("UPDATE chats SET title = ?2 WHERE id = ?1", params![id.as_str(), title]).map(drop)
         })
     }
 
-    pub(crate) fn delete_chat(&self, id: &ChatId) -> Result<(), Problem> {
+    pub(crate) fn delete_chat(&self, id: &ChatId) -> Result<(), Error> {
         self.write(|db| db.execute("DELETE FROM chats WHERE id = ?1", [id.as_str()]).map(drop))
     }
 }

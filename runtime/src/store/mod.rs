@@ -19,7 +19,7 @@ use serde::de::DeserializeOwned;
 
 pub(crate) use self::sessions::{SessionKey, SessionRecord};
 use crate::sync::Locked;
-use crate::{Notice, Problem, ProblemKind};
+use crate::{Error, ErrorKind, Notice};
 
 /// Step `n` takes a database from version `n` to the next. Released steps never change.
 const MIGRATIONS: [&str; 2] = [
@@ -38,7 +38,7 @@ pub(crate) struct Store {
 
 impl Store {
     /// With a notice if it was damaged, and had to be made anew.
-    pub(crate) fn open(data: &DataFolder) -> Result<(Self, Option<Notice>), Problem> {
+    pub(crate) fn open(data: &DataFolder) -> Result<(Self, Option<Notice>), Error> {
         // SQLite does not wait for others when it switches to WAL.
         let _lock = data.lock()?;
         let path = data.chats_db();
@@ -52,7 +52,7 @@ impl Store {
         Ok((Self { _in_use: Some(data.share_lock(IN_USE)?), ..store }, notice))
     }
 
-    fn connect(path: &Path) -> Result<Self, Problem> {
+    fn connect(path: &Path) -> Result<Self, Error> {
         // Made here to be private. SQLite gives its side files the mode of the main one.
         if !path.exists() {
             // It would be that of a file which the user has taken away.
@@ -66,10 +66,10 @@ impl Store {
         Ok(store)
     }
 
-    fn migrate(&self) -> Result<(), Problem> {
+    fn migrate(&self) -> Result<(), Error> {
         let version: u32 = self.read(|db| db.pragma_query_value(None, "user_version", |row| row.get(0)))?;
         let Some(steps) = MIGRATIONS.get(version as usize..) else {
-            return Err(ProblemKind::Storage.because(format!(
+            return Err(ErrorKind::Storage.because(format!(
                 "{} was written by a newer LevPro Desktop and was left as it is. Update this copy.",
                 self.path.display()
             )));
@@ -83,11 +83,11 @@ impl Store {
         Ok(())
     }
 
-    fn read<T>(&self, query: impl FnOnce(&Transaction) -> rusqlite::Result<T>) -> Result<T, Problem> {
+    fn read<T>(&self, query: impl FnOnce(&Transaction) -> rusqlite::Result<T>) -> Result<T, Error> {
         self.transact(TransactionBehavior::Deferred, query)
     }
 
-    fn write<T>(&self, change: impl FnOnce(&Transaction) -> rusqlite::Result<T>) -> Result<T, Problem> {
+    fn write<T>(&self, change: impl FnOnce(&Transaction) -> rusqlite::Result<T>) -> Result<T, Error> {
         self.transact(TransactionBehavior::Immediate, change)
     }
 
@@ -95,7 +95,7 @@ impl Store {
         &self,
         behavior: TransactionBehavior,
         work: impl FnOnce(&Transaction) -> rusqlite::Result<T>,
-    ) -> Result<T, Problem> {
+    ) -> Result<T, Error> {
         let mut connection = self.connection.locked();
         let outcome = connection.transaction_with_behavior(behavior).and_then(|transaction| {
             let value = work(&transaction)?;
@@ -115,19 +115,19 @@ fn connect(path: &Path) -> rusqlite::Result<Connection> {
     Ok(connection)
 }
 
-fn query_failure(path: &Path, error: rusqlite::Error) -> Problem {
+fn query_failure(path: &Path, error: rusqlite::Error) -> Error {
     if !salvage::is_damage(&error) || std::fs::write(salvage::damage_mark(path), "").is_err() {
         return failure(path, error);
     }
-    ProblemKind::Storage.because(format!(
+    ErrorKind::Storage.because(format!(
         "{} is damaged. Close LevPro Desktop everywhere and start it again: the file is then set aside, \
          and the chats that can still be read are kept.",
         path.display()
     ))
 }
 
-fn failure(path: &Path, error: impl std::fmt::Display) -> Problem {
-    ProblemKind::Storage.because(format!(
+fn failure(path: &Path, error: impl std::fmt::Display) -> Error {
+    ErrorKind::Storage.because(format!(
         "The chats in {} cannot be used: {error}. Check that the disk has room and the folder is writable.",
         path.display()
     ))

@@ -8,7 +8,7 @@ use levpro_catalog::DataFolder;
 use rusqlite::{Connection, ErrorCode, OptionalExtension, Transaction};
 
 use super::{MIGRATIONS, Store, failure, turns};
-use crate::{Notice, Problem};
+use crate::{Error, Notice};
 
 /// Those that others refer to come first.
 const TABLES: [&str; 4] = ["projects", "chats", "turns", "agent_sessions"];
@@ -40,7 +40,7 @@ pub(super) fn damage_mark(database: &Path) -> PathBuf {
 }
 
 /// No other process may have the database open.
-pub(super) fn start_anew(data: &DataFolder) -> Result<(Store, Notice), Problem> {
+pub(super) fn start_anew(data: &DataFolder) -> Result<(Store, Notice), Error> {
     let path = data.chats_db();
     let aside = data.set_aside(&path)?;
     for suffix in ["-wal", "-shm"] {

@@ -6,7 +6,7 @@ use rusqlite::{Transaction, params};
 
 use super::Store;
 use super::chats::{CHATS, SUMMARY, summary};
-use crate::{Problem, SearchHit, Turn, TurnId};
+use crate::{Error, SearchHit, Turn, TurnId};
 
 const MAX_CHATS: usize = 50;
 /// Bounds the work for a word that stands in nearly every message.
@@ -16,7 +16,7 @@ const WORDS_BEFORE_MATCH: usize = 3;
 
 impl Store {
     /// The newest matching turn of each chat, then chats that match by title alone.
-    pub(crate) fn search(&self, text: &str) -> Result<Vec<SearchHit>, Problem> {
+    pub(crate) fn search(&self, text: &str) -> Result<Vec<SearchHit>, Error> {
         let wanted = fold(text);
         let terms: Vec<_> = words(&wanted).collect();
         if terms.is_empty() {

@@ -5,11 +5,11 @@ use std::collections::HashMap;
 use rusqlite::{OptionalExtension, Transaction, params};
 
 use super::{Json, Store, search};
-use crate::{Chat, ChatId, Problem, Turn, TurnChanges, TurnId};
+use crate::{Chat, ChatId, Error, Turn, TurnChanges, TurnId};
 
 impl Store {
     /// Stores the chat's last turn as a child of the one before it, and the chat itself if it is new.
-    pub(crate) fn add_last_turn(&self, chat: &Chat) -> Result<(), Problem> {
+    pub(crate) fn add_last_turn(&self, chat: &Chat) -> Result<(), Error> {
         let Some((turn, earlier)) = chat.turns.split_last() else { return Ok(()) };
         let summary = &chat.summary;
         self.write(|db| {
@@ -41,12 +41,12 @@ impl Store {
         })
     }
 
-    pub(crate) fn save_turn(&self, turn: &Turn) -> Result<(), Problem> {
+    pub(crate) fn save_turn(&self, turn: &Turn) -> Result<(), Error> {
         self.write(|db| save(db, turn))
     }
 
     /// The turns from the chat's start to `last`, or to the end of the branch that is shown.
-    pub(crate) fn branch(&self, chat: &ChatId, last: Option<&TurnId>) -> Result<Vec<Turn>, Problem> {
+    pub(crate) fn branch(&self, chat: &ChatId, last: Option<&TurnId>) -> Result<Vec<Turn>, Error> {
         self.read(|db| {
             let tree = Tree::load(db, chat)?;
             let last = match last {
@@ -63,17 +63,17 @@ impl Store {
     }
 
     /// The end of the branch that is shown, without its siblings.
-    pub(crate) fn last_turn(&self, chat: &ChatId) -> Result<Option<Turn>, Problem> {
+    pub(crate) fn last_turn(&self, chat: &ChatId) -> Result<Option<Turn>, Error> {
         self.read(|db| shown_turn(db, chat)?.map(|id| load(db, Vec::new(), id)).transpose())
     }
 
     /// Of every branch.
-    pub(crate) fn turn_ids(&self, chat: &ChatId) -> Result<Vec<TurnId>, Problem> {
+    pub(crate) fn turn_ids(&self, chat: &ChatId) -> Result<Vec<TurnId>, Error> {
         self.read(|db| Ok(Tree::load(db, chat)?.parents.into_keys().collect()))
     }
 
     /// Shows the newest branch that passes through `turn`. False if the chat has no such turn.
-    pub(crate) fn show_branch(&self, chat: &ChatId, turn: &TurnId) -> Result<bool, Problem> {
+    pub(crate) fn show_branch(&self, chat: &ChatId, turn: &TurnId) -> Result<bool, Error> {
         self.write(|db| {
             let tree = Tree::load(db, chat)?;
             let newest_child = |turn: &TurnId| tree.children.get(&Some(turn.clone()))?.last().cloned();

@@ -17,8 +17,8 @@ use crate::servers::Servers;
 use crate::store::Store;
 use crate::sync::Locked;
 use crate::{
-    Ask, AttachmentSource, CallId, Chat, ChatId, ChatOptions, ChatSummary, Command, Decision, Event, Host,
-    Input, ModelChoice, ProblemKind, ServerForm, Subscription, Turn, UserMessage,
+    Ask, AttachmentSource, CallId, Chat, ChatId, ChatOptions, ChatSummary, Command, Decision, ErrorKind,
+    Event, Host, Input, ModelChoice, ServerForm, Subscription, Turn, UserMessage,
 };
 
 struct Fixture {
@@ -91,7 +91,7 @@ async fn a_server_is_added_once_and_one_that_is_always_on_stays_on() {
 async fn a_model_is_lent_to_one_request_at_a_time() {
     let fixture = Fixture::new();
     let (models, settings) = (Models::new(fixture.env.clone()), fixture.env.settings.read().unwrap());
-    assert_eq!(models.choice(&settings, None).unwrap_err().kind, ProblemKind::NoModel);
+    assert_eq!(models.choice(&settings, None).unwrap_err().kind, ErrorKind::NoModel);
     // With its model named, an endpoint is not contacted until it is asked for a reply.
     let choice = ModelChoice::Endpoint { url: "http://model.invalid/v1".into(), model: Some("any".into()) };
     let model = models.get(&settings, Some(&choice)).await.unwrap();
@@ -178,8 +178,8 @@ async fn stop_does_not_wait_for_an_attachment_to_be_read() {
     host.submit(Command::Ask(Box::new(ask)).into()).await;
     host.submit(Command::Stop(chat).into()).await;
     let refusal = loop {
-        if let Event::Answered { result: Err(problem), .. } = events.recv().await.unwrap() {
-            break problem;
+        if let Event::Answered { result: Err(error), .. } = events.recv().await.unwrap() {
+            break error;
         }
     };
     assert!(refusal.message.contains("stopped"), "{refusal}");

@@ -5,7 +5,7 @@ use levpro_prompts::{Conversation, Message, hints};
 use super::history::is_read_in_parts;
 use super::prepare::TurnContext;
 use crate::model::{Model, ReplyRequest, SamplingParams};
-use crate::{AttachmentContent, Notice, Problem, Stage, TurnEvent};
+use crate::{AttachmentContent, Error, Notice, Stage, TurnEvent};
 
 /// Endpoints do not tell theirs. If it is smaller, they refuse the prompt and the chat is compacted.
 const ASSUMED_CONTEXT: usize = 32_768;
@@ -27,7 +27,7 @@ impl TurnContext<'_> {
     }
 
     /// An attachment that cannot be shown whole is read part by part, and the model's notes stand in for it.
-    pub(super) async fn digest_attachments(&self) -> Result<(), Problem> {
+    pub(super) async fn digest_attachments(&self) -> Result<(), Error> {
         let turn = self.recorder.turn();
         let budget = self.context_size() / 2 / turn.message.attachments.len().max(1);
         for attachment in turn.message.attachments.iter().filter(|file| !is_read_in_parts(&turn, &file.name))
@@ -60,7 +60,7 @@ impl TurnContext<'_> {
         request: &str,
         parts: &[&str],
         budget: usize,
-    ) -> Result<String, Problem> {
+    ) -> Result<String, Error> {
         let max_tokens = Some((budget.min(self.context_size() / 16).max(1)) as u32);
         let mut notes = Vec::new();
         for (index, part) in parts.iter().enumerate() {
@@ -87,14 +87,14 @@ impl TurnContext<'_> {
         &self,
         conversation: Conversation,
         sampling: SamplingParams,
-    ) -> Result<String, Problem> {
+    ) -> Result<String, Error> {
         self.lease()
             .await?
             .complete(&ReplyRequest { conversation, sampling, ..ReplyRequest::default() })
             .await
     }
 
-    async fn split<'t>(&self, mut text: &'t str, budget: usize) -> Result<Vec<&'t str>, Problem> {
+    async fn split<'t>(&self, mut text: &'t str, budget: usize) -> Result<Vec<&'t str>, Error> {
         let mut parts = Vec::new();
         while !text.is_empty() {
             let (part, rest) =
@@ -106,7 +106,7 @@ impl TurnContext<'_> {
     }
 
     /// The length of a start of `text` that takes at most `budget` tokens, ending with a line if it can.
-    pub(super) async fn fitting_bytes(&self, text: &str, budget: usize) -> Result<usize, Problem> {
+    pub(super) async fn fitting_bytes(&self, text: &str, budget: usize) -> Result<usize, Error> {
         // No token is shorter than a byte, and hardly any text averages eight bytes a token.
         let mut end = text.floor_char_boundary(budget.saturating_mul(8));
         while end > budget {

@@ -5,7 +5,7 @@ use levpro_prompts::{Conversation, Message, hints};
 use super::history::{SHORT_BYTES, droppable_text};
 use super::prepare::TurnContext;
 use crate::model::{ReplyRequest, SamplingParams};
-use crate::{Compaction, Entry, Notice, Problem, Turn};
+use crate::{Compaction, Entry, Error, Notice, Turn};
 
 /// Compaction starts when the prompt fills this share of the context, and frees it down to the second. The gap
 /// is wide, because every compaction means rereading the rest.
@@ -51,7 +51,7 @@ impl TurnContext<'_> {
         request: &ReplyRequest,
         now: &Compaction,
         urgency: Urgency,
-    ) -> Result<Option<Compaction>, Problem> {
+    ) -> Result<Option<Compaction>, Error> {
         let bytes = request.bytes();
         let excess = match (urgency, self.known_context_size()) {
             (Urgency::Overflow, _) => bytes * (100 - TARGET_PERCENT) / 100,

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::prepare::TurnContext;
 use crate::folder::{Budget, Folder, Needs};
 use crate::model::Model;
-use crate::{Notice, Problem, Stage, TurnEvent};
+use crate::{Error, Notice, Stage, TurnEvent};
 
 /// For a model that chooses its own calls. On a processor, each token is a wait.
 const LOCAL: Budget = Budget { map: 120, files: 400, passages: 300 };
@@ -17,25 +17,21 @@ impl TurnContext<'_> {
     }
 
     /// The folder's names and, where it may be shown, its content. A failed index costs only the search.
-    pub(super) async fn look_at_folder(&self) -> Result<Arc<Folder>, Problem> {
+    pub(super) async fn look_at_folder(&self) -> Result<Arc<Folder>, Error> {
         let reader = self.runner.projects.folder_reader(&self.selection.root);
         if self.shows_folder() {
             self.recorder.emit(TurnEvent::Stage(Stage::SearchingFolder));
             let earlier = self.earlier.last().map_or("", |turn| &turn.message.text);
             match reader.search(&self.message, earlier).await {
                 Ok(folder) => return Ok(Arc::new(folder)),
-                Err(problem) => self.notify(Notice::FolderNotSearched { cause: problem.message }),
+                Err(error) => self.notify(Notice::FolderNotSearched { cause: error.message }),
             }
         }
         reader.list(&self.message).await.map(Arc::new)
     }
 
     /// Records the context, which the prompt then takes from the turn. Returns its text.
-    pub(super) async fn give_context(
-        &self,
-        folder: &Arc<Folder>,
-        mut needs: Needs,
-    ) -> Result<String, Problem> {
+    pub(super) async fn give_context(&self, folder: &Arc<Folder>, mut needs: Needs) -> Result<String, Error> {
         let Budget { map, files, passages } = needs.budget;
         let (wanted, room) = (map + files + passages, self.context_size() / 4);
         if wanted > room {
@@ -57,7 +53,7 @@ impl TurnContext<'_> {
     }
 
     /// For a model that is not led, and so may want any of it.
-    pub(super) async fn give_whole_context(&self) -> Result<(), Problem> {
+    pub(super) async fn give_whole_context(&self) -> Result<(), Error> {
         if self.shows_folder() {
             let budget = if matches!(self.model, Model::Local(_)) { LOCAL } else { ENDPOINT };
             self.give_context(&self.look_at_folder().await?, Needs { budget, ..Needs::default() }).await?;

@@ -118,7 +118,7 @@ impl History {
     }
 
     fn push_replies(&mut self, turn: &Turn, entries: &[(&Entry, bool)]) {
-        let mut reply = Reply::default();
+        let mut reply = AssistantStep::default();
         // An agent's tools are not this model's, which would try to call them.
         let is_agents = turn.agent_run().is_some();
         for &(entry, is_dropped) in entries {
@@ -155,7 +155,7 @@ fn reversals<'a>(turn: &'a Turn, earlier: &'a [Turn]) -> impl Iterator<Item = St
 
 /// One reply of the model, with the results of its calls: a call is never parted from its result.
 #[derive(Default)]
-struct Reply {
+struct AssistantStep {
     text: String,
     reasoning: String,
     step: Option<u32>,
@@ -163,7 +163,7 @@ struct Reply {
     results: Vec<Message>,
 }
 
-impl Reply {
+impl AssistantStep {
     fn push_call(&mut self, call: &Call, is_dropped: bool) {
         let name =
             if call.server.is_empty() { call.tool.clone() } else { tool_alias(&call.server, &call.tool) };

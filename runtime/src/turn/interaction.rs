@@ -3,7 +3,7 @@
 use futures::future::BoxFuture;
 use levpro_catalog::ServerEntry;
 
-use crate::mcp::{Attendant, Fault};
+use crate::mcp::{Attendant, ConnectionError};
 use crate::turn::record::Recorder;
 use crate::{
     Answer, ApprovalReason, ApprovalRequest, Call, CallProgress, Decision, Question, QuestionKind, TurnEvent,
@@ -64,7 +64,11 @@ impl CallAttendant<'_> {
     }
 
     /// Whether the user agreed to sign in, and did.
-    pub(super) async fn sign_in(&self, entry: &ServerEntry, challenge: &str) -> Result<bool, Fault> {
+    pub(super) async fn sign_in(
+        &self,
+        entry: &ServerEntry,
+        challenge: &str,
+    ) -> Result<bool, ConnectionError> {
         let ask = |page| async move {
             let answer =
                 self.ask("Sign in to let this call go on.".to_owned(), QuestionKind::Link(page)).await;

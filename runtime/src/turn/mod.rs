@@ -43,7 +43,7 @@ use crate::projects::Projects;
 use crate::servers::Servers;
 use crate::store::Store;
 use crate::{
-    Agent, AgentChoice, ChatId, ChatOptions, ChatSummary, EndReason, Notice, Overrides, Problem, Stage,
+    AgentChoice, ChatId, ChatOptions, ChatSummary, EndReason, Error, Mode, Notice, Overrides, Stage,
     TurnEvent,
 };
 
@@ -90,13 +90,13 @@ enum Work {
 
 impl Work {
     /// The text of a delegated task is a model's, and so is never a command.
-    fn of(text: &str, options: &ChatOptions, is_delegated: bool) -> Result<Self, Problem> {
+    fn of(text: &str, options: &ChatOptions, is_delegated: bool) -> Result<Self, Error> {
         if !is_delegated && let Some(arguments) = delegate::parse_command(text)? {
             return Ok(Self::Delegate(arguments));
         }
-        Ok(match &options.external {
+        Ok(match &options.agent {
             Some(choice) => Self::Agent(choice.clone()),
-            None if options.agent != Agent::Planner && undo::is_command(text) => Self::Undo,
+            None if options.mode != Mode::Planner && undo::is_command(text) => Self::Undo,
             None => Self::Model,
         })
     }
@@ -118,9 +118,9 @@ async fn run(work: Work, mut request: TurnRequest, recorder: Recorder, stop: Can
     for child in awaited {
         runner.chats.live.stop(&child).await;
     }
-    let reason = outcome.unwrap_or(Ok(EndReason::Cancelled)).unwrap_or_else(|problem| {
-        problem.log();
-        recorder.emit(TurnEvent::Error(problem));
+    let reason = outcome.unwrap_or(Ok(EndReason::Cancelled)).unwrap_or_else(|error| {
+        error.log();
+        recorder.emit(TurnEvent::Error(error));
         EndReason::Error
     });
     recorder.finish(reason);
@@ -133,7 +133,7 @@ async fn answer(
     request: &mut TurnRequest,
     recorder: &Recorder,
     stop: &CancellationToken,
-) -> Option<Result<EndReason, Problem>> {
+) -> Option<Result<EndReason, Error>> {
     match work {
         Work::Model => stop.run_until_cancelled(ask_model(request, recorder, converse)).await,
         Work::Agent(choice) => Some(agent::run(request, &choice, recorder, stop).await),
@@ -144,7 +144,7 @@ async fn answer(
     }
 }
 
-async fn converse(mut cx: TurnContext<'_>) -> Result<EndReason, Problem> {
+async fn converse(mut cx: TurnContext<'_>) -> Result<EndReason, Error> {
     let turn = cx.recorder.turn();
     let is_continued = turn.context().is_some() || turn.calls().next().is_some() || !turn.reply().is_empty();
     if !is_continued {
@@ -178,9 +178,9 @@ async fn ask_model<'a, F>(
     request: &'a TurnRequest,
     recorder: &'a Recorder,
     talk: impl FnOnce(TurnContext<'a>) -> F,
-) -> Result<EndReason, Problem>
+) -> Result<EndReason, Error>
 where
-    F: Future<Output = Result<EndReason, Problem>>,
+    F: Future<Output = Result<EndReason, Error>>,
 {
     let runner = &recorder.runner;
     for ending in request.predecessors.iter().filter(|ending| !ending.is_cancelled()) {

@@ -18,7 +18,7 @@ use crate::router::Route;
 use crate::servers::Selection;
 use crate::settings::Settings;
 use crate::workspace_root::WorkspaceRoot;
-use crate::{Agent, Compaction, Notice, Problem, ServerChoice, Stage, Turn, TurnChanges, TurnEvent};
+use crate::{Compaction, Error, Mode, Notice, ServerChoice, Stage, Turn, TurnChanges, TurnEvent};
 
 /// A led model copies its answer from what it is shown, where chance only does harm.
 const LED_TEMPERATURE: f32 = 0.2;
@@ -53,7 +53,7 @@ pub(super) async fn prepare<'a>(
     runner: &'a Arc<TurnRunner>,
     request: &'a TurnRequest,
     recorder: &'a Recorder,
-) -> Result<(TurnContext<'a>, TurnGuard<'a>), Problem> {
+) -> Result<(TurnContext<'a>, TurnGuard<'a>), Error> {
     let notify = |notice| recorder.emit(TurnEvent::Notice(notice));
     let (settings, catalog) = (runner.env.settings.read()?, runner.servers.catalog());
     let root = WorkspaceRoot::of_chat(&runner.env.data, &request.chat);
@@ -66,10 +66,9 @@ pub(super) async fn prepare<'a>(
     let is_queued = runner.is_model_taken();
     recorder.emit(TurnEvent::Stage(if is_queued { Stage::Queued } else { Stage::LoadingModel }));
     let model = runner.models.get(&settings, request.overrides.model.as_ref()).await?;
-    let (config, agent) =
-        (runner.servers.write_core_config(&settings, &root, &notify)?, request.options.agent);
+    let (config, mode) = (runner.servers.write_core_config(&settings, &root, &notify)?, request.options.mode);
     let mut cx = TurnContext {
-        prompt: PromptBuilder::new(config.system_prompt(agent), agent, &settings, &model),
+        prompt: PromptBuilder::new(config.system_prompt(mode), mode, &settings, &model),
         compaction: compaction::latest(&Vec::from_iter(earlier.iter().chain([&turn]))),
         message: turn.message.text,
         route: Route::default(),
@@ -90,7 +89,7 @@ pub(super) async fn prepare<'a>(
 
     recorder.emit(TurnEvent::Stage(Stage::Routing));
     cx.route = cx.ask_router().await;
-    cx.wants_change = cx.route.wants_change && agent != Agent::Planner;
+    cx.wants_change = cx.route.wants_change && mode != Mode::Planner;
     cx.selection.servers = cx.choose_servers();
     let Route { cached, ms, .. } = cx.route;
     recorder.emit(TurnEvent::Routed { servers: cx.selection.servers.clone(), cached, ms });
@@ -108,12 +107,12 @@ impl TurnContext<'_> {
     }
 
     /// The model, for one request.
-    pub(super) async fn lease(&self) -> Result<Lease<Model>, Problem> {
+    pub(super) async fn lease(&self) -> Result<Lease<Model>, Error> {
         self.tell_if_queued();
         self.runner.models.lease(&self.model).await
     }
 
-    pub(super) async fn lease_local(&self, model: &LocalModel) -> Result<Lease<Arc<LocalModel>>, Problem> {
+    pub(super) async fn lease_local(&self, model: &LocalModel) -> Result<Lease<Arc<LocalModel>>, Error> {
         self.tell_if_queued();
         self.runner.models.lease_local(model).await
     }
@@ -189,8 +188,8 @@ impl TurnContext<'_> {
         let show_progress = |read, total| recorder.emit(TurnEvent::Stage(Stage::Reading { read, total }));
         let routing =
             async { router.route(&*self.lease().await?, project, &self.message, &show_progress).await };
-        routing.await.unwrap_or_else(|problem| {
-            self.routing_failure = Some(Notice::RoutingFailed { cause: problem.message });
+        routing.await.unwrap_or_else(|error| {
+            self.routing_failure = Some(Notice::RoutingFailed { cause: error.message });
             // mcp.json may be another chat's, so only this chat's own servers are kept.
             let servers = self.earlier.last().map(|previous| previous.servers.clone()).unwrap_or_default();
             Route { servers, ..Route::default() }
@@ -204,7 +203,7 @@ impl TurnContext<'_> {
     }
 
     /// Starts this turn's servers.
-    pub(super) async fn declare_tools(&mut self) -> Result<(), Problem> {
+    pub(super) async fn declare_tools(&mut self) -> Result<(), Error> {
         let (turn, recorder) = (self.recorder.turn(), self.recorder);
         let turns: Vec<_> = self.earlier.iter().chain([&turn]).collect();
         let usable: Vec<_> =

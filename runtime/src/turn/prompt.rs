@@ -13,7 +13,7 @@ use crate::model::{Model, ReplyRequest};
 use crate::servers::Servers;
 use crate::settings::Settings;
 use crate::workspace_root::WorkspaceRoot;
-use crate::{Agent, CallStatus, ChatOptions, Compaction, Notice, Problem, Turn};
+use crate::{CallStatus, ChatOptions, Compaction, Error, Mode, Notice, Turn};
 
 /// The servers that a chat may be told of.
 pub(super) struct Offer<'a> {
@@ -43,7 +43,7 @@ pub(super) fn is_usable(
 pub(super) struct PromptBuilder {
     pub(super) system: SystemPrompt,
     pub(super) tools: Registry,
-    agent: Agent,
+    mode: Mode,
     thinking: bool,
     /// The host makes the calls, so the chat's prompt names no tool.
     pub(super) is_led: bool,
@@ -54,15 +54,15 @@ pub(super) struct PromptBuilder {
 
 impl PromptBuilder {
     /// With no tools yet.
-    pub(super) fn new(system: SystemPrompt, agent: Agent, settings: &Settings, model: &Model) -> Self {
+    pub(super) fn new(system: SystemPrompt, mode: Mode, settings: &Settings, model: &Model) -> Self {
         let is_led = match model {
             Model::Local(local) => settings.preferences.lead_model.unwrap_or(local.is_small()),
             Model::Endpoint(_) => false,
         };
         Self {
             system,
-            tools: Registry::new(agent),
-            agent,
+            tools: Registry::new(mode),
+            mode,
             thinking: settings.preferences.thinking,
             is_led,
             declares_late: matches!(model, Model::Local(_)),
@@ -76,7 +76,7 @@ impl PromptBuilder {
         servers: &Servers,
         offer: Offer<'_>,
         turns: &[&Turn],
-    ) -> Result<Vec<Notice>, Problem> {
+    ) -> Result<Vec<Notice>, Error> {
         let ids = Registry::servers_of(offer.catalog, turns.iter().copied());
         let declared: Vec<&Server> = ids
             .iter()
@@ -86,13 +86,13 @@ impl PromptBuilder {
             .iter()
             .map(|server| servers.list_tools(server, offer.root, (offer.is_on)(server)))
             .collect();
-        let (mut registry, mut notices) = (Registry::new(self.agent), Vec::new());
+        let (mut registry, mut notices) = (Registry::new(self.mode), Vec::new());
         for (server, listing) in declared.iter().zip(futures::future::join_all(listings).await) {
             match listing {
                 Ok((entry, tools)) => registry.declare(server, &entry, tools),
-                Err(problem) if server.always_on => return Err(problem),
-                Err(problem) => notices
-                    .push(Notice::ServerUnavailable { server: server.id.clone(), cause: problem.message }),
+                Err(error) if server.always_on => return Err(error),
+                Err(error) => notices
+                    .push(Notice::ServerUnavailable { server: server.id.clone(), cause: error.message }),
             }
         }
         registry.declare_host_tools(offer.usable);

@@ -168,10 +168,10 @@ impl Recorder {
         let began = Instant::now();
         let saved = self.runner.store.save_turn(turn);
         (meter.has_unsaved, meter.save_time) = (saved.is_err(), began.elapsed());
-        if let Err(problem) = saved
+        if let Err(error) = saved
             && !std::mem::replace(&mut meter.save_failed, true)
         {
-            self.runner.env.events.emit(Event::Failed(problem));
+            self.runner.env.events.emit(Event::Failed(error));
         }
     }
 }

@@ -8,7 +8,7 @@ use super::compaction::Urgency;
 use super::prepare::TurnContext;
 use super::runaway::{MAX_ENDPOINT_TOKENS, MAX_LOCAL_TOKENS, Watch};
 use crate::model::{Model, ReplyEvent, ReplyRequest, ToolChoice, Usage};
-use crate::{Compaction, EndReason, Notice, Problem, ProblemKind, Stage, TurnEvent};
+use crate::{Compaction, EndReason, Error, ErrorKind, Notice, Stage, TurnEvent};
 
 #[derive(Default)]
 pub(super) struct Reply {
@@ -23,7 +23,7 @@ pub(super) struct Reply {
 
 impl TurnContext<'_> {
     /// Compacts the chat first if it is nearly full, and further for as long as the model refuses it.
-    pub(super) async fn reply(&mut self, tool_choice: ToolChoice) -> Result<Reply, Problem> {
+    pub(super) async fn reply(&mut self, tool_choice: ToolChoice) -> Result<Reply, Error> {
         let turn = self.recorder.turn();
         let mut compaction = self.compaction.clone();
         loop {
@@ -38,9 +38,9 @@ impl TurnContext<'_> {
                 continue;
             }
             match self.stream(&request, self.news(&compaction)).await {
-                Err(problem) if problem.kind == ProblemKind::ContextFull => {
+                Err(error) if error.kind == ErrorKind::ContextFull => {
                     let further = self.compact(&turn, &request, &compaction, Urgency::Overflow).await?;
-                    compaction = further.ok_or(problem)?;
+                    compaction = further.ok_or(error)?;
                 }
                 outcome => {
                     (self.compaction, self.routing_failure) = (compaction, None);
@@ -64,7 +64,7 @@ impl TurnContext<'_> {
         events
     }
 
-    async fn stream(&self, request: &ReplyRequest, mut news: Vec<TurnEvent>) -> Result<Reply, Problem> {
+    async fn stream(&self, request: &ReplyRequest, mut news: Vec<TurnEvent>) -> Result<Reply, Error> {
         let mut reply = Reply::default();
         let mut watch = Watch::new(match (request.sampling.max_tokens, &self.model) {
             (Some(wanted), _) => MAX_ENDPOINT_TOKENS.max(wanted as usize * 2),

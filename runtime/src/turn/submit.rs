@@ -14,8 +14,8 @@ use crate::events::Topic;
 use crate::sync::Locked;
 use crate::workspace_root::canonical_folder;
 use crate::{
-    Ask, Attachment, Chat, ChatId, ChatOptions, ChatSummary, Entry, Input, Overrides, Problem, ProblemKind,
-    Turn, TurnId, UserMessage, attachments,
+    Ask, Attachment, Chat, ChatId, ChatOptions, ChatSummary, Entry, Error, ErrorKind, Input, Overrides, Turn,
+    TurnId, UserMessage, attachments,
 };
 
 const MAX_TITLE_CHARS: usize = 60;
@@ -27,7 +27,7 @@ impl TurnRunner {
     pub(crate) fn attach_and_ask(
         self: &Arc<Self>,
         mut ask: Ask,
-    ) -> impl Future<Output = Result<(), Problem>> + use<> {
+    ) -> impl Future<Output = Result<(), Error>> + use<> {
         let sources = match &mut ask.input {
             Input::Message { attachments, .. } => std::mem::take(attachments),
             _ => Vec::new(),
@@ -38,7 +38,7 @@ impl TurnRunner {
             let read = stop.run_until_cancelled(attachments::read_all(&runner.env.executable, sources)).await;
             stop.cancel();
             runner.attaching.locked().retain(|(_, stop)| !stop.is_cancelled());
-            let stopped = || Err(ProblemKind::Attachment.because("The message was stopped, and not sent."));
+            let stopped = || Err(ErrorKind::Attachment.because("The message was stopped, and not sent."));
             runner.ask(ask, read.unwrap_or_else(stopped)?)
         }
     }
@@ -51,7 +51,7 @@ impl TurnRunner {
         self.chats.live.stop(chat).await;
     }
 
-    pub(crate) fn ask(self: &Arc<Self>, ask: Ask, attachments: Vec<Attachment>) -> Result<(), Problem> {
+    pub(crate) fn ask(self: &Arc<Self>, ask: Ask, attachments: Vec<Attachment>) -> Result<(), Error> {
         ask.overrides.servers.iter().flatten().try_for_each(|id| self.servers.find(id).map(drop))?;
         ask.overrides.allowed_servers.iter().try_for_each(|name| self.approvals.grantee(name).map(drop))?;
         let mut chat = self.chat_for(&ask)?;
@@ -66,7 +66,7 @@ impl TurnRunner {
         turn: Turn,
         overrides: Overrides,
         delegation: Option<DelegatedTask>,
-    ) -> Result<(), Problem> {
+    ) -> Result<(), Error> {
         let work = Work::of(&turn.message.text, &chat.options, delegation.is_some())?;
         // A turn that cannot run leaves no chat behind, and the front end keeps the message.
         match &work {
@@ -97,7 +97,7 @@ impl TurnRunner {
         Ok(())
     }
 
-    fn chat_for(&self, ask: &Ask) -> Result<Chat, Problem> {
+    fn chat_for(&self, ask: &Ask) -> Result<Chat, Error> {
         if let Some((summary, options)) = self.store.find_chat(ask.chat.as_str())? {
             summary.project.as_deref().map(canonical_folder).transpose()?;
             // A new turn needs only its parent, however long the chat is.
@@ -124,7 +124,7 @@ impl TurnRunner {
         chat: &mut Chat,
         input: Input,
         attachments: Vec<Attachment>,
-    ) -> Result<Turn, Problem> {
+    ) -> Result<Turn, Error> {
         let sent_at = self.env.clock.now().with_timezone(&Local).fixed_offset();
         let turn = match input {
             Input::Message { text, .. } => Turn::new(UserMessage { text, attachments, sent_at }),
@@ -135,21 +135,21 @@ impl TurnRunner {
             Input::Continue => self.reopen_last(chat)?,
         };
         if turn.message.text.trim().is_empty() && turn.message.attachments.is_empty() {
-            return Err(ProblemKind::BadRequest.because("The message is empty. Type what you want done."));
+            return Err(ErrorKind::BadRequest.because("The message is empty. Type what you want done."));
         }
         if turn.message.text.len() > MAX_MESSAGE_MEGABYTES << 20 {
             let message = format!(
                 "The message is longer than {MAX_MESSAGE_MEGABYTES} MB. Attach the text as a file instead."
             );
-            return Err(ProblemKind::BadRequest.because(message));
+            return Err(ErrorKind::BadRequest.because(message));
         }
         Ok(turn)
     }
 
-    fn reopen_last(&self, chat: &mut Chat) -> Result<Turn, Problem> {
+    fn reopen_last(&self, chat: &mut Chat) -> Result<Turn, Error> {
         let ended = chat.turns.pop().filter(|turn| !self.chats.live.contains(&turn.id));
         let mut turn =
-            ended.ok_or_else(|| ProblemKind::BadRequest.because("This chat has no reply to continue."))?;
+            ended.ok_or_else(|| ErrorKind::BadRequest.because("This chat has no reply to continue."))?;
         turn.outcome = None;
         if !turn.reply().is_empty() {
             turn.entries.push(Entry::Hint(hints::CONTINUE.to_owned()));
@@ -162,7 +162,7 @@ fn branch_off(
     chat: &mut Chat,
     beside: &TurnId,
     message: impl FnOnce(UserMessage) -> UserMessage,
-) -> Result<Turn, Problem> {
+) -> Result<Turn, Error> {
     let position = chat.turns.iter().position(|turn| turn.id == *beside);
     let old = position.and_then(|position| chat.turns.drain(position..).next());
     let old = old.ok_or_else(|| unknown_turn(&chat.summary.id))?;

@@ -4,13 +4,13 @@ use levpro_prompts::hints;
 
 use super::prepare::TurnContext;
 use crate::model::ToolChoice;
-use crate::{Call, EndReason, Notice, Problem, TurnEvent};
+use crate::{Call, EndReason, Error, Notice, TurnEvent};
 
 const MAX_CALLS: usize = 25;
 const MAX_MALFORMED_REPLIES: usize = 2;
 
 impl TurnContext<'_> {
-    pub(super) async fn run_tool_loop(&mut self) -> Result<EndReason, Problem> {
+    pub(super) async fn run_tool_loop(&mut self) -> Result<EndReason, Error> {
         let mut step = self.last_step();
         // Those since the latest change, after which the same call may well be worth making again.
         let mut recent: Vec<Call> = Vec::new();
@@ -49,25 +49,25 @@ impl TurnContext<'_> {
                 self.notify(Notice::ToolUseEnded);
                 return self.demand_answer().await;
             }
-            if let Some(problem) = reply.malformed {
-                self.recorder.emit(TurnEvent::Hint(hints::malformed_call(&problem)));
+            if let Some(error) = reply.malformed {
+                self.recorder.emit(TurnEvent::Hint(hints::malformed_call(&error)));
             }
         }
     }
 
     /// For a turn whose one call the user made themselves.
-    pub(super) async fn review(mut self) -> Result<EndReason, Problem> {
+    pub(super) async fn review(mut self) -> Result<EndReason, Error> {
         self.recorder.emit(TurnEvent::Hint(hints::REVIEW_REPORT.to_owned()));
         self.answer().await
     }
 
-    async fn demand_answer(&mut self) -> Result<EndReason, Problem> {
+    async fn demand_answer(&mut self) -> Result<EndReason, Error> {
         self.recorder.emit(TurnEvent::Hint(hints::answer_now(&self.message)));
         self.answer().await
     }
 
     /// A reply in words. If the model has none, the host says what it knows.
-    pub(super) async fn answer(&mut self) -> Result<EndReason, Problem> {
+    pub(super) async fn answer(&mut self) -> Result<EndReason, Error> {
         let reply = self.reply(ToolChoice::None).await?;
         if reply.early_end.is_none() && !reply.has_text {
             self.notify(Notice::NoAnswer);

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::record::Recorder;
 use super::{TurnRequest, TurnRunner, report};
-use crate::{ChatId, EndReason, Entry, Event, Problem, ProblemKind, Reversal, Turn, TurnChanges, TurnEvent};
+use crate::{ChatId, EndReason, Entry, Error, ErrorKind, Event, Reversal, Turn, TurnChanges, TurnEvent};
 
 /// Journals are capped, so older turns can seldom be undone.
 const WATCHED_TURNS: usize = 50;
@@ -18,7 +18,7 @@ pub(super) fn is_command(message: &str) -> bool {
 }
 
 /// Undoes, and says what came of it.
-pub(super) async fn run_command(request: &TurnRequest, recorder: &Recorder) -> Result<EndReason, Problem> {
+pub(super) async fn run_command(request: &TurnRequest, recorder: &Recorder) -> Result<EndReason, Error> {
     let mut earlier = recorder.runner.store.branch(&request.chat.id, Some(&recorder.id))?;
     earlier.pop();
     let undone = undo_latest(&recorder.runner, &request.chat.id, &earlier).await?;
@@ -32,7 +32,7 @@ pub(super) async fn undo_latest<'a>(
     runner: &std::sync::Arc<TurnRunner>,
     chat: &ChatId,
     turns: &'a [Turn],
-) -> Result<Option<(&'a Turn, TurnChanges)>, Problem> {
+) -> Result<Option<(&'a Turn, TurnChanges)>, Error> {
     let stands = |turn: &&Turn| {
         let changes = runner.chats.changes_of(turn);
         !changes.files.is_empty() && !changes.undone
@@ -42,9 +42,9 @@ pub(super) async fn undo_latest<'a>(
     let undoing = runner.env.tasks.spawn_blocking(move || {
         let changes = owner.chats.undo(&chat, &id)?;
         owner.env.events.emit(Event::Changes { chat, turn: id, changes: changes.clone() });
-        Ok::<_, Problem>(changes)
+        Ok::<_, Error>(changes)
     });
-    let changes = undoing.await.map_err(|error| ProblemKind::Undo.caused_by(error))??;
+    let changes = undoing.await.map_err(|error| ErrorKind::Undo.caused_by(error))??;
     Ok(Some((turn, changes)))
 }
 

@@ -10,11 +10,11 @@ use super::{TurnRunner, compaction, lead};
 use crate::model::Model;
 use crate::sync::Locked;
 use crate::workspace_root::WorkspaceRoot;
-use crate::{ChatId, ChatOptions, ModelChoice, Problem};
+use crate::{ChatId, ChatOptions, Error, ModelChoice};
 
 impl TurnRunner {
     pub(crate) fn warm(self: &Arc<Self>, chat: ChatId, project: Option<PathBuf>, options: ChatOptions) {
-        if self.chats.live.count() > 0 || options.external.is_some() {
+        if self.chats.live.count() > 0 || options.agent.is_some() {
             return;
         }
         let stop = self.env.closing.child_token();
@@ -22,10 +22,10 @@ impl TurnRunner {
         let runner = self.clone();
         self.env.tasks.spawn(async move {
             // The turn that follows meets the same problem, and reports it.
-            if let Some(Err(problem)) =
+            if let Some(Err(error)) =
                 stop.run_until_cancelled(runner.read_ahead(chat, project, options)).await
             {
-                tracing::debug!("warming failed: {problem}");
+                tracing::debug!("warming failed: {error}");
             }
         });
     }
@@ -40,7 +40,7 @@ impl TurnRunner {
         chat: ChatId,
         project: Option<PathBuf>,
         options: ChatOptions,
-    ) -> Result<(), Problem> {
+    ) -> Result<(), Error> {
         let (settings, catalog) = (self.env.settings.read()?, self.servers.catalog());
         let choice @ ModelChoice::Local(_) = self.models.choice(&settings, None)? else { return Ok(()) };
         let model = self.models.get(&settings, Some(&choice)).await?;
@@ -54,8 +54,8 @@ impl TurnRunner {
             .map_or_else(|| WorkspaceRoot::nowhere(&self.env.data), WorkspaceRoot::of_project);
         root.open(&self.env.data)?;
         let earlier = self.store.branch(&chat, None)?;
-        let system = self.servers.core_config(&settings, &root, &|_| {}).system_prompt(options.agent);
-        let mut prompt = PromptBuilder::new(system, options.agent, &settings, &model);
+        let system = self.servers.core_config(&settings, &root, &|_| {}).system_prompt(options.mode);
+        let mut prompt = PromptBuilder::new(system, options.mode, &settings, &model);
         let usable =
             catalog.servers().iter().filter(|server| is_usable(server, &settings, &root, &options, None));
         let (usable, turns) = (Vec::from_iter(usable), Vec::from_iter(&earlier));

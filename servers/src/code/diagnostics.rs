@@ -6,13 +6,13 @@ use std::collections::BTreeMap;
 use super::Task;
 use super::lsp::{LanguageId, Problem, Unanswered};
 use super::search::Scope;
-use crate::server::{Reply, ToolError, text};
+use crate::server::{ToolError, ToolResult, text};
 use crate::wording::{capped, lines};
 
 const MAX_FILES: usize = 50;
 const MAX_LISTED: usize = 50;
 
-pub(super) async fn list(task: &Task<'_>) -> Reply {
+pub(super) async fn list(task: &Task<'_>) -> ToolResult {
     let scope = Scope::own_code(task.scope()?);
     let mut paths = task.blocking(move |workspace| Ok(scope.files(workspace)?)).await?;
     paths.retain(|path| task.servers.language_of(path).is_some());

@@ -6,10 +6,10 @@ use super::Task;
 use super::diagnostics::Check;
 use super::lsp::Text;
 use crate::arguments::missing;
-use crate::server::{Reply, ToolError, text};
+use crate::server::{ToolError, ToolResult, text};
 use crate::wording::{fenced_diff, lines};
 
-pub(super) async fn replace_lines(task: &Task<'_>) -> Reply {
+pub(super) async fn replace_lines(task: &Task<'_>) -> ToolResult {
     let arguments = &task.call.arguments;
     let path = task.relative(&arguments.text("path")?)?;
     let unnumbered = || ToolError::Usage("\"start_line\" must be 1 or more.".into());
@@ -33,7 +33,7 @@ pub(super) async fn apply(task: &Task<'_>, rewrites: &[Rewrite]) -> Result<Strin
     Ok(lines([fenced_diff(&diff), before.news(task, &paths).await]))
 }
 
-pub(super) fn reverse(task: &Task<'_>, reversal: Reversal) -> Reply {
+pub(super) fn reverse(task: &Task<'_>, reversal: Reversal) -> ToolResult {
     let (workspace, turn) = (task.workspace(), task.files.turn(task.call));
     let within = workspace.resolve_entry(&task.call.arguments.filled_text("path")?.unwrap_or_default())?;
     let journal = task.files.journal.as_ref().ok_or(JournalError::NoEdit(reversal))?;

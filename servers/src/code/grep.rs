@@ -3,14 +3,14 @@
 use super::Task;
 use super::search::{Found, Scope, Search};
 use crate::arguments::missing;
-use crate::server::{Reply, ToolError, text};
+use crate::server::{ToolError, ToolResult, text};
 use crate::wording::{MAX_REPLY_BYTES, lines};
 
 const DEFAULT_LIMIT: usize = 100;
 const MAX_CONTEXT: usize = 20;
 
 /// `limit` is left out of the schema to keep it short.
-pub(super) async fn grep(task: &Task<'_>) -> Reply {
+pub(super) async fn grep(task: &Task<'_>) -> ToolResult {
     let arguments = &task.call.arguments;
     let pattern = arguments.optional_text("pattern")?.filter(|pattern| !pattern.is_empty());
     let pattern = pattern.ok_or_else(|| missing("pattern"))?;

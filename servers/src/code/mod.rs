@@ -20,7 +20,7 @@ use self::terminal::Terminal;
 use crate::environment;
 use crate::files::Files;
 use crate::resources::Resources;
-use crate::server::{self, Call, Reply, ServeError, ToolError, Tools, text};
+use crate::server::{self, Call, ServeError, ToolError, ToolResult, Tools, text};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Options {
@@ -67,7 +67,7 @@ impl Tools for Code {
     const NAME: &str = "levpro-code";
     const LIST: &str = include_str!("tools.json");
 
-    async fn call(&self, call: Call) -> Reply {
+    async fn call(&self, call: Call) -> ToolResult {
         match self.run(&call).await {
             Err(ref error @ ToolError::WouldStart(ref command)) => {
                 let meta = [("levpro/would-start".to_owned(), command.as_str().into())];
@@ -92,7 +92,7 @@ impl Tools for Code {
 }
 
 impl Code {
-    async fn run(&self, call: &Call) -> Reply {
+    async fn run(&self, call: &Call) -> ToolResult {
         let is_edit = !call.read_only && !["run_command", "job"].contains(&call.tool.as_str());
         let _alone = if is_edit { Some(self.editing.lock().await) } else { None };
         let task = &Task { files: &self.files, servers: &self.servers, options: self.options, call };

@@ -17,7 +17,7 @@ use super::propose::{self, Proposed};
 use super::report;
 use super::venv::Venv;
 use crate::arguments::Arguments;
-use crate::server::{Reply, ToolError};
+use crate::server::{ToolError, ToolResult};
 use crate::wording::{first_few, lines, without_fence};
 use crate::{media, suggest};
 
@@ -28,7 +28,7 @@ const MAX_IMAGES: usize = 4;
 const MAX_IMAGE_MIB: u64 = 4;
 
 /// If it `proposes`, code runs on a copy of the workspace, and else in the sandbox.
-pub(super) async fn execute(venv: &Venv<'_>, arguments: &Arguments, proposes: bool) -> Reply {
+pub(super) async fn execute(venv: &Venv<'_>, arguments: &Arguments, proposes: bool) -> ToolResult {
     let Folders { sandbox, workspace } = venv.folders;
     let code = arguments.text("code")?;
     let code = without_fence(&code);

@@ -6,11 +6,11 @@ use levpro_workspace::jail::Ending;
 use super::report;
 use super::venv::Venv;
 use crate::arguments::Arguments;
-use crate::server::{Reply, ToolError, text};
+use crate::server::{ToolError, ToolResult, text};
 use crate::suggest;
 use crate::wording::without_fence;
 
-pub(super) async fn lint(venv: &Venv<'_>, arguments: &Arguments) -> Reply {
+pub(super) async fn lint(venv: &Venv<'_>, arguments: &Arguments) -> ToolResult {
     let given = |name| arguments.optional_text(name).map(|text| text.filter(|text| !text.is_empty()));
     let (name, source) = match (given("code")?, given("path")?) {
         (Some(code), _) => ("code.py".to_owned(), without_fence(&code).to_owned()),

@@ -22,7 +22,7 @@ use tokio::task::spawn_blocking;
 use self::folders::Folders;
 use self::venv::Venv;
 use crate::environment;
-use crate::server::{self, Call, Reply, ServeError, ToolError, Tools, text};
+use crate::server::{self, Call, ServeError, ToolError, ToolResult, Tools, text};
 
 /// The sandbox is `LEVPRO_SANDBOX_DIR`, else `.sandbox` in the workspace, else a temporary folder.
 pub fn serve(workspace: Option<&Path>) -> Result<(), ServeError> {
@@ -61,7 +61,7 @@ impl Tools for CodeSandbox {
     const NAME: &str = "levpro-code-sandbox";
     const LIST: &str = include_str!("tools.json");
 
-    async fn call(&self, call: Call) -> Reply {
+    async fn call(&self, call: Call) -> ToolResult {
         let proposes = call.meta(propose::REQUEST).and_then(|said| said.as_bool()) == Some(true);
         let Call { tool, arguments, read_only, .. } = call;
         if read_only {
@@ -95,7 +95,7 @@ impl CodeSandbox {
     }
 
     /// Needs no approval, so it creates nothing and runs nothing from the venv.
-    async fn status(&self) -> Reply {
+    async fn status(&self) -> ToolResult {
         let python = self.python().await.map_or_else(|error| error.to_string(), |python| python.to_string());
         let packages = match Folders::existing_sandbox(&self.sandbox).as_ref().and_then(packages::installed) {
             None => "The environment will be created when it is first needed.".to_owned(),

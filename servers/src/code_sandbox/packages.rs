@@ -14,7 +14,7 @@ use super::pip_settings;
 use super::requirement::Requirement;
 use super::venv::Venv;
 use crate::arguments::Arguments;
-use crate::server::{Reply, ToolError, text};
+use crate::server::{ToolError, ToolResult, text};
 
 const TIME_LIMIT: Duration = Duration::from_secs(600);
 
@@ -46,7 +46,7 @@ pub(super) fn listed<'a>(packages: impl IntoIterator<Item = &'a Package>) -> Str
         .join(", ")
 }
 
-pub(super) async fn install(venv: &Venv<'_>, arguments: &Arguments) -> Reply {
+pub(super) async fn install(venv: &Venv<'_>, arguments: &Arguments) -> ToolResult {
     let wanted = Requirement::parse(&arguments.text("name")?)?;
     let before = installed(&venv.folders.sandbox).unwrap_or_default();
     let present = before.iter().find(|package| wanted.is_for(&package.name));
@@ -87,7 +87,7 @@ pub(super) async fn install(venv: &Venv<'_>, arguments: &Arguments) -> Reply {
     }
 }
 
-pub(super) async fn remove(venv: &Venv<'_>, arguments: &Arguments) -> Reply {
+pub(super) async fn remove(venv: &Venv<'_>, arguments: &Arguments) -> ToolResult {
     let wanted = Requirement::parse(&arguments.text("name")?)?;
     let packages = installed(&venv.folders.sandbox).unwrap_or_default();
     let Some(package) = packages.iter().find(|package| wanted.is_for(&package.name)) else {

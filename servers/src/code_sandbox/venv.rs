@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::folders::Folders;
 use super::report;
-use crate::server::{Reply, ToolError};
+use crate::server::{ToolError, ToolResult};
 
 const STAMP_VERSION: u32 = 1;
 const STAMP_FILE: &str = "levpro.json";
@@ -109,7 +109,7 @@ impl<'a> Venv<'a> {
 }
 
 impl Prepared {
-    pub(super) fn annotate(self, reply: Reply) -> Reply {
+    pub(super) fn annotate(self, reply: ToolResult) -> ToolResult {
         let Self(note) = self;
         match reply {
             _ if note.is_empty() => reply,

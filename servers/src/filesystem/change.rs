@@ -4,14 +4,14 @@ use levpro_workspace::{Copied, Edit, Editor, Replaced, Workspace, shown};
 use serde_json::Value;
 
 use crate::arguments::{Arguments, missing};
-use crate::server::{Reply, ToolError, text};
+use crate::server::{ToolError, ToolResult, text};
 use crate::wording::{counted, fenced_diff, first_few, lines};
 
 /// How many files a result names.
 const NAMED: usize = 5;
 const SAME_TEXT: &str = "Nothing changed: newText is the same as oldText.";
 
-pub(super) fn write(editor: Editor, arguments: &Arguments) -> Reply {
+pub(super) fn write(editor: Editor, arguments: &Arguments) -> ToolResult {
     let path = arguments.text("path")?;
     let content = match arguments.get("content") {
         Some(json @ (Value::Object(_) | Value::Array(_))) if path.ends_with(".json") => format!("{json:#}\n"),
@@ -25,7 +25,7 @@ pub(super) fn write(editor: Editor, arguments: &Arguments) -> Reply {
     text(format!("Successfully wrote to {path}"))
 }
 
-pub(super) fn edit(workspace: &Workspace, editor: Editor, arguments: &Arguments) -> Reply {
+pub(super) fn edit(workspace: &Workspace, editor: Editor, arguments: &Arguments) -> ToolResult {
     let path = arguments.text("path")?;
     let mut edits = arguments.objects("edits")?;
     if edits.is_empty() {
@@ -71,13 +71,13 @@ fn replacements(Replaced { files, counts, skipped }: &Replaced, dry_run: bool) -
     lines(parts)
 }
 
-pub(super) fn create_directory(editor: Editor, arguments: &Arguments) -> Reply {
+pub(super) fn create_directory(editor: Editor, arguments: &Arguments) -> ToolResult {
     let path = arguments.text("path")?;
     editor.create_folder(&path)?;
     text(format!("Successfully created directory {path}"))
 }
 
-pub(super) fn move_or_copy(workspace: &Workspace, editor: Editor, arguments: &Arguments) -> Reply {
+pub(super) fn move_or_copy(workspace: &Workspace, editor: Editor, arguments: &Arguments) -> ToolResult {
     let (source, destination) = (arguments.text("source")?, arguments.text("destination")?);
     let is_pattern = workspace.is_pattern(&source);
     let (done, moves, left_out) = if arguments.flag("copy")? {

@@ -8,9 +8,9 @@ use levpro_workspace::{Entry, EntryKind, Workspace};
 
 use super::{folder, limit};
 use crate::arguments::Arguments;
-use crate::server::{Reply, ToolError, text};
+use crate::server::{ToolError, ToolResult, text};
 
-pub(super) fn names(workspace: &Workspace, arguments: &Arguments) -> Reply {
+pub(super) fn names(workspace: &Workspace, arguments: &Arguments) -> ToolResult {
     let entries = workspace.list(&folder(arguments)?)?;
     if entries.is_empty() {
         return text("The folder is empty.");
@@ -19,7 +19,7 @@ pub(super) fn names(workspace: &Workspace, arguments: &Arguments) -> Reply {
     text(capped(lines, limit(arguments)?).join("\n"))
 }
 
-pub(super) fn with_sizes(workspace: &Workspace, arguments: &Arguments) -> Reply {
+pub(super) fn with_sizes(workspace: &Workspace, arguments: &Arguments) -> ToolResult {
     let folder = folder(arguments)?;
     let size = |entry: &Entry| match entry.kind {
         EntryKind::Folder => None,
@@ -44,7 +44,7 @@ pub(super) fn with_sizes(workspace: &Workspace, arguments: &Arguments) -> Reply 
     text(lines.join("\n"))
 }
 
-pub(super) fn info(workspace: &Workspace, arguments: &Arguments) -> Reply {
+pub(super) fn info(workspace: &Workspace, arguments: &Arguments) -> ToolResult {
     let info = workspace.info(&arguments.text("path")?)?;
     text(format!(
         "size: {}\ncreated: {}\nmodified: {}\naccessed: {}\nisDirectory: {}\nisFile: {}\npermissions: {:03o}",

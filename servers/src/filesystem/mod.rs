@@ -14,7 +14,7 @@ use tokio::sync::RwLock;
 use crate::arguments::Arguments;
 use crate::environment;
 use crate::files::Files;
-use crate::server::{self, Call, Reply, ServeError, ToolError, Tools, text};
+use crate::server::{self, Call, ServeError, ToolError, ToolResult, Tools, text};
 
 pub fn serve(root: &Path) -> Result<(), ServeError> {
     let files = Arc::new(Files::open(root, environment::journal_folder())?);
@@ -31,7 +31,7 @@ impl Tools for Filesystem {
     const NAME: &str = "levpro-filesystem";
     const LIST: &str = include_str!("tools.json");
 
-    async fn call(&self, call: Call) -> Reply {
+    async fn call(&self, call: Call) -> ToolResult {
         let _reading = if call.read_only { Some(self.order.read().await) } else { None };
         let changing = if call.read_only { None } else { Some(self.order.clone().write_owned().await) };
         let files = self.files.clone();
@@ -44,7 +44,7 @@ impl Tools for Filesystem {
     }
 }
 
-fn run(files: &Files, call: &Call) -> Reply {
+fn run(files: &Files, call: &Call) -> ToolResult {
     let Call { tool, arguments, .. } = call;
     let (workspace, editor) = (&files.workspace, files.editor(call));
     match tool.as_str() {

@@ -4,14 +4,14 @@ use levpro_workspace::{End, Error, TextError, Workspace};
 use rmcp::model::CallToolResult;
 
 use crate::arguments::{Arguments, missing};
-use crate::server::{Reply, ToolError, text};
+use crate::server::{ToolError, ToolResult, text};
 use crate::wording::MAX_REPLY_BYTES;
 use crate::{media, suggest};
 
 const MAX_MEDIA_MIB: u64 = 8;
 const MAX_FILES: usize = 100;
 
-pub(super) fn text_file(workspace: &Workspace, arguments: &Arguments) -> Reply {
+pub(super) fn text_file(workspace: &Workspace, arguments: &Arguments) -> ToolResult {
     let path = arguments.text("path")?;
     let lines = match (arguments.count("head")?, arguments.count("tail")?) {
         (Some(_), Some(_)) => return Err(ToolError::Usage("Give head or tail, not both.".into())),
@@ -43,7 +43,7 @@ pub(super) fn text_file(workspace: &Workspace, arguments: &Arguments) -> Reply {
     text(page)
 }
 
-pub(super) fn multiple_files(workspace: &Workspace, arguments: &Arguments) -> Reply {
+pub(super) fn multiple_files(workspace: &Workspace, arguments: &Arguments) -> ToolResult {
     let paths = arguments.texts("paths")?;
     if paths.is_empty() {
         return Err(missing("paths"));
@@ -63,7 +63,7 @@ pub(super) fn multiple_files(workspace: &Workspace, arguments: &Arguments) -> Re
     text(sections.collect::<Vec<_>>().join("\n---\n"))
 }
 
-pub(super) fn media_file(workspace: &Workspace, arguments: &Arguments) -> Reply {
+pub(super) fn media_file(workspace: &Workspace, arguments: &Arguments) -> ToolResult {
     let path = arguments.text("path")?;
     let bytes = workspace.read_bytes(&path, MAX_MEDIA_MIB)?;
     let not_media =

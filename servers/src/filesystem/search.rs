@@ -6,10 +6,10 @@ use levpro_workspace::Workspace;
 use super::{folder, limit};
 use crate::arguments::Arguments;
 use crate::pattern::Patterns;
-use crate::server::{Reply, text};
+use crate::server::{ToolResult, text};
 use crate::suggest;
 
-pub(super) fn search(workspace: &Workspace, arguments: &Arguments) -> Reply {
+pub(super) fn search(workspace: &Workspace, arguments: &Arguments) -> ToolResult {
     let (folder, limit) = (folder(arguments)?, limit(arguments)?);
     let pattern = arguments.text("pattern")?;
     let wanted = Patterns::new(std::slice::from_ref(&pattern))?;

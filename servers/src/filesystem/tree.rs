@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::{folder, limit};
 use crate::arguments::Arguments;
 use crate::pattern::Patterns;
-use crate::server::Reply;
+use crate::server::ToolResult;
 
 #[derive(Serialize)]
 struct Node {
@@ -21,7 +21,7 @@ struct Node {
 }
 
 /// When the tree is too large its deepest levels are left out, so that its shape still shows.
-pub(super) fn tree(workspace: &Workspace, arguments: &Arguments) -> Reply {
+pub(super) fn tree(workspace: &Workspace, arguments: &Arguments) -> ToolResult {
     let (excluded, limit) = (Patterns::excluded_by(arguments)?, limit(arguments)?);
     let (mut folders, mut room, mut is_cut) = (HashMap::new(), limit, false);
     workspace.walk(&folder(arguments)?, |prefix, entries| {

@@ -33,7 +33,7 @@ impl Stage {
 
 impl App {
     pub(crate) fn start_agent(&self, chat: &ChatId, project: Option<&Path>, name: &str, steps: Value) {
-        let options = ChatOptions { external: Some(AgentChoice::named(name)), ..ChatOptions::default() };
+        let options = ChatOptions { agent: Some(AgentChoice::named(name)), ..ChatOptions::default() };
         self.submit(Ask {
             options: Some(options),
             ..Ask::message(chat.clone(), project.map(Path::to_owned), steps.to_string())

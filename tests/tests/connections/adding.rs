@@ -173,6 +173,6 @@ fn a_form_that_cannot_work_is_refused_with_its_cause() {
     ] {
         let saved =
             app.execute::<String>(Command::SaveServer { id: None, form: Box::new(form(name, target)) });
-        assert!(saved.as_ref().is_err_and(|problem| problem.message.contains(cause)), "{saved:?}");
+        assert!(saved.as_ref().is_err_and(|error| error.message.contains(cause)), "{saved:?}");
     }
 }

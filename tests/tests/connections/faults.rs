@@ -60,8 +60,8 @@ fn a_banner_is_skipped_and_a_flood_of_errors_goes_to_the_log() {
     let stage = Stage::new();
     let (peer, mut app) = (stage.peer("peer", &["noisy"]), stage.app());
     peer.touch("broken");
-    let (_, problem) = app.save(None, peer.form());
-    let message = problem.unwrap().message;
+    let (_, error) = app.save(None, peer.form());
+    let message = error.unwrap().message;
     assert!(
         message.contains("did not start") && message.ends_with("last words") && message.len() < 4000,
         "{message}"

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use levpro_runtime::{
-    Ask, ChatId, Command, Event, Problem, Question, ServerForm, ServerOverview, Turn, TurnEvent,
+    Ask, ChatId, Command, Error, Event, Question, ServerForm, ServerOverview, Turn, TurnEvent,
 };
 use levpro_tests::python;
 use serde_json::{Map, Value};
@@ -70,16 +70,16 @@ impl App {
     /// Returns the id of a server that passed its test.
     #[track_caller]
     pub(crate) fn add(&mut self, form: ServerForm) -> String {
-        let (id, problem) = self.save(None, form);
-        assert_eq!(problem, None);
+        let (id, error) = self.save(None, form);
+        assert_eq!(error, None);
         id
     }
 
-    pub(crate) fn save(&mut self, id: Option<&str>, form: ServerForm) -> (String, Option<Problem>) {
+    pub(crate) fn save(&mut self, id: Option<&str>, form: ServerForm) -> (String, Option<Error>) {
         let id: String =
             self.execute(Command::SaveServer { id: id.map(str::to_owned), form: Box::new(form) }).unwrap();
-        let problem = self.execute::<()>(Command::TestServer(id.clone())).err();
-        (id, problem)
+        let error = self.execute::<()>(Command::TestServer(id.clone())).err();
+        (id, error)
     }
 
     pub(crate) fn server(&mut self, id: &str) -> ServerOverview {

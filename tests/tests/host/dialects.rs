@@ -191,7 +191,8 @@ fn the_scripted_worker_refuses_what_the_grammar_forbids() {
         let scene = Scene::new(family);
         let turn = scene.play(&[&family.call(READ, &[("file", "bike.txt")])]);
 
-        let is_refusal = |entry: &Entry| matches!(entry, Entry::Error(problem) if problem.message.contains("grammar forbids"));
+        let is_refusal =
+            |entry: &Entry| matches!(entry, Entry::Error(error) if error.message.contains("grammar forbids"));
         assert!(turn.entries.iter().any(is_refusal) && turn.calls().count() == 0, "{turn:#?}");
     }
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use levpro_engine::protocol::ModelInfo;
 use levpro_runtime::{
-    Agent, Ask, ChatId, ChatOptions, Command, EndReason, ModelChoice, Notice, Preferences, Turn,
+    Ask, ChatId, ChatOptions, Command, EndReason, Mode, ModelChoice, Notice, Preferences, Turn,
 };
 use levpro_tests::ScriptedWorker;
 
@@ -257,7 +257,7 @@ fn the_planner_only_talks_and_with_the_search_off_files_are_read_by_a_call() {
     let preferences =
         Preferences { lead_model: Some(true), folder_context: Some(false), ..Preferences::default() };
     scene.app.run(Command::SetPreferences(preferences));
-    scene.options.agent = Agent::Planner;
+    scene.options.mode = Mode::Planner;
     let turn = scene.ask("edit", "Change a.txt to six", &["1. Edit it."]);
     assert_eq!(Vec::from_iter(turn.calls().map(|call| call.tool.as_str())), ["read_multiple_files"]);
     assert!(turn.context().is_none() && scene.last_prompt().contains("Tea at five."));

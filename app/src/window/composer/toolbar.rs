@@ -1,7 +1,7 @@
 //! The line under the message: the agent, the chat's servers, the context meter, and Send.
 
 use egui::{Align, Layout, Role, Ui, WidgetInfo, vec2};
-use levpro_runtime::{Agent, AgentChoice, ChatOptions, Command, ServerChoice, ServerOverview, ServerState};
+use levpro_runtime::{AgentChoice, ChatOptions, Command, Mode, ServerChoice, ServerOverview, ServerState};
 
 use crate::window::action::{Action, Actions};
 use crate::window::dialogs::{Dialog, ResourcePicker};
@@ -26,7 +26,7 @@ pub(super) fn show(ui: &mut Ui, state: &State, draft: &Draft, actions: &mut Acti
             attach(ui, state, actions);
             agent_menu(ui, state, actions);
             // Nothing is routed for an agent, and each of its turns says which servers it has.
-            if state.chat.options.external.is_none() {
+            if state.chat.options.agent.is_none() {
                 servers(ui, state, actions);
             }
             super::activity::language_servers(ui, state);
@@ -95,26 +95,26 @@ fn context_meter(ui: &mut Ui, state: &State) {
 
 fn agent_menu(ui: &mut Ui, state: &State, actions: &mut Actions) {
     let options = &state.chat.options;
-    let external = options.external.as_ref().map(|choice| &choice.name);
-    let (icon, name, _) = wording::agent(options.agent);
+    let external = options.agent.as_ref().map(|choice| &choice.name);
+    let (icon, name, _) = wording::mode(options.mode);
     let (icon, name) = external.map_or((icon, name), |name| (Icon::Bot, wording::server(state, name).0));
     let mut button = Button::new(name).with_icon(icon).quiet().opens_menu();
-    if options.agent == Agent::Planner || external.is_some() {
+    if options.mode == Mode::Planner || external.is_some() {
         button = button.icon_color(colors(ui).accent);
     }
     if external.is_some() {
         actions.agents(state);
     }
     menu(&ui.add(button), 380.0, |ui| {
-        for agent in [Agent::Assistant, Agent::Planner] {
-            let (icon, name, about) = wording::agent(agent);
+        for mode in [Mode::Assistant, Mode::Planner] {
+            let (icon, name, about) = wording::mode(mode);
             if Row::new(name)
                 .icon(icon)
                 .detail(about)
-                .checked(agent == options.agent && external.is_none())
+                .checked(mode == options.mode && external.is_none())
                 .clicked(ui)
             {
-                actions.push(Action::SetOptions(ChatOptions { agent, external: None, ..options.clone() }));
+                actions.push(Action::SetOptions(ChatOptions { mode, agent: None, ..options.clone() }));
             }
         }
         ui.separator();

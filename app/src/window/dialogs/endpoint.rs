@@ -1,11 +1,11 @@
 //! Connecting to an OpenAI-compatible server.
 
 use egui::Ui;
-use levpro_runtime::{Command, ModelChoice, Problem, Secret};
+use levpro_runtime::{Command, Error, ModelChoice, Secret};
 
 use super::{Verdict, buttons};
 use crate::window::action::Actions;
-use crate::window::problem;
+use crate::window::error;
 use crate::window::state::State;
 use crate::window::theme::SMALL_HEADING;
 use crate::window::widgets::{Button, Field, heading, label_above, muted};
@@ -17,7 +17,7 @@ pub(crate) struct EndpointForm {
     key: String,
     /// The form stays until this has become the model, so that a mistyped address can be mended.
     sent: Option<ModelChoice>,
-    problem: Option<Problem>,
+    error: Option<Error>,
 }
 
 impl EndpointForm {
@@ -30,14 +30,14 @@ impl EndpointForm {
         }
     }
 
-    pub(super) fn note_refusal(&mut self, problem: Problem) {
-        (self.sent, self.problem) = (None, Some(problem));
+    pub(super) fn note_refusal(&mut self, error: Error) {
+        (self.sent, self.error) = (None, Some(error));
     }
 
     pub(super) fn show(&mut self, ui: &mut Ui, state: &State, actions: &mut Actions) -> bool {
         heading(ui, t!("endpoint-title"), SMALL_HEADING);
-        match &self.problem {
-            Some(failure) => problem::show(ui, failure, None, actions),
+        match &self.error {
+            Some(failure) => error::show(ui, failure, None, actions),
             None => drop(muted(ui, t!("endpoint-about"))),
         }
         ui.spacing_mut().item_spacing.y = 4.0;

@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 
 use egui::{Frame, Margin, Ui};
-use levpro_runtime::{Command, ImportCandidate, ImportChoice, ImportPreview, ImportSource, Problem, Secret};
+use levpro_runtime::{Command, Error, ImportCandidate, ImportChoice, ImportPreview, ImportSource, Secret};
 
 use super::{Verdict, buttons, scrolling};
 use crate::window::action::Actions;
 use crate::window::desktop::{Purpose, Request};
-use crate::window::problem;
+use crate::window::error;
 use crate::window::state::State;
 use crate::window::theme::{SMALL_HEADING, colors};
 use crate::window::transcript::escape_invisible;
@@ -23,7 +23,7 @@ pub(crate) struct Importer {
     /// Missing until the runtime has answered.
     offers: Option<Vec<Offer>>,
     skipped: Vec<String>,
-    problem: Option<Problem>,
+    error: Option<Error>,
 }
 
 struct Offer {
@@ -38,11 +38,11 @@ pub(crate) fn find_installed(state: &State) -> Command {
 }
 
 impl Importer {
-    pub(super) fn note_preview(&mut self, preview: Result<ImportPreview, Problem>) {
+    pub(super) fn note_preview(&mut self, preview: Result<ImportPreview, Error>) {
         let ImportPreview { candidates, problems } = match preview {
             Ok(preview) => preview,
-            Err(problem) => {
-                (self.offers, self.problem) = (Some(Vec::new()), Some(problem));
+            Err(error) => {
+                (self.offers, self.error) = (Some(Vec::new()), Some(error));
                 return;
             }
         };
@@ -56,7 +56,7 @@ impl Importer {
         // Text in which nothing was found stays, so that it can be mended.
         self.pasted.take_if(|_| !candidates.is_empty());
         self.offers = Some(candidates.into_iter().map(offer).collect());
-        (self.skipped, self.problem) = (problems, None);
+        (self.skipped, self.error) = (problems, None);
     }
 
     pub(super) fn show(&mut self, ui: &mut Ui, state: &State, actions: &mut Actions) -> bool {
@@ -100,8 +100,8 @@ impl Importer {
     }
 
     fn show_findings(&mut self, ui: &mut Ui, actions: &mut Actions) {
-        if let Some(failure) = &self.problem {
-            problem::show(ui, failure, None, actions);
+        if let Some(failure) = &self.error {
+            error::show(ui, failure, None, actions);
         }
         if !self.skipped.is_empty() {
             banner(ui, Icon::TriangleAlert, colors(ui).warning, |ui| {

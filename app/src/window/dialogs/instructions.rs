@@ -3,11 +3,11 @@
 use std::path::PathBuf;
 
 use egui::Ui;
-use levpro_runtime::{Command, Problem};
+use levpro_runtime::{Command, Error};
 
 use super::{Verdict, buttons, scrolling};
 use crate::window::action::Actions;
-use crate::window::problem;
+use crate::window::error;
 use crate::window::theme::SMALL_HEADING;
 use crate::window::widgets::{Button, Field, heading, muted};
 use crate::window::wording::file_name;
@@ -23,7 +23,7 @@ enum Progress {
     Editing,
     Saving,
     Saved,
-    Failed(Problem),
+    Failed(Error),
 }
 
 impl InstructionsEditor {
@@ -31,14 +31,14 @@ impl InstructionsEditor {
         Self { project, text, progress: Progress::Editing }
     }
 
-    pub(super) fn end_saving(&mut self, outcome: Result<(), Problem>) {
+    pub(super) fn end_saving(&mut self, outcome: Result<(), Error>) {
         self.progress = outcome.map_or_else(Progress::Failed, |()| Progress::Saved);
     }
 
     pub(super) fn show(&mut self, ui: &mut Ui, actions: &mut Actions) -> bool {
         heading(ui, t!("instructions-for", name = file_name(&self.project)), SMALL_HEADING);
         match &self.progress {
-            Progress::Failed(failure) => problem::show(ui, failure, None, actions),
+            Progress::Failed(failure) => error::show(ui, failure, None, actions),
             _ => drop(muted(ui, t!("instructions-about"))),
         }
         scrolling(ui, ui.min_rect().height() + 140.0, |ui| {

@@ -2,13 +2,13 @@
 
 use egui::Ui;
 use levpro_runtime::{
-    Command, Field as Description, FieldKind, Problem, PromptArgument, PromptOverview, ResourceOverview,
+    Command, Error, Field as Description, FieldKind, PromptArgument, PromptOverview, ResourceOverview,
 };
 
 use super::form::Form;
 use super::{Verdict, buttons, scrolling};
 use crate::window::action::Actions;
-use crate::window::problem;
+use crate::window::error;
 use crate::window::state::State;
 use crate::window::theme::SMALL_HEADING;
 use crate::window::widgets::{Button, Field, Icon, Row, caption, heading, muted, waiting};
@@ -22,7 +22,7 @@ pub(super) enum Fetch {
     #[default]
     Idle,
     Waiting,
-    Failed(Problem),
+    Failed(Error),
 }
 
 impl Fetch {
@@ -30,7 +30,7 @@ impl Fetch {
         match self {
             Self::Idle => {}
             Self::Waiting => waiting(ui, t!("asking-server")),
-            Self::Failed(failure) => problem::show(ui, failure, None, actions),
+            Self::Failed(failure) => error::show(ui, failure, None, actions),
         }
     }
 }
@@ -98,7 +98,7 @@ impl PromptForm {
 
 pub(crate) struct ResourcePicker {
     server: String,
-    pub(super) resources: Option<Result<Vec<ResourceOverview>, Problem>>,
+    pub(super) resources: Option<Result<Vec<ResourceOverview>, Error>>,
     /// A filter, or the address of a resource.
     typed: String,
     pub(super) fetch: Fetch,
@@ -140,7 +140,7 @@ impl ResourcePicker {
         let resources = match &self.resources {
             Some(Ok(resources)) => resources,
             Some(Err(failure)) => {
-                problem::show(ui, failure, None, actions);
+                error::show(ui, failure, None, actions);
                 return None;
             }
             None => {

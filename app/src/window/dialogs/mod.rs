@@ -15,7 +15,7 @@ mod server;
 mod viewer;
 
 use egui::{Align2, Color32, Frame, Id, Modal, ScrollArea, Ui};
-use levpro_runtime::{ChatId, Command, ModelChoice, Problem, Response};
+use levpro_runtime::{ChatId, Command, Error, ModelChoice, Response};
 
 pub(crate) use self::approval::ApprovalDialog;
 pub(crate) use self::confirmation::Confirmation;
@@ -80,27 +80,25 @@ impl Dialog {
     }
 
     /// Returns whether this dialog sent the command, and so shows the failure.
-    pub(crate) fn take_failure(&mut self, command: &Command, problem: &Problem) -> bool {
-        let problem = problem.clone();
+    pub(crate) fn take_failure(&mut self, command: &Command, error: &Error) -> bool {
+        let error = error.clone();
         match (self, command) {
             (Self::Path(prompt), Command::OpenFolder { .. } | Command::RelocateProject { .. })
                 if prompt.opens_folder() =>
             {
-                prompt.problem = Some(problem);
+                prompt.error = Some(error);
             }
-            (Self::Instructions(editor), Command::WriteInstructions { .. }) => {
-                editor.end_saving(Err(problem))
-            }
+            (Self::Instructions(editor), Command::WriteInstructions { .. }) => editor.end_saving(Err(error)),
             (Self::Endpoint(form), Command::UseModel { choice: ModelChoice::Endpoint { .. }, .. }) => {
-                form.note_refusal(problem)
+                form.note_refusal(error)
             }
-            (Self::Settings(settings), Command::ListQuantisations(_)) => settings.note_failed_lookup(problem),
-            (Self::Server(editor), Command::SaveServer { .. }) => editor.note_refusal(problem),
-            (Self::Import(importer), Command::FindImports(_)) => importer.note_preview(Err(problem)),
-            (Self::Viewer(viewer), Command::ReadFile { .. }) => viewer.note_failure(problem),
-            (Self::Prompt(form), Command::GetPrompt { .. }) => form.fetch = Fetch::Failed(problem),
-            (Self::Resources(picker), Command::ReadResource { .. }) => picker.fetch = Fetch::Failed(problem),
-            (Self::Resources(picker), Command::ListResources(_)) => picker.resources = Some(Err(problem)),
+            (Self::Settings(settings), Command::ListQuantisations(_)) => settings.note_failed_lookup(error),
+            (Self::Server(editor), Command::SaveServer { .. }) => editor.note_refusal(error),
+            (Self::Import(importer), Command::FindImports(_)) => importer.note_preview(Err(error)),
+            (Self::Viewer(viewer), Command::ReadFile { .. }) => viewer.note_failure(error),
+            (Self::Prompt(form), Command::GetPrompt { .. }) => form.fetch = Fetch::Failed(error),
+            (Self::Resources(picker), Command::ReadResource { .. }) => picker.fetch = Fetch::Failed(error),
+            (Self::Resources(picker), Command::ListResources(_)) => picker.resources = Some(Err(error)),
             _ => return false,
         }
         true

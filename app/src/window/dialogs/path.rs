@@ -3,12 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use egui::Ui;
-use levpro_runtime::Problem;
+use levpro_runtime::Error;
 
 use super::{Verdict, buttons, scrolling};
 use crate::window::action::{Action, Actions};
 use crate::window::desktop::{Answer, Purpose, Request};
-use crate::window::problem;
+use crate::window::error;
 use crate::window::state::State;
 use crate::window::theme::SMALL_HEADING;
 use crate::window::widgets::{Button, Field, Icon, Row, caption, heading, muted, trailing};
@@ -18,13 +18,13 @@ pub(crate) struct PathPrompt {
     purpose: Purpose,
     typed: String,
     has_picker: bool,
-    pub(super) problem: Option<Problem>,
+    pub(super) error: Option<Error>,
 }
 
 impl PathPrompt {
     pub(crate) fn new(purpose: Purpose) -> Self {
         let typed = purpose.new_file_name().map(|name| format!("~/{name}")).unwrap_or_default();
-        Self { purpose, typed, has_picker: true, problem: None }
+        Self { purpose, typed, has_picker: true, error: None }
     }
 
     pub(crate) fn without_picker(purpose: Purpose) -> Self {
@@ -63,10 +63,10 @@ impl PathPrompt {
         if self.purpose.new_file_name().is_some() {
             caption(ui, t!("path-replaces"));
         }
-        if let Some(failure) = &self.problem {
-            problem::show(ui, failure, None, actions);
+        if let Some(failure) = &self.error {
+            error::show(ui, failure, None, actions);
         }
-        let recent = (self.purpose == Purpose::OpenFolder && self.problem.is_none())
+        let recent = (self.purpose == Purpose::OpenFolder && self.error.is_none())
             .then(|| recent_folders(ui, state))
             .flatten();
 

@@ -1,12 +1,12 @@
 //! Adds a server, or changes one that the user added.
 
 use egui::Ui;
-use levpro_runtime::{Command, Problem, Secret, ServerForm};
+use levpro_runtime::{Command, Error, Secret, ServerForm};
 
 use super::path::understand;
 use super::{Verdict, buttons, scrolling};
 use crate::window::action::Actions;
-use crate::window::problem;
+use crate::window::error;
 use crate::window::theme::{CONTROL_HEIGHT, SMALL_HEADING};
 use crate::window::widgets::{Button, Field, Icon, caption, heading, label_above, outdented};
 
@@ -21,7 +21,7 @@ pub(crate) struct ServerEditor {
     client_secret: String,
     shows_more: bool,
     is_saving: bool,
-    problem: Option<Problem>,
+    error: Option<Error>,
 }
 
 #[derive(Default)]
@@ -51,8 +51,8 @@ impl ServerEditor {
         }
     }
 
-    pub(crate) fn note_refusal(&mut self, problem: Problem) {
-        (self.is_saving, self.problem) = (false, Some(problem));
+    pub(crate) fn note_refusal(&mut self, error: Error) {
+        (self.is_saving, self.error) = (false, Some(error));
     }
 
     pub(super) fn show(&mut self, ui: &mut Ui, actions: &mut Actions) -> bool {
@@ -61,8 +61,8 @@ impl ServerEditor {
             None => (t!("add-server"), t!("add-and-test")),
         };
         heading(ui, title, SMALL_HEADING);
-        if let Some(failure) = &self.problem {
-            problem::show(ui, failure, None, actions);
+        if let Some(failure) = &self.error {
+            error::show(ui, failure, None, actions);
         }
         let mut entered = false;
         scrolling(ui, ui.min_rect().height() + 140.0, |ui| entered = self.show_fields(ui));

@@ -3,13 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use egui::Ui;
-use levpro_runtime::Problem;
+use levpro_runtime::Error;
 
 use super::scrolling;
 use crate::window::action::{Action, Actions};
 use crate::window::composer::mention;
 use crate::window::desktop::Request;
-use crate::window::problem;
+use crate::window::error;
 use crate::window::theme::SMALL_HEADING;
 use crate::window::widgets::{Button, Code, Icon, caption, heading, spinner, trailing};
 
@@ -21,7 +21,7 @@ pub(crate) struct Viewer {
     project: PathBuf,
     path: String,
     line: usize,
-    contents: Option<Result<Excerpt, Problem>>,
+    contents: Option<Result<Excerpt, Error>>,
 }
 
 struct Excerpt {
@@ -52,15 +52,15 @@ impl Viewer {
         self.contents = Some(Ok(Excerpt { code, first, last, total, was_revealed: false }));
     }
 
-    pub(super) fn note_failure(&mut self, problem: Problem) {
-        self.contents = Some(Err(problem));
+    pub(super) fn note_failure(&mut self, error: Error) {
+        self.contents = Some(Err(error));
     }
 
     pub(super) fn show(&mut self, ui: &mut Ui, actions: &mut Actions) -> bool {
         heading(ui, format!("{}:{}", self.path, self.line), SMALL_HEADING);
         match &mut self.contents {
             None => spinner(ui),
-            Some(Err(failure)) => problem::show(ui, failure, None, actions),
+            Some(Err(failure)) => error::show(ui, failure, None, actions),
             Some(Ok(Excerpt { code, first, last, total, was_revealed })) => {
                 scrolling(ui, ui.min_rect().height() + 160.0, |ui| {
                     let marked = code.show_numbered(ui, *first, self.line);

@@ -2,7 +2,7 @@
 
 use egui::{Align, DragValue, Label, Layout, RichText, Ui};
 use levpro_runtime::{
-    Agent, AgentChoice, AgentOverview, AgentPreferences, AgentUsage, ChatOptions, Command, SavedModel, Secret,
+    AgentChoice, AgentOverview, AgentPreferences, AgentUsage, ChatOptions, Command, Mode, SavedModel, Secret,
 };
 
 use super::section;
@@ -15,7 +15,7 @@ use crate::window::widgets::{
     Button, Code, Field, Icon, Row, badge, caption, card, list_item, menu, menu_list, switch, trailing,
     waiting,
 };
-use crate::window::{problem, wording};
+use crate::window::{error, wording};
 
 #[derive(Default)]
 pub(super) struct AgentsPage {
@@ -51,17 +51,13 @@ impl AgentsPage {
     fn show_local(&mut self, ui: &mut Ui, state: &State, actions: &mut Actions) {
         section(ui, t!("agent-of-chat"));
         let options = &state.chat.options;
-        for (agent, other) in [(Agent::Assistant, Agent::Planner), (Agent::Planner, Agent::Assistant)] {
-            let (_, name, about) = wording::agent(agent);
-            let is_on = agent == options.agent && options.external.is_none();
+        for (mode, other) in [(Mode::Assistant, Mode::Planner), (Mode::Planner, Mode::Assistant)] {
+            let (_, name, about) = wording::mode(mode);
+            let is_on = mode == options.mode && options.agent.is_none();
             list_item(ui, &name, &about, |ui| {
                 if switch(ui, &name, is_on) {
-                    let agent = if is_on { other } else { agent };
-                    actions.push(Action::SetOptions(ChatOptions {
-                        agent,
-                        external: None,
-                        ..options.clone()
-                    }));
+                    let mode = if is_on { other } else { mode };
+                    actions.push(Action::SetOptions(ChatOptions { mode, agent: None, ..options.clone() }));
                 }
             });
         }
@@ -124,7 +120,7 @@ fn show_agent(ui: &mut Ui, state: &State, agent: &AgentOverview, actions: &mut A
     let check = state.agent_checks.of(&agent.name);
     match check {
         Some(Trial::Testing) => waiting(ui, t!("testing")),
-        Some(Trial::Failed(failure)) => problem::show(ui, failure, None, actions),
+        Some(Trial::Failed(failure)) => error::show(ui, failure, None, actions),
         _ => {}
     }
     show_choices(ui, state, agent, actions);
@@ -133,7 +129,7 @@ fn show_agent(ui: &mut Ui, state: &State, agent: &AgentOverview, actions: &mut A
         if ui.add_enabled(check != Some(&Trial::Testing), test).clicked() {
             actions.send(Command::CheckAgent(agent.name.clone()));
         }
-        let is_used = state.chat.options.external.as_ref().is_some_and(|choice| choice.name == agent.name);
+        let is_used = state.chat.options.agent.as_ref().is_some_and(|choice| choice.name == agent.name);
         let chat = Button::new(t!("use-agent")).named(t!("use-agent-named", name = title));
         if ui.add_enabled(agent.is_installed && !is_used, chat).clicked() {
             actions.choose_agent(state, AgentChoice::named(&agent.name));

@@ -3,7 +3,7 @@
 use egui::{Label, Ui};
 use levpro_catalog::Progress;
 use levpro_catalog::models::Fit;
-use levpro_runtime::{Command, Problem};
+use levpro_runtime::{Command, Error};
 
 use crate::window::action::{Action, Actions};
 use crate::window::state::{Pull, PullPhase, State};
@@ -11,7 +11,7 @@ use crate::window::theme::colors;
 use crate::window::widgets::{
     Button, Field, Icon, badge, banner, caption, list_item, progress_bar, spinner, trailing,
 };
-use crate::window::{problem, wording};
+use crate::window::{error, wording};
 
 pub(crate) fn fit_badge(ui: &mut Ui, fit: Fit) {
     let colors = colors(ui);
@@ -26,7 +26,7 @@ pub(crate) fn fit_badge(ui: &mut Ui, fit: Fit) {
 pub(crate) fn show_pull(ui: &mut Ui, pull: &Pull, actions: &mut Actions) {
     let resume = Command::PullModel(pull.target.clone());
     if let PullPhase::Failed(failure) = &pull.phase {
-        return problem::show(ui, failure, Some((t!("try-again"), Action::Send(resume))), actions);
+        return error::show(ui, failure, Some((t!("try-again"), Action::Send(resume))), actions);
     }
     if let Some((refused, instead)) = &pull.fallback {
         let why = t!("pull-fallback", refused = refused.as_str(), instead = instead.as_str());
@@ -97,7 +97,7 @@ pub(super) struct HubSearch {
     typed: String,
     /// The repository whose files were asked for.
     asked: Option<String>,
-    pub(super) problem: Option<Problem>,
+    pub(super) error: Option<Error>,
 }
 
 impl HubSearch {
@@ -106,11 +106,11 @@ impl HubSearch {
         if field.with_button(ui, Button::new(t!("look-up"))) {
             let repo = self.typed.trim().to_owned();
             actions.send(Command::ListQuantisations(repo.clone()));
-            (self.asked, self.problem) = (Some(repo), None);
+            (self.asked, self.error) = (Some(repo), None);
         }
 
-        if let Some(failure) = &self.problem {
-            problem::show(ui, failure, None, actions);
+        if let Some(failure) = &self.error {
+            error::show(ui, failure, None, actions);
         } else if let Some((repo, files)) =
             state.repo_files.as_ref().filter(|(repo, _)| Some(repo) == self.asked.as_ref())
         {

@@ -11,7 +11,7 @@ mod servers;
 use std::collections::HashMap;
 
 use egui::{Frame, Margin, ScrollArea, Ui, UiBuilder, vec2};
-use levpro_runtime::Problem;
+use levpro_runtime::Error;
 
 use super::action::Actions;
 use super::state::State;
@@ -81,8 +81,8 @@ impl Settings {
         self.agents.clear_form();
     }
 
-    pub(crate) fn note_failed_lookup(&mut self, problem: Problem) {
-        self.hub.problem = Some(problem);
+    pub(crate) fn note_failed_lookup(&mut self, error: Error) {
+        self.hub.error = Some(error);
     }
 
     /// Returns whether it was closed.

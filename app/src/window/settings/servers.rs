@@ -5,7 +5,7 @@ use levpro_runtime::{Command, ServerOverview, ServerState};
 
 use crate::window::action::Actions;
 use crate::window::dialogs::{Confirmation, Dialog, ServerEditor, find_installed};
-use crate::window::problem;
+use crate::window::error;
 use crate::window::state::{State, Trial};
 use crate::window::theme::{CONTROL, colors, semibold};
 use crate::window::transcript::escape_invisible;
@@ -176,7 +176,7 @@ fn health(ui: &mut Ui, server: &ServerOverview, trial: Option<&Trial>, actions: 
         }),
         (None, _) if server.state == ServerState::NeedsSignIn => {}
         (_, Some(error)) => drop(banner(ui, Icon::CircleAlert, colors(ui).danger, |ui| ui.label(error))),
-        (Some(Trial::Failed(failure)), _) => problem::show(ui, failure, None, actions),
+        (Some(Trial::Failed(failure)), _) => error::show(ui, failure, None, actions),
         (Some(Trial::Passed), _) => drop(ui.horizontal(|ui| {
             icon(ui, Icon::CircleCheck, colors(ui).success);
             ui.label(t!("test-passed"));

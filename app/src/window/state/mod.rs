@@ -9,8 +9,8 @@ use std::path::{Path, PathBuf};
 use levpro_catalog::Progress;
 use levpro_catalog::models::RepoFile;
 use levpro_runtime::{
-    AgentOverview, ApprovalRequest, CallId, CallProgress, ChatId, ChatSummary, CodeActivity, Command, Event,
-    FolderEntry, ModelChoice, ModelState, ModelsOverview, Problem, Project, Question, SearchHit,
+    AgentOverview, ApprovalRequest, CallId, CallProgress, ChatId, ChatSummary, CodeActivity, Command, Error,
+    Event, FolderEntry, ModelChoice, ModelState, ModelsOverview, Project, Question, SearchHit,
     ServerOverview, SettingsOverview, Stage, Turn, TurnEvent, TurnId,
 };
 
@@ -78,7 +78,7 @@ pub(crate) struct Pull {
 pub(crate) enum PullPhase {
     Running,
     Cancelled,
-    Failed(Problem),
+    Failed(Error),
 }
 
 impl State {
@@ -190,11 +190,11 @@ impl State {
     }
 
     /// A pull that the user cancelled also ends in an error, which is not shown.
-    pub(crate) fn fail_pull(&mut self, problem: Problem) {
+    pub(crate) fn fail_pull(&mut self, error: Error) {
         if let Some(pull) = &mut self.pull
             && pull.phase == PullPhase::Running
         {
-            pull.phase = PullPhase::Failed(problem);
+            pull.phase = PullPhase::Failed(error);
         }
     }
 

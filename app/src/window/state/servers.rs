@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use levpro_runtime::{Command, Problem};
+use levpro_runtime::{Command, Error};
 
 #[derive(Clone, PartialEq)]
 pub(crate) enum Trial {
@@ -10,7 +10,7 @@ pub(crate) enum Trial {
     /// With the page that the browser was sent to, once it is known.
     SigningIn(Option<String>),
     Passed,
-    Failed(Problem),
+    Failed(Error),
 }
 
 /// By server.
@@ -38,9 +38,9 @@ impl Trials {
     }
 
     /// The end of a trial that was given up shows in the server's own state.
-    pub(crate) fn end(&mut self, server: &str, problem: Option<Problem>) {
+    pub(crate) fn end(&mut self, server: &str, error: Option<Error>) {
         if let Some(trial) = self.0.get_mut(server) {
-            *trial = problem.map_or(Trial::Passed, Trial::Failed);
+            *trial = error.map_or(Trial::Passed, Trial::Failed);
         }
     }
 }

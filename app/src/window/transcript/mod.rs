@@ -30,7 +30,7 @@ const OVERSCAN: f32 = 100.0;
 pub(crate) struct Transcript {
     /// The chat and the revision that `slots` mirror.
     mirrored: Option<(ChatId, u64)>,
-    slots: Vec<Slot>,
+    slots: Vec<TurnRow>,
     laid_out: Range<usize>,
     offset: f32,
     /// It keeps to the bottom while the chat grows.
@@ -38,7 +38,7 @@ pub(crate) struct Transcript {
     to_reveal: Option<TurnId>,
 }
 
-struct Slot {
+struct TurnRow {
     turn: TurnId,
     height: f32,
     /// The width at which `height` was measured.
@@ -103,7 +103,7 @@ impl Transcript {
         let unchanged =
             self.slots.iter().zip(&chat.turns).take_while(|(slot, turn)| slot.turn == turn.id).count();
         self.slots.truncate(unchanged);
-        self.slots.extend(chat.turns[unchanged..].iter().map(|turn| Slot {
+        self.slots.extend(chat.turns[unchanged..].iter().map(|turn| TurnRow {
             turn: turn.id.clone(),
             height: turn::guess_height(turn),
             width: None,

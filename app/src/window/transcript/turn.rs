@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use egui::{Frame, Margin, TextFormat, Ui};
-use levpro_runtime::{EndReason, Entry, Input, Outcome, Problem, Turn};
+use levpro_runtime::{EndReason, Entry, Error, Input, Outcome, Turn};
 
 use super::agent;
 use super::changes::ChangesView;
@@ -17,7 +17,7 @@ use crate::window::theme::{CONTROL, PROSE_LINE, colors, regular};
 use crate::window::widgets::{
     Button, Icon, caption, copy_button, icon, muted, outdented, selectable_text, spinner,
 };
-use crate::window::{problem, wording};
+use crate::window::{error, wording};
 
 /// What is kept between frames. Entries are known by their index.
 #[derive(Default)]
@@ -58,7 +58,7 @@ impl TurnView {
                     self.cards.entry(index).or_default().show(ui, call, running, state, actions)
                 }
                 Entry::Notice(notice) => note(ui, Icon::Info, wording::notice(notice)),
-                Entry::Error(error) => problem::show(ui, error, remedy(error, turn, is_last), actions),
+                Entry::Error(error) => error::show(ui, error, remedy(error, turn, is_last), actions),
                 Entry::Agent(run) => agent::run(ui, run, state),
                 Entry::Plan(items) => agent::plan(ui, items),
                 Entry::Context(context) => {
@@ -86,9 +86,9 @@ fn is_shown(entry: &Entry) -> bool {
     }
 }
 
-fn remedy(error: &Problem, turn: &Turn, is_last: bool) -> Option<(String, Action)> {
+fn remedy(error: &Error, turn: &Turn, is_last: bool) -> Option<(String, Action)> {
     let retry = || (t!("try-again"), Action::Ask(Input::Regenerate(turn.id.clone())));
-    is_last.then(|| problem::remedy(error.kind).unwrap_or_else(retry))
+    is_last.then(|| error::remedy(error.kind).unwrap_or_else(retry))
 }
 
 fn note(ui: &mut Ui, symbol: Icon, text: String) {

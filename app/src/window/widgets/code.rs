@@ -7,7 +7,7 @@ use egui::{Frame, Margin, Rect, Ui, vec2};
 
 use super::highlight::{Highlighter, Token};
 use super::{caption, code_frame, copy_button, selectable, sideways, trailing};
-use crate::window::background::Job;
+use crate::window::background::BackgroundTask;
 use crate::window::theme::{CARD_RADIUS, CODE_LINE, code_format, colors};
 
 type Runs = Vec<(usize, Token)>;
@@ -15,7 +15,7 @@ type Runs = Vec<(usize, Token)>;
 enum Highlighting {
     /// Holds no highlighter before the first line.
     Waiting(Option<Highlighter>),
-    Reading(Job<Option<(Highlighter, Runs)>>),
+    Reading(BackgroundTask<Option<(Highlighter, Runs)>>),
     Unavailable,
 }
 
@@ -137,7 +137,7 @@ impl Code {
             let lines = self.text[self.submitted..][..=last_break].to_owned();
             self.submitted += lines.len();
             let (highlighter, language) = (highlighter.take(), self.language.clone());
-            self.highlighting = Highlighting::Reading(Job::start(move || {
+            self.highlighting = Highlighting::Reading(BackgroundTask::start(move || {
                 let mut highlighter = highlighter.or_else(|| Highlighter::new(&language))?;
                 let runs = highlighter.read(&lines);
                 Some((highlighter, runs))

@@ -11,21 +11,23 @@ use image::imageops::FilterType;
 
 use super::{caption, spinner};
 use crate::window::APP_ICON;
-use crate::window::background::Job;
+use crate::window::background::BackgroundTask;
 use crate::window::theme::{CARD_RADIUS, colors};
 
 /// Twice the column's width, for dense screens.
 const LONGEST_SIDE: u32 = 1440;
 
 pub(crate) enum Picture {
-    Decoding(Job<Option<ColorImage>>),
+    Decoding(BackgroundTask<Option<ColorImage>>),
     Ready(TextureHandle),
     Unreadable,
 }
 
 impl Picture {
     pub(crate) fn from_base64(base64: Arc<str>) -> Self {
-        Self::Decoding(Job::start(move || decode(&base64::prelude::BASE64_STANDARD.decode(&*base64).ok()?)))
+        Self::Decoding(BackgroundTask::start(move || {
+            decode(&base64::prelude::BASE64_STANDARD.decode(&*base64).ok()?)
+        }))
     }
 
     pub(crate) fn show(&mut self, ui: &mut Ui, name: &str, max_height: f32) {

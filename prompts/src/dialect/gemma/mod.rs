@@ -7,7 +7,7 @@ mod declaration;
 mod notation;
 
 use super::{ANYWHERE, Dialect, Head, between};
-use crate::chat::{Chat, Reply, Turn};
+use crate::chat::{Chat, ModelTurn, Turn};
 use crate::grammar::{Grammar, literal};
 use crate::reply::{CallError, Mode, ParsedCall, Scan, Switch};
 use crate::template::Template;
@@ -53,7 +53,7 @@ fn write_system(prompt: &mut String, chat: &Chat) {
 }
 
 /// Text goes before the calls, where the model wrote it. The template would put it after their results.
-fn write_reply(prompt: &mut String, reply: &Reply, keep_thought: bool) {
+fn write_reply(prompt: &mut String, reply: &ModelTurn, keep_thought: bool) {
     if keep_thought && !reply.reasoning.is_empty() {
         *prompt += &format!("{THOUGHT}\n{}\n{END_THOUGHT}", reply.reasoning);
     }

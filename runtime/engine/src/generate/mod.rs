@@ -12,7 +12,7 @@ use llama_cpp_2::token::LlamaToken;
 
 use crate::model::{Memory, Model};
 use crate::prefix_cache::Start;
-use crate::protocol::{Done, Failure, Generate, Reply, StopReason};
+use crate::protocol::{Done, EngineError, Generate, Reply, StopReason};
 use crate::responder::Responder;
 use crate::sequence::{Predict, Sequence};
 use prompt_lookup::Drafter;
@@ -25,7 +25,7 @@ pub(crate) fn generate(
     start: &Start,
     request: &Generate,
     responder: &Responder,
-) -> Result<Done, Failure> {
+) -> Result<Done, EngineError> {
     let limit = (model.context_size - start.length).min(request.max_tokens.unwrap_or(u32::MAX) as usize);
     let mut writer = Writer { model, responder, text: TextStream::new(&request.stop), written: 0, limit };
     let reason = if limit == 0 {
@@ -49,7 +49,7 @@ fn write_reply(
     logits: &[f32],
     mut sampler: Sampler,
     writer: &mut Writer,
-) -> Result<StopReason, Failure> {
+) -> Result<StopReason, EngineError> {
     let mut drafter = Drafter::new(sequence.tokens(), writer.model.on_gpu);
     // A recurrent state cannot take back a wrong guess.
     let can_draft = writer.model.memory != Memory::Recurrent;
@@ -78,7 +78,7 @@ fn write_reply(
         };
         sequence.rewind(before + confirmed);
         if sequence.tokens().len() != before + confirmed {
-            return Err(Failure::Other(
+            return Err(EngineError::Other(
                 "This model cannot take back a draft. Choose another model.".to_owned(),
             ));
         }
@@ -96,7 +96,7 @@ struct Writer<'a> {
 }
 
 impl Writer<'_> {
-    fn write(&mut self, token: LlamaToken) -> Result<Option<StopReason>, Failure> {
+    fn write(&mut self, token: LlamaToken) -> Result<Option<StopReason>, EngineError> {
         if self.model.llama.vocab().is_eog(token) {
             return Ok(Some(StopReason::End));
         }
@@ -111,7 +111,7 @@ impl Writer<'_> {
         })
     }
 
-    fn send(&self, text: String) -> Result<(), Failure> {
+    fn send(&self, text: String) -> Result<(), EngineError> {
         if text.is_empty() { self.responder.ensure_open() } else { self.responder.send(Reply::Text(text)) }
     }
 }

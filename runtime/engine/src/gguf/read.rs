@@ -8,7 +8,7 @@ use std::path::Path;
 use llama_cpp_sys_2 as sys;
 
 use super::{DEFAULT_ALIGNMENT, MAGIC, row_size};
-use crate::protocol::Failure;
+use crate::protocol::EngineError;
 
 /// Longer arrays describe the vocabulary, not the layers.
 const LONGEST_KEPT_ARRAY: u64 = 1024;
@@ -22,14 +22,16 @@ pub(crate) struct Header {
 }
 
 impl Header {
-    pub(crate) fn read(path: &Path) -> Result<Self, Failure> {
+    pub(crate) fn read(path: &Path) -> Result<Self, EngineError> {
         let parsed = Decoder::open(path).and_then(Decoder::header);
         let path = path.to_owned();
         parsed.map_err(|problem| match problem {
-            Problem::Malformed(reason) => Failure::NotGguf { path, reason: reason.to_owned() },
-            Problem::Short { expected, actual } => Failure::Truncated { path, expected, actual },
-            Problem::Io(error) if error.kind() == io::ErrorKind::NotFound => Failure::MissingFile { path },
-            Problem::Io(error) => Failure::Other(format!(
+            ReadError::Malformed(reason) => EngineError::NotGguf { path, reason: reason.to_owned() },
+            ReadError::Short { expected, actual } => EngineError::Truncated { path, expected, actual },
+            ReadError::Io(error) if error.kind() == io::ErrorKind::NotFound => {
+                EngineError::MissingFile { path }
+            }
+            ReadError::Io(error) => EngineError::Other(format!(
                 "The model file {} cannot be read: {error}. Check its permissions.",
                 path.display()
             )),
@@ -46,19 +48,19 @@ impl Header {
     }
 }
 
-enum Problem {
+enum ReadError {
     Malformed(&'static str),
     Short { expected: u64, actual: u64 },
     Io(io::Error),
 }
 
-impl From<io::Error> for Problem {
+impl From<io::Error> for ReadError {
     fn from(error: io::Error) -> Self {
         Self::Io(error)
     }
 }
 
-const DAMAGED: Problem = Problem::Malformed("its header is damaged");
+const DAMAGED: ReadError = ReadError::Malformed("its header is damaged");
 
 struct Decoder {
     file: BufReader<File>,
@@ -67,20 +69,20 @@ struct Decoder {
 }
 
 impl Decoder {
-    fn open(path: &Path) -> Result<Self, Problem> {
+    fn open(path: &Path) -> Result<Self, ReadError> {
         let metadata = path.metadata()?;
         if !metadata.is_file() {
-            return Err(Problem::Malformed("it is not a file"));
+            return Err(ReadError::Malformed("it is not a file"));
         }
         Ok(Self { file: BufReader::new(File::open(path)?), position: 0, file_size: metadata.len() })
     }
 
-    fn header(mut self) -> Result<Header, Problem> {
+    fn header(mut self) -> Result<Header, ReadError> {
         if self.bytes(4)? != MAGIC {
-            return Err(Problem::Malformed("it does not start as one"));
+            return Err(ReadError::Malformed("it does not start as one"));
         }
         if !matches!(self.number(4)?, 2 | 3) {
-            return Err(Problem::Malformed("this build reads only versions 2 and 3 of the format"));
+            return Err(ReadError::Malformed("this build reads only versions 2 and 3 of the format"));
         }
         let (tensors, settings) = (self.number(8)?, self.number(8)?);
 
@@ -109,7 +111,7 @@ impl Decoder {
     }
 
     /// Reads a value, and returns it if it is an integer, a boolean or a short array of them.
-    fn value(&mut self, kind: sys::gguf_type) -> Result<Vec<u64>, Problem> {
+    fn value(&mut self, kind: sys::gguf_type) -> Result<Vec<u64>, ReadError> {
         let (element, count) = match kind {
             sys::GGUF_TYPE_ARRAY => (self.number(4)? as sys::gguf_type, self.number(8)?),
             _ => (kind, 1),
@@ -138,7 +140,7 @@ impl Decoder {
     }
 
     /// Reads a tensor's description, and returns where its data ends.
-    fn tensor_end(&mut self) -> Result<u64, Problem> {
+    fn tensor_end(&mut self) -> Result<u64, ReadError> {
         self.key()?;
         let rank = self.number(4)?;
         if rank > 4 {
@@ -148,12 +150,12 @@ impl Decoder {
         let (kind, offset) = (self.number(4)?, self.number(8)?);
         let (&row_length, rows) = dimensions.split_first().unwrap_or((&1, &[]));
         let row = row_size(kind as sys::ggml_type, row_length)
-            .ok_or(Problem::Malformed("it has a type of tensor that this build does not know"))?;
+            .ok_or(ReadError::Malformed("it has a type of tensor that this build does not know"))?;
         let size = rows.iter().try_fold(row, |size, &count| size.checked_mul(count));
         size.and_then(|size| size.checked_add(offset)).ok_or(DAMAGED)
     }
 
-    fn key(&mut self) -> Result<String, Problem> {
+    fn key(&mut self) -> Result<String, ReadError> {
         let length = self.number(8)?;
         if length > LONGEST_KEY {
             return Err(DAMAGED);
@@ -161,30 +163,30 @@ impl Decoder {
         String::from_utf8(self.bytes(length)?).map_err(|_| DAMAGED)
     }
 
-    fn number(&mut self, width: usize) -> Result<u64, Problem> {
+    fn number(&mut self, width: usize) -> Result<u64, ReadError> {
         self.claim(width as u64)?;
         let mut bytes = [0; 8];
         self.file.read_exact(&mut bytes[..width])?;
         Ok(u64::from_le_bytes(bytes))
     }
 
-    fn bytes(&mut self, length: u64) -> Result<Vec<u8>, Problem> {
+    fn bytes(&mut self, length: u64) -> Result<Vec<u8>, ReadError> {
         self.claim(length)?;
         let mut bytes = vec![0; length as usize];
         self.file.read_exact(&mut bytes)?;
         Ok(bytes)
     }
 
-    fn skip(&mut self, length: u64) -> Result<(), Problem> {
+    fn skip(&mut self, length: u64) -> Result<(), ReadError> {
         self.claim(length)?;
         Ok(self.file.seek_relative(length.cast_signed())?)
     }
 
     /// Accounts for the next `length` bytes, which the file must have.
-    fn claim(&mut self, length: u64) -> Result<(), Problem> {
+    fn claim(&mut self, length: u64) -> Result<(), ReadError> {
         self.position = self.position.checked_add(length).ok_or(DAMAGED)?;
         if self.position > self.file_size {
-            return Err(Problem::Short { expected: self.position, actual: self.file_size });
+            return Err(ReadError::Short { expected: self.position, actual: self.file_size });
         }
         Ok(())
     }

@@ -11,10 +11,10 @@ use tempfile::TempDir;
 use super::tiny::{self, Architecture, Tiny, noise};
 use crate::gguf::Header;
 use crate::model::Model;
-use crate::protocol::{Failure, Load};
+use crate::protocol::{EngineError, Load};
 use crate::{ConvertError, Quantisation, convert};
 
-fn failure_of(path: &Path) -> Failure {
+fn failure_of(path: &Path) -> EngineError {
     Model::load(&Load { path: path.to_owned(), ..Load::default() }, || true).err().unwrap()
 }
 
@@ -22,10 +22,10 @@ fn failure_of(path: &Path) -> Failure {
 fn a_file_that_is_no_model_is_named_for_what_it_is() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("model.gguf");
-    assert_eq!(failure_of(&path), Failure::MissingFile { path: path.clone() });
-    assert!(matches!(failure_of(folder.path()), Failure::NotGguf { .. }));
+    assert_eq!(failure_of(&path), EngineError::MissingFile { path: path.clone() });
+    assert!(matches!(failure_of(folder.path()), EngineError::NotGguf { .. }));
     fs::write(&path, "<html>Not found</html>").unwrap();
-    assert!(matches!(failure_of(&path), Failure::NotGguf { .. }));
+    assert!(matches!(failure_of(&path), EngineError::NotGguf { .. }));
 
     let mut bytes = tiny::gguf(Architecture::Llama, 1);
     let name = bytes.windows(5).position(|window| window == b"llama").unwrap();
@@ -41,7 +41,9 @@ fn a_file_cut_anywhere_is_truncated() {
     let bytes = tiny::gguf(Architecture::Gemma4, 1);
     for length in (0..8000).step_by(97).chain([bytes.len() / 2, bytes.len() - 1]) {
         fs::write(&path, &bytes[..length]).unwrap();
-        assert!(matches!(failure_of(&path), Failure::Truncated { actual, .. } if actual == length as u64));
+        assert!(
+            matches!(failure_of(&path), EngineError::Truncated { actual, .. } if actual == length as u64)
+        );
     }
 }
 

@@ -8,7 +8,7 @@ use crate::engine::Engine;
 use crate::forget_chat;
 use crate::model::Memory;
 use crate::prompt::{Prompt, tokenize};
-use crate::protocol::{Failure, Generate, Grammar, Load, Sampling, Score, Slot, StopReason};
+use crate::protocol::{EngineError, Generate, Grammar, Load, Sampling, Score, Slot, StopReason};
 
 /// In nats. Losing one token of a window moves predictions by far more.
 const ROUNDING: f32 = 0.02;
@@ -320,5 +320,5 @@ fn the_context_bounds_prompt_and_reply() {
     let (_, done) = reply(&mut engine, &request("a", &text(1, 200), 1000));
     assert_eq!((done.reason, done.output_tokens), (StopReason::Length, 55));
     let too_long = engine.generate(&request("a", &text(1, 300), 1), &unheard());
-    assert_eq!(too_long, Err(Failure::PromptTooLong { tokens: 301, limit: 256 }));
+    assert_eq!(too_long, Err(EngineError::PromptTooLong { tokens: 301, limit: 256 }));
 }

@@ -22,8 +22,8 @@ use tokio_util::sync::CancellationToken;
 
 use self::requests::RequestHandler;
 use super::AgentProcess;
-use super::connection::{Failure, Incoming};
-use crate::{AgentUsage, Answer, ApprovalReason, Call, EndReason, Field, Image, Notice, Problem, TurnEvent};
+use super::connection::{Incoming, RequestError};
+use crate::{AgentUsage, Answer, ApprovalReason, Call, EndReason, Error, Field, Image, Notice, TurnEvent};
 
 /// How long an agent has to wind up after a cancellation, before it is killed.
 const TIME_TO_CANCEL: Duration = Duration::from_secs(3);
@@ -69,7 +69,7 @@ impl AgentProcess {
         terms: Terms<'_>,
         audience: &dyn Audience,
         stop: &CancellationToken,
-    ) -> Result<EndReason, Problem> {
+    ) -> Result<EndReason, Error> {
         while let Some(stale) = self.connection.waiting() {
             self.take_aside(stale);
         }
@@ -90,7 +90,7 @@ impl AgentProcess {
             StopReason::MaxTokens | StopReason::MaxTurnRequests => EndReason::Length,
             StopReason::Refusal => {
                 let message = format!("{} declined the request. Put it in other words.", self.agent.title);
-                return Err(crate::ProblemKind::Agent.because(message));
+                return Err(crate::ErrorKind::Agent.because(message));
             }
             _ => EndReason::Stop,
         })
@@ -121,7 +121,7 @@ impl AgentProcess {
         content: Vec<ContentBlock>,
         handler: &RequestHandler<'_>,
         stop: &CancellationToken,
-    ) -> Result<StopReason, Failure> {
+    ) -> Result<StopReason, RequestError> {
         let mut answer = self.connection.request(PromptRequest::new(self.session.clone(), content));
         let mut serving = FuturesUnordered::new();
         let mut killed_at = None;
@@ -137,13 +137,13 @@ impl AgentProcess {
                     killed_at = Some(Instant::now() + TIME_TO_CANCEL);
                 }
                 // An agent that waits for us is not silent.
-                () = sleep_until(deadline), if serving.is_empty() || killed_at.is_some() => break Err(Failure::Silent(patience)),
+                () = sleep_until(deadline), if serving.is_empty() || killed_at.is_some() => break Err(RequestError::Silent(patience)),
                 Some(()) = serving.next() => {}
                 answer = &mut answer => break answer,
                 message = self.connection.next() => match message {
                     Some(Incoming::Request(request, reply)) => serving.push(async move { reply.send(handler.serve(request).await) }),
                     Some(Incoming::Notification(message)) => self.hear(message.method(), &message.params, handler),
-                    None => break Err(Failure::Ended),
+                    None => break Err(RequestError::Ended),
                 },
             }
         };

@@ -11,7 +11,7 @@ use reqwest::Url;
 use tokio::net::TcpListener;
 use tokio::sync::mpsc;
 
-use crate::mcp::Fault;
+use crate::mcp::ConnectionError;
 
 /// A client that was registered by hand needs an address that is known beforehand.
 const USUAL_PORT: u16 = 27182;
@@ -22,7 +22,7 @@ pub(super) struct Callback {
 }
 
 impl Callback {
-    pub(super) async fn listen() -> Result<Self, Fault> {
+    pub(super) async fn listen() -> Result<Self, ConnectionError> {
         let listening = async {
             let listener = match TcpListener::bind((Ipv4Addr::LOCALHOST, USUAL_PORT)).await {
                 Ok(listener) => listener,
@@ -30,13 +30,13 @@ impl Callback {
             };
             std::io::Result::Ok(Self { uri: format!("http://{}/callback", listener.local_addr()?), listener })
         };
-        listening
-            .await
-            .map_err(|error| Fault::new(format!("No port is free for the browser's answer: {error}.")))
+        listening.await.map_err(|error| {
+            ConnectionError::new(format!("No port is free for the browser's answer: {error}."))
+        })
     }
 
     /// The address with which the browser came back from `page`. Requests with another `state` are turned away.
-    pub(super) async fn wait(self, page: &str) -> Result<String, Fault> {
+    pub(super) async fn wait(self, page: &str) -> Result<String, ConnectionError> {
         let state_of = |page: Url| {
             page.query_pairs().find(|(name, _)| name == "state").map(|(_, state)| state.into_owned())
         };
@@ -57,9 +57,9 @@ impl Callback {
         tokio::select! {
             Some(answer) = answers.recv() => match answer {
                 Ok(query) => Ok(format!("{}?{query}", self.uri)),
-                Err(said) => Err(Fault::quoting(format!("It was refused: {said}"))),
+                Err(said) => Err(ConnectionError::quoting(format!("It was refused: {said}"))),
             },
-            _ = serving.into_future() => Err(Fault::new("The page for the browser's answer closed.")),
+            _ = serving.into_future() => Err(ConnectionError::new("The page for the browser's answer closed.")),
         }
     }
 }

@@ -13,7 +13,7 @@ pub(crate) use self::tokens::Tokens;
 use self::callback::Callback;
 use self::tokens::{Registration, Saved};
 use super::transport::has_own_key;
-use super::{Connector, Fault};
+use super::{ConnectionError, Connector};
 
 const TIMEOUT: TimeDelta = TimeDelta::minutes(10);
 
@@ -34,14 +34,16 @@ impl Connector {
         id: &str,
         entry: &ServerEntry,
         challenge: &str,
-    ) -> Result<SignIn<'_>, Fault> {
+    ) -> Result<SignIn<'_>, ConnectionError> {
         let (entry, secrets) = self.complete(entry, crate::mcp::Inherit::AllButKeys).await?;
         if has_own_key(&entry) {
-            return Err(Fault::new(format!(
+            return Err(ConnectionError::new(format!(
                 "The server {id} signs in by the key in its Authorization header. Edit that key, or remove it."
             )));
         }
-        let url = entry.url.ok_or(Fault::new(format!("The server {id} runs here, and has no sign-in.")))?;
+        let url = entry
+            .url
+            .ok_or(ConnectionError::new(format!("The server {id} runs here, and has no sign-in.")))?;
         self.http_client().await?;
         let begun = SignIn::begin(self, Tokens::new(&self.data, id), url, entry.oauth, challenge).await;
         begun.map_err(|fault| failed(fault).without_secrets(&secrets))
@@ -55,7 +57,7 @@ impl<'a> SignIn<'a> {
         url: String,
         own_client: Option<OAuthClient>,
         challenge: &str,
-    ) -> Result<Self, Fault> {
+    ) -> Result<Self, ConnectionError> {
         let (mut manager, issuer) = discover(&url, challenge).await?;
         let received = InMemoryCredentialStore::new();
         manager.set_credential_store(received.clone());
@@ -83,7 +85,7 @@ impl<'a> SignIn<'a> {
                 if client.client_secret.is_some()
                     && elsewhere.is_some_and(|old| old.registration.client == client) =>
             {
-                return Err(Fault::new(format!(
+                return Err(ConnectionError::new(format!(
                     "The server now signs users in at {issuer}, where its client was not registered. \
                      Sign out, and edit its client id."
                 )));
@@ -96,7 +98,7 @@ impl<'a> SignIn<'a> {
 
         let page = manager.get_authorization_url(&scopes).await?;
         if !is_web_address(&page) {
-            return Err(Fault::new("Its sign-in page is not a web address."));
+            return Err(ConnectionError::new("Its sign-in page is not a web address."));
         }
         let to_save = Saved::new(url, challenge, registration);
         Ok(Self { page, connector, tokens, manager, received, callback, to_save })
@@ -107,17 +109,17 @@ impl<'a> SignIn<'a> {
         &self.to_save.registration.issuer
     }
 
-    pub(crate) async fn finish(self) -> Result<(), Fault> {
+    pub(crate) async fn finish(self) -> Result<(), ConnectionError> {
         let clock = &self.connector.clock;
         tokio::select! {
             outcome = self.redeem() => outcome.map_err(failed),
             () = clock.sleep_until(clock.now() + TIMEOUT) => {
-                Err(failed(Fault::new(format!("It was not finished in {} minutes. Try again.", TIMEOUT.num_minutes()))))
+                Err(failed(ConnectionError::new(format!("It was not finished in {} minutes. Try again.", TIMEOUT.num_minutes()))))
             }
         }
     }
 
-    async fn redeem(mut self) -> Result<(), Fault> {
+    async fn redeem(mut self) -> Result<(), ConnectionError> {
         let answer = AuthorizationCallback::from_redirect_url(&self.callback.wait(&self.page).await?)?;
         self.manager
             .exchange_code_for_token_with_issuer(&answer.code, &answer.csrf_token, answer.issuer.as_deref())
@@ -141,12 +143,12 @@ async fn register(
     manager: &mut AuthorizationManager,
     redirect_uri: &str,
     scopes: &[&str],
-) -> Result<OAuthClient, Fault> {
+) -> Result<OAuthClient, ConnectionError> {
     match manager.register_client("LevPro Desktop", redirect_uri, scopes).await {
         Ok(OAuthClientConfig { client_id, client_secret, .. }) => {
             Ok(OAuthClient { client_id, client_secret })
         }
-        Err(error) => Err(Fault::from(error).reworded(|cause| {
+        Err(error) => Err(ConnectionError::from(error).reworded(|cause| {
             format!(
                 "{cause} Edit the server, and give it a key in an Authorization header, \
                  or the id of a client that you registered for {redirect_uri}."
@@ -155,6 +157,6 @@ async fn register(
     }
 }
 
-fn failed(fault: Fault) -> Fault {
+fn failed(fault: ConnectionError) -> ConnectionError {
     fault.reworded(|cause| format!("The sign-in failed. {cause}"))
 }

@@ -8,7 +8,7 @@ use rmcp::transport::auth::{OAuthClientConfig, StoredCredentials};
 use rmcp::transport::{AuthError, AuthorizationManager, CredentialRefreshGuard, CredentialStore};
 use serde::{Deserialize, Serialize};
 
-use crate::mcp::Fault;
+use crate::mcp::ConnectionError;
 
 const VERSION: u64 = 1;
 
@@ -60,9 +60,9 @@ impl Tokens {
         self.read_any().is_some_and(|saved| saved.credentials.is_some())
     }
 
-    pub(crate) fn delete(&self) -> Result<(), Fault> {
+    pub(crate) fn delete(&self) -> Result<(), ConnectionError> {
         match fs::remove_file(self.path()) {
-            Err(error) if error.kind() != io::ErrorKind::NotFound => Err(Fault::new(format!(
+            Err(error) if error.kind() != io::ErrorKind::NotFound => Err(ConnectionError::new(format!(
                 "{} cannot be deleted: {error}. Check its permissions.",
                 self.path().display()
             ))),
@@ -71,7 +71,10 @@ impl Tokens {
     }
 
     /// What adds the token to requests and refreshes it, if the user has signed in to `url`.
-    pub(in crate::mcp) async fn restore(self, url: &str) -> Result<Option<AuthorizationManager>, Fault> {
+    pub(in crate::mcp) async fn restore(
+        self,
+        url: &str,
+    ) -> Result<Option<AuthorizationManager>, ConnectionError> {
         let Some(saved) = self.read(url).filter(|saved| saved.credentials.is_some()) else { return Ok(None) };
         let (mut manager, issuer) = super::discover(url, &saved.challenge).await?;
         if issuer != saved.registration.issuer {

@@ -6,7 +6,7 @@ use rmcp::transport::streamable_http_client::StreamableHttpClientTransportConfig
 use rmcp::transport::{AuthClient, StreamableHttpClientTransport};
 
 use super::sse::SseTransport;
-use super::{Connector, Fault, Handshake, Link, MAX_MESSAGE_BYTES, Target};
+use super::{ConnectionError, Connector, Handshake, Link, MAX_MESSAGE_BYTES, Target};
 use crate::mcp::Tokens;
 
 /// What every request to one server is sent with.
@@ -18,7 +18,7 @@ pub(super) struct Remote {
 }
 
 impl Connector {
-    pub(super) async fn connect_http(&self, target: &Target<'_>, url: &str) -> Result<Link, Fault> {
+    pub(super) async fn connect_http(&self, target: &Target<'_>, url: &str) -> Result<Link, ConnectionError> {
         let (client, headers) = (self.http_client().await?, headers_of(&target.entry)?);
         let has_own_key = has_own_key(&target.entry);
         let manager =
@@ -38,7 +38,7 @@ impl Connector {
             match self.try_http(target, url, handshake, &remote).await {
                 Ok(link) => return Ok(link),
                 Err(fault) if fault.challenge.is_some() && has_own_key => {
-                    return Err(Fault::new(
+                    return Err(ConnectionError::new(
                         "It refused the key in its Authorization header. Edit the server.",
                     ));
                 }
@@ -47,7 +47,7 @@ impl Connector {
             }
         }
         let cause = first_fault.map(|fault| fault.message).unwrap_or_default();
-        Err(Fault::new(format!(
+        Err(ConnectionError::new(format!(
             "{cause} Check that the URL is that of its MCP endpoint, which often ends in /mcp."
         )))
     }
@@ -58,7 +58,7 @@ impl Connector {
         url: &str,
         handshake: Handshake,
         remote: &Remote,
-    ) -> Result<Link, Fault> {
+    ) -> Result<Link, ConnectionError> {
         let headers = remote.headers.iter().map(|(name, value)| (name.clone(), value.clone()));
         let config = StreamableHttpClientTransportConfig::with_uri(url)
             .custom_headers(headers.collect())
@@ -77,11 +77,11 @@ impl Connector {
                 self.greet(target, handshake, transport).await
             }
         };
-        link.map_err(|error| Fault::from(*error))
+        link.map_err(|error| ConnectionError::from(*error))
     }
 
     /// Building it also installs the TLS provider, which rmcp's OAuth client needs.
-    pub(in crate::mcp) async fn http_client(&self) -> Result<reqwest::Client, Fault> {
+    pub(in crate::mcp) async fn http_client(&self) -> Result<reqwest::Client, ConnectionError> {
         Ok(self.http.get_or_try_init(|| async { levpro_catalog::same_origin_client() }).await?.clone())
     }
 }
@@ -91,8 +91,10 @@ pub(in crate::mcp) fn has_own_key(entry: &ServerEntry) -> bool {
     entry.headers.keys().any(|name| name.eq_ignore_ascii_case(AUTHORIZATION.as_str()))
 }
 
-fn headers_of(entry: &ServerEntry) -> Result<HeaderMap, Fault> {
-    entry.check().map_err(|cause| Fault::new(format!("Once its variables are filled in, {cause}.")))?;
+fn headers_of(entry: &ServerEntry) -> Result<HeaderMap, ConnectionError> {
+    entry
+        .check()
+        .map_err(|cause| ConnectionError::new(format!("Once its variables are filled in, {cause}.")))?;
     let header = |(name, value): (&String, &String)| {
         let mut value = HeaderValue::try_from(value).ok()?;
         value.set_sensitive(true);

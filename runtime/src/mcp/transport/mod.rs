@@ -22,7 +22,7 @@ use tokio_util::task::TaskTracker;
 pub(super) use self::http::has_own_key;
 pub(crate) use self::stdio::Inherit;
 
-use super::Fault;
+use super::ConnectionError;
 use super::notifications::{Client, Notifications, Tapped};
 use crate::Clock;
 use crate::digest::digest;
@@ -88,7 +88,7 @@ impl Connector {
         id: &str,
         entry: &ServerEntry,
         log: &ServerLog,
-    ) -> Result<Link, Fault> {
+    ) -> Result<Link, ConnectionError> {
         let memo = self.data.cache().join("greetings").join(digest([id, &entry.target()]));
         let (entry, secrets) = if is_built_in(id) {
             (entry.clone(), entry.secrets())

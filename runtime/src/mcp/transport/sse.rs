@@ -10,7 +10,7 @@ use rmcp::transport::Transport;
 use rmcp::transport::streamable_http_client::{AuthRequiredError, StreamableHttpError};
 use sse_stream::{Sse, SseStream};
 
-use super::Fault;
+use super::ConnectionError;
 use super::http::Remote;
 
 /// That of the newer transport, so that faults are read in one way.
@@ -23,12 +23,12 @@ pub(super) struct SseTransport {
 }
 
 impl SseTransport {
-    pub(super) async fn open(url: &str, remote: Remote) -> Result<Self, Fault> {
+    pub(super) async fn open(url: &str, remote: Remote) -> Result<Self, ConnectionError> {
         let response = send(&remote, || remote.client.get(url).header(ACCEPT, "text/event-stream")).await;
         let response = response.map_err(|error| match (error.auth_challenge(), &error) {
-            (Some(challenge), _) => Fault::sign_in(challenge),
+            (Some(challenge), _) => ConnectionError::sign_in(challenge),
             (_, Error::Client(error)) => error.into(),
-            (_, error) => Fault::new(format!("{error}.")),
+            (_, error) => ConnectionError::new(format!("{error}.")),
         })?;
         let base = response.url().clone();
         let mut events = SseStream::from_bytes_stream(response.bytes_stream()).boxed();
@@ -37,11 +37,12 @@ impl SseTransport {
                 let endpoint = base.join(event.data.unwrap_or_default().trim()).ok();
                 // The user's keys go with every message.
                 let endpoint = endpoint.filter(|endpoint| endpoint.origin() == base.origin());
-                let endpoint = endpoint.ok_or(Fault::new("It wants its messages sent to another site."))?;
+                let endpoint =
+                    endpoint.ok_or(ConnectionError::new("It wants its messages sent to another site."))?;
                 return Ok(Self { remote, endpoint, events });
             }
         }
-        Err(Fault::new("It does not speak MCP."))
+        Err(ConnectionError::new("It does not speak MCP."))
     }
 }
 

@@ -12,7 +12,7 @@ use rmcp::service::ClientInitializeError;
 use rmcp::transport::async_rw::AsyncRwTransport;
 use tokio::process::Command;
 
-use super::{Connector, Fault, Handshake, Link, MAX_MESSAGE_BYTES, Target, login_shell};
+use super::{ConnectionError, Connector, Handshake, Link, MAX_MESSAGE_BYTES, Target, login_shell};
 
 /// Keys that are meant for the host alone.
 const HOST_SECRETS: [&str; 2] = ["LEVPRO_API_KEY", "HF_TOKEN"];
@@ -40,7 +40,7 @@ impl Inherit {
 
 impl Connector {
     /// `initialize` comes first: old servers exit or fall silent at anything else, and new ones refuse it in words.
-    pub(super) async fn connect_stdio(&self, target: &Target<'_>) -> Result<Link, Fault> {
+    pub(super) async fn connect_stdio(&self, target: &Target<'_>) -> Result<Link, ConnectionError> {
         let mut refusal = None;
         for handshake in self.handshakes(target, &[Handshake::Initialize, Handshake::Discover]) {
             let mut process =
@@ -48,7 +48,7 @@ impl Connector {
             let (Some(stdin), Some(stdout), Some(stderr)) =
                 (process.stdin.take(), process.stdout.take(), process.stderr.take())
             else {
-                return Err(Fault::new("Its standard streams could not be opened."));
+                return Err(ConnectionError::new("Its standard streams could not be opened."));
             };
             tokio::spawn(target.log.clone().drain(stderr, target.secrets.clone()));
             let transport =
@@ -60,13 +60,14 @@ impl Connector {
                 Err(error) => return Err(error.into()),
             }
         }
-        Err(refusal.map_or_else(|| Fault::new("It refused to begin."), Fault::from))
+        Err(refusal.map_or_else(|| ConnectionError::new("It refused to begin."), ConnectionError::from))
     }
 
-    fn command(&self, target: &Target) -> Result<Command, Fault> {
+    fn command(&self, target: &Target) -> Result<Command, ConnectionError> {
         let entry = &target.entry;
-        let mut command =
-            Command::new(entry.command.as_ref().ok_or(Fault::new("It has no command and no URL."))?);
+        let mut command = Command::new(
+            entry.command.as_ref().ok_or(ConnectionError::new("It has no command and no URL."))?,
+        );
         if is_built_in(target.id) {
             HOST_SECRETS.iter().fold(&mut command, Command::env_remove).envs(&self.overlay);
         } else {
@@ -84,7 +85,7 @@ impl Connector {
         &self,
         entry: &ServerEntry,
         inherit: Inherit,
-    ) -> Result<(ServerEntry, Vec<String>), Fault> {
+    ) -> Result<(ServerEntry, Vec<String>), ConnectionError> {
         let unicode =
             env::vars_os().filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()));
         let own: Environment = unicode.chain(self.overlay.clone()).map(with_usual_case).collect();
@@ -114,7 +115,7 @@ impl Connector {
         entry: &ServerEntry,
         inherit: Inherit,
         known: &Environment,
-    ) -> Result<(ServerEntry, Vec<String>), Fault> {
+    ) -> Result<(ServerEntry, Vec<String>), ConnectionError> {
         let (mut entry, secrets) = entry.expanded(known)?;
         let Some(program) = entry.command.clone() else { return Ok((entry, secrets)) };
         let inherited = known.clone().into_iter().filter(|(name, _)| inherit.includes(name));
@@ -124,7 +125,7 @@ impl Connector {
         let folder =
             home.unwrap_or(self.data.root().to_owned()).join(entry.cwd.as_deref().unwrap_or_default());
         if !folder.is_dir() {
-            return Err(Fault::new(format!(
+            return Err(ConnectionError::new(format!(
                 "Its folder {} does not exist. Edit the server.",
                 folder.display()
             )));
@@ -154,12 +155,12 @@ fn joined(folders: impl Iterator<Item = PathBuf>) -> String {
     env::join_paths(folders).unwrap_or_default().to_string_lossy().into_owned()
 }
 
-fn unrunnable(entry: &ServerEntry, cause: impl std::fmt::Display) -> Fault {
+fn unrunnable(entry: &ServerEntry, cause: impl std::fmt::Display) -> ConnectionError {
     let program = entry.command.as_deref().unwrap_or_default();
     let remedy = match program {
         "npx" | "node" | "npm" => "Install Node.js",
         "uvx" | "uv" => "Install uv",
         _ => "Install it",
     };
-    Fault::new(format!("`{program}` cannot be run ({cause}). {remedy}, or correct the command."))
+    ConnectionError::new(format!("`{program}` cannot be run ({cause}). {remedy}, or correct the command."))
 }

@@ -20,8 +20,8 @@ use crate::mcp::Attendant;
 use crate::store::SessionKey;
 use crate::workspace_root::{WorkspaceRoot, is_clutter};
 use crate::{
-    AgentChoice, AgentPreferences, Answer, ApprovalReason, Call, Decision, EndReason, Field, Notice, Problem,
-    ProblemKind, QuestionKind, Stage, TurnEvent, TurnId,
+    AgentChoice, AgentPreferences, Answer, ApprovalReason, Call, Decision, EndReason, Error, ErrorKind,
+    Field, Notice, QuestionKind, Stage, TurnEvent, TurnId,
 };
 
 const MAX_LISTED_CHARS: usize = 500;
@@ -54,7 +54,7 @@ pub(super) async fn run(
     choice: &AgentChoice,
     recorder: &Recorder,
     stop: &CancellationToken,
-) -> Result<EndReason, Problem> {
+) -> Result<EndReason, Error> {
     let runner = &*recorder.runner;
     let root = WorkspaceRoot::of_chat(&runner.env.data, &request.chat);
     let workspace = root.open(&runner.env.data)?;
@@ -64,7 +64,7 @@ pub(super) async fn run(
         key: SessionKey { chat: request.chat.owner().clone(), label: choice.label.clone() },
         folder: workspace
             .resolve(&format!("./{}", choice.folder))
-            .map_err(|error| ProblemKind::MissingFolder.caused_by(error))?,
+            .map_err(|error| ErrorKind::MissingFolder.caused_by(error))?,
         runner,
         request,
         recorder,
@@ -82,7 +82,7 @@ pub(super) async fn run(
         () = out_of_time => cut_off.cancel(),
     }
     running.await?;
-    Err(ProblemKind::Agent.because(format!(
+    Err(ErrorKind::Agent.because(format!(
         "{} was stopped after {} s. Continue its session, or pass a larger timeoutSeconds.",
         turn.agent.title,
         time_limit.num_seconds()
@@ -90,7 +90,7 @@ pub(super) async fn run(
 }
 
 impl AgentTurn<'_> {
-    async fn run(&self, stop: &CancellationToken) -> Result<EndReason, Problem> {
+    async fn run(&self, stop: &CancellationToken) -> Result<EndReason, Error> {
         let waiting = || self.emit(TurnEvent::Stage(Stage::Queued));
         let lease = self.runner.agents.lease(&self.key, &self.agent, &self.preferences, waiting);
         let Some(mut lease) = stop.run_until_cancelled(lease).await else { return Ok(EndReason::Cancelled) };
@@ -102,7 +102,7 @@ impl AgentTurn<'_> {
         outcome
     }
 
-    async fn converse(&self, lease: &mut Lease, stop: &CancellationToken) -> Result<EndReason, Problem> {
+    async fn converse(&self, lease: &mut Lease, stop: &CancellationToken) -> Result<EndReason, Error> {
         self.emit(TurnEvent::Stage(Stage::StartingAgent));
         let Some(opened) = stop.run_until_cancelled(self.open_session(lease)).await else {
             return Ok(EndReason::Cancelled);
@@ -126,7 +126,7 @@ impl AgentTurn<'_> {
         outcome
     }
 
-    fn note_usage(&self, process: &mut AgentProcess, outcome: &Result<EndReason, Problem>) {
+    fn note_usage(&self, process: &mut AgentProcess, outcome: &Result<EndReason, Error>) {
         if let Some(usage) = &process.usage {
             self.recorder.count_context(usage.context_used, usage.context_size);
         }
@@ -136,14 +136,14 @@ impl AgentTurn<'_> {
     }
 
     /// The agent writes with the user's rights, and need not tell us.
-    async fn take_snapshot(&self) -> Result<Snapshot, Problem> {
+    async fn take_snapshot(&self) -> Result<Snapshot, Error> {
         let (folder, max_files) = (shown(&self.folder), self.preferences.max_scanned_files as usize);
         self.on_files(move |workspace| Snapshot::take(workspace, &folder, max_files, is_clutter))
             .await?
-            .map_err(|error| ProblemKind::MissingFolder.caused_by(error))
+            .map_err(|error| ErrorKind::MissingFolder.caused_by(error))
     }
 
-    async fn record_changes(&self, snapshot: Snapshot, is_read_only: bool) -> Result<(), Problem> {
+    async fn record_changes(&self, snapshot: Snapshot, is_read_only: bool) -> Result<(), Error> {
         let waiting_turn =
             self.request.delegation.as_ref().and_then(|delegation| delegation.waiting_turn.as_ref());
         let (journal, turn) =
@@ -178,11 +178,11 @@ impl AgentTurn<'_> {
     async fn on_files<T: Send + 'static>(
         &self,
         work: impl FnOnce(&Workspace) -> T + Send + 'static,
-    ) -> Result<T, Problem> {
+    ) -> Result<T, Error> {
         let workspace = self.root.open(&self.runner.env.data)?;
         tokio::task::spawn_blocking(move || work(&workspace))
             .await
-            .map_err(|error| ProblemKind::Storage.caused_by(error))
+            .map_err(|error| ErrorKind::Storage.caused_by(error))
     }
 
     fn notify(&self, notice: Notice) {

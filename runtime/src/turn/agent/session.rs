@@ -4,7 +4,7 @@ use super::{AgentTurn, request};
 use crate::acp::{AgentProcess, Audience, Lease, Request};
 use crate::servers::Sharing;
 use crate::store::SessionRecord;
-use crate::{AgentRun, Notice, Problem, Turn, TurnEvent, TurnId};
+use crate::{AgentRun, Error, Notice, Turn, TurnEvent, TurnId};
 
 /// How the session came to be.
 enum Start {
@@ -18,7 +18,7 @@ impl AgentTurn<'_> {
     pub(super) async fn open_session<'a>(
         &self,
         lease: &'a mut Lease,
-    ) -> Result<(&'a mut AgentProcess, Request), Problem> {
+    ) -> Result<(&'a mut AgentProcess, Request), Error> {
         let mut earlier = self.runner.store.branch(&self.request.chat.id, Some(&self.recorder.id))?;
         earlier.pop();
         let sharing = self
@@ -62,7 +62,7 @@ impl AgentTurn<'_> {
         &self,
         earlier: &[Turn],
         sharing: &Sharing,
-    ) -> Result<Result<SessionRecord, Option<String>>, Problem> {
+    ) -> Result<Result<SessionRecord, Option<String>>, Error> {
         let delegation = self.request.delegation.as_ref();
         let is_continued = self.recorder.turn().agent_run().is_some();
         if !delegation.map_or(!earlier.is_empty() || is_continued, |delegation| delegation.continues_session)
@@ -94,7 +94,7 @@ impl AgentTurn<'_> {
         lease: &'a mut Lease,
         wanted: Result<&SessionRecord, Option<String>>,
         sharing: &Sharing,
-    ) -> Result<(&'a mut AgentProcess, Start), Problem> {
+    ) -> Result<(&'a mut AgentProcess, Start), Error> {
         // Another host may have gone on with the session, and this process would not know of that.
         let is_current = |process: &mut AgentProcess| {
             wanted.as_ref().is_ok_and(|record| {
@@ -132,7 +132,7 @@ impl AgentTurn<'_> {
         &self,
         process: &mut AgentProcess,
         default_model: Option<&str>,
-    ) -> Result<AgentRun, Problem> {
+    ) -> Result<AgentRun, Error> {
         let (requested_model, model_source) =
             self.preferences.model_for(&self.agent.name, self.choice.model.as_deref());
         match requested_model.as_deref().or(default_model.filter(|model| process.offers_model(model))) {

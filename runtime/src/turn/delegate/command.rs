@@ -9,10 +9,10 @@ use crate::acp::DELEGATE;
 use crate::turn::prepare::TurnContext;
 use crate::turn::record::Recorder;
 use crate::turn::{TurnRequest, ask_model};
-use crate::{Agent, Call, CallResult, CallStatus, EndReason, Problem, ProblemKind, TurnEvent};
+use crate::{Call, CallResult, CallStatus, EndReason, Error, ErrorKind, Mode, TurnEvent};
 
 /// The arguments of `run`, if the message is this command.
-pub(in crate::turn) fn parse_command(message: &str) -> Result<Option<Map<String, Value>>, Problem> {
+pub(in crate::turn) fn parse_command(message: &str) -> Result<Option<Map<String, Value>>, Error> {
     let ("/delegate", mut task) = first_word(message) else { return Ok(None) };
     let mut arguments = Map::new();
     if let ("-m" | "--model", rest) = first_word(task) {
@@ -22,7 +22,7 @@ pub(in crate::turn) fn parse_command(message: &str) -> Result<Option<Map<String,
     }
     if task.is_empty() {
         return Err(
-            ProblemKind::BadRequest.because("There is no task to delegate. Type /delegate [-m MODEL] TASK.")
+            ErrorKind::BadRequest.because("There is no task to delegate. Type /delegate [-m MODEL] TASK.")
         );
     }
     arguments.insert("task".to_owned(), task.into());
@@ -34,7 +34,7 @@ pub(in crate::turn) async fn run_command(
     request: &mut TurnRequest,
     recorder: &Recorder,
     arguments: Map<String, Value>,
-) -> Result<EndReason, Problem> {
+) -> Result<EndReason, Error> {
     // A reply that is continued does not run the task again.
     let made = recorder
         .turn()
@@ -54,9 +54,9 @@ pub(in crate::turn) async fn run_command(
         } else {
             "The agent did not finish. Its chat shows how far it came."
         });
-        return Err(ProblemKind::Agent.because(cause));
+        return Err(ErrorKind::Agent.because(cause));
     }
-    if request.options.external.is_some()
+    if request.options.agent.is_some()
         || runner.models.choice(&runner.env.settings.read()?, request.overrides.model.as_ref()).is_err()
     {
         recorder.emit(TurnEvent::Text(report["reply"].as_str().unwrap_or_default().to_owned()));
@@ -70,7 +70,7 @@ async fn call(request: &TurnRequest, recorder: &Recorder, mut arguments: Map<Str
     // A task that mentions a cursor is not thereby meant for Cursor.
     arguments
         .extend(recorder.runner.agents.pick_for("").await.map(|agent| ("agent".to_owned(), agent.into())));
-    arguments.extend((request.options.agent == Agent::Planner).then(|| ("mode".to_owned(), "plan".into())));
+    arguments.extend((request.options.mode == Mode::Planner).then(|| ("mode".to_owned(), "plan".into())));
     let call = Call::new(1, DELEGATE, RUN, arguments.clone().into());
     recorder.emit(TurnEvent::CallStarted(call.clone()));
     let result = super::serve(request, recorder, &call, arguments).await;

@@ -20,8 +20,8 @@ use super::{TurnRequest, TurnRunner};
 use crate::store::SessionKey;
 use crate::workspace_root::WorkspaceRoot;
 use crate::{
-    Call, CallResult, CallStatus, Chat, ChatId, ChatOptions, ChatSummary, Input, Overrides, Problem,
-    ProblemKind, TurnEvent,
+    Call, CallResult, CallStatus, Chat, ChatId, ChatOptions, ChatSummary, Error, ErrorKind, Input, Overrides,
+    TurnEvent,
 };
 
 const RUN: &str = "run";
@@ -43,7 +43,7 @@ impl Handler for Delegate {
         cx: &mut TurnContext<'_>,
         call: &Call,
         arguments: Arguments,
-    ) -> Result<CallResult, Problem> {
+    ) -> Result<CallResult, Error> {
         Ok(serve(cx.request, cx.recorder, call, arguments).await)
     }
 }
@@ -64,9 +64,9 @@ async fn serve(
         "read_job" => job(runner, request.chat.owner(), &arguments)
             .and_then(|job| report_on(runner, &job, Detail::among(&arguments))),
         "kill_job" => kill(runner, request.chat.owner(), &arguments).await,
-        other => Err(ProblemKind::BadRequest.because(format!("There is no tool {other}."))),
+        other => Err(ErrorKind::BadRequest.because(format!("There is no tool {other}."))),
     };
-    let result = outcome.unwrap_or_else(|problem| CallResult::of(CallStatus::Failed, problem.message));
+    let result = outcome.unwrap_or_else(|error| CallResult::of(CallStatus::Failed, error.message));
     CallResult { duration_ms: started.elapsed().as_millis() as u64, ..result }
 }
 
@@ -75,7 +75,7 @@ async fn run(
     recorder: &Recorder,
     call: &Call,
     arguments: Map<String, Value>,
-) -> Result<CallResult, Problem> {
+) -> Result<CallResult, Error> {
     let runner = &recorder.runner;
     runner.agents.check_depth(&runner.env.settings.read()?.preferences.agents)?;
     let task = Task::read(arguments)?;
@@ -102,7 +102,7 @@ async fn run(
             ..request.chat.clone()
         },
         options: ChatOptions {
-            external: Some(choice),
+            agent: Some(choice),
             servers: request.options.servers.clone(),
             ..ChatOptions::default()
         },
@@ -124,33 +124,32 @@ async fn kill(
     runner: &TurnRunner,
     parent: &ChatId,
     arguments: &Map<String, Value>,
-) -> Result<CallResult, Problem> {
+) -> Result<CallResult, Error> {
     let job = job(runner, parent, arguments)?;
     runner.chats.live.stop(&job).await;
     Ok(CallResult { status: CallStatus::Succeeded, ..report_on(runner, &job, Detail::Summary)? })
 }
 
 /// A job is known by its child chat, and only to the chat that started it.
-fn job(runner: &TurnRunner, parent: &ChatId, arguments: &Map<String, Value>) -> Result<ChatId, Problem> {
+fn job(runner: &TurnRunner, parent: &ChatId, arguments: &Map<String, Value>) -> Result<ChatId, Error> {
     let id = arguments.get("id").and_then(Value::as_str).unwrap_or_default().trim();
     let found = runner.store.children(parent)?.into_iter().find(|child| child.id.as_str() == id);
     found.map(|child| child.id).ok_or_else(|| {
-        ProblemKind::BadRequest
+        ErrorKind::BadRequest
             .because(format!("This chat has no job {id:?}. Call read_job with no id to list them."))
     })
 }
 
-fn list_jobs(runner: &TurnRunner, parent: &ChatId) -> Result<CallResult, Problem> {
+fn list_jobs(runner: &TurnRunner, parent: &ChatId) -> Result<CallResult, Error> {
     let describe = |child: ChatSummary| {
         let status = Report::of(runner, &child.id, Detail::Summary)?.status;
         Ok(json!({ "id": child.id, "task": child.title, "status": status }))
     };
-    let jobs =
-        runner.store.children(parent)?.into_iter().map(describe).collect::<Result<Vec<_>, Problem>>()?;
+    let jobs = runner.store.children(parent)?.into_iter().map(describe).collect::<Result<Vec<_>, Error>>()?;
     Ok(CallResult::of(CallStatus::Succeeded, json!({ "jobs": jobs }).to_string()))
 }
 
-fn report_on(runner: &TurnRunner, job: &ChatId, detail: Detail) -> Result<CallResult, Problem> {
+fn report_on(runner: &TurnRunner, job: &ChatId, detail: Detail) -> Result<CallResult, Error> {
     let report = Report::of(runner, job, detail)?;
     let status = if report.has_failed() { CallStatus::Failed } else { CallStatus::Succeeded };
     Ok(CallResult::of(status, json!(report).to_string()))

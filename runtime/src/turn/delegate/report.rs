@@ -6,7 +6,7 @@ use serde_json::{Map, Value, json};
 
 use crate::chats::unknown_turn;
 use crate::turn::TurnRunner;
-use crate::{Call, ChatId, EndReason, Entry, ModelSource, Notice, Problem, Turn};
+use crate::{Call, ChatId, EndReason, Entry, Error, ModelSource, Notice, Turn};
 
 #[derive(Clone, Copy, Default, PartialEq, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -64,12 +64,12 @@ impl Detail {
 }
 
 impl Report {
-    pub(super) fn of(runner: &TurnRunner, job: &ChatId, detail: Detail) -> Result<Self, Problem> {
+    pub(super) fn of(runner: &TurnRunner, job: &ChatId, detail: Detail) -> Result<Self, Error> {
         let (turn, choice, is_live) = runner.chats.live.while_paused(|refresh| {
             let chat = runner.chats.get(job.as_str())?;
             let mut turn = chat.turns.into_iter().next().ok_or_else(|| unknown_turn(job))?;
             let is_live = refresh(&mut turn);
-            Ok::<_, Problem>((turn, chat.options.external.unwrap_or_default(), is_live))
+            Ok::<_, Error>((turn, chat.options.agent.unwrap_or_default(), is_live))
         })?;
         let status = match turn.outcome.as_ref().map(|outcome| outcome.reason) {
             None if is_live => Status::Running,
@@ -82,7 +82,7 @@ impl Report {
         for entry in &turn.entries {
             match entry {
                 Entry::Notice(notice) => notices.push(notice),
-                Entry::Error(problem) => error = Some(problem.message.clone()),
+                Entry::Error(entry) => error = Some(entry.message.clone()),
                 _ => {}
             }
         }

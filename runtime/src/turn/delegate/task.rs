@@ -8,7 +8,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value};
 
 use super::report::Detail;
-use crate::{AgentChoice, Problem, ProblemKind};
+use crate::{AgentChoice, Error, ErrorKind};
 
 const DEFAULT_SECONDS: u32 = 1800;
 const MAX_SECONDS: u32 = 7200;
@@ -22,7 +22,7 @@ pub(super) struct Task {
     acceptance: Texts,
     workspace_root: Option<String>,
     model: Option<String>,
-    mode: Mode,
+    mode: TaskMode,
     session_label: Option<String>,
     pub(super) continue_session: bool,
     pub(super) reset_session: bool,
@@ -33,7 +33,7 @@ pub(super) struct Task {
 
 #[derive(Clone, Copy, Default, Deserialize)]
 #[serde(rename_all = "lowercase")]
-enum Mode {
+enum TaskMode {
     #[default]
     Agent,
     Plan,
@@ -63,7 +63,7 @@ impl Texts {
 }
 
 impl Task {
-    pub(super) fn read(mut arguments: Map<String, Value>) -> Result<Self, Problem> {
+    pub(super) fn read(mut arguments: Map<String, Value>) -> Result<Self, Error> {
         // Models fill in what they mean to leave out.
         arguments
             .retain(|_, value| !value.is_null() && value.as_str().is_none_or(|text| !text.trim().is_empty()));
@@ -80,9 +80,9 @@ impl Task {
         }
     }
 
-    pub(super) fn choice(&self, workspace: &Workspace) -> Result<AgentChoice, Problem> {
+    pub(super) fn choice(&self, workspace: &Workspace) -> Result<AgentChoice, Error> {
         let no_agent = || {
-            ProblemKind::Agent
+            ErrorKind::Agent
                 .because("No agent is installed. `levpro agents list` shows those that can be used.")
         };
         let root = self.workspace_root.as_deref().unwrap_or(".");
@@ -95,9 +95,9 @@ impl Task {
             }
         };
         let mode = match self.mode {
-            Mode::Agent => "agent",
-            Mode::Plan => "plan",
-            Mode::Ask => "ask",
+            TaskMode::Agent => "agent",
+            TaskMode::Plan => "plan",
+            TaskMode::Ask => "ask",
         };
         Ok(AgentChoice {
             name: self.agent.clone().ok_or_else(no_agent)?,
@@ -109,7 +109,7 @@ impl Task {
     }
 
     /// Absolute paths. Each may be written from the workspace's root or from the agent's `folder`.
-    pub(super) fn files(&self, workspace: &Workspace, folder: &str) -> Result<Vec<PathBuf>, Problem> {
+    pub(super) fn files(&self, workspace: &Workspace, folder: &str) -> Result<Vec<PathBuf>, Error> {
         let find = |path: &str| workspace.info(path).and_then(|_| workspace.resolve(path));
         let absolute = |path: &String| match find(path)
             .or_else(|error| find(&format!("./{folder}/{path}")).or(Err(error)))
@@ -120,7 +120,7 @@ impl Task {
         self.context_files.all().iter().map(absolute).collect()
     }
 
-    pub(super) fn time_limit(&self) -> Result<TimeDelta, Problem> {
+    pub(super) fn time_limit(&self) -> Result<TimeDelta, Error> {
         match self.timeout_seconds.unwrap_or(DEFAULT_SECONDS) {
             seconds @ 1..=MAX_SECONDS => Ok(TimeDelta::seconds(seconds.into())),
             _ => Err(mistake(format!("timeoutSeconds must be from 1 to {MAX_SECONDS}."))),
@@ -136,12 +136,12 @@ impl Task {
             Some(self.task.clone()),
             list("Start from these files:", files.iter().map(|file| file.display().to_string()).collect()),
             list("The task is done when:", self.acceptance.all().to_vec()),
-            (!matches!(self.mode, Mode::Agent)).then(|| "Only read. Change no file.".to_owned()),
+            (!matches!(self.mode, TaskMode::Agent)).then(|| "Only read. Change no file.".to_owned()),
         ];
         parts.into_iter().flatten().collect::<Vec<_>>().join("\n\n")
     }
 }
 
-fn mistake(message: impl std::fmt::Display) -> Problem {
-    ProblemKind::BadRequest.because(message)
+fn mistake(message: impl std::fmt::Display) -> Error {
+    ErrorKind::BadRequest.because(message)
 }

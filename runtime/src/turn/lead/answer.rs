@@ -6,11 +6,11 @@ use super::needs::GOOD_COVERAGE;
 use super::{Lead, MAX_FILES_READ};
 use crate::turn::report::{Language, code};
 use crate::words::stems;
-use crate::{EndReason, Problem};
+use crate::{EndReason, Error};
 
 impl Lead<'_, '_> {
     /// A model that is shown nothing to the point answers from memory, and it reads like a fact from the files.
-    pub(super) async fn look_up(&mut self) -> Result<EndReason, Problem> {
+    pub(super) async fn look_up(&mut self) -> Result<EndReason, Error> {
         let reason = self.cx.answer().await?;
         let is_weak_match = self.seeks_fact()
             && self.folder.is_searched()
@@ -42,7 +42,7 @@ impl Lead<'_, '_> {
     }
 
     /// The host knows where a named file lies, and adds that if the model has left it out.
-    pub(super) async fn locate(&mut self) -> Result<EndReason, Problem> {
+    pub(super) async fn locate(&mut self) -> Result<EndReason, Error> {
         let reason = self.cx.answer().await?;
         let said = self.cx.message.clone() + &self.cx.recorder.turn().reply();
         let untold = self.folder.mentions.files.iter().filter(|path| !said.contains(path.as_str()));

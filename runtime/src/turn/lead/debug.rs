@@ -9,7 +9,7 @@ use serde_json::json;
 use super::Lead;
 use crate::folder::{extension, split_path, title};
 use crate::turn::tools::{FILESYSTEM, Proposals};
-use crate::{CallStatus, EndReason, Problem};
+use crate::{CallStatus, EndReason, Error};
 
 /// The model writes the file out again, which for a longer one takes minutes.
 const MAX_MODULE_BYTES: usize = 4000;
@@ -18,7 +18,7 @@ const ATTEMPTS: usize = 2;
 const MAX_MODULES: usize = 2;
 
 impl Lead<'_, '_> {
-    pub(super) async fn debug(&mut self) -> Result<EndReason, Problem> {
+    pub(super) async fn debug(&mut self) -> Result<EndReason, Error> {
         let modules = self.code_under_test();
         let test = match self.test_file() {
             Some(test) if self.can_run_code() && !modules.is_empty() => test,

@@ -5,7 +5,7 @@ use levpro_prompts::lead::{Evidence, Intent, Verdict};
 use crate::folder::Folder;
 use crate::model::LocalModel;
 use crate::turn::prepare::TurnContext;
-use crate::{Problem, Stage, TurnEvent};
+use crate::{Error, Stage, TurnEvent};
 
 /// A model goes by the first verb, as in "find the number and put it in list.md".
 const ORDER_ON_A_FILE: f32 = 3.0;
@@ -18,7 +18,7 @@ pub(super) async fn judge(
     cx: &TurnContext<'_>,
     model: &LocalModel,
     folder: &Folder,
-) -> Result<Verdict, Problem> {
+) -> Result<Verdict, Error> {
     let recorder = cx.recorder;
     let show_progress = |read, total| recorder.emit(TurnEvent::Stage(Stage::Reading { read, total }));
     let names_a_file = !folder.mentions.files.is_empty() || !folder.mentions.unknown.is_empty();
@@ -30,7 +30,7 @@ pub(super) async fn judge(
         let model = cx.lease_local(model).await?;
         let scores = model.score(Intent::question(model.format(), message), &show_progress).await?;
         tracing::debug!("intents: {:.2?}", Vec::from_iter(scores.iter().map(|score| score.exp())));
-        Ok::<_, Problem>(Intent::from_scores(&scores, evidence))
+        Ok::<_, Error>(Intent::from_scores(&scores, evidence))
     };
     let verdict = score(&cx.message).await?;
     match cx.earlier.last() {

@@ -28,7 +28,7 @@ use super::undo;
 use crate::folder::{Folder, Needs};
 use crate::mcp::tool_alias;
 use crate::model::LocalModel;
-use crate::{Agent, AttachmentContent, CallResult, CallStatus, EndReason, Notice, Problem};
+use crate::{AttachmentContent, CallResult, CallStatus, EndReason, Error, Mode, Notice};
 
 /// Each token of a result is read at a processor's pace.
 const MAX_RESULT_TOKENS: usize = 1200;
@@ -49,11 +49,11 @@ struct Lead<'a, 's> {
 }
 
 /// The whole turn.
-pub(super) async fn run(cx: &mut TurnContext<'_>, model: Arc<LocalModel>) -> Result<EndReason, Problem> {
+pub(super) async fn run(cx: &mut TurnContext<'_>, model: Arc<LocalModel>) -> Result<EndReason, Error> {
     let folder = cx.look_at_folder().await?;
     let Verdict { intent, may_be_change, may_be_calculation } = judge::judge(cx, &model, &folder).await?;
     tracing::debug!("intent: {intent:?}");
-    let is_planner = cx.request.options.agent == Agent::Planner;
+    let is_planner = cx.request.options.mode == Mode::Planner;
     let may_change = intent.changes_files() && !is_planner;
     cx.proposals = match intent {
         _ if !may_change => Proposals::Discard,
@@ -97,7 +97,7 @@ pub(super) async fn run(cx: &mut TurnContext<'_>, model: Arc<LocalModel>) -> Res
 }
 
 /// Has the model read the examples of the usual jobs, so that no message waits for them.
-pub(super) async fn warm(model: &LocalModel, instructions: &str) -> Result<(), Problem> {
+pub(super) async fn warm(model: &LocalModel, instructions: &str) -> Result<(), Error> {
     model.score(Intent::question(model.format(), ""), &|_, _| {}).await?;
     for primer in [Primer::STEPS, Primer::PROGRAM] {
         model.fill(&Form::new(primer, instructions, String::new()), 0, &mut drop).await?;
@@ -106,7 +106,7 @@ pub(super) async fn warm(model: &LocalModel, instructions: &str) -> Result<(), P
 }
 
 impl Lead<'_, '_> {
-    async fn gather_context(&mut self, needs: Needs) -> Result<(), Problem> {
+    async fn gather_context(&mut self, needs: Needs) -> Result<(), Error> {
         if !self.folder.is_searched() {
             self.context = self.read_by_calls(&needs.files).await?;
             return Ok(());
@@ -122,7 +122,7 @@ impl Lead<'_, '_> {
     }
 
     /// With no context to be had, the model sees the folder through a call, as any other would.
-    async fn read_by_calls(&mut self, wanted: &[String]) -> Result<String, Problem> {
+    async fn read_by_calls(&mut self, wanted: &[String]) -> Result<String, Error> {
         let mentions = &self.folder.mentions;
         let lists = [wanted, &mentions.files, &mentions.described];
         let files = lists.into_iter().find(|files| !files.is_empty()).unwrap_or_default();
@@ -160,7 +160,7 @@ impl Lead<'_, '_> {
     }
 
     /// `None` if the reply did not end within `max_tokens`.
-    async fn fill(&mut self, form: &Form, max_tokens: u32) -> Result<Option<String>, Problem> {
+    async fn fill(&mut self, form: &Form, max_tokens: u32) -> Result<Option<String>, Error> {
         let cx = &*self.cx;
         let users_limit = cx.request.overrides.max_tokens.filter(|limit| *limit < max_tokens);
         let max_tokens = users_limit.unwrap_or(max_tokens);
@@ -174,11 +174,11 @@ impl Lead<'_, '_> {
         Ok((!usage.was_cut).then(|| self.folder.mentions.unknown.iter().fold(reply, respell)))
     }
 
-    async fn call(&mut self, server: &str, tool: &str, arguments: Value) -> Result<CallResult, Problem> {
+    async fn call(&mut self, server: &str, tool: &str, arguments: Value) -> Result<CallResult, Error> {
         self.call_by_alias(&tool_alias(server, tool), arguments).await
     }
 
-    async fn call_by_alias(&mut self, alias: &str, arguments: Value) -> Result<CallResult, Problem> {
+    async fn call_by_alias(&mut self, alias: &str, arguments: Value) -> Result<CallResult, Error> {
         let budget = self.cx.result_budget(0, 1).min(MAX_RESULT_TOKENS);
         let call = self.cx.call(self.cx.last_step() + 1, alias, arguments, budget).await?;
         Ok(call.result.unwrap_or_else(|| CallResult::of(CallStatus::Cancelled, hints::CANCELLED)))
@@ -190,7 +190,7 @@ impl Lead<'_, '_> {
         if result.status == CallStatus::Denied { language.denied() } else { language.failed(&result.text) }
     }
 
-    fn end_with(&self, text: String) -> Result<EndReason, Problem> {
+    fn end_with(&self, text: String) -> Result<EndReason, Error> {
         self.cx.say(text);
         Ok(if self.hit_token_limit { EndReason::Length } else { EndReason::Stop })
     }

@@ -9,7 +9,7 @@ use super::{Lead, unfinished};
 use crate::folder::Kind;
 use crate::turn::report::code;
 use crate::turn::tools::SANDBOX;
-use crate::{Agent, CallResult, CallStatus, EndReason, Problem};
+use crate::{CallResult, CallStatus, EndReason, Error, Mode};
 
 const MAX_TOKENS: u32 = 500;
 const ATTEMPTS: usize = 3;
@@ -19,7 +19,7 @@ const MAX_ROWS_SHOWN: usize = 2;
 
 impl Lead<'_, '_> {
     pub(super) fn can_run_code(&self) -> bool {
-        self.cx.may_use(SANDBOX) && self.cx.request.options.agent != Agent::Planner
+        self.cx.may_use(SANDBOX) && self.cx.request.options.mode != Mode::Planner
     }
 
     /// Whether there is something to calculate from: a table, a named file, or the message itself. A model
@@ -70,7 +70,7 @@ impl Lead<'_, '_> {
         likely.iter().find(|(path, _)| is_wanted(Kind::of(path))).map_or(0.0, |(_, fit)| *fit)
     }
 
-    pub(super) async fn calculate(&mut self) -> Result<EndReason, Problem> {
+    pub(super) async fn calculate(&mut self) -> Result<EndReason, Error> {
         let result = self.run_program().await?;
         if result.status != CallStatus::Succeeded {
             return self.end_with(self.trouble(&result));
@@ -86,7 +86,7 @@ impl Lead<'_, '_> {
         Ok(reason)
     }
 
-    pub(super) async fn change_by_program(&mut self) -> Result<EndReason, Problem> {
+    pub(super) async fn change_by_program(&mut self) -> Result<EndReason, Error> {
         let result = self.run_program().await?;
         let changes = self.cx.changes();
         if result.status != CallStatus::Succeeded {
@@ -104,7 +104,7 @@ impl Lead<'_, '_> {
     }
 
     /// A failed run changes nothing, so another try is cheap.
-    async fn run_program(&mut self) -> Result<CallResult, Problem> {
+    async fn run_program(&mut self) -> Result<CallResult, Error> {
         let mut form = Form::program(self.instructions(), self.request());
         let (mut result, mut tried) = (unfinished(), Vec::new());
         while tried.len() < ATTEMPTS {
@@ -122,7 +122,7 @@ impl Lead<'_, '_> {
     }
 
     /// Installs a package that the sandbox says is missing, and runs the code again.
-    pub(super) async fn execute(&mut self, code: &str) -> Result<CallResult, Problem> {
+    pub(super) async fn execute(&mut self, code: &str) -> Result<CallResult, Error> {
         let mut installed = Vec::new();
         loop {
             let result = self.call(SANDBOX, "execute", json!({ "code": code })).await?;

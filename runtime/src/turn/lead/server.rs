@@ -9,7 +9,7 @@ use super::needs::GOOD_COVERAGE;
 use super::{Lead, unfinished};
 use crate::folder::{Budget, Kind, Needs};
 use crate::mcp::tool_alias;
-use crate::{CallResult, CallStatus, EndReason, Problem};
+use crate::{CallResult, CallStatus, EndReason, Error};
 
 const MAX_TOKENS: u32 = 400;
 const ATTEMPTS: usize = 2;
@@ -46,7 +46,7 @@ impl Lead<'_, '_> {
         is_used.then(|| server.clone())
     }
 
-    pub(super) async fn use_server(&mut self, server: &Server) -> Result<EndReason, Problem> {
+    pub(super) async fn use_server(&mut self, server: &Server) -> Result<EndReason, Error> {
         // What a server changes may lie anywhere.
         self.cx.wants_change = false;
         let share = |kind: &&TaskKind| self.cx.route.shares.get(&kind.label).copied().unwrap_or(0.0);
@@ -93,7 +93,7 @@ impl Lead<'_, '_> {
         tools
     }
 
-    async fn fill_and_call(&mut self, tools: &[ToolSpec]) -> Result<CallResult, Problem> {
+    async fn fill_and_call(&mut self, tools: &[ToolSpec]) -> Result<CallResult, Error> {
         let mut form = Form::call(tools, self.request());
         let mut result = unfinished();
         for _ in 0..ATTEMPTS {

@@ -7,7 +7,7 @@ use super::plan::{Planned, Planner};
 use super::{Lead, unfinished};
 use crate::folder::{Budget, Needs};
 use crate::turn::tools::FILESYSTEM;
-use crate::{CallResult, CallStatus, EndReason, Problem};
+use crate::{CallResult, CallStatus, EndReason, Error};
 
 const MAX_TOKENS: u32 = 700;
 /// A model that keeps trying ends by doing something else.
@@ -24,7 +24,7 @@ struct Outcome {
 }
 
 impl Lead<'_, '_> {
-    pub(super) async fn change_by_steps(&mut self) -> Result<EndReason, Problem> {
+    pub(super) async fn change_by_steps(&mut self) -> Result<EndReason, Error> {
         let mut form = Form::steps(self.instructions(), self.request(), &self.choices());
         let (mut outcome, mut first_try) = (Outcome::default(), Vec::new());
         for _ in 0..ATTEMPTS {
@@ -74,7 +74,7 @@ impl Lead<'_, '_> {
     }
 
     /// Stops at the first step that fails, since later ones may depend on it.
-    async fn take_steps(&mut self, steps: &[Step]) -> Result<Outcome, Problem> {
+    async fn take_steps(&mut self, steps: &[Step]) -> Result<Outcome, Error> {
         let mut outcome = Outcome::default();
         let turn = self.cx.recorder.turn();
         let last_reply = self.cx.earlier.last().map(|turn| turn.reply()).unwrap_or_default();

@@ -7,7 +7,7 @@ use super::{Arguments, Handler};
 use crate::code::{RUN_COMMAND, is_allowed, wants_network};
 use crate::gate::{self, Effects};
 use crate::turn::prepare::TurnContext;
-use crate::{ApprovalReason, Call, CallResult, Decision, Problem};
+use crate::{ApprovalReason, Call, CallResult, Decision, Error};
 
 pub(super) struct Code;
 
@@ -36,7 +36,7 @@ impl Handler for Code {
         cx: &mut TurnContext<'_>,
         call: &Call,
         arguments: Arguments,
-    ) -> Result<CallResult, Problem> {
+    ) -> Result<CallResult, Error> {
         let (runner, project) = (cx.runner, cx.selection.root.path.clone());
         let mut output =
             cx.send(call, arguments.clone(), meta(runner.servers.code_consent(&project)?)).await?;

@@ -12,7 +12,7 @@ use super::{Arguments, arguments};
 use crate::gate::{self, Effects, Facts, Refusal, Verdict};
 use crate::turn::interaction::CallAttendant;
 use crate::turn::prepare::TurnContext;
-use crate::{ApprovalReason, Call, CallResult, CallStatus, Decision, Problem, TurnEvent};
+use crate::{ApprovalReason, Call, CallResult, CallStatus, Decision, Error, TurnEvent};
 
 /// What a turn's calls have come to.
 #[derive(Default)]
@@ -33,7 +33,7 @@ impl TurnContext<'_> {
         name: &str,
         mut given: Value,
         budget: usize,
-    ) -> Result<Call, Problem> {
+    ) -> Result<Call, Error> {
         let tool = self.prompt.tools.find(&self.catalog, name);
         let tool = tool.filter(|tool| tool.server.is_empty() || self.may_use(&tool.server));
         if let (Some(tool), Some(arguments)) = (&tool, given.as_object_mut()) {
@@ -56,8 +56,8 @@ impl TurnContext<'_> {
             (Some(tool), Some(arguments)) => {
                 let span = tracing::info_span!("call", server = call.server, tool = call.tool, id = %call.id);
                 let attempt = self.gate_and_run(tool, &call, arguments).instrument(span).await;
-                let attempt = attempt.inspect_err(Problem::log);
-                attempt.unwrap_or_else(|problem| CallResult::of(CallStatus::Failed, problem.message))
+                let attempt = attempt.inspect_err(Error::log);
+                attempt.unwrap_or_else(|error| CallResult::of(CallStatus::Failed, error.message))
             }
         };
         result.text = self.first_page(&call, result.text, budget).await?;
@@ -70,7 +70,7 @@ impl TurnContext<'_> {
         tool: &Tool,
         call: &Call,
         arguments: &Arguments,
-    ) -> Result<CallResult, Problem> {
+    ) -> Result<CallResult, Error> {
         let mut effects = tool.handler.effects(self, &tool.name, arguments).await;
         let entry = self.entry_of(tool)?;
         effects.only_reads |= gate::is_read_only(&entry, &tool.name);
@@ -91,14 +91,14 @@ impl TurnContext<'_> {
     }
 
     /// The rules for the tool's server. The host's own tools need no approval.
-    fn entry_of(&self, tool: &Tool) -> Result<ServerEntry, Problem> {
+    fn entry_of(&self, tool: &Tool) -> Result<ServerEntry, Error> {
         if tool.is_the_hosts {
             return Ok(ServerEntry { requires_approval: false, ..ServerEntry::default() });
         }
         self.server_entry(&tool.server)
     }
 
-    pub(super) fn server_entry(&self, id: &str) -> Result<ServerEntry, Problem> {
+    pub(super) fn server_entry(&self, id: &str) -> Result<ServerEntry, Error> {
         self.runner.servers.entry(&self.catalog, &self.runner.env.settings.read()?, id, &self.selection.root)
     }
 
@@ -108,7 +108,7 @@ impl TurnContext<'_> {
         call: &Call,
         entry: &ServerEntry,
         effects: &Effects,
-    ) -> Result<Option<CallResult>, Problem> {
+    ) -> Result<Option<CallResult>, Error> {
         // Read anew: a grant may have been revoked since the turn began.
         let settings = self.runner.env.settings.read()?;
         let protected: Vec<_> =
@@ -117,7 +117,7 @@ impl TurnContext<'_> {
             entry,
             tool: &call.tool,
             effects,
-            agent: self.request.options.agent,
+            mode: self.request.options.mode,
             switched_off: settings.has_switched_off(&call.server, &call.tool),
             granted: self.catalog.get(&call.server).is_some_and(|server| settings.has_granted(server)),
             allowed: self.request.overrides.allowed_servers.contains(&call.server),

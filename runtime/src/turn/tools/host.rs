@@ -8,7 +8,7 @@ use super::{Arguments, Handler};
 use crate::gate::Effects;
 use crate::turn::prepare::TurnContext;
 use crate::turn::undo::undo_latest;
-use crate::{Call, CallResult, CallStatus, Problem};
+use crate::{Call, CallResult, CallStatus, Error};
 
 /// Asks for a server that routing missed.
 pub(super) struct EnableServer;
@@ -24,7 +24,7 @@ impl Handler for EnableServer {
         cx: &mut TurnContext<'_>,
         _: &Call,
         arguments: Arguments,
-    ) -> Result<CallResult, Problem> {
+    ) -> Result<CallResult, Error> {
         let id = text(&arguments, "id").unwrap_or_default();
         if cx.may_use(&id)
             && let Some(server) = cx.catalog.get(&id).cloned()
@@ -51,7 +51,7 @@ impl Handler for FindTools {
         Effects { only_reads: true, ..Effects::default() }
     }
 
-    async fn run(&self, cx: &mut TurnContext<'_>, call: &Call, _: Arguments) -> Result<CallResult, Problem> {
+    async fn run(&self, cx: &mut TurnContext<'_>, call: &Call, _: Arguments) -> Result<CallResult, Error> {
         cx.fit_tools();
         let found = cx.prompt.tools.offered_by(&call.server);
         Ok(CallResult::of(CallStatus::Succeeded, hints::server_enabled(&found)))
@@ -62,7 +62,7 @@ pub(super) struct Undo;
 
 #[async_trait]
 impl Handler for Undo {
-    async fn run(&self, cx: &mut TurnContext<'_>, _: &Call, _: Arguments) -> Result<CallResult, Problem> {
+    async fn run(&self, cx: &mut TurnContext<'_>, _: &Call, _: Arguments) -> Result<CallResult, Error> {
         let undone = undo_latest(cx.runner, &cx.request.chat.id, &cx.earlier).await?;
         Ok(match undone {
             Some((turn, _)) => {

@@ -27,7 +27,7 @@ use super::prepare::TurnContext;
 use crate::acp::DELEGATE;
 use crate::code::CODE;
 use crate::gate::Effects;
-use crate::{Call, CallResult, Problem};
+use crate::{Call, CallResult, Error};
 
 pub(super) type Arguments = Map<String, Value>;
 
@@ -47,7 +47,7 @@ pub(super) trait Handler: Sync {
         cx: &mut TurnContext<'_>,
         call: &Call,
         arguments: Arguments,
-    ) -> Result<CallResult, Problem> {
+    ) -> Result<CallResult, Error> {
         Ok(cx.send(call, arguments, Map::new()).await?.into())
     }
 }

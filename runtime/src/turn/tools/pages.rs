@@ -9,17 +9,12 @@ use levpro_workspace::Editor;
 use super::FILESYSTEM;
 use crate::mcp::tool_alias;
 use crate::turn::prepare::TurnContext;
-use crate::{Call, Problem};
+use crate::{Call, Error};
 
 const READER: (&str, &str) = (FILESYSTEM, "read_text_file");
 
 impl TurnContext<'_> {
-    pub(super) async fn first_page(
-        &self,
-        call: &Call,
-        text: String,
-        budget: usize,
-    ) -> Result<String, Problem> {
+    pub(super) async fn first_page(&self, call: &Call, text: String, budget: usize) -> Result<String, Error> {
         let fitting = self.fitting_bytes(&text, budget).await?;
         if fitting == text.len() {
             return Ok(text);

@@ -11,12 +11,12 @@ use super::host::{EnableServer, FindTools, Undo};
 use super::shortlist::{Allowance, FIND_TOOLS, Shortlist, find_tools_spec};
 use super::{Handler, handler_of};
 use crate::mcp::{as_declared, is_marked_as_writing};
-use crate::{Agent, Turn, gate};
+use crate::{Mode, Turn, gate};
 
 const SUGGESTIONS: usize = 3;
 
 pub(in crate::turn) struct Registry {
-    agent: Agent,
+    mode: Mode,
     tools: Vec<DeclaredTool>,
 }
 
@@ -66,13 +66,13 @@ impl DeclaredTool {
 }
 
 impl Registry {
-    pub(in crate::turn) fn new(agent: Agent) -> Self {
-        Self { agent, tools: Vec::new() }
+    pub(in crate::turn) fn new(mode: Mode) -> Self {
+        Self { mode, tools: Vec::new() }
     }
 
     /// Lets the model undo, and ask for these servers. Those that are on are listed too, so the text stays the same.
     pub(in crate::turn) fn declare_host_tools(&mut self, servers: &[&Server]) {
-        if self.agent != Agent::Planner {
+        if self.mode != Mode::Planner {
             self.tools.push(DeclaredTool::of_host("", hints::UNDO, hints::undo_tool(), &Undo));
         }
         let optional = servers.iter().filter(|server| !server.always_on);
@@ -100,7 +100,7 @@ impl Registry {
 
     /// Tools that the server had before are replaced, in their place.
     pub(in crate::turn) fn declare(&mut self, server: &Server, entry: &ServerEntry, tools: Vec<ToolSpec>) {
-        let allowed = tools.into_iter().filter(|tool| gate::may_offer(entry, &tool.name, self.agent));
+        let allowed = tools.into_iter().filter(|tool| gate::may_offer(entry, &tool.name, self.mode));
         let declared: Vec<_> = allowed
             .map(|tool| {
                 let (spec, is_ours) = (as_declared(server, &tool), is_built_in(&server.id));

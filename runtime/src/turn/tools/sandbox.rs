@@ -7,7 +7,7 @@ use serde_json::Map;
 use super::{Arguments, Handler};
 use crate::gate::Effects;
 use crate::turn::prepare::TurnContext;
-use crate::{Call, CallResult, CallStatus, Problem, ProblemKind};
+use crate::{Call, CallResult, CallStatus, Error, ErrorKind};
 
 pub(in crate::turn) const SANDBOX: &str = "code-sandbox";
 const MAX_LISTED_CHANGES: usize = 10;
@@ -35,11 +35,11 @@ impl Handler for Sandbox {
         cx: &mut TurnContext<'_>,
         call: &Call,
         arguments: Arguments,
-    ) -> Result<CallResult, Problem> {
+    ) -> Result<CallResult, Error> {
         let meta = Map::from_iter([("levpro/propose".to_owned(), true.into())]);
         let mut output = cx.send(call, arguments, meta).await?;
         let proposal = output.meta.remove("levpro/proposal").map(serde_json::from_value::<Proposal>);
-        let proposal = proposal.transpose().map_err(|error| ProblemKind::Server.caused_by(error))?;
+        let proposal = proposal.transpose().map_err(|error| ErrorKind::Server.caused_by(error))?;
         let mut result = CallResult::from(output);
         if let Some(proposal) = proposal.filter(|proposal| !proposal.is_empty()) {
             let outcome = apply(cx, call, proposal).await?;
@@ -50,7 +50,7 @@ impl Handler for Sandbox {
     }
 }
 
-async fn apply(cx: &mut TurnContext<'_>, call: &Call, proposal: Proposal) -> Result<CallResult, Problem> {
+async fn apply(cx: &mut TurnContext<'_>, call: &Call, proposal: Proposal) -> Result<CallResult, Error> {
     if cx.proposals == Proposals::Discard {
         return Ok(CallResult::of(CallStatus::Succeeded, "The user's files were left as they are."));
     }
@@ -75,7 +75,7 @@ async fn apply(cx: &mut TurnContext<'_>, call: &Call, proposal: Proposal) -> Res
     let applying = cx.runner.env.tasks.spawn_blocking(move || {
         proposal.apply(&workspace, Editor::new(&workspace, Some((&journal, turn.as_str()))))
     });
-    Ok(match applying.await.map_err(|error| ProblemKind::Storage.caused_by(error))? {
+    Ok(match applying.await.map_err(|error| ErrorKind::Storage.caused_by(error))? {
         Ok(()) => CallResult::of(CallStatus::Succeeded, summary(effects.batch)),
         Err(error) => {
             CallResult::of(CallStatus::Failed, format!("The program's changes were not applied. {error}"))

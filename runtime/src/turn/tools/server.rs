@@ -4,17 +4,17 @@ use levpro_catalog::{Origin, Server};
 use serde_json::{Map, Value};
 
 use super::Arguments;
-use crate::mcp::{Fault, ToolOutput};
+use crate::mcp::{ConnectionError, ToolOutput};
 use crate::turn::interaction::CallAttendant;
 use crate::turn::prepare::TurnContext;
-use crate::{Call, CallResult, CallStatus, Problem, TurnEvent};
+use crate::{Call, CallResult, CallStatus, Error, TurnEvent};
 
 /// For one call: once to sign in, and once for more rights.
 const MAX_SIGN_INS: usize = 2;
 
 impl TurnContext<'_> {
     /// Adds a server to the running turn and to mcp.json.
-    pub(super) fn switch_on(&mut self, server: &Server) -> Result<(), Problem> {
+    pub(super) fn switch_on(&mut self, server: &Server) -> Result<(), Error> {
         if !server.always_on && self.selection.servers.insert(server.id.clone()) {
             self.recorder.emit(TurnEvent::SwitchedOn(server.id.clone()));
             self.runner.servers.extend_turn(&self.selection, &|notice| self.notify(notice))?;
@@ -28,9 +28,10 @@ impl TurnContext<'_> {
         call: &Call,
         arguments: Arguments,
         mut meta: Map<String, Value>,
-    ) -> Result<ToolOutput, Fault> {
+    ) -> Result<ToolOutput, ConnectionError> {
         let server = self.catalog.get(&call.server).cloned();
-        let server = &server.ok_or_else(|| Fault::new(format!("There is no server {}.", call.server)))?;
+        let server =
+            &server.ok_or_else(|| ConnectionError::new(format!("There is no server {}.", call.server)))?;
         let attendant = CallAttendant { recorder: self.recorder, call };
         let (entry, mut connection) = self.runner.servers.connect(server, &self.selection.root).await?;
         meta.insert("levpro/turn".to_owned(), self.recorder.id.as_str().into());

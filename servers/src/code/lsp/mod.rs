@@ -11,8 +11,8 @@ use std::sync::Arc;
 
 pub(super) use self::problems::Problem;
 pub(super) use self::session::Session;
+use self::slot::LanguageServer;
 pub(super) use self::slot::Lease;
-use self::slot::Slot;
 pub(super) use self::table::{Language, languages};
 pub(super) use self::text::{Text, is_in_word};
 use crate::files::Files;
@@ -70,12 +70,12 @@ impl From<Unanswered> for ToolError {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct LanguageId(usize);
 
-pub(super) struct LanguageServers(Vec<Arc<Slot>>);
+pub(super) struct LanguageServers(Vec<Arc<LanguageServer>>);
 
 impl LanguageServers {
     pub(super) fn new(files: &Arc<Files>, languages: Vec<Language>, states: Publisher) -> Self {
         let enabled = languages.into_iter().filter(|language| !language.commands.is_empty());
-        Self(enabled.map(|language| Slot::new(files.clone(), language, states.clone())).collect())
+        Self(enabled.map(|language| LanguageServer::new(files.clone(), language, states.clone())).collect())
     }
 
     pub(super) fn language_of(&self, path: &str) -> Option<LanguageId> {

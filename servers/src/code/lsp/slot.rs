@@ -20,7 +20,7 @@ const MAX_FAILURES: u32 = 3;
 /// The sole use of a running server.
 pub(in crate::code) type Lease = OwnedMappedMutexGuard<Option<Session>, Session>;
 
-pub(super) struct Slot {
+pub(super) struct LanguageServer {
     pub(super) language: Arc<Language>,
     files: Arc<Files>,
     session: Arc<Mutex<Option<Session>>>,
@@ -31,7 +31,7 @@ pub(super) struct Slot {
     used: Notify,
 }
 
-impl Slot {
+impl LanguageServer {
     pub(super) fn new(files: Arc<Files>, language: Language, states: Publisher) -> Arc<Self> {
         let slot = Self {
             language: Arc::new(language),

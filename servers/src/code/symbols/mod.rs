@@ -17,7 +17,7 @@ pub(super) use self::rename::rename;
 use super::Task;
 use super::lsp::{Lease, Text, Unanswered};
 use super::search::Hit;
-use crate::server::{Reply, ToolError, text};
+use crate::server::{ToolError, ToolResult, text};
 use crate::wording::{capped, clipped, lines};
 
 /// Of further definitions only the place is given.
@@ -27,7 +27,7 @@ const MAX_LISTED: usize = 100;
 const MAX_MENTIONS: usize = 10;
 const MAX_FILES_OPENED: usize = 300;
 
-pub(super) async fn find_symbol(task: &Task<'_>) -> Reply {
+pub(super) async fn find_symbol(task: &Task<'_>) -> ToolResult {
     let name = Name::of(task)?;
     let Located { definitions, notes } = locate(task, &name).await?;
     let notes = notes.iter().map(|why| text_note(why));
@@ -43,7 +43,7 @@ pub(super) async fn find_symbol(task: &Task<'_>) -> Reply {
     text(lines([capped(entries.collect(), MAX_LISTED, "definitions")].into_iter().chain(notes)))
 }
 
-pub(super) async fn find_references(task: &Task<'_>) -> Reply {
+pub(super) async fn find_references(task: &Task<'_>) -> ToolResult {
     let name = Name::of(task)?;
     let Located { definitions, mut notes } = locate(task, &name).await?;
     let mentions = name.mentions(task, ".").await?;

@@ -8,7 +8,7 @@ use super::name::{defining_lines, search};
 use super::text_note;
 use crate::code::Task;
 use crate::code::lsp::{Session, Unanswered};
-use crate::server::{Reply, text};
+use crate::server::{ToolResult, text};
 use crate::wording::{capped, clipped, lines};
 
 const MAX_LISTED: usize = 300;
@@ -35,7 +35,7 @@ impl Symbol {
     }
 }
 
-pub(in crate::code) async fn outline(task: &Task<'_>) -> Reply {
+pub(in crate::code) async fn outline(task: &Task<'_>) -> ToolResult {
     let path = task.relative(&task.call.arguments.text("path")?)?;
     task.workspace().read_plain_text(&path)?;
     let by_server = async {

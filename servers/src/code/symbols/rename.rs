@@ -11,10 +11,10 @@ use super::name::Name;
 use super::{MAX_MENTIONS, session_for, undefined};
 use crate::code::lsp::{Text, is_in_word};
 use crate::code::{Task, edit};
-use crate::server::{Reply, ToolError, text};
+use crate::server::{ToolError, ToolResult, text};
 use crate::wording::capped;
 
-pub(in crate::code) async fn rename(task: &Task<'_>) -> Reply {
+pub(in crate::code) async fn rename(task: &Task<'_>) -> ToolResult {
     let name = Name::of(task)?;
     let written = task.call.arguments.text("new_name")?;
     let new_name = written.trim().rsplit(['.', ':']).next().unwrap_or_default();

@@ -19,7 +19,7 @@ use self::job::{End, Job};
 use self::launch::{Launch, Shells};
 use crate::files::Files;
 use crate::resources::Publisher;
-use crate::server::{Call, Reply, ToolError, text};
+use crate::server::{Call, ToolError, ToolResult, text};
 use crate::wording::{clipped, lines};
 
 /// How long a call waits for a command.
@@ -43,7 +43,7 @@ impl Terminal {
     }
 
     /// If the call is cancelled, the job is dropped and so stopped.
-    pub(super) async fn run(self: &Arc<Self>, call: &Call) -> Reply {
+    pub(super) async fn run(self: &Arc<Self>, call: &Call) -> ToolResult {
         let workspace = &self.files.workspace;
         let launch = Launch::read(workspace, &call.arguments)?;
         if self.running().await.len() >= MAX_RUNNING {
@@ -61,7 +61,7 @@ impl Terminal {
         report(&job, 0, |output| launch.advice(workspace, output))
     }
 
-    pub(super) async fn manage(&self, call: &Call) -> Reply {
+    pub(super) async fn manage(&self, call: &Call) -> ToolResult {
         let action = call.arguments.text("action")?.trim().to_lowercase();
         if action == "list" {
             return text(self.listing().await);
@@ -186,7 +186,7 @@ async fn follow(job: &Job, call: &Call, lull: Option<Duration>) {
     }
 }
 
-fn report(job: &Job, id: usize, advise: impl FnOnce(&str) -> Option<&'static str>) -> Reply {
+fn report(job: &Job, id: usize, advise: impl FnOnce(&str) -> Option<&'static str>) -> ToolResult {
     let end = job.state.borrow().end;
     let output = job.take_output();
     let status = match end {

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, mpsc};
 
 use levpro_runtime::{
-    ApprovalRequest, Ask, CallStatus, Chat, ChatId, Command, DataFolder, Decision, Entry, Event, ModelChoice,
-    Notice, Options, Problem, RequestId, Response, Runtime, Turn, TurnEvent,
+    ApprovalRequest, Ask, CallStatus, Chat, ChatId, Command, DataFolder, Decision, Entry, Error, Event,
+    ModelChoice, Notice, Options, RequestId, Response, Runtime, Turn, TurnEvent,
 };
 use levpro_tests::{ManualClock, levpro_path};
 
@@ -62,16 +62,16 @@ impl App {
     }
 
     #[track_caller]
-    pub(crate) fn execute<T: TryFrom<Response, Error = Problem>>(
+    pub(crate) fn execute<T: TryFrom<Response, Error = Error>>(
         &mut self,
         command: Command,
-    ) -> Result<T, Problem> {
+    ) -> Result<T, Error> {
         let request = self.send(command);
         self.answer_to(request)?.try_into()
     }
 
     #[track_caller]
-    pub(crate) fn answer_to(&mut self, id: RequestId) -> Result<Response, Problem> {
+    pub(crate) fn answer_to(&mut self, id: RequestId) -> Result<Response, Error> {
         let pick = |event: &Event| match event {
             Event::Answered { request, result } if *request == id => Some(result.clone()),
             _ => None,

@@ -28,8 +28,8 @@ pub(super) fn serve_if_asked() -> bool {
         let said = match event {
             Event::TurnStarted { .. } => json!({ "accepted": true }),
             Event::Turn { event: TurnEvent::Done(outcome), .. } => json!({ "done": outcome.reason }),
-            Event::Answered { result: Err(problem), .. } | Event::Failed(problem) => {
-                json!({ "failed": problem.message })
+            Event::Answered { result: Err(error), .. } | Event::Failed(error) => {
+                json!({ "failed": error.message })
             }
             _ => return,
         };
@@ -44,10 +44,8 @@ pub(super) fn serve_if_asked() -> bool {
             max_tokens: Some(8),
             ..Overrides::default()
         };
-        let options = ChatOptions {
-            external: order["agent"].as_str().map(AgentChoice::named),
-            ..ChatOptions::default()
-        };
+        let options =
+            ChatOptions { agent: order["agent"].as_str().map(AgentChoice::named), ..ChatOptions::default() };
         let (chat, project) =
             (from_value(order["chat"].clone()).unwrap(), order["project"].as_str().map(Into::into));
         let ask = Ask {

@@ -6,9 +6,9 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Problem {
+pub struct Error {
     /// Lets the window head the message in the user's language and offer the action that mends it.
-    pub kind: ProblemKind,
+    pub kind: ErrorKind,
     /// The cause and the remedy, in English.
     pub message: String,
     /// The typed error behind the message. It is not stored.
@@ -16,7 +16,7 @@ pub struct Problem {
     source: Option<Arc<dyn std::error::Error + Send + Sync>>,
 }
 
-impl Problem {
+impl Error {
     pub fn with_source(self, source: impl std::error::Error + Send + Sync + 'static) -> Self {
         Self { source: Some(Arc::new(source)), ..self }
     }
@@ -27,20 +27,20 @@ impl Problem {
     }
 }
 
-impl Display for Problem {
+impl Display for Error {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         formatter.write_str(&self.message)
     }
 }
 
-impl std::error::Error for Problem {
+impl std::error::Error for Error {
     fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
         Some(self.source.as_deref()?)
     }
 }
 
 /// A stored error equals the live one.
-impl PartialEq for Problem {
+impl PartialEq for Error {
     fn eq(&self, other: &Self) -> bool {
         (self.kind, &self.message) == (other.kind, &other.message)
     }
@@ -48,7 +48,7 @@ impl PartialEq for Problem {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum ProblemKind {
+pub enum ErrorKind {
     NoModel,
     /// The model's file is missing, damaged or unsupported.
     ModelFile,
@@ -70,26 +70,26 @@ pub enum ProblemKind {
     BadRequest,
 }
 
-impl ProblemKind {
-    pub fn because(self, message: impl Display) -> Problem {
-        Problem { kind: self, message: message.to_string(), source: None }
+impl ErrorKind {
+    pub fn because(self, message: impl Display) -> Error {
+        Error { kind: self, message: message.to_string(), source: None }
     }
 
     /// For an error whose own words name the cause and the remedy.
-    pub fn caused_by(self, source: impl std::error::Error + Send + Sync + 'static) -> Problem {
+    pub fn caused_by(self, source: impl std::error::Error + Send + Sync + 'static) -> Error {
         self.because(&source).with_source(source)
     }
 }
 
-impl From<levpro_catalog::Error> for Problem {
+impl From<levpro_catalog::Error> for Error {
     fn from(error: levpro_catalog::Error) -> Self {
         use levpro_catalog::Error::*;
         let kind = match error {
-            NoHome | Io { .. } | NewerFormat { .. } | Malformed { .. } => ProblemKind::Storage,
-            UnknownServer(_) | ServerBuiltIn(_) | PathNotUnicode(_) => ProblemKind::BadRequest,
-            ServerNotInstalled(_) | ServerUnconfirmed(_) | NodeMissing { .. } => ProblemKind::Server,
-            UnknownModel(_) | ModelNotInstalled(_) => ProblemKind::ModelFile,
-            _ => ProblemKind::Download,
+            NoHome | Io { .. } | NewerFormat { .. } | Malformed { .. } => ErrorKind::Storage,
+            UnknownServer(_) | ServerBuiltIn(_) | PathNotUnicode(_) => ErrorKind::BadRequest,
+            ServerNotInstalled(_) | ServerUnconfirmed(_) | NodeMissing { .. } => ErrorKind::Server,
+            UnknownModel(_) | ModelNotInstalled(_) => ErrorKind::ModelFile,
+            _ => ErrorKind::Download,
         };
         kind.caused_by(error)
     }

@@ -1,6 +1,5 @@
 //! Why a server cannot be used, in words for the user.
 
-use std::error::Error;
 use std::fmt::Display;
 
 use levpro_prompts::hints::clip;
@@ -11,13 +10,13 @@ use rmcp::transport::streamable_http_client::StreamableHttpError;
 use serde::{Deserialize, Serialize};
 
 use crate::process_log::without_secrets;
-use crate::{Problem, ProblemKind};
+use crate::{Error, ErrorKind};
 
 /// An error page from a proxy can be a whole web site.
 const MAX_QUOTED_CHARS: usize = 300;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Fault {
+pub(crate) struct ConnectionError {
     pub(crate) message: String,
     /// The server wants a sign-in. This is its `WWW-Authenticate` header, which may be empty.
     pub(crate) challenge: Option<String>,
@@ -26,7 +25,7 @@ pub(crate) struct Fault {
     pub(super) is_unreachable: bool,
 }
 
-impl Fault {
+impl ConnectionError {
     pub(crate) fn new(message: impl Display) -> Self {
         Self { message: message.to_string(), challenge: None, is_unreachable: false }
     }
@@ -48,7 +47,7 @@ impl Fault {
         Self::new(format!("{}.", clip(words.trim_end_matches('.'), MAX_QUOTED_CHARS)))
     }
 
-    fn of_transport(error: &(dyn Error + 'static)) -> Self {
+    fn of_transport(error: &(dyn std::error::Error + 'static)) -> Self {
         match error.downcast_ref::<StreamableHttpError<reqwest::Error>>() {
             Some(StreamableHttpError::Client(error)) => error.into(),
             // Servers of 2025-03-26 ask for a sign-in with the status alone.
@@ -61,7 +60,7 @@ impl Fault {
 }
 
 /// Never the error's own text, which holds the URL and so perhaps a key.
-impl From<&reqwest::Error> for Fault {
+impl From<&reqwest::Error> for ConnectionError {
     fn from(error: &reqwest::Error) -> Self {
         let cause =
             error.status().map_or_else(|| levpro_catalog::root_cause(error), |status| status.to_string());
@@ -70,7 +69,7 @@ impl From<&reqwest::Error> for Fault {
     }
 }
 
-impl From<ClientInitializeError> for Fault {
+impl From<ClientInitializeError> for ConnectionError {
     fn from(error: ClientInitializeError) -> Self {
         match (error.auth_challenge().map(Self::sign_in), error) {
             (Some(sign_in), _) => sign_in,
@@ -88,7 +87,7 @@ impl From<ClientInitializeError> for Fault {
     }
 }
 
-impl From<ServiceError> for Fault {
+impl From<ServiceError> for ConnectionError {
     fn from(error: ServiceError) -> Self {
         match (error.auth_challenge().map(Self::sign_in), error) {
             (Some(sign_in), _) => sign_in,
@@ -104,7 +103,7 @@ impl From<ServiceError> for Fault {
     }
 }
 
-impl From<AuthError> for Fault {
+impl From<AuthError> for ConnectionError {
     fn from(error: AuthError) -> Self {
         match error {
             AuthError::HttpError(error) => (&error).into(),
@@ -116,20 +115,20 @@ impl From<AuthError> for Fault {
     }
 }
 
-impl From<levpro_catalog::Error> for Fault {
+impl From<levpro_catalog::Error> for ConnectionError {
     fn from(error: levpro_catalog::Error) -> Self {
         Self::new(error)
     }
 }
 
-impl From<Problem> for Fault {
-    fn from(problem: Problem) -> Self {
-        Self::new(problem)
+impl From<Error> for ConnectionError {
+    fn from(error: Error) -> Self {
+        Self::new(error)
     }
 }
 
-impl From<Fault> for Problem {
-    fn from(fault: Fault) -> Self {
-        ProblemKind::Server.because(fault.message)
+impl From<ConnectionError> for Error {
+    fn from(fault: ConnectionError) -> Self {
+        ErrorKind::Server.because(fault.message)
     }
 }
