@@ -7,6 +7,8 @@ use crate::signature::signatures;
 
 pub const CONTINUE: &str = "Continue exactly where you stopped. Do not repeat yourself.";
 pub const CANCELLED: &str = "The call was interrupted, and may or may not have taken effect.";
+pub const NO_ROWS: &str =
+    "No row matches. Check how the table spells the values, or use LIKE with a part of one.";
 pub const DENIED: &str =
     "The user denied this call, so nothing ran. Do not try it again. Tell the user what you could not do.";
 pub const READ_ONLY: &str = "Refused: you may only read. Describe the change in your plan instead.";

@@ -57,7 +57,12 @@ async fn read(executable: &Path, source: AttachmentSource) -> Result<Attachment,
             mime_type: mime_type.into(),
             base64: BASE64_STANDARD.encode(&bytes).into(),
         }),
-        None => AttachmentContent::Text(parser::text_of(executable, &name, bytes).await?.into()),
+        None => {
+            let decoded =
+                parser::read(executable, &name, bytes, levpro_documents::Reader::attachment).await?;
+            let note = decoded.guess.map(|name| format!("\n[The encoding was guessed as {name}.]"));
+            AttachmentContent::Text((decoded.text + &note.unwrap_or_default()).into())
+        }
     };
     Ok(Attachment { name, content })
 }

@@ -33,18 +33,15 @@ mod sync;
 mod tests;
 mod tokens;
 mod turn;
-mod words;
 mod workspace_root;
 
 pub use api::*;
 pub use clock::Clock;
 pub use environment::Options;
 pub use events::Subscription;
-pub use folder::update_index;
 pub use host::Host;
 pub use levpro_catalog::models::RepoFile as Quantisation;
 pub use levpro_catalog::{DataFolder, Progress};
 pub use levpro_workspace::jail::Protection;
 pub use model::convert_model;
-pub use parser::parse_document;
 pub use runtime::Runtime;

@@ -5,16 +5,18 @@ use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use levpro_search::IndexFolder;
+use levpro_search::listing::keep_own;
 use levpro_workspace::{Editor, EntryKind, Ignores, Workspace};
 
 use crate::chats::Chats;
 use crate::environment::Environment;
 use crate::events::Topic;
-use crate::folder::{IndexFolder, Reader};
+use crate::folder::Reader;
 use crate::gate::INSTRUCTION_FILES;
 use crate::servers::{Selection, Servers};
 use crate::store::Store;
-use crate::workspace_root::{WorkspaceRoot, canonical_folder, instructions_file, keep_own};
+use crate::workspace_root::{WorkspaceRoot, canonical_folder, instructions_file};
 use crate::{Error, ErrorKind, FolderEntry, FolderOpening, Project, parser};
 
 const MAX_FOUND: usize = 20;
@@ -85,7 +87,7 @@ impl Projects {
         for chat in &chats {
             self.chats.forget_traces(&chat.id)?;
         }
-        IndexFolder::of(&self.env.data, &path).remove();
+        self.remove_index(&path);
         self.servers.forget_code_consent(&path)?;
         self.store.delete_project(&path)?;
         self.env.events.changed(Topic::Library);
@@ -110,7 +112,7 @@ impl Projects {
         let to = self.add(to, false)?;
         self.store.merge_projects(from, &to)?;
         self.servers.leave(from)?;
-        IndexFolder::of(&self.env.data, from).remove();
+        self.remove_index(from);
         self.open(&to, false)
     }
 
@@ -154,7 +156,11 @@ impl Projects {
 
     pub(crate) async fn read_file(&self, project: &Path, path: &str) -> Result<String, Error> {
         let bytes = self.workspace(project)?.read_bytes(path, MAX_VIEWED_MIB).map_err(unusable)?;
-        parser::text_of(&self.env.executable, path, bytes).await
+        Ok(parser::read(&self.env.executable, path, bytes, |reader, name, bytes| {
+            reader.text(name, bytes, None)
+        })
+        .await?
+        .text)
     }
 
     pub(crate) fn read_instructions(&self, project: &Path) -> Result<String, Error> {
@@ -171,6 +177,12 @@ impl Projects {
 
     pub(crate) fn folder_reader(&self, root: &WorkspaceRoot) -> Reader {
         Reader { executable: self.env.executable.clone(), data: self.env.data.clone(), root: root.clone() }
+    }
+
+    fn remove_index(&self, project: &Path) {
+        if let Err(error) = IndexFolder::of(&self.env.data, project).remove() {
+            tracing::warn!("the index of {} was not deleted: {error}", project.display());
+        }
     }
 
     fn workspace(&self, project: &Path) -> Result<Workspace, Error> {

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use levpro_catalog::DataFolder;
-use levpro_workspace::{Entry, Ignores, Workspace};
+use levpro_workspace::Workspace;
 
 use crate::gate::INSTRUCTION_FILES;
 use crate::{ChatSummary, Error, ErrorKind};
@@ -81,22 +81,4 @@ pub(crate) fn canonical_folder(path: &Path) -> Result<PathBuf, Error> {
         )),
         Err(error) => Err(unusable(&format!("cannot be opened: {error}. Check its permissions."))),
     }
-}
-
-/// Drops what the ignore files leave out, and clutter. Call it for a folder after those above it.
-pub(crate) fn keep_own(
-    workspace: &Workspace,
-    ignores: &mut Ignores,
-    folder: &Path,
-    entries: &mut Vec<Entry>,
-) {
-    ignores.load(workspace, folder, entries);
-    let rules = ignores.rules_in(folder);
-    entries.retain(|entry| !is_clutter(&entry.name) && !rules.verdict(entry).is_ignore());
-}
-
-/// Whether this name holds generated or fetched files, which nobody means when they speak of their own.
-pub(crate) fn is_clutter(name: &str) -> bool {
-    [".git", ".sandbox", ".venv", "venv", "node_modules", "target", "__pycache__", ".idea", ".DS_Store"]
-        .contains(&name)
 }

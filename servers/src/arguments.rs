@@ -59,6 +59,10 @@ impl Arguments {
         Ok(texts.into_iter().flatten().filter(|text| !text.is_empty()).collect())
     }
 
+    pub(crate) fn list(&self, name: &str) -> Result<Vec<Value>, ToolError> {
+        Ok(self.read(name, "a list", |value| Some(as_list(value)))?.unwrap_or_default())
+    }
+
     pub(crate) fn objects(&self, name: &str) -> Result<Vec<Self>, ToolError> {
         let as_object = |item: Value| unquoted(&item).as_object().cloned().map(Self);
         let objects = self

@@ -2,14 +2,19 @@
 
 use std::path::{Path, PathBuf};
 
-use levpro_workspace::{Editor, Error, Journal, Workspace};
+use std::sync::Arc;
 
-use crate::server::{Call, ToolError};
+use levpro_documents::Reader;
+use levpro_workspace::{Editor, Error, Journal, Workspace};
+use tokio::sync::RwLock;
+
+use crate::server::{Call, ToolError, ToolResult};
 use crate::{environment, suggest};
 
 pub(crate) struct Files {
     pub(crate) workspace: Workspace,
     pub(crate) journal: Option<Journal>,
+    pub(crate) reader: Arc<Reader>,
     /// Journals the changes of a client that names no turn.
     own_turn: String,
 }
@@ -22,7 +27,9 @@ impl Files {
             workspace.protect_sandbox(&sandbox);
         }
         let own_turn = format!("{}-{}", chrono::Utc::now().format("%Y%m%dT%H%M%S"), std::process::id());
-        Ok(Self { workspace, journal, own_turn })
+        // Without an executable, each document says that its parser did not start.
+        let reader = Arc::new(Reader::new(std::env::current_exe().unwrap_or_default()));
+        Ok(Self { workspace, journal, reader, own_turn })
     }
 
     pub(crate) fn turn<'a>(&'a self, call: &'a Call) -> &'a str {
@@ -31,6 +38,24 @@ impl Files {
 
     pub(crate) fn editor<'a>(&'a self, call: &'a Call) -> Editor<'a> {
         Editor::new(&self.workspace, self.journal.as_ref().map(|journal| (journal, self.turn(call))))
+    }
+
+    /// Runs a call on a thread. Under `order`, reads run together, and each change alone, in the order asked.
+    pub(crate) async fn run_in_order(
+        self: &Arc<Self>,
+        order: &Arc<RwLock<()>>,
+        call: Call,
+        run: impl FnOnce(&Self, &Call) -> ToolResult + Send + 'static,
+    ) -> ToolResult {
+        let _reading = if call.read_only { Some(order.read().await) } else { None };
+        let changing = if call.read_only { None } else { Some(order.clone().write_owned().await) };
+        let files = self.clone();
+        let work = tokio::task::spawn_blocking(move || {
+            // A change runs to its end even if the call is cancelled, so it takes its lock along.
+            let _changing = changing;
+            run(&files, &call).map_err(|error| files.advise(error, call.read_only))
+        });
+        work.await?
     }
 
     /// Adds advice to a failure with a path. `reading` is whether the path was meant to exist.

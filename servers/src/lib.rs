@@ -3,6 +3,7 @@
 mod arguments;
 pub mod code;
 pub mod code_sandbox;
+pub mod documents;
 mod environment;
 mod files;
 pub mod filesystem;

@@ -1,4 +1,4 @@
-//! Globs as in `.gitignore`: one with no slash matches a name at any depth.
+//! Globs as in `.gitignore`: one with no slash matches a name at any depth. Letter case does not count.
 
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 
@@ -16,7 +16,7 @@ impl Patterns {
             |error| ToolError::Failed(format!("The pattern is not valid ({error}). Use one like *.txt."));
         let (mut names, mut paths) = (GlobSetBuilder::new(), GlobSetBuilder::new());
         for pattern in patterns {
-            let pattern = pattern.trim_end_matches('/');
+            let pattern = folded(pattern.trim_end_matches('/'));
             let set = if pattern.contains('/') { &mut paths } else { &mut names };
             let pattern = pattern.trim_start_matches("./").trim_start_matches('/');
             set.add(GlobBuilder::new(pattern).literal_separator(true).build().map_err(invalid)?);
@@ -30,7 +30,12 @@ impl Patterns {
 
     /// `prefix` is the folder's path as a walk gives it.
     pub(crate) fn matches(&self, prefix: &str, name: &str) -> bool {
-        (!self.names.is_empty() && self.names.is_match(name))
-            || (!self.paths.is_empty() && self.paths.is_match(format!("{prefix}{name}")))
+        (!self.names.is_empty() && self.names.is_match(folded(name)))
+            || (!self.paths.is_empty() && self.paths.is_match(folded(&format!("{prefix}{name}"))))
     }
+}
+
+/// globset folds only the case of English letters.
+fn folded(text: &str) -> String {
+    levpro_workspace::folded_name(text).to_lowercase()
 }

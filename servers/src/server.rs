@@ -43,6 +43,10 @@ pub(crate) enum ToolError {
     Failed(String),
     #[error(transparent)]
     Workspace(#[from] levpro_workspace::Error),
+    #[error(transparent)]
+    Document(levpro_documents::Error),
+    #[error(transparent)]
+    Search(#[from] levpro_search::Error),
     /// The host wants to be asked before this command runs.
     #[error("This needs the language server `{0}`, which the user has yet to allow.")]
     WouldStart(String),
@@ -56,6 +60,16 @@ pub(crate) enum ToolError {
     Io(#[from] io::Error),
     #[error("The tool crashed: {0}. Try another way.")]
     Crashed(#[from] tokio::task::JoinError),
+}
+
+/// A wrong path gets the same advice whichever tool met it.
+impl From<levpro_documents::Error> for ToolError {
+    fn from(error: levpro_documents::Error) -> Self {
+        match error {
+            levpro_documents::Error::Workspace(error) => Self::Workspace(error),
+            other => Self::Document(other),
+        }
+    }
 }
 
 pub(crate) type ToolResult = Result<CallToolResult, ToolError>;

@@ -53,3 +53,17 @@ pub(crate) fn clipped(line: &str) -> String {
     let shown = &line[..line.floor_char_boundary(MAX_LINE_BYTES)];
     if shown == line { line.to_owned() } else { format!("{shown}…") }
 }
+
+/// Where a search could not look. Empty if it looked everywhere.
+pub(crate) fn not_searched(places: &[String]) -> String {
+    const NAMED: usize = 5;
+    match places.len() {
+        0 => String::new(),
+        1..=NAMED => format!("[Could not be read, and so not searched: {}]", places.join("; ")),
+        count => format!(
+            "[Could not be read, and so not searched: {}; and {} more]",
+            places[..NAMED].join("; "),
+            count - NAMED
+        ),
+    }
+}

@@ -13,6 +13,11 @@ pub fn filesystem_server(root: &Path, data_folder: &Path) -> Command {
     bundled_server("filesystem", root, data_folder)
 }
 
+/// Our documents server, likewise.
+pub fn documents_server(root: &Path, data_folder: &Path) -> Command {
+    bundled_server("documents", root, data_folder)
+}
+
 /// Our code server, likewise.
 pub fn code_server(root: &Path, data_folder: &Path) -> Command {
     bundled_server("code", root, data_folder)

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use levpro_servers::{code, code_sandbox, filesystem};
+use levpro_servers::{code, code_sandbox, documents, filesystem};
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
@@ -17,6 +17,14 @@ enum Server {
     Filesystem {
         /// The only folder that the tools can reach
         root: PathBuf,
+    },
+    /// Search documents, query and chart tables, and write Word, Excel and PDF files
+    Documents {
+        /// The only folder that the tools can reach
+        root: PathBuf,
+        /// Leave the making of vectors to `levpro index`
+        #[arg(long)]
+        no_embedding: bool,
     },
     /// Run Python and shell code in a jail
     CodeSandbox {
@@ -44,6 +52,7 @@ enum Server {
 pub(crate) fn run(args: Args) -> ExitCode {
     let served = match args.server {
         Server::Filesystem { root } => filesystem::serve(&root),
+        Server::Documents { root, no_embedding } => documents::serve(&root, !no_embedding),
         Server::CodeSandbox { workspace } => code_sandbox::serve(workspace.as_deref()),
         Server::Code { root, read_only, no_language_servers, mark } => {
             // The server is of use even if the host never learns of it.

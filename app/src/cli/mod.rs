@@ -13,6 +13,7 @@ mod mcp;
 mod models;
 mod questions;
 mod route;
+mod search;
 mod servers;
 mod terminal;
 
@@ -42,6 +43,10 @@ enum Command {
     Ask(Box<ask::Args>),
     #[command(flatten)]
     Manage(Manage),
+    /// Bring a folder's search index up to date
+    Index(search::IndexArgs),
+    /// Find passages in a folder, by words and by meaning
+    Search(search::SearchArgs),
     /// Check the model, the processor, the jail, Node and Python
     Doctor,
     /// Run a bundled MCP server on standard input and output
@@ -51,12 +56,12 @@ enum Command {
     /// The inference worker, which the host starts
     #[command(hide = true)]
     Worker,
-    /// Updates a folder's search index, for the host
+    /// Extracts the text of the documents on standard input
     #[command(hide = true)]
-    Index { data: PathBuf, root: PathBuf, first: Vec<String> },
-    /// Extracts the text of the document on standard input, for the host
+    Parse,
+    /// Turns the texts on standard input into vectors
     #[command(hide = true)]
-    Parse { name: String },
+    Embed { model: PathBuf },
     /// Converts a model to GGUF, for the host
     #[command(hide = true)]
     Convert {
@@ -124,10 +129,10 @@ pub fn run() -> ExitCode {
             ExitCode::SUCCESS
         }
         Some(Command::Worker) => levpro_engine::serve(),
-        Some(Command::Index { data, root, first }) => {
-            finish(async { levpro_runtime::update_index(&data, &root, &first).map(|()| Status::Done) })
-        }
-        Some(Command::Parse { name }) => exit_code(levpro_runtime::parse_document(&name)),
+        Some(Command::Index(args)) => finish(async { search::index(&args) }),
+        Some(Command::Search(args)) => finish(async { search::search(&args) }),
+        Some(Command::Parse) => exit_code(levpro_documents::serve_parser()),
+        Some(Command::Embed { model }) => exit_code(levpro_engine::serve_embeddings(&model)),
         Some(Command::Convert { q8, source, target }) => {
             exit_code(levpro_runtime::convert_model(&source, &target, q8))
         }
@@ -216,11 +221,14 @@ async fn with_host(work: impl AsyncFnOnce(&Arc<Host>) -> Result<Status, Error>) 
 fn open_host(subscription: &Subscription) -> Result<Arc<Host>, Error> {
     let data = DataFolder::locate()?;
     crate::logging::start(&data);
-    let executable = env::current_exe().map_err(|error| {
+    Host::open(Options::new(data, executable()?), subscription)
+}
+
+fn executable() -> Result<PathBuf, Error> {
+    env::current_exe().map_err(|error| {
         ErrorKind::Engine
             .because(format!("The levpro executable cannot find itself: {error}. Start it by its full path."))
-    })?;
-    Host::open(Options::new(data, executable), subscription)
+    })
 }
 
 async fn settings(host: &Arc<Host>) -> Result<Box<SettingsOverview>, Error> {

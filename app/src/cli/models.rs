@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 
 use indicatif::{ProgressBar, ProgressStyle};
 use levpro_catalog::Size;
-use levpro_catalog::models::{Fit, InstalledModel};
+use levpro_catalog::models::{EMBEDDER, Fit, InstalledModel};
 use levpro_runtime::{
     Command, Error, Event, Host, ModelChoice, ModelsOverview, Progress, Response, Secret, Subscription,
 };
@@ -55,6 +55,12 @@ pub(super) async fn setup(host: &Arc<Host>, args: SetupArgs) -> Result<(), Error
 async fn ensure_model(host: &Arc<Host>) -> Result<(), Error> {
     if let Ok(name) = host.call::<String>(Command::CheckModel).await {
         say(format!("The model is {name}."));
+        // Words alone serve a search, so setup does not fail for this.
+        if let Err(error) =
+            call_with_progress::<InstalledModel>(host, Command::PullModel(Some(EMBEDDER.id.into()))).await
+        {
+            note(format!("note: Search will go by words alone. {error}"));
+        }
         return Ok(());
     }
     let model: InstalledModel = call_with_progress(host, Command::PullModel(None)).await?;
@@ -104,6 +110,12 @@ async fn list(host: &Arc<Host>) -> Result<(), Error> {
             format!("not downloaded, {remark}, {}", model.licence),
         ));
     }
+    let state = if models.has_embedder { "installed" } else { "not downloaded" };
+    rows.push((
+        EMBEDDER.id.to_owned(),
+        Some(EMBEDDER.bytes),
+        format!("{state}, for search by meaning, {}", EMBEDDER.licence),
+    ));
     rows.extend(
         models.found.iter().map(|model| {
             (model.path.display().to_string(), Some(model.bytes), format!("from {}", model.app))

@@ -90,6 +90,12 @@ impl Window {
             Command::TestServer(id) | Command::SignIn(id) => self.end_server_test(id, Some(error)),
             Command::CheckAgent(name) => self.end_agent_check(&name, Some(error)),
             Command::PullModel(_) => self.state.fail_pull(error),
+            Command::CheckAttachment(path) => {
+                for draft in self.saved.drafts.values_mut() {
+                    draft.files.retain(|file| *file != path);
+                }
+                self.toasts.push(Toast::Error(error));
+            }
             command => {
                 if !self.dialogs.iter_mut().any(|dialog| dialog.take_failure(&command, &error)) {
                     self.toasts.push(Toast::Error(error));

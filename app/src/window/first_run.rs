@@ -64,7 +64,11 @@ fn recommendation(ui: &mut Ui, state: &State, overview: &ModelsOverview, actions
             heading(ui, model.name, SMALL_HEADING)
         });
     });
-    muted(ui, t!("model-facts", size = wording::size(model.download_bytes()), licence = model.licence));
+    let embedder = if overview.has_embedder { 0 } else { levpro_catalog::models::EMBEDDER.download_bytes() };
+    muted(
+        ui,
+        t!("model-facts", size = wording::size(model.download_bytes() + embedder), licence = model.licence),
+    );
     ui.add_space(12.0);
     ui.spacing_mut().item_spacing.y = 8.0;
     match &state.pull {

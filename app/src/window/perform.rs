@@ -75,6 +75,9 @@ impl Window {
             Purpose::OpenFolder => self.send(Command::OpenFolder { path, confirmed: false }),
             Purpose::Relocate(from) => self.send(Command::RelocateProject { from, to: path }),
             Purpose::Attach => {
+                for path in &paths {
+                    self.send(Command::CheckAttachment(path.clone()));
+                }
                 self.draft().attach(paths);
                 self.return_to_composer();
             }

@@ -127,9 +127,9 @@ pub fn install_theme(ctx: &Context) {
 
 fn fonts() -> FontDefinitions {
     let files: [(&str, &'static [u8]); 4] = [
-        ("regular", include_bytes!("../../assets/fonts/Inter-Regular.otf")),
-        ("semibold", include_bytes!("../../assets/fonts/Inter-SemiBold.otf")),
-        ("mono", include_bytes!("../../assets/fonts/JetBrainsMono-Regular.ttf")),
+        ("regular", levpro_documents::fonts::REGULAR),
+        ("semibold", levpro_documents::fonts::SEMIBOLD),
+        ("mono", levpro_documents::fonts::MONO),
         ("icons", lucide_icons::LUCIDE_FONT_BYTES),
     ];
     let families: [(FontFamily, &[&str]); 4] = [

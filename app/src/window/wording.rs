@@ -67,6 +67,7 @@ pub(crate) fn server(state: &State, id: &str) -> (String, String) {
     match id {
         "filesystem" => (t!("server-filesystem"), t!("server-filesystem-about")),
         "code-sandbox" => (t!("server-sandbox"), t!("server-sandbox-about")),
+        "documents" => (t!("server-documents"), t!("server-documents-about")),
         "code" => (t!("server-code"), t!("server-code-about")),
         "context7" => ("Context7".to_owned(), t!("server-context7-about")),
         "delegate" => (t!("server-delegate"), t!("server-delegate-about")),

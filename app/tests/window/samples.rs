@@ -33,6 +33,7 @@ pub(crate) fn models() -> Event {
         bytes: 2_740_000_000,
     };
     Event::Models(ModelsOverview {
+        has_embedder: false,
         recommended: &models::list()[0],
         listed: models::list().iter().zip([Fit::Comfortable, Fit::Tight, Fit::TooLarge]).collect(),
         installed: Vec::new(),

@@ -1,5 +1,6 @@
 //! The models that the app offers by name.
 
+use super::hub::LATEST;
 use super::machine::{Fit, Machine};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,7 +20,7 @@ pub struct Model {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Source {
     Gguf { revision: &'static str, sha256: &'static str },
-    Safetensors { bytes: u64, quantisation: Quantisation },
+    Safetensors { revision: &'static str, bytes: u64, quantisation: Quantisation },
 }
 
 /// Where a model answers quickly enough to be the default.
@@ -112,7 +113,11 @@ static MODELS: [Model; 9] = [
         bytes: 145_000_000,
         repo: "HuggingFaceTB/SmolLM2-135M-Instruct",
         file: "SmolLM2-135M-Instruct-Q8_0.gguf",
-        source: Source::Safetensors { bytes: 269_060_552, quantisation: Quantisation::Q8_0 },
+        source: Source::Safetensors {
+            revision: LATEST,
+            bytes: 269_060_552,
+            quantisation: Quantisation::Q8_0,
+        },
         suits: Suits::NeverTheDefault,
     },
     Model {
@@ -122,7 +127,11 @@ static MODELS: [Model; 9] = [
         bytes: 386_000_000,
         repo: "HuggingFaceTB/SmolLM2-360M-Instruct",
         file: "SmolLM2-360M-Instruct-Q8_0.gguf",
-        source: Source::Safetensors { bytes: 723_674_912, quantisation: Quantisation::Q8_0 },
+        source: Source::Safetensors {
+            revision: LATEST,
+            bytes: 723_674_912,
+            quantisation: Quantisation::Q8_0,
+        },
         suits: Suits::NeverTheDefault,
     },
     Model {
@@ -132,7 +141,11 @@ static MODELS: [Model; 9] = [
         bytes: 991_000_000,
         repo: "HuggingFaceTB/SmolLM2-1.7B-Instruct",
         file: "SmolLM2-1.7B-Instruct-Q4_0.gguf",
-        source: Source::Safetensors { bytes: 3_422_777_952, quantisation: Quantisation::Q4_0 },
+        source: Source::Safetensors {
+            revision: LATEST,
+            bytes: 3_422_777_952,
+            quantisation: Quantisation::Q4_0,
+        },
         suits: Suits::NeverTheDefault,
     },
     Model {
@@ -142,12 +155,36 @@ static MODELS: [Model; 9] = [
         bytes: 1_806_000_000,
         repo: "HuggingFaceTB/SmolLM3-3B",
         file: "SmolLM3-3B-Q4_0.gguf",
-        source: Source::Safetensors { bytes: 6_150_235_008, quantisation: Quantisation::Q4_0 },
+        source: Source::Safetensors {
+            revision: LATEST,
+            bytes: 6_150_235_008,
+            quantisation: Quantisation::Q4_0,
+        },
         suits: Suits::NeverTheDefault,
     },
 ];
 
-/// Every model that can be pulled by its id. The last is the fall-back.
+/// Gives search its vectors. It cannot chat.
+pub static EMBEDDER: Model = Model {
+    id: "granite-embedding-97m",
+    name: "Granite Embedding 97M",
+    licence: APACHE,
+    bytes: 115_000_000,
+    repo: "ibm-granite/granite-embedding-97m-multilingual-r2",
+    file: "granite-embedding-97m-Q8_0.gguf",
+    source: Source::Safetensors {
+        revision: "d0638e6c9b1f30388df3fd3187951b547c422883",
+        bytes: 195_000_000,
+        quantisation: Quantisation::Q8_0,
+    },
+    suits: Suits::NeverTheDefault,
+};
+
+pub(super) fn with_embedder() -> impl Iterator<Item = &'static Model> {
+    MODELS.iter().chain([&EMBEDDER])
+}
+
+/// Every chat model that can be pulled by its id. The last is the fall-back.
 pub fn list() -> &'static [Model] {
     &MODELS
 }
@@ -175,7 +212,7 @@ pub(super) fn fall_back() -> &'static Model {
 
 impl Model {
     pub fn find(id: &str) -> Option<&'static Self> {
-        MODELS.iter().find(|model| model.id.eq_ignore_ascii_case(id))
+        with_embedder().find(|model| model.id.eq_ignore_ascii_case(id))
     }
 
     pub fn fit(&self) -> Fit {

@@ -13,7 +13,7 @@ mod tests;
 
 pub use elsewhere::{FoundModel, found_elsewhere};
 pub use hub::{RepoFile, quantisations};
-pub use list::{Model, Quantisation, list, recommended};
+pub use list::{EMBEDDER, Model, Quantisation, list, recommended};
 pub use machine::Fit;
 pub use pull::{Convert, pull, pull_recommended};
-pub use store::{InstalledModel, installed, remove, resolve};
+pub use store::{InstalledModel, embedder, installed, remove, resolve};

@@ -134,8 +134,8 @@ impl Pull<'_> {
                 })?;
                 self.download_all(&[pinned], 0).await
             }
-            Source::Safetensors { quantisation, .. } => {
-                let tree = self.hub.tree(model.repo, LATEST, &mut self.job).await?;
+            Source::Safetensors { revision, quantisation, .. } => {
+                let tree = self.hub.tree(model.repo, revision, &mut self.job).await?;
                 let paths = tree.files().iter().map(|file| file.path.as_str());
                 let mut files = DESCRIPTIONS.to_vec();
                 let is_weights = |path: &str| path.ends_with(".safetensors") && !path.contains('/');

@@ -16,7 +16,7 @@ pub(super) enum Spec<'a> {
 impl<'a> Spec<'a> {
     pub(super) fn parse(text: &'a str) -> Result<Self> {
         let text = text.trim();
-        let by_repo = || list().iter().find(|model| model.repo.eq_ignore_ascii_case(text));
+        let by_repo = || list::with_embedder().find(|model| model.repo.eq_ignore_ascii_case(text));
         if let Some(model) = Model::find(text).or_else(by_repo) {
             return Ok(Self::Listed(model));
         }

@@ -6,7 +6,7 @@
 use std::path::{Path, PathBuf};
 
 use super::spec::Spec;
-use super::{Model, gguf_name, list};
+use super::{EMBEDDER, Model, gguf_name, list};
 use crate::error::IoContext;
 use crate::folder::{children, file_name, remove_tree};
 use crate::{DataFolder, Error, Result};
@@ -23,12 +23,18 @@ pub struct InstalledModel {
     pub bytes: u64,
 }
 
-/// The listed models first, in the list's order, then the others.
+/// The chat models: the listed ones first, in the list's order, then the others.
 pub fn installed(folder: &DataFolder) -> Vec<InstalledModel> {
     let root = folder.models();
     let mut models: Vec<_> = files_under(&root).iter().filter_map(|file| describe(&root, file)).collect();
+    models.retain(|model| model.id != EMBEDDER.id);
     models.sort_by_key(|model| list().iter().position(|listed| listed.id == model.id).unwrap_or(usize::MAX));
     models
+}
+
+/// The embedder's file, if it is installed.
+pub fn embedder(folder: &DataFolder) -> Option<PathBuf> {
+    find_spec(folder, Spec::Listed(&EMBEDDER)).map(|model| model.path)
 }
 
 /// The GGUF file that an id, the name of an installed model or a path stands for.
@@ -106,7 +112,7 @@ pub(super) fn describe(root: &Path, file: &str) -> Option<InstalledModel> {
     let stem = gguf_name::model_stem(file)?;
     let path = root.join(file);
     let bytes = whole_size(&path)?;
-    let listed = list().iter().find(|model| model.file == file);
+    let listed = list::with_embedder().find(|model| model.file == file);
     let (id, name) = match (listed, file.splitn(3, '/').collect::<Vec<_>>().as_slice()) {
         (Some(model), _) => (model.id.to_owned(), model.name),
         (None, [owner, repo, inner]) => (format!("{owner}/{repo}:{inner}"), stem),

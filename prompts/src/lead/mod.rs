@@ -4,9 +4,11 @@
 //! job has a short prompt of its own, whose examples are read once and cached.
 
 mod intent;
+mod query;
 mod steps;
 
 pub use intent::{Evidence, Intent, Verdict};
+pub use query::Query;
 pub use steps::{Step, StepChoices, Text};
 
 use serde_json::Value;
@@ -27,6 +29,7 @@ impl Primer {
     pub const ANSWER: Self = Self(include_str!("../../texts/lead/answer.md"));
     pub const STEPS: Self = Self(include_str!("../../texts/lead/steps.md"));
     pub const PROGRAM: Self = Self(include_str!("../../texts/lead/program.md"));
+    pub const QUERY: Self = Self(include_str!("../../texts/lead/query.md"));
     pub const FIX: Self = Self("You fix bugs in Python code, so that its tests pass.");
     pub const CALL: Self = Self(include_str!("../../texts/lead/call.md"));
 

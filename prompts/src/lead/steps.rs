@@ -150,7 +150,7 @@ impl StepChoices {
 }
 
 /// An expression for any of the texts. It is a trie, since llama.cpp follows every alternative for every token.
-fn one_of(texts: &[String]) -> Option<String> {
+pub(super) fn one_of(texts: &[String]) -> Option<String> {
     let sorted: Vec<&str> = texts.iter().map(String::as_str).collect::<BTreeSet<_>>().into_iter().collect();
     (!sorted.is_empty()).then(|| trie(&sorted))
 }

@@ -6,6 +6,7 @@
 mod backend;
 mod checks;
 mod convert;
+mod embed;
 mod engine;
 mod generate;
 mod gguf;
@@ -24,6 +25,7 @@ mod worker;
 
 pub use checks::{check_model, describe_gpu, describe_processor, fits_processor};
 pub use convert::{ConvertError, Quantisation, convert};
+pub use embed::serve_embeddings;
 pub use store::forget_chat;
 pub use worker::{serve, serve_on};
 

@@ -63,6 +63,8 @@ pub enum Command {
         project: PathBuf,
         query: String,
     },
+    /// Fails if the file cannot be read as an attachment.
+    CheckAttachment(PathBuf),
     /// `path` is relative to the project.
     ReadFile {
         project: PathBuf,

@@ -65,8 +65,27 @@ pub enum Event {
     },
     PullProgress(Progress),
     InstallProgress(Progress),
+    /// Of the indexing that runs between turns. `None` when it ends or yields.
+    IndexProgress(Option<IndexProgress>),
 
     Notice(Notice),
     /// Of work that no request waits for.
     Failed(Error),
+}
+
+/// A line of `levpro index --json`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct IndexProgress {
+    pub stage: IndexStage,
+    pub done: usize,
+    pub total: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum IndexStage {
+    /// Counts files.
+    Words,
+    /// Counts passages.
+    Vectors,
 }

@@ -99,6 +99,8 @@ pub struct ModelsOverview {
     /// What can be downloaded by id, each with its fit for this machine.
     pub listed: Vec<(&'static Model, Fit)>,
     pub installed: Vec<InstalledModel>,
+    /// Search by meaning needs it.
+    pub has_embedder: bool,
     /// Other apps' models, which can be used in place.
     pub found: Vec<FoundModel>,
 }

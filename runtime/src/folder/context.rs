@@ -3,17 +3,16 @@
 use std::collections::{HashMap, HashSet};
 
 use levpro_prompts::hints;
-use rusqlite::Result;
 
-use super::excerpt::{self, Spans};
-use super::index::{Hit, Index};
-use super::listing::{Kind, Listing};
 use super::map::{self, View};
 use super::mentions::Mentions;
-use crate::words::{Query, tokens_in};
 use crate::{FolderContext, Source};
+use levpro_search::excerpt::{self, Spans};
+use levpro_search::listing::{Kind, Listing};
+use levpro_search::words::{Query, tokens_in};
+use levpro_search::{Error, Hit, Searcher};
 
-const CANDIDATES: u32 = 30;
+const CANDIDATES: usize = 30;
 const MAX_FILES: usize = 4;
 /// A passage that holds less of the request is about something else.
 const MIN_COVERAGE: f32 = 0.2;
@@ -26,6 +25,9 @@ const SURE_COVERAGE: f32 = 0.6;
 /// Passages that score under this share of the best one only distract.
 const MIN_RELATIVE_SCORE: f32 = 0.5;
 const MIN_RELATIVE_SCORE_FOR_FACT: f32 = 0.75;
+/// The embedder gives even unrelated texts a high cosine.
+const UNRELATED_COSINE: f32 = 0.82;
+const SAME_COSINE: f32 = 0.94;
 /// No sentence fits in fewer tokens.
 const MIN_PASSAGE_TOKENS: usize = 40;
 
@@ -66,22 +68,31 @@ pub(super) struct Search {
 }
 
 impl Search {
-    /// BM25 finds the candidates. Those whose matching words stand close together then come first.
-    pub(super) fn run(index: &Index, request: &str, earlier: &str, stale: &HashSet<&str>) -> Result<Self> {
-        let query = index.query(request, earlier)?;
-        let hits = index.search(&query, CANDIDATES)?;
+    /// The index finds the candidates. Those whose matching words stand close together then come first.
+    pub(super) fn run(
+        searcher: &mut Searcher,
+        request: &str,
+        earlier: &str,
+        stale: &HashSet<&str>,
+    ) -> Result<Self, Error> {
+        let query = searcher.index.query(request, earlier)?;
+        let (hits, failure) = searcher.rank(request, &query, CANDIDATES)?;
+        if let Some(error) = failure {
+            tracing::warn!("{error}");
+        }
+        let index = &searcher.index;
         let best = hits.first().map_or(1.0, |hit| hit.score.max(f32::MIN_POSITIVE));
         let mut search = Self { query, passages: Vec::new(), texts: HashMap::new() };
         for hit in hits.into_iter().filter(|hit| !stale.contains(hit.path.as_str())) {
             if !search.texts.contains_key(&hit.path) {
-                let text = index.content(&hit.path)?.and_then(std::result::Result::ok).unwrap_or_default();
+                let text = index.content(&hit.path)?.and_then(Result::ok).unwrap_or_default();
                 search.texts.insert(hit.path.clone(), text);
             }
             let text = &search.texts[&hit.path];
             // Another process may have indexed a newer text since the search.
             let Some(words) = text.get(hit.span.clone()) else { continue };
             let pool = &text[excerpt::focus(text, hit.span.clone(), &search.query, 60)];
-            let coverage = search.query.coverage(&format!("{} {words}", hit.path));
+            let coverage = search.query.coverage(&format!("{} {words}", hit.path)).max(meaning_fit(&hit));
             let score = hit.score / best + search.query.coverage(pool);
             search.passages.push(Passage { hit, score, coverage });
         }
@@ -98,7 +109,7 @@ impl Search {
         let coverage = |Passage { hit, .. }: &Passage| {
             let text = &self.texts[&hit.path];
             let window = &text[excerpt::focus(text, hit.span.clone(), &self.query, WINDOW_TOKENS)];
-            self.query.coverage(&format!("{} {window}", hit.path))
+            self.query.coverage(&format!("{} {window}", hit.path)).max(meaning_fit(hit))
         };
         self.passages.iter().take(3).map(coverage).fold(0.0, f32::max)
     }
@@ -116,12 +127,20 @@ impl Search {
     }
 }
 
+/// Stands in for coverage where the words differ, as across languages. It is never sure, since a passage on the
+/// same subject is near too.
+fn meaning_fit(hit: &Hit) -> f32 {
+    hit.cosine.map_or(0.0, |cosine| {
+        ((cosine - UNRELATED_COSINE) / (SAME_COSINE - UNRELATED_COSINE)).clamp(0.0, 0.45)
+    })
+}
+
 pub(super) struct Gatherer<'a> {
     pub(super) request: &'a str,
     pub(super) listing: &'a Listing,
     pub(super) mentions: &'a Mentions,
     pub(super) search: &'a Search,
-    pub(super) content: &'a dyn Fn(&str) -> std::result::Result<String, String>,
+    pub(super) content: &'a dyn Fn(&str) -> Result<String, String>,
 }
 
 impl Gatherer<'_> {

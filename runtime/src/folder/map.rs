@@ -4,10 +4,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::listing::{Listing, split_path, title};
 use super::mentions::Mentions;
 use super::targets::{self, Group};
-use crate::words::tokens_in;
+use levpro_search::listing::{Listing, split_path, title};
+use levpro_search::words::tokens_in;
 
 /// This many names that differ only in their numbers are shown as one glob.
 const MIN_SERIES: usize = 3;

@@ -2,8 +2,8 @@
 
 use std::collections::HashSet;
 
-use super::listing::{Listing, extension, split_path, title};
-use crate::words::stems;
+use levpro_search::listing::{Listing, extension, split_path, title};
+use levpro_search::words::stems;
 
 #[derive(Debug, Default, PartialEq)]
 pub(crate) struct Mentions {

@@ -2,10 +2,7 @@
 //! the passages that bear on it. It knows nothing of turns or models.
 
 mod context;
-mod excerpt;
-mod index;
 mod indexer;
-mod listing;
 mod map;
 mod mentions;
 mod targets;
@@ -16,21 +13,21 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use levpro_catalog::DataFolder;
+use levpro_search::{Searcher, excerpt};
 use levpro_workspace::Workspace;
 
 pub(crate) use self::context::{Budget, Needs};
 use self::context::{Gatherer, Search};
-pub(crate) use self::excerpt::quotes;
-use self::index::Index;
-pub(crate) use self::indexer::IndexFolder;
-pub use self::indexer::update_index;
-pub(crate) use self::listing::{Kind, Listing, extension, split_path, title};
 pub(crate) use self::map::View;
 pub(crate) use self::mentions::Mentions;
 use crate::sync::Locked;
 use crate::workspace_root::WorkspaceRoot;
-use crate::{Error, FolderContext};
+use crate::{Error, ErrorKind, FolderContext};
+pub(crate) use levpro_search::excerpt::quotes;
+pub(crate) use levpro_search::listing::{Kind, Listing, extension, split_path, title};
 
+/// A folder is listed for every message, so a larger one loses its depths.
+const MAX_ENTRIES: usize = 20_000;
 /// How long a message waits for the index. The rest is read before later messages.
 const INDEXING_TIME: Duration = Duration::from_secs(10);
 /// What is wanted stands near the start, and pasted text after it would only mislead.
@@ -46,7 +43,7 @@ pub(crate) struct Folder {
 }
 
 struct Content {
-    index: Mutex<Index>,
+    searcher: Mutex<Searcher>,
     search: Search,
     /// The files that the index has not caught up with.
     unread: HashSet<String>,
@@ -66,7 +63,7 @@ impl Reader {
         let workspace: Workspace = self.root.open(&self.data)?;
         let request = request[..request.floor_char_boundary(MAX_REQUEST_BYTES)].to_owned();
         blocking(move || {
-            let listing = Listing::of(&workspace);
+            let listing = Listing::of(&workspace, MAX_ENTRIES);
             Ok(Folder { mentions: Mentions::find(&request, &listing), listing, request, content: None })
         })
         .await
@@ -75,51 +72,33 @@ impl Reader {
     /// Updates the index, and searches it. `earlier` is the message before, which a follow-up leans on.
     pub(crate) async fn search(&self, request: &str, earlier: &str) -> Result<Folder, Error> {
         let folder = self.list(request).await?;
-        let home = Arc::new(IndexFolder::of(&self.data, &self.root.path));
-        let store = home.clone();
-        let (mut folder, index, is_current) = blocking(move || {
-            let index = store.open()?;
-            let backlog = index.backlog(&folder.listing).inspect_err(|error| store.recover_from(error));
-            let backlog = backlog.map_err(indexer::failure)?;
-            let is_current = backlog.unread.is_empty() && backlog.gone.is_empty();
-            Ok((folder, index, is_current))
+        let Self { executable, data, root } = self.clone();
+        let (mut folder, mut searcher, is_current) = blocking(move || {
+            let mut searcher = Searcher::open(&data, &root.path, &executable).map_err(failure)?;
+            let backlog =
+                searcher.guarded(|searcher| Ok(searcher.index.backlog(&folder.listing)?)).map_err(failure)?;
+            let is_current = backlog.unread.is_empty() && (backlog.gone.is_empty() || folder.listing.is_cut);
+            Ok((folder, searcher, is_current))
         })
         .await?;
         if !is_current {
             // Running out of time leaves files unread, which the user is told.
-            let _ = tokio::time::timeout(INDEXING_TIME, self.index(&folder.mentions.files)).await;
+            let _ = tokio::time::timeout(INDEXING_TIME, self.index_words(&folder.mentions.files)).await;
         }
         let earlier = earlier[..earlier.floor_char_boundary(MAX_REQUEST_BYTES)].to_owned();
         blocking(move || {
-            let content = Content::of(index, &folder, &earlier).inspect_err(|error| home.recover_from(error));
-            folder.content = Some(content.map_err(indexer::failure)?);
+            let (search, unread) =
+                searcher.guarded(|searcher| folder.search_in(searcher, &earlier)).map_err(failure)?;
+            folder.content = Some(Content { searcher: Mutex::new(searcher), search, unread });
             Ok(folder)
         })
         .await
     }
-
-    /// A file that kills the indexer is passed over after a few tries, so it is started again.
-    pub(crate) async fn index(&self, first: &[String]) {
-        for _ in 0..4 {
-            match indexer::run(&self.executable, &self.data, &self.root.path, first).await {
-                Ok(()) => return,
-                Err(error) => tracing::warn!("the indexer failed: {error}"),
-            }
-        }
-    }
 }
 
 impl Content {
-    fn of(index: Index, folder: &Folder, earlier: &str) -> rusqlite::Result<Self> {
-        let backlog = index.backlog(&folder.listing)?;
-        let unread: HashSet<String> = backlog.unread.iter().map(|file| file.path.clone()).collect();
-        let stale = unread.iter().chain(&backlog.gone).map(String::as_str).collect();
-        let search = Search::run(&index, &folder.request, earlier, &stale)?;
-        Ok(Self { index: Mutex::new(index), search, unread })
-    }
-
     fn text(&self, path: &str) -> Result<String, String> {
-        match self.index.locked().content(path) {
+        match self.searcher.locked().index.content(path) {
             Ok(Some(content)) if !self.unread.contains(path) => content,
             Ok(_) => Err("It has not been indexed yet.".to_owned()),
             Err(error) => Err(error.to_string()),
@@ -128,6 +107,18 @@ impl Content {
 }
 
 impl Folder {
+    /// With the files that the index has not caught up with.
+    fn search_in(
+        &self,
+        searcher: &mut Searcher,
+        earlier: &str,
+    ) -> Result<(Search, HashSet<String>), levpro_search::Error> {
+        let backlog = searcher.index.backlog(&self.listing)?;
+        let unread: HashSet<String> = backlog.unread.iter().map(|file| file.path.clone()).collect();
+        let stale = unread.iter().chain(&backlog.gone).map(String::as_str).collect();
+        Ok((Search::run(searcher, &self.request, earlier, &stale)?, unread))
+    }
+
     pub(crate) fn is_searched(&self) -> bool {
         self.content.is_some()
     }
@@ -189,15 +180,19 @@ impl Folder {
 async fn blocking<T: Send + 'static>(
     work: impl FnOnce() -> Result<T, Error> + Send + 'static,
 ) -> Result<T, Error> {
-    tokio::task::spawn_blocking(work).await.map_err(indexer::failure)?
+    tokio::task::spawn_blocking(work).await.map_err(failure)?
+}
+
+fn failure(cause: impl std::error::Error + Send + Sync + 'static) -> Error {
+    ErrorKind::Storage.caused_by(cause)
 }
 
 #[cfg(test)]
 mod tests {
     use std::collections::BTreeSet;
 
-    use super::listing::File;
     use super::*;
+    use levpro_search::listing::File;
 
     pub(super) fn listing(paths: &[&str]) -> Listing {
         let paths: BTreeSet<&str> = paths.iter().copied().collect();
@@ -206,6 +201,6 @@ mod tests {
         };
         let folders: BTreeSet<String> = paths.iter().flat_map(above).collect();
         let files = paths.iter().map(|path| File { path: (*path).to_owned(), size: 0, modified: 0 });
-        Listing { files: files.collect(), folders: folders.into_iter().collect(), is_cut: false }
+        Listing { files: files.collect(), folders: folders.into_iter().collect(), ..Listing::default() }
     }
 }

@@ -3,9 +3,9 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashSet};
 
-use super::listing::{Listing, extension, split_path, title};
 use super::mentions::Mentions;
-use crate::words::stems;
+use levpro_search::listing::{Listing, extension, split_path, title};
+use levpro_search::words::stems;
 
 /// What people call kinds of file, where that is not the extension itself.
 const KINDS: [(&str, &str); 10] = [

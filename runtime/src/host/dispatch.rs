@@ -72,6 +72,11 @@ impl Host {
             Command::ReadFile { project, path } => {
                 running(async move { host.projects.read_file(&project, &path).await })
             }
+            Command::CheckAttachment(path) => running(async move {
+                crate::attachments::read_all(&host.env.executable, vec![crate::AttachmentSource::File(path)])
+                    .await
+                    .map(drop)
+            }),
             Command::ReadInstructions(project) => finished(self.projects.read_instructions(&project))?,
             Command::WriteInstructions { project, text } => {
                 finished(self.projects.write_instructions(&project, &text))?

@@ -71,6 +71,7 @@ impl Host {
             chats: chats.clone(),
             projects: projects.clone(),
             warming: Mutex::default(),
+            indexed: Mutex::default(),
             attaching: Mutex::default(),
         });
         Self { servers, models, agents, approvals, chats, projects, turns, env }

@@ -47,11 +47,13 @@ impl Models {
             recommended: models::recommended(),
             listed: models::list().iter().map(|model| (model, model.fit())).collect(),
             installed: models::installed(&self.env.data),
+            has_embedder: models::embedder(&self.env.data).is_some(),
             found: self.env.home.as_ref().map(models::found_elsewhere).unwrap_or_default(),
         }
     }
 
-    /// `spec` is an id or `REPO[:FILE]`; with none, the recommended model is fetched. A running pull is cancelled.
+    /// `spec` is an id or `REPO[:FILE]`; with none, the recommended model and the embedder are fetched.
+    /// A running pull is cancelled.
     pub(crate) fn pull(
         &self,
         spec: Option<String>,
@@ -62,10 +64,20 @@ impl Models {
             let _cancel_if_dropped = cancel.clone().drop_guard();
             let convert = converter::in_child_process(env.executable.clone());
             let progress = |progress| env.events.emit(Event::PullProgress(progress));
+            let is_first = spec.is_none();
             let pulled = match spec {
                 Some(spec) => models::pull(&env.data, &spec, convert, progress, &cancel).await,
                 None => models::pull_recommended(&env.data, convert, progress, &cancel).await,
             };
+            if is_first && pulled.is_ok() {
+                let convert = converter::in_child_process(env.executable.clone());
+                // Words alone serve a search, so the chat model is not lost for this.
+                if let Err(error) =
+                    models::pull(&env.data, models::EMBEDDER.id, convert, progress, &cancel).await
+                {
+                    env.events.emit(Event::Failed(ErrorKind::Download.caused_by(error)));
+                }
+            }
             env.events.changed(Topic::Models);
             pulled.map_err(|error| ErrorKind::Download.caused_by(error))
         }
@@ -185,6 +197,10 @@ impl Models {
     /// An installed model's id, or an absolute path: neither depends on the working folder.
     fn lasting_name(&self, id_or_file: &str) -> Result<String, Error> {
         let path = models::resolve(&self.env.data, id_or_file)?;
+        if Some(&path) == models::embedder(&self.env.data).as_ref() {
+            return Err(ErrorKind::ModelFile
+                .because(format!("{id_or_file} serves search, and cannot chat. Choose a chat model.")));
+        }
         levpro_engine::check_model(&path).map_err(|failure| ErrorKind::ModelFile.caused_by(failure))?;
         let installed = models::installed(&self.env.data).into_iter().find(|model| model.path == path);
         Ok(installed.map_or_else(|| path.to_string_lossy().into_owned(), |model| model.id))

@@ -42,6 +42,7 @@ use crate::model::{Model, Models};
 use crate::projects::Projects;
 use crate::servers::Servers;
 use crate::store::Store;
+use crate::workspace_root::WorkspaceRoot;
 use crate::{
     AgentChoice, ChatId, ChatOptions, ChatSummary, EndReason, Error, Mode, Notice, Overrides, Stage,
     TurnEvent,
@@ -58,6 +59,8 @@ pub(crate) struct TurnRunner {
     pub(crate) chats: Arc<Chats>,
     pub(crate) projects: Arc<Projects>,
     pub(crate) warming: Mutex<CancellationToken>,
+    /// The project that is indexed between turns.
+    pub(crate) indexed: Mutex<Option<WorkspaceRoot>>,
     /// The messages whose attachments are being read.
     pub(crate) attaching: Mutex<Vec<(ChatId, CancellationToken)>>,
 }
@@ -125,6 +128,7 @@ async fn run(work: Work, mut request: TurnRequest, recorder: Recorder, stop: Can
     });
     recorder.finish(reason);
     runner.env.events.changed(Topic::Servers);
+    runner.resume_indexing();
 }
 
 /// `None` if it was stopped.

@@ -1,7 +1,7 @@
 //! What the host says in the model's place. It is made from facts, so it cannot claim what did not happen.
 
 use crate::TurnChanges;
-use crate::words::is_cyrillic;
+use levpro_search::words::is_cyrillic;
 
 const MAX_NAMED_FILES: usize = 8;
 

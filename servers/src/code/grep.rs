@@ -4,7 +4,7 @@ use super::Task;
 use super::search::{Found, Scope, Search};
 use crate::arguments::missing;
 use crate::server::{ToolError, ToolResult, text};
-use crate::wording::{MAX_REPLY_BYTES, lines};
+use crate::wording::{MAX_REPLY_BYTES, lines, not_searched};
 
 const DEFAULT_LIMIT: usize = 100;
 const MAX_CONTEXT: usize = 20;
@@ -28,6 +28,7 @@ pub(super) async fn grep(task: &Task<'_>) -> ToolResult {
     };
     let limit = arguments.count("limit")?;
     let search = search.with_context(arguments.count("context")?.unwrap_or(0).min(MAX_CONTEXT));
+    let search = search.with_documents(task.files.reader.clone());
     let scope = Scope::all(task.scope()?).with_glob(arguments.filled_text("glob")?)?;
 
     let found =
@@ -36,7 +37,7 @@ pub(super) async fn grep(task: &Task<'_>) -> ToolResult {
         0 => "No matches. Hidden and ignored files are searched only when path names them.".to_owned(),
         _ => listing(&found, if limit.is_some() { usize::MAX } else { MAX_REPLY_BYTES }),
     };
-    text(lines([listing.as_str(), note]))
+    text(lines([listing.as_str(), note, &not_searched(&found.unreadable)]))
 }
 
 fn listing(found: &Found, room: usize) -> String {

@@ -40,9 +40,9 @@ fn read(venv: &Venv, path: &str) -> Result<String, ToolError> {
     let sandbox = &venv.folders.sandbox;
     let workspace = venv.folders.workspace.unwrap_or(sandbox);
     let source = if is_kept_copy(sandbox, path) {
-        workspace.read_text(path)
+        workspace.read_plain_text(path)
     } else {
-        sandbox.read_text(path).or_else(|_| workspace.read_text(path))
+        sandbox.read_plain_text(path).or_else(|_| workspace.read_plain_text(path))
     };
     source.map_err(|error| ToolError::Failed(suggest::advice(workspace, &error, true)))
 }

@@ -23,7 +23,6 @@ pub fn serve(root: &Path) -> Result<(), ServeError> {
 
 struct Filesystem {
     files: Arc<Files>,
-    /// Reads run together, and each change alone, in the order asked.
     order: Arc<RwLock<()>>,
 }
 
@@ -32,15 +31,7 @@ impl Tools for Filesystem {
     const LIST: &str = include_str!("tools.json");
 
     async fn call(&self, call: Call) -> ToolResult {
-        let _reading = if call.read_only { Some(self.order.read().await) } else { None };
-        let changing = if call.read_only { None } else { Some(self.order.clone().write_owned().await) };
-        let files = self.files.clone();
-        let work = tokio::task::spawn_blocking(move || {
-            // A change runs to its end even if the call is cancelled, so it takes its lock along.
-            let _changing = changing;
-            run(&files, &call).map_err(|error| files.advise(error, call.read_only))
-        });
-        work.await?
+        self.files.run_in_order(&self.order, call, run).await
     }
 }
 
@@ -48,9 +39,9 @@ fn run(files: &Files, call: &Call) -> ToolResult {
     let Call { tool, arguments, .. } = call;
     let (workspace, editor) = (&files.workspace, files.editor(call));
     match tool.as_str() {
-        "read_text_file" => read::text_file(workspace, arguments),
+        "read_text_file" => read::text_file(files, arguments),
         "read_media_file" => read::media_file(workspace, arguments),
-        "read_multiple_files" => read::multiple_files(workspace, arguments),
+        "read_multiple_files" => read::multiple_files(files, arguments),
         "write_file" => change::write(editor, arguments),
         "edit_file" => change::edit(workspace, editor, arguments),
         "create_directory" => change::create_directory(editor, arguments),

@@ -1,34 +1,41 @@
 //! The tools that return a file's content.
 
-use levpro_workspace::{End, Error, TextError, Workspace};
-use rmcp::model::CallToolResult;
+use levpro_documents::{Error, ReadError, has_document_name};
+use levpro_workspace::{Decoded, End, Workspace};
+
+use rmcp::model::{CallToolResult, ContentBlock};
 
 use crate::arguments::{Arguments, missing};
+use crate::files::Files;
+use crate::media;
 use crate::server::{ToolError, ToolResult, text};
 use crate::wording::MAX_REPLY_BYTES;
-use crate::{media, suggest};
 
 const MAX_MEDIA_MIB: u64 = 8;
 const MAX_FILES: usize = 100;
 
-pub(super) fn text_file(workspace: &Workspace, arguments: &Arguments) -> ToolResult {
+/// `encoding` is left out of the schema to keep it short. A note names it when it matters.
+pub(super) fn text_file(files: &Files, arguments: &Arguments) -> ToolResult {
     let path = arguments.text("path")?;
     let lines = match (arguments.count("head")?, arguments.count("tail")?) {
         (Some(_), Some(_)) => return Err(ToolError::Usage("Give head or tail, not both.".into())),
         (head, tail) => head.map(|count| (End::Head, count)).or(tail.map(|count| (End::Tail, count))),
     };
     let skip = arguments.count("skip_chars")?.unwrap_or(0);
-    let (content, is_whole) = match workspace.read_text(&path) {
-        Err(Error::TooLarge { .. }) => {
-            (workspace.read_end(&path, lines.map_or(End::Head, |(end, _)| end))?, false)
-        }
-        Err(Error::Text { source: TextError::Binary, .. }) if media::mime_type(&path).is_some() => {
-            return Err(ToolError::Failed(format!(
-                "{path} is a binary file, not text. Use read_media_file."
-            )));
-        }
-        read => (read?, true),
-    };
+    let (decoded, is_whole) =
+        match files.reader.read(&files.workspace, &path, arguments.filled_text("encoding")?.as_deref()) {
+            Err(Error::Workspace(levpro_workspace::Error::TooLarge { .. })) if !has_document_name(&path) => {
+                let text = files.workspace.read_end(&path, lines.map_or(End::Head, |(end, _)| end))?;
+                (Decoded { text, guess: None }, false)
+            }
+            Err(Error::Read { source: ReadError::Binary, .. }) if media::mime_type(&path).is_some() => {
+                return Err(ToolError::Failed(format!(
+                    "{path} is a binary file, not text. Use read_media_file."
+                )));
+            }
+            read => (read?, true),
+        };
+    let (note, content) = (decoded.note(), decoded.text);
     let wanted = match lines {
         Some((End::Head, count)) => head(&content, count).to_owned(),
         Some((End::Tail, count)) => tail(&content, count).replace("\r\n", "\n"),
@@ -40,10 +47,12 @@ pub(super) fn text_file(workspace: &Workspace, arguments: &Arguments) -> ToolRes
             "\n[This file is huge: only one end of it can be read here. Use head or tail, or code.]",
         );
     }
-    text(page)
+    // In a block of its own, so that the first is still the file's text and no more.
+    let blocks = [page].into_iter().chain(note.map(|note| format!("[{note}]")));
+    Ok(CallToolResult::success(blocks.map(ContentBlock::text).collect()))
 }
 
-pub(super) fn multiple_files(workspace: &Workspace, arguments: &Arguments) -> ToolResult {
+pub(super) fn multiple_files(files: &Files, arguments: &Arguments) -> ToolResult {
     let paths = arguments.texts("paths")?;
     if paths.is_empty() {
         return Err(missing("paths"));
@@ -51,15 +60,17 @@ pub(super) fn multiple_files(workspace: &Workspace, arguments: &Arguments) -> To
         return Err(ToolError::Usage(format!("Give at most {MAX_FILES} paths at a time.")));
     }
     let mut room = 2 * MAX_REPLY_BYTES;
-    let sections = paths.iter().enumerate().map(|(index, path)| match workspace.read_text(path) {
-        Ok(content) => {
-            // An equal share of what is left, so that a long file cannot crowd out the later ones.
-            let page = page(&content, 0, MAX_REPLY_BYTES.min(room / (paths.len() - index)));
-            room = room.saturating_sub(page.len());
-            format!("{path}:\n{page}\n")
-        }
-        Err(error) => format!("{path}: Error - {}", suggest::advice(workspace, &error, true)),
-    });
+    let sections =
+        paths.iter().enumerate().map(|(index, path)| match files.reader.read(&files.workspace, path, None) {
+            Ok(decoded) => {
+                // An equal share of what is left, so that a long file cannot crowd out the later ones.
+                let page = page(&decoded.text, 0, MAX_REPLY_BYTES.min(room / (paths.len() - index)));
+                room = room.saturating_sub(page.len());
+                let note = decoded.note().map(|note| format!("[{note}]\n")).unwrap_or_default();
+                format!("{path}:\n{page}\n{note}")
+            }
+            Err(error) => format!("{path}: Error - {}", files.advise(error.into(), true)),
+        });
     text(sections.collect::<Vec<_>>().join("\n---\n"))
 }
 

@@ -8,6 +8,7 @@ use crate::arguments::Arguments;
 use crate::pattern::Patterns;
 use crate::server::{ToolResult, text};
 use crate::suggest;
+use crate::wording::{self, not_searched};
 
 pub(super) fn search(workspace: &Workspace, arguments: &Arguments) -> ToolResult {
     let (folder, limit) = (folder(arguments)?, limit(arguments)?);
@@ -17,7 +18,7 @@ pub(super) fn search(workspace: &Workspace, arguments: &Arguments) -> ToolResult
     let start = workspace.root().join(workspace.resolve(&folder)?);
 
     let (mut found, mut left_out) = (Vec::<PathBuf>::new(), 0_usize);
-    workspace.walk(&folder, |prefix, entries| {
+    let unreadable = workspace.walk(&folder, |prefix, entries| {
         entries.retain(|entry| !excluded.matches(prefix, &entry.name));
         for entry in entries.iter().filter(|entry| wanted.matches(prefix, &entry.name)) {
             if found.len() < limit {
@@ -29,6 +30,7 @@ pub(super) fn search(workspace: &Workspace, arguments: &Arguments) -> ToolResult
         ControlFlow::Continue(())
     })?;
 
+    let gaps = not_searched(&unreadable);
     if found.is_empty() {
         // Models often give a word where a glob is wanted.
         let is_word =
@@ -37,8 +39,8 @@ pub(super) fn search(workspace: &Workspace, arguments: &Arguments) -> ToolResult
         let similar: Vec<String> =
             similar.iter().map(|path| start.join(path).display().to_string()).collect();
         return match similar[..] {
-            [] => text("No matches found"),
-            _ => text(format!("No matches found. Similar names:\n{}", similar.join("\n"))),
+            [] => text(wording::lines(["No matches found", &gaps])),
+            _ => text(wording::lines(["No matches found. Similar names:", &similar.join("\n"), &gaps])),
         };
     }
     found.sort_unstable();
@@ -48,5 +50,5 @@ pub(super) fn search(workspace: &Workspace, arguments: &Arguments) -> ToolResult
             "[{left_out} more matches were left out. Narrow the path or pattern, or pass a larger limit.]"
         ));
     }
-    text(lines.join("\n"))
+    text(wording::lines([lines.join("\n").as_str(), &gaps]))
 }

@@ -2,7 +2,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use crate::step::{MAX_FILES, MAX_TURN_MIB};
-use crate::{EditError, JournalError, TextError};
+use crate::{EditError, JournalError};
 
 /// Why something in a workspace could not be read or changed. Paths appear as the caller wrote
 /// them or relative to the root, so no message tells where a link leads.
@@ -70,7 +70,9 @@ pub enum Error {
     Busy,
     #[error("{0} is marked read-only. Write to another file, or ask the user to make it writable.")]
     ReadOnly(String),
-    #[error("{0} is a binary format, which text would ruin. Write to a .txt, .md or .csv file instead.")]
+    #[error(
+        "{0} is a binary format, which text would ruin. Write to a .txt, .md or .csv file, or use write_document."
+    )]
     NotText(String),
     #[error(
         "{path} is larger than {limit_mib} MiB, the limit for this operation. Process it with code instead."
@@ -80,8 +82,10 @@ pub enum Error {
     Changed(String),
     #[error("{} is a link or a file, so it cannot be the sandbox. Remove or rename it.", .0.display())]
     BadSandbox(PathBuf),
-    #[error("{path}: {source}")]
-    Text { path: String, source: TextError },
+    #[error("{0} is a binary file, not text.")]
+    Binary(String),
+    #[error("Several names look like {0}, and none is exactly it. Rename one of them.")]
+    LookAlikes(String),
     #[error("Nothing was changed in {path}. {source}")]
     Edit { path: String, source: EditError },
     #[error("The change was refused because it could not be saved for undo. {0}")]
@@ -112,5 +116,5 @@ pub fn shown(path: &Path) -> String {
     if path.as_os_str().is_empty() {
         return ".".to_owned();
     }
-    path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+    crate::names::spelled(path.as_os_str()).replace(std::path::MAIN_SEPARATOR, "/")
 }

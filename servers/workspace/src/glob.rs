@@ -4,7 +4,7 @@
 
 use regex::{Regex, RegexBuilder};
 
-use crate::Error;
+use crate::{Error, folded_name};
 
 pub(crate) fn has_wildcards(text: &str) -> bool {
     text.contains(['*', '?', '[', '{'])
@@ -15,20 +15,22 @@ pub(crate) struct Glob(Regex);
 
 impl Glob {
     pub(crate) fn new(pattern: &str) -> Result<Self, Error> {
-        let regex = RegexBuilder::new(&format!("^{}$", translated(pattern))).case_insensitive(true).build();
+        let regex = RegexBuilder::new(&format!("^{}$", translated(&folded_name(pattern))))
+            .case_insensitive(true)
+            .build();
         regex.map(Self).map_err(|_| Error::BadPattern(pattern.to_owned()))
     }
 
     pub(crate) fn matches(&self, path: &str) -> bool {
-        self.0.is_match(path)
+        self.0.is_match(&folded_name(path))
     }
 
     /// What the pattern's `*` stood for, if it has exactly one.
-    pub(crate) fn star<'a>(&self, path: &'a str) -> Option<&'a str> {
+    pub(crate) fn star(&self, path: &str) -> Option<String> {
         if self.0.captures_len() != 2 {
             return None;
         }
-        Some(self.0.captures(path)?.get(1)?.as_str())
+        Some(self.0.captures(&folded_name(path))?.get(1)?.as_str().to_owned())
     }
 }
 

@@ -120,7 +120,7 @@ impl Workspace {
         for from in files {
             let mut name = name_of(&from);
             if !keeps_name {
-                name = new_name.replace('*', glob.star(&name).ok_or_else(unclear)?);
+                name = new_name.replace('*', &glob.star(&name).ok_or_else(unclear)?);
             }
             // The part that a `*` took can be empty or all dots.
             if ["", ".", ".."].contains(&name.as_str()) {

@@ -10,10 +10,10 @@ use cap_std::fs::{Dir, File, Metadata, OpenOptions};
 use crate::error::shown;
 use crate::platform::files::mode_of;
 use crate::text::is_pdf;
-use crate::{EntryKind, Error, TextError, Workspace, decode_text, text_of};
+use crate::{EntryKind, Error, Workspace, decode_text};
 
 /// The largest file that is read whole.
-pub(crate) const MAX_FILE_MIB: u64 = 64;
+pub const MAX_FILE_MIB: u64 = 64;
 /// How much is read from one end of a larger file.
 const END_BYTES: u64 = 1 << 20;
 
@@ -45,6 +45,12 @@ pub struct Folder<'a> {
 }
 
 impl Folder<'_> {
+    /// The size of a file that a listing named, and when it changed.
+    pub fn stamp(&self, name: &str) -> Option<(u64, SystemTime)> {
+        let metadata = self.dir.symlink_metadata(name).ok()?;
+        Some((metadata.len(), metadata.modified().ok()?.into_std()))
+    }
+
     /// An ordinary file that a listing named. `None` if it is gone, unreadable or now something else.
     pub fn open(&self, name: &str) -> Option<std::fs::File> {
         let is_one_name = Path::new(name).file_name().is_some_and(|last| last == name);
@@ -68,18 +74,11 @@ impl Workspace {
     /// The text of a plain file, as an edit sees it.
     pub fn read_plain_text(&self, path: &str) -> Result<String, Error> {
         let bytes = self.read_bytes(path, MAX_FILE_MIB)?;
-        let text = if is_pdf(path, &bytes) { Err(TextError::Binary) } else { decode_text(&bytes) };
-        text.map_err(|_| Error::NotText(path.to_owned()))
+        let text = if is_pdf(path, &bytes) { None } else { decode_text(&bytes) };
+        text.ok_or_else(|| Error::NotText(path.to_owned()))
     }
 
-    /// The text of a file in any common encoding, or of a PDF or DOCX document.
-    pub fn read_text(&self, path: &str) -> Result<String, Error> {
-        let resolved = self.resolve(path)?;
-        let bytes = self.read_resolved(&resolved, MAX_FILE_MIB)?;
-        text_of(path, &bytes).map_err(|source| Error::Text { path: shown(&resolved), source })
-    }
-
-    /// About a mebibyte of text from one end of a file that is too large for [`Self::read_text`].
+    /// About a mebibyte of text from one end of a file that is too large to read whole.
     pub fn read_end(&self, path: &str, end: End) -> Result<String, Error> {
         let resolved = self.resolve(path)?;
         let (mut file, metadata) = self.open_ordinary(&resolved)?;
@@ -92,7 +91,7 @@ impl Workspace {
         let read =
             file.seek(SeekFrom::Start(start)).and_then(|_| file.take(END_BYTES).read_to_end(&mut bytes));
         read.map_err(|error| Error::io(&resolved, error))?;
-        decode_text(&bytes).map_err(|source| Error::Text { path: shown(&resolved), source })
+        decode_text(&bytes).ok_or_else(|| Error::Binary(shown(&resolved)))
     }
 
     pub fn read_bytes(&self, path: &str, limit_mib: u64) -> Result<Vec<u8>, Error> {

@@ -73,6 +73,13 @@ impl Resolution<'_> {
         if self.at == *alias {
             self.at.clone_from(root);
         }
+        match &self.at.strip_prefix(root).map(|inside| self.workspace.look_alikes(inside)).unwrap_or_default()
+            [..]
+        {
+            [] => {}
+            [only] => self.at.set_file_name(only),
+            _ => return Err(Error::LookAlikes(self.asked.to_owned())),
+        }
         let Ok(inside) = self.at.strip_prefix(root) else { return Ok(()) };
         if guard.is_hidden(&self.at) {
             return Err(Error::Private(self.asked.to_owned()));

@@ -239,7 +239,10 @@ mod tests {
         let journal = Journal::open(journal_folder.path());
         difference.record(&journal, "turn", &workspace).unwrap();
         journal.undo("turn", &workspace).unwrap();
-        assert_eq!(["edited", "old/deep/gone"].map(|path| workspace.read_text(path).unwrap()), ["1", "1"]);
+        assert_eq!(
+            ["edited", "old/deep/gone"].map(|path| workspace.read_plain_text(path).unwrap()),
+            ["1", "1"]
+        );
         assert!(!folder.path().join("new").exists());
     }
 

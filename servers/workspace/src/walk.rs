@@ -54,14 +54,15 @@ impl Workspace {
     /// Lists `start` and the folders under it, nearest first. `visit` gets each folder's path from
     /// `start` ("" at first, then "a/", "a/b/") with its entries, and prunes by removing some.
     ///
-    /// Links are not followed. Unreadable folders, `.git` and a sandbox's own folders are not entered.
+    /// Links are not followed, and `.git` and a sandbox's own folders are not entered. Returns the folders that
+    /// could not be read.
     pub fn walk(
         &self,
         start: &str,
         mut visit: impl FnMut(&str, &mut Vec<Entry>) -> ControlFlow<()>,
-    ) -> Result<(), Error> {
+    ) -> Result<Vec<String>, Error> {
         let start = self.resolve(start)?;
-        let mut queue = VecDeque::new();
+        let (mut queue, mut unreadable) = (VecDeque::new(), Vec::new());
         let mut report =
             |prefix: String, mut entries: Vec<Entry>, queue: &mut VecDeque<(String, Vec<Entry>)>| {
                 visit(&prefix, &mut entries)?;
@@ -75,24 +76,34 @@ impl Workspace {
 
         let top = self.entries(&self.open_folder(&start)?, ".", &start)?;
         if report(String::new(), top, &mut queue).is_break() {
-            return Ok(());
+            return Ok(unreadable);
         }
         let starts_locked = self.guard.is_locked(&self.root.join(&start));
         while let Some((prefix, folders)) = queue.pop_front() {
             let parent_path = start.join(&prefix);
-            let Ok(parent) = self.open_folder(&parent_path) else { continue };
+            let parent = self.open_folder(&parent_path);
             for Entry { name, .. } in folders {
                 let path = parent_path.join(&name);
                 if name.starts_with('.') && !starts_locked && self.guard.is_locked(&self.root.join(&path)) {
                     continue;
                 }
-                let Ok(entries) = self.entries(&parent, &name, &path) else { continue };
+                // A name that is not UTF-8 has to be resolved.
+                let listed = parent.as_ref().ok().and_then(|parent| self.entries(parent, &name, &path).ok());
+                let Some(entries) = listed.or_else(|| self.list_spelled(&path)) else {
+                    unreadable.push(shown(&path));
+                    continue;
+                };
                 if report(format!("{prefix}{name}/"), entries, &mut queue).is_break() {
-                    return Ok(());
+                    return Ok(unreadable);
                 }
             }
         }
-        Ok(())
+        Ok(unreadable)
+    }
+
+    fn list_spelled(&self, path: &Path) -> Option<Vec<Entry>> {
+        let resolved = self.resolve(&shown(path)).ok().filter(|resolved| shown(resolved) == shown(path))?;
+        self.list_resolved(&resolved).ok()
     }
 
     /// Lists the folder `name` in `parent`, whose path is `resolved`.

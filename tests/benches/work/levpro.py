@@ -43,7 +43,7 @@ class Levpro:
 
     def ask(self, folder: Path, message: str, chat: str = "", timeout: float = TIMEOUT) -> Turn:
         command = [str(self.executable), "ask", "--json", "--workspace", str(folder), "--model", str(self.model), "--temperature", "0"]
-        command += ["--allow", "filesystem", "--allow", "code-sandbox", *(["--chat", chat] if chat else []), "--", message]
+        command += ["--allow", "filesystem", "--allow", "code-sandbox", "--allow", "documents", *(["--chat", chat] if chat else []), "--", message]
         environment = {**os.environ, "LEVPRO_HOME": str(self.home)}
         started = time.monotonic()
         with subprocess.Popen(command, env=environment, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE) as process:

@@ -12,20 +12,20 @@ from importlib import import_module
 from pathlib import Path
 
 import folder
+import wikitables
 from levpro import Levpro, Turn
 from results import Result, label, show, summarise
 from task import Attempt, Files, Task, score
 
 WARMING_FILES = {"plants.md": b"# Plants\n\nThe fern is watered on Sundays.\n", "seeds.csv": b"kind,packets\npea,4\nkale,7\n", "pots/list.txt": b"clay\n"}
-WARMING = ["Hello, how are you?", "When is the fern watered?", "Move plants.md into pots", "How many packets are there in total in seeds.csv?"]
+WARMING = ["Hello, how are you?", "When is the fern watered?", "Move plants.md into pots", "How many packets are there in total in seeds.csv?", "What is 17% of 240?"]
 # The first request reads the whole prefix, which a timed task never has to.
 WARMING_TIMEOUT = 900
 
 
 def main() -> None:
     options = parse()
-    everything: list[Task] = [task for part in ("questions", "chores") for task in import_module(f"{options.half}_{part}").tasks()]
-    tasks = [task for task in everything if re.search(options.only, label(task))]
+    tasks = [task for task in load(options.set, options.half) if re.search(options.only, label(task))]
     if not tasks:
         raise SystemExit(f"No task matches {options.only}.")
     results = []
@@ -41,11 +41,19 @@ def main() -> None:
     summarise(results)
 
 
+def load(name: str, half: str) -> list[Task]:
+    if name in ("wikitables", "pasted"):
+        return wikitables.tasks(half, is_pasted=name == "pasted")
+    parts = ["office"] if name == "office" else ["questions", "chores"]
+    return [task for part in parts for task in import_module(f"{half}_{part}").tasks()]
+
+
 def parse() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("levpro", type=Path)
     parser.add_argument("model", type=Path)
     parser.add_argument("half", choices=["tune", "report"])
+    parser.add_argument("--set", choices=["folders", "office", "wikitables", "pasted"], default="folders")
     parser.add_argument("--only", default="", metavar="REGEX", help='run the tasks whose "id kind message" matches')
     parser.add_argument("--home", type=Path, metavar="DIR", help="a data folder to keep, so that it is warmed only once for a model")
     parser.add_argument("--log", type=Path, metavar="DIR", help="write each task's events here")

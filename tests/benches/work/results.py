@@ -7,7 +7,7 @@ from statistics import median
 from levpro import Turn
 from task import Task
 
-GROUPS = {"answerable": "answerable questions right", "unanswerable": "absent facts said to be absent", "chore": "chores done"}
+GROUPS = {"answerable": "answerable questions right", "unanswerable": "absent facts said to be absent", "table": "questions on tables right", "chore": "chores done"}
 
 
 @dataclass(frozen=True)

@@ -41,8 +41,8 @@ class Task:
 Chore = tuple[str, Files, list[str], list[Check]]
 
 
-def numbered(chores: list[Chore]) -> list[Task]:
-    return [Task(f"c{number:02}", *chore) for number, chore in enumerate(chores, 1)]
+def numbered(chores: list[Chore], prefix: str = "c") -> list[Task]:
+    return [Task(f"{prefix}{number:02}", *chore) for number, chore in enumerate(chores, 1)]
 
 
 def score(task: Task, attempt: Attempt) -> tuple[bool, list[str]]:

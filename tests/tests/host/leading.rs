@@ -44,7 +44,7 @@ impl Scene {
         }
         let mut ask = Ask::message(self.chat.clone(), Some(self.folder.clone()), message);
         ask.options = Some(self.options.clone());
-        ask.overrides.allowed_servers.insert("code-sandbox".to_owned());
+        ask.overrides.allowed_servers.extend(["code-sandbox", "documents"].map(str::to_owned));
         self.app.submit(ask);
         self.app.finish()
     }
@@ -90,11 +90,40 @@ fn an_answer_from_memory_is_said_not_to_be_from_the_files() {
 }
 
 #[test]
-fn a_question_on_many_rows_of_a_table_goes_to_a_program_and_one_on_a_single_row_does_not() {
+fn a_question_on_many_rows_of_a_table_goes_to_a_query_and_one_on_a_single_row_does_not() {
     let mut scene = Scene::new(&[("members.csv", "name,town\nAnn,Oslo\nBo,Oslo\nCy,Oslo\nDi,Riga\n")]);
-    let turn = scene.ask("lookup", "Which members are in Oslo?", &["print(3)", "Three."]);
-    assert_eq!(Vec::from_iter(turn.calls().map(|call| call.tool.as_str())), ["execute"]);
+    let turn =
+        scene.ask("lookup", "Which members are in Oslo?", &[r#"SELECT "name" FROM t WHERE "town" = 'Oslo'"#]);
+    assert!(
+        turn.reply().contains("| Ann |\n| Bo |\n| Cy |\n\nFrom `members.csv` (rows used: 3)"),
+        "{turn:#?}"
+    );
     assert_eq!(scene.ask("lookup", "Which members are in Riga?", &["Di."]).calls().count(), 0);
+}
+
+#[test]
+fn a_query_that_finds_no_row_is_tried_again_and_what_sql_cannot_do_goes_to_a_program() {
+    let mut scene = Scene::new(&[("costs.csv", "item,cost\nWall paint,5\nNails,2\n")]);
+    let query = |test| format!(r#"SELECT sum("cost") FROM t WHERE "item" {test}"#);
+    let turn =
+        scene.ask("calculate", "Paint in costs.csv?", &[&query("= 'paint'"), &query("LIKE '%paint%'")]);
+    assert!(turn.reply().starts_with("**5**"), "{turn:#?}");
+    let turn = scene.ask("calculate", "Variance in costs.csv?", &["PYTHON", "print(4.5)", "4.5"]);
+    assert_eq!(Vec::from_iter(turn.calls().map(|call| call.tool.as_str())), ["query_table", "execute"]);
+}
+
+#[test]
+fn office_files_are_written_converted_and_edited() {
+    let mut scene = Scene::new(&[("notes.md", "# Fete")]);
+    scene.ask("create", "Write a greeting to hi.docx", &[r#"write("hi.docx", "Dear Bo")"#]);
+    let turn = scene.ask("edit", "Make Bo Al in hi.docx", &[r#"replace_all("Bo", "Al", "hi.docx")"#]);
+    assert_eq!(
+        Vec::from_iter(turn.changes.files.iter().map(|file| file.path.as_str())),
+        ["hi.docx"],
+        "{turn:#?}"
+    );
+    scene.ask("convert", "I need notes.md as a PDF", &[]);
+    assert!(fs::read(scene.folder.join("notes.pdf")).unwrap().starts_with(b"%PDF"));
 }
 
 #[test]

@@ -6,10 +6,12 @@
 mod chores;
 mod confinement;
 mod differential;
+mod documents;
 mod edits;
 mod filesystem;
 #[cfg(target_os = "linux")]
 mod jail;
+mod names;
 mod packages;
 mod processes;
 mod proposals;

@@ -1,7 +1,10 @@
 //! The line under the message: the agent, the chat's servers, the context meter, and Send.
 
 use egui::{Align, Layout, Role, Ui, WidgetInfo, vec2};
-use levpro_runtime::{AgentChoice, ChatOptions, Command, Mode, ServerChoice, ServerOverview, ServerState};
+use levpro_runtime::{
+    AgentChoice, ChatOptions, Command, IndexProgress, IndexStage, Mode, ServerChoice, ServerOverview,
+    ServerState,
+};
 
 use crate::window::action::{Action, Actions};
 use crate::window::dialogs::{Dialog, ResourcePicker};
@@ -31,6 +34,7 @@ pub(super) fn show(ui: &mut Ui, state: &State, draft: &Draft, actions: &mut Acti
             }
             super::activity::language_servers(ui, state);
             installations(ui, state);
+            indexing(ui, state);
         });
         let end = vec2(ui.available_width(), CONTROL_HEIGHT);
         ui.allocate_ui_with_layout(end, Layout::right_to_left(Align::Center), |ui| {
@@ -164,6 +168,19 @@ fn installations(ui: &mut Ui, state: &State) {
         ui.add_space(2.0);
         caption(ui, t!("pull-installing", name = server.name.as_str()));
     }
+}
+
+fn indexing(ui: &mut Ui, state: &State) {
+    let Some(IndexProgress { stage, done, total }) = state.indexing else { return };
+    let percent = done * 100 / total.max(1);
+    ui.add_space(6.0);
+    caption(
+        ui,
+        match stage {
+            IndexStage::Words => t!("indexing-words", percent = percent),
+            IndexStage::Vectors => t!("indexing-meaning", percent = percent),
+        },
+    );
 }
 
 fn chip(ui: &mut Ui, state: &State, server: &ServerOverview, actions: &mut Actions) {

@@ -37,6 +37,7 @@ pub(crate) struct State {
     /// Kept while a local model is in use, so that going back needs no retyping.
     pub last_endpoint: Option<ModelChoice>,
     pub pull: Option<Pull>,
+    pub indexing: Option<levpro_runtime::IndexProgress>,
 
     pub chat: OpenChat,
     /// Turns that have not ended, in any chat.
@@ -153,6 +154,7 @@ impl State {
             Event::CodeActivity { project, activity } => drop(self.code_activity.insert(project, activity)),
             Event::Models(models) => self.models = Some(models),
             Event::ModelState(state) => self.model_state = state,
+            Event::IndexProgress(progress) => self.indexing = progress,
             Event::PullProgress(progress) => self.advance_pull(progress),
             Event::ChatOpened(chat) if chat.summary.id == self.chat.id => {
                 if std::mem::take(&mut self.chat.loading) {

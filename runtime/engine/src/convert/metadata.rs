@@ -12,7 +12,7 @@ use serde::de::DeserializeOwned;
 use super::{ConvertError, Quantisation};
 use crate::gguf::Value;
 
-type Settings = Vec<(&'static str, Value)>;
+pub(super) type Settings = Vec<(&'static str, Value)>;
 
 #[derive(Clone, Copy, PartialEq, Deserialize)]
 enum Family {
@@ -90,9 +90,9 @@ pub(super) fn describe(
         Quantisation::Q8_0 => 7,
     };
     let family = config.model_type;
-    let (architecture, pre_tokenizer) = match family {
-        Family::SmolLm2 => ("llama", "smollm"),
-        Family::SmolLm3 => ("smollm3", "smaug-bpe"),
+    let (architecture, pre_tokenizer, first_step) = match family {
+        Family::SmolLm2 => ("llama", "smollm", "Digits"),
+        Family::SmolLm3 => ("smollm3", "smaug-bpe", "Split"),
     };
     let mut settings = vec![
         ("general.architecture", Value::Text(architecture.to_owned())),
@@ -116,7 +116,11 @@ pub(super) fn describe(
         ("tokenizer.ggml.eos_token_id", Value::U32(config.eos_token_id)),
         ("tokenizer.ggml.add_space_prefix", Value::Bool(false)),
     ];
-    settings.extend(vocabulary(&folder.join("tokenizer.json"), family, config.vocab_size.get() as usize)?);
+    settings.extend(vocabulary(
+        &folder.join("tokenizer.json"),
+        first_step,
+        config.vocab_size.get() as usize,
+    )?);
 
     let tokenizer: TokenizerConfig = read_json(&folder.join("tokenizer_config.json"))?;
     settings.push(("tokenizer.ggml.add_bos_token", Value::Bool(tokenizer.add_bos_token)));
@@ -164,14 +168,11 @@ enum Merge {
     Pair([String; 2]),
 }
 
-fn vocabulary(path: &Path, family: Family, size: usize) -> Result<Settings, ConvertError> {
+/// `first_step` is the kind of pre-tokenizer that the model must have.
+pub(super) fn vocabulary(path: &Path, first_step: &str, size: usize) -> Result<Settings, ConvertError> {
     let json: serde_json::Value = read_json(path)?;
-    // GGUF names its pre-tokenizer instead of describing it, so no other may pass for SmolLM's.
+    // GGUF names its pre-tokenizer instead of describing it, so no other may pass for the expected one.
     let steps = &json["pre_tokenizer"]["pretokenizers"];
-    let first_step = match family {
-        Family::SmolLm2 => "Digits",
-        Family::SmolLm3 => "Split",
-    };
     if json["model"]["type"] != "BPE" || steps[0]["type"] != first_step || steps[1]["type"] != "ByteLevel" {
         return Err(ConvertError::Unsupported("has another tokenizer".to_owned()));
     }
@@ -203,7 +204,7 @@ fn vocabulary(path: &Path, family: Family, size: usize) -> Result<Settings, Conv
     ])
 }
 
-fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T, ConvertError> {
+pub(super) fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T, ConvertError> {
     let bytes = fs::read(path).map_err(ConvertError::read(path))?;
     serde_json::from_slice(&bytes).map_err(|error| ConvertError::damaged(path, error))
 }

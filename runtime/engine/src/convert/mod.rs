@@ -1,6 +1,7 @@
-//! Converts a model of the SmolLM2 or SmolLM3 family from safetensors to GGUF.
+//! Converts a model of the SmolLM2 or SmolLM3 family, or the embedder, from safetensors to GGUF.
 
 mod metadata;
+mod modern_bert;
 mod weights;
 
 use std::fs::{self, File};
@@ -58,10 +59,15 @@ pub fn convert(
     quantisation: Quantisation,
     progress: &mut dyn FnMut(u64, u64) -> bool,
 ) -> Result<(), ConvertError> {
-    let config = Config::read(source_dir)?;
     let name = target.file_stem().unwrap_or_default().to_string_lossy();
     let name = name.trim_end_matches(&format!("-{quantisation:?}"));
-    let metadata = metadata::describe(source_dir, name, &config, quantisation)?;
+    let (metadata, layout) = match modern_bert::Config::read(source_dir)? {
+        Some(config) => (config.settings(source_dir)?, config.layout()),
+        None => {
+            let config = Config::read(source_dir)?;
+            (metadata::describe(source_dir, name, &config, quantisation)?, weights::smollm_layout(&config))
+        }
+    };
 
     let files = map_safetensors(source_dir)?;
     let shards = files
@@ -70,7 +76,7 @@ pub fn convert(
             SafeTensors::deserialize(bytes).map_err(|error| ConvertError::damaged(path, error))
         })
         .collect::<Result<Vec<_>, _>>()?;
-    let weights = weights::plan(source_dir, &config, &shards, quantisation)?;
+    let weights = weights::plan(source_dir, &layout, &shards, quantisation)?;
 
     let failed = |source| ConvertError::Write { path: target.to_owned(), source };
     let folder = target.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));

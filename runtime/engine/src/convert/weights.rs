@@ -15,12 +15,12 @@ use crate::gguf::{self, Tensor};
 const SLAB_ELEMENTS: usize = 4 << 20;
 
 #[derive(Clone, Copy)]
-enum Role {
+pub(super) enum Role {
     Norm,
     Embedding,
     Matrix,
-    /// A query or key matrix, whose rows are reordered within each head.
-    Rotary,
+    /// A query or key matrix, whose rows are reordered within each head of this size.
+    Rotary(usize),
 }
 
 /// A tensor of the target, and its source.
@@ -33,20 +33,28 @@ pub(super) struct Weight<'a> {
     rotary_head_size: Option<usize>,
 }
 
-/// Finds every tensor that the configuration calls for, and checks its shape.
+/// A tensor that a model must have.
+pub(super) struct Layout {
+    source: String,
+    name: String,
+    shape: Vec<usize>,
+    role: Role,
+}
+
+impl Layout {
+    pub(super) fn new(source: &str, name: &str, shape: &[usize], role: Role) -> Self {
+        Self { source: source.to_owned(), name: name.to_owned(), shape: shape.to_vec(), role }
+    }
+}
+
+/// Finds every tensor of the layout, and checks its shape.
 pub(super) fn plan<'a>(
     folder: &Path,
-    config: &Config,
+    layout: &[Layout],
     shards: &[SafeTensors<'a>],
     quantisation: Quantisation,
 ) -> Result<Vec<Weight<'a>>, ConvertError> {
-    let head_size = config.head_size() as usize;
-    let [hidden, wide, vocabulary, key_heads] =
-        [config.hidden_size, config.intermediate_size, config.vocab_size, config.num_key_value_heads]
-            .map(|size| size.get() as usize);
-    let keys = key_heads * head_size;
-
-    let weight = |source: &str, name: &str, shape: &[usize], role| {
+    let weight = |&Layout { ref source, ref name, ref shape, role }: &Layout| {
         let source = format!("{source}.weight");
         let view = shards.iter().find_map(|shard| shard.tensor(&source).ok());
         let view = view.filter(|view| view.shape() == shape).ok_or_else(|| {
@@ -63,21 +71,30 @@ pub(super) fn plan<'a>(
         let dimensions = shape.iter().rev().map(|&size| size as u64).collect();
         let tensor =
             Tensor { name: format!("{name}.weight"), dimensions, kind, size: row_size * rows as u64 };
-        let rotary_head_size = matches!(role, Role::Rotary).then_some(head_size);
+        let rotary_head_size = if let Role::Rotary(head_size) = role { Some(head_size) } else { None };
         Ok(Weight { tensor, source: view.data(), decode, rows, columns, rotary_head_size })
     };
+    layout.iter().map(weight).collect()
+}
 
-    let mut weights = vec![
-        weight("model.embed_tokens", "token_embd", &[vocabulary, hidden], Role::Embedding)?,
-        weight("model.norm", "output_norm", &[hidden], Role::Norm)?,
+pub(super) fn smollm_layout(config: &Config) -> Vec<Layout> {
+    let head_size = config.head_size() as usize;
+    let [hidden, wide, vocabulary, key_heads] =
+        [config.hidden_size, config.intermediate_size, config.vocab_size, config.num_key_value_heads]
+            .map(|size| size.get() as usize);
+    let keys = key_heads * head_size;
+
+    let mut layout = vec![
+        Layout::new("model.embed_tokens", "token_embd", &[vocabulary, hidden], Role::Embedding),
+        Layout::new("model.norm", "output_norm", &[hidden], Role::Norm),
     ];
     if !config.tie_word_embeddings {
-        weights.push(weight("lm_head", "output", &[vocabulary, hidden], Role::Embedding)?);
+        layout.push(Layout::new("lm_head", "output", &[vocabulary, hidden], Role::Embedding));
     }
     let layer: [(_, _, &[usize], _); 9] = [
         ("input_layernorm", "attn_norm", &[hidden], Role::Norm),
-        ("self_attn.q_proj", "attn_q", &[hidden, hidden], Role::Rotary),
-        ("self_attn.k_proj", "attn_k", &[keys, hidden], Role::Rotary),
+        ("self_attn.q_proj", "attn_q", &[hidden, hidden], Role::Rotary(head_size)),
+        ("self_attn.k_proj", "attn_k", &[keys, hidden], Role::Rotary(head_size)),
         ("self_attn.v_proj", "attn_v", &[keys, hidden], Role::Matrix),
         ("self_attn.o_proj", "attn_output", &[hidden, hidden], Role::Matrix),
         ("post_attention_layernorm", "ffn_norm", &[hidden], Role::Norm),
@@ -88,10 +105,10 @@ pub(super) fn plan<'a>(
     for index in 0..config.num_hidden_layers.get() {
         for (source, name, shape, role) in layer {
             let (source, name) = (format!("model.layers.{index}.{source}"), format!("blk.{index}.{name}"));
-            weights.push(weight(&source, &name, shape, role)?);
+            layout.push(Layout::new(&source, &name, shape, role));
         }
     }
-    Ok(weights)
+    layout
 }
 
 /// The first of these whose blocks divide a row is used, as llama.cpp's own quantiser does.
@@ -100,7 +117,7 @@ fn stored_types(role: Role, quantisation: Quantisation) -> &'static [sys::ggml_t
         (Role::Norm, _) => &[sys::GGML_TYPE_F32],
         (_, Quantisation::Q8_0) => &[sys::GGML_TYPE_Q8_0],
         (Role::Embedding, Quantisation::Q4_0) => &[sys::GGML_TYPE_Q6_K, sys::GGML_TYPE_Q8_0],
-        (Role::Matrix | Role::Rotary, Quantisation::Q4_0) => &[sys::GGML_TYPE_Q4_0],
+        (Role::Matrix | Role::Rotary(_), Quantisation::Q4_0) => &[sys::GGML_TYPE_Q4_0],
     }
 }
 

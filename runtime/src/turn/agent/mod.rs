@@ -18,7 +18,7 @@ use super::{TurnRequest, TurnRunner};
 use crate::acp::{AgentProcess, Audience, KnownAgent, Lease, Terms, is_read_only_mode};
 use crate::mcp::Attendant;
 use crate::store::SessionKey;
-use crate::workspace_root::{WorkspaceRoot, is_clutter};
+use crate::workspace_root::WorkspaceRoot;
 use crate::{
     AgentChoice, AgentPreferences, Answer, ApprovalReason, Call, Decision, EndReason, Error, ErrorKind,
     Field, Notice, QuestionKind, Stage, TurnEvent, TurnId,
@@ -138,9 +138,11 @@ impl AgentTurn<'_> {
     /// The agent writes with the user's rights, and need not tell us.
     async fn take_snapshot(&self) -> Result<Snapshot, Error> {
         let (folder, max_files) = (shown(&self.folder), self.preferences.max_scanned_files as usize);
-        self.on_files(move |workspace| Snapshot::take(workspace, &folder, max_files, is_clutter))
-            .await?
-            .map_err(|error| ErrorKind::MissingFolder.caused_by(error))
+        self.on_files(move |workspace| {
+            Snapshot::take(workspace, &folder, max_files, levpro_search::listing::is_clutter)
+        })
+        .await?
+        .map_err(|error| ErrorKind::MissingFolder.caused_by(error))
     }
 
     async fn record_changes(&self, snapshot: Snapshot, is_read_only: bool) -> Result<(), Error> {

@@ -5,8 +5,8 @@ use std::collections::HashSet;
 use super::needs::GOOD_COVERAGE;
 use super::{Lead, MAX_FILES_READ};
 use crate::turn::report::{Language, code};
-use crate::words::stems;
 use crate::{EndReason, Error};
+use levpro_search::words::stems;
 
 impl Lead<'_, '_> {
     /// A model that is shown nothing to the point answers from memory, and it reads like a fact from the files.

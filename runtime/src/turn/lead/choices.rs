@@ -11,7 +11,8 @@ const MAX_NEW_NAMES: usize = 8;
 /// Of the words that may name a new folder.
 const MAX_WORDS: usize = 60;
 /// With another ending, a word with a dot may be a site or a product.
-const TEXT_EXTENSIONS: [&str; 10] = ["csv", "html", "ini", "json", "log", "md", "py", "toml", "txt", "yaml"];
+const TEXT_EXTENSIONS: [&str; 13] =
+    ["csv", "docx", "html", "ini", "json", "log", "md", "pdf", "py", "toml", "txt", "xlsx", "yaml"];
 const FOLDER_WORDS: &str = "directory folder subfolder каталог каталоге папка папке папку подпапку";
 const WORDS_BEFORE_FOLDER: &str = "called in inside into named under в названием";
 const ALL_WORDS: &str =
@@ -37,10 +38,15 @@ impl Lead<'_, '_> {
             quotes: self.quotes(),
             new_paths: self.new_paths(),
             glob_roots,
-            editable: files.iter().filter(|path| is_editable(path)).cloned().collect(),
+            editable: files.iter().filter(|path| self.may_edit(path)).cloned().collect(),
             sources: [&files, movable_folders].concat(),
             has_last_reply: !self.cx.earlier.is_empty(),
         }
+    }
+
+    /// A Word file is changed only if the message names it.
+    fn may_edit(&self, path: &String) -> bool {
+        is_editable(path) || (is_word_file(path) && self.folder.mentions.files.contains(path))
     }
 
     fn speaks_of_unnamed_files(&self) -> bool {
@@ -81,7 +87,7 @@ impl Lead<'_, '_> {
             let text = self.folder.text(&path).or_else(|| self.cx.workspace.read_plain_text(&path).ok())?;
             Some((path, quotes(&text, &self.context)))
         };
-        shown.into_iter().filter(|path| is_editable(path)).filter_map(quotable).collect()
+        shown.into_iter().filter(|path| self.may_edit(path)).filter_map(quotable).collect()
     }
 }
 
@@ -105,5 +111,9 @@ fn new_folders(message: &str) -> Vec<&str> {
 }
 
 pub(super) fn is_editable(path: &str) -> bool {
-    !matches!(Kind::of(path), Kind::Binary | Kind::Document)
+    Kind::of(path) != Kind::Binary && !levpro_documents::has_document_name(path)
+}
+
+pub(super) fn is_word_file(path: &str) -> bool {
+    extension(path).eq_ignore_ascii_case("docx")
 }

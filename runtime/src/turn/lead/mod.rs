@@ -8,6 +8,7 @@
 mod answer;
 mod choices;
 mod debug;
+mod export;
 mod judge;
 mod needs;
 mod plan;
@@ -15,6 +16,7 @@ mod program;
 mod scope;
 mod server;
 mod steps;
+mod table;
 
 use std::sync::Arc;
 
@@ -81,6 +83,19 @@ pub(super) async fn run(cx: &mut TurnContext<'_>, model: Arc<LocalModel>) -> Res
     if intent == Intent::Lookup && lead.is_about_a_table() && (may_be_calculation || lead.spans_rows()) {
         lead.intent = Intent::Calculate;
     }
+    if may_change
+        && matches!(intent, Intent::Convert | Intent::Create)
+        && let Some(reason) = lead.export().await?
+    {
+        return Ok(reason);
+    }
+    if lead.intent == Intent::Calculate
+        && !lead.asks_for_code()
+        && let Some(path) = lead.table()
+        && let Some(reason) = lead.query_table(&path, lead.chart_file().as_deref()).await?
+    {
+        return Ok(reason);
+    }
     if lead.intent == Intent::Calculate && !lead.can_calculate() {
         lead.intent = Intent::Lookup;
     }
@@ -99,7 +114,7 @@ pub(super) async fn run(cx: &mut TurnContext<'_>, model: Arc<LocalModel>) -> Res
 /// Has the model read the examples of the usual jobs, so that no message waits for them.
 pub(super) async fn warm(model: &LocalModel, instructions: &str) -> Result<(), Error> {
     model.score(Intent::question(model.format(), ""), &|_, _| {}).await?;
-    for primer in [Primer::STEPS, Primer::PROGRAM] {
+    for primer in [Primer::STEPS, Primer::QUERY, Primer::PROGRAM] {
         model.fill(&Form::new(primer, instructions, String::new()), 0, &mut drop).await?;
     }
     Ok(())

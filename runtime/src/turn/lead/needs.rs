@@ -57,7 +57,7 @@ impl Lead<'_, '_> {
 
     /// The file that the message is about without naming it: the one that fits its words, or else the one that
     /// the turn before was about.
-    fn subject(&self, is_suitable: impl Fn(&str) -> bool) -> Vec<String> {
+    pub(super) fn subject(&self, is_suitable: impl Fn(&str) -> bool) -> Vec<String> {
         if !self.folder.mentions.files.is_empty() {
             return Vec::new();
         }

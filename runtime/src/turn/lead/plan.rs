@@ -1,11 +1,13 @@
-//! Turns a step into a call of the filesystem server, checking it against the folder first.
+//! Turns a step into a call of a bundled server, checking it against the folder first.
 
 use levpro_prompts::lead::{Step, Text};
 use levpro_workspace::{EntryKind, Workspace};
 use serde_json::{Value, json};
 
+use super::choices::is_word_file;
 use crate::folder::{Folder, extension, split_path};
 use crate::turn::report::{Language, code};
+use crate::turn::tools::{DOCUMENTS, FILESYSTEM};
 use crate::{CallResult, CallStatus, Source};
 
 pub(super) struct Planned {
@@ -13,6 +15,12 @@ pub(super) struct Planned {
     pub(super) arguments: Value,
     /// What to tell the user if it works.
     pub(super) report: String,
+}
+
+impl Planned {
+    pub(super) fn server(&self) -> &'static str {
+        if matches!(self.tool, "write_document" | "edit_document") { DOCUMENTS } else { FILESYSTEM }
+    }
 }
 
 pub(super) struct Planner<'a> {
@@ -48,13 +56,16 @@ impl Planner<'_> {
             }
             Step::Edit { path, old, new } | Step::ReplaceAll { path, old, new } => {
                 self.ensure_exists(path)?;
-                let arguments = if matches!(step, Step::ReplaceAll { .. }) {
+                let tool = if is_word_file(path) { "edit_document" } else { "edit_file" };
+                let arguments = if is_word_file(path) {
+                    json!({ "path": path, "oldText": old, "newText": new })
+                } else if matches!(step, Step::ReplaceAll { .. }) {
                     json!({ "path": path, "edits": [{ "oldText": old, "newText": new }], "replaceAll": true })
                 } else {
                     json!({ "path": path, "edits": [self.line_edit(path, old, new)] })
                 };
                 let what = format!("{}: {} → {}", code(path), code(old.trim()), code(new.trim()));
-                planned("edit_file", arguments, ("Edited", "Изменено в"), what)
+                planned(tool, arguments, ("Edited", "Изменено в"), what)
             }
             Step::Append { path, text } => self.append(path, self.text(text)),
             // A model writes where it means to add. Only a text that keeps most of the old one replaces it.
@@ -69,8 +80,10 @@ impl Planner<'_> {
             Step::Write { path, text } | Step::Overwrite { path, text } => {
                 self.ensure_replaceable(path)?;
                 let content = format!("{}\n", self.text(text).trim_end());
+                let tool =
+                    if levpro_documents::write::is_writable(path) { "write_document" } else { "write_file" };
                 planned(
-                    "write_file",
+                    tool,
                     json!({ "path": path, "content": content }),
                     ("Wrote", "Записано в"),
                     code(path),
@@ -199,7 +212,10 @@ impl Planner<'_> {
     /// What the model has not seen whole, it would lose.
     fn ensure_replaceable(&self, path: &str) -> Result<(), CallResult> {
         let is_seen = self.sources.iter().any(|source| source.path == path && source.is_whole);
-        if is_seen || !self.workspace.info(path).is_ok_and(|info| info.size > 0) {
+        // Its text is not all that an office file holds.
+        if (is_seen && !levpro_documents::has_document_name(path))
+            || !self.workspace.info(path).is_ok_and(|info| info.size > 0)
+        {
             return Ok(());
         }
         Err(CallResult::of(CallStatus::Failed, format!("{path} already exists, and was not overwritten.")))

@@ -31,7 +31,7 @@ impl Lead<'_, '_> {
         }
         let named = &self.folder.mentions.files;
         if !named.is_empty() {
-            return named.iter().any(|path| Kind::of(path) != Kind::Document);
+            return named.iter().any(|path| !levpro_documents::has_document_name(path));
         }
         let turn = self.cx.recorder.turn();
         let has_figures = self.cx.message.contains(char::is_numeric);

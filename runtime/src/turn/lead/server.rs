@@ -9,6 +9,7 @@ use super::needs::GOOD_COVERAGE;
 use super::{Lead, unfinished};
 use crate::folder::{Budget, Kind, Needs};
 use crate::mcp::tool_alias;
+use crate::turn::tools::DOCUMENTS;
 use crate::{CallResult, CallStatus, EndReason, Error};
 
 const MAX_TOKENS: u32 = 400;
@@ -28,8 +29,9 @@ impl Lead<'_, '_> {
         let is_named = |server: &&Server| {
             cx.request.overrides.servers.is_some() && self.intent != Intent::Chat && !server.needs_project
         };
-        let servers =
-            servers.filter(|server| !server.uses_sandbox() && (is_wanted(server) || is_named(server)));
+        let servers = servers.filter(|server| {
+            !server.uses_sandbox() && server.id != DOCUMENTS && (is_wanted(server) || is_named(server))
+        });
         let server = servers.max_by(|one, other| route.share_of(one).total_cmp(&route.share_of(other)))?;
 
         let is_sure = route.share_of(server) >= SURE;

@@ -3,10 +3,9 @@
 use levpro_prompts::hints;
 use levpro_prompts::lead::{Form, Step};
 
-use super::plan::{Planned, Planner};
+use super::plan::Planner;
 use super::{Lead, unfinished};
 use crate::folder::{Budget, Needs};
-use crate::turn::tools::FILESYSTEM;
 use crate::{CallResult, CallStatus, EndReason, Error};
 
 const MAX_TOKENS: u32 = 700;
@@ -87,16 +86,16 @@ impl Lead<'_, '_> {
                 language: self.cx.language(),
                 is_one_of_many: steps.len() > 1,
             };
-            let Planned { tool, arguments, report } = match planner.plan(step) {
+            let planned = match planner.plan(step) {
                 Ok(Some(planned)) => planned,
                 Ok(None) => continue,
                 Err(failure) => return Ok(Outcome { failure: Some(failure), ..outcome }),
             };
-            let result = self.call(FILESYSTEM, tool, arguments).await?;
+            let result = self.call(planned.server(), planned.tool, planned.arguments).await?;
             if result.status != CallStatus::Succeeded {
                 return Ok(Outcome { failure: Some(result), ..outcome });
             }
-            outcome.done.push(report);
+            outcome.done.push(planned.report);
         }
         Ok(outcome)
     }

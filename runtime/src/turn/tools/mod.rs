@@ -6,6 +6,7 @@
 mod arguments;
 mod code;
 mod dispatch;
+mod documents;
 mod files;
 mod host;
 mod pages;
@@ -19,6 +20,7 @@ use async_trait::async_trait;
 use serde_json::{Map, Value};
 
 pub(super) use self::dispatch::Activity;
+pub(super) use self::documents::DOCUMENTS;
 pub(super) use self::files::FILESYSTEM;
 pub(super) use self::registry::Registry;
 pub(super) use self::sandbox::{Proposals, SANDBOX};
@@ -62,6 +64,7 @@ fn handler_of(server: &str) -> &'static dyn Handler {
         FILESYSTEM => &files::Files,
         SANDBOX => &sandbox::Sandbox,
         CODE => &code::Code,
+        DOCUMENTS => &documents::Documents,
         DELEGATE => &Delegate,
         _ => &AnyServer,
     }

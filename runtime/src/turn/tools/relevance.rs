@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use levpro_prompts::ToolSpec;
 
-use crate::words;
+use levpro_search::words;
 
 /// Beyond this a request is pasted material, whose words say nothing about the tool.
 const MAX_REQUEST_WORDS: usize = 200;

@@ -43,8 +43,7 @@ impl FileSearcher {
 
     pub(super) fn search(&mut self, mut file: &File) -> io::Result<Lines> {
         let Self { search, searcher, limit, content } = self;
-        let collector = || Collector { search, limit: *limit, lines: Lines::default(), is_binary: false };
-        let mut raw = collector();
+        let mut raw = Collector { search, limit: *limit, lines: Lines::default(), is_binary: false };
         let mut reader = Utf8Check { file, is_on: !search.is_ascii, has_failed: false };
         searcher.search_reader(&search.matcher, &mut reader, &mut raw)?;
         let may_hide_matches = if raw.is_binary { search.is_thorough } else { reader.has_failed };
@@ -55,11 +54,15 @@ impl FileSearcher {
         content.clear();
         file.rewind()?;
         file.take(MAX_DECODED_BYTES).read_to_end(content)?;
-        let Ok(text) = decode_text(content) else { return Ok(raw.lines) };
-        let text = if text.contains('\n') { text } else { text.replace('\r', "\n") };
-        let mut decoded = collector();
-        searcher.search_slice(&search.matcher, text.replace('\0', "").as_bytes(), &mut decoded)?;
-        Ok(decoded.lines)
+        let Some(text) = decode_text(content) else { return Ok(raw.lines) };
+        self.search_text(&if text.contains('\n') { text } else { text.replace('\r', "\n") })
+    }
+
+    pub(super) fn search_text(&mut self, text: &str) -> io::Result<Lines> {
+        let mut found =
+            Collector { search: &self.search, limit: self.limit, lines: Lines::default(), is_binary: false };
+        self.searcher.search_slice(&self.search.matcher, text.replace('\0', "").as_bytes(), &mut found)?;
+        Ok(found.lines)
     }
 }
 

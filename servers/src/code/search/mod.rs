@@ -5,10 +5,11 @@ mod scope;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
-use std::sync::{Mutex, mpsc};
+use std::sync::{Arc, Mutex, mpsc};
 use std::{fmt, thread};
 
 use grep_regex::{Error, RegexMatcher, RegexMatcherBuilder};
+use levpro_documents::{Reader, has_document_name};
 use levpro_workspace::{Workspace, shown};
 
 use self::file::{FileSearcher, Lines};
@@ -28,6 +29,8 @@ pub(super) struct Search {
     /// A zero in a file makes it binary, as for ripgrep, unless that file was asked for by name.
     is_thorough: bool,
     context: usize,
+    /// With one, documents are searched by their text.
+    reader: Option<Arc<Reader>>,
 }
 
 #[derive(Clone)]
@@ -51,6 +54,8 @@ pub(super) struct Found {
     pub(super) hits: Vec<Hit>,
     /// Of all matching lines, kept or not.
     pub(super) total: usize,
+    /// The files and folders that could not be read.
+    pub(super) unreadable: Vec<String>,
 }
 
 impl Search {
@@ -64,11 +69,15 @@ impl Search {
 
     fn new(pattern: &str, builder: &mut RegexMatcherBuilder) -> Result<Self, Error> {
         let matcher = builder.multi_line(true).crlf(true).line_terminator(Some(b'\n')).build(pattern)?;
-        Ok(Self { matcher, is_ascii: pattern.is_ascii(), is_thorough: false, context: 0 })
+        Ok(Self { matcher, is_ascii: pattern.is_ascii(), is_thorough: false, context: 0, reader: None })
     }
 
     pub(super) fn with_context(self, context: usize) -> Self {
         Self { context, ..self }
+    }
+
+    pub(super) fn with_documents(self, reader: Arc<Reader>) -> Self {
+        Self { reader: Some(reader), ..self }
     }
 
     /// Keeps at most `limit` matching lines.
@@ -84,7 +93,7 @@ impl Search {
         let (results, finished) = mpsc::channel();
         let queue = Mutex::new(queue);
         let next = || queue.lock().ok()?.recv().ok();
-        thread::scope(|threads| {
+        let unreadable = thread::scope(|threads| {
             for _ in 0..thread::available_parallelism().map_or(1, usize::from).min(MAX_THREADS) {
                 let results = results.clone();
                 threads.spawn(move || {
@@ -97,9 +106,10 @@ impl Search {
             })
         })?;
 
-        let mut all = Firsts::default();
+        let mut all = Firsts { unreadable, ..Firsts::default() };
         for firsts in finished.try_iter() {
             all.total += firsts.total;
+            all.unreadable.extend(firsts.unreadable);
             all.files.extend(firsts.files);
         }
         Ok(all.into_found(limit, self.context))
@@ -114,11 +124,26 @@ impl Search {
         // Threads that share a regex contend for its scratch space.
         let (mut searcher, mut firsts) = (FileSearcher::new(self.clone(), limit), Firsts::default());
         for (path, names) in batches {
-            let Ok(folder) = workspace.folder(&path) else { continue };
+            let folder = workspace.folder(&path).ok();
             for name in names {
-                let lines = folder.open(&name).and_then(|file| searcher.search(&file).ok());
-                if let Some(lines) = lines.filter(|lines| lines.matches > 0) {
-                    firsts.add(shown(&path.join(name)), lines, limit);
+                let shown = || shown(&path.join(&name));
+                let by_reader =
+                    self.reader.as_ref().map(|reader| move || reader.read(workspace, &shown(), None));
+                let is_parsed = by_reader.is_some() && has_document_name(&name);
+                let file =
+                    if is_parsed { None } else { folder.as_ref().and_then(|folder| folder.open(&name)) };
+                // A name that is not UTF-8 opens only by its whole path.
+                let lines = match (file, by_reader) {
+                    (Some(file), _) => searcher.search(&file).ok(),
+                    (None, Some(read)) => {
+                        read().ok().and_then(|decoded| searcher.search_text(&decoded.text).ok())
+                    }
+                    (None, None) => None,
+                };
+                match lines {
+                    Some(lines) if lines.matches > 0 => firsts.add(shown(), lines, limit),
+                    Some(_) => {}
+                    None => firsts.unreadable.push(shown()),
                 }
             }
         }
@@ -131,6 +156,7 @@ impl Search {
 struct Firsts {
     files: BTreeMap<String, Lines>,
     in_files: usize,
+    unreadable: Vec<String>,
     total: usize,
 }
 
@@ -146,7 +172,8 @@ impl Firsts {
         }
     }
 
-    fn into_found(self, limit: usize, context: usize) -> Found {
+    fn into_found(mut self, limit: usize, context: usize) -> Found {
+        self.unreadable.sort();
         let mut hits = self.files.into_iter().flat_map(|(path, lines)| {
             lines.kept.into_iter().map(move |hit| Hit { path: path.clone(), ..hit })
         });
@@ -162,6 +189,6 @@ impl Firsts {
                 hit.is_context && hit.path == last.path && hit.line <= last.line + context
             }));
         }
-        Found { hits: kept, total: self.total }
+        Found { hits: kept, total: self.total, unreadable: self.unreadable }
     }
 }

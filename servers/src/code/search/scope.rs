@@ -48,17 +48,17 @@ impl Scope {
         Ok(workspace.info(&self.path)?.kind != EntryKind::Folder)
     }
 
-    /// Calls `visit` with each folder's resolved path and the names of its files.
+    /// Calls `visit` with each folder's resolved path and the names of its files. Returns the unreadable folders.
     pub(in crate::code) fn walk(
         &self,
         workspace: &Workspace,
         mut visit: impl FnMut(&Path, Vec<String>),
-    ) -> Result<(), Error> {
+    ) -> Result<Vec<String>, Error> {
         let start = workspace.resolve(&self.path)?;
         if self.is_one_file(workspace)? {
-            let name = start.file_name().unwrap_or_default().to_string_lossy().into_owned();
+            let name = shown(start.file_name().unwrap_or_default().as_ref());
             visit(start.parent().unwrap_or(&start), vec![name]);
-            return Ok(());
+            return Ok(Vec::new());
         }
         let mut ignores = Ignores::default();
         for above in start.ancestors().skip(1) {

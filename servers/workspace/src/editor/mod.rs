@@ -57,6 +57,14 @@ impl<'a> Editor<'a> {
         self.commit(plan)
     }
 
+    /// Creates or replaces a file of any kind, with any missing folders.
+    pub fn write_bytes(&self, path: &str, bytes: Vec<u8>) -> Result<(), Error> {
+        let resolved = self.workspace.resolve(path)?;
+        let (before, mut plan) = (self.open_for_change(&resolved)?, Plan::new(self.workspace));
+        put(&mut plan, resolved, before, bytes)?;
+        self.commit(plan)
+    }
+
     /// Adds lines to the end of a text file, in its own encoding and line endings, or creates it.
     pub fn append(&self, path: &str, text: &str) -> Result<(), Error> {
         let resolved = self.workspace.resolve(path)?;

@@ -182,7 +182,7 @@ pub(crate) fn read_folder(parent: &Dir, name: &str) -> io::Result<Vec<Entry>> {
             FileType::Symlink => EntryKind::Link,
             _ => EntryKind::Special,
         };
-        entries.push(Entry { name: name.to_string_lossy().into_owned(), kind });
+        entries.push(Entry { name: crate::names::spelled_bytes(name.to_bytes()), kind });
     }
     Ok(entries)
 }
@@ -191,7 +191,7 @@ pub(crate) fn read_folder(parent: &Dir, name: &str) -> io::Result<Vec<Entry>> {
 pub(crate) fn read_folder(parent: &Dir, name: &str) -> io::Result<Vec<Entry>> {
     let describe = |entry: io::Result<cap_std::fs::DirEntry>| {
         let entry = entry?;
-        Ok(Entry { name: entry.file_name().to_string_lossy().into_owned(), kind: entry.file_type()?.into() })
+        Ok(Entry { name: crate::names::spelled(&entry.file_name()), kind: entry.file_type()?.into() })
     };
     cap_fs_ext::DirExt::open_dir_nofollow(parent, name)?.entries()?.map(describe).collect()
 }

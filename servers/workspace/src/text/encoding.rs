@@ -54,12 +54,15 @@ impl Charset {
 
     /// A guess from a few words is often wrong. Text that the file is known to hold settles it.
     pub(crate) fn confirmed_by(self, bytes: &[u8], known: &str) -> Self {
-        if self.encoding.output_encoding() == UTF_8 || known.is_ascii() || self.decode(bytes).contains(known)
-        {
+        if !self.is_legacy() || known.is_ascii() || self.decode(bytes).contains(known) {
             return self;
         }
         let mut candidates = LEGACY.into_iter().map(|encoding| Self { encoding, bom: false });
         candidates.find(|charset| charset.decode(bytes).contains(known)).unwrap_or(self)
+    }
+
+    pub(crate) fn is_legacy(self) -> bool {
+        self.encoding.output_encoding() != UTF_8
     }
 
     pub(crate) fn name(self) -> &'static str {
@@ -119,7 +122,19 @@ fn guess_legacy(bytes: &[u8]) -> &'static Encoding {
     let rest = &bytes[Encoding::ascii_valid_up_to(bytes).saturating_sub(16)..];
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     detector.feed(&rest[..rest.len().min(SAMPLE_BYTES)], rest.len() <= SAMPLE_BYTES);
-    detector.guess(None, Utf8Detection::Deny)
+    detector.guess(Some(country_domain().as_bytes()), Utf8Detection::Deny)
+}
+
+/// The detector takes its hint as a top-level domain. With no locale, programs speak American English.
+fn country_domain() -> String {
+    let locale = sys_locale::get_locale().unwrap_or_default().to_ascii_lowercase();
+    match locale
+        .rsplit('-')
+        .find(|part| part.len() == 2 && part.bytes().all(|byte| byte.is_ascii_lowercase()))
+    {
+        Some(country) => country.to_owned(),
+        None => "us".to_owned(),
+    }
 }
 
 fn is_printable(text: &str) -> bool {
@@ -133,7 +148,7 @@ mod tests {
     use encoding_rs::{SHIFT_JIS, WINDOWS_1251, WINDOWS_1252};
 
     use super::*;
-    use crate::{TextError, decode_text};
+    use crate::decode_text;
 
     #[test]
     fn text_comes_back_from_every_common_encoding() {
@@ -171,7 +186,7 @@ mod tests {
         let samples: [&[u8]; 4] =
             [b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", b"\x01\0\x02\0\x03\0", b"\0\0\0\0", b"\x01\x02\x03\x04\xff"];
         for bytes in samples {
-            assert_eq!(decode_text(bytes), Err(TextError::Binary), "{bytes:?}");
+            assert_eq!(decode_text(bytes), None, "{bytes:?}");
         }
     }
 }

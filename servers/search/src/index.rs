@@ -1,4 +1,4 @@
-//! A folder's full-text index: SQLite's FTS5 over stems. It is a cache, and can be deleted at any time.
+//! A folder's index: SQLite's FTS5 over stems, and vectors. It is a cache, and can be deleted at any time.
 
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
@@ -7,8 +7,11 @@ use std::time::Duration;
 
 use rusqlite::{Connection, OptionalExtension, Result, params};
 
-use super::excerpt;
-use super::listing::{File, Listing};
+use sha2::{Digest, Sha256};
+
+use crate::embedder::Vector;
+use crate::excerpt;
+use crate::listing::{File, Kind, Listing};
 use crate::words::{Query, Term, rarity, stems};
 
 /// A file that has killed or stalled the indexer this often is passed over until it changes.
@@ -17,24 +20,27 @@ const MAX_ATTEMPTS: i64 = 3;
 const MAX_TERMS: usize = 40;
 const EARLIER_WEIGHT: f32 = 0.3;
 
-pub(super) struct Index(Connection);
+pub struct Index(Connection);
 
-pub(super) struct Hit {
-    pub(super) path: String,
-    pub(super) span: Range<usize>,
-    /// BM25: higher is better.
-    pub(super) score: f32,
+pub struct Hit {
+    pub path: String,
+    pub span: Range<usize>,
+    /// Higher is better.
+    pub score: f32,
+    /// Its nearness to the question in meaning, if both have a vector.
+    pub cosine: Option<f32>,
+    pub(crate) digest: i64,
 }
 
 /// How the index differs from the folder.
 #[derive(Default)]
-pub(super) struct Backlog<'a> {
-    pub(super) unread: Vec<&'a File>,
-    pub(super) gone: Vec<String>,
+pub struct Backlog<'a> {
+    pub unread: Vec<&'a File>,
+    pub gone: Vec<String>,
 }
 
 impl Index {
-    pub(super) fn open(path: &Path) -> Result<Self> {
+    pub(crate) fn open(path: &Path) -> Result<Self> {
         let db = Connection::open(path)?;
         db.busy_timeout(Duration::from_secs(5))?;
         db.execute_batch(
@@ -44,7 +50,7 @@ impl Index {
         Ok(Self(db))
     }
 
-    pub(super) fn backlog<'a>(&self, listing: &'a Listing) -> Result<Backlog<'a>> {
+    pub fn backlog<'a>(&self, listing: &'a Listing) -> Result<Backlog<'a>> {
         let mut all = self.0.prepare("SELECT path, size, modified, attempts FROM files")?;
         let rows = all.query_map([], |row| Ok((row.get(0)?, (row.get(1)?, row.get(2)?, row.get(3)?))))?;
         let mut known: HashMap<String, (i64, i64, i64)> = rows.collect::<Result<_>>()?;
@@ -60,12 +66,12 @@ impl Index {
         Ok(Backlog { unread, gone: known.into_keys().collect() })
     }
 
-    pub(super) fn remove(&self, path: &str) -> Result<()> {
+    pub(crate) fn remove(&self, path: &str) -> Result<()> {
         self.0.prepare_cached("DELETE FROM files WHERE path = ?1")?.execute([path]).map(drop)
     }
 
     /// Recorded before a parser runs, since it may never return.
-    pub(super) fn note_attempt(&self, file: &File) -> Result<()> {
+    pub(crate) fn note_attempt(&self, file: &File) -> Result<()> {
         let earlier = "SELECT attempts FROM files WHERE path = ?1 AND size = ?2 AND modified = ?3";
         let attempts =
             self.0.query_row(earlier, params![file.path, file.size, file.modified], |row| row.get(0));
@@ -74,7 +80,7 @@ impl Index {
     }
 
     /// `content` is the file's text, or why it has none.
-    pub(super) fn put(&self, file: &File, content: Result<&str, &str>, attempts: i64) -> Result<()> {
+    pub(crate) fn put(&self, file: &File, content: Result<&str, &str>, attempts: i64) -> Result<()> {
         let change = self.0.unchecked_transaction()?;
         self.remove(&file.path)?;
         let mut add_file = change.prepare_cached(
@@ -88,14 +94,17 @@ impl Index {
             content.err(),
             content.ok()
         ])?;
-        let mut add_passage =
-            change.prepare_cached("INSERT INTO passages (file, start, end) VALUES (?1, ?2, ?3)")?;
+        let mut add_passage = change
+            .prepare_cached("INSERT INTO passages (file, start, end, digest) VALUES (?1, ?2, ?3, ?4)")?;
         let mut add_terms =
             change.prepare_cached("INSERT INTO terms (rowid, path, body) VALUES (?1, ?2, ?3)")?;
         let terms = |text: &str| stems(text).collect::<Vec<_>>().join(" ");
         let (text, path_terms) = (content.unwrap_or_default(), terms(&file.path));
         for span in excerpt::passages(text) {
-            let passage = add_passage.insert(params![id, span.start as i64, span.end as i64])?;
+            // A table's rows mean little, and would take most of the embedder's time.
+            let has_meaning = span.start == 0 || Kind::of(&file.path) != Kind::Table;
+            let digest = has_meaning.then(|| digest(&text[span.clone()]));
+            let passage = add_passage.insert(params![id, span.start as i64, span.end as i64, digest])?;
             add_terms.execute(params![passage, path_terms, terms(&text[span])])?;
         }
         drop((add_file, add_passage, add_terms));
@@ -103,14 +112,14 @@ impl Index {
     }
 
     /// The file's text, or why it has none. `None` if it has not been read yet.
-    pub(super) fn content(&self, path: &str) -> Result<Option<Result<String, String>>> {
+    pub fn content(&self, path: &str) -> Result<Option<Result<String, String>>> {
         let mut query = self.0.prepare_cached("SELECT text, problem FROM files WHERE path = ?1")?;
         let row: Option<(Option<String>, Option<String>)> =
             query.query_row([path], |row| row.try_into()).optional()?;
         Ok(row.map(|(text, error)| text.ok_or(error.unwrap_or_default())))
     }
 
-    pub(super) fn query(&self, request: &str, earlier: &str) -> Result<Query> {
+    pub fn query(&self, request: &str, earlier: &str) -> Result<Query> {
         let total: i64 = self.0.query_row("SELECT count(*) FROM passages", [], |row| row.get(0))?;
         let mut count = self.0.prepare_cached("SELECT count(*) FROM terms WHERE terms MATCH ?1")?;
         let own = stems(request).map(|stem| (stem, false));
@@ -127,7 +136,7 @@ impl Index {
     }
 
     /// The best passages first.
-    pub(super) fn search(&self, query: &Query, limit: u32) -> Result<Vec<Hit>> {
+    pub(crate) fn search(&self, query: &Query, limit: usize) -> Result<Vec<Hit>> {
         // FTS5 has no weights for terms, but it counts a term as often as it is given.
         let has_earlier = query.terms.iter().any(|term| term.is_earlier);
         let repeats = |term: &Term| if has_earlier && !term.is_earlier { 3 } else { 1 };
@@ -137,16 +146,68 @@ impl Index {
             return Ok(Vec::new());
         }
         let mut search = self.0.prepare_cached(
-            "SELECT files.path, start, end, -best.rank
+            "SELECT files.path, start, end, -best.rank, digest
              FROM (SELECT rowid, rank FROM terms WHERE terms MATCH ?1 ORDER BY rank LIMIT ?2) AS best
              JOIN passages ON passages.id = best.rowid JOIN files ON files.id = file ORDER BY best.rank",
         )?;
-        let hits = search.query_map(params![phrases.join(" OR "), limit], |row| {
-            let (start, end): (u32, u32) = (row.get(1)?, row.get(2)?);
-            Ok(Hit { path: row.get(0)?, span: start as usize..end as usize, score: row.get(3)? })
-        })?;
-        hits.collect()
+        search.query_map(params![phrases.join(" OR "), limit as i64], hit)?.collect()
     }
+
+    /// Each file that has no text, and why.
+    pub(crate) fn failures(&self) -> Result<Vec<(String, String)>> {
+        let mut query = self
+            .0
+            .prepare_cached("SELECT path, problem FROM files WHERE problem IS NOT NULL ORDER BY path")?;
+        query.query_map([], |row| row.try_into())?.collect()
+    }
+
+    pub(crate) fn passages_with(&self, digest: i64, limit: usize) -> Result<Vec<Hit>> {
+        let mut query = self.0.prepare_cached(
+            "SELECT path, start, end, 0.0, digest FROM passages JOIN files ON files.id = file WHERE digest = ?1 LIMIT ?2",
+        )?;
+        query.query_map([digest, limit as i64], hit)?.collect()
+    }
+
+    /// The digests that have no vector. The beginnings of all files come before the depths of any.
+    pub fn unembedded(&self) -> Result<Vec<i64>> {
+        let mut query = self.0.prepare_cached(
+            "SELECT digest FROM passages WHERE digest IS NOT NULL AND digest NOT IN (SELECT digest FROM vectors)
+             GROUP BY digest ORDER BY min(start) / 8192, min(id)",
+        )?;
+        query.query_map([], |row| row.get(0))?.collect()
+    }
+
+    pub(crate) fn put_vector(&self, digest: i64, vector: &Vector) -> Result<()> {
+        let mut add =
+            self.0.prepare_cached("INSERT OR IGNORE INTO vectors (digest, vector) VALUES (?1, ?2)")?;
+        add.execute(params![digest, vector.to_bytes()]).map(drop)
+    }
+
+    pub(crate) fn drop_unused_vectors(&self) -> Result<()> {
+        self.0.execute_batch(
+            "DELETE FROM vectors WHERE NOT EXISTS (SELECT 1 FROM passages WHERE digest = vectors.digest)",
+        )
+    }
+
+    /// `visit` gets each one's id and digest too.
+    pub(crate) fn vectors_after(&self, id: i64, mut visit: impl FnMut(i64, i64, Vector)) -> Result<()> {
+        let mut query =
+            self.0.prepare_cached("SELECT id, digest, vector FROM vectors WHERE id > ?1 ORDER BY id")?;
+        let mut rows = query.query([id])?;
+        while let Some(row) = rows.next()? {
+            visit(row.get(0)?, row.get(1)?, Vector::from_bytes(row.get_ref(2)?.as_blob()?));
+        }
+        Ok(())
+    }
+}
+
+fn hit(row: &rusqlite::Row) -> Result<Hit> {
+    let (path, start, end, score, digest): (String, u32, u32, f32, Option<i64>) = row.try_into()?;
+    Ok(Hit { path, span: start as usize..end as usize, score, cosine: None, digest: digest.unwrap_or(0) })
+}
+
+fn digest(text: &str) -> i64 {
+    Sha256::digest(text.trim()).iter().take(8).fold(0, |digest, byte| digest << 8 | i64::from(*byte))
 }
 
 /// A stem has only letters and digits, so quotes are enough to keep it from being an operator.

@@ -13,7 +13,7 @@ const MAX_SENTENCE: usize = 800;
 const GAP: &str = "\n[…]\n";
 
 /// Byte ranges of a text.
-pub(super) type Spans = Vec<Range<usize>>;
+pub type Spans = Vec<Range<usize>>;
 
 /// Sentences and lines, each with the white space after it.
 fn sentences(text: &str, within: Range<usize>) -> Spans {
@@ -38,7 +38,7 @@ fn sentences(text: &str, within: Range<usize>) -> Spans {
     spans
 }
 
-pub(super) fn passages(text: &str) -> Spans {
+pub fn passages(text: &str) -> Spans {
     let (mut spans, mut start, mut length) = (Vec::new(), 0, 0);
     for sentence in sentences(text, 0..text.len()) {
         let words = &text[sentence.clone()];
@@ -56,7 +56,7 @@ pub(super) fn passages(text: &str) -> Spans {
 }
 
 /// The passage's best sentence, and as many of its neighbours as fit.
-pub(super) fn focus(text: &str, passage: Range<usize>, query: &Query, budget: usize) -> Range<usize> {
+pub fn focus(text: &str, passage: Range<usize>, query: &Query, budget: usize) -> Range<usize> {
     let sentences = sentences(text, passage.clone());
     let coverage = |span: &Range<usize>| query.coverage(&text[span.clone()]);
     let by_coverage =
@@ -79,7 +79,7 @@ pub(super) fn focus(text: &str, passage: Range<usize>, query: &Query, budget: us
 }
 
 /// The passages that hold most of the query, and the text's two ends, which show what it is and how it goes on.
-pub(super) fn relevant(text: &str, query: &Query, budget: usize) -> Spans {
+pub fn relevant(text: &str, query: &Query, budget: usize) -> Spans {
     let mut ranked: Vec<_> =
         passages(text).into_iter().map(|span| (query.coverage(&text[span.clone()]), span)).collect();
     ranked.sort_by(|(one, _), (other, _)| other.total_cmp(one));
@@ -95,7 +95,7 @@ pub(super) fn relevant(text: &str, query: &Query, budget: usize) -> Spans {
 }
 
 /// A table's header and first rows, and rows that show how the request's values are spelled in it.
-pub(super) fn rows(text: &str, query: &Query, budget: usize) -> Spans {
+pub fn rows(text: &str, query: &Query, budget: usize) -> Spans {
     let mut start = 0;
     let mut lines = text.split_inclusive('\n').map(|line| {
         start += line.len();
@@ -113,7 +113,7 @@ pub(super) fn rows(text: &str, query: &Query, budget: usize) -> Spans {
 }
 
 /// How many rows of a table tie for the most of the query.
-pub(super) fn best_rows(text: &str, query: &Query) -> usize {
+pub fn best_rows(text: &str, query: &Query) -> usize {
     let rows = text.lines().skip(1).filter(|row| !row.trim().is_empty());
     let fits: Vec<f32> = rows.map(|row| query.coverage(row)).collect();
     let best = fits.iter().copied().fold(0.0, f32::max);
@@ -121,7 +121,7 @@ pub(super) fn best_rows(text: &str, query: &Query) -> usize {
 }
 
 /// An extractive summary: the opening, then the sentences that say most that was not said elsewhere.
-pub(super) fn gist(text: &str, budget: usize) -> Spans {
+pub fn gist(text: &str, budget: usize) -> Spans {
     let all = sentences(text, 0..text.len());
     let terms: Vec<HashSet<String>> = all.iter().map(|span| stems(&text[span.clone()]).collect()).collect();
     let mut counts: HashMap<&str, f32> = HashMap::new();
@@ -163,7 +163,7 @@ fn fit(text: &str, wanted: Spans, mut budget: usize) -> Spans {
 
 /// What an edit may quote from a text: the sentences and lines of it that stand in `shown`, and the numbers and
 /// addresses in them.
-pub(crate) fn quotes(text: &str, shown: &str) -> Vec<String> {
+pub fn quotes(text: &str, shown: &str) -> Vec<String> {
     let sentences = sentences(text, 0..text.len()).into_iter().map(|span| text[span].trim());
     let all = sentences.chain(text.lines().map(str::trim));
     let seen: HashSet<&str> = all.filter(|quote| !quote.is_empty() && shown.contains(quote)).collect();
@@ -176,7 +176,7 @@ pub(crate) fn quotes(text: &str, shown: &str) -> Vec<String> {
 }
 
 /// The spans as one text that marks what lies between them.
-pub(super) fn join(text: &str, spans: &[Range<usize>]) -> String {
+pub fn join(text: &str, spans: &[Range<usize>]) -> String {
     let parts: Vec<&str> = spans.iter().map(|span| text[span.clone()].trim_end()).collect();
     parts.join(GAP).replace("\r\n", "\n")
 }

@@ -17,7 +17,7 @@ const STOP_WORDS: &str = "\
     какие каким каких какое какой каком какую когда кто ли мне мои моих мой моя моем моей мы на над не но о об \
     он она они оно от по под пожалуйста при про с сколько со там то ты у чего чем что чтобы эта эти это этот я";
 
-pub(crate) fn stems(text: &str) -> impl Iterator<Item = String> {
+pub fn stems(text: &str) -> impl Iterator<Item = String> {
     static STOP: LazyLock<HashSet<&str>> = LazyLock::new(|| STOP_WORDS.split_whitespace().collect());
     let (english, russian) = (Stemmer::create(Algorithm::English), Stemmer::create(Algorithm::Russian));
     text.split(|letter: char| !letter.is_alphanumeric())
@@ -51,12 +51,12 @@ fn without_fleeting_vowel(stem: &str) -> String {
     }
 }
 
-pub(crate) fn is_cyrillic(letter: char) -> bool {
+pub fn is_cyrillic(letter: char) -> bool {
     ('\u{400}'..='\u{4ff}').contains(&letter)
 }
 
 /// About how many tokens a model makes of the text. Asking the model would take a round trip for each line.
-pub(crate) fn tokens_in(text: &str) -> usize {
+pub fn tokens_in(text: &str) -> usize {
     let hundredths = text.chars().map(|letter| match letter {
         'a'..='z' | 'A'..='Z' | ' ' => 21,
         _ if letter.is_ascii() => 60,
@@ -67,27 +67,27 @@ pub(crate) fn tokens_in(text: &str) -> usize {
 }
 
 /// The inverse document frequency of a term that `holders` of `total` texts have.
-pub(crate) fn rarity(holders: usize, total: usize) -> f32 {
+pub fn rarity(holders: usize, total: usize) -> f32 {
     (1.0 + (total + 1) as f32 / (holders + 1) as f32).ln()
 }
 
 /// The terms of a request, each weighted by its rarity in the folder.
 #[derive(Clone, Default)]
-pub(crate) struct Query {
-    pub(crate) terms: Vec<Term>,
+pub struct Query {
+    pub terms: Vec<Term>,
 }
 
 #[derive(Clone)]
-pub(crate) struct Term {
-    pub(crate) stem: String,
-    pub(crate) weight: f32,
+pub struct Term {
+    pub stem: String,
+    pub weight: f32,
     /// It comes from the message before, and only tips the balance.
-    pub(crate) is_earlier: bool,
+    pub is_earlier: bool,
 }
 
 impl Query {
     /// The share of the request's weight that the text holds, from 0 to a little over 1.
-    pub(crate) fn coverage(&self, text: &str) -> f32 {
+    pub fn coverage(&self, text: &str) -> f32 {
         let found: HashSet<String> = stems(text).collect();
         let held: f32 =
             self.terms.iter().filter(|term| found.contains(&term.stem)).map(|term| term.weight).sum();
@@ -96,7 +96,7 @@ impl Query {
     }
 
     /// A file's own name says nothing about which part of it is wanted.
-    pub(crate) fn without(&self, text: &str) -> Self {
+    pub fn without(&self, text: &str) -> Self {
         let unwanted: HashSet<String> = stems(text).collect();
         Self { terms: self.terms.iter().filter(|term| !unwanted.contains(&term.stem)).cloned().collect() }
     }

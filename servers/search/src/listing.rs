@@ -5,69 +5,81 @@ use std::ops::ControlFlow;
 use std::path::Path;
 use std::time::UNIX_EPOCH;
 
-use levpro_workspace::{EntryKind, Ignores, Workspace};
+use levpro_documents::has_document_name;
+use levpro_workspace::{Entry, EntryKind, Folder, Ignores, Workspace};
 
-use crate::workspace_root::keep_own;
-
-const MAX_ENTRIES: usize = 20_000;
+pub const MAX_ENTRIES: usize = 500_000;
+/// Of a larger plain file, only the first mebibyte is indexed.
+const MAX_PLAIN_BYTES: i64 = 4 << 20;
 
 /// Paths are relative to the root, and sorted.
 #[derive(Default)]
-pub(crate) struct Listing {
-    pub(crate) files: Vec<File>,
-    pub(crate) folders: Vec<String>,
+pub struct Listing {
+    pub files: Vec<File>,
+    pub folders: Vec<String>,
+    /// Folders that could not be opened.
+    pub unreadable: Vec<String>,
     /// The folder holds more than was listed.
-    pub(crate) is_cut: bool,
+    pub is_cut: bool,
 }
 
-pub(crate) struct File {
-    pub(crate) path: String,
-    pub(super) size: i64,
+pub struct File {
+    pub path: String,
+    pub size: i64,
     /// In nanoseconds.
-    pub(super) modified: i64,
+    pub modified: i64,
 }
 
 impl File {
-    fn at(workspace: &Workspace, path: String) -> Option<Self> {
-        let info = workspace.info(&path).ok()?;
-        let age = info.modified.and_then(|time| time.duration_since(UNIX_EPOCH).ok()).unwrap_or_default();
-        Some(Self { path, size: info.size as i64, modified: age.as_nanos() as i64 })
+    /// Asking the open folder is quicker, and fails for a name that is not UTF-8.
+    fn at(workspace: &Workspace, folder: Option<&Folder>, path: String) -> Option<Self> {
+        let by_path =
+            || workspace.info(&path).ok().map(|info| (info.size, info.modified.unwrap_or(UNIX_EPOCH)));
+        let (size, modified) =
+            folder.and_then(|folder| folder.stamp(split_path(&path).1)).or_else(by_path)?;
+        let age = modified.duration_since(UNIX_EPOCH).unwrap_or_default();
+        Some(Self { path, size: size as i64, modified: age.as_nanos() as i64 })
+    }
+
+    pub fn is_read_in_part(&self) -> bool {
+        self.size > MAX_PLAIN_BYTES && !has_document_name(&self.path)
     }
 }
 
 impl Listing {
     /// The nearest folders come first, so a folder that is too large loses its depths.
-    pub(crate) fn of(workspace: &Workspace) -> Self {
+    pub fn of(workspace: &Workspace, max_entries: usize) -> Self {
         let (mut listing, mut ignores) = (Self::default(), Ignores::default());
-        // A folder that cannot be listed has nothing to show, and a call that follows reports why.
-        let _ = workspace.walk(".", |prefix, entries| {
+        let unreadable = workspace.walk(".", |prefix, entries| {
             keep_own(workspace, &mut ignores, Path::new(prefix), entries);
             entries.retain(|entry| !entry.name.starts_with('.'));
+            let folder = workspace.folder(Path::new(prefix)).ok();
             for entry in entries {
-                if listing.files.len() + listing.folders.len() == MAX_ENTRIES {
+                if listing.files.len() + listing.folders.len() == max_entries {
                     listing.is_cut = true;
                     return ControlFlow::Break(());
                 }
                 let path = format!("{prefix}{}", entry.name);
                 match entry.kind {
-                    EntryKind::File => listing.files.extend(File::at(workspace, path)),
+                    EntryKind::File => listing.files.extend(File::at(workspace, folder.as_ref(), path)),
                     EntryKind::Folder => listing.folders.push(path),
                     EntryKind::Link | EntryKind::Special => {}
                 }
             }
             ControlFlow::Continue(())
         });
+        listing.unreadable = unreadable.unwrap_or_else(|_| vec![".".into()]);
         listing.files.sort_by(|one, other| one.path.cmp(&other.path));
         listing.folders.sort();
         listing
     }
 
-    pub(crate) fn paths(&self) -> impl Iterator<Item = &str> {
+    pub fn paths(&self) -> impl Iterator<Item = &str> {
         self.files.iter().map(|file| file.path.as_str())
     }
 
     /// Each folder that has files, with its final slash.
-    pub(super) fn by_folder(&self) -> BTreeMap<&str, Vec<&str>> {
+    pub fn by_folder(&self) -> BTreeMap<&str, Vec<&str>> {
         let mut folders: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
         for path in self.paths() {
             folders.entry(split_path(path).0).or_default().push(path);
@@ -75,30 +87,30 @@ impl Listing {
         folders
     }
 
-    pub(crate) fn has_file(&self, path: &str) -> bool {
+    pub fn has_file(&self, path: &str) -> bool {
         self.files.binary_search_by(|file| file.path.as_str().cmp(path)).is_ok()
     }
 }
 
 /// The folder with its final slash, and the name.
-pub(crate) fn split_path(path: &str) -> (&str, &str) {
+pub fn split_path(path: &str) -> (&str, &str) {
     path.split_at(path.rfind('/').map_or(0, |slash| slash + 1))
 }
 
 /// Without the dot. Empty if there is none.
-pub(crate) fn extension(path: &str) -> &str {
+pub fn extension(path: &str) -> &str {
     let (_, name) = split_path(path);
     name.rsplit_once('.').map_or("", |(_, extension)| extension)
 }
 
 /// The name without its extension.
-pub(crate) fn title(path: &str) -> &str {
+pub fn title(path: &str) -> &str {
     let (_, name) = split_path(path);
     name.rsplit_once('.').map_or(name, |(title, _)| title)
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Kind {
+pub enum Kind {
     /// Needs a parser.
     Document,
     Table,
@@ -109,10 +121,10 @@ pub(crate) enum Kind {
 }
 
 impl Kind {
-    pub(crate) fn of(path: &str) -> Self {
+    pub fn of(path: &str) -> Self {
         match extension(path).to_lowercase().as_str() {
-            "pdf" | "docx" => Self::Document,
-            "csv" | "tsv" => Self::Table,
+            "csv" | "tsv" | "xlsx" | "xlsm" | "xls" | "ods" => Self::Table,
+            _ if has_document_name(path) => Self::Document,
             "py" | "rs" | "js" | "jsx" | "ts" | "tsx" | "go" | "java" | "kt" | "c" | "h" | "cpp" | "cs"
             | "rb" | "php" | "swift" | "sh" => Self::Code,
             "jpg" | "jpeg" | "png" | "gif" | "webp" | "heic" | "bmp" | "tif" | "tiff" | "ico" | "mp3"
@@ -121,4 +133,17 @@ impl Kind {
             _ => Self::Text,
         }
     }
+}
+
+/// Drops what the ignore files leave out, and clutter. Call it for a folder after those above it.
+pub fn keep_own(workspace: &Workspace, ignores: &mut Ignores, folder: &Path, entries: &mut Vec<Entry>) {
+    ignores.load(workspace, folder, entries);
+    let rules = ignores.rules_in(folder);
+    entries.retain(|entry| !is_clutter(&entry.name) && !rules.verdict(entry).is_ignore());
+}
+
+/// Whether this name holds generated or fetched files, which nobody means when they speak of their own.
+pub fn is_clutter(name: &str) -> bool {
+    [".git", ".sandbox", ".venv", "venv", "node_modules", "target", "__pycache__", ".idea", ".DS_Store"]
+        .contains(&name)
 }

@@ -1,0 +1,70 @@
+//! The SQL in which a led model asks a table. The grammar admits only the table's own names.
+
+use super::steps::one_of;
+use super::{Form, Primer};
+use crate::grammar::{Grammar, JSON};
+
+/// Every bare word that a query may hold. The last few serve as aliases.
+const WORDS: &str = "\
+    SELECT DISTINCT FROM WHERE GROUP ORDER BY HAVING LIMIT OFFSET ASC DESC AS AND OR NOT IN IS NULL LIKE BETWEEN EXISTS \
+    CASE WHEN THEN ELSE END CAST INTEGER REAL UNION ALL \
+    count sum avg min max abs round length lower substr instr replace strftime julianday date coalesce \
+    COUNT SUM AVG MIN MAX ABS ROUND t rowid total average month year n";
+const CHARTS: [(&str, &str); 3] = [("BAR ", "bar"), ("LINE ", "line"), ("PIE ", "pie")];
+
+#[derive(Debug, PartialEq)]
+pub struct Query<'a> {
+    pub sql: &'a str,
+    /// The kind, as the `chart` tool names it.
+    pub chart: Option<&'static str>,
+}
+
+impl Form {
+    /// `columns` are in quotes, as SQL writes them. [`Query::read`] reads the reply.
+    pub fn query(instructions: &str, request: String, columns: &[String]) -> Self {
+        let mut grammar = Grammar::new(&JSON);
+        let words: Vec<String> = WORDS.split_whitespace().map(str::to_owned).collect();
+        grammar.define("word", &one_of(&words).unwrap_or_default());
+        let others =
+            [r#"[-+*/%=<>!|(),. 0-9] | "'" [^'\n]* "'""#.to_owned()].into_iter().chain(one_of(columns));
+        grammar.define("other", &others.collect::<Vec<_>>().join(" | "));
+        let root = r#"(("BAR " | "LINE " | "PIE ")? "SELECT " (word? other)* word? ";"? | "PYTHON") "\n"?"#;
+        Self {
+            grammar: Some(grammar.finish(None, root).gbnf),
+            ..Self::new(Primer::QUERY, instructions, request)
+        }
+    }
+}
+
+impl<'a> Query<'a> {
+    /// `None` if the job takes a program.
+    pub fn read(reply: &'a str) -> Option<Self> {
+        let chart = CHARTS.iter().find_map(|(prefix, kind)| Some((reply.strip_prefix(prefix)?, Some(*kind))));
+        let (sql, chart) = chart.unwrap_or((reply, None));
+        sql.starts_with("SELECT").then_some(Self { sql: sql.trim_end().trim_end_matches(';'), chart })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Message;
+
+    #[test]
+    fn the_worked_examples_use_only_words_that_the_grammar_has() {
+        let replies = Primer::QUERY.examples().into_iter().filter_map(|example| match example {
+            Message::Assistant { text, .. } => Some(Query::read(&text)?.sql.to_owned()),
+            _ => None,
+        });
+        let unquoted: Vec<String> =
+            replies.map(|sql| sql.split(['"', '\'']).step_by(2).collect::<Vec<_>>().join(" ")).collect();
+        assert!(unquoted.len() > 5);
+        for word in unquoted
+            .iter()
+            .flat_map(|sql| sql.split(|c: char| !c.is_alphabetic()))
+            .filter(|word| !word.is_empty())
+        {
+            assert!(WORDS.split_whitespace().any(|known| known == word), "{word}");
+        }
+    }
+}

@@ -1,0 +1,180 @@
+//! Jobs on one table: the model writes SQL, and the host states the result, which a model would miscopy.
+
+use levpro_documents::table::{Report, column_names};
+use levpro_prompts::hints;
+use levpro_prompts::lead::{Form, Query};
+use serde_json::{Value, json};
+
+use super::{Lead, unfinished};
+use crate::folder::{Kind, extension};
+use crate::turn::report::{Language, code};
+use crate::turn::tools::DOCUMENTS;
+use crate::{CallResult, CallStatus, EndReason, Error};
+
+const MAX_TOKENS: u32 = 200;
+const ATTEMPTS: usize = 2;
+const WHOLE_TABLE: &str = "SELECT * FROM t";
+
+impl Lead<'_, '_> {
+    /// The one table that the message is about, if SQL may be used on it.
+    pub(super) fn table(&self) -> Option<String> {
+        if !self.cx.may_use(DOCUMENTS) {
+            return None;
+        }
+        match &self.folder.mentions.files[..] {
+            [only] => (Kind::of(only) == Kind::Table).then(|| only.clone()),
+            [] if self.is_about_a_table() => self.subject(|path| Kind::of(path) == Kind::Table).pop(),
+            [] => self.table_of_last_turn().filter(|_| self.folder.best_passage().is_none()),
+            _ => None,
+        }
+    }
+
+    pub(super) fn asks_for_code(&self) -> bool {
+        let message = self.cx.message.to_lowercase();
+        message
+            .split(|letter: char| !letter.is_alphabetic())
+            .any(|word| ["python", "pandas", "matplotlib"].contains(&word))
+    }
+
+    /// A new picture that the message names.
+    pub(super) fn chart_file(&self) -> Option<String> {
+        self.folder.mentions.unknown.iter().find(|name| extension(name).eq_ignore_ascii_case("png")).cloned()
+    }
+
+    fn table_of_last_turn(&self) -> Option<String> {
+        let call = self
+            .cx
+            .earlier
+            .last()?
+            .calls()
+            .find(|call| call.server == DOCUMENTS && call.tool == "query_table")?;
+        call.arguments["path"].as_str().map(str::to_owned)
+    }
+
+    /// Answers, draws, or saves as `target`. `None` if SQL did not do it, so that another way is tried.
+    pub(super) async fn query_table(
+        &mut self,
+        path: &str,
+        target: Option<&str>,
+    ) -> Result<Option<EndReason>, Error> {
+        let about =
+            format!("{} {}", self.cx.message, self.cx.earlier.last().map_or("", |turn| &turn.message.text));
+        let schema =
+            self.call(DOCUMENTS, "query_table", json!({ "path": path, "about": about.trim_end() })).await?;
+        if schema.status != CallStatus::Succeeded {
+            return self.end_with(self.trouble(&schema)).map(Some);
+        }
+        self.context.clone_from(&schema.text);
+        let mut form = Form::query(self.instructions(), self.request(), &column_names(&schema.text));
+        let (mut result, mut tried) = (unfinished(), Vec::new());
+        while tried.len() < ATTEMPTS {
+            let Some(reply) = self.fill(&form, MAX_TOKENS).await?.filter(|reply| !tried.contains(reply))
+            else {
+                break;
+            };
+            let Some(query) = Query::read(&reply) else { return Ok(None) };
+            let (tool, arguments) = call_for(&query, path, target);
+            result = self.call(DOCUMENTS, tool, arguments).await?;
+            match result.status {
+                CallStatus::Failed => form.retry(&reply, hints::try_again(&result.text)),
+                CallStatus::Succeeded if Report::read(&result.text).rows_used == Some(0) => {
+                    form.retry(&reply, hints::NO_ROWS.into())
+                }
+                _ => break,
+            }
+            tried.push(reply);
+        }
+        match result.status {
+            CallStatus::Succeeded => {
+                self.end_with(statement(&result, path, target, self.cx.language())).map(Some)
+            }
+            CallStatus::Failed if target.is_none() => Ok(None),
+            _ => self.end_with(self.trouble(&result)).map(Some),
+        }
+    }
+}
+
+fn call_for(query: &Query, path: &str, target: Option<&str>) -> (&'static str, Value) {
+    let Query { sql, chart } = *query;
+    match (target, chart) {
+        (None, None) => ("query_table", json!({ "path": path, "sql": sql })),
+        (None, Some(kind)) => ("chart", json!({ "path": path, "sql": sql, "kind": kind })),
+        (Some(target), _) if extension(target).eq_ignore_ascii_case("png") => (
+            "save_chart",
+            json!({ "path": path, "sql": sql, "kind": chart.unwrap_or("bar"), "destination": target }),
+        ),
+        // A copy keeps the title and the totals, which a query leaves out.
+        (Some(target), _) if sql == WHOLE_TABLE => {
+            ("write_document", json!({ "path": target, "from": path }))
+        }
+        (Some(target), _) => ("write_document", json!({ "path": target, "from": path, "sql": sql })),
+    }
+}
+
+fn statement(result: &CallResult, path: &str, target: Option<&str>, language: Language) -> String {
+    let report = Report::read(&result.text);
+    let body = match (target, &report.rows[..]) {
+        (Some(target), _) => format!("{} {}.", language.pick("Wrote", "Записано в"), code(target)),
+        _ if !result.images.is_empty() => language.pick("Here is the chart.", "Вот график.").to_owned(),
+        (_, rows) if report.rows_used == Some(0) || rows.len() < 2 => {
+            language.pick("No row matches.", "Подходящих строк нет.").to_owned()
+        }
+        (_, [_, row]) if row.len() == 1 => format!("**{}**", literal(row[0])),
+        (_, rows) => markdown_table(rows),
+    };
+    let source = match report.rows_used {
+        Some(used) => format!(
+            "{} {} ({}: {used}).",
+            language.pick("From", "По файлу"),
+            code(path),
+            language.pick("rows used", "учтено строк")
+        ),
+        None => format!("{} {}.", language.pick("From", "По файлу"), code(path)),
+    };
+    [body, source]
+        .into_iter()
+        .chain(report.notes.iter().map(|note| literal(note)))
+        .collect::<Vec<_>>()
+        .join("\n\n")
+}
+
+fn markdown_table(rows: &[Vec<&str>]) -> String {
+    let line = |row: &Vec<&str>| {
+        format!("| {} |", row.iter().map(|cell| literal(cell)).collect::<Vec<_>>().join(" | "))
+    };
+    let mut lines: Vec<String> = rows.iter().map(line).collect();
+    lines.insert(1, format!("|{}", "---|".repeat(rows[0].len())));
+    lines.join("\n")
+}
+
+/// A cell must not turn into a link or a picture. Long fractions are cut to what a person reads.
+fn literal(text: &str) -> String {
+    match (text.parse::<f64>(), text.split_once('.')) {
+        (Ok(number), Some((_, fraction))) if fraction.len() > 4 && number.abs() >= 1.0 => {
+            format!("{number:.4}").trim_end_matches('0').trim_end_matches('.').to_owned()
+        }
+        _ => {
+            text.chars().flat_map(|c| "\\`*_[<|".contains(c).then_some('\\').into_iter().chain([c])).collect()
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_result_is_stated_with_its_source_and_notes_and_cells_stay_text() {
+        let stated = |text: &str| {
+            statement(&CallResult::of(CallStatus::Succeeded, text), "a.csv", None, Language::of("hello"))
+        };
+        assert_eq!(
+            stated("Query: q\nRows used: 3 of 9\nNote: Totals, left out: 10\n\navg(n)\n3.33333333"),
+            "**3.3333**\n\nFrom `a.csv` (rows used: 3).\n\nTotals, left out: 10"
+        );
+        assert!(
+            stated("Query: q\nRows in the table: 9\n\na\tb\n[x](y)\t1|2").contains("| \\[x](y) | 1\\|2 |")
+        );
+        assert!(stated("Query: q\nRows used: 0 of 9\n\nsum(n)\n(no value)").starts_with("No row matches."));
+    }
+}

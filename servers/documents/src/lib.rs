@@ -1,0 +1,18 @@
+//! People's documents: their text, SQL on their tables, charts, and writing DOCX, XLSX and PDF.
+
+mod archive;
+pub mod chart;
+mod error;
+pub mod fonts;
+mod parser;
+mod read;
+mod reader;
+mod sheet;
+pub mod table;
+pub mod write;
+
+pub use error::{Error, ReadError};
+pub use parser::serve_parser;
+pub use read::{has_document_name, is_document, page_at};
+pub use reader::Reader;
+pub use sheet::{Cell, Sheet};

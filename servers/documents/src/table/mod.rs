@@ -1,0 +1,240 @@
+//! A CSV file or a sheet as one clean table, however it was saved, and SQL on it.
+
+mod column;
+mod date;
+mod delimited;
+mod describe;
+mod header;
+mod number;
+mod query;
+mod report;
+mod sql;
+#[cfg(test)]
+mod tests;
+mod totals;
+
+use std::collections::HashSet;
+use std::mem;
+
+use levpro_workspace::{MAX_FILE_MIB, Workspace};
+
+use self::column::Convention;
+pub use self::column::{Column, ColumnType};
+use self::date::Date;
+pub use self::date::DateOrder;
+pub use self::describe::column_names;
+use self::header::{Header, filled};
+pub use self::number::DecimalMark;
+use self::number::Number;
+pub use self::query::Answer;
+pub use self::report::Report;
+pub use self::sql::quoted;
+use crate::{Cell, Error, Reader, is_document, sheet};
+
+/// SQLite allows 2,000.
+const MAX_COLUMNS: usize = 1000;
+const MAX_CELLS: usize = 20_000_000;
+
+/// What the caller knows better than a guess.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Options {
+    pub sheet: Option<String>,
+    pub encoding: Option<String>,
+    pub decimal: Option<DecimalMark>,
+    pub dates: Option<DateOrder>,
+}
+
+#[derive(Debug)]
+pub struct Table {
+    pub columns: Vec<Column>,
+    /// What was left out or guessed, which goes with every result.
+    notes: Vec<String>,
+}
+
+impl Table {
+    pub fn open(
+        reader: &Reader,
+        workspace: &Workspace,
+        path: &str,
+        options: &Options,
+    ) -> Result<Self, Error> {
+        let bytes = workspace.read_bytes(path, MAX_FILE_MIB)?;
+        let refused = |reason: String| Error::Refused(format!("{path}: {reason}"));
+        if !is_document(path, &bytes) {
+            let decoded = reader.text(path, &bytes, options.encoding.as_deref())?;
+            let mut table = Self::from_text(&decoded.text, options).map_err(refused)?;
+            table.notes.extend(decoded.note());
+            return Ok(table);
+        }
+        let mut sheets = reader.sheets(path, &bytes)?;
+        sheets.retain(|sheet| sheet.rows.iter().any(|row| filled(row) > 0));
+        let names = sheets.iter().map(|sheet| quoted(&sheet.name)).collect::<Vec<_>>().join(", ");
+        let has_others = sheets.len() > 1;
+        let sheet = match &options.sheet {
+            Some(name) => sheets.into_iter().find(|sheet| sheet.name.to_lowercase() == name.to_lowercase()),
+            // A cover or a summary often comes first.
+            None => sheets.into_iter().rev().max_by_key(|sheet| sheet.rows.len()),
+        };
+        let sheet = sheet.ok_or_else(|| {
+            refused(format!("There is no such sheet with data. Those with data are: [{names}]."))
+        })?;
+        let mut table = Self::from_rows(sheet.rows, None, options).map_err(refused)?;
+        if has_others && options.sheet.is_none() {
+            table.notes.push(format!(
+                "Only the sheet {} was read. Set sheet for another of: {names}.",
+                quoted(&sheet.name)
+            ));
+        }
+        Ok(table)
+    }
+
+    /// Reads delimited text. The error is for the user.
+    pub(crate) fn from_text(text: &str, options: &Options) -> Result<Self, String> {
+        let (rows, separator) = delimited::rows(text)?;
+        Self::from_rows(rows, Some(separator), options)
+    }
+
+    pub fn row_count(&self) -> usize {
+        self.columns.first().map_or(0, |column| column.cells.len())
+    }
+
+    fn from_rows(mut rows: Vec<Vec<Cell>>, separator: Option<u8>, options: &Options) -> Result<Self, String> {
+        let header = Header::find(&rows).ok_or("It is empty.")?;
+        let mut notes = Vec::new();
+        note_rows(&mut notes, "Above the header, left out", rows[..header.row].iter());
+        let heading = rows.drain(..header.row + usize::from(!header.is_missing)).next_back();
+        if header.is_missing {
+            notes.push("There is no header, so the columns are numbered.".into());
+        }
+        note_rows(&mut notes, "Below the table, left out", take_footer(&mut rows, header.names.len()).iter());
+        rows.retain(|row| filled(row) > 0 && (header.is_missing || Some(row) != heading.as_ref()));
+        if separator.is_some() && !header.is_missing {
+            check_lengths(&rows, header.names.len())?;
+        }
+        let width = rows.iter().map(Vec::len).max().unwrap_or(0).max(header.names.len());
+        if width > MAX_COLUMNS || width * rows.len() > MAX_CELLS {
+            return Err(format!("It has more than {MAX_COLUMNS} columns or {MAX_CELLS} cells. Split it."));
+        }
+
+        // Semicolons are what spreadsheets write where the comma is the decimal mark.
+        let (mark, order) = match separator {
+            Some(b';') => (DecimalMark::Comma, DateOrder::DayFirst),
+            _ => (DecimalMark::Point, DateOrder::MonthFirst),
+        };
+        let marks = conventions(&rows, width, options.decimal, mark, |cell| Number::of(cell)?.mark());
+        let orders =
+            conventions(&rows, width, options.dates, order, |cell| Date::parse(cell.text()?)?.order());
+        let mut is_total =
+            totals::find(&rows, &marks.iter().map(|mark| mark.get()).collect::<Vec<_>>()).into_iter();
+        let (totals, mut rows): (Vec<_>, Vec<_>) =
+            rows.into_iter().partition(|_| is_total.next() == Some(true));
+        note_rows(&mut notes, "Totals, left out", totals.iter());
+        let doubtful = rows.last().into_iter().filter(|row| totals::is_doubtful(row));
+        note_rows(&mut notes, "Counted, though it may be a total", doubtful);
+
+        let (mut columns, mut taken) = (Vec::new(), HashSet::new());
+        for at in 0..width {
+            let take = |row: &mut Vec<Cell>| {
+                row.get_mut(at).map_or(Cell::Empty, |cell| mem::replace(cell, Cell::Empty))
+            };
+            let cells: Vec<Cell> = rows.iter_mut().map(take).collect();
+            let name = header.names.get(at).filter(|name| !name.is_empty());
+            if name.is_some() || filled(&cells) > 0 {
+                let name = unique(name.cloned().unwrap_or_else(|| format!("column{}", at + 1)), &mut taken);
+                columns.push(Column::new(name, cells, marks[at], orders[at]));
+            }
+        }
+        Ok(Self { columns, notes })
+    }
+}
+
+/// The rows of delimited text as they stand, for a copy in another format. The error is for the user.
+pub(crate) fn delimited_rows(text: &str) -> Result<Vec<Vec<Cell>>, String> {
+    delimited::rows(text).map(|(rows, _)| rows)
+}
+
+/// Turns into numbers and ISO dates the text that can mean nothing else, so that a spreadsheet can add and sort it.
+pub(crate) fn type_plain_values(rows: &mut [Vec<Cell>]) {
+    let width = rows.iter().map(Vec::len).max().unwrap_or(0);
+    let marks = conventions(rows, width, None, DecimalMark::Point, |cell| Number::of(cell)?.mark());
+    let orders =
+        conventions(rows, width, None, DateOrder::DayFirst, |cell| Date::parse(cell.text()?)?.order());
+    for (at, (mark, order)) in marks.into_iter().zip(orders).enumerate() {
+        let has_codes = rows.iter().filter_map(|row| row.get(at)?.text()).any(number::is_code);
+        for cell in rows.iter_mut().filter_map(|row| row.get_mut(at)) {
+            // A plus begins a phone number.
+            let Some(text) = cell.text().filter(|text| !has_codes && !text.starts_with('+')) else {
+                continue;
+            };
+            let number = Number::of(cell)
+                .filter(|number| number.unit.is_empty() && (mark.is_known() || !number.is_ambiguous()));
+            let date = Date::parse(text)
+                .filter(|date| !text.contains(':') && (order.is_known() || !date.is_ambiguous()));
+            let number = number.and_then(|number| number.value(mark.get())).map(Cell::Number);
+            if let Some(value) = number.or_else(|| date?.value(order.get()).map(Cell::Text)) {
+                *cell = value;
+            }
+        }
+    }
+}
+
+/// Each column's convention: what the caller says, else what the column proves, else the file, else `usual`.
+fn conventions<T: Copy + PartialEq>(
+    rows: &[Vec<Cell>],
+    width: usize,
+    stated: Option<T>,
+    usual: T,
+    proof: impl Fn(&Cell) -> Option<T>,
+) -> Vec<Convention<T>> {
+    if let Some(stated) = stated {
+        return vec![Convention::Known(stated); width];
+    }
+    let proofs: Vec<Vec<T>> =
+        (0..width).map(|at| rows.iter().filter_map(|row| proof(row.get(at)?)).collect()).collect();
+    let of_file = Convention::Assumed(usual).given(proofs.iter().flatten().copied());
+    proofs.into_iter().map(|own| of_file.given(own.into_iter())).collect()
+}
+
+/// Lone remarks at the end, after a blank row.
+fn take_footer(rows: &mut Vec<Vec<Cell>>, width: usize) -> Vec<Vec<Cell>> {
+    let is_remark = |row: &[Cell]| filled(row) <= 1 && row.iter().all(|cell| Number::of(cell).is_none());
+    let end = rows.iter().rposition(|row| !is_remark(row)).map_or(rows.len(), |last| last + 1);
+    let blank = (end..rows.len()).find(|&at| width > 1 && filled(&rows[at]) == 0);
+    rows.split_off(blank.unwrap_or(rows.len()))
+}
+
+/// A separator that is not quoted shifts the cells after it into the wrong columns.
+fn check_lengths(rows: &[Vec<Cell>], width: usize) -> Result<(), String> {
+    match rows.iter().find(|row| row.iter().skip(width).any(|cell| !cell.is_empty())) {
+        Some(row) => Err(format!(
+            "The header has {width} cells, but this row has {}: {}. Put quotation marks around a value that holds the separator.",
+            row.len(),
+            brief(row)
+        )),
+        None => Ok(()),
+    }
+}
+
+fn note_rows<'a>(notes: &mut Vec<String>, what: &str, rows: impl Iterator<Item = &'a Vec<Cell>>) {
+    let rows: Vec<_> = rows.filter(|row| filled(row) > 0).collect();
+    match rows.as_slice() {
+        [] => {}
+        [row] => notes.push(format!("{what}: {}", brief(row))),
+        [row, more @ ..] => notes.push(format!("{what}: {}, and {} more", brief(row), more.len())),
+    }
+}
+
+fn brief(row: &[Cell]) -> String {
+    format!("{:.100}", sheet::line(row.iter().filter(|cell| !cell.is_empty())).replace('\t', " | "))
+}
+
+fn unique(name: String, taken: &mut HashSet<String>) -> String {
+    let mut candidate = name.clone();
+    for number in 2.. {
+        if taken.insert(candidate.to_lowercase()) {
+            break;
+        }
+        candidate = format!("{name} {number}");
+    }
+    candidate
+}
