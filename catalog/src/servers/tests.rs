@@ -49,6 +49,7 @@ fn sync_materialises_the_catalog_and_the_manifests_of_what_is_installed() {
     let expected = [
         ("filesystem", ServerState::Ready, true),
         ("code-sandbox", ServerState::Ready, false),
+        ("documents", ServerState::Ready, false),
         ("context7", ServerState::NotInstalled, false),
         ("code", ServerState::Ready, false),
         ("delegate", ServerState::Ready, false),
@@ -56,9 +57,9 @@ fn sync_materialises_the_catalog_and_the_manifests_of_what_is_installed() {
     assert_eq!(summary, expected);
     assert_eq!(
         catalog.servers().iter().map(Server::uses_sandbox).collect::<Vec<_>>(),
-        [false, true, false, false, false]
+        [false, true, false, false, false, false]
     );
-    assert_eq!(read(folder.mcp_catalog())["servers"][2]["package"]["name"], "@upstash/context7-mcp");
+    assert_eq!(read(folder.mcp_catalog())["servers"][3]["package"]["name"], "@upstash/context7-mcp");
     assert_eq!(read(manifest(&folder, "code-sandbox"))["version"], 1);
     assert!(!manifest(&folder, "context7").exists());
     assert!(matches!(catalog.entry("context7", &launch("/")), Err(Error::ServerNotInstalled(_))));
