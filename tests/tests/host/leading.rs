@@ -252,10 +252,10 @@ fn that_is_the_last_answer_and_undo_takes_its_saving_back() {
 fn a_program_changes_nothing_for_a_question_and_deletes_only_when_that_is_the_job() {
     let mut scene = Scene::new(&[("t.csv", "n\n1\n2\n")]);
     let deleting = "import os\nos.remove('t.csv')\nprint(3)";
-    let turn = scene.ask("calculate", "Add up t.csv", &[deleting, "It is 3."]);
+    let turn = scene.ask("calculate", "Add up t.csv", &["PYTHON", deleting, "It is 3."]);
     assert!(scene.has("t.csv") && turn.reply() == "It is 3." && scene.last_prompt().contains("<result>\n3"));
 
-    let turn = scene.ask("calculate", "Add up t.csv", &["print(1428.0)", "It is 17."]);
+    let turn = scene.ask("calculate", "Add up t.csv", &["PYTHON", "print(1428.0)", "It is 17."]);
     assert!(turn.reply().ends_with("printed: `1428.0`"), "{turn:#?}");
 
     scene.ask("convert", "Make t.json of t.csv", &[deleting, "open('t.json', 'w').write('[1, 2]')"]);

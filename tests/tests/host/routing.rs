@@ -158,7 +158,10 @@ fn a_model_that_may_call_only_declared_tools_asks_for_the_server_by_name() {
     let ran = stage.ask(&["Run it"]);
 
     let offer = stage.model.requests()[0]["tools"].as_array().unwrap().last().unwrap().clone();
-    assert_eq!(offer["function"]["parameters"]["properties"]["id"]["enum"], json!(["code-sandbox"]));
+    assert_eq!(
+        offer["function"]["parameters"]["properties"]["id"]["enum"],
+        json!(["code-sandbox", "documents"])
+    );
     let messages = stage.messages();
     assert!(messages[3].contains("not available") && messages[5].contains("_execute"), "{messages:?}");
     assert!(stage.declared_tools().contains(&"mcp_code-sandbox_execute".to_owned()));

@@ -264,7 +264,7 @@ fn a_blank_optional_argument_is_not_given() {
         assert_eq!(sandbox.call("execute", json!({"code": "1", "timeout_s": blank})).ok(), "1");
     }
     for blank in [json!(null), json!(""), json!([])] {
-        let search = json!({"path": blank, "pattern": "A.txt", "excludePatterns": blank});
+        let search = json!({"path": blank, "pattern": "aa.txt", "excludePatterns": blank});
         assert!(files.call("search_files", search).ok().contains("Similar names"));
         let edit = json!({"path": "a.txt", "edits": blank, "oldText": "1", "newText": "1", "dryRun": blank});
         files.call("edit_file", edit).ok();

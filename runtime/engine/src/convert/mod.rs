@@ -76,7 +76,7 @@ pub fn convert(
             SafeTensors::deserialize(bytes).map_err(|error| ConvertError::damaged(path, error))
         })
         .collect::<Result<Vec<_>, _>>()?;
-    let weights = weights::plan(source_dir, &layout, &shards, quantisation)?;
+    let weights = weights::plan(source_dir, layout, &shards, quantisation)?;
 
     let failed = |source| ConvertError::Write { path: target.to_owned(), source };
     let folder = target.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));

@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 use super::ConvertError;
 use super::metadata::{Settings, read_json, vocabulary};
-use super::weights::{Layout, Role};
+use super::weights::{Layout, Layouts, Role};
 use crate::gguf::Value;
 
 #[derive(Deserialize)]
@@ -63,33 +63,29 @@ impl Config {
         Ok(settings)
     }
 
-    pub(super) fn layout(&self) -> Vec<Layout> {
+    pub(super) fn layout(&self) -> Layouts {
         let [hidden, wide, vocabulary] =
             [self.hidden_size, self.intermediate_size, self.vocab_size].map(|size| size.get() as usize);
-        let mut layout = vec![
+        let layout = [
             Layout::new("embeddings.tok_embeddings", "token_embd", &[vocabulary, hidden], Role::Embedding),
             Layout::new("embeddings.norm", "token_embd_norm", &[hidden], Role::Norm),
             Layout::new("final_norm", "output_norm", &[hidden], Role::Norm),
         ];
-        let layer: [(_, _, &[usize], _); 6] = [
-            ("attn_norm", "attn_norm", &[hidden], Role::Norm),
-            ("attn.Wqkv", "attn_qkv", &[3 * hidden, hidden], Role::Matrix),
-            ("attn.Wo", "attn_output", &[hidden, hidden], Role::Matrix),
-            ("mlp_norm", "ffn_norm", &[hidden], Role::Norm),
-            ("mlp.Wi", "ffn_up", &[2 * wide, hidden], Role::Matrix),
-            ("mlp.Wo", "ffn_down", &[hidden, wide], Role::Matrix),
-        ];
-        for index in 0..self.num_hidden_layers.get() {
+        let layer = move |index| {
+            let tensor = |source, name, shape: &[usize], role| {
+                Layout::new(&format!("layers.{index}.{source}"), &format!("blk.{index}.{name}"), shape, role)
+            };
+            let tensors = [
+                tensor("attn_norm", "attn_norm", &[hidden], Role::Norm),
+                tensor("attn.Wqkv", "attn_qkv", &[3 * hidden, hidden], Role::Matrix),
+                tensor("attn.Wo", "attn_output", &[hidden, hidden], Role::Matrix),
+                tensor("mlp_norm", "ffn_norm", &[hidden], Role::Norm),
+                tensor("mlp.Wi", "ffn_up", &[2 * wide, hidden], Role::Matrix),
+                tensor("mlp.Wo", "ffn_down", &[hidden, wide], Role::Matrix),
+            ];
             // The embedding's own norm serves the first layer.
-            for (source, name, shape, role) in layer.into_iter().skip(usize::from(index == 0)) {
-                layout.push(Layout::new(
-                    &format!("layers.{index}.{source}"),
-                    &format!("blk.{index}.{name}"),
-                    shape,
-                    role,
-                ));
-            }
-        }
-        layout
+            tensors.into_iter().skip(usize::from(index == 0))
+        };
+        Box::new(layout.into_iter().chain((0..self.num_hidden_layers.get()).flat_map(layer)))
     }
 }

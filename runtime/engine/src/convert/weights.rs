@@ -47,14 +47,17 @@ impl Layout {
     }
 }
 
+/// Lazy, because a damaged file may claim billions of layers.
+pub(super) type Layouts = Box<dyn Iterator<Item = Layout>>;
+
 /// Finds every tensor of the layout, and checks its shape.
 pub(super) fn plan<'a>(
     folder: &Path,
-    layout: &[Layout],
+    layout: Layouts,
     shards: &[SafeTensors<'a>],
     quantisation: Quantisation,
 ) -> Result<Vec<Weight<'a>>, ConvertError> {
-    let weight = |&Layout { ref source, ref name, ref shape, role }: &Layout| {
+    let weight = |Layout { source, name, shape, role }| {
         let source = format!("{source}.weight");
         let view = shards.iter().find_map(|shard| shard.tensor(&source).ok());
         let view = view.filter(|view| view.shape() == shape).ok_or_else(|| {
@@ -74,10 +77,10 @@ pub(super) fn plan<'a>(
         let rotary_head_size = if let Role::Rotary(head_size) = role { Some(head_size) } else { None };
         Ok(Weight { tensor, source: view.data(), decode, rows, columns, rotary_head_size })
     };
-    layout.iter().map(weight).collect()
+    layout.map(weight).collect()
 }
 
-pub(super) fn smollm_layout(config: &Config) -> Vec<Layout> {
+pub(super) fn smollm_layout(config: &Config) -> Layouts {
     let head_size = config.head_size() as usize;
     let [hidden, wide, vocabulary, key_heads] =
         [config.hidden_size, config.intermediate_size, config.vocab_size, config.num_key_value_heads]
@@ -91,24 +94,28 @@ pub(super) fn smollm_layout(config: &Config) -> Vec<Layout> {
     if !config.tie_word_embeddings {
         layout.push(Layout::new("lm_head", "output", &[vocabulary, hidden], Role::Embedding));
     }
-    let layer: [(_, _, &[usize], _); 9] = [
-        ("input_layernorm", "attn_norm", &[hidden], Role::Norm),
-        ("self_attn.q_proj", "attn_q", &[hidden, hidden], Role::Rotary(head_size)),
-        ("self_attn.k_proj", "attn_k", &[keys, hidden], Role::Rotary(head_size)),
-        ("self_attn.v_proj", "attn_v", &[keys, hidden], Role::Matrix),
-        ("self_attn.o_proj", "attn_output", &[hidden, hidden], Role::Matrix),
-        ("post_attention_layernorm", "ffn_norm", &[hidden], Role::Norm),
-        ("mlp.gate_proj", "ffn_gate", &[wide, hidden], Role::Matrix),
-        ("mlp.up_proj", "ffn_up", &[wide, hidden], Role::Matrix),
-        ("mlp.down_proj", "ffn_down", &[hidden, wide], Role::Matrix),
-    ];
-    for index in 0..config.num_hidden_layers.get() {
-        for (source, name, shape, role) in layer {
-            let (source, name) = (format!("model.layers.{index}.{source}"), format!("blk.{index}.{name}"));
-            layout.push(Layout::new(&source, &name, shape, role));
-        }
-    }
-    layout
+    let layer = move |index| {
+        let tensor = |source, name, shape: &[usize], role| {
+            Layout::new(
+                &format!("model.layers.{index}.{source}"),
+                &format!("blk.{index}.{name}"),
+                shape,
+                role,
+            )
+        };
+        [
+            tensor("input_layernorm", "attn_norm", &[hidden], Role::Norm),
+            tensor("self_attn.q_proj", "attn_q", &[hidden, hidden], Role::Rotary(head_size)),
+            tensor("self_attn.k_proj", "attn_k", &[keys, hidden], Role::Rotary(head_size)),
+            tensor("self_attn.v_proj", "attn_v", &[keys, hidden], Role::Matrix),
+            tensor("self_attn.o_proj", "attn_output", &[hidden, hidden], Role::Matrix),
+            tensor("post_attention_layernorm", "ffn_norm", &[hidden], Role::Norm),
+            tensor("mlp.gate_proj", "ffn_gate", &[wide, hidden], Role::Matrix),
+            tensor("mlp.up_proj", "ffn_up", &[wide, hidden], Role::Matrix),
+            tensor("mlp.down_proj", "ffn_down", &[hidden, wide], Role::Matrix),
+        ]
+    };
+    Box::new(layout.into_iter().chain((0..config.num_hidden_layers.get()).flat_map(layer)))
 }
 
 /// The first of these whose blocks divide a row is used, as llama.cpp's own quantiser does.

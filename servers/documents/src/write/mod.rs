@@ -136,8 +136,8 @@ mod tests {
     #[test]
     fn what_is_written_reads_back() {
         for name in ["a.docx", "a.pdf"] {
-            let text = read::text(name, &written(name, LETTER).unwrap()).unwrap();
-            for expected in ["Счёт 7", "Lee & Co", "below", "4. Nails", "Glue", "12.5"] {
+            let text = read::text(name, &written(name, LETTER).unwrap()).unwrap().replace('\t', " ");
+            for expected in ["Счёт 7", "Lee & Co", "below", "4. Nails", "Glue 12.5"] {
                 assert!(text.contains(expected), "{name} lacks {expected}: {text}");
             }
         }
@@ -177,7 +177,9 @@ mod tests {
             replace_text("a.docx", &written("a.docx", LETTER).unwrap(), "Ms Lee & Co", "Dr Ng & Son")
                 .unwrap();
         let text = read::text("a.docx", &bytes).unwrap();
-        assert!(count == 1 && text.contains("Dear **Dr Ng & Son**,"), "{text}");
+        assert!(count == 1 && text.contains("Dear Dr Ng & Son,"), "{text}");
+        let xml = crate::archive::Archive::open(&bytes, 1).unwrap().xml("word/document.xml").unwrap();
+        assert!(xml.split("</w:r>").any(|run| run.contains("Dr Ng") && run.contains("<w:b ")), "{xml}");
         assert!(replace_text("a.docx", &bytes, "Ms Lee", "x").is_err());
     }
 }
