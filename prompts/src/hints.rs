@@ -9,6 +9,9 @@ pub const CONTINUE: &str = "Continue exactly where you stopped. Do not repeat yo
 pub const CANCELLED: &str = "The call was interrupted, and may or may not have taken effect.";
 pub const NO_ROWS: &str =
     "No row matches. Check how the table spells the values, or use LIKE with a part of one.";
+
+pub const REPEATED_ROWS: &str =
+    "That lists single rows, and names repeat. Use GROUP BY 1, and ORDER BY the sum of the same column.";
 pub const DENIED: &str =
     "The user denied this call, so nothing ran. Do not try it again. Tell the user what you could not do.";
 pub const READ_ONLY: &str = "Refused: you may only read. Describe the change in your plan instead.";

@@ -20,17 +20,20 @@ pub struct Query<'a> {
 }
 
 impl Form {
-    /// `columns` are in quotes, as SQL writes them. [`Query::read`] reads the reply.
-    pub fn query(instructions: &str, request: String, columns: &[String]) -> Self {
+    /// `columns` are in quotes, as SQL writes them. With `may_decline`, the model can ask for a program instead.
+    /// [`Query::read`] reads the reply.
+    pub fn query(instructions: &str, request: String, columns: &[String], may_decline: bool) -> Self {
         let mut grammar = Grammar::new(&JSON);
         let words: Vec<String> = WORDS.split_whitespace().map(str::to_owned).collect();
         grammar.define("word", &one_of(&words).unwrap_or_default());
         let others =
             [r#"[-+*/%=<>!|(),. 0-9] | "'" [^'\n]* "'""#.to_owned()].into_iter().chain(one_of(columns));
         grammar.define("other", &others.collect::<Vec<_>>().join(" | "));
-        let root = r#"(("BAR " | "LINE " | "PIE ")? "SELECT " (word? other)* word? ";"? | "PYTHON") "\n"?"#;
+        let query = r#"("BAR " | "LINE " | "PIE ")? "SELECT " (word? other)* word? ";"?"#;
+        let declining = if may_decline { r#" | "PYTHON""# } else { "" };
+        let root = format!(r#"({query}{declining}) "\n"?"#);
         Self {
-            grammar: Some(grammar.finish(None, root).gbnf),
+            grammar: Some(grammar.finish(None, &root).gbnf),
             ..Self::new(Primer::QUERY, instructions, request)
         }
     }

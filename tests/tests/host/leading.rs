@@ -113,6 +113,18 @@ fn a_query_that_finds_no_row_is_tried_again_and_what_sql_cannot_do_goes_to_a_pro
 }
 
 #[test]
+fn a_ranking_of_single_rows_is_tried_again_by_groups() {
+    let mut scene = Scene::new(&[("eggs.csv", "hen,eggs\nAda,2\nAda,2\nBea,2\nBea,1\nBea,2\n")]);
+    let by_row = r#"SELECT "hen" FROM t WHERE "eggs" = (SELECT max("eggs") FROM t)"#;
+    let by_group = r#"SELECT "hen" FROM t GROUP BY 1 ORDER BY sum("eggs") DESC LIMIT 1"#;
+    let turn = scene.ask("lookup", "Best layer in eggs.csv?", &[by_row, by_group]);
+    assert!(
+        turn.reply().starts_with("**Bea**") && scene.last_prompt().contains("Best layer in t?"),
+        "{turn:#?}"
+    );
+}
+
+#[test]
 fn office_files_are_written_converted_and_edited() {
     let mut scene = Scene::new(&[("notes.md", "# Fete")]);
     scene.ask("create", "Write a greeting to hi.docx", &[r#"write("hi.docx", "Dear Bo")"#]);

@@ -89,7 +89,8 @@ pub(super) async fn run(cx: &mut TurnContext<'_>, model: Arc<LocalModel>) -> Res
     {
         return Ok(reason);
     }
-    if lead.intent == Intent::Calculate
+    let names_a_file = !lead.folder.mentions.files.is_empty();
+    if (lead.intent == Intent::Calculate || (lead.intent == Intent::Lookup && names_a_file))
         && !lead.asks_for_code()
         && let Some(path) = lead.table()
         && let Some(reason) = lead.query_table(&path, lead.chart_file().as_deref()).await?
@@ -156,6 +157,10 @@ impl Lead<'_, '_> {
 
     /// The context, whatever "that" may refer to, and the message.
     fn request(&self) -> String {
+        self.request_for(&self.cx.message)
+    }
+
+    fn request_for(&self, message: &str) -> String {
         let turn = self.cx.recorder.turn();
         let mut parts = vec![self.context.clone()];
         for attachment in &turn.message.attachments {
@@ -166,7 +171,7 @@ impl Lead<'_, '_> {
         if let Some(previous) = self.cx.earlier.last() {
             parts.push(hints::previous_exchange(&previous.message.text, &previous.reply()));
         }
-        parts.push(hints::request(&self.cx.message));
+        parts.push(hints::request(message));
         parts.join("\n").trim_start().to_owned()
     }
 

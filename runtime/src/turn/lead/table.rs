@@ -1,12 +1,14 @@
 //! Jobs on one table: the model writes SQL, and the host states the result, which a model would miscopy.
 
+use std::collections::HashSet;
+
 use levpro_documents::table::{Report, column_names};
 use levpro_prompts::hints;
-use levpro_prompts::lead::{Form, Query};
+use levpro_prompts::lead::{Form, Intent, Query};
 use serde_json::{Value, json};
 
 use super::{Lead, unfinished};
-use crate::folder::{Kind, extension};
+use crate::folder::{Kind, extension, split_path};
 use crate::turn::report::{Language, code};
 use crate::turn::tools::DOCUMENTS;
 use crate::{CallResult, CallStatus, EndReason, Error};
@@ -65,7 +67,10 @@ impl Lead<'_, '_> {
             return self.end_with(self.trouble(&schema)).map(Some);
         }
         self.context.clone_from(&schema.text);
-        let mut form = Form::query(self.instructions(), self.request(), &column_names(&schema.text));
+        // A model would take the words and digits of the file's name for a condition.
+        let request = self.request_for(&self.cx.message.replace(path, "t").replace(split_path(path).1, "t"));
+        let mut form =
+            Form::query(self.instructions(), request, &column_names(&schema.text), target.is_none());
         let (mut result, mut tried) = (unfinished(), Vec::new());
         while tried.len() < ATTEMPTS {
             let Some(reply) = self.fill(&form, MAX_TOKENS).await?.filter(|reply| !tried.contains(reply))
@@ -77,14 +82,17 @@ impl Lead<'_, '_> {
             result = self.call(DOCUMENTS, tool, arguments).await?;
             match result.status {
                 CallStatus::Failed => form.retry(&reply, hints::try_again(&result.text)),
-                CallStatus::Succeeded if Report::read(&result.text).rows_used == Some(0) => {
-                    form.retry(&reply, hints::NO_ROWS.into())
+                CallStatus::Succeeded if is_empty(&result) => form.retry(&reply, hints::NO_ROWS.into()),
+                CallStatus::Succeeded if tool == "query_table" && ranks_single_rows(query.sql, &result) => {
+                    form.retry(&reply, hints::REPEATED_ROWS.into())
                 }
                 _ => break,
             }
             tried.push(reply);
         }
         match result.status {
+            // A fact may be there under words that only a search finds.
+            CallStatus::Succeeded if self.intent == Intent::Lookup && is_empty(&result) => Ok(None),
             CallStatus::Succeeded => {
                 self.end_with(statement(&result, path, target, self.cx.language())).map(Some)
             }
@@ -92,6 +100,17 @@ impl Lead<'_, '_> {
             _ => self.end_with(self.trouble(&result)).map(Some),
         }
     }
+}
+
+fn is_empty(result: &CallResult) -> bool {
+    let report = Report::read(&result.text);
+    report.rows_used == Some(0) || report.has_no_value()
+}
+
+/// Asked who has the most, a model may seek the row with the most. Then the same name comes up again and again.
+fn ranks_single_rows(sql: &str, result: &CallResult) -> bool {
+    let (sql, rows) = (sql.to_lowercase(), Report::read(&result.text).rows);
+    (sql.contains("max(") || sql.contains("min(")) && rows.iter().collect::<HashSet<_>>().len() < rows.len()
 }
 
 fn call_for(query: &Query, path: &str, target: Option<&str>) -> (&'static str, Value) {
@@ -116,9 +135,10 @@ fn statement(result: &CallResult, path: &str, target: Option<&str>, language: La
     let body = match (target, &report.rows[..]) {
         (Some(target), _) => format!("{} {}.", language.pick("Wrote", "Записано в"), code(target)),
         _ if !result.images.is_empty() => language.pick("Here is the chart.", "Вот график.").to_owned(),
-        (_, rows) if report.rows_used == Some(0) || rows.len() < 2 => {
-            language.pick("No row matches.", "Подходящих строк нет.").to_owned()
-        }
+        _ if report.rows_used != Some(0) && report.rows.len() > 1 && report.has_no_value() => language
+            .pick("The matching rows have no value for that.", "В подходящих строках нет такого значения.")
+            .to_owned(),
+        _ if is_empty(result) => language.pick("No row matches.", "Подходящих строк нет.").to_owned(),
         (_, [_, row]) if row.len() == 1 => format!("**{}**", literal(row[0])),
         (_, rows) => markdown_table(rows),
     };

@@ -1,5 +1,7 @@
 //! What a model needs to know of a table to write a query.
 
+use std::collections::HashSet;
+
 use super::report::NOTE;
 use super::{Column, ColumnType, Table, quoted, sql};
 use crate::Cell;
@@ -65,7 +67,10 @@ fn line(column: &Column, question: &str) -> String {
                     samples.push(cell);
                 }
             }
-            format!("{name} text, like {}", literals(&samples))
+            // Values that repeat call for GROUP BY.
+            let different: HashSet<&str> = column.cells.iter().filter_map(Cell::text).collect();
+            let repeats = if different.len() * 2 <= column.cells.len() { " that repeats" } else { "" };
+            format!("{name} text{repeats}, like {}", literals(&samples))
         }
     }
 }

@@ -45,6 +45,14 @@ pub(super) fn filled(row: &[Cell]) -> usize {
     row.iter().filter(|cell| !cell.is_empty()).count()
 }
 
+/// Whether the row has only words, each over a column of numbers or dates, as "kg" or "$".
+pub(super) fn is_units(row: &[Cell], below: &[Vec<Cell>]) -> bool {
+    let below = &below[..below.len().min(SEARCHED_ROWS)];
+    row.iter()
+        .enumerate()
+        .all(|(column, cell)| cell.is_empty() || (!is_value(cell) && is_mostly(below, column, is_value)))
+}
+
 fn is_date(cell: &Cell) -> bool {
     cell.text().and_then(Date::parse).is_some()
 }

@@ -17,6 +17,7 @@ use std::collections::HashSet;
 use std::mem;
 
 use levpro_workspace::{MAX_FILE_MIB, Workspace};
+use unicode_normalization::UnicodeNormalization;
 
 use self::column::Convention;
 pub use self::column::{Column, ColumnType};
@@ -99,6 +100,7 @@ impl Table {
     }
 
     fn from_rows(mut rows: Vec<Vec<Cell>>, separator: Option<u8>, options: &Options) -> Result<Self, String> {
+        rows.iter_mut().flatten().for_each(normalise);
         let header = Header::find(&rows).ok_or("It is empty.")?;
         let mut notes = Vec::new();
         note_rows(&mut notes, "Above the header, left out", rows[..header.row].iter());
@@ -107,7 +109,10 @@ impl Table {
             notes.push("There is no header, so the columns are numbered.".into());
         }
         note_rows(&mut notes, "Below the table, left out", take_footer(&mut rows, header.names.len()).iter());
-        rows.retain(|row| filled(row) > 0 && (header.is_missing || Some(row) != heading.as_ref()));
+        rows.retain(|row| !is_blank(row) && (header.is_missing || Some(row) != heading.as_ref()));
+        if rows.split_first().is_some_and(|(first, below)| header::is_units(first, below)) {
+            note_rows(&mut notes, "Units, left out", [rows.remove(0)].iter());
+        }
         if separator.is_some() && !header.is_missing {
             check_lengths(&rows, header.names.len())?;
         }
@@ -193,6 +198,23 @@ fn conventions<T: Copy + PartialEq>(
         (0..width).map(|at| rows.iter().filter_map(|row| proof(row.get(at)?)).collect()).collect();
     let of_file = Convention::Assumed(usual).given(proofs.iter().flatten().copied());
     proofs.into_iter().map(|own| of_file.given(own.into_iter())).collect()
+}
+
+/// One spelling for an accented letter, and plain digits for the wide ones of East Asian keyboards.
+fn normalise(cell: &mut Cell) {
+    if let Cell::Text(text) = cell
+        && !text.is_ascii()
+    {
+        let is_wide_figure =
+            text.contains(|c| ('０'..='９').contains(&c)) && !text.contains(char::is_alphabetic);
+        *text = if is_wide_figure { text.nfkc().collect() } else { text.nfc().collect() };
+    }
+}
+
+/// Empty, or only a line drawn with signs.
+fn is_blank(row: &[Cell]) -> bool {
+    let is_rule = |text: &str| text.len() > 2 && text.bytes().all(|byte| b"-=_`:+".contains(&byte));
+    row.iter().all(|cell| cell.is_empty() || cell.text().is_some_and(is_rule))
 }
 
 /// Lone remarks at the end, after a blank row.

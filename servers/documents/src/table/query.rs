@@ -11,6 +11,7 @@ use rusqlite::hooks::{AuthAction, AuthContext, Authorization};
 use rusqlite::limits::Limit;
 use rusqlite::types::{Value, ValueRef};
 use rusqlite::{Connection, ErrorCode, params_from_iter};
+use unicode_normalization::UnicodeNormalization;
 
 use super::{ColumnType, Table, quoted, sql};
 use crate::{Cell, Error};
@@ -33,7 +34,7 @@ pub struct Answer {
 impl Table {
     /// The table's name in the query is `t`.
     pub fn query(&self, query: &str) -> Result<Answer, Error> {
-        self.run(query.trim()).map_err(|error| Error::Refused(self.advice(&error)))
+        self.run(&query.trim().nfc().collect::<String>()).map_err(|error| Error::Refused(self.advice(&error)))
     }
 
     fn run(&self, query: &str) -> rusqlite::Result<Answer> {

@@ -9,6 +9,7 @@ const SHOWN_ROWS: usize = 100;
 const SHOWN_BYTES: usize = 16_000;
 const QUERY: &str = "Query: ";
 const ROWS_USED: &str = "Rows used: ";
+const NO_VALUE: &str = "(no value)";
 pub(super) const NOTE: &str = "Note: ";
 
 impl Answer {
@@ -32,11 +33,11 @@ impl fmt::Display for Answer {
                 break;
             }
             bytes += line.len();
-            lines.push(if line.is_empty() { "(no value)".into() } else { format!("{line:.SHOWN_BYTES$}") });
+            lines.push(if line.is_empty() { NO_VALUE.into() } else { format!("{line:.SHOWN_BYTES$}") });
         }
         writeln!(f, "{}", self.account())?;
         if self.rows.is_empty() {
-            writeln!(f, "{NOTE}The query gives no rows.")?;
+            writeln!(f, "The query gives no rows.")?;
         } else if lines.len() <= self.rows.len() {
             writeln!(
                 f,
@@ -58,6 +59,10 @@ pub struct Report<'a> {
 }
 
 impl<'a> Report<'a> {
+    pub fn has_no_value(&self) -> bool {
+        self.rows.iter().skip(1).all(|row| *row == [NO_VALUE])
+    }
+
     pub fn read(text: &'a str) -> Self {
         let text = &text[text.find(QUERY).unwrap_or(0)..];
         let (account, rows) = text.split_once("\n\n").unwrap_or((text, ""));

@@ -11,6 +11,7 @@ fn first_row(text: &str, sql: &str) -> String {
 #[test]
 fn a_file_gives_the_same_totals_however_it_was_saved() {
     let forms = [
+        "day,item,cost\n,,$\n2031-02-13,Paint,１２００.５\n---,---,---\n2031-03-01,Nails,7\n",
         "day,item,cost\n2031-02-13,Paint,1200.5\n2031-03-01,Nails,7\n",
         "day;item;cost\r\n13.02.2031;Paint;1 200,50\r\n01.03.2031;Nails;7\r\n",
         "sep=|\nday|item|cost\n13/02/2031|Paint|1.200,50 €\n01/03/2031|Nails|7,00 €\n",
@@ -26,6 +27,11 @@ fn a_file_gives_the_same_totals_however_it_was_saved() {
             "{text}"
         );
     }
+}
+
+#[test]
+fn an_accent_matches_however_it_is_composed() {
+    assert_eq!(first_row("town,n\nKo\u{308}ln,2\nKöln,3\n", "SELECT sum(n) FROM t WHERE town = 'Köln'"), "5");
 }
 
 #[test]
