@@ -62,7 +62,7 @@ fn embed(model: &LlamaModel, context: &mut LlamaContext, text: &str) -> Result<V
     let mut tokens = vec![vocab.bos()];
     tokens.extend(
         vocab
-            .tokenize(text[..text.floor_char_boundary(8 * MAX_TOKENS)].as_bytes(), false, false)
+            .tokenize(&text.as_bytes()[..text.floor_char_boundary(8 * MAX_TOKENS)], false, false)
             .into_iter()
             .take(MAX_TOKENS - 2),
     );

@@ -212,11 +212,12 @@ impl<'a> Speller<'a> {
                 }
                 (self.earlier_level, self.follows_digit) = (self.level, text.ends_with(char::is_numeric));
             }
-            "text:span" if needs_mark => {
-                if attribute(tag, "text:style-name").is_some_and(|style| self.raised_styles.contains(&style))
-                {
-                    self.copy.push('^');
-                }
+            "text:span"
+                if needs_mark
+                    && attribute(tag, "text:style-name")
+                        .is_some_and(|style| self.raised_styles.contains(&style)) =>
+            {
+                self.copy.push('^')
             }
             _ => {}
         }

@@ -42,7 +42,7 @@ impl Table {
         let read_columns = confine(&mut db)?;
         let strict = sql::strict(query);
         let mut statement = db.prepare(&strict)?;
-        let columns: Vec<String> = statement.column_names().into_iter().map(sql::as_written).collect();
+        let columns: Vec<String> = statement.column_names().map(sql::as_written).collect();
         let (mut found, mut rows, mut bytes) = (statement.query([])?, Vec::new(), 0);
         while let Some(row) = found.next()? {
             let cells =
