@@ -12,6 +12,7 @@ pub const NO_ROWS: &str =
 
 pub const REPEATED_ROWS: &str =
     "That lists single rows, and names repeat. Use GROUP BY 1, and ORDER BY the sum of the same column.";
+pub const BARE_NUMBERS: &str = "That lists many numbers. If one figure is asked for, use sum or avg.";
 pub const DENIED: &str =
     "The user denied this call, so nothing ran. Do not try it again. Tell the user what you could not do.";
 pub const READ_ONLY: &str = "Refused: you may only read. Describe the change in your plan instead.";

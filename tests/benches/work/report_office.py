@@ -9,30 +9,31 @@ from task import Files, Task, numbered
 
 
 def tasks() -> list[Task]:
-    freight = o.ledger("freight", 9000, ["Air", "Rail", "Road", "Sea"], ["Harlow", "Ibsen", "Juarez", "Kovac", "Lindt"])
-    gifts = o.ledger("gifts", 5200, ["Library", "Roof", "Choir"], ["Card", "Cash", "Cheque"])
-    repairs = o.ledger("repairs", 7000, ["Кровля", "Отопление", "Электрика", "Лифт"], ["Волков", "Зайцева", "Орлов"])
-    rng = Random("office")
-    files: Files = {f"Photos/DSC{number}.jpg": documents.photo(rng) for number in range(4100, 4130)} | {
-        "Freight/shipments.csv": o.plain("shipped,mode,customer,pallets,charge", freight),
-        "Charity/donations.csv": o.american("Gifts received", "Received,Fund,Method,Tickets,Amount", gifts),
-        "Дом/ремонты.csv": o.russian("Дата;Вид работ;Мастер;Часы;Стоимость", repairs),
-        "Charity/minutes.md": b"# Minutes\n\nThe fete moves to the vicarage garden.\n\n- Book the tent\n- Print the posters\n",
+    stays = o.ledger("stays", 8000, ["Attic", "Garden", "Harbour", "Suite"], ["Agency", "Phone", "Walk-in", "Website"])
+    claims = o.ledger("claims", 5500, ["Hotel", "Meals", "Mileage", "Parking"], ["Abbott", "Brandt", "Costa", "Dhillon", "Eriksen"])
+    lessons = o.ledger("lessons", 6500, ["Вокал", "Гитара", "Скрипка", "Фортепиано"], ["Белова", "Громов", "Демина"])
+    rng = Random("guesthouse")
+    files: Files = {f"Pictures/P{number}.jpg": documents.photo(rng) for number in range(7200, 7230)} | {
+        "Guesthouse/bookings.csv": o.plain("arrival,room,channel,nights,price", stays),
+        "Payroll/expenses.csv": o.american("Staff expense claims", "Submitted,Category,Employee,Receipts,Claimed", claims),
+        "Школа/абонементы.csv": o.russian("Дата;Предмет;Преподаватель;Занятий;Оплата", lessons),
+        "Guesthouse/welcome.md": b"# Welcome\n\nBreakfast is served in the conservatory.\n\n- Leave the key at the desk\n- Towels are in the wardrobe\n",
     }
-    by_sea = [row for row in freight if row.group == "Sea"]
+    in_suite = [row for row in stays if row.group == "Suite"]
     return numbered([
-        ("table", files, ["Add up the charges for everything that went by rail in shipments.csv"], [o.figure(o.total(freight, lambda row: row.group == "Rail"))]),
-        ("table", files, ["how many shipments has Kovac had with us?"], [o.figure(sum(row.person == "Kovac" for row in freight))]),
-        ("table", files, ["On average, how many pallets are in a sea shipment?"], [o.figure(sum(row.count for row in by_sea) / len(by_sea))]),
-        ("table", files, ["Going by the shipments, which customer have we charged the most overall?"], [c.says(o.leader(freight, lambda row: row.person, lambda row: row.cents))]),
-        ("table", files, ["What do all the donations come to?"], [o.figure(o.total(gifts))]),
-        ("table", files, ["In donations.csv, how much came in for the roof during 2029?"], [o.figure(o.total(gifts, lambda row: row.group == "Roof" and row.day.year == 2029))]),
-        ("table", files, ["count the cash donations over $4,000"], [o.figure(sum(row.person == "Cash" and row.cents > 400_000 for row in gifts))]),
-        ("table", files, ["Во сколько обошлись все ремонты лифта?"], [o.figure(o.total(repairs, lambda row: row.group == "Лифт"))]),
-        ("table", files, ["Сколько часов отработал Орлов по файлу ремонты.csv?"], [o.figure(sum(row.count for row in repairs if row.person == "Орлов"))]),
-        ("table", files, ["Сколько ремонтов было в ноябре 2030 года?"], [o.figure(sum(f"{row.day:%Y%m}" == "203011" for row in repairs))]),
-        ("chart", files, ["I'd like a pie of the donations per fund, in a file funds.png"], [o.made(r"funds\.png")]),
-        ("letter", files, ["Напиши заявление на имя Соколовой об отпуске с 3 августа, в файл отпуск.docx"], [o.made(r"отпуск\.docx", "Соколов", "август")]),
-        ("document", files, ["Turn minutes.md into a Word document"], [o.made(r"minutes\.docx", "vicarage", "posters")]),
-        ("sheet", files, ["Put the pallets per customer from shipments.csv in pallets.xlsx"], [o.made(r"pallets\.xlsx", "Lindt", str(sum(row.count for row in freight if row.person == "Lindt")))]),
+        ("table", files, ["From bookings.csv, what did we earn through the website?"], [o.figure(o.total(stays, lambda row: row.person == "Website"))]),
+        ("table", files, ["number of bookings for the attic room?"], [o.figure(sum(row.group == "Attic" for row in stays))]),
+        ("table", files, ["What's the mean price of a suite booking?"], [o.figure(o.total(in_suite) / len(in_suite))]),
+        ("table", files, ["In the bookings, which room was occupied for the most nights altogether?"], [c.says(o.leader(stays, lambda row: row.group, lambda row: row.count))]),
+        ("table", files, ["Give me the grand total of the expenses"], [o.figure(o.total(claims))]),
+        ("table", files, ["How much did Costa claim for meals? It's in expenses.csv"], [o.figure(o.total(claims, lambda row: row.group == "Meals" and row.person == "Costa"))]),
+        ("table", files, ["how many expense claims were under $100"], [o.figure(sum(row.cents < 10_000 for row in claims))]),
+        ("table", files, ["Sum the parking expenses for 2030"], [o.figure(o.total(claims, lambda row: row.group == "Parking" and row.day.year == 2030))]),
+        ("table", files, ["Какая общая оплата по абонементам на гитару?"], [o.figure(o.total(lessons, lambda row: row.group == "Гитара"))]),
+        ("table", files, ["Посчитай по абонементы.csv, сколько занятий у преподавателя Громова"], [o.figure(sum(row.count for row in lessons if row.person == "Громов"))]),
+        ("table", files, ["Сколько абонементов продано в апреле 2029?"], [o.figure(sum(f"{row.day:%Y%m}" == "202904" for row in lessons))]),
+        ("chart", files, ["Plot the monthly takings from bookings.csv into takings.png"], [o.made(r"takings\.png")]),
+        ("letter", files, ["Составь письмо Крыловой о переносе концерта на 12 октября и сохрани как перенос.docx"], [o.made(r"перенос\.docx", "Крылов", "октябр")]),
+        ("document", files, ["I need welcome.md in Word format"], [o.made(r"welcome\.docx", "conservatory", "wardrobe")]),
+        ("sheet", files, ["Export each employee's number of receipts from expenses.csv to receipts.xlsx"], [o.made(r"receipts\.xlsx", "Brandt", str(sum(row.count for row in claims if row.person == "Brandt")))]),
     ], "o")

@@ -18,6 +18,8 @@ def tasks() -> list[Task]:
         ("table", files, ["how many sales did we make in March 2030"], [o.figure(sum(f"{row.day:%Y%m}" == "203003" for row in sales))]),
         ("table", files, ["Which seller sold the most units?"], [c.says(o.leader(sales, lambda row: row.person, lambda row: row.count))]),
         ("table", files, ["Сколько всего мы потратили на удобрения по закупкам?"], [o.figure(o.total(buys, lambda row: row.group == "Удобрения"))]),
+        ("table", files, ["What do all the sales come to?"], [o.figure(o.total(sales))]),
+        ("table", files, ["Какое количество мы взяли у Садовода по файлу закупки.csv?"], [o.figure(sum(row.count for row in buys if row.person == "Садовод"))]),
         ("chart", files, ["Make a bar chart of revenue by region from sales.csv and save it as regions.png"], [o.made(r"regions\.png")]),
         ("letter", files, ["Write a short letter to Mr Okafor saying that the rent will be paid on 5 June. Save it as rent.docx"], [o.made(r"rent\.docx", "Okafor", "June")]),
         ("sheet", files, ["Переведи закупки.csv в Excel"], [o.made(r"закупки\.xlsx", "Агромир", "Поставщик")]),

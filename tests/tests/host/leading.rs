@@ -125,6 +125,18 @@ fn a_ranking_of_single_rows_is_tried_again_by_groups() {
 }
 
 #[test]
+fn a_query_is_saved_once_and_a_long_list_of_numbers_is_tried_again() {
+    let mut scene = Scene::new(&[("eggs.csv", &format!("hen,eggs\n{}", "Ada,2\n".repeat(20)))]);
+    let (list, sum) = (r#"SELECT "eggs" FROM t"#, r#"SELECT sum("eggs") FROM t"#);
+    assert!(scene.ask("calculate", "Eggs in eggs.csv?", &[list, sum]).reply().starts_with("**40**"));
+    let turn = scene.ask("convert", "Put the total of eggs.csv in total.xlsx", &[sum]);
+    assert_eq!(
+        Vec::from_iter(turn.calls().map(|call| call.tool.as_str())),
+        ["query_table", "write_document"]
+    );
+}
+
+#[test]
 fn office_files_are_written_converted_and_edited() {
     let mut scene = Scene::new(&[("notes.md", "# Fete")]);
     scene.ask("create", "Write a greeting to hi.docx", &[r#"write("hi.docx", "Dear Bo")"#]);

@@ -89,9 +89,7 @@ pub(super) async fn run(cx: &mut TurnContext<'_>, model: Arc<LocalModel>) -> Res
     {
         return Ok(reason);
     }
-    let names_a_file = !lead.folder.mentions.files.is_empty();
-    if (lead.intent == Intent::Calculate || (lead.intent == Intent::Lookup && names_a_file))
-        && !lead.asks_for_code()
+    if lead.suits_sql(may_be_calculation)
         && let Some(path) = lead.table()
         && let Some(reason) = lead.query_table(&path, lead.chart_file().as_deref()).await?
     {

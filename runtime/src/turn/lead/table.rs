@@ -15,6 +15,8 @@ use crate::{CallResult, CallStatus, EndReason, Error};
 
 const MAX_TOKENS: u32 = 200;
 const ATTEMPTS: usize = 2;
+/// Nobody wants a longer list of numbers with no labels.
+const MAX_BARE_NUMBERS: usize = 12;
 const WHOLE_TABLE: &str = "SELECT * FROM t";
 
 impl Lead<'_, '_> {
@@ -31,7 +33,23 @@ impl Lead<'_, '_> {
         }
     }
 
-    pub(super) fn asks_for_code(&self) -> bool {
+    /// Whether a query is the first thing to try, if the message is about a table.
+    pub(super) fn suits_sql(&self, may_be_calculation: bool) -> bool {
+        let names_a_file = !self.folder.mentions.files.is_empty();
+        let suits = match self.intent {
+            Intent::Calculate => true,
+            Intent::Lookup => names_a_file,
+            // A question on all the rows sounds like a request for a summary.
+            Intent::Summary => {
+                self.is_about_a_table()
+                    && (may_be_calculation || (!names_a_file && self.cx.message.contains('?')))
+            }
+            _ => false,
+        };
+        suits && !self.asks_for_code()
+    }
+
+    fn asks_for_code(&self) -> bool {
         let message = self.cx.message.to_lowercase();
         message
             .split(|letter: char| !letter.is_alphabetic())
@@ -80,19 +98,17 @@ impl Lead<'_, '_> {
             let Some(query) = Query::read(&reply) else { return Ok(None) };
             let (tool, arguments) = call_for(&query, path, target);
             result = self.call(DOCUMENTS, tool, arguments).await?;
-            match result.status {
-                CallStatus::Failed => form.retry(&reply, hints::try_again(&result.text)),
-                CallStatus::Succeeded if is_empty(&result) => form.retry(&reply, hints::NO_ROWS.into()),
-                CallStatus::Succeeded if tool == "query_table" && ranks_single_rows(query.sql, &result) => {
-                    form.retry(&reply, hints::REPEATED_ROWS.into())
-                }
-                _ => break,
-            }
+            let Some(doubt) = doubt(query.sql, tool, &result) else { break };
+            form.retry(&reply, doubt);
             tried.push(reply);
         }
         match result.status {
             // A fact may be there under words that only a search finds.
-            CallStatus::Succeeded if self.intent == Intent::Lookup && is_empty(&result) => Ok(None),
+            CallStatus::Succeeded
+                if self.intent != Intent::Calculate && target.is_none() && is_empty(&result) =>
+            {
+                Ok(None)
+            }
             CallStatus::Succeeded => {
                 self.end_with(statement(&result, path, target, self.cx.language())).map(Some)
             }
@@ -107,10 +123,26 @@ fn is_empty(result: &CallResult) -> bool {
     report.rows_used == Some(0) || report.has_no_value()
 }
 
-/// Asked who has the most, a model may seek the row with the most. Then the same name comes up again and again.
-fn ranks_single_rows(sql: &str, result: &CallResult) -> bool {
+/// Why the query should be written again, if it should.
+fn doubt(sql: &str, tool: &str, result: &CallResult) -> Option<String> {
+    match result.status {
+        CallStatus::Failed => return Some(hints::try_again(&result.text)),
+        CallStatus::Succeeded if is_empty(result) => return Some(hints::NO_ROWS.into()),
+        CallStatus::Succeeded if tool == "query_table" => {}
+        _ => return None,
+    }
     let (sql, rows) = (sql.to_lowercase(), Report::read(&result.text).rows);
-    (sql.contains("max(") || sql.contains("min(")) && rows.iter().collect::<HashSet<_>>().len() < rows.len()
+    let is_number = |row: &Vec<&str>| matches!(row[..], [only] if only.parse::<f64>().is_ok());
+    // Asked who has the most, a model may seek the row with the most. Then the same name comes up again and again.
+    if (sql.contains("max(") || sql.contains("min("))
+        && rows.iter().collect::<HashSet<_>>().len() < rows.len()
+    {
+        Some(hints::REPEATED_ROWS.into())
+    } else if rows.iter().filter(|row| is_number(row)).count() > MAX_BARE_NUMBERS {
+        Some(hints::BARE_NUMBERS.into())
+    } else {
+        None
+    }
 }
 
 fn call_for(query: &Query, path: &str, target: Option<&str>) -> (&'static str, Value) {

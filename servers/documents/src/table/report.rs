@@ -52,7 +52,7 @@ impl fmt::Display for Answer {
 
 /// What a tool's text says of a query.
 pub struct Report<'a> {
-    /// The header first.
+    /// The header first. Empty if the result was written to a file.
     pub rows: Vec<Vec<&'a str>>,
     pub rows_used: Option<usize>,
     pub notes: Vec<&'a str>,
@@ -60,7 +60,7 @@ pub struct Report<'a> {
 
 impl<'a> Report<'a> {
     pub fn has_no_value(&self) -> bool {
-        self.rows.iter().skip(1).all(|row| *row == [NO_VALUE])
+        self.rows.split_first().is_some_and(|(_header, rows)| rows.iter().all(|row| *row == [NO_VALUE]))
     }
 
     pub fn read(text: &'a str) -> Self {
