@@ -25,6 +25,7 @@ pub const CHAT_SUMMARISER: &str = "You sum up the start of a chat for the assist
     user's aims and wishes, the facts that were found, and the names of files that were changed. Be brief.";
 /// A weak model takes up the language of whatever it read last.
 pub const ANSWER_IN_RUSSIAN: &str = "[Отвечай по-русски.]";
+pub const WRITE_IN_RUSSIAN: &str = "[Текст пиши по-русски.]";
 pub const POOR_MATCH: &str = "[The search found nothing on this in the files.]";
 pub const NOTHING_TO_UNDO: &str = "This chat has no file changes to undo.";
 

@@ -24,12 +24,18 @@ const MAX_TASK_CHARS: usize = 300;
 /// Each label's share of the probability.
 pub type Shares = BTreeMap<String, f32>;
 
-/// Whether a word of the task is one of the cues, with any short ending. Names of files do not count.
+/// Whether a word of the task is one of the cues, with any short ending. Of a file's name, only the extension counts.
 fn has_cue(task: &str, cues: &[String]) -> bool {
     let words =
         task.split_whitespace().map(|word| word.trim_matches(|letter: char| !letter.is_alphanumeric()));
-    words.filter(|word| !word.contains(['.', '/'])).map(str::to_lowercase).any(|word| {
-        cues.iter().any(|cue| word.strip_prefix(cue).is_some_and(|ending| ending.len() <= cue.len()))
+    words.map(str::to_lowercase).any(|word| {
+        cues.iter().any(|cue| {
+            if word.contains(['.', '/']) {
+                cue.starts_with('.') && word.ends_with(cue)
+            } else {
+                word.strip_prefix(cue).is_some_and(|ending| ending.len() <= cue.len())
+            }
+        })
     })
 }
 
@@ -51,6 +57,8 @@ pub struct Kind<'a> {
     pub label: &'a str,
     pub examples: &'a [String],
     pub cues: &'a [String],
+    /// The label is another server's, and counts for this one only with a cue.
+    pub needs_cue: bool,
     /// Divides the label's probability.
     pub discount: Option<u8>,
 }
@@ -65,7 +73,7 @@ impl<'a> Question<'a> {
     pub fn new(topics: Vec<Topic<'a>>) -> Self {
         let plain = plain_examples().map(|(label, example)| -> (&str, &str) { (label, example) });
         let of_servers = topics.iter().flat_map(|topic| {
-            let has_examples = topic.kinds.iter().any(|kind| !kind.examples.is_empty());
+            let has_examples = topic.kinds.iter().any(|kind| kind.needs_cue || !kind.examples.is_empty());
             topic.kinds.iter().flat_map(move |&Kind { label, examples, .. }| {
                 let stand_in = (!has_examples).then_some(topic.description);
                 examples.iter().map(String::as_str).chain(stand_in).map(move |example| (label, example))
@@ -102,7 +110,8 @@ impl<'a> Question<'a> {
     pub fn needed_servers(&self, task: &str, shares: &Shares) -> BTreeSet<String> {
         let task = shorten(task);
         let is_needed = |topic: &&Topic| {
-            let is_own = |label: &str| topic.kinds.iter().any(|kind| kind.label == label);
+            let counts = |kind: &Kind| !kind.needs_cue || has_cue(&task, kind.cues);
+            let is_own = |label: &str| topic.kinds.iter().any(|kind| kind.label == label && counts(kind));
             let share: f32 = shares.iter().filter(|(label, _)| is_own(label)).map(|(_, share)| share).sum();
             let is_cued = topic.kinds.iter().any(|kind| has_cue(&task, kind.cues));
             share >= if is_cued { THRESHOLD_WITH_A_CUE } else { THRESHOLD }
@@ -206,6 +215,7 @@ mod tests {
                 .map(|&label| Kind {
                     label,
                     cues: vec![label.to_owned()].leak(),
+                    needs_cue: false,
                     discount: (label == "look").then_some(4),
                     examples: &[],
                 })
@@ -236,6 +246,22 @@ mod tests {
         assert_eq!(needed("Plots, please", &shares), ["box"]);
         assert!(needed("Summarise plot.txt", &shares).is_empty());
         assert!(needed("The plot of Hamlet", &[("greet", 0.99), ("plot", 0.01)]).is_empty());
+    }
+
+    #[test]
+    fn a_borrowed_label_counts_only_with_its_cue_and_adds_no_example() {
+        let (examples, cues) = (["Save it".to_owned()], [".docx".to_owned()]);
+        let topic = |id, examples, needs_cue: bool| Topic {
+            id,
+            description: "About",
+            always_on: !needs_cue,
+            kinds: vec![Kind { label: "save", examples, cues: &cues, needs_cue, discount: None }],
+        };
+        let question = Question::new(vec![topic("files", &examples, false), topic("office", &[], true)]);
+        assert!(question.examples().iter().all(|(_, example)| *example != "About"));
+        let needed = |task| question.needed_servers(task, &Shares::from([("save".to_owned(), 0.9)]));
+        assert!(needed("Save it as a.txt").is_empty());
+        assert!(needed("Save it as Letter.DOCX.").contains("office"));
     }
 
     #[test]

@@ -159,6 +159,7 @@ impl Router<'_> {
                     label: &kind.label,
                     examples: &kind.examples,
                     cues: &kind.cues,
+                    needs_cue: kind.needs_cue,
                     discount: kind.discount,
                 })
                 .collect(),

@@ -11,8 +11,13 @@ pub struct TaskKind {
     #[serde(default)]
     pub examples: Vec<String>,
     /// Stems of words, in lower case, that switch the server on when the model's label leaves doubt.
+    /// One that begins with a dot is the extension of a file that the task names.
     #[serde(default, skip_serializing)]
     pub cues: Vec<String>,
+    /// The label is another server's, and counts for this one only with one of these cues. Each new label
+    /// draws tasks from the others, so a server whose work overlaps theirs brings none.
+    #[serde(default, skip_serializing)]
+    pub needs_cue: bool,
     /// Divides the label's probability, where small models give it to tasks that only sound alike.
     #[serde(default, skip_serializing)]
     pub discount: Option<u8>,

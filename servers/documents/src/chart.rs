@@ -69,7 +69,7 @@ impl Data {
             return Err("the query gives no rows. Check its WHERE".into());
         } else if answer.rows.len() > most {
             return Err(format!(
-                "{} rows are more than the {most} that fit. Add GROUP BY or LIMIT",
+                "{} rows are more than the {most} that fit. Use a line chart, or add GROUP BY or LIMIT",
                 answer.rows.len()
             ));
         } else if !(2..=COLORS.len()).contains(&answer.columns.len()) {

@@ -30,6 +30,15 @@ impl Vector {
         self.values.iter().map(|value| value.cast_unsigned()).collect()
     }
 
+    /// Its numbers, at a length of 1.
+    pub(crate) fn units(&self) -> impl ExactSizeIterator<Item = f32> {
+        self.values.iter().map(|value| f32::from(*value) / self.length)
+    }
+
+    pub(crate) fn minus(&self, other: impl Iterator<Item = f32>) -> Self {
+        Self::from_floats(&Vec::from_iter(self.units().zip(other).map(|(own, other)| own - other)))
+    }
+
     pub(crate) fn cosine(&self, other: &Self) -> f32 {
         dot(&self.values, &other.values) as f32 / (self.length * other.length)
     }

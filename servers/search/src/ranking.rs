@@ -14,6 +14,7 @@ const MEANING_WEIGHT: f32 = 0.7;
 #[derive(Default)]
 pub(crate) struct Vectors {
     all: HashMap<i64, Vector>,
+    sum: Vec<f32>,
     last_id: i64,
 }
 
@@ -22,6 +23,10 @@ impl Vectors {
     pub(crate) fn refresh(&mut self, index: &Index) -> Result<()> {
         index.vectors_after(self.last_id, |id, digest, vector| {
             self.last_id = id;
+            self.sum.resize(vector.units().len(), 0.0);
+            for (sum, value) in self.sum.iter_mut().zip(vector.units()) {
+                *sum += value;
+            }
             self.all.insert(digest, vector);
         })
     }
@@ -38,8 +43,10 @@ impl Vectors {
         mut hits: Vec<Hit>,
         limit: usize,
     ) -> Result<Vec<Hit>> {
+        // Less the folder's mean, since a passage that is like all the others is near to any question.
+        let distinct = question.minus(self.sum.iter().map(|sum| sum / self.all.len() as f32));
         let mut cosines: Vec<(f32, i64)> =
-            self.all.iter().map(|(digest, vector)| (question.cosine(vector), *digest)).collect();
+            self.all.iter().map(|(digest, vector)| (distinct.cosine(vector), *digest)).collect();
         let (low, high) =
             cosines.iter().fold((1.0, -1.0), |(low, high), (cosine, _)| (cosine.min(low), cosine.max(high)));
         if cosines.len() > limit {
@@ -54,10 +61,12 @@ impl Vectors {
         let best_words = hits.iter().map(|hit| hit.score).fold(f32::MIN_POSITIVE, f32::max);
         for hit in &mut hits {
             let words = hit.score / best_words;
-            hit.cosine = self.all.get(&hit.digest).map(|vector| question.cosine(vector));
+            let vector = self.all.get(&hit.digest);
+            hit.cosine = vector.map(|vector| question.cosine(vector));
             // A passage that has no vector yet must not lose for that.
-            let meaning =
-                hit.cosine.filter(|_| high > low).map_or(words, |cosine| (cosine - low) / (high - low));
+            let meaning = vector
+                .filter(|_| high > low)
+                .map_or(words, |vector| (distinct.cosine(vector) - low) / (high - low));
             hit.score = MEANING_WEIGHT * meaning + (1.0 - MEANING_WEIGHT) * words;
         }
         hits.sort_by(|one, other| other.score.total_cmp(&one.score).then_with(|| one.path.cmp(&other.path)));

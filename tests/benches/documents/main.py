@@ -14,7 +14,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from random import Random
-from statistics import median
+from statistics import mean, median
 from typing import Any
 
 EMBEDDER = "granite-embedding-97m-Q8_0.gguf"
@@ -101,8 +101,11 @@ def recall(levpro: Path, xquad: Path, scratch: Path) -> None:
             began = time.monotonic()
             firsts = [[hit["path"] for hit in search.ask(" ".join(question[asked].split()))["hits"][:1]] for question in questions]
             seconds = (time.monotonic() - began) / len(questions)
-        right = sum(first == [f"p{question['article']}x{question['paragraph']}.txt"] for first, question in zip(firsts, questions, strict=True))
-        print(f"{asked} questions on {written} text: recall at 1 is {right / len(questions):.1%} of {len(questions)}, {seconds * 1000:.0f} ms a search")
+        right = [first == [f"p{question['article']}x{question['paragraph']}.txt"] for first, question in zip(firsts, questions, strict=True)]
+        # The ranking is tuned on the questions of every fourth article.
+        unseen = [is_right for is_right, question in zip(right, questions, strict=True) if question["article"] % 4]
+        print(f"{asked} questions on {written} text: recall at 1 is {mean(right):.1%} of {len(right)}, {mean(unseen):.1%} of the {len(unseen)} not tuned on")
+        print(f"  {seconds * 1000:.0f} ms a search")
 
 
 def scale(levpro: Path, xquad: Path, folder: Path, count: int) -> None:

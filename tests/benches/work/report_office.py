@@ -32,8 +32,8 @@ def tasks() -> list[Task]:
         ("table", files, ["Какая общая оплата по абонементам на гитару?"], [o.figure(o.total(lessons, lambda row: row.group == "Гитара"))]),
         ("table", files, ["Посчитай по абонементы.csv, сколько занятий у преподавателя Громова"], [o.figure(sum(row.count for row in lessons if row.person == "Громов"))]),
         ("table", files, ["Сколько абонементов продано в апреле 2029?"], [o.figure(sum(f"{row.day:%Y%m}" == "202904" for row in lessons))]),
-        ("chart", files, ["Plot the monthly takings from bookings.csv into takings.png"], [o.made(r"takings\.png")]),
-        ("letter", files, ["Составь письмо Крыловой о переносе концерта на 12 октября и сохрани как перенос.docx"], [o.made(r"перенос\.docx", "Крылов", "октябр")]),
-        ("document", files, ["I need welcome.md in Word format"], [o.made(r"welcome\.docx", "conservatory", "wardrobe")]),
-        ("sheet", files, ["Export each employee's number of receipts from expenses.csv to receipts.xlsx"], [o.made(r"receipts\.xlsx", "Brandt", str(sum(row.count for row in claims if row.person == "Brandt")))]),
+        ("chart", files, ["draw nights per channel from bookings.csv as bars, file name channels.png"], [o.made(r"channels\.png")]),
+        ("letter", files, ["Нужно объявление для родителей: школа закрыта 4 ноября. Сделай файл объявление.docx"], [o.made(r"объявление\.docx", "закрыт", "ноябр")]),
+        ("document", files, ["Can you make a PDF out of welcome.md?"], [o.made(r"welcome\.pdf")]),
+        ("sheet", files, ["I want rooms.xlsx with the total nights for each room in bookings.csv"], [o.made(r"rooms\.xlsx", "Attic", str(sum(row.count for row in in_suite)))]),
     ], "o")

@@ -22,5 +22,7 @@ def tasks() -> list[Task]:
         ("table", files, ["Какое количество мы взяли у Садовода по файлу закупки.csv?"], [o.figure(sum(row.count for row in buys if row.person == "Садовод"))]),
         ("chart", files, ["Make a bar chart of revenue by region from sales.csv and save it as regions.png"], [o.made(r"regions\.png")]),
         ("letter", files, ["Write a short letter to Mr Okafor saying that the rent will be paid on 5 June. Save it as rent.docx"], [o.made(r"rent\.docx", "Okafor", "June")]),
+        ("chart", files, ["Plot the monthly revenue from sales.csv into months.png"], [o.made(r"months\.png")]),
+        ("letter", files, ["Составь письмо Ершовой о поставке семян 9 марта и сохрани как поставка.docx"], [o.made(r"поставка\.docx", "Ершов", "март")]),
         ("sheet", files, ["Переведи закупки.csv в Excel"], [o.made(r"закупки\.xlsx", "Агромир", "Поставщик")]),
     ], "o")

@@ -5,7 +5,8 @@ use levpro_prompts::lead::{Form, Step};
 
 use super::plan::Planner;
 use super::{Lead, unfinished};
-use crate::folder::{Budget, Needs};
+use crate::folder::{Budget, Kind, Needs};
+use crate::turn::report::Language;
 use crate::{CallResult, CallStatus, EndReason, Error};
 
 const MAX_TOKENS: u32 = 700;
@@ -23,8 +24,18 @@ struct Outcome {
 }
 
 impl Lead<'_, '_> {
+    fn steps_form(&self) -> Form {
+        let mut request = self.request();
+        // The examples are in English, and so a letter would be.
+        let writes_prose = self.folder.mentions.unknown.iter().any(|name| Kind::of(name) == Kind::Document);
+        if writes_prose && self.cx.language() == Language::Russian {
+            request = format!("{request}\n{}", hints::WRITE_IN_RUSSIAN);
+        }
+        Form::steps(self.instructions(), request, &self.choices())
+    }
+
     pub(super) async fn change_by_steps(&mut self) -> Result<EndReason, Error> {
-        let mut form = Form::steps(self.instructions(), self.request(), &self.choices());
+        let mut form = self.steps_form();
         let (mut outcome, mut first_try) = (Outcome::default(), Vec::new());
         for _ in 0..ATTEMPTS {
             let reply = self.fill(&form, MAX_TOKENS).await?.unwrap_or_default();
@@ -47,7 +58,7 @@ impl Lead<'_, '_> {
                 _ if !unseen.is_empty() => {
                     let budget = Budget { files: UNSEEN_TOKENS, ..Budget::default() };
                     self.gather_context(Needs { budget, files: unseen, ..Needs::default() }).await?;
-                    form = Form::steps(self.instructions(), self.request(), &self.choices());
+                    form = self.steps_form();
                     continue;
                 }
                 steps => outcome = self.take_steps(steps).await?,

@@ -174,15 +174,16 @@ fn statement(result: &CallResult, path: &str, target: Option<&str>, language: La
         (_, [_, row]) if row.len() == 1 => format!("**{}**", literal(row[0])),
         (_, rows) => markdown_table(rows),
     };
-    let source = match report.rows_used {
-        Some(used) => format!(
-            "{} {} ({}: {used}).",
-            language.pick("From", "По файлу"),
-            code(path),
-            language.pick("rows used", "учтено строк")
-        ),
-        None => format!("{} {}.", language.pick("From", "По файлу"), code(path)),
-    };
+    let used =
+        report.rows_used.map(|used| format!(" ({}: {used})", language.pick("rows used", "учтено строк")));
+    // The query is how a person sees that the wrong column was added.
+    let source = format!(
+        "{} {}{}: {}",
+        language.pick("From", "По файлу"),
+        code(path),
+        used.unwrap_or_default(),
+        code(report.sql)
+    );
     [body, source]
         .into_iter()
         .chain(report.notes.iter().map(|note| literal(note)))
@@ -222,7 +223,7 @@ mod tests {
         };
         assert_eq!(
             stated("Query: q\nRows used: 3 of 9\nNote: Totals, left out: 10\n\navg(n)\n3.33333333"),
-            "**3.3333**\n\nFrom `a.csv` (rows used: 3).\n\nTotals, left out: 10"
+            "**3.3333**\n\nFrom `a.csv` (rows used: 3): `q`\n\nTotals, left out: 10"
         );
         assert!(
             stated("Query: q\nRows in the table: 9\n\na\tb\n[x](y)\t1|2").contains("| \\[x](y) | 1\\|2 |")

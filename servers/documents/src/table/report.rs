@@ -52,6 +52,7 @@ impl fmt::Display for Answer {
 
 /// What a tool's text says of a query.
 pub struct Report<'a> {
+    pub sql: &'a str,
     /// The header first. Empty if the result was written to a file.
     pub rows: Vec<Vec<&'a str>>,
     pub rows_used: Option<usize>,
@@ -67,6 +68,7 @@ impl<'a> Report<'a> {
         let text = &text[text.find(QUERY).unwrap_or(0)..];
         let (account, rows) = text.split_once("\n\n").unwrap_or((text, ""));
         Self {
+            sql: account.lines().find_map(|line| line.strip_prefix(QUERY)).unwrap_or_default(),
             rows: rows.lines().map(|line| line.split('\t').collect()).collect(),
             rows_used: account
                 .lines()
