@@ -187,7 +187,11 @@ mod tests {
     use crate::words::Term;
 
     fn query(text: &str) -> Query {
-        Query { terms: stems(text).map(|stem| Term { stem, weight: 1.0, is_earlier: false }).collect() }
+        Query {
+            terms: stems(text)
+                .map(|stem| Term { stem, weight: 1.0, is_earlier: false, is_in_folder: true })
+                .collect(),
+        }
     }
 
     #[test]

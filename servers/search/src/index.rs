@@ -129,7 +129,7 @@ impl Index {
                 let holders: i64 = count.query_row([phrase(&stem)], |row| row.get(0))?;
                 let rarity = rarity(holders as usize, total as usize);
                 let weight = if is_earlier { rarity * EARLIER_WEIGHT } else { rarity };
-                query.terms.push(Term { stem, weight, is_earlier });
+                query.terms.push(Term { stem, weight, is_earlier, is_in_folder: holders > 0 });
             }
         }
         Ok(query)

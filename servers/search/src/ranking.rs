@@ -40,11 +40,12 @@ impl Vectors {
         &self,
         index: &Index,
         question: &Vector,
+        foreign_share: f32,
         mut hits: Vec<Hit>,
         limit: usize,
     ) -> Result<Vec<Hit>> {
-        // Less the folder's mean, since a passage that is like all the others is near to any question.
-        let distinct = question.minus(self.sum.iter().map(|sum| sum / self.all.len() as f32));
+        // Across languages, a passage that is like all the others is near to any question. So their mean is taken off.
+        let distinct = question.minus(self.sum.iter().map(|sum| foreign_share * sum / self.all.len() as f32));
         let mut cosines: Vec<(f32, i64)> =
             self.all.iter().map(|(digest, vector)| (distinct.cosine(vector), *digest)).collect();
         let (low, high) =
@@ -98,7 +99,7 @@ mod tests {
         let mut vectors = Vectors::default();
         vectors.refresh(&index).unwrap();
         let by_words = index.search(&index.query("rent", "").unwrap(), 5).unwrap();
-        let hits = vectors.rerank(&index, &Vector::from_floats(&[1.0, 0.0]), by_words, 5).unwrap();
+        let hits = vectors.rerank(&index, &Vector::from_floats(&[1.0, 0.0]), 0.5, by_words, 5).unwrap();
         assert_eq!(hits.iter().map(|hit| hit.path.as_str()).collect::<Vec<_>>(), ["new", "ru", "other"]);
     }
 }

@@ -147,7 +147,9 @@ impl Searcher {
             return Ok((hits, None));
         }
         Ok(match self.embed(request) {
-            Ok(question) => (self.vectors.rerank(&self.index, &question, hits, limit)?, None),
+            Ok(question) => {
+                (self.vectors.rerank(&self.index, &question, query.foreign_share(), hits, limit)?, None)
+            }
             Err(error) => (hits, Some(error)),
         })
     }

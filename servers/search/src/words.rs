@@ -83,6 +83,7 @@ pub struct Term {
     pub weight: f32,
     /// It comes from the message before, and only tips the balance.
     pub is_earlier: bool,
+    pub is_in_folder: bool,
 }
 
 impl Query {
@@ -93,6 +94,11 @@ impl Query {
             self.terms.iter().filter(|term| found.contains(&term.stem)).map(|term| term.weight).sum();
         let own: f32 = self.terms.iter().filter(|term| !term.is_earlier).map(|term| term.weight).sum();
         held / own.max(1.0)
+    }
+
+    /// The share of the terms that no file holds. Near 1, the request is in another language.
+    pub(crate) fn foreign_share(&self) -> f32 {
+        self.terms.iter().filter(|term| !term.is_in_folder).count() as f32 / self.terms.len().max(1) as f32
     }
 
     /// A file's own name says nothing about which part of it is wanted.
