@@ -108,11 +108,21 @@ fn pdf(text: &str) -> String {
 }
 
 #[test]
+fn a_file_that_cannot_be_read_is_refused_by_name_as_it_is_attached() {
+    let mut app = App::start();
+    app.attach(&app.write("notes.txt", "Call the plumber."));
+    app.attach(&app.write("lease.pdf", "%PDF-1.4 cut short"));
+    assert!(app.shows("The attachment cannot be read") && app.shows("lease.pdf"));
+    assert!(app.control("Remove notes.txt").is_some());
+    assert!(app.control("Remove lease.pdf").is_none());
+}
+
+#[test]
 fn a_pdf_is_questioned_and_a_message_that_cannot_be_sent_comes_back() {
     let mut app = App::start();
-    let lease = app.path("lease.pdf");
-    app.click("Attach files");
-    app.enter(&lease.to_string_lossy());
+    let lease = app.write("lease.pdf", &pdf("The rent is 900 euros."));
+    app.attach(&lease);
+    std::fs::remove_file(lease).unwrap();
     app.enter("What is the rent?");
     app.wait_for("The attachment cannot be read");
     assert_eq!(app.draft(), "What is the rent?");

@@ -177,6 +177,8 @@ pub(crate) struct App {
     pub model: ScriptedModel,
     runtime: Runtime,
     events: Receiver<Event>,
+    /// Requests that the runtime has, and has not answered yet.
+    pending: Vec<levpro_runtime::RequestId>,
     folder: TempDir,
 }
 
@@ -191,7 +193,8 @@ impl App {
         let runtime = Runtime::start(options, move |event| drop(sender.send(event))).expect("a runtime");
         runtime.send(Command::SetPreferences(samples::settings("en").preferences));
         let screen = Screen::blank([1000.0, 1000.0], Saved::default());
-        let mut app = Self { screen, model: ScriptedModel::start(), runtime, events, folder };
+        let mut app =
+            Self { screen, model: ScriptedModel::start(), runtime, events, pending: Vec::new(), folder };
         app.wait_for("Download and start");
         app
     }
@@ -238,6 +241,7 @@ impl App {
         let started = Instant::now();
         loop {
             for request in self.screen.unanswered.drain(..) {
+                self.pending.push(request.id);
                 self.runtime.send(request);
             }
             if done(self) {
@@ -245,8 +249,19 @@ impl App {
             }
             assert!(started.elapsed() < PATIENCE, "gave up waiting at {:#?}", self.texts());
             let first = self.events.recv_timeout(Duration::from_millis(20)).ok();
-            self.screen.receive(first.into_iter().chain(self.events.try_iter()));
+            self.screen.receive(first.into_iter().chain(self.events.try_iter()).inspect(|event| {
+                if let Event::Answered { request, .. } = event {
+                    self.pending.retain(|id| id != request);
+                }
+            }));
         }
+    }
+
+    /// Waits until the runtime has checked the file, too.
+    pub(crate) fn attach(&mut self, path: &Path) {
+        self.click("Attach files");
+        self.enter(&path.to_string_lossy());
+        self.wait_until(|app| app.pending.is_empty());
     }
 
     #[track_caller]
