@@ -180,7 +180,12 @@ fn a_background_child_ends_with_its_call_even_if_it_detaches() {
 fn code_dies_when_the_server_is_killed() {
     in_every_jail(|jail| {
         let fifo = jail.lifeline();
-        let arguments = json!({"code": format!("{HOLD_LIFELINE} wait"), "language": "shell"});
+        // Bubblewrap's first process starts the code, ties its life to its parent's, and only then sleeps.
+        let until_tied = match jail.back_end {
+            "bwrap" => "until grep -q '^State:.S' /proc/1/status; do :; done;",
+            _ => "",
+        };
+        let arguments = json!({"code": format!("{until_tied} {HOLD_LIFELINE} wait"), "language": "shell"});
         jail.client.send("tools/call", json!({"name": "execute", "arguments": arguments}));
         let lifeline = Lifeline::await_start(&fifo);
         jail.client.server.kill().unwrap();
