@@ -12,6 +12,7 @@ use sha2::{Digest, Sha256};
 use crate::embedder::Vector;
 use crate::excerpt;
 use crate::listing::{File, Kind, Listing};
+use crate::names::{self, Spellings};
 use crate::words::{Query, Term, rarity, stems};
 
 /// A file that has killed or stalled the indexer this often is passed over until it changes.
@@ -121,18 +122,40 @@ impl Index {
 
     pub fn query(&self, request: &str, earlier: &str) -> Result<Query> {
         let total: i64 = self.0.query_row("SELECT count(*) FROM passages", [], |row| row.get(0))?;
-        let mut count = self.0.prepare_cached("SELECT count(*) FROM terms WHERE terms MATCH ?1")?;
-        let own = stems(request).map(|stem| (stem, false));
+        let in_latin = self.latin_names(request)?;
+        let own = stems(request).map(|stem| (in_latin.get(&stem).cloned().unwrap_or(stem), false));
         let (mut query, mut seen) = (Query::default(), HashSet::new());
         for (stem, is_earlier) in own.chain(stems(earlier).map(|stem| (stem, true))) {
             if query.terms.len() < MAX_TERMS && seen.insert(stem.clone()) {
-                let holders: i64 = count.query_row([phrase(&stem)], |row| row.get(0))?;
+                let holders = self.holders(&stem)?;
                 let rarity = rarity(holders as usize, total as usize);
                 let weight = if is_earlier { rarity * EARLIER_WEIGHT } else { rarity };
                 query.terms.push(Term { stem, weight, is_earlier, is_in_folder: holders > 0 });
             }
         }
         Ok(query)
+    }
+
+    fn holders(&self, stem: &str) -> Result<i64> {
+        let mut count = self.0.prepare_cached("SELECT count(*) FROM terms WHERE terms MATCH ?1")?;
+        count.query_row([phrase(stem)], |row| row.get(0))
+    }
+
+    /// The request's Cyrillic names that the folder has only in Latin letters, and their stems there.
+    fn latin_names(&self, request: &str) -> Result<HashMap<String, String>> {
+        let mut missing = Vec::new();
+        for name in names::in_request(request).take(MAX_TERMS) {
+            if self.holders(&name)? == 0 {
+                missing.push(name);
+            }
+        }
+        if missing.is_empty() {
+            return Ok(HashMap::new());
+        }
+        let mut latin =
+            self.0.prepare_cached("SELECT term FROM vocabulary WHERE term BETWEEN 'a' AND '{'")?;
+        let spellings = Spellings::new(latin.query_map([], |row| row.get(0))?.collect::<Result<_>>()?);
+        Ok(missing.iter().filter_map(|name| Some((name.clone(), spellings.of(name)?.to_owned()))).collect())
     }
 
     /// The best passages first.

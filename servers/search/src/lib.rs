@@ -5,6 +5,7 @@ pub mod excerpt;
 mod folder;
 mod index;
 pub mod listing;
+mod names;
 mod ranking;
 mod searcher;
 pub mod words;

@@ -38,6 +38,8 @@ CREATE VIRTUAL TABLE IF NOT EXISTS terms USING fts5 (
     path, body, content = '', contentless_delete = 1, tokenize = 'unicode61 remove_diacritics 0'
 );
 
+CREATE VIRTUAL TABLE IF NOT EXISTS vocabulary USING fts5vocab (terms, row);
+
 CREATE TRIGGER IF NOT EXISTS forget_terms AFTER DELETE ON passages BEGIN
     DELETE FROM terms WHERE rowid = old.id;
 END;
