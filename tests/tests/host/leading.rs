@@ -211,6 +211,17 @@ fn the_host_says_where_a_named_file_lies_if_the_model_does_not() {
     let mut scene = Scene::new(&[("box/a.txt", "Tea")]);
     assert!(scene.ask("where", "Find a.txt", &["Found."]).reply().ends_with("`box/a.txt`."));
     assert_eq!(scene.ask("where", "Find a.txt", &["In box/a.txt."]).reply(), "In box/a.txt.");
+    assert!(scene.ask("lookup", "Find a.txt", &["Find a.txt."]).reply().ends_with("`box/a.txt`."));
+    assert_eq!(scene.ask("lookup", "Read a.txt", &["Tea."]).reply(), "Tea.");
+}
+
+#[test]
+fn the_host_names_the_closest_match_if_the_model_names_none_that_fits() {
+    let mut scene = Scene::new(&[("box/a.txt", "Oolong tea"), ("b.txt", "Coffee")]);
+    let mut reply = |said| scene.ask("where", "Which one has oolong?", &[said]).reply();
+    assert_eq!(reply("It is b.txt."), "It is b.txt.\n\nThe closest match is `box/a.txt`.");
+    assert_eq!(reply("It is a.txt."), "It is a.txt.");
+    assert_eq!(reply("I did not find it."), "I did not find it.");
 }
 
 #[test]
@@ -282,6 +293,8 @@ fn a_program_changes_nothing_for_a_question_and_deletes_only_when_that_is_the_jo
     let turn = scene.ask("calculate", "Add up t.csv", &["PYTHON", "print(1428.0)", "It is 17."]);
     assert!(turn.reply().ends_with("printed: `1428.0`"), "{turn:#?}");
 
+    let turn = scene.ask("convert", "Make t.json of t.csv", &[deleting, deleting]);
+    assert!(turn.reply().contains("must not delete"), "{turn:#?}");
     scene.ask("convert", "Make t.json of t.csv", &[deleting, "open('t.json', 'w').write('[1, 2]')"]);
     assert!(scene.has("t.csv") && scene.has("t.json"));
     let turn = scene.ask("delete", "Delete t.csv", &["print('Deleted.')"]);

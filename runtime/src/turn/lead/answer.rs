@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::needs::GOOD_COVERAGE;
+use super::needs::{GOOD_COVERAGE, MIN_FIT};
 use super::{Lead, MAX_FILES_READ};
 use crate::turn::report::{Language, code};
 use crate::{EndReason, Error};
@@ -23,6 +23,10 @@ impl Lead<'_, '_> {
             );
             self.cx.say(format!("\n\n{remark}"));
         }
+        // A request to find a file may be taken for a question on its text, and is then only echoed.
+        if words(&self.cx.recorder.turn().reply()).is_subset(&words(&self.cx.message)) {
+            self.tell_places();
+        }
         Ok(reason)
     }
 
@@ -41,17 +45,43 @@ impl Lead<'_, '_> {
         is_unfounded(&turn.reply(), &self.cx.message, &shown)
     }
 
-    /// The host knows where a named file lies, and adds that if the model has left it out.
     pub(super) async fn locate(&mut self) -> Result<EndReason, Error> {
         let reason = self.cx.answer().await?;
+        self.tell_places();
+        if let Some(path) = self.untold_match() {
+            let opening = self.cx.language().pick("The closest match is", "Больше всего подходит");
+            self.cx.say(format!("\n\n{opening} {}.", code(path)));
+        }
+        Ok(reason)
+    }
+
+    /// The file that fits the message best, if the reply claims a find and names none that fits.
+    fn untold_match(&self) -> Option<&str> {
+        let (reply, mentions) = (self.cx.recorder.turn().reply(), &self.folder.mentions);
+        let names_a_path =
+            [&mentions.files, &mentions.folders, &mentions.unknown].iter().any(|paths| !paths.is_empty());
+        if names_a_path || is_denial(&reply) {
+            return None;
+        }
+        let mut fitting = self.folder.likely_files();
+        fitting.retain(|(_, fit)| *fit >= MIN_FIT);
+        let is_told = fitting.iter().any(|(path, _)| reply.contains(path.rsplit('/').next().unwrap_or(path)));
+        fitting.first().filter(|_| !is_told).map(|(path, _)| *path)
+    }
+
+    /// The host knows where a named file lies, and adds that if the model has left it out.
+    fn tell_places(&self) {
         let said = self.cx.message.clone() + &self.cx.recorder.turn().reply();
         let untold = self.folder.mentions.files.iter().filter(|path| !said.contains(path.as_str()));
         for path in untold.take(MAX_FILES_READ) {
             let opening = self.cx.language().pick("It is at", "Файл здесь:");
             self.cx.say(format!("\n\n{opening} {}.", code(path)));
         }
-        Ok(reason)
     }
+}
+
+fn words(text: &str) -> HashSet<String> {
+    stems(text).collect()
 }
 
 /// Whether under a third of what the reply adds to the question stands in what the model was shown.
@@ -59,7 +89,6 @@ fn is_unfounded(reply: &str, question: &str, shown: &str) -> bool {
     if is_denial(reply) {
         return false;
     }
-    let words = |text: &str| stems(text).collect::<HashSet<_>>();
     let added = &words(reply) - &words(question);
     added.intersection(&words(shown)).count() * 3 < added.len()
 }

@@ -43,7 +43,12 @@ impl Handler for Sandbox {
         let mut result = CallResult::from(output);
         if let Some(proposal) = proposal.filter(|proposal| !proposal.is_empty()) {
             let outcome = apply(cx, call, proposal).await?;
-            result.text = format!("{}\n{}", result.text, outcome.text).trim_start().to_owned();
+            // A failure opens with its cause, which is what the user is told.
+            let parts = match outcome.status {
+                CallStatus::Failed => [outcome.text, result.text],
+                _ => [result.text, outcome.text],
+            };
+            result.text = parts.join("\n").trim().to_owned();
             result.status = outcome.status;
         }
         Ok(result)
