@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use levpro_prompts::{ChatFormat, Conversation, Message, ModelFacts, ToolSpec, compact_schema};
 use levpro_runtime::{
     Ask, AttachmentSource, ChatId, Command, DataFolder, Event, Input, ModelChoice, Options, Overrides,
-    Runtime, TurnEvent,
+    Preferences, Runtime, TurnEvent,
 };
 use levpro_tests::{Reply, ScriptedModel, levpro_path, python};
 use serde_json::{Value, json};
@@ -67,6 +67,7 @@ impl Host {
     fn converse(&self, chat: &ChatId, turns: usize) -> Duration {
         let timed = |number| {
             self.model.clear_replies();
+            self.model.clear_requests();
             // The second reply is for a summary, should the chat be compacted.
             self.model.reply(Reply::text("Noted.")).reply(Reply::text("Noted."));
             let start = Instant::now();
@@ -156,8 +157,16 @@ fn main() {
         black_box(format.render(&Conversation { messages, ..Conversation::default() }).unwrap());
     });
 
-    let chat = ChatId::random();
-    let [early, _, late] = [100, 1900, 100].map(|turns| host.converse(&chat, turns));
-    println!("\nA turn takes {early:.1?} in a new chat, and {late:.1?} after 2,000 turns.");
+    let age = |name: &str| {
+        let chat = ChatId::random();
+        let [early, _, late] = [100, 1900, 100].map(|turns| host.converse(&chat, turns));
+        println!("{name}, a turn takes {early:.1?} in a new chat, and {late:.1?} after 2,000 turns.");
+        (early, late)
+    };
+    // Such an endpoint has to be sent the whole chat, so its turns cannot but grow.
+    age("With no context size");
+    let preferences = Preferences { context_size: Some(8192), ..Preferences::default() };
+    host.runtime.send(Command::SetPreferences(preferences));
+    let (early, late) = age("With a context of 8,192 tokens");
     assert!(late < early * 2, "a long chat costs more than twice as much for each turn");
 }

@@ -142,6 +142,10 @@ impl ScriptedModel {
         script.routes.clear();
     }
 
+    pub fn clear_requests(&self) {
+        self.script().requests.clear();
+    }
+
     /// The bodies of the chat requests so far.
     pub fn requests(&self) -> Vec<Value> {
         self.script().requests.clone()

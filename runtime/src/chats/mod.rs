@@ -53,7 +53,7 @@ impl Chats {
 
     pub(crate) fn get(&self, id: &str) -> Result<Chat, Error> {
         let (summary, options) = self.find(id)?;
-        let mut turns = self.store.branch(&summary.id, None)?;
+        let mut turns = self.store.branch(&summary.id)?;
         for turn in &mut turns {
             turn.changes = self.changes_of(turn);
         }

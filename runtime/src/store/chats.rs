@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use chrono::DateTime;
 use rusqlite::{OptionalExtension, Row, params};
 
-use super::{Json, Store};
+use super::{AncestorCache, Json, Store};
+use crate::sync::Locked;
 use crate::{ChatId, ChatOptions, ChatSummary, Error};
 
 /// What [`summary`] reads, from [`CHATS`].
@@ -48,6 +49,7 @@ impl Store {
     }
 
     pub(crate) fn delete_chat(&self, id: &ChatId) -> Result<(), Error> {
+        *self.ancestor_cache.locked() = AncestorCache::default();
         self.write(|db| db.execute("DELETE FROM chats WHERE id = ?1", [id.as_str()]).map(drop))
     }
 }

@@ -1,5 +1,6 @@
 //! Projects and chats in SQLite, shared by every process that uses the data folder.
 
+mod ancestors;
 mod chats;
 mod projects;
 mod salvage;
@@ -17,6 +18,7 @@ use rusqlite::{Connection, ToSql, Transaction, TransactionBehavior};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use self::ancestors::AncestorCache;
 pub(crate) use self::sessions::{SessionKey, SessionRecord};
 use crate::sync::Locked;
 use crate::{Error, ErrorKind, Notice};
@@ -32,6 +34,8 @@ const WAIT_FOR_OTHER_PROCESSES: Duration = Duration::from_secs(10);
 pub(crate) struct Store {
     path: PathBuf,
     connection: Mutex<Connection>,
+    /// Never held while waiting for the connection.
+    ancestor_cache: Mutex<AncestorCache>,
     /// Keeps other processes from setting the file aside while it is open.
     _in_use: Option<FolderLock>,
 }
@@ -61,7 +65,12 @@ impl Store {
             made.and_then(|file| Ok(file.persist(path)?)).map_err(|error| failure(path, error))?;
         }
         let connection = connect(path).map_err(|error| query_failure(path, error))?;
-        let store = Self { path: path.to_owned(), connection: Mutex::new(connection), _in_use: None };
+        let store = Self {
+            path: path.to_owned(),
+            connection: Mutex::new(connection),
+            ancestor_cache: Mutex::default(),
+            _in_use: None,
+        };
         store.migrate()?;
         Ok(store)
     }

@@ -37,23 +37,23 @@ impl Store {
                     Json(&turn.message),
                 ],
             )?;
+            self.uncache(&turn.id);
             save(db, turn)
         })
     }
 
     pub(crate) fn save_turn(&self, turn: &Turn) -> Result<(), Error> {
-        self.write(|db| save(db, turn))
+        self.write(|db| {
+            self.uncache(&turn.id);
+            save(db, turn)
+        })
     }
 
-    /// The turns from the chat's start to `last`, or to the end of the branch that is shown.
-    pub(crate) fn branch(&self, chat: &ChatId, last: Option<&TurnId>) -> Result<Vec<Turn>, Error> {
+    /// The turns from the chat's start to the end of the branch that is shown.
+    pub(crate) fn branch(&self, chat: &ChatId) -> Result<Vec<Turn>, Error> {
         self.read(|db| {
             let tree = Tree::load(db, chat)?;
-            let last = match last {
-                Some(last) => Some(last.clone()),
-                None => shown_turn(db, chat)?,
-            };
-            let mut turns = std::iter::successors(last, |turn| tree.parent(turn))
+            let mut turns = std::iter::successors(shown_turn(db, chat)?, |turn| tree.parent(turn))
                 .take(tree.parents.len())
                 .map(|id| load(db, tree.siblings(&id), id))
                 .collect::<rusqlite::Result<Vec<_>>>()?;
@@ -121,7 +121,7 @@ fn shown_turn(db: &Transaction, chat: &ChatId) -> rusqlite::Result<Option<TurnId
     Ok(last.optional()?.map(TurnId))
 }
 
-fn load(db: &Transaction, branches: Vec<TurnId>, id: TurnId) -> rusqlite::Result<Turn> {
+pub(super) fn load(db: &Transaction, branches: Vec<TurnId>, id: TurnId) -> rusqlite::Result<Turn> {
     let mut query =
         db.prepare_cached("SELECT message, servers, entries, outcome FROM turns WHERE id = ?1")?;
     let (Json(message), Json(servers), Json(entries), Json(outcome)) =

@@ -39,7 +39,7 @@ pub(super) struct TurnContext<'a> {
     pub(super) model: Model,
     pub(super) prompt: PromptBuilder,
     /// The chat's turns before this one.
-    pub(super) earlier: Vec<Turn>,
+    pub(super) earlier: Arc<Vec<Turn>>,
     pub(super) compaction: Compaction,
     pub(super) activity: Activity,
     /// The message asks for a change to files.
@@ -59,8 +59,7 @@ pub(super) async fn prepare<'a>(
     let root = WorkspaceRoot::of_chat(&runner.env.data, &request.chat);
     let workspace = Arc::new(root.open(&runner.env.data)?);
     runner.servers.release_if_replaced(&root.path);
-    let mut earlier = runner.store.branch(&request.chat.id, Some(&recorder.id))?;
-    earlier.pop();
+    let earlier = runner.store.ancestors(&recorder.id)?;
     let turn = recorder.turn();
 
     let is_queued = runner.is_model_taken();

@@ -103,7 +103,7 @@ impl TurnRunner {
             // A new turn needs only its parent, however long the chat is.
             let turns = match ask.input {
                 Input::Message { .. } => Vec::from_iter(self.store.last_turn(&ask.chat)?),
-                _ => self.store.branch(&ask.chat, None)?,
+                _ => self.store.branch(&ask.chat)?,
             };
             return Ok(Chat { summary, options, turns });
         }

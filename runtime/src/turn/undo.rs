@@ -19,8 +19,7 @@ pub(super) fn is_command(message: &str) -> bool {
 
 /// Undoes, and says what came of it.
 pub(super) async fn run_command(request: &TurnRequest, recorder: &Recorder) -> Result<EndReason, Error> {
-    let mut earlier = recorder.runner.store.branch(&request.chat.id, Some(&recorder.id))?;
-    earlier.pop();
+    let earlier = recorder.runner.store.ancestors(&recorder.id)?;
     let undone = undo_latest(&recorder.runner, &request.chat.id, &earlier).await?;
     let language = report::Language::of(&recorder.turn().message.text);
     recorder.emit(TurnEvent::Text(language.undone(undone.as_ref().map(|(_, changes)| changes))));

@@ -82,7 +82,7 @@ impl TurnRunner {
         self.servers.router(&catalog, &settings).warm(&local).await?;
 
         root.open(&self.env.data)?;
-        let earlier = self.store.branch(&chat, None)?;
+        let earlier = self.store.branch(&chat)?;
         let system = self.servers.core_config(&settings, &root, &|_| {}).system_prompt(options.mode);
         let mut prompt = PromptBuilder::new(system, options.mode, &settings, &model);
         let usable =

@@ -19,8 +19,7 @@ impl AgentTurn<'_> {
         &self,
         lease: &'a mut Lease,
     ) -> Result<(&'a mut AgentProcess, Request), Error> {
-        let mut earlier = self.runner.store.branch(&self.request.chat.id, Some(&self.recorder.id))?;
-        earlier.pop();
+        let earlier = self.runner.store.ancestors(&self.recorder.id)?;
         let sharing = self
             .runner
             .servers
@@ -51,7 +50,8 @@ impl AgentTurn<'_> {
         }
 
         // What the user said to the local model or to another agent is not this one's to read.
-        earlier.retain(|turn| is_new && turn.agent_run().is_some_and(|run| run.agent == self.agent.name));
+        let is_own = |turn: &&Turn| turn.agent_run().is_some_and(|run| run.agent == self.agent.name);
+        let earlier: Vec<Turn> = earlier.iter().filter(|turn| is_new && is_own(turn)).cloned().collect();
         let files =
             self.request.delegation.as_ref().map(|delegation| delegation.files.clone()).unwrap_or_default();
         Ok((process, Request { files, ..request::of(&self.recorder.turn(), &earlier) }))
