@@ -10,7 +10,7 @@ use rmcp::model::SubscriptionFilter;
 use rmcp::service::ClientCacheConfig;
 use rmcp::{Peer, RoleClient, ServiceError};
 use tokio::time::timeout;
-use tokio_util::task::TaskTracker;
+use tokio_util::task::task_tracker::TaskTrackerToken;
 
 use super::notifications::Notifications;
 use super::transport::{Connector, Link};
@@ -36,7 +36,8 @@ pub(crate) struct Connection {
     given_up: Mutex<Option<ConnectionError>>,
     /// Missing only while the connection is dropped.
     link: Option<Link>,
-    closing: TaskTracker,
+    /// The host waits for this when it closes, since a request under way may be the last to let go.
+    closing: TaskTrackerToken,
 }
 
 impl Connection {
@@ -83,7 +84,7 @@ impl Connection {
             inventory: Mutex::new((Arc::new(inventory), started_at)),
             given_up: Mutex::default(),
             link: Some(link),
-            closing: connector.closing.clone(),
+            closing: connector.closing.token(),
             started_at,
             peer,
             notifications,
@@ -183,7 +184,7 @@ impl Drop for Connection {
         if let Some(link) = self.link.take()
             && let Ok(runtime) = tokio::runtime::Handle::try_current()
         {
-            self.closing.spawn_on(link.close(grace), &runtime);
+            self.closing.task_tracker().spawn_on(link.close(grace), &runtime);
         }
     }
 }

@@ -8,6 +8,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
 use chrono::{DateTime, TimeDelta, Utc};
 use levpro_catalog::{DataFolder, ServerEntry};
@@ -21,8 +22,10 @@ use crate::events::Events;
 use crate::sync::Locked;
 use crate::{Clock, Event};
 
+/// Longer than any server is given to clear up. One that answers no request must not keep the host open.
+const STOP_TIMEOUT: Duration = Duration::from_secs(6);
 const RESTART_INTERVAL: TimeDelta = TimeDelta::seconds(15);
-const SETTLING_TIME: std::time::Duration = std::time::Duration::from_millis(100);
+const SETTLING_TIME: Duration = Duration::from_millis(100);
 
 /// Entries by server id, as in mcp.json.
 pub(crate) type Entries = BTreeMap<String, ServerEntry>;
@@ -209,7 +212,7 @@ impl ServerPool {
         self.reap_exited();
         self.state.locked().running.clear();
         self.connector.closing.close();
-        self.connector.closing.wait().await;
+        let _ = tokio::time::timeout(STOP_TIMEOUT, self.connector.closing.wait()).await;
     }
 
     pub(crate) fn is_starting(&self, id: &str) -> bool {
