@@ -80,6 +80,7 @@ def run(levpro: Levpro, task: Task) -> Result:
     states: list[Files] = []
     with tempfile.TemporaryDirectory() as scratch:
         workspace = Path(scratch, "files")
+        workspace.mkdir()
         folder.write(workspace, task.files)
         for message in task.messages:
             turns.append(levpro.ask(workspace, message, turns[0].chat if turns else ""))
