@@ -11,6 +11,12 @@ const WORDS: &str = "\
     count sum avg min max abs round length lower substr instr replace strftime julianday date coalesce \
     COUNT SUM AVG MIN MAX ABS ROUND t rowid total average month year n";
 const CHARTS: [(&str, &str); 3] = [("BAR ", "bar"), ("LINE ", "line"), ("PIE ", "pie")];
+/// "Bar", "line" and "pie" alone may be what the table is about.
+const CHART_NAMES: [(&str, [&str; 4]); 3] = [
+    ("bar", ["bar chart", "bar graph", "столбчат", "гистограмм"]),
+    ("line", ["line chart", "line graph", "линейный график", "линейным график"]),
+    ("pie", ["pie chart", "pie graph", "круговая", "круговую"]),
+];
 
 #[derive(Debug, PartialEq)]
 pub struct Query<'a> {
@@ -46,12 +52,32 @@ impl<'a> Query<'a> {
         let (sql, chart) = chart.unwrap_or((reply, None));
         sql.starts_with("SELECT").then_some(Self { sql: sql.trim_end().trim_end_matches(';'), chart })
     }
+
+    /// A model draws what its nearest example drew, so the one kind that the user names goes first.
+    pub fn with_chart_named_in(mut self, message: &str) -> Self {
+        let message = message.to_lowercase().replace('-', " ");
+        let mut named =
+            CHART_NAMES.iter().filter(|(_, names)| names.iter().any(|name| message.contains(name)));
+        if let (Some((kind, _)), None, Some(chart)) = (named.next(), named.next(), &mut self.chart) {
+            *chart = kind;
+        }
+        self
+    }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
     use crate::Message;
+
+    #[test]
+    fn the_kind_of_chart_that_the_user_names_overrules_the_models() {
+        let kind = |reply, message| Query::read(reply).unwrap().with_chart_named_in(message).chart;
+        assert_eq!(kind("PIE SELECT 1", "A Bar-chart of pie sales"), Some("bar"));
+        assert_eq!(kind("BAR SELECT 1", "Нарисуй круговую диаграмму"), Some("pie"));
+        assert_eq!(kind("LINE SELECT 1", "A line chart, not a bar chart"), Some("line"));
+        assert_eq!(kind("SELECT 1", "How many pie charts were ordered?"), None);
+    }
 
     #[test]
     fn the_worked_examples_use_only_words_that_the_grammar_has() {

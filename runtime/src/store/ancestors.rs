@@ -23,8 +23,10 @@ impl Store {
         self.read(|db| {
             let data_version = db.pragma_query_value(None, "data_version", |row| row.get(0))?;
             let cache = &mut *self.ancestor_cache.locked();
-            let last_cached = cache.turns.last().filter(|_| cache.data_version == data_version);
-            let last_cached = last_cached.map(|turn| turn.id.clone());
+            if cache.data_version != data_version {
+                *cache = AncestorCache { data_version, turns: Arc::default() };
+            }
+            let last_cached = cache.turns.last().map(|turn| turn.id.clone());
 
             // In a damaged file, the parents may form a circle.
             let (mut newer, mut seen) = (Vec::new(), HashSet::new());
@@ -35,8 +37,8 @@ impl Store {
                 next = parent(db, &id)?;
                 newer.push(load(db, Vec::new(), id)?);
             }
-            if next.is_none() || next != last_cached {
-                *cache = AncestorCache { data_version, turns: Arc::default() };
+            if next != last_cached {
+                cache.turns = Arc::default();
             }
             Arc::make_mut(&mut cache.turns).extend(newer.into_iter().rev());
             Ok(cache.turns.clone())

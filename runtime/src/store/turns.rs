@@ -37,16 +37,12 @@ impl Store {
                     Json(&turn.message),
                 ],
             )?;
-            self.uncache(&turn.id);
-            save(db, turn)
+            self.save(db, turn)
         })
     }
 
     pub(crate) fn save_turn(&self, turn: &Turn) -> Result<(), Error> {
-        self.write(|db| {
-            self.uncache(&turn.id);
-            save(db, turn)
-        })
+        self.write(|db| self.save(db, turn))
     }
 
     /// The turns from the chat's start to the end of the branch that is shown.
@@ -85,6 +81,19 @@ impl Store {
             db.execute("UPDATE chats SET last_turn = ?2 WHERE id = ?1", [chat.as_str(), last.as_str()])?;
             Ok(true)
         })
+    }
+
+    fn save(&self, db: &Transaction, turn: &Turn) -> rusqlite::Result<()> {
+        self.uncache(&turn.id);
+        let mut update = db.prepare_cached(
+            "UPDATE turns SET servers = ?2, entries = ?3, outcome = ?4 WHERE id = ?1 RETURNING seq",
+        )?;
+        let values = params![turn.id.as_str(), Json(&turn.servers), Json(&turn.entries), Json(&turn.outcome)];
+        match update.query_row(values, |row| row.get(0)).optional()? {
+            Some(seq) => search::index(db, seq, turn),
+            // The chat was deleted while the turn ran.
+            None => Ok(()),
+        }
     }
 }
 
@@ -139,16 +148,4 @@ pub(super) fn index_all(db: &Transaction) -> rusqlite::Result<()> {
         }
     }
     Ok(())
-}
-
-fn save(db: &Transaction, turn: &Turn) -> rusqlite::Result<()> {
-    let mut update = db.prepare_cached(
-        "UPDATE turns SET servers = ?2, entries = ?3, outcome = ?4 WHERE id = ?1 RETURNING seq",
-    )?;
-    let values = params![turn.id.as_str(), Json(&turn.servers), Json(&turn.entries), Json(&turn.outcome)];
-    match update.query_row(values, |row| row.get(0)).optional()? {
-        Some(seq) => search::index(db, seq, turn),
-        // The chat was deleted while the turn ran.
-        None => Ok(()),
-    }
 }

@@ -66,7 +66,7 @@ impl Lead<'_, '_> {
         let mut fitting = self.folder.likely_files();
         fitting.retain(|(_, fit)| *fit >= MIN_FIT);
         let is_told = fitting.iter().any(|(path, _)| reply.contains(path.rsplit('/').next().unwrap_or(path)));
-        fitting.first().filter(|_| !is_told).map(|(path, _)| *path)
+        if is_told { None } else { fitting.first().map(|(path, _)| *path) }
     }
 
     /// The host knows where a named file lies, and adds that if the model has left it out.

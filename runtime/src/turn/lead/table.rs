@@ -28,7 +28,7 @@ impl Lead<'_, '_> {
         match &self.folder.mentions.files[..] {
             [only] => (Kind::of(only) == Kind::Table).then(|| only.clone()),
             [] if self.is_about_a_table() => self.subject(|path| Kind::of(path) == Kind::Table).pop(),
-            [] => self.table_of_last_turn().filter(|_| self.folder.best_passage().is_none()),
+            [] if self.folder.best_passage().is_none() => self.table_of_last_turn(),
             _ => None,
         }
     }
@@ -96,6 +96,7 @@ impl Lead<'_, '_> {
                 break;
             };
             let Some(query) = Query::read(&reply) else { return Ok(None) };
+            let query = query.with_chart_named_in(&self.cx.message);
             let (tool, arguments) = call_for(&query, path, target);
             result = self.call(DOCUMENTS, tool, arguments).await?;
             let Some(doubt) = doubt(query.sql, tool, &result) else { break };
