@@ -3,4 +3,5 @@
 pub mod cli;
 mod logging;
 mod platform;
+mod time_left;
 pub mod window;

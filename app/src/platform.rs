@@ -1,7 +1,6 @@
 //! All in this crate that differs between systems.
 
 use std::env;
-use std::process::{Command, ExitCode};
 
 pub(crate) use self::terminal::{discard_typeahead, echo, terminated};
 
@@ -11,19 +10,17 @@ pub(crate) fn has_display() -> bool {
         || ["DISPLAY", "WAYLAND_DISPLAY", "WAYLAND_SOCKET"].into_iter().any(is_set)
 }
 
-/// Lets another program take this one's place.
-#[cfg(unix)]
-pub(crate) fn become_program(mut command: Command) -> std::io::Result<ExitCode> {
-    Err(std::os::unix::process::CommandExt::exec(&mut command))
-}
-
-#[cfg(not(unix))]
-pub(crate) fn become_program(mut command: Command) -> std::io::Result<ExitCode> {
-    Ok(command
-        .status()?
-        .code()
-        .and_then(|code| u8::try_from(code).ok())
-        .map_or(ExitCode::FAILURE, ExitCode::from))
+/// Windows gives the executable a console, for the sake of its commands. The window has no use for it.
+pub(crate) fn leave_console() {
+    #[cfg(windows)]
+    #[allow(unsafe_code)]
+    {
+        #[link(name = "kernel32")]
+        unsafe extern "system" {
+            safe fn FreeConsole() -> i32;
+        }
+        FreeConsole();
+    }
 }
 
 #[cfg(unix)]

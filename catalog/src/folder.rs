@@ -120,8 +120,17 @@ impl DataFolder {
         }
     }
 
+    /// For a lock that nobody will want again.
+    pub fn forget_lock(&self, name: &str) {
+        let _ = fs::remove_file(self.locks().join(name));
+    }
+
+    fn locks(&self) -> PathBuf {
+        self.root.join("runtime").join("locks")
+    }
+
     fn lock_file(&self, name: &str) -> Result<(File, PathBuf)> {
-        let locks = self.root.join("runtime").join("locks");
+        let locks = self.locks();
         create_private_dir(&locks)?;
         let path = locks.join(name);
         let file = OpenOptions::new().create(true).read(true).write(true).truncate(false).open(&path);
@@ -141,10 +150,14 @@ impl DataFolder {
 
     /// Moves a damaged `name.ext` to the first free `name.broken-N.ext`. The caller holds the lock.
     pub fn set_aside(&self, path: &Path) -> Result<PathBuf> {
+        self.set_aside_as(path, "broken")
+    }
+
+    pub(crate) fn set_aside_as(&self, path: &Path, label: &str) -> Result<PathBuf> {
         let extension = path.extension().unwrap_or_default().display();
         let mut number = 1;
         loop {
-            let aside = path.with_extension(format!("broken-{number}.{extension}"));
+            let aside = path.with_extension(format!("{label}-{number}.{extension}"));
             if !aside.exists() {
                 return move_into_place(path, &aside).map(|()| aside);
             }

@@ -50,6 +50,11 @@ pub(crate) fn without_comments(text: &str) -> String {
     String::from_utf8_lossy(&blank_out_extras(text.into())).into_owned()
 }
 
+pub(crate) fn has_comments(bytes: &[u8]) -> bool {
+    // Every comment starts with a slash, and a slash in a string stays.
+    decode(bytes).is_some_and(|text| text.matches('/').count() > without_comments(&text).matches('/').count())
+}
+
 /// The start of `text` up to the brace that closes its first one. It must hold no comments.
 pub(crate) fn bracketed(text: &str) -> Option<&str> {
     let (mut depth, mut at) = (0_usize, 0);

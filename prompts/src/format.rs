@@ -10,7 +10,7 @@ use crate::chat::{AnsweredCall, Chat, ModelTurn, Turn};
 use crate::dialect::{self, Dialect, Untrained};
 use crate::markers::Markers;
 use crate::template::{CHATML, Template};
-use crate::{CallGrammar, Conversation, ReplyParser, ToolSpec};
+use crate::{CallGrammar, Conversation, ReplyParser, Sampling, ToolSpec};
 
 /// Ends of a turn that a model file may not list as its end token, or as special at all.
 const TURN_MARKERS: [&str; 4] = ["<|im_end|>", "<|im_start|>", "<end_of_turn>", "<|eot_id|>"];
@@ -32,14 +32,8 @@ pub struct Prompt {
     pub text: String,
     /// How many bytes of `text` are the same in every chat with this system text and these tools.
     pub shared_prefix: usize,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Sampling {
-    pub temperature: f32,
-    pub top_p: f32,
-    /// Zero sets no limit.
-    pub top_k: i32,
+    /// How many bytes at its end came with the calls and results since the latest message.
+    pub turn_bytes: usize,
 }
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -54,6 +48,8 @@ pub struct ChatFormat {
     template: Arc<Template>,
     markers: Arc<Markers>,
     stop_texts: Vec<String>,
+    /// Without thinking, and with it.
+    sampling: [Sampling; 2],
 }
 
 impl ChatFormat {
@@ -84,6 +80,7 @@ impl ChatFormat {
             template: Arc::new(Template::new(source, facts)),
             markers: Arc::new(markers),
             stop_texts: stops.into_iter().map(String::from).collect(),
+            sampling: Sampling::of_model(facts, dialect.sampling()),
         }
     }
 
@@ -123,11 +120,15 @@ impl ChatFormat {
         let reply = Turn::Model(ModelTurn { text: "b".into(), ..ModelTurn::default() });
         let mut shared_prefix = text.len();
         for turns in [vec![user("a")], vec![user("b"), reply, user("b")]] {
-            let other = self.write(&chat.with_turns(turns))?;
-            let common = text.bytes().zip(other.bytes()).take_while(|(ours, theirs)| ours == theirs).count();
-            shared_prefix = shared_prefix.min(text.floor_char_boundary(common));
+            shared_prefix = shared_prefix.min(common_length(&text, &self.write(&chat.with_turns(turns))?));
         }
-        Ok(Prompt { text, shared_prefix })
+        let latest = chat.turns.iter().rposition(|turn| matches!(turn, Turn::User(_))).unwrap_or(0);
+        let mut turn_bytes = 0;
+        if latest + 1 < chat.turns.len() {
+            let opening = self.write(&chat.with_turns(chat.turns[..=latest].to_vec()))?;
+            turn_bytes = text.len() - common_length(&text, &opening);
+        }
+        Ok(Prompt { text, shared_prefix, turn_bytes })
     }
 
     fn write(&self, chat: &Chat) -> Result<String, FormatError> {
@@ -154,8 +155,8 @@ impl ChatFormat {
     }
 
     /// What the family's makers recommend.
-    pub fn sampling(&self) -> Sampling {
-        self.dialect.sampling()
+    pub fn sampling(&self, thinking: bool) -> Sampling {
+        self.sampling[usize::from(thinking)]
     }
 
     /// `None` if there are no tools.
@@ -167,6 +168,13 @@ impl ChatFormat {
     pub fn parser(&self, prompt: &Prompt, tools: &[ToolSpec]) -> ReplyParser {
         ReplyParser::new(self.dialect, Arc::clone(&self.markers), &prompt.text, tools)
     }
+}
+
+/// The bytes of the whole characters that both texts start with.
+pub fn common_length(text: &str, other: &str) -> usize {
+    text.floor_char_boundary(
+        text.bytes().zip(other.bytes()).take_while(|(ours, theirs)| ours == theirs).count(),
+    )
 }
 
 impl fmt::Debug for ChatFormat {

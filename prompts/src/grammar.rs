@@ -15,6 +15,8 @@ use crate::{ToolSpec, json};
 
 /// Ends a list of calls even when the model has fallen into a loop.
 const MOST_CALLS_IN_A_LIST: usize = 8;
+/// Free order takes a rule for each set of properties that may be left, so twice as many for each one more.
+const MOST_COUNTED_PROPERTIES: usize = 6;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct CallGrammar {
@@ -133,34 +135,23 @@ impl Grammar {
 
     pub(crate) fn object(&mut self, schema: &Value) -> String {
         let key = self.notation.key;
-        let members = self.members(schema, "comma", |grammar, property| {
+        let members = self.members(schema, |grammar, property| {
             format!("{} {}", literal(&key(property.name)), grammar.value(property.schema))
         });
         members.map_or_else(|| "object".into(), |members| self.rule(format!(r#""{{" {members} "}}""#)))
     }
 
     /// The properties of `schema` in a fixed order, each at most once, or `None` if it admits any. The rules
-    /// grow in step with the number of properties. `separator` is an expression.
-    pub(crate) fn members(
-        &mut self,
-        schema: &Value,
-        separator: &str,
-        member: impl Fn(&mut Self, &Property) -> String,
-    ) -> Option<String> {
-        let is_required = |name: &str| list(&schema["required"]).iter().any(|item| item == name);
-        let mut properties: Vec<_> = schema["properties"]
-            .as_object()?
-            .iter()
-            .map(|(name, schema)| Property { name, schema, required: is_required(name) })
-            .collect();
-        (self.notation.order)(&mut properties);
+    /// grow in step with the number of properties.
+    fn members(&mut self, schema: &Value, member: impl Fn(&mut Self, &Property) -> String) -> Option<String> {
+        let properties = self.properties(schema)?;
 
         // From the last property back: what may come from this one on, and whether it may be nothing.
         let (mut members, mut repeat) = (None, "?");
         for property in properties.iter().rev() {
             let mut body = member(self, property);
             if let Some(later) = members {
-                body += &format!(" ({separator} {later}){repeat}");
+                body += &format!(" (comma {later}){repeat}");
                 if !property.required {
                     body += &format!(" | {later}");
                 }
@@ -171,6 +162,46 @@ impl Grammar {
             members = Some(self.rule(body));
         }
         Some(members.map_or_else(String::new, |members| format!("{members}{repeat}")))
+    }
+
+    /// As [`Self::members`] with no commas, but in any order. Past the first few, a property is not counted:
+    /// it may be left out or repeated.
+    pub(crate) fn members_in_any_order(
+        &mut self,
+        schema: &Value,
+        member: impl Fn(&mut Self, &Property) -> String,
+    ) -> Option<String> {
+        let properties = self.properties(schema)?;
+        let define = |property| {
+            let body = member(self, property);
+            self.rule(body)
+        };
+        let members: Vec<_> = properties.iter().map(define).collect();
+        let (counted, uncounted) = members.split_at(members.len().min(MOST_COUNTED_PROPERTIES));
+        let others =
+            if uncounted.is_empty() { String::new() } else { self.rule(uncounted.join(" | ")) + "*" };
+
+        // For each set of counted properties, one bit each: what may follow while those are left.
+        let mut rules = vec![others.clone()];
+        for left in 1..1_usize << counted.len() {
+            let indices = (0..counted.len()).filter(|index| left & (1 << index) != 0);
+            let repeat = if indices.clone().any(|index| properties[index].required) { "" } else { "?" };
+            let next: Vec<_> =
+                indices.map(|index| format!("{} {}", counted[index], rules[left ^ (1 << index)])).collect();
+            rules.push(self.rule(format!("{others} ({}){repeat}", next.join(" | "))));
+        }
+        rules.pop()
+    }
+
+    fn properties<'a>(&self, schema: &'a Value) -> Option<Vec<Property<'a>>> {
+        let is_required = |name: &str| list(&schema["required"]).iter().any(|item| item == name);
+        let mut properties: Vec<_> = schema["properties"]
+            .as_object()?
+            .iter()
+            .map(|(name, schema)| Property { name, schema, required: is_required(name) })
+            .collect();
+        (self.notation.order)(&mut properties);
+        Some(properties)
     }
 
     /// Defines `name` as any text up to and including the first `end`, whose first character must not recur in it.

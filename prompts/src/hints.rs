@@ -15,6 +15,8 @@ pub const REPEATED_ROWS: &str =
 pub const BARE_NUMBERS: &str = "That lists many numbers. If one figure is asked for, use sum or avg.";
 pub const DENIED: &str =
     "The user denied this call, so nothing ran. Do not try it again. Tell the user what you could not do.";
+pub const NO_TOOLS: &str =
+    "You have no tools in this chat. Answer in words, and say so if a request needs one.";
 pub const READ_ONLY: &str = "Refused: you may only read. Describe the change in your plan instead.";
 pub const NO_SUCH_SERVER: &str = "That server is not available. Go on with the tools that you have.";
 pub const REVIEW_REPORT: &str =
@@ -136,6 +138,20 @@ pub fn file(path: &str, text: &str) -> String {
 /// Part of a file.
 pub fn excerpt(path: &str, text: &str) -> String {
     framed("excerpt", &format!(" path={path:?}"), text)
+}
+
+pub fn never_seen(path: &str) -> String {
+    format!(
+        "{path} was not written: it exists, and you have not read it. Read it with read_text_file first, change part \
+         of it with edit_file, or write to a new name."
+    )
+}
+
+pub fn seen_otherwise(path: &str) -> String {
+    format!(
+        "{path} was not written: it has changed since you saw it, or you saw only part of it. Read all of it again with \
+         read_text_file, or change part of it with edit_file."
+    )
 }
 
 pub fn unreadable_file(path: &str, problem: &str) -> String {

@@ -185,7 +185,7 @@ pub(crate) fn labelling_prompt<'a>(
     for (label, example) in examples {
         text += &format!("{} {label}\n\n", ask(example));
     }
-    let prompt = Prompt { shared_prefix: text.len(), text: text + &ask(task) };
+    let prompt = Prompt { shared_prefix: text.len(), text: text + &ask(task), turn_bytes: 0 };
     // The line's end tells a label from a longer one that begins with it.
     Ok((prompt, labels.iter().map(|label| format!(" {label}\n")).collect()))
 }

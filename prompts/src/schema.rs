@@ -14,19 +14,35 @@ const DEEPEST_SCHEMA: usize = 32;
 const MOST_SCHEMAS: usize = 2_000;
 /// Generators spell out the range of the integer type, which tells a model nothing.
 const LARGEST_TELLING_BOUND: f64 = 1e9;
+/// llama-server spells out a rule for each item, and refuses a schema that takes too many.
+const MOST_COUNTED_ITEMS: u64 = 100;
 
 /// Resolves `$ref`, flattens `allOf`, `anyOf`, `oneOf` and lists of types, and keeps only what tells a model
 /// how to call the tool. The result is an object schema; it has no `properties` only if the tool takes any.
 pub fn compact_schema(schema: &Value) -> Value {
-    let mut compactor =
-        Compactor { root: schema, open_references: vec!["#"], budget: MOST_SCHEMAS, nesting: 0 };
+    reduce(schema, false)
+}
+
+/// As [`compact_schema`], but unions, null and the values of maps stay, since a server reads JSON Schema itself.
+pub fn schema_for_endpoint(schema: &Value) -> Value {
+    reduce(schema, true)
+}
+
+fn reduce(schema: &Value, keeps_unions: bool) -> Value {
+    let mut compactor = Compactor {
+        root: schema,
+        open_references: vec!["#"],
+        budget: MOST_SCHEMAS,
+        nesting: 0,
+        keeps_unions,
+    };
     let flat = compactor.compact(schema, 0);
     let mut compact = json!({ "type": "object" });
     let takes_any = matches!(schema["additionalProperties"], Value::Bool(true) | Value::Object(_));
     if !takes_any {
         compact["properties"] = json!({});
     }
-    for key in ["properties", "required"] {
+    for key in ["properties", "required", "additionalProperties"] {
         if let Some(value) = flat.get(key) {
             compact[key] = value.clone();
         }
@@ -39,6 +55,7 @@ struct Compactor<'a> {
     open_references: Vec<&'a str>,
     budget: usize,
     nesting: usize,
+    keeps_unions: bool,
 }
 
 impl<'a> Compactor<'a> {
@@ -69,14 +86,49 @@ impl<'a> Compactor<'a> {
         for part in list(&schema["allOf"]) {
             intersect(&mut flat, self.flatten(part, depth));
         }
-        for variants in [&schema["anyOf"], &schema["oneOf"]] {
-            let variants = list(variants).iter().filter(|variant| variant["type"] != "null");
-            intersect(&mut flat, unite(variants.map(|variant| self.flatten(variant, depth)).collect()));
+        // Servers take only a plain object as the whole of the arguments.
+        if self.keeps_unions && depth > 0 {
+            self.keep_unions(&mut flat, schema, depth);
+        } else {
+            self.flatten_unions(&mut flat, schema, depth);
         }
-        let types = list(&schema["type"]).iter().filter_map(type_name);
-        intersect(&mut flat, unite(types.map(|name| keyword("type", name)).collect()));
         self.nesting -= 1;
         flat
+    }
+
+    fn flatten_unions(&mut self, flat: &mut Schema, schema: &'a Value, depth: usize) {
+        for variants in [&schema["anyOf"], &schema["oneOf"]] {
+            let variants = list(variants).iter().filter(|variant| variant["type"] != "null");
+            intersect(flat, unite(variants.map(|variant| self.flatten(variant, depth)).collect()));
+        }
+        let types = list(&schema["type"]).iter().filter_map(type_name);
+        intersect(flat, unite(types.map(|name| keyword("type", name)).collect()));
+    }
+
+    fn keep_unions(&mut self, flat: &mut Schema, schema: &'a Value, depth: usize) {
+        let variants = list(&schema["anyOf"]).iter().chain(list(&schema["oneOf"]));
+        let variants: Vec<_> = variants.map(|variant| Value::from(self.compact(variant, depth))).collect();
+        if !variants.is_empty() {
+            flat.insert("anyOf".into(), variants.into());
+        }
+        let mut types = Vec::new();
+        add_missing(
+            &mut types,
+            flat.get("type").into_iter().chain(list(&schema["type"])).filter_map(type_name),
+        );
+        let names_null = schema["type"] == "null" || list(&schema["type"]).iter().any(|name| name == "null");
+        let lists_null = list(&schema["enum"]).contains(&Value::Null);
+        if names_null || (!types.is_empty() && (lists_null || schema["nullable"] == true)) {
+            types.push("null");
+            if let Some(Value::Array(choices)) = flat.get_mut("enum") {
+                choices.push(Value::Null);
+            }
+        }
+        match types[..] {
+            [] => {}
+            [name] => drop(flat.insert("type".into(), name.into())),
+            _ => drop(flat.insert("type".into(), types.into())),
+        }
     }
 
     fn add_children(&mut self, flat: &mut Schema, schema: &'a Value, depth: usize) {
@@ -86,6 +138,12 @@ impl<'a> Compactor<'a> {
         }
         if let Some(required) = schema["required"].as_array() {
             flat.insert("required".into(), required.clone().into());
+        }
+        if self.keeps_unions && schema["additionalProperties"].is_object() {
+            flat.insert(
+                "additionalProperties".into(),
+                self.compact(&schema["additionalProperties"], depth).into(),
+            );
         }
         let single = Some(&schema["items"]).filter(|items| items.is_object());
         let items = list(&schema["prefixItems"]).iter().chain(list(&schema["items"])).chain(single);
@@ -129,9 +187,17 @@ fn own_keywords(schema: &Value) -> Schema {
         let is_small = value.as_f64().is_some_and(|bound| bound.abs() <= LARGEST_TELLING_BOUND);
         let tells = match key.as_str() {
             "default" => !value.is_null(),
-            "format" | "pattern" => kind == Some("string"),
-            "minimum" | "minItems" => is_small && value.as_f64() != Some(0.0),
-            "maximum" | "maxItems" => is_small,
+            "format" => kind == Some("string"),
+            // llama-server refuses any other.
+            "pattern" => {
+                kind == Some("string")
+                    && value.as_str().is_some_and(|text| text.starts_with('^') && text.ends_with('$'))
+            }
+            "minimum" => is_small && value.as_f64() != Some(0.0),
+            "maximum" => is_small,
+            "minItems" | "maxItems" => {
+                value.as_u64().is_some_and(|count| (1..=MOST_COUNTED_ITEMS).contains(&count))
+            }
             _ => false,
         };
         if tells {

@@ -1,6 +1,7 @@
 //! The owner of approvals: the questions that wait for the user, and the grants that spare them.
 
 use std::collections::HashMap;
+use std::path::Path;
 use std::sync::{Arc, Mutex};
 
 use tokio::sync::oneshot;
@@ -51,6 +52,15 @@ impl Approvals {
             return Err(ErrorKind::BadRequest.because(message));
         }
         self.env.settings.change(|settings| drop(settings.grants.remove(server)))
+    }
+
+    pub(crate) fn allow_command(&self, project: &Path, command: &str, is_allowed: bool) -> Result<(), Error> {
+        if !is_allowed && !self.env.settings.read()?.code.allows_command(project, command) {
+            let message =
+                "That command is not allowed in that project. `levpro grants commands` shows them all.";
+            return Err(ErrorKind::BadRequest.because(message));
+        }
+        self.env.settings.change(|settings| settings.code.set_command(project, command, is_allowed))
     }
 
     pub(crate) fn open_question(&self, call: CallId) -> oneshot::Receiver<Decision> {

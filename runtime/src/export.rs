@@ -24,7 +24,10 @@ impl Chat {
         let mut chat = json!(self);
         for (position, turn) in self.turns.iter().enumerate() {
             let is_later_kind = |entry: &&Entry| {
-                matches!(entry, Entry::Context(_) | Entry::Compaction(_) | Entry::Reversal(_))
+                matches!(
+                    entry,
+                    Entry::Context(_) | Entry::Compaction(_) | Entry::Reversal(_) | Entry::Echo(_)
+                )
             };
             let (later, entries): (Vec<_>, Vec<_>) = turn.entries.iter().partition(is_later_kind);
             chat["turns"][position]["entries"] = json!(entries);
@@ -55,7 +58,8 @@ fn blocks(turn: &Turn) -> Vec<String> {
         | Entry::Reasoning(_)
         | Entry::Hint(_)
         | Entry::Compaction(_)
-        | Entry::Reversal(_) => None,
+        | Entry::Reversal(_)
+        | Entry::Echo(_) => None,
     }));
     blocks.extend(match turn.outcome.as_ref().map(|outcome| outcome.reason) {
         Some(EndReason::Stop | EndReason::Error) => None,

@@ -16,8 +16,12 @@ pub(crate) struct Effects {
     pub(crate) writes: Vec<String>,
     /// A line for each file that a pattern or a program would change.
     pub(crate) batch: Vec<String>,
+    /// The command that it runs, if that would do the same another time.
+    pub(crate) command: Option<String>,
     /// It runs a command with the network on.
     pub(crate) wants_network: bool,
+    /// It installs this package, which is not well known and which the user has not named.
+    pub(crate) unknown_package: Option<String>,
     pub(crate) is_jailed: bool,
     /// The undo journal records all that it changes.
     pub(crate) is_journaled: bool,
@@ -69,10 +73,14 @@ pub(crate) fn decide(facts: Facts) -> Verdict {
         Verdict::Ask(ApprovalReason::ProtectedPath(file))
     } else if effects.wants_network {
         Verdict::Ask(ApprovalReason::Network)
+    } else if !allowed && let Some(package) = &effects.unknown_package {
+        Verdict::Ask(ApprovalReason::UnknownPackage(package.clone()))
     } else if effects.batch.len() > MAX_UNASKED_FILES && !allowed {
         Verdict::Ask(ApprovalReason::ManyFiles(effects.batch.clone()))
     } else if !entry.requires_approval || granted || allowed || effects.is_agreed {
         Verdict::Run
+    } else if let Some(command) = &effects.command {
+        Verdict::Ask(ApprovalReason::Command(command.clone()))
     } else {
         Verdict::Ask(ApprovalReason::Server)
     }
@@ -124,10 +132,19 @@ const OBEYED_NAMES: &[&str] = &[
     ".profile", ".bashrc", ".bash_profile", ".bash_login", ".bash_logout", ".bash_aliases",
     ".zshrc", ".zshenv", ".zprofile", ".zlogin", ".zlogout", ".cshrc", ".tcshrc", ".kshrc", ".login",
     ".xprofile", ".xinitrc", "config.fish", "profile.ps1", "Microsoft.PowerShell_profile.ps1",
-    ".ssh", ".gitconfig", ".envrc", ".husky", ".vscode", ".cursor", ".mcp.json",
+    ".ssh", ".gitconfig", ".envrc", ".husky", ".githooks", ".pre-commit-config.yaml", ".hg", ".npmrc", ".yarnrc", ".yarnrc.yml",
+    ".vscode", ".zed", ".devcontainer", ".devcontainer.json", ".gitlab-ci.yml", ".mcp.json",
+    ".cursor", ".cursorrules", ".claude", ".claude.json", "CLAUDE.md", "CLAUDE.local.md", ".agents", "AGENTS.override.md", ".codex",
+    ".gemini", "GEMINI.md", ".opencode", "opencode.json", "opencode.jsonc",
+    // Python runs the `.pth` files in these at every start.
+    "site-packages", "dist-packages",
 ];
-/// Folders inside `.config` whose content runs at login.
-const OBEYED_CONFIG_FOLDERS: [&str; 4] = ["fish", "autostart", "systemd", "environment.d"];
+/// Folders in which only some names are obeyed. A move to the folder's own path could bring those along.
+const OBEYED_WITHIN: [(&str, &[&str]); 3] = [
+    (".config", &["fish", "autostart", "systemd", "environment.d", "git", "opencode"]),
+    (".github", &["workflows", "actions", "copilot-instructions.md"]),
+    (".cargo", &["config", "config.toml"]),
+];
 
 /// The file that `path` is or leads to, if programs obey it.
 pub(crate) fn protected_path(workspace: &Workspace, path: &str) -> Option<String> {
@@ -149,8 +166,10 @@ fn is_obeyed(path: &Path) -> bool {
         path.iter().map(|name| name.to_string_lossy().trim_end_matches(['.', ' ']).to_lowercase()).collect();
     let among = |list: &[&str], name: &str| list.iter().any(|listed| listed.eq_ignore_ascii_case(name));
     names.iter().any(|name| among(OBEYED_NAMES, name) || among(&INSTRUCTION_FILES, name))
-        || names.last().is_some_and(|name| name == ".config")
-        || names.windows(2).any(|pair| pair[0] == ".config" && among(&OBEYED_CONFIG_FOLDERS, &pair[1]))
+        || OBEYED_WITHIN.iter().any(|(folder, obeyed)| {
+            names.last().is_some_and(|name| name == folder)
+                || names.windows(2).any(|pair| pair[0] == *folder && among(obeyed, &pair[1]))
+        })
 }
 
 /// The paths in a call, in every spelling that the bundled servers and agents use: `Path`, `["a.txt"]`.
@@ -215,13 +234,24 @@ mod tests {
 
     #[test]
     fn protected_paths_are_known_at_any_depth_and_in_any_case() {
-        for path in [".bashrc", "a/.VSCode/tasks.json", "agents.MD", ".envrc. ", ".config/fish/conf.d/x.fish"]
-        {
+        let obeyed = "\
+            .bashrc a/.VSCode/tasks.json agents.MD .envrc. .config/fish/conf.d/x.fish .claude/settings.json .agents/skills/a \
+            .codex/config.toml .gemini/x .opencode/x opencode.json sub/CLAUDE.md GEMINI.md .cursorrules .github \
+            .github/workflows/ci.yml .githooks/pre-push .pre-commit-config.yaml .devcontainer/x .cargo/config.toml .npmrc \
+            .hg/hgrc .config/git/config env/lib/python3.11/site-packages/a.pth";
+        for path in obeyed.split_whitespace() {
             assert!(is_obeyed(Path::new(path)), "{path}");
         }
-        for path in
-            ["notes.md", "my.bashrc", "fish/recipes.md", "docs/instructions.md.bak", ".config/app.toml"]
-        {
+        for path in [
+            "notes.md",
+            "my.bashrc",
+            "fish/recipes.md",
+            "docs/instructions.md.bak",
+            ".config/app.toml",
+            "model.pth",
+            ".github/FUNDING.yml",
+            "workflows/a",
+        ] {
             assert!(!is_obeyed(Path::new(path)), "{path}");
         }
     }

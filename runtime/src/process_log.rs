@@ -18,6 +18,8 @@ const MAX_FILE_BYTES: u64 = 512 * 1024;
 const MAX_LINE_BYTES: u64 = 16 * 1024;
 /// Shorter values are flags such as "1", and hiding those would garble the log.
 const MIN_SECRET_BYTES: usize = 6;
+/// No word holds a secret of this length by chance.
+const UNMISTAKABLE_SECRET_BYTES: usize = 20;
 /// Enough to reach past a stack trace to its message.
 const RECENT_LINES: usize = 12;
 const RECENT_LINE_CHARS: usize = 200;
@@ -102,5 +104,41 @@ impl ServerLog {
 
 pub(crate) fn without_secrets(text: &str, secrets: &[String]) -> String {
     let secrets = secrets.iter().filter(|secret| secret.len() >= MIN_SECRET_BYTES);
-    secrets.fold(text.to_owned(), |text, secret| text.replace(secret, "***"))
+    secrets.fold(text.to_owned(), |text, secret| without_secret(&text, secret))
+}
+
+/// A short password may be an ordinary word, and so is masked only where it is not part of a longer one.
+fn without_secret(text: &str, secret: &str) -> String {
+    let is_letter = |letter: char| letter.is_alphanumeric() || letter == '_';
+    let (mut masked, mut copied) = (String::new(), 0);
+    for (start, _) in text.match_indices(secret) {
+        let (before, after) = (&text[..start], &text[start + secret.len()..]);
+        // In JSON and in addresses, an escape stands where a blank or a sign would.
+        let follows_escape =
+            ["\\n", "\\r", "\\t", "%20", "%3A", "%3D"].iter().any(|escape| before.ends_with(escape));
+        let is_in_word = (before.ends_with(is_letter) && !follows_escape) || after.starts_with(is_letter);
+        if !is_in_word || secret.len() >= UNMISTAKABLE_SECRET_BYTES {
+            masked.extend([&text[copied..start], "***"]);
+            copied = start + secret.len();
+        }
+    }
+    masked + &text[copied..]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::without_secrets;
+
+    #[test]
+    fn a_password_is_masked_as_a_whole_word_and_a_long_key_anywhere() {
+        let secrets = ["postgres", "sk-0123456789abcdefghij"].map(String::from);
+        for (text, masked) in [
+            ("postgresql.conf, my_postgres, postgres2", "postgresql.conf, my_postgres, postgres2"),
+            ("db://me:postgres@host postgres", "db://me:***@host ***"),
+            (r"a\npostgres\n p%3Dpostgres", r"a\n***\n p%3D***"),
+            ("Bearersk-0123456789abcdefghijx", "Bearer***x"),
+        ] {
+            assert_eq!(without_secrets(text, &secrets), masked);
+        }
+    }
 }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use levpro_search::IndexFolder;
 use levpro_search::listing::keep_own;
-use levpro_workspace::{Editor, EntryKind, Ignores, Workspace};
+use levpro_workspace::{Editor, EntryKind, Ignores, SANDBOX, Workspace};
 
 use crate::chats::Chats;
 use crate::environment::Environment;
@@ -17,7 +17,7 @@ use crate::gate::INSTRUCTION_FILES;
 use crate::servers::{Selection, Servers};
 use crate::store::Store;
 use crate::workspace_root::{WorkspaceRoot, canonical_folder, instructions_file};
-use crate::{Error, ErrorKind, FolderEntry, FolderOpening, Project, parser};
+use crate::{Error, ErrorKind, Event, FolderEntry, FolderOpening, Notice, Project, parser};
 
 const MAX_FOUND: usize = 20;
 const MAX_SEARCHED: usize = 50_000;
@@ -42,7 +42,7 @@ impl Projects {
     /// Whether the user has yet to agree to expose their home folder, which lies in this one.
     pub(crate) fn needs_confirmation(&self, path: &Path) -> Result<bool, Error> {
         let path = canonical_folder(path)?;
-        let home = self.env.home.as_ref().and_then(|home| home.canonicalize().ok());
+        let home = self.env.home.as_ref().and_then(|home| levpro_workspace::canonical(home).ok());
         Ok(home.is_some_and(|home| home.starts_with(&path)) && !self.store.projects()?.contains(&path))
     }
 
@@ -81,12 +81,18 @@ impl Projects {
         }
         self.servers.leave(&path)?;
         // A link that now stands in the folder's place leads to someone else's sandbox.
-        if canonical_folder(&path).is_ok_and(|now| now == path) {
-            self.workspace(&path)?.remove_sandbox().map_err(|error| ErrorKind::Storage.caused_by(error))?;
+        if canonical_folder(&path).is_ok_and(|now| now == path)
+            && !self
+                .workspace(&path)?
+                .remove_sandbox()
+                .map_err(|error| ErrorKind::Storage.caused_by(error))?
+        {
+            self.env.events.emit(Event::Notice(Notice::SandboxKept { path: path.join(SANDBOX) }));
         }
         for chat in &chats {
-            self.chats.forget_traces(&chat.id)?;
+            self.chats.forget_traces(chat)?;
         }
+        self.chats.forget_folder(&path)?;
         self.remove_index(&path);
         self.servers.forget_code_consent(&path)?;
         self.store.delete_project(&path)?;

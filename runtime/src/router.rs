@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use chrono::{DateTime, TimeDelta, Utc};
 use levpro_catalog::{DataFolder, Server};
+use levpro_prompts::Prompt;
 use levpro_prompts::router::{FOLLOW_UP, Kind, Question, Shares, Topic};
 use serde::{Deserialize, Serialize};
 use tokio::sync::Notify;
@@ -80,9 +81,9 @@ impl Router<'_> {
         Ok(Route { cached, ms: started.elapsed().as_millis() as u64, ..route })
     }
 
-    /// Has the model read the examples, which every task shares.
-    pub(crate) async fn warm(&self, model: &LocalModel) -> Result<(), Error> {
-        self.classify(model, "", &|_, _| {}).await.map(drop)
+    /// The examples, which every task shares.
+    pub(crate) fn prefix(&self, model: &LocalModel) -> Result<Prompt, Error> {
+        Ok(self.question().for_scoring(model.format(), "")?.0)
     }
 
     async fn ask_in_time(

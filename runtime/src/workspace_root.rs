@@ -7,7 +7,7 @@ use levpro_catalog::DataFolder;
 use levpro_workspace::Workspace;
 
 use crate::gate::INSTRUCTION_FILES;
-use crate::{ChatSummary, Error, ErrorKind};
+use crate::{CallId, ChatSummary, Error, ErrorKind};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct WorkspaceRoot {
@@ -37,6 +37,11 @@ impl WorkspaceRoot {
 
     pub(crate) fn sandbox(&self) -> PathBuf {
         if self.is_project { self.path.join(".sandbox") } else { self.path.clone() }
+    }
+
+    /// The path in the workspace of a result that was too long to show.
+    pub(crate) fn kept_result(&self, call: &CallId) -> String {
+        format!("{}results/{call}.txt", if self.is_project { ".sandbox/" } else { "" })
     }
 
     /// The handle through which the host, like the servers, touches the folder.
@@ -70,7 +75,7 @@ pub(crate) fn canonical_folder(path: &Path) -> Result<PathBuf, Error> {
         (Ok(rest), Some(home)) => home.join(rest),
         _ => path.to_owned(),
     };
-    match expanded.canonicalize() {
+    match levpro_workspace::canonical(&expanded) {
         Ok(folder) if !folder.is_dir() => Err(unusable("is a file. Open the folder that holds it.")),
         Ok(folder) if folder.to_str().is_none() => {
             Err(unusable("has a name that is not valid Unicode. Rename it."))

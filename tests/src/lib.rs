@@ -7,6 +7,8 @@ mod locations;
 mod scripted;
 #[cfg(unix)]
 mod scripted_worker;
+#[cfg(unix)]
+mod snapshot;
 pub mod stdio_client;
 mod system;
 
@@ -16,4 +18,6 @@ pub use locations::{levpro_path, test_cache};
 pub use scripted::{Reply, ScriptedModel, serve_on_loopback};
 #[cfg(unix)]
 pub use scripted_worker::ScriptedWorker;
+#[cfg(unix)]
+pub use snapshot::snapshot;
 pub use system::{has_own_network, python};

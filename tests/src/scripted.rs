@@ -1,14 +1,14 @@
 //! A model that says what a test tells it to, behind an OpenAI-compatible endpoint on loopback.
 
-use std::collections::VecDeque;
+use std::collections::{HashMap, VecDeque};
 use std::convert::Infallible;
 use std::sync::{Arc, Mutex, MutexGuard};
 
 use axum::extract::{DefaultBodyLimit, State};
-use axum::http::{HeaderMap, StatusCode};
+use axum::http::{HeaderMap, HeaderName, HeaderValue, StatusCode, Uri};
 use axum::response::sse::{Event, Sse};
 use axum::response::{IntoResponse, Response};
-use axum::routing::{get, post};
+use axum::routing::post;
 use axum::{Json, Router};
 use futures::{StreamExt, stream};
 use serde_json::{Value, json};
@@ -20,7 +20,10 @@ pub struct Reply {
     deltas: Vec<Value>,
     calls: usize,
     finish_reason: Option<&'static str>,
-    failure: Option<(u16, String)>,
+    /// In place of the stream.
+    raw: Option<(StatusCode, HeaderMap, String)>,
+    prompt_tokens: Option<u32>,
+    last_words: Option<String>,
     /// The stream stays open after its deltas until this is cancelled.
     held_until: Option<CancellationToken>,
 }
@@ -63,17 +66,38 @@ impl Reply {
         Self { held_until: Some(release.clone()), ..self }
     }
 
+    /// These come in the last chunk, and so after any hold.
+    pub fn ending_with(self, words: &str) -> Self {
+        Self { last_words: Some(words.to_owned()), ..self }
+    }
+
     pub fn failure(status: u16, message: &str) -> Self {
-        Self { failure: Some((status, message.to_owned())), ..Self::default() }
+        let body = json!({ "error": { "message": message } }).to_string();
+        Self::raw(status, &[("content-type", "application/json")], &body)
+    }
+
+    pub fn raw(status: u16, headers: &[(&'static str, &'static str)], body: &str) -> Self {
+        let status = StatusCode::from_u16(status).expect("a valid status");
+        let headers = headers
+            .iter()
+            .map(|(name, value)| (HeaderName::from_static(name), HeaderValue::from_static(value)));
+        Self { raw: Some((status, headers.collect(), body.to_owned())), ..Self::default() }
+    }
+
+    pub fn of_deltas(deltas: impl IntoIterator<Item = Value>) -> Self {
+        Self { deltas: deltas.into_iter().collect(), ..Self::default() }
+    }
+
+    pub fn having_read(self, tokens: u32) -> Self {
+        Self { prompt_tokens: Some(tokens), ..self }
     }
 
     fn respond(self) -> Response {
-        if let Some((status, message)) = self.failure {
-            let status = StatusCode::from_u16(status).expect("a valid status");
-            return (status, Json(json!({ "error": { "message": message } }))).into_response();
+        if let Some(raw) = self.raw {
+            return raw.into_response();
         }
-        let usage = json!({ "prompt_tokens": 100, "completion_tokens": self.deltas.len() });
-        let last = json!({ "choices": [{ "delta": {}, "finish_reason": self.finish_reason.unwrap_or("stop") }], "usage": usage });
+        let usage = json!({ "prompt_tokens": self.prompt_tokens.unwrap_or(100), "completion_tokens": self.deltas.len() });
+        let last = json!({ "choices": [{ "delta": { "content": self.last_words }, "finish_reason": self.finish_reason.unwrap_or("stop") }], "usage": usage });
         let deltas =
             self.deltas.into_iter().map(|delta| json!({ "choices": [{ "delta": delta }] }).to_string());
         let ending = stream::once(async move {
@@ -94,6 +118,7 @@ struct Script {
     routing_requests: Vec<Value>,
     requests: Vec<Value>,
     authorization: Option<String>,
+    documents: HashMap<String, Value>,
 }
 
 /// Runs on a thread of its own, so blocking and async tests can both use it.
@@ -107,12 +132,19 @@ impl ScriptedModel {
     pub fn start() -> Self {
         let script = Arc::<Mutex<Script>>::default();
         let routes = Router::new()
-            .route("/v1/models", get(Json(json!({ "data": [{ "id": "scripted" }] }))))
             .route("/v1/chat/completions", post(complete))
+            .fallback(document)
             .layer(DefaultBodyLimit::disable())
             .with_state(script.clone());
         let (origin, server) = serve_on_loopback(routes);
-        Self { url: format!("{origin}/v1"), script, _server: server }
+        let model = Self { url: format!("{origin}/v1"), script, _server: server };
+        model.serve("/v1/models", json!({ "data": [{ "id": "scripted" }] }));
+        model
+    }
+
+    /// Answers every request for `path` with `document`.
+    pub fn serve(&self, path: &str, document: Value) {
+        self.script().documents.insert(path.to_owned(), document);
     }
 
     pub fn url(&self) -> &str {
@@ -169,6 +201,11 @@ impl ScriptedModel {
     }
 }
 
+async fn document(State(script): State<Arc<Mutex<Script>>>, uri: Uri) -> Result<Json<Value>, StatusCode> {
+    let script = script.lock().expect("no handler panics");
+    script.documents.get(uri.path()).cloned().map(Json).ok_or(StatusCode::NOT_FOUND)
+}
+
 async fn complete(
     State(script): State<Arc<Mutex<Script>>>,
     headers: HeaderMap,
@@ -183,7 +220,7 @@ async fn complete(
         script.routes.pop_front().unwrap_or_else(|| Reply::text("none"))
     } else {
         script.requests.push(body);
-        script.replies.pop_front().unwrap_or_else(|| Reply::failure(500, "the script has no more replies"))
+        script.replies.pop_front().unwrap_or_else(|| Reply::failure(400, "the script has no more replies"))
     };
     reply.respond()
 }

@@ -1,6 +1,6 @@
 //! An inference worker that says what a test tells it to, provided that its grammar would have let it.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Write};
 use std::os::unix::fs::symlink;
@@ -8,7 +8,9 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::{Arc, Mutex, MutexGuard};
 
-use levpro_engine::protocol::{Done, EngineError, Generate, Grammar, ModelInfo, Reply, Request, StopReason};
+use levpro_engine::protocol::{
+    Done, EngineError, Generate, Grammar, ModelInfo, Reply, Request, Score, StopReason,
+};
 use tempfile::TempDir;
 
 use crate::gbnf::Matcher;
@@ -33,6 +35,7 @@ struct Script {
     label: String,
     outputs: VecDeque<String>,
     requests: Vec<Generate>,
+    prefixes: BTreeSet<String>,
 }
 
 impl ScriptedWorker {
@@ -43,6 +46,7 @@ impl ScriptedWorker {
             label: String::new(),
             outputs: VecDeque::new(),
             requests: Vec::new(),
+            prefixes: BTreeSet::new(),
         }));
         let worker = Self { folder, script };
         worker.make_files().expect("the scratch folder can be written");
@@ -73,6 +77,11 @@ impl ScriptedWorker {
     /// The requests for a reply so far.
     pub fn requests(&self) -> Vec<Generate> {
         lock(&self.script).requests.clone()
+    }
+
+    /// The shared prefixes of all prompts since the last call.
+    pub fn take_prefixes(&self) -> BTreeSet<String> {
+        std::mem::take(&mut lock(&self.script).prefixes)
     }
 
     fn make_files(&self) -> io::Result<()> {
@@ -106,6 +115,11 @@ fn lock(script: &Mutex<Script>) -> MutexGuard<'_, Script> {
 
 impl Script {
     fn answer(&mut self, request: Request) -> Vec<Reply> {
+        if let Request::Generate(Generate { prompt, shared_prefix, .. })
+        | Request::Score(Score { prompt, shared_prefix, .. }) = &request
+        {
+            self.prefixes.insert(prompt[..*shared_prefix].to_owned());
+        }
         match request {
             Request::Load(_) => vec![Reply::Loaded(self.model.clone())],
             Request::Count { text } => vec![Reply::Count(count_tokens(&text))],

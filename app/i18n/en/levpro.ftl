@@ -127,7 +127,11 @@ stage-loading = Loading the model…
 stage-searching = Searching the folder…
 stage-routing = Choosing tools…
 stage-starting = Starting tools…
-stage-reading = Reading… { $percent }%
+stage-reading = Reading…
+stage-writing = Writing…
+seconds-left = about { $seconds } s left
+minutes-left = about { $minutes } min left
+reading-ahead = Preparing the model: { $left }
 folder-given = From the folder
 open-source = Open { $path } in its own app
 thinking-now = Thinking…
@@ -156,6 +160,18 @@ files-changed =
         [one] Changed { $count } file
        *[other] Changed { $count } files
     }
+files-in-folder = { $count } files
+files-more = and { $count } more
+files-unrecorded = Cannot be undone: { $files }
+files-cut = The folder is very large, so changes deep in it may be missing here.
+replacing-title = Undo its changes first?
+replacing-about =
+    { $count ->
+        [one] The earlier reply changed { $count } file.
+       *[other] The earlier reply changed { $count } files.
+    }
+replacing-undo = Undo them
+replacing-keep = Keep them
 files-restored =
     { $count ->
         [one] Restored { $count } file
@@ -209,7 +225,11 @@ approval-more = Not all of it fits. Scroll to read the rest.
 deny = Deny
 allow-once = Allow once
 allow-always = Allow always
-allow-always-about = “{ $server }” will not ask again. You can revoke this in the settings.
+allow-command = Always allow this command in this project
+allow-always-about = “Allow always” covers all that “{ $server }” does, in every chat and project, until you revoke it in the settings.
+allow-always-code = “Allow always” covers every edit and every command without the network, in every chat and project, until you revoke it in the settings.
+allow-always-sandbox = “Allow always” covers running any code and installing well-known packages, in every chat and project, until you revoke it in the settings.
+protection-unknown-package = “{ $package }” is not a well-known package, and you did not name it. Anyone can publish one under a free name.
 protection-full = Full protection. Code works on a copy of the folder and has no network. Its changes are then applied, and can be undone.
 protection-reduced = Reduced protection. Code works on a copy of the folder and has no network. Its changes are then applied, and can be undone. It can change the permissions of your files.
 protection-install = This step uses the network to download a package into the sandbox.
@@ -271,6 +291,7 @@ appearance = Appearance
 data-stays = Chats, models and settings are kept in { $path }. There is no telemetry.
 your-models = Your models
 model-file = GGUF file
+runs-in = { $size } · works only while { $app } runs
 found-in = { $size } · found in { $app }
 in-use = In use
 use-model = Use
@@ -328,6 +349,8 @@ server-disabled = Off
 server-ready = Ready
 server-running = Running
 always-on = Always on
+allowed-always = Allowed always
+ask-again = Ask again
 asks-first = Asks before it acts
 sends-data-out = Its queries leave this computer
 token-cost = Adds about { $count } tokens to the prompt
@@ -401,6 +424,7 @@ import-nothing = No servers were found. The files of Claude Desktop, Cursor, VS 
 import-skipped = Not everything could be read.
 import-added = Already added
 import-disabled = Stays off, as in its file
+import-dropped = Not imported: { $keys }
 import-from-project = It came with the project, so someone else may have written it.
 import-count =
     { $count ->
@@ -467,8 +491,8 @@ approval-language-server = Start a language server?
 protection-language-server = { $command } can run this project's code. It has no network and cannot change your files.
 allow-in-project = Allow in this project
 protection-network = This command wants the network. It could send the project's files anywhere.
-protection-command = The command has no network, and can change only this project's files. What it changes cannot be undone.
-protection-command-reduced = Reduced protection. The command has no network, and can change this project's files, .git included. What it changes cannot be undone.
+protection-command = The command has no network, and can change only this project's files. Undo takes its changes back, except in ignored folders.
+protection-command-reduced = Reduced protection. The command has no network, and can change this project's files, .git included. Undo takes its changes back, except in .git and ignored folders.
 protection-edit = It changes files of this project. You can undo it afterwards.
 
 ## Notices
@@ -476,6 +500,8 @@ protection-edit = It changes files of this project. You can undo it afterwards.
 notice-routing = Tools could not be chosen, so the chat keeps those it had. { $cause }
 notice-server = The reply goes on without { $server }. { $cause }
 notice-adopted = The server { $server } was found in mcp.json and kept, switched off. Switch it on in the settings, under Servers.
+notice-comments-set-aside = mcp.json is written anew for each task, so your version with comments was kept as { $path }.
+notice-sandbox-kept = { $path } was left in place, since it is not known to be LevPro's. Delete it yourself if you do not need it.
 notice-set-aside = A damaged file was set aside as { $path }, and a new one was started.
 notice-settings = The settings had a fault ({ $cause }), so they were set aside as { $path }. What could be read is kept.
 notice-salvaged = The file of chats was damaged, and was set aside as { $path }. Chats that could be read from it, perhaps in part: { $chats }.
@@ -491,6 +517,9 @@ notice-folder-too-large = The folder is very large, so only { $files } of its fi
 notice-not-searched = The folder was not searched. { $cause }
 notice-read-in-part = { $path } is long, so the model saw only its opening and its key sentences. Attach it to have all of it read.
 notice-parts = { $name } is too long for the context, so it is read in { $parts } parts.
+notice-tools-refused = This endpoint's model takes no tools, so it can only chat. Choose another to work on files.
+notice-parameter-refused = The endpoint refuses { $name }, so that is left out of its requests.
+notice-prompt-cut = The endpoint seems to have cut the prompt to { $tokens } tokens, so the model saw only a part of it. Give its server a larger context (in Ollama, OLLAMA_CONTEXT_LENGTH).
 notice-image = This model cannot see images, so { $name } was left out. Choose an endpoint whose model can.
 notice-gpu = The model could not start on the GPU, so it runs on the CPU.
 notice-no-answer = The model gave no answer. Ask again in other words, or choose a larger model.

@@ -154,7 +154,9 @@ pub(super) async fn import(host: &Arc<Host>, args: ImportArgs) -> Result<(), Err
     } else if has_failed && !has_succeeded {
         return Err(ErrorKind::BadRequest.because("No server was imported."));
     } else if preview.candidates.is_empty() {
-        note("No servers of Claude Desktop, Cursor, VS Code or LM Studio were found. Name a file to import.");
+        note(
+            "No servers of Claude Desktop, Cursor, VS Code, Zed, Jan or LM Studio were found. Name a file to import.",
+        );
     }
     Ok(())
 }
@@ -179,6 +181,9 @@ fn show(candidate: &ImportCandidate) {
     say(format!("{} ({})", one_line(&candidate.name), one_line(&candidate.origin)));
     for line in [&candidate.command].into_iter().chain(&candidate.details) {
         say(format!("  {}", one_line(line)));
+    }
+    if !candidate.dropped_keys.is_empty() {
+        say(format!("  Not imported: {}", one_line(&candidate.dropped_keys.join(", "))));
     }
 }
 

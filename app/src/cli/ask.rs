@@ -58,6 +58,9 @@ pub(super) struct Args {
     /// From 0, always the likeliest word, to 2
     #[arg(long, value_name = "T", value_parser = temperature)]
     temperature: Option<f32>,
+    /// Leave standard input unread, where it is a pipe that never ends
+    #[arg(long)]
+    no_stdin: bool,
     /// Print one JSON event a line
     #[arg(long)]
     json: bool,
@@ -136,7 +139,8 @@ impl Args {
                 .collect()
         };
         let Material { text, mut attachments } = material::gather(host, &self.task, &self.resource).await?;
-        attachments.extend(self.attach.into_iter().map(AttachmentSource::File).chain(piped_input().await?));
+        let piped = if self.no_stdin { None } else { piped_input().await? };
+        attachments.extend(self.attach.into_iter().map(AttachmentSource::File).chain(piped));
         Ok(Ask {
             chat,
             project: self.workspace,
@@ -148,6 +152,7 @@ impl Args {
                 allowed_servers: names(self.allow),
                 max_tokens: self.max_tokens,
                 temperature: self.temperature,
+                undoes_first: false,
             },
         })
     }
@@ -186,7 +191,7 @@ async fn existing_chat(
     let (chat, options) =
         *host.call::<Box<(ChatSummary, ChatOptions)>>(Command::FindChat(id.to_owned())).await?;
     if let Some(folder) = workspace
-        && (chat.project.is_none() || folder.canonicalize().ok() != chat.project)
+        && (chat.project.is_none() || levpro_workspace::canonical(folder).ok() != chat.project)
     {
         let message = format!(
             "The chat {id} does not belong to {}. Leave out --workspace or --chat.",
@@ -208,7 +213,7 @@ async fn piped_input() -> Result<Option<AttachmentSource>, Error> {
     let read = match tokio::time::timeout(Duration::from_secs(3), &mut reading).await {
         Ok(read) => read,
         Err(_) => {
-            note("note: Waiting for the piped input to end. If there is none, add < /dev/null.");
+            note("note: Waiting for the piped input to end. If there is none, add --no-stdin.");
             reading.await
         }
     };

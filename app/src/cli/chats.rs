@@ -10,7 +10,7 @@ use levpro_runtime::{
 };
 use serde_json::json;
 
-use super::terminal::{say, table, write_out};
+use super::terminal::{note, say, table, write_out};
 
 #[derive(clap::Subcommand)]
 pub(super) enum Action {
@@ -116,14 +116,16 @@ fn turns_with_changes(chat: &Chat) -> impl DoubleEndedIterator<Item = &Turn> {
 }
 
 fn nothing_to(action: &str) -> Error {
-    ErrorKind::Undo.because(format!(
-        "This chat has no file changes to {action}. The journal holds recent changes made by the file tools, not by code."
-    ))
+    ErrorKind::Undo
+        .because(format!("This chat has no file changes to {action}. The journal holds only recent ones."))
 }
 
 fn list(verb: &str, changes: &TurnChanges) {
     for file in &changes.files {
         say(format!("{verb}: {}", file.path));
+    }
+    for path in &changes.unrecorded {
+        note(format!("note: {path} could not be recorded, and stays as it is."));
     }
 }
 

@@ -1,14 +1,18 @@
 //! A turn's events, as JSON lines for programs or as text for people.
 
+use std::borrow::Borrow;
 use std::collections::BTreeSet;
 use std::io::{IsTerminal, stderr};
+use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
 use levpro_runtime::{CallProgress, CallStatus, ChatId, EndReason, Stage, TurnEvent};
 use serde_json::{Value, json};
 
 use super::terminal::{note, reveal, say, write_out};
+use crate::time_left::TimeLeft;
 
+const MAX_NAMED_FILES: usize = 100;
 const MAX_SUMMARY_CHARS: usize = 160;
 
 pub(super) enum Printer {
@@ -81,6 +85,10 @@ fn to_json(event: &TurnEvent) -> Option<Value> {
         TurnEvent::CallStarted(call) => json!({
             "type": "tool_call", "id": call.id, "server": call.server, "tool": call.tool, "arguments": call.arguments,
         }),
+        TurnEvent::CallUpdated { call, arguments } => {
+            json!({ "type": "tool_call_update", "id": call, "arguments": arguments })
+        }
+        TurnEvent::TextWasReasoning => json!({ "type": "text_was_reasoning" }),
         TurnEvent::Decided { call, decision } => {
             json!({ "type": "approval", "id": call, "decision": decision })
         }
@@ -164,7 +172,12 @@ impl TextPrinter {
             TurnEvent::Error(error) => format!("error: {error}"),
             TurnEvent::Changed(changes) => {
                 let paths: Vec<&str> = changes.files.iter().map(|file| file.path.as_str()).collect();
-                format!("changed: {} (`levpro undo --chat {chat}` takes it back)", paths.join(", "))
+                let changed =
+                    format!("changed: {} (`levpro undo --chat {chat}` takes it back)", first_few(&paths));
+                let lost = format!("cannot be undone: {}", first_few(&changes.unrecorded));
+                let lines = [(changed, paths.len()), (lost, changes.unrecorded.len())];
+                Vec::from_iter(lines.into_iter().filter(|(_, count)| *count > 0).map(|(line, _)| line))
+                    .join("\n")
             }
             TurnEvent::Done(outcome) => match outcome.reason {
                 EndReason::Stop => format!("chat: {chat}"),
@@ -181,9 +194,16 @@ impl TextPrinter {
         if stderr().is_terminal() && !self.mid_line {
             let new_line = || ProgressBar::no_length().with_style(ProgressStyle::default_spinner());
             let line = self.status.get_or_insert_with(new_line);
-            line.enable_steady_tick(std::time::Duration::from_millis(150));
+            line.enable_steady_tick(Duration::from_millis(150));
             line.set_message(text);
         }
+    }
+}
+
+fn first_few(paths: &[impl Borrow<str>]) -> String {
+    match paths.split_at_checked(MAX_NAMED_FILES) {
+        Some((named, more @ [_, ..])) => format!("{} and {} more", named.join(", "), more.len()),
+        _ => paths.join(", "),
     }
 }
 
@@ -196,7 +216,16 @@ fn describe(stage: &Stage) -> String {
         Stage::StartingServers => "Starting servers".to_owned(),
         Stage::StartingAgent => "Starting the agent".to_owned(),
         Stage::AgentWorking => "Working".to_owned(),
-        Stage::Reading { read, total } => format!("Reading, {read} of {total}"),
+        Stage::Reading { left: None } => "Reading".to_owned(),
+        Stage::Reading { left: Some(left) } => format!("Reading, {}", time_left(*left)),
+        Stage::Writing => "Writing".to_owned(),
+    }
+}
+
+pub(super) fn time_left(left: Duration) -> String {
+    match TimeLeft::of(left) {
+        TimeLeft::Seconds(seconds) => format!("about {seconds} s left"),
+        TimeLeft::Minutes(minutes) => format!("about {minutes} min left"),
     }
 }
 

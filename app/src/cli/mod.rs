@@ -115,10 +115,13 @@ enum Status {
 }
 
 pub fn run() -> ExitCode {
-    if let Some(status) = hand_over_to_baseline_build() {
-        return status;
-    }
-    let args = Args::parse();
+    let status = dispatch(Args::parse());
+    let Some(error) = terminal::output_failure() else { return status };
+    note(format!("error: The output could not be written: {error}. Free some space, or send it elsewhere."));
+    ExitCode::FAILURE
+}
+
+fn dispatch(args: Args) -> ExitCode {
     match args.command {
         None => open_window(args.folder),
         Some(Command::Mcp(args)) => mcp::run(args),
@@ -148,19 +151,6 @@ fn exit_code(outcome: io::Result<()>) -> ExitCode {
     if outcome.is_ok() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }
 
-/// A package holds a second build beside this one, for processors that lack AVX2.
-fn hand_over_to_baseline_build() -> Option<ExitCode> {
-    if levpro_engine::fits_processor() {
-        return None;
-    }
-    let own = env::current_exe().ok()?;
-    let baseline = own.with_file_name(format!("levpro-baseline{}", env::consts::EXE_SUFFIX));
-    let mut command = std::process::Command::new(Some(baseline).filter(|baseline| *baseline != own)?);
-    command.args(env::args_os().skip(1));
-    // With none, this build does all but run a model, and then says why it cannot.
-    crate::platform::become_program(command).ok()
-}
-
 async fn manage(host: &Arc<Host>, command: Manage) -> Result<(), Error> {
     match command {
         Manage::Setup(args) => models::setup(host, args).await,
@@ -180,6 +170,7 @@ fn open_window(folder: Option<PathBuf>) -> ExitCode {
     if let Ok(data) = DataFolder::locate() {
         crate::logging::start(&data);
     }
+    crate::platform::leave_console();
     crate::window::run(folder)
 }
 

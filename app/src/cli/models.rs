@@ -1,7 +1,7 @@
 //! `levpro setup` and `levpro models`.
 
 use std::io::{IsTerminal, stderr};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, Once};
 
 use indicatif::{ProgressBar, ProgressStyle};
 use levpro_catalog::Size;
@@ -10,6 +10,7 @@ use levpro_runtime::{
     Command, Error, Event, Host, ModelChoice, ModelsOverview, Progress, Response, Secret, Subscription,
 };
 
+use super::events::time_left;
 use super::terminal::{note, say, table};
 
 #[derive(clap::Args)]
@@ -49,6 +50,9 @@ pub(super) async fn setup(host: &Arc<Host>, args: SetupArgs) -> Result<(), Error
     if let (Err(error), Err(_)) = (&packages, &model) {
         note(format!("error: {error}"));
     }
+    if model.is_ok() && !args.no_model {
+        read_ahead(host, None).await;
+    }
     model.and(packages).inspect(|()| say("Setup is complete."))
 }
 
@@ -68,12 +72,34 @@ async fn ensure_model(host: &Arc<Host>) -> Result<(), Error> {
     host.call(Command::UseModel { choice: ModelChoice::Local(model.id), api_key: None }).await
 }
 
+/// A failure costs only time, which the first message then takes.
+async fn read_ahead(host: &Arc<Host>, model: Option<ModelChoice>) {
+    let (line, announced) = (ProgressBar::new_spinner(), Once::new());
+    let subscription = Subscription::new(move |event| match event {
+        Event::ReadingAhead(Some(left)) => {
+            announced.call_once(|| {
+                note("Preparing the model, so that the first answer is quick. This is done once.")
+            });
+            line.set_message(time_left(left));
+        }
+        Event::ReadingAhead(None) => line.finish_and_clear(),
+        _ => {}
+    });
+    host.subscribe(&subscription);
+    if let Err(error) = host.call::<()>(Command::ReadAhead(model)).await {
+        note(format!("note: The model was not prepared. {error}"));
+    }
+}
+
 pub(super) async fn run(host: &Arc<Host>, action: Action) -> Result<(), Error> {
     match action {
         Action::List => list(host).await?,
         Action::Pull { model } => {
             let model: InstalledModel = call_with_progress(host, Command::PullModel(model)).await?;
             say(model.path.display());
+            if model.id != EMBEDDER.id && Fit::of(model.bytes) != Fit::TooLarge {
+                read_ahead(host, Some(ModelChoice::Local(model.id))).await;
+            }
         }
         Action::Use { model, endpoint: Some(url) } => {
             let api_key = std::env::var("LEVPRO_API_KEY").ok().and_then(|key| Secret::new(&key));
@@ -116,11 +142,14 @@ async fn list(host: &Arc<Host>) -> Result<(), Error> {
         Some(EMBEDDER.bytes),
         format!("{state}, for search by meaning, {}", EMBEDDER.licence),
     ));
-    rows.extend(
-        models.found.iter().map(|model| {
-            (model.path.display().to_string(), Some(model.bytes), format!("from {}", model.app))
-        }),
-    );
+    rows.extend(models.found.iter().map(|model| {
+        let way = model.endpoint.map(|url| {
+            let command = ["levpro", "models", "use", "--endpoint", url, &model.name].map(str::to_owned);
+            format!(", which alone can run it: {}", levpro_catalog::join_words(&command))
+        });
+        let remark = format!("from {}{}", model.app, way.unwrap_or_default());
+        (model.path.display().to_string(), Some(model.bytes), remark)
+    }));
 
     let chosen = chosen.map(|(ModelChoice::Local(name) | ModelChoice::Endpoint { url: name, .. })| name);
     if let Some(name) = chosen.as_ref().filter(|name| rows.iter().all(|(id, ..)| id != *name)) {

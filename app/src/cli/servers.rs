@@ -1,9 +1,12 @@
 //! `levpro servers` and `levpro grants`.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use levpro_catalog::first_sentence;
-use levpro_runtime::{Command, Error, ErrorKind, Host, ResourceOverview, ServerOverview, ServerState};
+use levpro_runtime::{
+    Command, Error, ErrorKind, Host, ProjectCommand, ResourceOverview, ServerOverview, ServerState,
+};
 use serde_json::json;
 
 use super::adding::{self, AddArgs, ImportArgs};
@@ -55,6 +58,10 @@ pub(super) enum GrantAction {
     Add { server: String },
     /// Ask again before its calls
     Revoke { server: String },
+    /// Show the commands that run without asking in one project
+    Commands,
+    /// Ask again before such a command
+    RevokeCommand { project: PathBuf, command: String },
 }
 
 pub(super) async fn run(host: &Arc<Host>, action: Action) -> Result<(), Error> {
@@ -157,6 +164,14 @@ pub(super) async fn run_grants(host: &Arc<Host>, action: GrantAction) -> Result<
         GrantAction::List => super::settings(host).await?.grants.iter().for_each(say),
         GrantAction::Add { server } => host.call(Command::Grant(server)).await?,
         GrantAction::Revoke { server } => host.call(Command::RevokeGrant(server)).await?,
+        GrantAction::Commands => {
+            let allowed = super::settings(host).await?.project_commands.into_iter();
+            table(allowed.map(|allowed| [allowed.project.display().to_string(), allowed.command]));
+        }
+        GrantAction::RevokeCommand { project, command } => {
+            let project = levpro_workspace::canonical(&project).unwrap_or(project);
+            host.call(Command::RevokeCommand(ProjectCommand { project, command })).await?
+        }
     }
     Ok(())
 }

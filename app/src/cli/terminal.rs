@@ -3,8 +3,11 @@
 use std::borrow::Cow;
 use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
+use std::sync::OnceLock;
 
 use crate::platform;
+
+static OUTPUT_FAILURE: OnceLock<io::Error> = OnceLock::new();
 
 /// A line of the result.
 pub(super) fn say(line: impl Display) {
@@ -14,7 +17,17 @@ pub(super) fn say(line: impl Display) {
 pub(super) fn write_out(text: &str) {
     let mut out = io::stdout().lock();
     let text = if out.is_terminal() { harmless(text) } else { text.into() };
-    let _ = out.write_all(text.as_bytes()).and_then(|()| out.flush());
+    // A reader that has seen enough, such as `head`, closes the pipe.
+    if let Err(error) = out.write_all(text.as_bytes()).and_then(|()| out.flush())
+        && error.kind() != io::ErrorKind::BrokenPipe
+    {
+        OUTPUT_FAILURE.get_or_init(|| error);
+    }
+}
+
+/// Why some of the result was not written.
+pub(super) fn output_failure() -> Option<&'static io::Error> {
+    OUTPUT_FAILURE.get()
 }
 
 /// A line of progress or explanation.

@@ -32,6 +32,11 @@ pub(crate) enum Action {
     /// Sends the draft.
     Submit,
     Ask(Input),
+    /// Asks once the user has said what becomes of the replaced turns' changes.
+    Replace {
+        input: Input,
+        undoes_first: bool,
+    },
     /// Adds to the draft.
     Write(String),
     SetOptions(ChatOptions),

@@ -90,6 +90,8 @@ impl Window {
             Command::TestServer(id) | Command::SignIn(id) => self.end_server_test(id, Some(error)),
             Command::CheckAgent(name) => self.end_agent_check(&name, Some(error)),
             Command::PullModel(_) => self.state.fail_pull(error),
+            // The first message meets the same problem, and reports it.
+            Command::ReadAhead(_) => {}
             Command::CheckAttachment(path) => {
                 for draft in self.saved.drafts.values_mut() {
                     draft.files.retain(|file| *file != path);

@@ -1,6 +1,6 @@
 //! What each event of the runtime does to the window.
 
-use levpro_runtime::{Command, Event, TurnEvent, TurnId};
+use levpro_runtime::{CodeActivity, Command, Event, ModelChoice, TurnEvent, TurnId};
 
 use super::Window;
 use super::action::Output;
@@ -14,6 +14,15 @@ impl Window {
             Event::Library { .. } => {
                 self.state.apply(event);
                 self.follow_library();
+            }
+            Event::Settings(ref settings) => {
+                // So at the start, after a download, and when another model is picked.
+                if settings.model != self.state.settings.model
+                    && matches!(settings.model, Some(ModelChoice::Local(_)))
+                {
+                    self.send(Command::ReadAhead(None));
+                }
+                self.state.apply(event);
             }
             Event::Answered { request, result } => self.take_answer(request, result),
             Event::Notice(notice) => self.toasts.push(Toast::Notice(notice)),
@@ -38,6 +47,19 @@ impl Window {
                 self.state.apply(event);
                 self.sidebar.refresh_tree();
                 self.refresh_agents();
+            }
+            Event::CodeActivity { ref project, ref activity } => {
+                let (shown, jobs) = (&self.state.chat, |activity: &CodeActivity| activity.jobs.len());
+                let has_ended = jobs(activity) < self.state.code_activity.get(project).map_or(0, jobs);
+                // A job's last changes are added to the turn that started it.
+                if has_ended
+                    && shown.project.as_ref() == Some(project)
+                    && !shown.is_new()
+                    && !self.state.is_busy(&shown.id)
+                {
+                    self.send(Command::OpenChat(shown.id.clone()));
+                }
+                self.state.apply(event);
             }
             Event::SignInPage { ref url, .. } => {
                 self.outputs.push(Output::Desktop(Request::Browse(url.clone())));

@@ -11,7 +11,7 @@ use super::Window;
 use super::action::{Action, Output};
 use super::composer::SlashCommand;
 use super::desktop::{Answer, Purpose, Request};
-use super::dialogs::{Confirmation, Dialog, PathPrompt, PromptForm, Viewer};
+use super::dialogs::{Confirmation, Dialog, PathPrompt, PromptForm, Replacing, Viewer};
 use super::saved::Draft;
 use super::settings::Page;
 use super::shortcuts::{Shortcut, zoom_within_limits};
@@ -30,7 +30,11 @@ impl Window {
             Action::OpenChat(chat) => self.open_chat(chat, None),
             Action::Reveal { chat, turn } => self.open_chat(chat, Some(turn)),
             Action::Submit => self.submit(),
-            Action::Ask(input) => self.ask(input),
+            Action::Ask(input) => match Replacing::of(&input, &self.state.chat.turns) {
+                Some(question) => self.open_dialog(Dialog::Replacing(question)),
+                None => self.ask(input, false),
+            },
+            Action::Replace { input, undoes_first } => self.ask(input, undoes_first),
             Action::Write(text) => {
                 let draft = &mut self.draft().text;
                 let needs_gap = !text.is_empty() && draft.ends_with(|last: char| !last.is_whitespace());
@@ -141,11 +145,11 @@ impl Window {
         let draft = std::mem::take(self.draft());
         let files = draft.files.iter().cloned().map(AttachmentSource::File);
         let attachments = files.chain(draft.fetched.iter().cloned()).collect();
-        self.ask(Input::Message { text: draft.text.trim().to_owned(), attachments });
+        self.ask(Input::Message { text: draft.text.trim().to_owned(), attachments }, false);
         self.unconfirmed.insert(chat, (key, draft));
     }
 
-    fn ask(&mut self, input: Input) {
+    fn ask(&mut self, input: Input, undoes_first: bool) {
         if let Input::Edit { text, .. } = &input {
             let edit = Draft { text: text.clone(), ..Draft::default() };
             self.unconfirmed.insert(self.state.chat.id.clone(), (self.state.chat.draft_key(), edit));
@@ -157,7 +161,7 @@ impl Window {
             project,
             input,
             options,
-            overrides: Overrides::default(),
+            overrides: Overrides { undoes_first, ..Overrides::default() },
         })));
         self.transcript.follow();
         self.return_to_composer();

@@ -8,6 +8,7 @@ use levpro_runtime::{AgentOption, Mode, ModelChoice, Notice, Stage, Theme};
 use super::i18n::Language;
 use super::state::State;
 use super::widgets::Icon;
+use crate::time_left::TimeLeft;
 
 pub(crate) fn file_name(path: &Path) -> String {
     path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned()
@@ -108,9 +109,16 @@ pub(crate) fn stage(stage: &Stage) -> String {
         Stage::StartingServers => t!("stage-starting"),
         Stage::StartingAgent => t!("stage-starting-agent"),
         Stage::AgentWorking => t!("stage-agent-working"),
-        Stage::Reading { read, total } => {
-            t!("stage-reading", percent = (u64::from(*read) * 100 / u64::from(*total).max(1)))
-        }
+        Stage::Reading { left: None } => t!("stage-reading"),
+        Stage::Reading { left: Some(left) } => format!("{} {}", t!("stage-reading"), time_left(*left)),
+        Stage::Writing => t!("stage-writing"),
+    }
+}
+
+pub(crate) fn time_left(left: std::time::Duration) -> String {
+    match TimeLeft::of(left) {
+        TimeLeft::Seconds(seconds) => t!("seconds-left", seconds = seconds),
+        TimeLeft::Minutes(minutes) => t!("minutes-left", minutes = minutes),
     }
 }
 
@@ -137,6 +145,8 @@ pub(crate) fn notice(notice: &Notice) -> String {
         }
         Notice::ServerAdopted { server } => t!("notice-adopted", server = server.as_str()),
         Notice::FileSetAside { path } => t!("notice-set-aside", path = short_path(path)),
+        Notice::CommentsSetAside { path } => t!("notice-comments-set-aside", path = short_path(path)),
+        Notice::SandboxKept { path } => t!("notice-sandbox-kept", path = short_path(path)),
         Notice::SettingsSetAside { path, cause } => {
             t!("notice-settings", path = short_path(path), cause = cause.as_str())
         }
@@ -157,6 +167,9 @@ pub(crate) fn notice(notice: &Notice) -> String {
         Notice::AttachmentInParts { name, parts } => {
             t!("notice-parts", name = name.as_str(), parts = (*parts))
         }
+        Notice::ToolsRefused => t!("notice-tools-refused"),
+        Notice::ParameterRefused { name } => t!("notice-parameter-refused", name = name.as_str()),
+        Notice::PromptCut { tokens } => t!("notice-prompt-cut", tokens = (*tokens)),
         Notice::ImageUnseen { name } => t!("notice-image", name = name.as_str()),
         Notice::NoAnswer => t!("notice-no-answer"),
         Notice::GpuUnavailable => t!("notice-gpu"),

@@ -135,3 +135,17 @@ fn the_dialog_writes_out_invisible_characters() {
     screen.receive([samples::approval("a = 1 # \u{202e}b\rimport os")]);
     assert!(screen.shows(r"a = 1 # \u{202e}b\rimport os"));
 }
+
+#[test]
+fn regenerating_a_reply_that_changed_files_offers_to_undo_them() {
+    let mut app = App::in_project(&[("README.md", "")]);
+    let write = Reply::call("mcp_filesystem_write_file", json!({ "path": "new.txt", "content": "x" }));
+    app.model.reply(write).reply(Reply::text("Written.")).reply(Reply::text("On second thoughts, no."));
+    app.enter("Write it");
+    app.wait_for_reply("Written.");
+    app.click("Regenerate the reply");
+    assert!(app.shows("changed 1 file") && app.read("shop/new.txt") == "x");
+    app.click("Undo them");
+    app.wait_for_reply("On second thoughts");
+    assert!(!app.path("shop/new.txt").exists());
+}

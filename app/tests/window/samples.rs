@@ -31,6 +31,7 @@ pub(crate) fn models() -> Event {
         name: "Qwen3.5 4B".into(),
         path: "/models/qwen.gguf".into(),
         bytes: 2_740_000_000,
+        endpoint: None,
     };
     Event::Models(ModelsOverview {
         has_embedder: false,

@@ -67,9 +67,14 @@ fn chat() {
     check("chat", [900.0, 720.0], |screen, _| {
         let edit = samples::call("filesystem", "edit_file", json!({ "path": "add.py" }), &[]);
         let mut turn = samples::turn("Fix the sum", vec![edit, Entry::Text(REPLY.into())]);
-        let file =
-            ChangedFile { path: "add.py".into(), diff: "-a\n+b".into(), lines_added: 1, lines_removed: 1 };
-        turn.changes = TurnChanges { files: vec![file], undone: false };
+        let file = ChangedFile {
+            path: "add.py".into(),
+            count: 1,
+            diff: "-a\n+b".into(),
+            lines_added: 1,
+            lines_removed: 1,
+        };
+        turn.changes = TurnChanges { files: vec![file], ..TurnChanges::default() };
         samples::open_chat(screen, "Fix the sum", vec![turn]);
     });
 }

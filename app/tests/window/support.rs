@@ -43,6 +43,7 @@ impl Screen {
     pub(crate) fn new() -> Self {
         let mut screen = Self::blank([1000.0, 800.0], Saved::default());
         screen.receive([Event::Settings(samples::settings("en"))]);
+        assert_eq!(std::mem::take(&mut screen.commands), [Command::ReadAhead(None)]);
         screen
     }
 

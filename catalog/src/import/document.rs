@@ -9,7 +9,7 @@ use serde_json::Value;
 use super::entry::TARGET_KEYS;
 use crate::json;
 
-const LIST_KEYS: [&str; 4] = ["mcpServers", "servers", "mcp.servers", "mcp_servers"];
+const LIST_KEYS: [&str; 5] = ["mcpServers", "servers", "mcp.servers", "mcp_servers", "context_servers"];
 
 #[derive(Default)]
 pub(super) struct Document {

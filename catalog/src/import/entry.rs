@@ -1,6 +1,7 @@
 //! Turns one entry, in any host's spelling, into ours. Rights that it claims, such as `autoApprove`, are dropped.
 
-use std::collections::BTreeMap;
+use std::cell::RefCell;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{MAIN_SEPARATOR_STR, Path};
 
 use serde_json::Value;
@@ -11,15 +12,19 @@ use crate::servers::{is_secret_name, split_words, substitute};
 use crate::{OAuthClient, ServerEntry};
 
 /// `command`, then the spellings of `url`.
-pub(super) const TARGET_KEYS: [&str; 4] = ["command", "url", "serverUrl", "httpUrl"];
+pub(super) const TARGET_KEYS: [&str; 5] = ["command", "url", "serverUrl", "httpUrl", "baseUrl"];
+/// Hosts give a timeout in seconds or in milliseconds, and one of over an hour is hardly meant.
+const MOST_SECONDS: f64 = 3600.0;
 const WORKSPACE: &str = "workspaceFolder";
 
 pub(super) fn read(raw: &RawEntry, declared: &[Value], context: Context) -> Result<Found, String> {
     if !raw.value.is_object() {
         return Err("it must be an object with a \"command\" or a \"url\"".to_owned());
     }
-    let fields = Fields(&raw.value);
+    let value = with_plain_command(&raw.value);
+    let fields = Fields::of(&value);
     let mut entry = fields.entry()?;
+    entry.texts_mut().for_each(|text| *text = with_our_variables(text));
     entry.check()?;
     if entry.command.iter().chain(&entry.args).chain(&entry.cwd).any(|text| has_lost_backslashes(text)) {
         return Err("a backslash in a path was read as an escape. Write each one twice".to_owned());
@@ -31,20 +36,57 @@ pub(super) fn read(raw: &RawEntry, declared: &[Value], context: Context) -> Resu
         *file = within(project, file.clone());
     }
     let inputs = fill_host_variables(&mut entry, declared, context)?;
+    // Cherry Studio's keys are random, and its names stand inside.
+    let inner_name =
+        fields.text(&["name"]).unwrap_or_default().filter(|_| fields.get(&["isActive", "baseUrl"]).is_some());
+    let name = inner_name.or(raw.name.clone()).filter(|name| !name.trim().is_empty());
+    let switches = [fields.flag("enabled")?, fields.flag("active")?, fields.flag("isActive")?];
     Ok(Found {
-        name: raw.name.clone().filter(|name| !name.trim().is_empty()).unwrap_or_else(|| name_for(&entry)),
+        name: name.unwrap_or_else(|| name_for(&entry)),
         origin: String::new(),
-        disabled: fields.flag("disabled")? == Some(true) || fields.flag("enabled")? == Some(false),
-        disabled_tools: fields.list(&["disabledTools"])?,
+        disabled: fields.flag("disabled")? == Some(true) || switches.contains(&Some(false)),
+        disabled_tools: [fields.list(&["disabledTools"])?, fields.list(&["excludeTools"])?].concat(),
+        dropped_keys: fields.unread(),
         from_project: false,
         entry,
         inputs,
     })
 }
 
-struct Fields<'a>(&'a Value);
+/// Zed once wrote `"command": {"path": …, "args": …, "env": …}`.
+fn with_plain_command(entry: &Value) -> Value {
+    let mut plain = entry.clone();
+    for (key, value) in entry["command"].as_object().into_iter().flatten() {
+        plain[if key == "path" { "command" } else { key }] = value.clone();
+    }
+    plain
+}
 
-impl Fields<'_> {
+/// opencode writes `{env:X}`.
+fn with_our_variables(text: &str) -> String {
+    text.replace("${env:", "{env:").replace("{env:", "${env:")
+}
+
+struct Fields<'a> {
+    value: &'a Value,
+    /// The keys that have been read.
+    read: RefCell<BTreeSet<String>>,
+}
+
+impl<'a> Fields<'a> {
+    fn of(value: &'a Value) -> Self {
+        Self { value, read: RefCell::default() }
+    }
+
+    /// Without those that say nothing.
+    fn unread(&self) -> Vec<String> {
+        let is_blank =
+            |value: &Value| matches!(value.to_string().as_str(), "null" | "false" | "\"\"" | "[]" | "{}");
+        let members = self.value.as_object().into_iter().flatten();
+        let unread = members.filter(|(key, value)| !self.read.borrow().contains(*key) && !is_blank(value));
+        unread.map(|(key, _)| key.clone()).collect()
+    }
+
     fn entry(&self) -> Result<ServerEntry, String> {
         let (mut words, mut url) = (self.command()?, self.text(&TARGET_KEYS[1..])?);
         match self.text(&["type"])?.map(|kind| kind.to_lowercase()).as_deref() {
@@ -53,7 +95,7 @@ impl Fields<'_> {
             _ => {}
         }
         let mut words = words.into_iter();
-        let client = Fields(self.get(&["oauth", "auth"]).map_or(&Value::Null, |(_, client)| client));
+        let client = Fields::of(self.get(&["oauth", "auth"]).map_or(&Value::Null, |(_, client)| client));
         let client_secret = client.text(&["clientSecret", "CLIENT_SECRET"])?;
         let client_id = client.text(&["clientId", "CLIENT_ID"])?;
         Ok(ServerEntry {
@@ -64,14 +106,22 @@ impl Fields<'_> {
             env_file: self.text(&["envFile"])?,
             headers: self.map(&["headers"])?,
             oauth: client_id.map(|client_id| OAuthClient { client_id, client_secret }),
+            allowed_tools: self.get(&["includeTools"]).map(|_| self.list(&["includeTools"])).transpose()?,
+            timeout_seconds: self.timeout(),
             url,
             ..ServerEntry::default()
         })
     }
 
+    fn timeout(&self) -> Option<u32> {
+        let given: f64 = scalar(&self.value["timeout"])?.parse().ok()?;
+        self.read.borrow_mut().insert("timeout".to_owned());
+        Some(if given > MOST_SECONDS { given / 1000.0 } else { given } as u32)
+    }
+
     /// The program and its arguments. Some hosts take a whole line, or a list, as `command`.
     fn command(&self) -> Result<Vec<String>, String> {
-        let mut words = match &self.0["command"] {
+        let mut words = match &self.value["command"] {
             Value::Array(_) => self.list(&["command"])?,
             _ => match self.text(&["command"])? {
                 Some(line) if is_whole_line(&line) => split_words(&line)?,
@@ -84,8 +134,10 @@ impl Fields<'_> {
         Ok(words)
     }
 
-    fn get<'k>(&self, keys: &[&'k str]) -> Option<(&'k str, &Value)> {
-        keys.iter().map(|key| (*key, &self.0[key])).find(|(_, value)| !value.is_null())
+    fn get<'k>(&self, keys: &[&'k str]) -> Option<(&'k str, &'a Value)> {
+        let found = keys.iter().map(|key| (*key, &self.value[key])).find(|(_, value)| !value.is_null());
+        self.read.borrow_mut().extend(found.map(|(key, _)| key.to_owned()));
+        found
     }
 
     fn text(&self, keys: &[&str]) -> Result<Option<String>, String> {

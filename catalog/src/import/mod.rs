@@ -33,6 +33,8 @@ pub struct Found {
     pub inputs: Vec<Input>,
     pub disabled: bool,
     pub disabled_tools: Vec<String>,
+    /// Those of its keys that mean nothing here.
+    pub dropped_keys: Vec<String>,
     /// It was found in a project, without the user naming its file.
     pub from_project: bool,
 }

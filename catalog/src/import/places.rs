@@ -5,12 +5,19 @@ use std::path::{Path, PathBuf};
 use crate::folder::children;
 
 const IN_PROJECT: [&str; 3] = [".mcp.json", ".cursor/mcp.json", ".vscode/mcp.json"];
-const IN_HOME: [&str; 3] = [".cursor/mcp.json", ".lmstudio/mcp.json", ".cache/lm-studio/mcp.json"];
+const IN_HOME: [&str; 5] = [
+    ".cursor/mcp.json",
+    ".lmstudio/mcp.json",
+    ".cache/lm-studio/mcp.json",
+    ".config/zed/settings.json",
+    ".local/share/Jan/data/mcp_config.json",
+];
 const VS_CODE_EDITIONS: [&str; 3] = ["Code", "Code - Insiders", "VSCodium"];
 
 pub(super) fn in_home(home: &Path) -> Vec<PathBuf> {
     let config = config_folder(home);
-    let mut files = vec![config.join("Claude/claude_desktop_config.json")];
+    let mut files =
+        vec![config.join("Claude/claude_desktop_config.json"), config.join("Jan/data/mcp_config.json")];
     files.extend(IN_HOME.map(|file| home.join(file)));
     for user in VS_CODE_EDITIONS.map(|edition| config.join(edition).join("User")) {
         files.extend([user.join("mcp.json"), user.join("settings.json")]);

@@ -194,3 +194,44 @@ fn a_shown_command_reads_back_the_same() {
     let typed = ServerEntry::from_command_line("A=1 npx \\\n ~/x", Some(Path::new("/home/me"))).unwrap();
     assert_eq!((typed.target(), typed.env), ("npx /home/me/x".to_owned(), environment(&[("A", "1")])));
 }
+
+#[test]
+fn each_hosts_own_keys_keep_their_meaning() {
+    let one = |text: &str| {
+        let mut findings = pasted(text);
+        assert_eq!((findings.servers.len(), &findings.problems[..]), (1, &[][..]), "{text}");
+        findings.servers.remove(0)
+    };
+    let jan = one(r#"{"mcpServers": {"a": {"command": "x", "args": [], "active": false, "timeout": 900}}}"#);
+    assert_eq!((jan.disabled, jan.entry.timeout_seconds, jan.dropped_keys.len()), (true, Some(900), 0));
+
+    let cherry = one(r#"{"mcpServers": {"V1StGXR8": {"name": "wiki", "type": "sse", "isActive": false,
+        "baseUrl": "https://wiki.example/sse", "command": "", "logoUrl": "", "longRunning": true}}}"#);
+    assert_eq!(
+        (&*cherry.name, cherry.disabled, cherry.entry.target()),
+        ("wiki", true, "https://wiki.example/sse".into())
+    );
+    assert_eq!(cherry.dropped_keys, ["longRunning"]);
+
+    let gemini = one(r#"{"mcpServers": {"a": {"command": "x", "timeout": 600000, "trust": true,
+        "includeTools": ["read", "drop"], "excludeTools": ["drop"]}}}"#);
+    assert_eq!((gemini.entry.timeout_seconds, gemini.entry.allowed_tools.unwrap().len()), (Some(600), 2));
+    assert_eq!(
+        (gemini.disabled_tools, gemini.dropped_keys),
+        (vec!["drop".to_owned()], vec!["trust".to_owned()])
+    );
+
+    let opencode = one(
+        r#"{"mcp": {"a": {"type": "local", "command": ["x"], "environment": {"K": "{env:A}-${env:B}"}}}}"#,
+    );
+    let (started, _) = opencode.entry.expanded(&environment(&[("A", "1"), ("B", "2")])).unwrap();
+    assert_eq!(started.env["K"], "1-2");
+
+    for entry in [
+        r#"{"command": "x", "args": ["-y"]}"#,
+        r#"{"command": {"path": "x", "args": ["-y"]}, "settings": {}}"#,
+    ] {
+        let zed = one(&format!(r#"{{"theme": "One", "context_servers": {{"a": {entry}}}}}"#));
+        assert_eq!((zed.entry.target(), zed.dropped_keys.len()), ("x -y".into(), 0));
+    }
+}

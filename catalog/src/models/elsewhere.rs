@@ -11,7 +11,7 @@ use super::store::{files_under, whole_size};
 
 const LM_STUDIO: &str = "LM Studio";
 const JAN: &str = "Jan";
-const OLLAMA: &str = "Ollama";
+pub const OLLAMA: &str = "Ollama";
 const HUB_CACHE: &str = "Hugging Face";
 
 /// Where each app keeps its models by default, under the home folder.
@@ -27,6 +27,11 @@ const PLACES: [(&str, &str); 9] = [
     (HUB_CACHE, ".cache/huggingface/hub"),
 ];
 
+/// Where Ollama keeps them when it runs as a Linux service: its installer's place, and that of distributions.
+const OF_OLLAMAS_SERVICE: [&str; 3] =
+    ["usr/share/ollama/.ollama/models", "var/lib/ollama", "var/lib/ollama/models"];
+pub const OLLAMA_ENDPOINT: &str = "http://localhost:11434/v1";
+
 /// The environment variables that move those places, and what to append to each.
 const MOVED: [(&str, &str, &str); 3] =
     [(OLLAMA, "OLLAMA_MODELS", ""), (HUB_CACHE, "HF_HUB_CACHE", ""), (HUB_CACHE, "HF_HOME", "hub")];
@@ -38,19 +43,27 @@ pub struct FoundModel {
     pub name: String,
     pub path: PathBuf,
     pub bytes: u64,
+    /// Of its app, if only that can run the file.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub endpoint: Option<&'static str>,
 }
 
 /// The GGUF models of LM Studio, Jan, Ollama and the hub's cache, for the user whose home this is.
 pub fn found_elsewhere(home: impl AsRef<Path>) -> Vec<FoundModel> {
-    search(home.as_ref(), |variable| std::env::var_os(variable).map(PathBuf::from))
+    search(home.as_ref(), Path::new("/"), |variable| std::env::var_os(variable).map(PathBuf::from))
 }
 
-pub(super) fn search(home: &Path, variable: impl Fn(&str) -> Option<PathBuf>) -> Vec<FoundModel> {
+pub(super) fn search(
+    home: &Path,
+    system: &Path,
+    variable: impl Fn(&str) -> Option<PathBuf>,
+) -> Vec<FoundModel> {
     let usual = PLACES.iter().map(|&(app, place)| (app, home.join(place)));
+    let of_service = OF_OLLAMAS_SERVICE.map(|place| (OLLAMA, system.join(place)));
     let moved = MOVED.iter().filter_map(|&(app, name, inner)| Some((app, variable(name)?.join(inner))));
     let mut seen = HashSet::new();
     let mut found = Vec::new();
-    for (app, root) in usual.chain(moved).filter(|(_, root)| root.is_absolute()) {
+    for (app, root) in usual.chain(of_service).chain(moved).filter(|(_, root)| root.is_absolute()) {
         let candidates = match app {
             OLLAMA => ollama_models(&root),
             JAN => [gguf_files(&root.join("llamacpp/models")), gguf_files(&root.join("models"))].concat(),
@@ -62,7 +75,7 @@ pub(super) fn search(home: &Path, variable: impl Fn(&str) -> Option<PathBuf>) ->
                 && let Some(bytes) = whole_size(&path)
                 && seen.insert(path.canonicalize().ok())
             {
-                found.push(FoundModel { app, name, path, bytes });
+                found.push(FoundModel { app, name, path, bytes, endpoint: None });
             }
         }
     }

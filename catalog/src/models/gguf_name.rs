@@ -1,12 +1,17 @@
 //! What the name of a GGUF file says about it.
 
-/// The stem of the last part of `path`, if that names a model to load: a GGUF file that is neither a
-/// vision projector, an importance matrix, nor a later part of a split model.
+/// How the names of drafters for speculative decoding begin. Later in a name, such a word marks a model that has one.
+const DRAFTERS: [&str; 4] = ["mtp-", "eagle3-", "dflash-", "dspark-"];
+
+/// The stem of the last part of `path`, if that names a model to load: a GGUF file that is not a
+/// vision projector, a drafter, an importance matrix, or a later part of a split model.
 pub(super) fn model_stem(path: &str) -> Option<&str> {
     let name = path.rsplit('/').next()?;
     let (stem, extension) = name.rsplit_once('.')?;
     let lower = stem.to_ascii_lowercase();
-    if !extension.eq_ignore_ascii_case("gguf") || lower.contains("mmproj") || lower.starts_with("imatrix") {
+    let is_matrix = lower.starts_with("imatrix") || (lower.contains("imatrix") && label_in(stem).is_none());
+    let is_drafter = DRAFTERS.iter().any(|start| lower.starts_with(start));
+    if !extension.eq_ignore_ascii_case("gguf") || lower.contains("mmproj") || is_matrix || is_drafter {
         return None;
     }
     match split(name) {
@@ -27,7 +32,11 @@ pub(super) fn parts(path: &str) -> Vec<String> {
 
 /// The quantisation that a name mentions, such as "Q4_K_M".
 pub(super) fn quantisation(path: &str) -> Option<String> {
-    let stem = model_stem(path)?.to_ascii_uppercase();
+    label_in(model_stem(path)?)
+}
+
+fn label_in(stem: &str) -> Option<String> {
+    let stem = stem.to_ascii_uppercase();
     // An underscore also occurs inside the label, so the label runs to the end of its word.
     let labels = stem
         .split(['-', '.'])
@@ -46,4 +55,21 @@ fn split(path: &str) -> Option<(&str, u32, u32)> {
     let (stem, number) = rest.rsplit_once('-')?;
     let parse = |digits: &str| digits.parse().ok().filter(|value| digits.len() == 5 && *value > 0);
     Some((stem, parse(number)?, parse(count)?))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_models_companions_are_not_models() {
+        for name in
+            ["mtp-gemma-Q4_0", "MTP/Eagle3-a-Q8_0", "dflash-a", "dspark-a", "imatrix_b", "a-3B.imatrix"]
+        {
+            assert_eq!(model_stem(&format!("{name}.gguf")), None, "{name}");
+        }
+        for name in ["Qwen-MTP-Q4_0", "a-3B-Q4_K_M-imatrix"] {
+            assert_eq!(model_stem(&format!("{name}.gguf")), Some(name));
+        }
+    }
 }

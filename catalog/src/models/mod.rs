@@ -11,7 +11,7 @@ mod store;
 #[cfg(test)]
 mod tests;
 
-pub use elsewhere::{FoundModel, found_elsewhere};
+pub use elsewhere::{FoundModel, OLLAMA, OLLAMA_ENDPOINT, found_elsewhere};
 pub use hub::{RepoFile, quantisations};
 pub use list::{EMBEDDER, Model, Quantisation, list, recommended};
 pub use machine::Fit;

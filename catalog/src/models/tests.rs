@@ -282,13 +282,20 @@ fn the_models_of_other_apps_are_found_once_each() {
     put(".ollama/models/manifests/host/library/gemma/latest", &manifest);
     put(".ollama/models/manifests/host/library/torn/latest", "{");
     put(".ollama/models/blobs/sha256-ab", "GGUF");
+    put("system/usr/share/ollama/.ollama/models/manifests/host/library/served/1b", &manifest);
+    put("system/usr/share/ollama/.ollama/models/blobs/sha256-ab", "GGUF");
     put("moved/hub/models--a--b/snapshots/1/cached.gguf", "GGUF");
 
     let variable = |name: &str| -> Option<PathBuf> { (name == "HF_HOME").then(|| home.path().join("moved")) };
-    let found = elsewhere::search(home.path(), variable);
+    let found = elsewhere::search(home.path(), &home.path().join("system"), variable);
     let names: Vec<_> = found.iter().map(|model| (model.app, model.name.as_str())).collect();
-    let expected =
-        [("LM Studio", "chat-Q4_0"), ("Jan", "jan-nano"), ("Ollama", "gemma:2b"), ("Hugging Face", "cached")];
+    let expected = [
+        ("LM Studio", "chat-Q4_0"),
+        ("Jan", "jan-nano"),
+        ("Ollama", "gemma:2b"),
+        ("Ollama", "served:1b"),
+        ("Hugging Face", "cached"),
+    ];
     assert_eq!(names, expected);
     assert_eq!(found[2].path, home.path().join(".ollama/models/blobs/sha256-ab"));
 }

@@ -141,7 +141,7 @@ impl Remote {
         if status.is_success() || (status == StatusCode::RANGE_NOT_SATISFIABLE && offset > 0) {
             Ok(response)
         } else if status.is_server_error() || matches!(status.as_u16(), 408 | 429) {
-            let retry_after = header_text(&response, header::RETRY_AFTER).and_then(parse_retry_after);
+            let retry_after = retry_after(&response);
             Err(AttemptError::Passing { reason: format!("it answered {status}"), retry_after })
         } else {
             Err(Error::Refused { host: self.host(), what: what.to_owned(), status: status.as_u16() }.into())
@@ -186,6 +186,23 @@ impl Remote {
 
 pub(super) fn header_text(response: &Response, name: header::HeaderName) -> Option<&str> {
     response.headers().get(name)?.to_str().ok()
+}
+
+/// How long a busy server asks to be left alone.
+pub fn retry_after(response: &Response) -> Option<Duration> {
+    let rate_limit =
+        || parse_rate_limit(header_text(response, header::HeaderName::from_static("ratelimit"))?);
+    header_text(response, header::RETRY_AFTER).and_then(parse_retry_after).or_else(rate_limit)
+}
+
+/// The hub's `"api";r=0;t=55` says that no request remains for 55 seconds. Every answer has such a header.
+fn parse_rate_limit(value: &str) -> Option<Duration> {
+    let seconds = |limit: &str| {
+        let field =
+            |name| limit.split(';').find_map(|field| field.trim().strip_prefix(name)?.parse::<u64>().ok());
+        field("t=").filter(|_| field("r=") == Some(0))
+    };
+    value.split(',').filter_map(seconds).max().map(Duration::from_secs)
 }
 
 /// `Retry-After` holds either seconds or a date.

@@ -120,8 +120,12 @@ async fn cancelling_ends_a_silent_download_and_keeps_its_bytes() {
 async fn retry_after_sets_the_wait() {
     let in_a_minute =
         (chrono::Utc::now() + Duration::from_secs(60)).format("%a, %d %b %Y %T GMT").to_string();
-    for (value, seconds) in [("7".to_owned(), 7..=7), (in_a_minute, 1..=60)] {
-        let fixture = Fixture::new([Fault::Header(429, "retry-after", value)]).await;
+    for (header, value, seconds) in [
+        ("retry-after", "7".to_owned(), 7..=7),
+        ("retry-after", in_a_minute, 1..=60),
+        ("ratelimit", r#""pages";r=9;t=200, "resolvers";r=0;t=55"#.to_owned(), 55..=55),
+    ] {
+        let fixture = Fixture::new([Fault::Header(429, header, value)]).await;
         let is_the_wait = |progress: &Progress| matches!(progress, Progress::Retrying { wait, .. } if seconds.contains(&wait.as_secs()));
         assert!(matches!(fixture.run_until(is_the_wait).await, Err(Error::Cancelled)));
     }

@@ -36,6 +36,9 @@ pub struct ServerEntry {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub readonly_tools: Vec<String>,
     pub requires_approval: bool,
+    /// How long it may take to start or to answer, where that is longer than the host would wait.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub timeout_seconds: Option<u32>,
     /// The folder that a built-in server was told to work in. It is not written to mcp.json.
     #[serde(skip)]
     pub workspace: Option<PathBuf>,
@@ -52,8 +55,8 @@ pub struct OAuthClient {
 impl ServerEntry {
     /// Whether both start the same thing in the same way, whatever their rules for tools.
     pub fn starts_like(&self, other: &Self) -> bool {
-        let Self { allowed_tools, readonly_tools, requires_approval, .. } = self.clone();
-        *self == Self { allowed_tools, readonly_tools, requires_approval, ..other.clone() }
+        let Self { allowed_tools, readonly_tools, requires_approval, timeout_seconds, .. } = self.clone();
+        *self == Self { allowed_tools, readonly_tools, requires_approval, timeout_seconds, ..other.clone() }
     }
 
     /// What reading it back from mcp.json gives.
@@ -91,6 +94,7 @@ impl Default for ServerEntry {
             allowed_tools: None,
             readonly_tools: Vec::new(),
             requires_approval: true,
+            timeout_seconds: None,
             workspace: None,
         }
     }

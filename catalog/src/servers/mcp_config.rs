@@ -24,6 +24,8 @@ pub struct Written {
     pub adopted: Vec<String>,
     /// Where a file that did not parse was moved to.
     pub set_aside: Option<PathBuf>,
+    /// Where a file with comments was moved to, since the new one has none.
+    pub commented: Option<PathBuf>,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -32,6 +34,8 @@ struct OnDisk {
     servers: BTreeMap<String, TypedEntry>,
     #[serde(flatten)]
     other: Map<String, Value>,
+    #[serde(skip)]
+    has_comments: bool,
 }
 
 impl McpConfig {
@@ -56,12 +60,14 @@ impl McpConfig {
         match OnDisk::read(folder) {
             Ok(Some(current)) if current.entries().eq(&wanted) => return Ok(written),
             Ok(Some(current)) => {
+                let has_comments = current.has_comments;
                 for (name, entry) in current.servers {
                     if wanted.get(&name) != Some(&entry.known) && !is_known(folder, &name, &entry.known) {
                         written.adopted.extend(adopt(folder, &name, entry)?);
                     }
                 }
                 other_keys = current.other;
+                written.commented = has_comments.then(|| set_comments_aside(folder)).transpose()?;
             }
             Ok(None) => {}
             Err(Error::Malformed { .. }) => written.set_aside = Some(folder.set_aside(&folder.mcp_json())?),
@@ -77,6 +83,7 @@ impl McpConfig {
         if let Ok(Some(mut current)) = OnDisk::read(folder)
             && current.servers.remove(id).is_some()
         {
+            current.has_comments.then(|| set_comments_aside(folder)).transpose()?;
             folder.write_if_changed(folder.mcp_json(), json::pretty(&current))?;
         }
         Ok(())
@@ -88,7 +95,7 @@ impl OnDisk {
         let path = folder.mcp_json();
         let bytes = read_if_present(&path)?.filter(|bytes| !bytes.trim_ascii().is_empty());
         let Some(bytes) = bytes else { return Ok(None) };
-        let file: Self = json::parse_stored(&path, &bytes)?;
+        let file = Self { has_comments: json::has_comments(&bytes), ..json::parse_stored(&path, &bytes)? };
         if let Some((name, _)) =
             file.entries().find(|(_, entry)| entry.command.is_none() && entry.url.is_none())
         {
@@ -100,6 +107,10 @@ impl OnDisk {
     fn entries(&self) -> impl Iterator<Item = (&String, &ServerEntry)> {
         self.servers.iter().map(|(name, entry)| (name, &entry.known))
     }
+}
+
+fn set_comments_aside(folder: &DataFolder) -> Result<PathBuf> {
+    folder.set_aside_as(&folder.mcp_json(), "commented")
 }
 
 /// Whether `entry` is that of a built-in server, of this release or of another that shares the folder.

@@ -137,7 +137,10 @@ fn mcp_json_is_written_only_when_the_servers_change() {
     let only_changed = Written { changed: true, ..Written::default() };
     assert_eq!(
         config(&folder, "/other", &["filesystem", "code-sandbox"]).write(&folder).unwrap(),
-        only_changed
+        Written {
+            commented: Some(folder.mcp_json().with_extension("commented-1.json")),
+            ..only_changed.clone()
+        }
     );
     assert_eq!(write_filesystem(&folder), only_changed);
 }
@@ -241,6 +244,16 @@ fn other_keys_of_mcp_json_survive() {
     put_file(folder.mcp_json(), r#"{ "servers": { "a": { "command": "a" } }, "inputs": [1], }"#);
     assert_eq!(write_filesystem(&folder).adopted, ["a"]);
     assert_eq!(read(folder.mcp_json())["inputs"], json!([1]));
+}
+
+#[test]
+fn a_file_with_comments_is_kept_beside_the_new_one() {
+    let (_dir, folder) = scratch();
+    put_file(folder.mcp_json(), r#"{ "servers": { "a": { "url": "http://localhost//a/*b*/" } }, }"#);
+    assert_eq!(write_filesystem(&folder).commented, None);
+    let commented = "{ // mine\n \"mcpServers\": {} }";
+    put_file(folder.mcp_json(), commented);
+    assert_eq!(fs::read_to_string(write_filesystem(&folder).commented.unwrap()).unwrap(), commented);
 }
 
 #[test]

@@ -40,7 +40,7 @@ impl Dialect for Harmony {
     }
 
     fn sampling(&self) -> Sampling {
-        Sampling { temperature: 1.0, top_p: 1.0, top_k: 0 }
+        Sampling::new(1.0, 1.0, 0)
     }
 
     fn markers(&self) -> &'static [&'static str] {

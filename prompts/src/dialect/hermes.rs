@@ -22,7 +22,7 @@ pub(super) const SWITCHES: &[Switch] = &[
     Switch(ANYWHERE, OPEN, Mode::Call),
 ];
 
-pub(super) const QWEN_SAMPLING: Sampling = Sampling { temperature: 0.7, top_p: 0.8, top_k: 20 };
+pub(super) const QWEN_SAMPLING: Sampling = Sampling::new(0.7, 0.8, 20);
 
 struct Hermes;
 

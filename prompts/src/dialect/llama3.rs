@@ -36,7 +36,7 @@ impl Dialect for Llama3 {
     }
 
     fn sampling(&self) -> Sampling {
-        Sampling { temperature: 0.6, top_p: 0.9, top_k: 0 }
+        Sampling::new(0.6, 0.9, 0)
     }
 
     fn markers(&self) -> &'static [&'static str] {

@@ -37,7 +37,7 @@ impl Dialect for Mistral {
     }
 
     fn sampling(&self) -> Sampling {
-        Sampling { temperature: 0.15, top_p: 1.0, top_k: 0 }
+        Sampling::new(0.15, 1.0, 0)
     }
 
     fn markers(&self) -> &'static [&'static str] {

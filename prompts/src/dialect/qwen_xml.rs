@@ -90,7 +90,7 @@ impl Dialect for QwenXml {
         grammar.define_until("bare", END_PARAMETER);
         grammar.define("parameters", &format!(r#"({} [^>\n]+ ">\n" bare "\n")*"#, literal(PARAMETER)));
         let call = grammar.any_tool(tools, |grammar, tool| {
-            let parameters = grammar.members(&tool.parameters, "", parameter_rule);
+            let parameters = grammar.members_in_any_order(&tool.parameters, parameter_rule);
             format!(r#"{} ">\n" {}"#, literal(&tool.name), parameters.as_deref().unwrap_or("parameters"))
         });
         let (head, tail) = (format!("\n{FUNCTION}"), format!("{END_FUNCTION}\n{CLOSE}"));

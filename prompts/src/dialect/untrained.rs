@@ -43,7 +43,7 @@ impl Dialect for Untrained {
     }
 
     fn sampling(&self) -> Sampling {
-        Sampling { temperature: 0.2, top_p: 0.9, top_k: 50 }
+        Sampling::new(0.2, 0.9, 50)
     }
 
     fn markers(&self) -> &'static [&'static str] {

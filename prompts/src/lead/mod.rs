@@ -15,7 +15,7 @@ use serde_json::Value;
 
 use crate::grammar::{Grammar, JSON};
 use crate::signature::signatures;
-use crate::{ChatFormat, Conversation, FormatError, Message, Prompt, ToolSpec, json};
+use crate::{ChatFormat, Conversation, FormatError, Message, Prompt, ToolSpec, common_length, json};
 
 const TURN_MARK: &str = "\n=== ";
 const CODE_OPENING: &str = "```python\n";
@@ -143,10 +143,7 @@ impl ChatFormat {
                 messages: shared.chain([Message::user("\u{1}".to_owned())]).collect(),
                 thinking: conversation.thinking,
             };
-            let other = self.render(&other)?.text;
-            let common =
-                prompt.text.bytes().zip(other.bytes()).take_while(|(ours, theirs)| ours == theirs).count();
-            prompt.shared_prefix = prompt.text.floor_char_boundary(common);
+            prompt.shared_prefix = common_length(&prompt.text, &self.render(&other)?.text);
         }
         Ok(prompt)
     }

@@ -102,6 +102,23 @@ fn optional_properties_cost_in_step_with_their_number() {
 }
 
 #[test]
+fn qwen_may_give_its_arguments_in_any_order_but_each_once() {
+    let properties =
+        json!({ "a": { "type": "string" }, "b": { "type": "string" }, "c": { "type": "string" } });
+    let tools = [tool("f", json!({ "type": "object", "properties": properties, "required": ["a", "b"] }))];
+    let constraint = Constraint::new(&format("xml"), &tools);
+    let admits = |names: &str| {
+        let parameters: String =
+            names.chars().map(|name| format!("<parameter={name}>\nx\n</parameter>\n")).collect();
+        constraint
+            .cost(&format!("<tool_call>\n<function=f>\n{parameters}</function>\n</tool_call>"))
+            .is_some()
+    };
+    assert_eq!(["ab", "ba", "cba", "bca", "abc"].map(admits), [true; 5]);
+    assert_eq!(["", "a", "cb", "aba", "abcc"].map(admits), [false; 5]);
+}
+
+#[test]
 fn a_senseless_schema_costs_only_its_own_constraint() {
     let odd =
         json!({ "properties": { "a\"\\]-^ я": { "type": 7, "enum": [] }, "xml:lang": true }, "required": 1 });

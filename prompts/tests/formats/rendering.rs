@@ -70,6 +70,24 @@ fn the_shared_prefix_holds_the_system_text_and_tools_and_nothing_of_the_chat() {
 }
 
 #[test]
+fn a_turn_starts_where_the_prompt_of_its_message_ended() {
+    for family in FAMILIES {
+        let turn = [
+            user("First"),
+            assistant("", "Yes", &[]),
+            user("Second"),
+            assistant("", "", &[("write_nothing", json!({}))]),
+            result("write_nothing", "Outcome"),
+        ];
+        let render = |messages| format(family).render(&chat(messages)).unwrap();
+        assert_eq!(render(&turn[..3]).turn_bytes, 0, "{family}");
+        let prompt = render(&turn);
+        let (before, within) = prompt.text.split_at(prompt.text.len() - prompt.turn_bytes);
+        assert!(before.contains("Second") && within.contains("Outcome"), "{family}");
+    }
+}
+
+#[test]
 fn untidy_histories_render_and_lose_nothing() {
     let call = || assistant("", "", &[("write", json!({ "code": "two" }))]);
     let histories = [

@@ -1,4 +1,4 @@
-use levpro_prompts::compact_schema;
+use levpro_prompts::{compact_schema, schema_for_endpoint};
 use proptest::prelude::*;
 use serde_json::{Map, Value, json};
 
@@ -91,7 +91,29 @@ fn references_that_multiply_stay_small() {
         (n.to_string(), json!({ "type": "object", "properties": properties, "anyOf": [next, next] }))
     };
     let schema = json!({ "$ref": "#/$defs/0", "$defs": (0..200).map(level).collect::<Map<_, _>>() });
-    assert!(compact_schema(&schema).to_string().len() < 100_000);
+    for reduce in [compact_schema, schema_for_endpoint] {
+        assert!(reduce(&schema).to_string().len() < 100_000);
+    }
+}
+
+#[test]
+fn an_endpoint_gets_the_meaning_without_what_servers_refuse() {
+    let (text, number) = (json!({ "type": "string" }), json!({ "type": "number" }));
+    let kept = json!({
+        "note": { "type": ["string", "null"], "enum": ["a", null] },
+        "either": { "anyOf": [text, { "type": "array", "items": text, "maxItems": 3 }, { "type": "null" }] },
+        "prices": { "type": "object", "additionalProperties": number },
+        "code": { "type": "string", "pattern": "^[A-Z]+$" },
+    });
+    assert_eq!(schema_for_endpoint(&json!({ "properties": kept }))["properties"], kept);
+    let changed = json!({ "$defs": { "n": number }, "properties": {
+        "many": { "type": "array", "items": { "$ref": "#/$defs/n" }, "maxItems": 5000 },
+        "word": { "type": "string", "pattern": "[a-z]", "nullable": true },
+    } });
+    assert_eq!(
+        schema_for_endpoint(&changed)["properties"],
+        json!({ "many": { "type": "array", "items": number }, "word": { "type": ["string", "null"] } })
+    );
 }
 
 #[test]

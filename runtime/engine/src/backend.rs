@@ -22,9 +22,39 @@ pub(crate) fn get() -> Result<&'static LlamaBackend, EngineError> {
         machine::check_instructions()?;
         // SAFETY: the callback lives for ever and uses no user data.
         unsafe { sys::llama_log_set(Some(on_log), ptr::null_mut()) };
+        #[cfg(feature = "dynamic-backends")]
+        load_modules()?;
         LlamaBackend::init().map_err(|error| EngineError::Other(format!("llama.cpp did not start: {error}.")))
     });
     BACKEND.as_ref().map_err(Clone::clone)
+}
+
+/// A package has a module for each kind of processor beside the executable, and the best that fits is loaded.
+#[cfg(feature = "dynamic-backends")]
+fn load_modules() -> Result<(), EngineError> {
+    let executable = std::env::current_exe().and_then(std::fs::canonicalize).unwrap_or_default();
+    if let Some(folder) = executable.parent() {
+        llama_cpp_2::llama_backend::load_backends_from_path(folder);
+    }
+    // With none, llama.cpp would go on to load whatever has such a name in the current folder.
+    if llama_cpp_2::list_llama_ggml_backend_devices().is_empty() {
+        let message = format!(
+            "The libggml-cpu files beside {} are missing. Install LevPro again.",
+            executable.display()
+        );
+        return Err(EngineError::Other(message));
+    }
+    Ok(())
+}
+
+/// The instructions and libraries that llama.cpp's code for the CPU uses.
+#[allow(unsafe_code)]
+pub(crate) fn cpu_features() -> Result<Vec<String>, EngineError> {
+    get()?;
+    // SAFETY: it returns a terminated string, which lasts until the next call.
+    let all = unsafe { CStr::from_ptr(sys::llama_print_system_info()) }.to_string_lossy();
+    let features = all.rsplit("CPU : ").next().unwrap_or_default().split(" | ");
+    Ok(features.filter_map(|feature| feature.strip_suffix(" = 1")).map(String::from).collect())
 }
 
 /// Runs a call into llama.cpp, and replaces its error by the cause that llama.cpp logged.

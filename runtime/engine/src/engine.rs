@@ -20,7 +20,7 @@ pub(crate) struct Engine<'m> {
 impl<'m> Engine<'m> {
     pub(crate) fn new(model: &'m Model, load: &Load) -> Self {
         let store = load.cache_dir.as_ref().and_then(|cache_dir| {
-            Store::open(cache_dir, &load.path, model.on_gpu)
+            Store::open(cache_dir, &load.path, model)
                 .inspect_err(|error| log(format_args!("no states will be saved: {error}")))
                 .ok()
         });
@@ -33,6 +33,7 @@ impl<'m> Engine<'m> {
         responder: &Responder,
     ) -> Result<Done, EngineError> {
         let prompt = Prompt::new(self.model, &request.prompt, request.shared_prefix)?;
+        let prompt = Prompt { turn_bytes: request.turn_bytes, ..prompt };
         let predict = request.max_tokens != Some(0);
         let purpose = Purpose { chat: request.chat.as_deref(), predict, continues: true };
         let start = self.chat.read(&prompt, purpose, self.store.as_mut(), responder)?;

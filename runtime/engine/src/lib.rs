@@ -5,11 +5,13 @@
 
 mod backend;
 mod checks;
+mod context;
 mod convert;
 mod embed;
 mod engine;
 mod generate;
 mod gguf;
+mod graph;
 mod machine;
 mod model;
 mod prefix_cache;
@@ -18,12 +20,14 @@ pub mod protocol;
 mod responder;
 mod score;
 mod sequence;
+mod sizing;
 mod store;
 #[cfg(test)]
 mod tests;
+mod threads;
 mod worker;
 
-pub use checks::{check_model, describe_gpu, describe_processor, fits_processor};
+pub use checks::{check_model, describe_gpu, describe_processor, is_ollamas_own};
 pub use convert::{ConvertError, Quantisation, convert};
 pub use embed::serve_embeddings;
 pub use store::forget_chat;

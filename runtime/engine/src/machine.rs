@@ -2,13 +2,14 @@
 
 use std::thread;
 
+use levpro_kernels::Kernels;
 use llama_cpp_2::{LlamaBackendDeviceType, list_llama_ggml_backend_devices};
-use sysinfo::System;
+use sysinfo::{CpuRefreshKind, System};
 
 use crate::protocol::EngineError;
 
 /// llama.cpp uses the instructions that it was built for without checking.
-#[cfg(target_arch = "x86_64")]
+#[cfg(all(target_arch = "x86_64", not(feature = "dynamic-backends")))]
 #[allow(unsafe_code)]
 pub(crate) fn check_instructions() -> Result<(), EngineError> {
     use llama_cpp_sys_2 as sys;
@@ -33,9 +34,19 @@ pub(crate) fn check_instructions() -> Result<(), EngineError> {
     if missing.is_empty() { Ok(()) } else { Err(EngineError::UnsupportedCpu { missing }) }
 }
 
-#[cfg(not(target_arch = "x86_64"))]
+#[cfg(not(all(target_arch = "x86_64", not(feature = "dynamic-backends"))))]
 pub(crate) fn check_instructions() -> Result<(), EngineError> {
     Ok(())
+}
+
+pub(crate) fn kernels() -> Option<Kernels> {
+    Kernels::available().first().copied()
+}
+
+pub(crate) fn processor_name() -> Option<String> {
+    let mut system = System::new().ok()?;
+    system.refresh_cpu_list(CpuRefreshKind::nothing());
+    Some(system.cpus().first()?.brand().trim().to_owned())
 }
 
 /// The physical cores that this process may use. A second thread on a core only slows the first.

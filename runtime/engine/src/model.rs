@@ -1,24 +1,23 @@
 //! A loaded model, and the settings that suit it on this machine.
 
-use std::num::NonZeroU32;
-use std::ptr;
+use std::ffi::{CString, c_void};
+use std::path::Path;
+use std::ptr::{self, NonNull};
+use std::{iter, mem};
 
+use levpro_kernels::{Kernels, Product};
 use levpro_prompts::ModelFacts;
-use llama_cpp_2::context::LlamaContext;
-use llama_cpp_2::context::params::LlamaContextParams;
 use llama_cpp_2::model::LlamaModel;
-use llama_cpp_2::model::params::LlamaModelParams;
 use llama_cpp_2::token::LlamaToken;
 use llama_cpp_2::token_type::LlamaTokenAttr;
 use llama_cpp_sys_2 as sys;
 
-use crate::gguf::Header;
+use crate::backend::{self, log};
+use crate::context::Context;
+use crate::gguf::{Header, Tensor};
 use crate::protocol::{EngineError, Load, ModelInfo};
-use crate::{backend, machine};
-
-/// Bounds of a context sized to memory. Reading more than the upper one takes a CPU too long to be of use.
-const SMALLEST_CONTEXT: u64 = 4096;
-const LARGEST_CONTEXT: u64 = 32_768;
+use crate::threads::Threads;
+use crate::{machine, sizing};
 
 /// What a model remembers of the tokens that it has read, which decides how it can go back.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,9 +34,8 @@ impl Memory {
     /// The file's own window setting would mislead: llama.cpp ignores some and supplies others.
     #[allow(unsafe_code)]
     fn of(model: &LlamaModel) -> Self {
-        // SAFETY: in the pinned llama-cpp-2, which lacks this call, `LlamaModel` is a transparent
-        // wrapper of the model's pointer.
-        let window = unsafe { sys::llama_model_n_swa(*ptr::from_ref(model).cast()) };
+        // SAFETY: the model is alive.
+        let window = unsafe { sys::llama_model_n_swa(raw(model)) };
         match usize::try_from(window) {
             _ if model.is_recurrent() || model.is_hybrid() => Self::Recurrent,
             Ok(window @ 1..) => Self::Window(window),
@@ -46,87 +44,109 @@ impl Memory {
     }
 }
 
+/// What multiplies by the layers' weights, which decides what a batch costs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Multiplier {
+    Gpu,
+    Kernels,
+    /// llama.cpp on the CPU, from a repacked copy of the weights.
+    Llama,
+}
+
 pub(crate) struct Model {
     pub llama: LlamaModel,
     pub memory: Memory,
     pub context_size: usize,
-    pub on_gpu: bool,
-    pub threads: usize,
+    pub multiplier: Multiplier,
+    /// `None` leaves all to llama.cpp.
+    pub kernels: Option<Kernels>,
+    pub threads: Threads,
 }
 
+/// Is asked between tensors, and cancels a load by returning false.
+type GoOn<'a> = &'a dyn Fn() -> bool;
+
 impl Model {
-    /// `go_on` is asked between tensors, and cancels by returning false.
-    pub(crate) fn load(
-        request: &Load,
-        mut go_on: impl FnMut() -> bool + 'static,
-    ) -> Result<Self, EngineError> {
-        let header = Header::read(&request.path)?;
-        let path = request.path.display();
+    pub(crate) fn load(request: &Load, go_on: GoOn) -> Result<Self, EngineError> {
+        let header = Header::read_all_parts(&request.path)?;
         if header.number("attention.causal") == Some(0) {
             return Err(EngineError::Other(format!(
-                "{path} makes embeddings, not text. Choose a chat model."
+                "{} makes embeddings, not text. Choose a chat model.",
+                request.path.display()
             )));
         }
-        let backend = backend::get()?;
+        backend::get()?;
         let gpu_memory = request.use_gpu.then(machine::free_gpu_memory).flatten();
-        let gpu_layers = gpu_memory.map_or(0, |free| layers_that_fit(&header, free));
-        let on_gpu = gpu_layers > 0;
-        let mut params = LlamaModelParams::default().with_n_gpu_layers(gpu_layers);
-        if !on_gpu {
-            // Otherwise every context would still start the GPU, which may be what failed.
-            params = params.with_devices(&[]).expect("an empty list names no wrong device");
+        let mut gpu_layers = gpu_memory.map_or(0, |free| sizing::layers_that_fit(&header, free));
+        loop {
+            match Self::load_layers(request, &header, gpu_layers, go_on) {
+                // The last failure goes to the host, which says that it falls back to the CPU.
+                Err(error) if gpu_layers > 1 && go_on() => {
+                    log(format_args!("{gpu_layers} layers did not fit the GPU: {error}"));
+                    gpu_layers = gpu_layers * 2 / 3;
+                }
+                outcome => return outcome,
+            }
         }
-        let params = params.with_progress_callback(move |_| go_on());
-        let llama = backend::explained(|| LlamaModel::load_from_file(backend, &request.path, &params))
-            .map_err(|cause| {
+    }
+
+    fn load_layers(
+        request: &Load,
+        header: &Header,
+        gpu_layers: u32,
+        go_on: GoOn,
+    ) -> Result<Self, EngineError> {
+        let on_gpu = gpu_layers > 0;
+        let kernels = if on_gpu { None } else { machine::kernels() };
+        let multiplier = match kernels {
+            _ if on_gpu => Multiplier::Gpu,
+            Some(_) if suits_our_product(header) => Multiplier::Kernels,
+            _ => Multiplier::Llama,
+        };
+        let repack = multiplier != Multiplier::Kernels;
+        let llama =
+            backend::explained(|| load_file(&request.path, gpu_layers, repack, go_on)).map_err(|cause| {
                 EngineError::Other(format!(
-                    "{path} did not load: {cause}. Download it again or choose another model."
+                    "{} did not load: {cause}. Download it again or choose another model.",
+                    request.path.display()
                 ))
             })?;
 
         let wanted = request.context_size.map_or_else(
             || {
                 let gpu_memory = on_gpu.then(machine::free_gpu_memory).flatten();
-                context_that_fits(&header, machine::free_memory().min(gpu_memory.unwrap_or(u64::MAX)))
+                sizing::context_that_fits(header, machine::free_memory().min(gpu_memory.unwrap_or(u64::MAX)))
             },
             u64::from,
         );
         let memory = Memory::of(&llama);
         let context_size = wanted.min(llama.n_ctx_train().into()) as usize;
-        let model = Self { llama, memory, context_size, on_gpu, threads: machine::cores() };
+        let threads =
+            if on_gpu { Threads::fixed(machine::cores()) } else { Threads::adaptive(machine::cores()) };
+        let model = Self { llama, memory, context_size, multiplier, kernels, threads };
         if on_gpu {
-            // A GPU that cannot compute should fail now, while the host can still fall back.
-            model.new_context(model.batch_size())?;
+            // A GPU with no room for both contexts should fail now, while there is a way to fall back.
+            let contexts = iter::repeat_with(|| Context::new(&model, context_size)).take(sizing::CONTEXTS);
+            contexts.collect::<Result<Vec<_>, _>>()?;
         }
         Ok(model)
     }
 
-    /// The tokens read in one step, which cannot be interrupted.
-    pub(crate) fn batch_size(&self) -> usize {
-        if self.on_gpu { 512 } else { 64 }
+    pub(crate) fn raw(&self) -> *mut sys::llama_model {
+        raw(&self.llama)
     }
 
-    pub(crate) fn new_context(&self, capacity: usize) -> Result<LlamaContext<'_>, EngineError> {
-        // On a CPU, flash attention slows generation and the checking of drafts.
-        let flash_attention =
-            if self.on_gpu { sys::LLAMA_FLASH_ATTN_TYPE_AUTO } else { sys::LLAMA_FLASH_ATTN_TYPE_DISABLED };
-        let params = LlamaContextParams::default()
-            .with_n_ctx(NonZeroU32::new(capacity as u32))
-            .with_n_batch(self.batch_size() as u32)
-            .with_n_ubatch(self.batch_size() as u32)
-            .with_n_threads(self.threads as i32)
-            .with_n_threads_batch(self.threads as i32)
-            .with_flash_attention_policy(flash_attention)
-            .with_swa_full(false)
-            .with_offload_kqv(self.on_gpu)
-            .with_op_offload(self.on_gpu);
-        let backend = backend::get()?;
-        backend::explained(|| self.llama.new_context(backend, params)).map_err(|cause| {
-            EngineError::Other(format!(
-                "The model could not make room for {capacity} tokens: {cause}. \
-                 Close other programs or choose a smaller model."
-            ))
-        })
+    /// The tokens read in one step, which cannot be interrupted.
+    pub(crate) fn batch_size(&self) -> usize {
+        match self.multiplier {
+            Multiplier::Gpu => sizing::GPU_BATCH as usize,
+            Multiplier::Kernels => 128,
+            Multiplier::Llama => 64,
+        }
+    }
+
+    pub(crate) fn on_gpu(&self) -> bool {
+        self.multiplier == Multiplier::Gpu
     }
 
     /// A token's bytes, which may be part of a character. A special token gives its name.
@@ -159,36 +179,50 @@ impl Model {
     }
 }
 
-/// A fifth of the GPU's memory is left for the context.
-fn layers_that_fit(header: &Header, free: u64) -> u32 {
-    let with_output = header.number("block_count").unwrap_or(0).saturating_add(1);
-    let fitting = with_output.saturating_mul(free / 5 * 4) / header.file_size;
-    fitting.min(with_output) as u32
+/// Whether most of the layers' bytes are matrices that [`Product`] takes, as they lie in the file.
+fn suits_our_product(header: &Header) -> bool {
+    let is_ours = |tensor: &&Tensor| match tensor.dimensions[..] {
+        [width, rows] => {
+            tensor.kind == sys::GGML_TYPE_Q4_0 && Product::supports(rows as usize, width as usize)
+        }
+        _ => false,
+    };
+    let layers = || header.tensors.iter().filter(|tensor| tensor.name.starts_with("blk."));
+    let size = |tensor: &Tensor| u128::from(tensor.size);
+    2 * layers().filter(is_ours).map(size).sum::<u128>() > layers().map(size).sum()
 }
 
-/// A third of the free memory, because a state exists twice while it is saved or moved.
-fn context_that_fits(header: &Header, free: u64) -> u64 {
-    let tokens = (free / 3).checked_div(bytes_per_token(header)).unwrap_or(LARGEST_CONTEXT);
-    // Coarse steps keep the size, and so the host's compaction, the same from run to run.
-    1 << tokens.clamp(SMALLEST_CONTEXT, LARGEST_CONTEXT).ilog2()
+/// llama-cpp-2's own loader always lets llama.cpp repack the weights into a copy.
+#[allow(unsafe_code)]
+fn load_file(path: &Path, gpu_layers: u32, repack: bool, go_on: GoOn) -> Result<LlamaModel, &'static str> {
+    unsafe extern "C" fn ask(_progress: f32, go_on: *mut c_void) -> bool {
+        // SAFETY: it is the pointer that is given below, and llama.cpp calls this only during the load.
+        unsafe { (*go_on.cast::<GoOn>())() }
+    }
+
+    let path = CString::new(path.as_os_str().as_encoded_bytes()).map_err(|_| "its name is not valid")?;
+    let mut no_devices = [ptr::null_mut()];
+    // SAFETY: it only fills a struct.
+    let mut params = unsafe { sys::llama_model_default_params() };
+    (params.n_gpu_layers, params.use_extra_bufts) = (gpu_layers as i32, repack);
+    params.progress_callback = Some(ask);
+    params.progress_callback_user_data = ptr::from_ref(&go_on).cast_mut().cast();
+    if gpu_layers == 0 {
+        // Otherwise every context would still start the GPU, which may be what failed.
+        params.devices = no_devices.as_mut_ptr();
+    }
+    // SAFETY: all that the parameters point to outlives the call.
+    let model = NonNull::new(unsafe { sys::llama_model_load_from_file(path.as_ptr(), params) });
+    // SAFETY: in the pinned llama-cpp-2, `LlamaModel` is a transparent owner of this pointer.
+    Ok(unsafe {
+        mem::transmute::<NonNull<sys::llama_model>, LlamaModel>(model.ok_or("llama.cpp refused it")?)
+    })
 }
 
-/// The keys and values of the layers that keep every token, in 16 bits each.
-fn bytes_per_token(header: &Header) -> u64 {
-    let number = |setting| header.number(setting).unwrap_or(0);
-    let heads = header.numbers("attention.head_count").iter().copied().max().unwrap_or(0);
-    let head_size = number("embedding_length").checked_div(heads).unwrap_or(0);
-    let length = |setting| header.number(setting).unwrap_or(head_size);
-    let head_bytes = 2 * (length("attention.key_length") + length("attention.value_length"));
-
-    let key_heads = header.numbers("attention.head_count_kv");
-    let sliding = header.numbers("attention.sliding_window_pattern");
-    let interval = number("full_attention_interval").max(1);
-    (0..number("block_count").saturating_sub(number("attention.shared_kv_layers")))
-        .filter(|layer| (layer + 1).is_multiple_of(interval))
-        .filter(|&layer| sliding.len() < 2 || sliding.get(layer as usize) != Some(&1))
-        .map(|layer| head_bytes * key_heads.get(layer as usize).or(key_heads.first()).unwrap_or(&heads))
-        .sum()
+#[allow(unsafe_code)]
+fn raw(model: &LlamaModel) -> *mut sys::llama_model {
+    // SAFETY: as in `load_file`.
+    unsafe { *ptr::from_ref(model).cast() }
 }
 
 #[cfg(test)]
@@ -196,29 +230,17 @@ mod tests {
     use super::*;
     use crate::tests::{Architecture, Tiny};
 
-    fn header(architecture: Architecture) -> Header {
-        Header::read(&Tiny::new(architecture).load.path).unwrap()
-    }
-
     #[test]
-    fn only_layers_that_keep_every_token_count_against_memory() {
-        // Four layers with heads of 16; one of its own with heads of 32; two with heads of 16.
-        assert_eq!(Architecture::ALL.map(|it| bytes_per_token(&header(it))), [4 * 64, 128, 2 * 64]);
-    }
-
-    #[test]
-    fn the_context_follows_free_memory_within_bounds() {
-        let header = header(Architecture::Llama);
-        let sizes = [0, 3 * 256 * 10_000, u64::MAX].map(|free| context_that_fits(&header, free));
-        assert_eq!(sizes, [SMALLEST_CONTEXT, 8192, LARGEST_CONTEXT]);
-    }
-
-    #[test]
-    fn a_small_gpu_gets_some_layers() {
-        let header = header(Architecture::Llama);
-        assert_eq!(
-            [0, header.file_size * 3 / 5, u64::MAX].map(|free| layers_that_fit(&header, free)),
-            [0, 2, 5]
-        );
+    fn llama_keeps_the_weights_that_our_product_would_leave_slow() {
+        let suits = |kind, dimensions: &[u64]| {
+            let mut header = Header::read(&Tiny::new(Architecture::Llama).load.path).unwrap();
+            let (name, dimensions) = ("blk.0.large.weight".to_owned(), dimensions.to_vec());
+            header.tensors.push(Tensor { name, dimensions, kind, size: 1 << 30 });
+            suits_our_product(&header)
+        };
+        assert!(suits(sys::GGML_TYPE_Q4_0, &[2048, 11008]));
+        assert!(!suits(sys::GGML_TYPE_Q4_K, &[2048, 11008]));
+        assert!(!suits(sys::GGML_TYPE_Q4_0, &[576, 1536]));
+        assert!(!suits(sys::GGML_TYPE_Q4_0, &[2048, 768, 128]), "experts");
     }
 }

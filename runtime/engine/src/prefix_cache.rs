@@ -4,11 +4,12 @@ use std::rc::Rc;
 
 use llama_cpp_2::token::LlamaToken;
 
+use crate::context::Predict;
 use crate::model::{Memory, Model};
 use crate::prompt::{Prompt, common_length};
 use crate::protocol::{EngineError, Reply};
 use crate::responder::Responder;
-use crate::sequence::{Predict, Sequence};
+use crate::sequence::Sequence;
 use crate::store::{Saved, Store};
 
 /// Fewer tokens are read sooner than a file is found.
@@ -17,6 +18,8 @@ const WORTH_A_FILE: usize = 8;
 const RESTORED_PER_READ: usize = 64;
 /// Templates end a prompt with a few tokens that the next prompt drops, such as the opening of a thought.
 const UNSTABLE_TAIL: usize = 8;
+/// A prompt that is only read ahead goes in short steps, since a message waits for the running one.
+const READ_AHEAD_BATCH: usize = 32;
 /// Enough to regenerate the latest reply, or to edit the message before it.
 const SAVED_CHECKPOINTS: usize = 2;
 
@@ -81,6 +84,7 @@ impl<'m> PrefixCache<'m> {
             }
             (None, previous) => previous,
         };
+        self.sequence.turn_start = prompt.turn_start_in(self.model, &tokens);
         responder.count(|done| (done.prompt_tokens, done.reused_tokens) = (length as u32, reused as u32));
         if reused < length {
             self.read_rest(&tokens, shared, purpose, store, responder)?;
@@ -127,8 +131,10 @@ impl<'m> PrefixCache<'m> {
         let (start, end) = (self.sequence.tokens().len(), tokens.len());
         let needs_checkpoints = self.model.memory != Memory::Full;
         let prefix_end = (needs_checkpoints || (store.is_some() && shared >= WORTH_A_FILE)).then_some(shared);
-        let tail_start =
-            (needs_checkpoints && purpose.continues).then_some(end.saturating_sub(UNSTABLE_TAIL));
+        let tail_of = |length: usize| {
+            (needs_checkpoints && purpose.continues).then_some(length.saturating_sub(UNSTABLE_TAIL))
+        };
+        let pauses = [prefix_end, tail_of(self.sequence.turn_start), tail_of(end)];
         let report = |position: usize| {
             responder.send(Reply::Progress { read: (position - start) as u32, total: (end - start) as u32 })
         };
@@ -139,17 +145,19 @@ impl<'m> PrefixCache<'m> {
         }
         self.sequence.reserve(end)?;
         self.sequence.checkpoint(if start == shared { 0 } else { UNSTABLE_TAIL });
+        let batch =
+            if purpose.predict || self.model.on_gpu() { self.model.batch_size() } else { READ_AHEAD_BATCH };
         let mut position = start;
         while position < end {
-            let pauses = [prefix_end, tail_start].into_iter().flatten().filter(|&pause| pause > position);
-            let next = pauses.fold(end.min(position + self.model.batch_size()), usize::min);
+            let ahead = pauses.into_iter().flatten().filter(|&pause| pause > position);
+            let next = ahead.fold(end.min(position + batch), usize::min);
             let predict = if next == end { Predict::AfterLast } else { Predict::Never };
             self.sequence.push(&tokens[position..next], predict)?;
             if next == end {
                 self.predicted = Some((tokens.to_vec(), self.sequence.logits(next - position - 1).into()));
             }
             position = next;
-            if [prefix_end, tail_start].contains(&Some(position)) {
+            if pauses.contains(&Some(position)) {
                 self.sequence.checkpoint(0);
             }
             if position == shared

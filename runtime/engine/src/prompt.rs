@@ -10,6 +10,8 @@ pub(crate) struct Prompt {
     pub tokens: Vec<LlamaToken>,
     /// How many of the tokens other prompts share.
     pub shared: usize,
+    /// How many of its last bytes the next message may rewrite.
+    pub turn_bytes: usize,
 }
 
 impl Prompt {
@@ -33,7 +35,17 @@ impl Prompt {
             });
         }
         let shared = common_length(&tokens, &with_bos(&text[..text.floor_char_boundary(shared_bytes)]));
-        Ok(Self { tokens, shared })
+        Ok(Self { tokens, shared, turn_bytes: 0 })
+    }
+
+    /// How many of `tokens`, which spell this prompt, come before its turn.
+    pub(crate) fn turn_start_in(&self, model: &Model, tokens: &[LlamaToken]) -> usize {
+        let (mut start, mut bytes) = (tokens.len(), 0);
+        while start > 0 && bytes < self.turn_bytes {
+            start -= 1;
+            bytes += model.piece(tokens[start]).len();
+        }
+        start
     }
 
     /// The same text in as many of the `held` tokens as possible.

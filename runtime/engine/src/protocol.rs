@@ -39,6 +39,10 @@ pub struct Generate {
     pub prompt: String,
     /// How many bytes at the start of the prompt other chats share.
     pub shared_prefix: usize,
+    /// How many bytes at its end are this turn's calls and results. Once the user writes again, a template
+    /// drops the thoughts among them, so the model must be able to go back to where they start.
+    #[serde(default)]
+    pub turn_bytes: usize,
     /// Names the saved state. With `None`, only the shared prefix is saved.
     pub chat: Option<String>,
     /// `Some(0)` only reads the prompt, to warm up. `None` allows the rest of the context.
@@ -56,12 +60,15 @@ pub struct Sampling {
     pub top_p: f32,
     /// Zero or less keeps every token.
     pub top_k: i32,
+    /// Is taken off the logit of each token that the reply has used, but not inside a call.
+    #[serde(default)]
+    pub presence_penalty: f32,
     pub seed: Option<u32>,
 }
 
 impl Default for Sampling {
     fn default() -> Self {
-        Self { temperature: 0.0, top_p: 1.0, top_k: 0, seed: None }
+        Self { temperature: 0.0, top_p: 1.0, top_k: 0, presence_penalty: 0.0, seed: None }
     }
 }
 

@@ -4,11 +4,12 @@ use std::collections::BTreeMap;
 
 use llama_cpp_2::token::LlamaToken;
 
+use crate::context::Predict;
 use crate::model::Model;
 use crate::prompt::{common_length, tokenize_continuation};
 use crate::protocol::EngineError;
 use crate::responder::Responder;
-use crate::sequence::{Predict, Sequence};
+use crate::sequence::Sequence;
 
 /// Scores each choice up to the token that sets it apart. `logits` follow the prompt, which
 /// `sequence` holds before and after.

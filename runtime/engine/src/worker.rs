@@ -73,13 +73,8 @@ fn listen(input: impl Read, output: &Output, jobs: &Sender<QueuedRequest>) {
 }
 
 /// Loads a model and serves it. Returns the first job that is not for this model.
-fn serve_model(
-    load: &Load,
-    responder: &Arc<Responder>,
-    jobs: &Receiver<QueuedRequest>,
-) -> Option<QueuedRequest> {
-    let watched = Arc::clone(responder);
-    let model = match Model::load(load, move || watched.ensure_open().is_ok()) {
+fn serve_model(load: &Load, responder: &Responder, jobs: &Receiver<QueuedRequest>) -> Option<QueuedRequest> {
+    let model = match Model::load(load, &|| responder.ensure_open().is_ok()) {
         Ok(model) => model,
         Err(failure) => return fail(responder, failure, jobs),
     };

@@ -23,11 +23,12 @@ enum Start {
 }
 
 const CURSOR: &str = "cursor";
+const GEMINI: &str = "gemini";
 
 #[rustfmt::skip]
 const PRESETS: [Preset; 6] = [
     Preset { name: CURSOR, title: "Cursor", programs: &["cursor-agent", "agent"], start: Start::With("acp"), login: "agent login" },
-    Preset { name: "gemini", title: "Gemini CLI", programs: &["gemini"], start: Start::With("--acp"), login: "gemini" },
+    Preset { name: GEMINI, title: "Gemini CLI", programs: &["gemini"], start: Start::With("--acp"), login: "gemini" },
     Preset { name: "claude", title: "Claude Code", programs: &["claude"], start: Start::Through("@agentclientprotocol/claude-agent-acp"), login: "claude /login" },
     Preset { name: "codex", title: "Codex", programs: &["codex"], start: Start::Through("@agentclientprotocol/codex-acp"), login: "codex login" },
     Preset { name: "opencode", title: "opencode", programs: &["opencode"], start: Start::With("acp"), login: "opencode auth login" },
@@ -105,6 +106,13 @@ impl KnownAgent {
     /// Cursor has a command that tells its login, and one choice of model for all its processes.
     pub(super) fn is_cursor(&self) -> bool {
         self.name == CURSOR
+    }
+
+    /// Gemini CLI misreads our answer that a file does not exist, and then cannot create it.
+    pub(super) fn may_read_through_us(&self) -> bool {
+        let is_gemini =
+            |word: &str| word.contains("gemini-cli") || word.rsplit(['/', '\\']).next() == Some(GEMINI);
+        self.name != GEMINI && !self.command_line().split(' ').any(is_gemini)
     }
 
     pub(super) fn how_to_log_in(&self) -> String {

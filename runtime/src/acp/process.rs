@@ -3,14 +3,15 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use agent_client_protocol::JsonRpcRequest;
 use agent_client_protocol::schema::ProtocolVersion;
 use agent_client_protocol::v1::schema::{
     AgentCapabilities, AuthenticateRequest, ClientCapabilities, FileSystemCapabilities, Implementation,
     InitializeRequest, LoadSessionRequest, McpServer, NewSessionRequest, SessionNotification,
     SetSessionConfigOptionRequest, SetSessionModeRequest,
 };
+use agent_client_protocol::{JsonRpcRequest, UntypedMessage};
 use levpro_prompts::hints::clip;
+use serde_json::json;
 use tempfile::TempDir;
 use tokio::time::timeout;
 
@@ -85,7 +86,9 @@ impl AgentProcess {
         if timeout(self.patience, launch.is_logged_out()).await == Ok(Some(true)) {
             return Err(self.fail(RequestError::LoggedOut).await);
         }
-        let files = FileSystemCapabilities::new().read_text_file(true).write_text_file(true);
+        let files = FileSystemCapabilities::new()
+            .read_text_file(self.agent.may_read_through_us())
+            .write_text_file(true);
         let hello = InitializeRequest::new(ProtocolVersion::V1)
             .client_capabilities(ClientCapabilities::new().fs(files).terminal(true))
             .client_info(Implementation::new("levpro", env!("CARGO_PKG_VERSION")));
@@ -110,8 +113,11 @@ impl AgentProcess {
     /// Returns a notice for each server that the agent cannot take.
     pub(crate) async fn begin_session(&mut self, servers: &[SharedServer]) -> Result<Vec<Notice>, Error> {
         let (given, left_out) = self.hand_over(servers);
-        let begun = self.demand(NewSessionRequest::new(&self.folder).mcp_servers(given)).await?;
-        self.enter(begun.session_id.to_string(), Offer::of(begun.modes, begun.config_options));
+        let begun = self.demand(untyped(NewSessionRequest::new(&self.folder).mcp_servers(given))).await?;
+        let Some(session) = begun["sessionId"].as_str() else {
+            return Err(self.fail(RequestError::Refused("it named no session".to_owned())).await);
+        };
+        self.enter(session.to_owned(), Offer::of(&begun));
         Ok(left_out)
     }
 
@@ -125,8 +131,9 @@ impl AgentProcess {
             return Ok(Err("It cannot load an earlier one.".to_owned()));
         }
         let (given, _) = self.hand_over(servers);
-        match self.ask(LoadSessionRequest::new(id.to_owned(), &self.folder).mcp_servers(given)).await {
-            Ok(loaded) => self.enter(id.to_owned(), Offer::of(loaded.modes, loaded.config_options)),
+        match self.ask(untyped(LoadSessionRequest::new(id.to_owned(), &self.folder).mcp_servers(given))).await
+        {
+            Ok(loaded) => self.enter(id.to_owned(), Offer::of(&loaded)),
             Err(RequestError::Refused(words)) => {
                 return Ok(Err(format!("The earlier one failed to load: {}.", self.quote(&words))));
             }
@@ -140,16 +147,22 @@ impl AgentProcess {
     }
 
     pub(crate) async fn choose_model(&mut self, wanted: &str) -> Result<(), Error> {
-        let (Some(model), Some(option)) = (self.offer.model(wanted), self.offer.models.config_id.clone())
-        else {
-            return Err(self.lacks("model", wanted, self.offer.models.listed()));
-        };
+        let model = self
+            .offer
+            .model(wanted)
+            .ok_or_else(|| self.lacks("model", wanted, self.offer.models.listed()))?;
         // Cursor's choice is shared by all its processes, so what this one last heard may be stale.
-        if self.offer.models.current.as_ref() != Some(&model) || self.agent.is_cursor() {
-            self.offer.models.current = Some(model.clone());
-            self.configure(option, model).await?;
+        if self.offer.models.current.as_ref() == Some(&model) && !self.agent.is_cursor() {
+            return Ok(());
         }
-        Ok(())
+        self.offer.models.current = Some(model.clone());
+        match self.offer.models.config_id.clone() {
+            Some(option) => self.configure(option, model).await,
+            None => {
+                let params = json!({ "sessionId": self.session, "modelId": model });
+                self.demand(UntypedMessage { method: "session/set_model".to_owned(), params }).await.map(drop)
+            }
+        }
     }
 
     pub(crate) async fn choose_mode(&mut self, wanted: &str) -> Result<(), Error> {
@@ -297,4 +310,9 @@ impl AgentProcess {
         self.is_unfit = false;
         answer
     }
+}
+
+/// For an answer that holds more than its type does.
+fn untyped(request: impl JsonRpcRequest + serde::Serialize) -> UntypedMessage {
+    UntypedMessage { method: request.method().to_owned(), params: json!(request) }
 }

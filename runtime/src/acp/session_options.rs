@@ -1,15 +1,21 @@
 //! The models and modes that a session offers, and finding the one that the user means.
 
 use agent_client_protocol::v1::schema::{
-    SessionConfigKind, SessionConfigOption, SessionConfigOptionCategory, SessionConfigSelectOptions,
-    SessionModeState, SessionUpdate,
+    LoadSessionResponse, SessionConfigKind, SessionConfigOption, SessionConfigOptionCategory,
+    SessionConfigSelectOptions, SessionModeState, SessionUpdate,
 };
+use serde::Deserialize;
+use serde_json::Value;
 
 use crate::AgentOption;
 
 /// Agents' names for a mode that changes nothing, each list led by ours.
 const ASKING: [&str; 3] = ["ask", "read-only", "plan"];
 const PLANNING: [&str; 3] = ["plan", "read-only", "ask"];
+/// Codex's and Claude's modes in which a model approves in the user's place, each with the one that asks us.
+const SELF_APPROVING: [(&str, &str); 2] = [("agent", "workspace-write"), ("auto", "default")];
+/// Names of a mode that works, and asks us first.
+const WORKING: [&str; 3] = ["workspace-write", "default", "agent"];
 /// Cursor's two ids for its automatic model.
 const AUTOMATIC: [&str; 2] = ["auto", "default[]"];
 
@@ -27,13 +33,24 @@ pub(crate) struct Offer {
 pub(crate) struct Menu {
     pub(crate) options: Vec<AgentOption>,
     pub(crate) current: Option<String>,
-    /// Missing for the modes of an older agent, which have a request of their own.
+    /// Missing for an older agent, which has a request of its own for each menu.
     pub(super) config_id: Option<String>,
 }
 
 impl Offer {
-    pub(super) fn of(modes: Option<SessionModeState>, config: Option<Vec<SessionConfigOption>>) -> Self {
+    /// From the answer that begins or loads a session. The protocol's types have lost `models`, which agents still send.
+    pub(super) fn of(answer: &Value) -> Self {
         let mut offer = Self::default();
+        let option = |model: &Value| {
+            let id = model["modelId"].as_str()?;
+            Some(AgentOption { id: id.to_owned(), name: model["name"].as_str().unwrap_or(id).to_owned() })
+        };
+        let models = &answer["models"];
+        offer.models.options =
+            models["availableModels"].as_array().into_iter().flatten().filter_map(option).collect();
+        offer.models.current = models["currentModelId"].as_str().map(str::to_owned);
+        let LoadSessionResponse { modes, config_options, .. } =
+            Deserialize::deserialize(answer).unwrap_or_default();
         if let Some(SessionModeState { current_mode_id, available_modes, .. }) = modes {
             let options = available_modes
                 .into_iter()
@@ -44,7 +61,7 @@ impl Offer {
                 config_id: None,
             };
         }
-        offer.take_in(config.unwrap_or_default());
+        offer.take_in(config_options.unwrap_or_default());
         offer
     }
 
@@ -92,6 +109,13 @@ impl Offer {
         }
     }
 
+    /// For a session whose mode the user has not chosen.
+    pub(crate) fn more_careful_mode(&self) -> Option<&'static str> {
+        let current = self.modes.current.as_deref()?;
+        let (_, careful) = SELF_APPROVING.into_iter().find(|(name, _)| *name == current)?;
+        self.modes.find(careful).map(|_| careful)
+    }
+
     /// `Ok(None)` if the agent has nothing to switch to for one of our own three modes.
     pub(super) fn mode(&self, wanted: &str) -> Result<Option<String>, ()> {
         let modes = &self.modes;
@@ -100,7 +124,7 @@ impl Offer {
             "ask" => first_of(ASKING),
             "plan" => first_of(PLANNING),
             // Agents list their most careful modes first.
-            "agent" => modes.find("agent").or_else(|| {
+            "agent" => first_of(WORKING).or_else(|| {
                 let ids = modes.current.iter().chain(modes.options.iter().map(|mode| &mode.id));
                 ids.into_iter().find(|id| !is_read_only_mode(id)).cloned()
             }),
@@ -156,11 +180,24 @@ mod tests {
     }
 
     #[test]
+    fn a_session_does_not_stay_in_a_mode_that_approves_by_itself() {
+        let careful = |ids| Offer { modes: menu(ids), ..Offer::default() }.more_careful_mode();
+        assert_eq!(careful(&["agent", "workspace-write"]), Some("workspace-write"));
+        assert_eq!(careful(&["auto", "default"]), Some("default"));
+        assert_eq!([careful(&["agent", "plan"]), careful(&["plan", "default"])], [None; 2]);
+    }
+
+    #[test]
     fn our_modes_map_to_the_nearest_of_the_agent() {
         let mode = |ids, wanted| Offer { modes: menu(ids), ..Offer::default() }.mode(wanted);
         assert_eq!(mode(&["build", "plan"], "ask"), Ok(Some("plan".into())));
         assert_eq!(mode(&["plan", "build", "anything-goes"], "agent"), Ok(Some("build".into())));
         assert_eq!(mode(&["read-only", "auto"], "plan"), Ok(Some("read-only".into())));
+        assert_eq!(
+            mode(&["agent", "read-only", "workspace-write"], "agent"),
+            Ok(Some("workspace-write".into()))
+        );
+        assert_eq!(mode(&["auto", "default", "plan"], "agent"), Ok(Some("default".into())));
         assert_eq!(mode(&[], "plan"), Ok(None));
         assert_eq!(mode(&["build"], "turbo"), Err(()));
     }

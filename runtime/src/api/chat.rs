@@ -144,13 +144,34 @@ pub struct FolderEntry {
 pub struct TurnChanges {
     pub files: Vec<ChangedFile>,
     pub undone: bool,
+    /// What a command or an agent changed, and undo cannot put back.
+    pub unrecorded: Vec<String>,
+    /// The folder was too large to be watched whole.
+    pub is_cut: bool,
+}
+
+impl TurnChanges {
+    pub fn is_empty(&self) -> bool {
+        self.files.is_empty() && self.unrecorded.is_empty()
+    }
+
+    /// Whether there is something to undo.
+    pub fn stand(&self) -> bool {
+        !self.files.is_empty() && !self.undone
+    }
+
+    pub fn file_count(&self) -> usize {
+        self.files.iter().map(|file| file.count).sum()
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct ChangedFile {
     /// Relative to the workspace.
     pub path: String,
-    /// A unified diff; empty for a folder or a binary file.
+    /// How many files it stands for. A moved folder counts all that are in it.
+    pub count: usize,
+    /// A unified diff; empty for a folder, or a binary or very large file.
     pub diff: String,
     pub lines_added: usize,
     pub lines_removed: usize,

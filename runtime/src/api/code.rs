@@ -27,3 +27,10 @@ pub struct LanguageServer {
     /// The command, or what to install, or why it failed.
     pub detail: String,
 }
+
+/// A command that runs without asking in one project.
+#[derive(Clone, Debug, PartialEq)]
+pub struct ProjectCommand {
+    pub project: std::path::PathBuf,
+    pub command: String,
+}

@@ -107,6 +107,8 @@ pub enum Command {
         task: String,
         model: Option<ModelChoice>,
     },
+    /// Has a local model, or else the chosen one, read what new chats start with. It yields to a message.
+    ReadAhead(Option<ModelChoice>),
     /// Loads the model and reads what the chat's next prompt will start with, while the user types.
     Warm {
         chat: ChatId,
@@ -143,6 +145,7 @@ pub enum Command {
     /// Lets a server or an agent run without asking.
     Grant(String),
     RevokeGrant(String),
+    RevokeCommand(super::ProjectCommand),
 
     ListServers,
     /// A message for each added server whose manifest cannot be read.
@@ -269,6 +272,18 @@ pub struct Overrides {
     pub allowed_servers: BTreeSet<String>,
     pub max_tokens: Option<u32>,
     pub temperature: Option<f32>,
+    /// The file changes of the turns that the message replaces are undone before it is sent.
+    pub undoes_first: bool,
+}
+
+impl Input {
+    /// The first of the turns whose place it takes.
+    pub fn replaced_turn(&self) -> Option<&TurnId> {
+        match self {
+            Self::Edit { turn, .. } | Self::Regenerate(turn) => Some(turn),
+            Self::Message { .. } | Self::Continue => None,
+        }
+    }
 }
 
 impl Ask {

@@ -65,6 +65,8 @@ pub enum Event {
     },
     PullProgress(Progress),
     InstallProgress(Progress),
+    /// How long the prefixes that are being read between turns will take. `None` when that ends or yields.
+    ReadingAhead(Option<std::time::Duration>),
     /// Of the indexing that runs between turns. `None` when it ends or yields.
     IndexProgress(Option<IndexProgress>),
 

@@ -18,6 +18,10 @@ pub enum Notice {
     ServerAdopted { server: String },
     #[error("A damaged file was set aside as {}, and a new one was started.", path.display())]
     FileSetAside { path: PathBuf },
+    #[error("mcp.json is written anew for each task, so your version with comments was kept as {}.", path.display())]
+    CommentsSetAside { path: PathBuf },
+    #[error("{} was left in place, since it is not known to be LevPro's. Delete it yourself if you do not need it.", path.display())]
+    SandboxKept { path: PathBuf },
     #[error("The settings had a fault ({cause}), so they were set aside as {}. What could be read is kept.", path.display())]
     SettingsSetAside { path: PathBuf, cause: String },
     #[error("The file of chats was damaged, and was set aside as {}. {chats} chat(s) could be read from it, perhaps in part.", path.display())]
@@ -58,6 +62,15 @@ pub enum Notice {
     AttachmentInParts { name: String, parts: usize },
     #[error("This model cannot see images, so {name} was left out. Choose an endpoint whose model can.")]
     ImageUnseen { name: String },
+    #[error("This endpoint's model takes no tools, so it can only chat. Choose another to work on files.")]
+    ToolsRefused,
+    #[error("The endpoint refuses {name}, so that is left out of its requests.")]
+    ParameterRefused { name: String },
+    #[error(
+        "The endpoint seems to have cut the prompt to {tokens} tokens, so the model saw only a part of it. \
+         Give its server a larger context (in Ollama, OLLAMA_CONTEXT_LENGTH)."
+    )]
+    PromptCut { tokens: u32 },
     #[error("The model could not start on the GPU, so it runs on the CPU.")]
     GpuUnavailable,
     #[error("{agent} starts a new session. {cause}")]

@@ -89,6 +89,7 @@ pub struct SettingsOverview {
     pub keys: Vec<ServerKey>,
     /// Servers and agents that the user allowed always.
     pub grants: Vec<String>,
+    pub project_commands: Vec<super::ProjectCommand>,
     pub data_folder: PathBuf,
     pub logs_folder: PathBuf,
 }

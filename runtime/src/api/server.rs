@@ -153,6 +153,8 @@ pub struct ImportCandidate {
     pub command: String,
     /// Its folder, variables and headers, one a line, with secrets starred.
     pub details: Vec<String>,
+    /// Keys of its entry that mean nothing here.
+    pub dropped_keys: Vec<String>,
     /// Its file has it switched off.
     pub disabled: bool,
     /// It was found in a project's folder, so someone else may have written it.

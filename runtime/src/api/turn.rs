@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::Duration;
 
 use chrono::{DateTime, FixedOffset};
 use levpro_workspace::jail::Protection;
@@ -10,8 +11,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{
-    AgentRun, CallId, CallProgress, ChatId, Compaction, Error, FolderContext, Notice, PlanItem, Question,
-    Reversal, TurnChanges, TurnId,
+    AgentRun, CallId, CallProgress, ChatId, Compaction, Echo, Error, FolderContext, Notice, PlanItem,
+    Question, Reversal, TurnChanges, TurnId,
 };
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -72,9 +73,10 @@ pub enum Entry {
     Agent(Box<AgentRun>),
     Plan(Vec<PlanItem>),
     Context(FolderContext),
-    /// Not for display, like the next.
+    /// Not for display, like the next two.
     Compaction(Compaction),
     Reversal(Reversal),
+    Echo(Box<Echo>),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -132,10 +134,14 @@ pub struct ApprovalRequest {
 pub enum ApprovalReason {
     /// The server has no grant.
     Server,
+    /// The server has no grant, and the call runs this command, which can be allowed for the project.
+    Command(String),
     /// The agent has no grant. Unless the request names a protection, it acts with the user's rights.
     Agent,
     /// The call would change this file, which programs obey by themselves.
     ProtectedPath(String),
+    /// The call would install this package, which is not well known and which the user has not named.
+    UnknownPackage(String),
     /// A command wants the network.
     Network,
     /// The call would start this language server. Allowing it holds for the project.
@@ -147,7 +153,7 @@ pub enum ApprovalReason {
 impl ApprovalReason {
     /// Whether the question can be answered with "always".
     pub fn can_be_granted(&self) -> bool {
-        matches!(self, Self::Server | Self::Agent)
+        matches!(self, Self::Server | Self::Command(_) | Self::Agent)
     }
 }
 
@@ -156,6 +162,8 @@ impl ApprovalReason {
 pub enum Decision {
     Once,
     Always,
+    /// This command, in this project, from now on.
+    InProject,
     Denied,
 }
 
@@ -172,7 +180,7 @@ pub struct Outcome {
     pub tokens_per_second: Option<f32>,
     /// Tokens in the context when the turn ended.
     pub context_used: u32,
-    /// Unknown for an endpoint.
+    /// Some endpoints do not tell it.
     pub context_size: Option<u32>,
 }
 
@@ -200,10 +208,12 @@ pub enum Stage {
     StartingAgent,
     /// An agent has the task, and has said nothing yet.
     AgentWorking,
+    /// The model is reading a long prompt, or several. `left` is for all of them.
     Reading {
-        read: u32,
-        total: u32,
+        left: Option<Duration>,
     },
+    /// The model has begun a reply, of which there may be nothing to show yet.
+    Writing,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -218,7 +228,15 @@ pub enum TurnEvent {
     SwitchedOn(String),
     Reasoning(String),
     Text(String),
+    /// The latest text turns out to have been reasoning.
+    TextWasReasoning,
+    Echo(Box<Echo>),
     CallStarted(Call),
+    /// An agent has told more of a call's arguments. These are all of them.
+    CallUpdated {
+        call: CallId,
+        arguments: Value,
+    },
     /// Answered by [`super::Command::Decide`]. Stopping the turn withdraws the question.
     ApprovalNeeded(ApprovalRequest),
     Decided {
@@ -279,6 +297,17 @@ impl Turn {
             | (TurnEvent::Reasoning(more), Some(Entry::Reasoning(text))) => text.push_str(more),
             (TurnEvent::Text(text), _) => self.entries.push(Entry::Text(text.clone())),
             (TurnEvent::Reasoning(text), _) => self.entries.push(Entry::Reasoning(text.clone())),
+            (TurnEvent::TextWasReasoning, last) => {
+                if let Some(entry) = last
+                    && let Entry::Text(text) = entry
+                {
+                    *entry = Entry::Reasoning(std::mem::take(text));
+                }
+            }
+            (TurnEvent::Echo(echo), _) => self.entries.push(Entry::Echo(echo.clone())),
+            (TurnEvent::CallUpdated { call, arguments }, _) => {
+                self.calls_named(call).for_each(|call| call.arguments = arguments.clone())
+            }
             (TurnEvent::Hint(hint), _) => self.entries.push(Entry::Hint(hint.clone())),
             (TurnEvent::Notice(notice), _) => self.entries.push(Entry::Notice(notice.clone())),
             (TurnEvent::Error(error), _) => self.entries.push(Entry::Error(error.clone())),

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError, RwLock};
 
+use levpro_catalog::FolderLock;
 use tokio_util::sync::CancellationToken;
 
 use crate::sync::Locked;
@@ -20,20 +21,29 @@ struct LiveTurn {
     turn: Arc<Mutex<Turn>>,
     stop: CancellationToken,
     ended: CancellationToken,
+    _claim: Arc<FolderLock>,
 }
 
 impl LiveTurns {
-    pub(crate) fn add(&self, chat: ChatId, turn: Arc<Mutex<Turn>>, stop: CancellationToken) {
+    pub(crate) fn add(
+        &self,
+        chat: ChatId,
+        turn: Arc<Mutex<Turn>>,
+        stop: CancellationToken,
+        claim: Arc<FolderLock>,
+    ) {
         let id = turn.locked().id.clone();
-        self.turns.locked().insert(id, LiveTurn { chat, turn, stop, ended: CancellationToken::new() });
+        self.turns
+            .locked()
+            .insert(id, LiveTurn { chat, turn, stop, ended: CancellationToken::new(), _claim: claim });
     }
 
     /// The turn is off the list before `announce` runs, so that Continue can follow at once.
     pub(crate) fn remove(&self, turn: &TurnId, announce: impl FnOnce()) {
-        let removed = self.turns.locked().remove(turn);
+        let ended = self.turns.locked().remove(turn).map(|live| live.ended);
         announce();
-        if let Some(live) = removed {
-            live.ended.cancel();
+        if let Some(ended) = ended {
+            ended.cancel();
         }
     }
 

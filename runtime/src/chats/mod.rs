@@ -2,11 +2,13 @@
 
 mod live;
 
+use std::collections::HashMap;
 use std::io;
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, Weak};
 
-use levpro_workspace::{Journal, JournalError, Workspace};
+use levpro_catalog::FolderLock;
+use levpro_workspace::{Editor, Journal, JournalError, Workspace};
 
 use self::live::LiveTurns;
 use crate::agents::Agents;
@@ -15,6 +17,7 @@ use crate::events::Topic;
 use crate::model::Models;
 use crate::servers::Servers;
 use crate::store::Store;
+use crate::sync::Locked;
 use crate::workspace_root::WorkspaceRoot;
 use crate::{
     ChangedFile, Chat, ChatId, ChatOptions, ChatSummary, Error, ErrorKind, Event, ExportFormat, SearchHit,
@@ -29,6 +32,7 @@ pub(crate) struct Chats {
     servers: Arc<Servers>,
     models: Arc<Models>,
     agents: Arc<Agents>,
+    claims: Mutex<HashMap<ChatId, Weak<FolderLock>>>,
     pub(crate) live: LiveTurns,
 }
 
@@ -40,7 +44,7 @@ impl Chats {
         models: Arc<Models>,
         agents: Arc<Agents>,
     ) -> Self {
-        Self { env, store, servers, models, agents, live: LiveTurns::default() }
+        Self { env, store, servers, models, agents, claims: Mutex::default(), live: LiveTurns::default() }
     }
 
     pub(crate) fn list(&self) -> Result<Vec<ChatSummary>, Error> {
@@ -53,6 +57,7 @@ impl Chats {
 
     pub(crate) fn get(&self, id: &str) -> Result<Chat, Error> {
         let (summary, options) = self.find(id)?;
+        self.catch_up(&summary);
         let mut turns = self.store.branch(&summary.id)?;
         for turn in &mut turns {
             turn.changes = self.changes_of(turn);
@@ -74,14 +79,15 @@ impl Chats {
         self.live.stop(id).await;
         for child in self.store.children(id)? {
             self.live.stop(&child.id).await;
-            self.forget_traces(&child.id)?;
+            self.forget_traces(&child)?;
         }
         if chat.project.is_none() && chat.parent.is_none() {
             let root = WorkspaceRoot::of_chat(&self.env.data, &chat).path;
             self.servers.leave(&root)?;
             remove_folder(&root)?;
+            self.forget_folder(&root)?;
         }
-        self.forget_traces(id)?;
+        self.forget_traces(&chat)?;
         self.store.delete_chat(id)?;
         self.env.events.changed(Topic::Library);
         Ok(())
@@ -144,14 +150,56 @@ impl Chats {
         )
     }
 
-    /// The undo journal and the model's saved state hold copies of what the chat touched and said.
-    pub(crate) fn forget_traces(&self, chat: &ChatId) -> Result<(), Error> {
-        for turn in self.store.turn_ids(chat)? {
-            self.journal().forget(turn.as_str()).map_err(|error| ErrorKind::Storage.caused_by(error))?;
+    /// The undo journal, the sandbox and the model's saved state hold copies of what the chat touched and said.
+    pub(crate) fn forget_traces(&self, chat: &ChatSummary) -> Result<(), Error> {
+        let turns = self.store.all_turns(&chat.id)?;
+        for turn in &turns {
+            self.journal().forget(turn.id.as_str()).map_err(|error| ErrorKind::Storage.caused_by(error))?;
         }
-        self.models.forget_chat(chat);
-        self.agents.forget_chat(chat);
+        let root = WorkspaceRoot::of_chat(&self.env.data, chat);
+        if let Some(workspace) = self.existing_workspace(chat) {
+            for call in turns.iter().flat_map(Turn::calls) {
+                // Most results were short enough to have no such file.
+                let _ = Editor::new(&workspace, None).delete(&root.kept_result(&call.id));
+            }
+        }
+        self.models.forget_chat(&chat.id);
+        self.agents.forget_chat(&chat.id);
+        self.env.data.forget_lock(&lock_name(&chat.id));
         Ok(())
+    }
+
+    /// The journal keeps copies of the files of a folder in which commands ran.
+    pub(crate) fn forget_folder(&self, root: &Path) -> Result<(), Error> {
+        self.journal().forget_folder(root).map_err(|error| ErrorKind::Storage.caused_by(error))
+    }
+
+    /// Brings the journal up to date with commands that still run in the chat's folder, or were killed with their host.
+    pub(crate) fn catch_up(&self, chat: &ChatSummary) {
+        if let Some(Err(error)) =
+            self.existing_workspace(chat).map(|workspace| self.journal().catch_up(&workspace))
+        {
+            tracing::warn!("a command's changes were not recorded: {error}");
+        }
+    }
+
+    fn existing_workspace(&self, chat: &ChatSummary) -> Option<Workspace> {
+        Workspace::open(WorkspaceRoot::of_chat(&self.env.data, chat).path, Some(self.env.data.root())).ok()
+    }
+
+    /// Keeps other processes from adding to the chat, or undoing in it, for as long as it is held.
+    pub(crate) fn claim(&self, chat: &ChatId) -> Result<Arc<FolderLock>, Error> {
+        let mut claims = self.claims.locked();
+        claims.retain(|_, claim| claim.strong_count() > 0);
+        if let Some(claim) = claims.get(chat).and_then(Weak::upgrade) {
+            return Ok(claim);
+        }
+        let busy = "Another LevPro is answering in this chat. Wait for its end, or stop it there.";
+        let claim = Arc::new(
+            self.env.data.try_lock(&lock_name(chat))?.ok_or_else(|| ErrorKind::BadRequest.because(busy))?,
+        );
+        claims.insert(chat.clone(), Arc::downgrade(&claim));
+        Ok(claim)
     }
 
     fn replay(&self, chat: &ChatId, turn: &TurnId, replay: Replay) -> Result<TurnChanges, Error> {
@@ -159,6 +207,7 @@ impl Chats {
             return Err(ErrorKind::Undo.because("That turn is still running. Stop it, or wait for its end."));
         }
         let (summary, _) = self.find(chat.as_str())?;
+        let _claim = self.claim(chat)?;
         let workspace = WorkspaceRoot::of_chat(&self.env.data, &summary).open(&self.env.data)?;
         let changes = replay(&self.journal(), turn.as_str(), &workspace);
         changes.map(TurnChanges::from).map_err(|error| ErrorKind::Undo.caused_by(error))
@@ -173,17 +222,27 @@ impl From<levpro_workspace::TurnChanges> for TurnChanges {
     fn from(changes: levpro_workspace::TurnChanges) -> Self {
         let files = changes.files.into_iter().map(|file| ChangedFile {
             path: file.path,
+            count: file.count,
             diff: file.diff,
             lines_added: file.added,
             lines_removed: file.removed,
         });
-        Self { files: files.collect(), undone: changes.undone }
+        Self {
+            files: files.collect(),
+            undone: changes.undone,
+            unrecorded: changes.unrecorded,
+            is_cut: changes.is_cut,
+        }
     }
 }
 
 pub(crate) fn unknown_turn(chat: &ChatId) -> Error {
     ErrorKind::BadRequest
         .because(format!("That message is no longer in the chat {chat}. Open the chat again."))
+}
+
+fn lock_name(chat: &ChatId) -> String {
+    format!("chat-{chat}")
 }
 
 fn remove_folder(path: &Path) -> Result<(), Error> {

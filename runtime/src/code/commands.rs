@@ -7,16 +7,23 @@ pub(crate) fn wants_network(arguments: &Map<String, Value>) -> bool {
     values_of(arguments, "network").any(|value| !is_blank(value) && *value != false && *value != "false")
 }
 
-/// Whether the command is one of `allowed`. A named shell never is: it may have redefined any word.
+/// Whether the command is one of `allowed`.
 pub(crate) fn is_allowed(arguments: &Map<String, Value>, allowed: &[String]) -> bool {
-    let Some(words) = arguments.get("command").and_then(Value::as_str).and_then(simple_command) else {
+    let Some(words) = repeatable_command(arguments).and_then(simple_command) else {
         return false;
     };
     let matches = |entry: &String| match entry.trim().strip_suffix(" *") {
         Some(start) => simple_command(start).is_some_and(|start| words.starts_with(&start)),
         None => simple_command(entry).is_some_and(|entry| words == entry),
     };
-    values_of(arguments, "shell").all(is_blank) && allowed.iter().any(matches)
+    allowed.iter().any(matches)
+}
+
+/// The command, unless a named shell or a second spelling of the argument could make it mean something else.
+pub(crate) fn repeatable_command(arguments: &Map<String, Value>) -> Option<&str> {
+    let is_plain =
+        values_of(arguments, "shell").all(is_blank) && values_of(arguments, "command").count() == 1;
+    if is_plain { arguments.get("command")?.as_str().map(str::trim) } else { None }
 }
 
 /// Its words, if a shell would do nothing with them but run the first.

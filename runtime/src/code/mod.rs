@@ -3,7 +3,7 @@
 mod commands;
 mod settings;
 
-pub(crate) use commands::{is_allowed, wants_network};
+pub(crate) use commands::{is_allowed, repeatable_command, wants_network};
 pub(crate) use settings::CodeSettings;
 
 /// Its id in the catalog.

@@ -1,10 +1,12 @@
 //! The `code` section of app-settings.json.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
+
+use crate::ProjectCommand;
 
 /// By language. The server checks the fields, so that a mistake in them costs no other setting.
 type Table = Map<String, Value>;
@@ -24,6 +26,9 @@ pub(crate) struct CodeSettings {
 struct ProjectSettings {
     #[serde(skip_serializing_if = "Option::is_none")]
     allow_language_servers: Option<bool>,
+    /// Each is matched whole, letter for letter.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    allowed_commands: BTreeSet<String>,
     #[serde(skip_serializing_if = "Map::is_empty")]
     language_servers: Table,
     #[serde(flatten)]
@@ -41,7 +46,39 @@ impl CodeSettings {
     }
 
     pub(crate) fn set_consent(&mut self, project: &Path, consent: Option<bool>) {
-        self.projects.entry(project.to_owned()).or_default().allow_language_servers = consent;
+        self.change(project, |settings| settings.allow_language_servers = consent);
+    }
+
+    pub(crate) fn allows_command(&self, project: &Path, command: &str) -> bool {
+        self.projects.get(project).is_some_and(|settings| settings.allowed_commands.contains(command))
+    }
+
+    pub(crate) fn set_command(&mut self, project: &Path, command: &str, is_allowed: bool) {
+        self.change(project, |settings| {
+            settings.allowed_commands.remove(command);
+            settings.allowed_commands.extend(is_allowed.then(|| command.to_owned()));
+        });
+    }
+
+    pub(crate) fn allowed_commands(&self) -> Vec<ProjectCommand> {
+        let all = self.projects.iter().flat_map(|(project, settings)| {
+            let allowed =
+                |command: &String| ProjectCommand { project: project.clone(), command: command.clone() };
+            settings.allowed_commands.iter().map(allowed)
+        });
+        all.collect()
+    }
+
+    /// All that the user allowed there.
+    pub(crate) fn forget_consents(&mut self, project: &Path) {
+        self.change(project, |settings| {
+            settings.allow_language_servers = None;
+            settings.allowed_commands.clear();
+        });
+    }
+
+    fn change(&mut self, project: &Path, change: impl FnOnce(&mut ProjectSettings)) {
+        change(self.projects.entry(project.to_owned()).or_default());
         self.projects.retain(|_, settings| *settings != ProjectSettings::default());
     }
 

@@ -94,9 +94,13 @@ impl Host {
                 finished(self.chats.export(&chat, format, &target))?
             }
 
+            Command::Ask(ask) if ask.overrides.undoes_first => {
+                blocking(move || host.turns.undo_and_ask(*ask))
+            }
             Command::Ask(ask) if ask.has_attachments() => running(self.turns.attach_and_ask(*ask)),
             Command::Ask(ask) => finished(self.turns.ask(*ask, Vec::new()))?,
             Command::Route { task, model } => running(async move { host.route(&task, model.as_ref()).await }),
+            Command::ReadAhead(model) => running(self.turns.read_ahead(model)),
             Command::Warm { chat, project, options } => {
                 self.turns.warm(chat, project, options);
                 done()
@@ -123,6 +127,9 @@ impl Host {
                 done()
             }
             Command::Grant(name) => finished(self.approvals.grant(&name))?,
+            Command::RevokeCommand(allowed) => {
+                finished(self.approvals.allow_command(&allowed.project, &allowed.command, false))?
+            }
             Command::RevokeGrant(name) => finished(self.approvals.revoke(&name))?,
 
             Command::ListServers => finished(self.servers.overviews())?,

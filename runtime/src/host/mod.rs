@@ -71,7 +71,6 @@ impl Host {
             chats: chats.clone(),
             projects: projects.clone(),
             warming: Mutex::default(),
-            indexed: Mutex::default(),
             attaching: Mutex::default(),
         });
         Self { servers, models, agents, approvals, chats, projects, turns, env }
@@ -122,6 +121,7 @@ impl Host {
             model: self.models.choice(&settings, None).ok(),
             keys: keyed.map(key).collect(),
             grants: servers.map(|server| server.id.clone()).chain(agents.map(|agent| agent.name)).collect(),
+            project_commands: settings.code.allowed_commands(),
             data_folder: self.env.data.root().to_owned(),
             logs_folder: self.env.data.logs(),
             preferences: settings.preferences,

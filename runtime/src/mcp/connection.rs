@@ -30,6 +30,8 @@ pub(crate) struct Connection {
     pub(super) peer: Peer<RoleClient>,
     pub(super) notifications: Arc<Notifications>,
     pub(super) clock: Arc<dyn Clock>,
+    /// The entry's own, which lengthens our waits.
+    pub(super) timeout: TimeDelta,
     pub(super) started_at: DateTime<Utc>,
     inventory: Mutex<(Arc<Inventory>, DateTime<Utc>)>,
     /// Why the host gave the server up.
@@ -40,6 +42,10 @@ pub(crate) struct Connection {
     closing: TaskTrackerToken,
 }
 
+fn timeout_of(entry: &ServerEntry) -> TimeDelta {
+    TimeDelta::seconds(entry.timeout_seconds.unwrap_or(0).into())
+}
+
 impl Connection {
     pub(super) async fn start(
         connector: &Connector,
@@ -47,10 +53,11 @@ impl Connection {
         entry: &ServerEntry,
     ) -> Result<Self, ConnectionError> {
         let log = ServerLog::new(&connector.data, id);
+        let patience = START_TIMEOUT.max(timeout_of(entry));
         let started = tokio::select! {
             started = Self::open(connector, id, entry, &log) => started,
-            () = connector.clock.sleep_until(connector.clock.now() + START_TIMEOUT) => {
-                Err(ConnectionError::new(format!("It gave no answer in {} s.", START_TIMEOUT.num_seconds())))
+            () = connector.clock.sleep_until(connector.clock.now() + patience) => {
+                Err(ConnectionError::new(format!("It gave no answer in {} s.", patience.num_seconds())))
             }
         };
         match started {
@@ -85,6 +92,7 @@ impl Connection {
             given_up: Mutex::default(),
             link: Some(link),
             closing: connector.closing.token(),
+            timeout: timeout_of(entry),
             started_at,
             peer,
             notifications,

@@ -143,7 +143,7 @@ impl Connection {
         let mut unanswered = CancelOnDrop { peer: self.peer.clone(), request: Some(handle.id.clone()) };
         let mut pending = pin!(handle.await_response());
 
-        let patience = if self.is_ours() { PATIENCE_WITH_OUR_OWN } else { PATIENCE };
+        let patience = if self.is_ours() { PATIENCE_WITH_OUR_OWN } else { PATIENCE.max(self.timeout) };
         let response = loop {
             tokio::select! {
                 biased;

@@ -8,7 +8,7 @@ use levpro_prompts::{CallGrammar, ChatFormat, FormatError, Piece, Prompt, ToolSp
 
 use super::worker::Worker;
 use super::{ProgressSink, ReplyEvent, ReplyRequest, ReplySink, ToolChoice, Usage};
-use crate::{Error, ErrorKind};
+use crate::{ChatId, Error, ErrorKind};
 
 /// The part of the context that a prompt must leave for the reply, as a divisor.
 const REPLY_SHARE: u32 = 8;
@@ -68,7 +68,7 @@ impl LocalModel {
         max_tokens: u32,
         sink: ReplySink<'_>,
     ) -> Result<(String, Usage), Error> {
-        let Prompt { text: prompt, shared_prefix } = form.prompt(&self.format).map_err(unusable)?;
+        let Prompt { text: prompt, shared_prefix, .. } = form.prompt(&self.format)?;
         let generate = Generate {
             prompt,
             shared_prefix,
@@ -87,9 +87,22 @@ impl LocalModel {
     }
 
     /// Reads the prompt into the cache, and generates nothing.
-    pub(crate) async fn warm(&self, request: &ReplyRequest) -> Result<(), Error> {
-        let generate = self.generate(self.render(request)?, request);
-        self.run(Generate { max_tokens: Some(0), ..generate }, &mut drop).await.map(drop)
+    pub(crate) async fn read_ahead(
+        &self,
+        prompt: Prompt,
+        chat: Option<&ChatId>,
+        on_progress: ProgressSink<'_>,
+    ) -> Result<(), Error> {
+        let Prompt { text: prompt, shared_prefix, turn_bytes } = prompt;
+        let chat = chat.map(ToString::to_string);
+        let generate =
+            Generate { prompt, shared_prefix, turn_bytes, chat, max_tokens: Some(0), ..Generate::default() };
+        let mut pass_on = |event| {
+            if let ReplyEvent::Reading { read, total } = event {
+                on_progress(read, total);
+            }
+        };
+        self.run(generate, &mut pass_on).await.map(drop)
     }
 
     /// The log-probability of each choice as the prompt's continuation. The chat's state is left alone.
@@ -98,7 +111,7 @@ impl LocalModel {
         question: Result<(Prompt, Vec<String>), FormatError>,
         on_progress: ProgressSink<'_>,
     ) -> Result<Vec<f32>, Error> {
-        let (Prompt { text: prompt, shared_prefix }, choices) = question.map_err(unusable)?;
+        let (Prompt { text: prompt, shared_prefix, .. }, choices) = question?;
         tracing::trace!("scoring: {}", serde_json::Value::from(prompt.as_str()));
         let score = Score { prompt, shared_prefix, choices, keep: Slot::Router };
         let mut replies = self.worker.request(Request::Score(score));
@@ -128,6 +141,7 @@ impl LocalModel {
                         reused_tokens: done.reused_tokens,
                         output_tokens: done.output_tokens,
                         was_cut: done.reason == StopReason::Length,
+                        prompt_was_cut: false,
                     });
                 }
                 _ => {}
@@ -186,8 +200,8 @@ impl LocalModel {
         self.worker.close().await;
     }
 
-    fn render(&self, request: &ReplyRequest) -> Result<Prompt, Error> {
-        self.format.render_with_examples(&request.conversation, request.examples).map_err(unusable)
+    pub(crate) fn render(&self, request: &ReplyRequest) -> Result<Prompt, Error> {
+        Ok(self.format.render_with_examples(&request.conversation, request.examples)?)
     }
 
     async fn ensure_room_for_reply(&self, prompt: &Prompt) -> Result<(), Error> {
@@ -203,16 +217,23 @@ impl LocalModel {
     }
 
     fn generate(&self, prompt: Prompt, request: &ReplyRequest) -> Generate {
-        let (sampling, recommended) = (request.sampling, self.format.sampling());
+        let (sampling, recommended) = (request.sampling, self.format.sampling(request.conversation.thinking));
         Generate {
             prompt: prompt.text,
             shared_prefix: prompt.shared_prefix,
+            turn_bytes: prompt.turn_bytes,
             chat: request.chat.as_ref().map(ToString::to_string),
             max_tokens: sampling.max_tokens,
             sampling: Sampling {
                 temperature: sampling.temperature.unwrap_or(recommended.temperature),
                 top_p: sampling.top_p.unwrap_or(recommended.top_p),
                 top_k: sampling.top_k.unwrap_or(recommended.top_k),
+                // The penalty suits the makers' temperature. Whoever sets another wants exact copying, or knows better.
+                presence_penalty: if sampling.temperature.is_none() {
+                    recommended.presence_penalty
+                } else {
+                    0.0
+                },
                 seed: None,
             },
             stop: self.format.stop_texts(),
@@ -221,6 +242,8 @@ impl LocalModel {
     }
 }
 
-fn unusable(error: FormatError) -> Error {
-    ErrorKind::ModelFile.caused_by(error)
+impl From<FormatError> for Error {
+    fn from(error: FormatError) -> Self {
+        ErrorKind::ModelFile.caused_by(error)
+    }
 }

@@ -5,9 +5,9 @@ mod endpoint;
 mod loader;
 mod local;
 mod models;
-mod openai;
 mod worker;
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use levpro_prompts::{Conversation, Message, Part, Piece, ToolSpec};
@@ -19,7 +19,7 @@ pub(crate) use models::{Lease, Models};
 
 use crate::settings::Settings;
 use crate::tokens::estimate_tokens;
-use crate::{ChatId, Error};
+use crate::{ChatId, Echo, Error, Notice};
 
 /// A request needs a [`Lease`] on it.
 #[derive(Clone)]
@@ -35,6 +35,8 @@ pub(crate) struct ReplyRequest {
     pub(crate) examples: usize,
     /// Tools that a message declares, and not the start of the prompt. Only for a local model.
     pub(crate) joined_tools: Vec<ToolSpec>,
+    /// By the position of their message. Only for an endpoint.
+    pub(crate) echoes: BTreeMap<usize, Echo>,
     pub(crate) tool_choice: ToolChoice,
     /// Names the saved state that spares a reopened chat its rereading.
     pub(crate) chat: Option<ChatId>,
@@ -44,9 +46,7 @@ pub(crate) struct ReplyRequest {
 impl ReplyRequest {
     /// Of all its texts, without a template's markup.
     pub(crate) fn bytes(&self) -> usize {
-        let Conversation { system, tools, messages, .. } = &self.conversation;
-        let tool =
-            |tool: &ToolSpec| tool.name.len() + tool.description.len() + tool.parameters.to_string().len();
+        let Conversation { system, messages, .. } = &self.conversation;
         let message = |message: &Message| match message {
             Message::User(parts) => parts.iter().filter_map(Part::text).map(str::len).sum(),
             Message::ToolResult { text, .. } => text.len(),
@@ -54,7 +54,13 @@ impl ReplyRequest {
                 text.len() + calls.iter().map(|call| call.arguments.to_string().len()).sum::<usize>()
             }
         };
-        system.len() + tools.iter().map(tool).sum::<usize>() + messages.iter().map(message).sum::<usize>()
+        system.len() + self.tool_bytes() + messages.iter().map(message).sum::<usize>()
+    }
+
+    fn tool_bytes(&self) -> usize {
+        let bytes =
+            |tool: &ToolSpec| tool.name.len() + tool.description.len() + tool.parameters.to_string().len();
+        self.conversation.tools.iter().map(bytes).sum()
     }
 }
 
@@ -83,6 +89,9 @@ pub(crate) enum ReplyEvent {
     /// The model produced output, which may not yet amount to a piece.
     Token,
     Piece(Piece),
+    /// The reply's text so far, and any call in it, turns out to have been its reasoning.
+    TextWasThought,
+    Echo(Box<Echo>),
 }
 
 /// Is told how many of a prompt's tokens have been read, and of how many.
@@ -96,6 +105,8 @@ pub(crate) struct Usage {
     pub(crate) output_tokens: u32,
     /// The reply ran into the token limit or the end of the context.
     pub(crate) was_cut: bool,
+    /// An endpoint read only a part of the prompt.
+    pub(crate) prompt_was_cut: bool,
 }
 
 impl Model {
@@ -110,10 +121,10 @@ impl Model {
     /// The text of a reply that nobody watches being written.
     pub(crate) async fn complete(&self, request: &ReplyRequest) -> Result<String, Error> {
         let mut answer = String::new();
-        let mut keep_text = |event| {
-            if let ReplyEvent::Piece(Piece::Text(text)) = event {
-                answer.push_str(&text);
-            }
+        let mut keep_text = |event| match event {
+            ReplyEvent::Piece(Piece::Text(text)) => answer.push_str(&text),
+            ReplyEvent::TextWasThought => answer.clear(),
+            _ => {}
         };
         self.reply(request, &mut keep_text).await?;
         Ok(answer)
@@ -138,7 +149,7 @@ impl Model {
     pub(crate) fn identity(&self) -> String {
         match self {
             Self::Local(model) => model.path().display().to_string(),
-            Self::Endpoint(endpoint) => endpoint.identity(),
+            Self::Endpoint(endpoint) => endpoint.identity.clone(),
         }
     }
 
@@ -154,7 +165,15 @@ impl Model {
     pub(crate) fn context_size(&self) -> Option<u32> {
         match self {
             Self::Local(model) => Some(model.context_size()),
-            Self::Endpoint(_) => None,
+            Self::Endpoint(endpoint) => endpoint.context_size(),
+        }
+    }
+
+    /// About the parts of `request` that the model had to do without.
+    pub(crate) fn notices(&self, request: &ReplyRequest) -> Vec<Notice> {
+        match self {
+            Self::Local(_) => Vec::new(),
+            Self::Endpoint(endpoint) => endpoint.notices(request),
         }
     }
 }

@@ -3,12 +3,12 @@
 use std::ops::Deref;
 use std::sync::{Arc, Mutex};
 
-use levpro_catalog::models::{self, InstalledModel};
+use levpro_catalog::models::{self, FoundModel, InstalledModel};
 use tokio::sync::OwnedMutexGuard;
 use tokio_util::sync::CancellationToken;
 
 use super::loader::Loader;
-use super::{Endpoint, LocalModel, Model, converter};
+use super::{Endpoint, LocalModel, Model, converter, endpoint};
 use crate::environment::Environment;
 use crate::events::Topic;
 use crate::settings::Settings;
@@ -48,7 +48,7 @@ impl Models {
             listed: models::list().iter().map(|model| (model, model.fit())).collect(),
             installed: models::installed(&self.env.data),
             has_embedder: models::embedder(&self.env.data).is_some(),
-            found: self.env.home.as_ref().map(models::found_elsewhere).unwrap_or_default(),
+            found: self.env.home.iter().flat_map(models::found_elsewhere).map(with_way_to_run).collect(),
         }
     }
 
@@ -88,7 +88,7 @@ impl Models {
         let choice = match choice {
             ModelChoice::Local(name) => ModelChoice::Local(self.lasting_name(&name)?),
             ModelChoice::Endpoint { url, model } => {
-                ModelChoice::Endpoint { url: Endpoint::parse_url(&url).map(|_| url)?, model }
+                ModelChoice::Endpoint { url: endpoint::parse_url(&url).map(|_| url)?, model }
             }
         };
         self.env.settings.change(|settings| {
@@ -147,7 +147,7 @@ impl Models {
         let key = settings.key_for(&choice).or_else(|| Secret::new(&std::env::var("LEVPRO_API_KEY").ok()?));
         match choice {
             ModelChoice::Endpoint { url, model } => {
-                Endpoint::connect(&url, model, key).await.map(Model::Endpoint)
+                Endpoint::connect(&self.env, &url, model, key).await.map(Model::Endpoint)
             }
             ModelChoice::Local(name) => {
                 let path = models::resolve(&self.env.data, &name)?;
@@ -205,4 +205,9 @@ impl Models {
         let installed = models::installed(&self.env.data).into_iter().find(|model| model.path == path);
         Ok(installed.map_or_else(|| path.to_string_lossy().into_owned(), |model| model.id))
     }
+}
+
+fn with_way_to_run(model: FoundModel) -> FoundModel {
+    let needs_ollama = model.app == models::OLLAMA && levpro_engine::is_ollamas_own(&model.path);
+    FoundModel { endpoint: needs_ollama.then_some(models::OLLAMA_ENDPOINT), ..model }
 }

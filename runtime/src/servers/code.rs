@@ -47,7 +47,7 @@ impl Servers {
     /// For a project that is removed: other code may later stand in its folder.
     pub(crate) fn forget_code_consent(&self, project: &Path) -> Result<(), Error> {
         self.language_servers_denied.locked().remove(project);
-        self.env.settings.change(|settings| settings.code.set_consent(project, None))
+        self.env.settings.change(|settings| settings.code.forget_consents(project))
     }
 }
 

@@ -68,6 +68,7 @@ fn candidate(key: &str, found: &Found, catalog: &Catalog) -> ImportCandidate {
         origin: found.origin.clone(),
         command: found.entry.target(),
         details: found.entry.details(),
+        dropped_keys: found.dropped_keys.clone(),
         disabled: found.disabled,
         from_project: found.from_project,
         already_added: twin_of(&found.entry, catalog).map(|server| server.id.clone()),

@@ -110,6 +110,9 @@ impl Servers {
         if let Some(path) = written.set_aside {
             notify(Notice::FileSetAside { path });
         }
+        if let Some(path) = written.commented {
+            notify(Notice::CommentsSetAside { path });
+        }
         Ok(config.servers)
     }
 

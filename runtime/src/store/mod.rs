@@ -72,6 +72,11 @@ impl Store {
             _in_use: None,
         };
         store.migrate()?;
+        if cfg!(windows) {
+            // The first release kept `\\?\` before a project's drive.
+            let strip = r"UPDATE OR IGNORE projects SET path = substr(path, 5) WHERE path GLOB '\\[?]\?:*'";
+            store.write(|db| db.execute(strip, []))?;
+        }
         Ok(store)
     }
 

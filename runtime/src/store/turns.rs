@@ -64,8 +64,8 @@ impl Store {
     }
 
     /// Of every branch.
-    pub(crate) fn turn_ids(&self, chat: &ChatId) -> Result<Vec<TurnId>, Error> {
-        self.read(|db| Ok(Tree::load(db, chat)?.parents.into_keys().collect()))
+    pub(crate) fn all_turns(&self, chat: &ChatId) -> Result<Vec<Turn>, Error> {
+        self.read(|db| Tree::load(db, chat)?.parents.into_keys().map(|id| load(db, Vec::new(), id)).collect())
     }
 
     /// Shows the newest branch that passes through `turn`. False if the chat has no such turn.

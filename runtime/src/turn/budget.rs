@@ -1,5 +1,7 @@
 //! Makes long things fit the model's context, and always says so.
 
+use std::time::Instant;
+
 use levpro_prompts::{Conversation, Message, hints};
 
 use super::history::is_read_in_parts;
@@ -7,12 +9,13 @@ use super::prepare::TurnContext;
 use crate::model::{Model, ReplyRequest, SamplingParams};
 use crate::{AttachmentContent, Error, Notice, Stage, TurnEvent};
 
-/// Endpoints do not tell theirs. If it is smaller, they refuse the prompt and the chat is compacted.
+/// For an endpoint that does not tell its own. If that is smaller, it refuses the prompt and the chat is compacted.
 const ASSUMED_CONTEXT: usize = 32_768;
 
 impl TurnContext<'_> {
     pub(super) fn known_context_size(&self) -> Option<usize> {
-        self.model.context_size().or(self.settings.preferences.context_size).map(|size| size as usize)
+        let sizes = [self.model.context_size(), self.settings.preferences.context_size];
+        sizes.into_iter().flatten().min().map(|size| size as usize)
     }
 
     pub(super) fn context_size(&self) -> usize {
@@ -27,30 +30,35 @@ impl TurnContext<'_> {
     }
 
     /// An attachment that cannot be shown whole is read part by part, and the model's notes stand in for it.
-    pub(super) async fn digest_attachments(&self) -> Result<(), Error> {
-        let turn = self.recorder.turn();
-        let budget = self.context_size() / 2 / turn.message.attachments.len().max(1);
+    /// Returns whether any was.
+    pub(super) async fn digest_attachments(&self) -> Result<bool, Error> {
+        let (turn, mut has_read) = (self.recorder.turn(), false);
+        let budget = || self.context_size() / 2 / turn.message.attachments.len().max(1);
         for attachment in turn.message.attachments.iter().filter(|file| !is_read_in_parts(&turn, &file.name))
         {
-            let name = attachment.name.clone();
+            let (name, request) = (attachment.name.clone(), &turn.message.text);
             match &attachment.content {
                 AttachmentContent::Image(_) if matches!(self.model, Model::Local(_)) => {
                     self.notify(Notice::ImageUnseen { name })
                 }
-                AttachmentContent::Text(text) if self.fitting_bytes(text, budget).await? < text.len() => {
-                    let parts = self.split(text, self.context_size() / 2).await?;
-                    self.notify(Notice::AttachmentInParts { name: name.clone(), parts: parts.len() });
-                    let notes = self.take_notes(&name, &turn.message.text, &parts, budget / 2).await?;
-                    self.recorder.emit(TurnEvent::Hint(hints::notes_on_attachment(
-                        &name,
-                        &notes,
-                        &turn.message.text,
-                    )));
+                AttachmentContent::Text(text) if self.fitting_bytes(text, budget()).await? < text.len() => {
+                    let notes = loop {
+                        let size = self.context_size();
+                        let parts = self.split(text, size / 2).await?;
+                        self.notify(Notice::AttachmentInParts { name: name.clone(), parts: parts.len() });
+                        let notes = self.take_notes(&name, request, &parts, budget() / 2).await;
+                        // An endpoint may show only now that those parts were too long for it.
+                        if self.context_size() >= size {
+                            break notes?;
+                        }
+                    };
+                    self.recorder.emit(TurnEvent::Hint(hints::notes_on_attachment(&name, &notes, request)));
+                    has_read = true;
                 }
                 _ => {}
             }
         }
-        Ok(())
+        Ok(has_read)
     }
 
     /// Notes that are themselves too long are condensed the same way, until they fit `budget`.
@@ -62,10 +70,11 @@ impl TurnContext<'_> {
         budget: usize,
     ) -> Result<String, Error> {
         let max_tokens = Some((budget.min(self.context_size() / 16).max(1)) as u32);
-        let mut notes = Vec::new();
+        let (mut notes, started) = (Vec::new(), Instant::now());
         for (index, part) in parts.iter().enumerate() {
-            self.recorder
-                .emit(TurnEvent::Stage(Stage::Reading { read: index as u32, total: parts.len() as u32 }));
+            let left =
+                started.elapsed().checked_div(index as u32).map(|each| each * (parts.len() - index) as u32);
+            self.recorder.emit(TurnEvent::Stage(Stage::Reading { left }));
             let conversation = Conversation {
                 system: hints::NOTE_TAKER.to_owned(),
                 messages: vec![Message::user(hints::take_notes(name, part, request))],

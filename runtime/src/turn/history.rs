@@ -1,10 +1,12 @@
 //! Turns as the model reads them. The same turns always give the same messages, which keeps caches valid.
 
+use std::collections::BTreeMap;
+
 use levpro_prompts::{Message, Part, ToolCall, hints};
 
 use super::report::Language;
 use crate::mcp::tool_alias;
-use crate::{Attachment, AttachmentContent, Call, Compaction, EndReason, Entry, Image, Notice, Turn};
+use crate::{Attachment, AttachmentContent, Call, Compaction, Echo, EndReason, Entry, Image, Notice, Turn};
 
 /// A result this short is never dropped, since the note in its place would be as long.
 pub(super) const SHORT_BYTES: usize = 200;
@@ -12,6 +14,8 @@ pub(super) const SHORT_BYTES: usize = 200;
 #[derive(Default)]
 pub(super) struct History {
     pub(super) messages: Vec<Message>,
+    /// By the position of their message.
+    pub(super) echoes: BTreeMap<usize, Echo>,
     /// A led model is told of no tools, so it sees a turn's last result beside the message, and no calls.
     is_led: bool,
     /// How many more of the results and contexts that follow are left out.
@@ -126,22 +130,31 @@ impl History {
                 Entry::Text(_) => reply.step.is_some(),
                 _ if is_agents => continue,
                 Entry::Call(call) if !self.is_led => reply.step.is_some_and(|step| step != call.step),
-                Entry::Reasoning(_) => reply.step.is_some(),
+                Entry::Reasoning(_) | Entry::Echo(_) => reply.step.is_some(),
                 Entry::Hint(_) => true,
                 _ => continue,
             };
             if ends_reply {
-                self.messages.extend(std::mem::take(&mut reply).into_messages());
+                self.push_reply(std::mem::take(&mut reply));
             }
             match entry {
                 Entry::Text(text) => reply.text.push_str(text),
                 Entry::Reasoning(text) => reply.reasoning.push_str(text),
+                Entry::Echo(echo) => reply.echo = Some(Echo::clone(echo)),
                 Entry::Call(call) => reply.push_call(call, is_dropped),
                 Entry::Hint(hint) => self.messages.push(Message::user(hint.clone())),
                 _ => {}
             }
         }
-        self.messages.extend(reply.into_messages());
+        self.push_reply(reply);
+    }
+
+    fn push_reply(&mut self, AssistantStep { text, reasoning, echo, calls, results, .. }: AssistantStep) {
+        if !(text.is_empty() && calls.is_empty()) {
+            self.echoes.extend(echo.map(|echo| (self.messages.len(), echo)));
+            self.messages.push(Message::Assistant { text, reasoning, calls });
+            self.messages.extend(results);
+        }
     }
 }
 
@@ -158,6 +171,7 @@ fn reversals<'a>(turn: &'a Turn, earlier: &'a [Turn]) -> impl Iterator<Item = St
 struct AssistantStep {
     text: String,
     reasoning: String,
+    echo: Option<Echo>,
     step: Option<u32>,
     calls: Vec<ToolCall>,
     results: Vec<Message>,
@@ -175,12 +189,6 @@ impl AssistantStep {
             text: text.to_owned(),
         });
         self.calls.push(ToolCall { id: call.id.to_string(), name, arguments: call.arguments.clone() });
-    }
-
-    fn into_messages(self) -> impl Iterator<Item = Message> {
-        let Self { text, reasoning, calls, results, .. } = self;
-        let is_empty = text.is_empty() && calls.is_empty();
-        (!is_empty).then_some(Message::Assistant { text, reasoning, calls }).into_iter().chain(results)
     }
 }
 

@@ -35,7 +35,6 @@ impl CallAttendant<'_> {
     /// An "always" that cannot be granted counts for this once.
     pub(super) async fn approve(&self, reason: ApprovalReason, runs_in_jail: bool) -> Decision {
         let (Self { recorder, call }, runner) = (self, &self.recorder.runner);
-        let can_be_granted = reason.can_be_granted();
         let protection = if runs_in_jail {
             tokio::task::spawn_blocking(levpro_workspace::jail::protection).await.ok()
         } else {
@@ -47,18 +46,22 @@ impl CallAttendant<'_> {
             server: call.server.clone(),
             tool: call.tool.clone(),
             arguments: call.arguments.clone(),
-            reason,
+            reason: reason.clone(),
             protection,
         }));
-        let decision = match answer.await {
-            Ok(Decision::Always)
-                if can_be_granted && runner.env.events.report(runner.approvals.grant(&call.server)) =>
-            {
-                Decision::Always
+        let decision = answer.await.unwrap_or(Decision::Denied);
+        let is_saved = |saving| runner.env.events.report(saving);
+        let holds = match (decision, &reason, &recorder.project) {
+            (Decision::Always, ..) => {
+                reason.can_be_granted() && is_saved(runner.approvals.grant(&call.server))
             }
-            Ok(Decision::Always | Decision::Once) => Decision::Once,
-            Ok(Decision::Denied) | Err(_) => Decision::Denied,
+            (Decision::InProject, ApprovalReason::Command(command), Some(project)) => {
+                is_saved(runner.approvals.allow_command(project, command, true))
+            }
+            (Decision::InProject, ..) => false,
+            (Decision::Once | Decision::Denied, ..) => true,
         };
+        let decision = if holds { decision } else { Decision::Once };
         recorder.emit(TurnEvent::Decided { call: call.id.clone(), decision });
         decision
     }

@@ -12,6 +12,7 @@ mod delegate;
 mod history;
 mod interaction;
 mod lead;
+mod prefixes;
 mod prepare;
 mod prompt;
 mod record;
@@ -22,6 +23,7 @@ mod submit;
 mod tool_loop;
 mod tools;
 mod undo;
+mod wait;
 mod warm;
 
 use std::sync::{Arc, Mutex};
@@ -36,13 +38,13 @@ use self::tools::Activity;
 use crate::agents::Agents;
 use crate::approvals::Approvals;
 use crate::chats::Chats;
+use crate::code::CODE;
 use crate::environment::Environment;
 use crate::events::Topic;
 use crate::model::{Model, Models};
 use crate::projects::Projects;
 use crate::servers::Servers;
 use crate::store::Store;
-use crate::workspace_root::WorkspaceRoot;
 use crate::{
     AgentChoice, ChatId, ChatOptions, ChatSummary, EndReason, Error, Mode, Notice, Overrides, Stage,
     TurnEvent,
@@ -58,9 +60,7 @@ pub(crate) struct TurnRunner {
     pub(crate) approvals: Arc<Approvals>,
     pub(crate) chats: Arc<Chats>,
     pub(crate) projects: Arc<Projects>,
-    pub(crate) warming: Mutex<CancellationToken>,
-    /// The project that is indexed between turns.
-    pub(crate) indexed: Mutex<Option<WorkspaceRoot>>,
+    pub(crate) warming: Mutex<warm::Warming>,
     /// The messages whose attachments are being read.
     pub(crate) attaching: Mutex<Vec<(ChatId, CancellationToken)>>,
 }
@@ -126,9 +126,13 @@ async fn run(work: Work, mut request: TurnRequest, recorder: Recorder, stop: Can
         recorder.emit(TurnEvent::Error(error));
         EndReason::Error
     });
+    if recorder.turn().calls().any(|call| call.server == CODE) {
+        let (chats, chat) = (runner.chats.clone(), request.chat.clone());
+        let _ = tokio::task::spawn_blocking(move || chats.catch_up(&chat)).await;
+    }
     recorder.finish(reason);
     runner.env.events.changed(Topic::Servers);
-    runner.resume_indexing();
+    runner.resume_warming();
 }
 
 /// `None` if it was stopped.

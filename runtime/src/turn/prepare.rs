@@ -22,6 +22,10 @@ use crate::{Compaction, Error, Mode, Notice, ServerChoice, Stage, Turn, TurnChan
 
 /// A led model copies its answer from what it is shown, where chance only does harm.
 const LED_TEMPERATURE: f32 = 0.2;
+/// A router that reads more than a message has found no cached prefix, and the chat will find none either.
+const COLD_ROUTER_TOKENS: u32 = 400;
+/// About what a first reply then has to read: its tools, or a led model's examples, and some of the folder.
+const COLD_CHAT_TOKENS: u32 = 1600;
 
 /// All that the loop between the model and its tools works with.
 pub(super) struct TurnContext<'a> {
@@ -184,7 +188,12 @@ impl TurnContext<'_> {
         }
         let router = self.runner.servers.router(&self.catalog, &self.settings);
         let (recorder, project) = (self.recorder, self.request.chat.project.as_deref());
-        let show_progress = |read, total| recorder.emit(TurnEvent::Stage(Stage::Reading { read, total }));
+        let show_progress = |read, total| {
+            if read == 0 && total > COLD_ROUTER_TOKENS {
+                recorder.expect_reading(total + COLD_CHAT_TOKENS);
+            }
+            recorder.count_reading(read, total);
+        };
         let routing =
             async { router.route(&*self.lease().await?, project, &self.message, &show_progress).await };
         routing.await.unwrap_or_else(|error| {

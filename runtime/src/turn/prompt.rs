@@ -43,7 +43,6 @@ pub(super) fn is_usable(
 pub(super) struct PromptBuilder {
     pub(super) system: SystemPrompt,
     pub(super) tools: Registry,
-    mode: Mode,
     thinking: bool,
     /// The host makes the calls, so the chat's prompt names no tool.
     pub(super) is_led: bool,
@@ -61,8 +60,7 @@ impl PromptBuilder {
         };
         Self {
             system,
-            tools: Registry::new(mode),
-            mode,
+            tools: Registry::new(mode, matches!(model, Model::Endpoint(_))),
             thinking: settings.preferences.thinking,
             is_led,
             declares_late: matches!(model, Model::Local(_)),
@@ -86,7 +84,7 @@ impl PromptBuilder {
             .iter()
             .map(|server| servers.list_tools(server, offer.root, (offer.is_on)(server)))
             .collect();
-        let (mut registry, mut notices) = (Registry::new(self.mode), Vec::new());
+        let (mut registry, mut notices) = (self.tools.emptied(), Vec::new());
         for (server, listing) in declared.iter().zip(futures::future::join_all(listings).await) {
             match listing {
                 Ok((entry, tools)) => registry.declare(server, &entry, tools),
@@ -131,7 +129,7 @@ impl PromptBuilder {
         };
         let conversation =
             Conversation { messages: history.messages, thinking: self.thinking, ..request.conversation };
-        ReplyRequest { conversation, ..request }
+        ReplyRequest { conversation, echoes: history.echoes, ..request }
     }
 
     /// The servers whose tools are declared within the chat, and not at its start.

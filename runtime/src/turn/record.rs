@@ -1,16 +1,19 @@
 //! Passes a running turn's events to the front end and into the store.
 
 use std::convert::Infallible;
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
+use levpro_catalog::FolderLock;
 use tokio_util::sync::CancellationToken;
 
 use super::TurnRunner;
+use super::wait::Wait;
 use crate::model::Usage;
 use crate::sync::Locked;
 use crate::{
-    CallResult, CallStatus, ChatId, ChatSummary, EndReason, Event, Outcome, Turn, TurnEvent, TurnId,
+    CallResult, CallStatus, ChatId, ChatSummary, EndReason, Event, Outcome, Stage, Turn, TurnEvent, TurnId,
 };
 
 /// At most this much of a streaming reply is lost if the host is killed.
@@ -21,9 +24,12 @@ const SAVE_SPACING: u32 = 20;
 pub(super) struct Recorder {
     pub(super) runner: Arc<TurnRunner>,
     chat: ChatId,
+    pub(super) project: Option<PathBuf>,
     pub(super) id: TurnId,
     turn: Arc<Mutex<Turn>>,
     meter: Mutex<Meter>,
+    /// For the next reply's first token.
+    wait: Mutex<Wait>,
 }
 
 struct Meter {
@@ -46,6 +52,7 @@ impl Recorder {
         after: Option<TurnId>,
         turn: Turn,
         stop: CancellationToken,
+        claim: Arc<FolderLock>,
     ) -> Self {
         let (id, now) = (turn.id.clone(), Instant::now());
         runner.env.events.emit(Event::TurnStarted {
@@ -54,7 +61,7 @@ impl Recorder {
             turn: Box::new(turn.clone()),
         });
         let turn = Arc::new(Mutex::new(turn));
-        runner.chats.live.add(chat.id.clone(), turn.clone(), stop);
+        runner.chats.live.add(chat.id.clone(), turn.clone(), stop, claim);
         let meter = Mutex::new(Meter {
             started: now,
             has_unsaved: false,
@@ -65,7 +72,15 @@ impl Recorder {
             replies: 0,
             outcome: Outcome::default(),
         });
-        Self { runner, chat: chat.id.clone(), id, turn, meter }
+        Self {
+            runner,
+            chat: chat.id.clone(),
+            project: chat.project.clone(),
+            id,
+            turn,
+            meter,
+            wait: Mutex::default(),
+        }
     }
 
     /// The turn as far as it has come.
@@ -74,6 +89,12 @@ impl Recorder {
     }
 
     pub(super) fn emit(&self, event: TurnEvent) {
+        // The short steps between two prompts would only make the countdown flicker.
+        if matches!(event, TurnEvent::Stage(Stage::StartingServers | Stage::SearchingFolder))
+            && self.wait.locked().is_long()
+        {
+            return;
+        }
         let live = &self.runner.chats.live;
         live.between_snapshots(|| {
             let mut turn = self.turn.locked();
@@ -93,11 +114,29 @@ impl Recorder {
         self.meter.locked().started = Instant::now();
     }
 
+    pub(super) fn expect_reading(&self, tokens: u32) {
+        self.wait.locked().expect(tokens);
+    }
+
+    pub(super) fn count_reading(&self, read: u32, total: u32) {
+        let mut wait = self.wait.locked();
+        let left = wait.observe(read, total, Instant::now());
+        if wait.is_long() {
+            drop(wait);
+            self.emit(TurnEvent::Stage(Stage::Reading { left }));
+        }
+    }
+
     pub(super) fn count_token(&self) {
         let mut meter = self.meter.locked();
         let elapsed = meter.started.elapsed().as_millis() as u64;
         meter.outcome.first_token_ms.get_or_insert(elapsed);
-        meter.writing_since.get_or_insert_with(Instant::now);
+        if meter.writing_since.is_none() {
+            meter.writing_since = Some(Instant::now());
+            drop(meter);
+            *self.wait.locked() = Wait::default();
+            self.emit(TurnEvent::Stage(Stage::Writing));
+        }
     }
 
     pub(super) fn count_reply(&self, usage: Usage, context_size: Option<u32>) {
@@ -129,7 +168,7 @@ impl Recorder {
             self.emit(TurnEvent::CallFinished { call: call.id.clone(), result });
         }
         let changes = self.runner.chats.changes_of(&turn);
-        if !changes.files.is_empty() {
+        if !changes.is_empty() {
             self.emit(TurnEvent::Changed(changes));
         }
         let outcome = Outcome { reason, ..self.meter.locked().outcome.clone() };

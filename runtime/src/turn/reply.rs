@@ -8,7 +8,7 @@ use super::compaction::Urgency;
 use super::prepare::TurnContext;
 use super::runaway::{MAX_ENDPOINT_TOKENS, MAX_LOCAL_TOKENS, Watch};
 use crate::model::{Model, ReplyEvent, ReplyRequest, ToolChoice, Usage};
-use crate::{Compaction, EndReason, Error, ErrorKind, Notice, Stage, TurnEvent};
+use crate::{Compaction, EndReason, Entry, Error, ErrorKind, Notice, TurnEvent};
 
 #[derive(Default)]
 pub(super) struct Reply {
@@ -24,9 +24,9 @@ pub(super) struct Reply {
 impl TurnContext<'_> {
     /// Compacts the chat first if it is nearly full, and further for as long as the model refuses it.
     pub(super) async fn reply(&mut self, tool_choice: ToolChoice) -> Result<Reply, Error> {
-        let turn = self.recorder.turn();
         let mut compaction = self.compaction.clone();
         loop {
+            let (turn, size) = (self.recorder.turn(), self.context_size());
             let request = ReplyRequest {
                 tool_choice,
                 chat: Some(self.request.chat.id.clone()),
@@ -39,6 +39,10 @@ impl TurnContext<'_> {
             }
             match self.stream(&request, self.news(&compaction)).await {
                 Err(error) if error.kind == ErrorKind::ContextFull => {
+                    // An endpoint's refusal may have told how small its context is.
+                    if self.context_size() < size && self.digest_attachments().await? {
+                        continue;
+                    }
                     let further = self.compact(&turn, &request, &compaction, Urgency::Overflow).await?;
                     compaction = further.ok_or(error)?;
                 }
@@ -93,6 +97,7 @@ impl TurnContext<'_> {
         let usage = runaway.run_until_cancelled(model.reply(request, &mut on_event)).await.transpose()?;
         reply.usage = usage.unwrap_or(Usage { output_tokens: tokens, ..Usage::default() });
         self.recorder.count_reply(reply.usage, self.model.context_size());
+        self.tell_of_omissions(request, reply.usage);
         if runaway.is_cancelled() {
             self.notify(Notice::RunawayReply);
             if !reply.has_text {
@@ -103,6 +108,20 @@ impl TurnContext<'_> {
             reply.early_end = Some(EndReason::Length);
         }
         Ok(reply)
+    }
+
+    /// What an endpoint refuses is said once in a chat, and a cut once in a turn.
+    fn tell_of_omissions(&self, request: &ReplyRequest, usage: Usage) {
+        for notice in self.model.notices(request) {
+            let (turn, entry) = (self.recorder.turn(), Entry::Notice(notice.clone()));
+            if !self.earlier.iter().chain([&turn]).any(|turn| turn.entries.contains(&entry)) {
+                self.notify(notice);
+            }
+        }
+        let tells_of_cut = |entry: &Entry| matches!(entry, Entry::Notice(Notice::PromptCut { .. }));
+        if usage.prompt_was_cut && !self.recorder.turn().entries.iter().any(tells_of_cut) {
+            self.notify(Notice::PromptCut { tokens: usage.prompt_tokens });
+        }
     }
 
     fn pass_on(&self, event: ReplyEvent, reply: &mut Reply) {
@@ -117,16 +136,25 @@ impl TurnContext<'_> {
             ReplyEvent::Piece(Piece::Reasoning(text)) => self.recorder.emit(TurnEvent::Reasoning(text)),
             ReplyEvent::Piece(Piece::Call { name, arguments }) => reply.calls.push((name, arguments)),
             ReplyEvent::Piece(Piece::Malformed { problem, .. }) => reply.malformed = Some(problem),
+            ReplyEvent::TextWasThought => {
+                if std::mem::take(reply).has_text {
+                    self.recorder.emit(TurnEvent::TextWasReasoning);
+                }
+            }
+            // Servers want their reasoning back only in turns that made calls.
+            ReplyEvent::Echo(echo) => {
+                if !reply.calls.is_empty() || self.recorder.turn().calls().next().is_some() {
+                    self.recorder.emit(TurnEvent::Echo(echo));
+                }
+            }
         }
     }
 
     pub(super) fn show_progress(&self, event: ReplyEvent) {
         match event {
-            ReplyEvent::Reading { read, total } => {
-                self.recorder.emit(TurnEvent::Stage(Stage::Reading { read, total }))
-            }
+            ReplyEvent::Reading { read, total } => self.recorder.count_reading(read, total),
             ReplyEvent::Token => self.recorder.count_token(),
-            ReplyEvent::Piece(_) => {}
+            ReplyEvent::Piece(_) | ReplyEvent::TextWasThought | ReplyEvent::Echo(_) => {}
         }
     }
 }

@@ -36,8 +36,9 @@ impl Language {
         let (gone, kept) = changes.files.iter().cloned().partition(|file| is_gone(&file.path));
         let sentences = [(self.pick("Wrote", "Записано"), kept), (self.pick("Removed", "Убрано"), gone)];
         let told = sentences.into_iter().filter(|(_, files): &(_, Vec<_>)| !files.is_empty());
-        let told = told
-            .map(|(verb, files)| format!("{verb}: {}.", self.files(&TurnChanges { files, undone: false })));
+        let told = told.map(|(verb, files)| {
+            format!("{verb}: {}.", self.files(&TurnChanges { files, ..TurnChanges::default() }))
+        });
         told.collect::<Vec<_>>().join(" ")
     }
 

@@ -54,10 +54,23 @@ impl TurnRunner {
     pub(crate) fn ask(self: &Arc<Self>, ask: Ask, attachments: Vec<Attachment>) -> Result<(), Error> {
         ask.overrides.servers.iter().flatten().try_for_each(|id| self.servers.find(id).map(drop))?;
         ask.overrides.allowed_servers.iter().try_for_each(|name| self.approvals.grantee(name).map(drop))?;
+        // Held from here, so that the turn which is read as the last one stays the last.
+        let _claim = self.chats.claim(&ask.chat)?;
         let mut chat = self.chat_for(&ask)?;
         chat.options = ask.options.unwrap_or(chat.options);
         let turn = self.next_turn(&mut chat, ask.input, attachments)?;
         self.start_turn(chat, turn, ask.overrides, None)
+    }
+
+    /// If one of the replaced turns cannot be undone, the message is not sent.
+    pub(crate) fn undo_and_ask(self: &Arc<Self>, ask: Ask) -> Result<(), Error> {
+        let turns = self.chats.get(ask.chat.as_str())?.turns;
+        let first =
+            turns.iter().position(|turn| Some(&turn.id) == ask.input.replaced_turn()).unwrap_or(turns.len());
+        for turn in turns[first..].iter().rev().filter(|turn| turn.changes.stand()) {
+            self.undo(&ask.chat, &turn.id)?;
+        }
+        self.ask(ask, Vec::new())
     }
 
     pub(super) fn start_turn(
@@ -67,6 +80,7 @@ impl TurnRunner {
         overrides: Overrides,
         delegation: Option<DelegatedTask>,
     ) -> Result<(), Error> {
+        let claim = self.chats.claim(&chat.summary.id)?;
         let work = Work::of(&turn.message.text, &chat.options, delegation.is_some())?;
         // A turn that cannot run leaves no chat behind, and the front end keeps the message.
         match &work {
@@ -88,7 +102,7 @@ impl TurnRunner {
         self.stop_warming();
         let stop = self.env.closing.child_token();
         let predecessors = self.chats.live.endings(&chat.summary.id);
-        let recorder = Recorder::start(self.clone(), &chat.summary, after, turn, stop.clone());
+        let recorder = Recorder::start(self.clone(), &chat.summary, after, turn, stop.clone(), claim);
         self.env.events.changed(Topic::Library);
         let request =
             TurnRequest { chat: chat.summary, options: chat.options, overrides, delegation, predecessors };

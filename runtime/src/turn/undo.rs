@@ -4,7 +4,9 @@ use std::collections::HashMap;
 
 use super::record::Recorder;
 use super::{TurnRequest, TurnRunner, report};
-use crate::{ChatId, EndReason, Entry, Error, ErrorKind, Event, Reversal, Turn, TurnChanges, TurnEvent};
+use crate::{
+    ChatId, EndReason, Entry, Error, ErrorKind, Event, Reversal, Turn, TurnChanges, TurnEvent, TurnId,
+};
 
 /// Journals are capped, so older turns can seldom be undone.
 const WATCHED_TURNS: usize = 50;
@@ -32,19 +34,25 @@ pub(super) async fn undo_latest<'a>(
     chat: &ChatId,
     turns: &'a [Turn],
 ) -> Result<Option<(&'a Turn, TurnChanges)>, Error> {
-    let stands = |turn: &&Turn| {
-        let changes = runner.chats.changes_of(turn);
-        !changes.files.is_empty() && !changes.undone
+    let Some(turn) = turns.iter().rfind(|turn| runner.chats.changes_of(turn).stand()) else {
+        return Ok(None);
     };
-    let Some(turn) = turns.iter().rfind(stands) else { return Ok(None) };
     let (owner, chat, id) = (runner.clone(), chat.clone(), turn.id.clone());
-    let undoing = runner.env.tasks.spawn_blocking(move || {
-        let changes = owner.chats.undo(&chat, &id)?;
-        owner.env.events.emit(Event::Changes { chat, turn: id, changes: changes.clone() });
-        Ok::<_, Error>(changes)
-    });
+    let undoing = runner.env.tasks.spawn_blocking(move || owner.undo(&chat, &id));
     let changes = undoing.await.map_err(|error| ErrorKind::Undo.caused_by(error))??;
     Ok(Some((turn, changes)))
+}
+
+impl TurnRunner {
+    pub(super) fn undo(&self, chat: &ChatId, turn: &TurnId) -> Result<TurnChanges, Error> {
+        let changes = self.chats.undo(chat, turn)?;
+        self.env.events.emit(Event::Changes {
+            chat: chat.clone(),
+            turn: turn.clone(),
+            changes: changes.clone(),
+        });
+        Ok(changes)
+    }
 }
 
 /// The undos and redos since the model was last told.

@@ -1,48 +1,123 @@
-//! Work between turns: a turn's slow first steps while the user types, and the folder's index.
+//! Work between turns, which yields to a message and goes on afterwards: reading prefixes ahead, and indexing.
 
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use levpro_prompts::Message;
 use tokio_util::sync::CancellationToken;
 
-use super::prompt::{Offer, PromptBuilder, is_usable};
-use super::{TurnRunner, compaction, lead};
+use super::TurnRunner;
+use super::prefixes::Prefixes;
 use crate::model::Model;
 use crate::sync::Locked;
 use crate::workspace_root::WorkspaceRoot;
 use crate::{ChatId, ChatOptions, Error, Event, ModelChoice};
 
+#[derive(Default)]
+pub(crate) struct Warming {
+    stop: CancellationToken,
+    /// The prefixes of new chats were asked for, and have not all been read.
+    owes_prefixes: bool,
+    /// The project that is indexed between turns.
+    indexed: Option<WorkspaceRoot>,
+}
+
 impl TurnRunner {
+    /// Ends early for a message. The rest is then read when no turn runs.
+    pub(crate) fn read_ahead(
+        self: &Arc<Self>,
+        model: Option<ModelChoice>,
+    ) -> impl Future<Output = Result<(), Error>> + use<> {
+        self.warming.locked().owes_prefixes = true;
+        let runner = self.clone();
+        self.while_idle(async move { runner.catch_up(model.as_ref()).await })
+    }
+
     pub(crate) fn warm(self: &Arc<Self>, chat: ChatId, project: Option<PathBuf>, options: ChatOptions) {
-        if self.chats.live.count() > 0 || options.agent.is_some() {
-            return;
+        if options.agent.is_none() {
+            let runner = self.clone();
+            self.in_background(async move {
+                runner.prepare_for(chat, project, options).await?;
+                runner.catch_up(None).await
+            });
         }
-        let (stop, runner) = (self.restart_warming(), self.clone());
-        *self.indexed.locked() = None;
+    }
+
+    pub(super) fn resume_warming(self: &Arc<Self>) {
+        let runner = self.clone();
+        self.in_background(async move { runner.catch_up(None).await });
+    }
+
+    /// What was read so far stays in the model's cache.
+    pub(crate) fn stop_warming(&self) {
+        let warming = self.warming.locked();
+        warming.stop.cancel();
+        if warming.indexed.is_some() {
+            self.env.events.emit(Event::IndexProgress(None));
+        }
+    }
+
+    fn in_background(&self, work: impl Future<Output = Result<(), Error>> + Send + 'static) {
+        let work = self.while_idle(work);
         self.env.tasks.spawn(async move {
             // The turn that follows meets the same problem, and reports it.
-            if let Some(Err(error)) =
-                stop.run_until_cancelled(runner.read_ahead(chat, project, options)).await
-            {
+            if let Err(error) = work.await {
                 tracing::debug!("warming failed: {error}");
             }
         });
     }
 
-    /// Goes on with the indexing that a turn put off.
-    pub(super) fn resume_indexing(self: &Arc<Self>) {
-        let Some(root) = self.indexed.locked().clone() else { return };
-        if self.chats.live.count() == 0 {
-            let (stop, runner) = (self.restart_warming(), self.clone());
-            self.env.tasks.spawn(async move { stop.run_until_cancelled(runner.index(&root)).await });
+    /// Takes the place of earlier such work at once, and does nothing while a turn runs.
+    fn while_idle<F>(&self, work: F) -> impl Future<Output = Result<(), Error>> + use<F>
+    where
+        F: Future<Output = Result<(), Error>>,
+    {
+        let stop = self.env.closing.child_token();
+        std::mem::replace(&mut self.warming.locked().stop, stop.clone()).cancel();
+        if self.chats.live.count() > 0 {
+            stop.cancel();
         }
+        async move { stop.run_until_cancelled(work).await.unwrap_or(Ok(())) }
     }
 
-    fn restart_warming(&self) -> CancellationToken {
-        let stop = self.env.closing.child_token();
-        std::mem::replace(&mut *self.warming.locked(), stop.clone()).cancel();
-        stop
+    async fn prepare_for(
+        &self,
+        chat: ChatId,
+        project: Option<PathBuf>,
+        options: ChatOptions,
+    ) -> Result<(), Error> {
+        self.warming.locked().indexed = None;
+        let Some(mut prefixes) = Prefixes::new(self, None).await? else { return Ok(()) };
+        // A chat that may never be sent gets no sandbox folder of its own yet.
+        let root = project
+            .as_deref()
+            .map_or_else(|| WorkspaceRoot::nowhere(&self.env.data), WorkspaceRoot::of_project);
+        let is_indexed =
+            root.is_project && Model::Local(prefixes.model.clone()).may_see_folder(&prefixes.settings);
+        self.warming.locked().indexed = is_indexed.then(|| root.clone());
+        prefixes.add_chat(Some(chat), &root, &options).await?;
+        prefixes.read().await
+    }
+
+    async fn catch_up(&self, model: Option<&ModelChoice>) -> Result<(), Error> {
+        let (owes_prefixes, indexed) = {
+            let warming = self.warming.locked();
+            (warming.owes_prefixes, warming.indexed.clone())
+        };
+        if owes_prefixes {
+            let outcome = self.read_new_chats(model).await;
+            self.warming.locked().owes_prefixes = false;
+            outcome?;
+        }
+        if let Some(root) = indexed {
+            self.index(&root).await;
+        }
+        Ok(())
+    }
+
+    async fn read_new_chats(&self, model: Option<&ModelChoice>) -> Result<(), Error> {
+        let Some(mut prefixes) = Prefixes::new(self, model).await? else { return Ok(()) };
+        prefixes.add_new_chats().await?;
+        prefixes.read().await
     }
 
     async fn index(&self, root: &WorkspaceRoot) {
@@ -52,55 +127,5 @@ impl TurnRunner {
             self.projects.folder_reader(root).index_all(|progress| report(Some(progress))).await;
             report(None);
         }
-    }
-
-    /// What was read so far stays in the model's cache.
-    pub(crate) fn stop_warming(&self) {
-        self.warming.locked().cancel();
-        if self.indexed.locked().is_some() {
-            self.env.events.emit(Event::IndexProgress(None));
-        }
-    }
-
-    async fn read_ahead(
-        &self,
-        chat: ChatId,
-        project: Option<PathBuf>,
-        options: ChatOptions,
-    ) -> Result<(), Error> {
-        let (settings, catalog) = (self.env.settings.read()?, self.servers.catalog());
-        let choice @ ModelChoice::Local(_) = self.models.choice(&settings, None)? else { return Ok(()) };
-        let model = self.models.get(&settings, Some(&choice)).await?;
-        let Model::Local(local) = &model else { return Ok(()) };
-        // A chat that may never be sent gets no sandbox folder of its own yet.
-        let root = project
-            .as_deref()
-            .map_or_else(|| WorkspaceRoot::nowhere(&self.env.data), WorkspaceRoot::of_project);
-        let is_indexed = root.is_project && model.may_see_folder(&settings);
-        *self.indexed.locked() = is_indexed.then(|| root.clone());
-        let local = self.models.lease_local(local).await?;
-        self.servers.router(&catalog, &settings).warm(&local).await?;
-
-        root.open(&self.env.data)?;
-        let earlier = self.store.branch(&chat)?;
-        let system = self.servers.core_config(&settings, &root, &|_| {}).system_prompt(options.mode);
-        let mut prompt = PromptBuilder::new(system, options.mode, &settings, &model);
-        let usable =
-            catalog.servers().iter().filter(|server| is_usable(server, &settings, &root, &options, None));
-        let (usable, turns) = (Vec::from_iter(usable), Vec::from_iter(&earlier));
-        let offer = Offer { catalog: &catalog, usable: &usable, root: &root, is_on: &|_| false };
-        prompt.declare_tools(&self.servers, offer, &turns).await?;
-        let mut request = prompt.request(&earlier, None, &compaction::latest(&turns));
-        request.conversation.messages.push(Message::user(String::new()));
-        request.chat = (!earlier.is_empty()).then_some(chat);
-        local.warm(&request).await?;
-        if prompt.is_led {
-            lead::warm(&local, &prompt.system.instructions).await?;
-        }
-        drop(local);
-        if is_indexed {
-            self.index(&root).await;
-        }
-        Ok(())
     }
 }

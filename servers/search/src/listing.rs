@@ -6,7 +6,7 @@ use std::path::Path;
 use std::time::UNIX_EPOCH;
 
 use levpro_documents::has_document_name;
-use levpro_workspace::{Entry, EntryKind, Folder, Ignores, Workspace};
+use levpro_workspace::{Entry, EntryKind, Folder, Ignores, Workspace, is_clutter};
 
 pub const MAX_ENTRIES: usize = 500_000;
 /// Of a larger plain file, only the first mebibyte is indexed.
@@ -140,10 +140,4 @@ pub fn keep_own(workspace: &Workspace, ignores: &mut Ignores, folder: &Path, ent
     ignores.load(workspace, folder, entries);
     let rules = ignores.rules_in(folder);
     entries.retain(|entry| !is_clutter(&entry.name) && !rules.verdict(entry).is_ignore());
-}
-
-/// Whether this name holds generated or fetched files, which nobody means when they speak of their own.
-pub fn is_clutter(name: &str) -> bool {
-    [".git", ".sandbox", ".venv", "venv", "node_modules", "target", "__pycache__", ".idea", ".DS_Store"]
-        .contains(&name)
 }

@@ -65,7 +65,7 @@ pub(super) async fn execute(venv: &Venv<'_>, arguments: &Arguments, proposes: bo
     let written: Vec<String> =
         after.filter(|(path, now)| before.get(path) != Some(now)).map(|(path, _)| path).collect();
 
-    let advice = report::advice(&outcome, &policy, on_copy)
+    let advice = report::advice(&outcome, &policy, workspace.unwrap_or(sandbox), on_copy)
         .or_else(|| missing_file(&outcome, workspace.unwrap_or(sandbox)));
     // What becomes of the proposed files is for the host to say.
     let unproposed = written.iter().filter(|path| !kept.contains(path));

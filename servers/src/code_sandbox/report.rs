@@ -1,6 +1,8 @@
 //! A finished run, in as few words as a model needs.
 
+use levpro_workspace::Workspace;
 use levpro_workspace::jail::{Ending, Outcome, Policy};
+use levpro_workspace::packages::{own_module, package_of_module};
 
 use crate::wording::lines;
 
@@ -22,18 +24,6 @@ pub(super) fn describe(outcome: &Outcome, policy: &Policy) -> String {
     lines([outcome.stdout.trim_end(), &errors, &ending])
 }
 
-/// Packages whose import name differs. Installing that name would fail, or fetch a stranger's package.
-const PACKAGE_OF_MODULE: [(&str, &str); 8] = [
-    ("PIL", "pillow"),
-    ("bs4", "beautifulsoup4"),
-    ("cv2", "opencv-python-headless"),
-    ("dateutil", "python-dateutil"),
-    ("docx", "python-docx"),
-    ("pptx", "python-pptx"),
-    ("sklearn", "scikit-learn"),
-    ("yaml", "pyyaml"),
-];
-
 /// In Python's words, or in those of a library that imports another only when it is needed.
 fn missing_module(error: &str) -> Option<&str> {
     let (_, message) =
@@ -46,16 +36,19 @@ fn missing_module(error: &str) -> Option<&str> {
 }
 
 /// Advice for the failures that the sandbox itself causes, which a traceback does not explain.
-pub(super) fn advice(outcome: &Outcome, policy: &Policy, on_copy: bool) -> Option<String> {
+pub(super) fn advice(
+    outcome: &Outcome,
+    policy: &Policy,
+    workspace: &Workspace,
+    on_copy: bool,
+) -> Option<String> {
     if outcome.succeeded() {
         return None;
     }
     let last = outcome.stderr.trim_end().lines().last()?;
     let mentions = |signs: &[&str]| signs.iter().any(|sign| last.contains(sign));
     if let Some(module) = missing_module(last) {
-        let package =
-            PACKAGE_OF_MODULE.iter().find(|(known, _)| *known == module).map_or(module, |(_, name)| name);
-        Some(format!("Call install_library with {{\"name\": \"{package}\"}}, then run the code again."))
+        Some(advice_on_module(module, workspace))
     } else if mentions(&["pip: not found", "pip: command not found", "No module named pip"]) {
         Some("Use the install_library tool to install packages.".into())
     } else if mentions(&["MemoryError"]) {
@@ -72,6 +65,19 @@ pub(super) fn advice(outcome: &Outcome, policy: &Policy, on_copy: bool) -> Optio
         Some("Code has no network access.".into())
     } else {
         None
+    }
+}
+
+fn advice_on_module(module: &str, workspace: &Workspace) -> String {
+    if let Some(path) = own_module(workspace, module) {
+        let folder = path.rsplit_once('/').map_or(".", |(folder, _)| folder);
+        format!(
+            "{module} is the workspace's own {path}, not a package. Import it after sys.path.insert(0, {folder:?})."
+        )
+    } else if let Some(package) = package_of_module(module) {
+        format!("Call install_library with {{\"name\": \"{package}\"}}, then run the code again.")
+    } else {
+        format!("{module} is not a well-known package. Do without it, or ask the user which package has it.")
     }
 }
 

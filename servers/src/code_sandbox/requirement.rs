@@ -1,5 +1,7 @@
 //! A package name with optional extras and version, and nothing else that pip would accept.
 
+use levpro_workspace::packages::normal_name;
+
 use crate::server::ToolError;
 
 /// Pip takes a name with one of these endings for a file.
@@ -38,8 +40,7 @@ impl Requirement {
     }
 
     pub(super) fn is_for(&self, package: &str) -> bool {
-        let normal = |name: &str| name.to_lowercase().replace(['-', '.'], "_");
-        normal(&self.name) == normal(package)
+        normal_name(&self.name) == normal_name(package)
     }
 }
 

@@ -77,7 +77,21 @@ pub(super) fn create_directory(editor: Editor, arguments: &Arguments) -> ToolRes
     text(format!("Successfully created directory {path}"))
 }
 
-pub(super) fn move_or_copy(workspace: &Workspace, editor: Editor, arguments: &Arguments) -> ToolResult {
+/// With a destination, `delete` is taken for what a move does to its source.
+pub(super) fn move_copy_or_delete(
+    workspace: &Workspace,
+    editor: Editor,
+    arguments: &Arguments,
+) -> ToolResult {
+    if arguments.flag("delete")? && arguments.filled_text("destination")?.is_none() {
+        let source = arguments.text("source")?;
+        return text(match &editor.delete(&source)?[..] {
+            [] => format!("Successfully deleted {source}"),
+            files => {
+                format!("Successfully deleted {}: {}", counted(files.len(), "file"), first_few(files, NAMED))
+            }
+        });
+    }
     let (source, destination) = (arguments.text("source")?, arguments.text("destination")?);
     let is_pattern = workspace.is_pattern(&source);
     let (done, moves, left_out) = if arguments.flag("copy")? {

@@ -45,7 +45,7 @@ fn run(files: &Files, call: &Call) -> ToolResult {
         "write_file" => change::write(editor, arguments),
         "edit_file" => change::edit(workspace, editor, arguments),
         "create_directory" => change::create_directory(editor, arguments),
-        "move_file" => change::move_or_copy(workspace, editor, arguments),
+        "move_file" => change::move_copy_or_delete(workspace, editor, arguments),
         "list_directory" => list::names(workspace, arguments),
         "list_directory_with_sizes" => list::with_sizes(workspace, arguments),
         "get_file_info" => list::info(workspace, arguments),

@@ -23,7 +23,9 @@ pub enum EditError {
         "oldText was not found. Call edit_file again with the closest text as oldText. It is at line {line}:\n{text}"
     )]
     Inexact { line: usize, text: String },
-    #[error("The file is in {encoding}, which has no {character:?}. Use another character.")]
+    #[error(
+        "The file is in {encoding}, which has no {character:?}. Use another character, or write a new file."
+    )]
     Unencodable { encoding: &'static str, character: char },
     #[error("The file has bytes that are not valid {0} and would be lost. Repair it in an editor first.")]
     Damaged(&'static str),

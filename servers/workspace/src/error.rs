@@ -1,7 +1,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use crate::step::{MAX_FILES, MAX_TURN_MIB};
+use crate::step::{MAX_CHANGE_MIB, MAX_FILES};
 use crate::{EditError, JournalError};
 
 /// Why something in a workspace could not be read or changed. Paths appear as the caller wrote
@@ -12,6 +12,12 @@ pub enum Error {
     BadRoot { path: PathBuf, source: io::Error },
     #[error("{0} belongs to LevPro's own data folder, which is closed to tools. Choose another path.")]
     Private(String),
+    #[error("The folder {} was moved or replaced just now, so nothing more was changed. Send the message again.", .0.display())]
+    RootMoved(PathBuf),
+    #[error(
+        "{0} was not moved: .sandbox is deleted with its project. Copy it there, or choose another folder."
+    )]
+    IntoSandbox(String),
     #[error("{0} is outside the workspace.")]
     Outside(String),
     #[error("{0} does not exist.")]
@@ -57,7 +63,7 @@ pub enum Error {
     #[error(
         "Nothing was changed: one change can take {files} files and {mib} MiB at most. Do it in smaller parts.",
         files = MAX_FILES,
-        mib = MAX_TURN_MIB
+        mib = MAX_CHANGE_MIB
     )]
     TooMuch,
     #[error("Nothing was changed, because {0} is no longer as it was when the code ran. Run the code again.")]

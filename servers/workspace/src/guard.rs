@@ -51,6 +51,10 @@ impl Guard {
             || self.locked.iter().any(|locked| is_within(path, locked))
     }
 
+    pub(crate) fn is_in_sandbox(&self, path: &Path) -> bool {
+        is_within(path, &self.root.join(SANDBOX))
+    }
+
     /// Whether a move from or to `path` would carry a guarded place away, or put another there.
     pub(crate) fn is_pinned(&self, path: &Path) -> bool {
         path.file_name().is_some_and(|name| fold(name) == SANDBOX)

@@ -55,3 +55,9 @@ impl IgnoreRules<'_> {
         verdicts.find(|verdict| !verdict.is_none()).unwrap_or(Match::None)
     }
 }
+
+/// Whether this name holds generated or fetched files, which nobody means when they speak of their own.
+pub fn is_clutter(name: &str) -> bool {
+    [".git", ".sandbox", ".venv", "venv", "node_modules", "target", "__pycache__", ".idea", ".DS_Store"]
+        .contains(&name)
+}

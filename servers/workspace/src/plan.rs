@@ -1,10 +1,12 @@
 //! Gathers the steps of a change to many files, within what undo can hold.
 
 use std::collections::HashSet;
+use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
-use crate::step::{MAX_FILES, MAX_TURN_MIB, Step};
-use crate::{Error, Workspace};
+use crate::platform::files::mode_of;
+use crate::step::{MAX_CHANGE_MIB, MAX_FILES, OWNERS_RIGHTS, Step};
+use crate::{EntryKind, Error, Workspace, shown};
 
 pub(crate) struct Plan<'a> {
     workspace: &'a Workspace,
@@ -44,15 +46,30 @@ impl<'a> Plan<'a> {
     }
 
     pub(crate) fn remove_folder(&mut self, path: PathBuf) {
+        // So that undo gives the folder its mode back.
+        if let Ok(mode) = self.workspace.metadata(&path).map(|folder| mode_of(&folder)) {
+            self.steps.push(Step::Mode { path: path.clone(), before: mode, after: mode | OWNERS_RIGHTS });
+        }
         self.freed.insert(path.clone());
         self.steps.push(Step::RemoveFolder { path });
     }
 
     pub(crate) fn rename(&mut self, from: PathBuf, to: PathBuf) -> Result<(), Error> {
+        let is_in_sandbox = |path: &Path| self.workspace.guard.is_in_sandbox(&self.workspace.root.join(path));
+        if is_in_sandbox(&to) && !is_in_sandbox(&from) {
+            return Err(Error::IntoSandbox(shown(&from)));
+        }
         self.count(0)?;
         self.make_folder(to.parent().unwrap_or(&to))?;
         self.freed.insert(from.clone());
-        self.steps.push(Step::Move { from, to });
+        let mut files = 0;
+        if self.workspace.metadata(&from).is_ok_and(|found| found.is_dir()) {
+            self.workspace.walk(&shown(&from), |_, entries| {
+                files += entries.iter().filter(|entry| entry.kind != EntryKind::Folder).count();
+                ControlFlow::Continue(())
+            })?;
+        }
+        self.steps.push(Step::Move { from, to, files: files.max(1) });
         Ok(())
     }
 
@@ -82,7 +99,7 @@ impl<'a> Plan<'a> {
     fn count(&mut self, bytes: u64) -> Result<(), Error> {
         self.files += 1;
         self.bytes += bytes;
-        if self.files > MAX_FILES || self.bytes > MAX_TURN_MIB << 20 {
+        if self.files > MAX_FILES || self.bytes > MAX_CHANGE_MIB << 20 {
             return Err(Error::TooMuch);
         }
         Ok(())

@@ -129,10 +129,12 @@ mod tree {
     use std::io;
     use std::process::ExitStatus;
 
-    use process_wrap::tokio::{ChildWrapper, CommandWrap, JobObject, KillOnDrop};
+    use process_wrap::tokio::{ChildWrapper, CommandWrap, CreationFlags, JobObject, KillOnDrop};
     use tokio::process::Command;
 
     use super::BoundChild;
+
+    const CREATE_NO_WINDOW: u32 = 0x0800_0000;
 
     #[derive(Debug)]
     pub(super) struct Tree {
@@ -141,7 +143,10 @@ mod tree {
 
     /// The job is set to kill its processes when its last handle closes, as it does when we die.
     pub(super) fn spawn(command: Command) -> io::Result<BoundChild> {
-        let mut child = CommandWrap::from(command).wrap(KillOnDrop).wrap(JobObject).spawn()?;
+        // A program that is started from the window would otherwise get a console of its own.
+        let no_window = CreationFlags(CREATE_NO_WINDOW);
+        let mut child =
+            CommandWrap::from(command).wrap(no_window).wrap(KillOnDrop).wrap(JobObject).spawn()?;
         let (stdin, stdout, stderr) = (child.stdin().take(), child.stdout().take(), child.stderr().take());
         Ok(BoundChild { stdin, stdout, stderr, tree: Tree { child } })
     }

@@ -163,7 +163,7 @@ fn open_file(parent: &Dir, name: &Path, resolved: &Path) -> Result<(File, Metada
     Ok((file, metadata))
 }
 
-fn for_reading() -> OpenOptions {
+pub(crate) fn for_reading() -> OpenOptions {
     let mut options = OpenOptions::new();
     options.read(true).follow(FollowSymlinks::No).nonblock(true);
     options

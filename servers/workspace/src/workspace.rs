@@ -9,7 +9,7 @@ use cap_std::fs::{Dir, OpenOptions};
 use crate::Error;
 use crate::error::shown;
 use crate::guard::{Guard, is_within};
-use crate::platform::files::{open_folder_at_once, remove_tree};
+use crate::platform::files::{identity_of, open_folder_at_once, remove_tree};
 
 /// The name of a project's sandbox folder.
 pub const SANDBOX: &str = ".sandbox";
@@ -19,6 +19,8 @@ pub const VENV: &str = ".venv";
 pub const COMMAND_HOME: &str = ".home";
 /// The name of the folder in a sandbox that holds the copies of the workspace on which code runs.
 pub const WORKING_COPIES: &str = ".working-copies";
+/// An empty file in a project's sandbox, which tells it from a folder of that name that the user had.
+const OURS: &str = ".made-by-levpro";
 
 /// A folder, held open, that nothing reached through it can leave.
 #[derive(Debug)]
@@ -60,6 +62,22 @@ impl Workspace {
         &self.root
     }
 
+    /// Tells this folder from one that later has its path. Zero where the system has no such number.
+    pub(crate) fn id(&self) -> u64 {
+        self.dir.dir_metadata().map_or(0, |folder| identity_of(&folder)[0])
+    }
+
+    /// Fails if the folder was moved or deleted since it was opened. A change would then land elsewhere.
+    pub fn ensure_in_place(&self) -> Result<(), Error> {
+        let now = Dir::open_ambient_dir(&self.root, cap_std::ambient_authority())
+            .and_then(|dir| dir.dir_metadata());
+        if now.is_ok_and(|now| identity_of(&now)[0] == self.id()) {
+            Ok(())
+        } else {
+            Err(Error::RootMoved(self.root.clone()))
+        }
+    }
+
     /// Makes `folder` unreachable, whether or not it exists yet.
     pub fn hide(&mut self, folder: &Path) {
         self.guard.hide(real_path(folder));
@@ -82,14 +100,23 @@ impl Workspace {
         let failed = |error| Error::io(&path, error);
         unless_present(self.dir.create_dir(SANDBOX)).map_err(failed)?;
         let sandbox = self.dir.open_dir_nofollow(SANDBOX).map_err(|_| Error::BadSandbox(path.clone()))?;
-        let created = sandbox.open_with(".gitignore", OpenOptions::new().write(true).create_new(true));
-        unless_present(created.and_then(|mut file| file.write_all(b"*\n"))).map_err(failed)?;
+        if sandbox.exists(OURS) || sandbox.entries().map_err(failed)?.next().is_none() {
+            for (name, content) in [(OURS, ""), (".gitignore", "*\n")] {
+                let created = sandbox.open_with(name, OpenOptions::new().write(true).create_new(true));
+                unless_present(created.and_then(|mut file| file.write_all(content.as_bytes())))
+                    .map_err(failed)?;
+            }
+        }
         Ok(path)
     }
 
-    /// Removes `.sandbox/` and all in it. A link of that name is removed, and its target left alone.
-    pub fn remove_sandbox(&self) -> Result<(), Error> {
+    /// Removes `.sandbox/` and all in it, if we made it. False if a folder of that name stays.
+    /// A link of that name is removed, and its target left alone.
+    pub fn remove_sandbox(&self) -> Result<bool, Error> {
         let removed = match self.dir.symlink_metadata(SANDBOX) {
+            Ok(found) if found.is_dir() && !self.dir.exists(Path::new(SANDBOX).join(OURS)) => {
+                return Ok(false);
+            }
             Ok(found) if found.is_dir() => remove_tree(&self.dir, SANDBOX.as_ref()),
             Ok(found) if found.is_symlink() => self.dir.remove_file_or_symlink(SANDBOX),
             // An ordinary file of that name is the user's own.
@@ -97,7 +124,7 @@ impl Workspace {
             Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
             Err(error) => Err(error),
         };
-        removed.map_err(|error| Error::io(self.root.join(SANDBOX), error))
+        removed.map(|()| true).map_err(|error| Error::io(self.root.join(SANDBOX), error))
     }
 
     /// Opens a resolved folder one name at a time, following no link. A link swapped in since the
@@ -141,7 +168,8 @@ fn unless_present(created: io::Result<()>) -> io::Result<()> {
     created.or_else(|error| if error.kind() == io::ErrorKind::AlreadyExists { Ok(()) } else { Err(error) })
 }
 
-fn canonical(path: &Path) -> io::Result<PathBuf> {
+/// As [`Path::canonicalize`], in the form that people type.
+pub fn canonical(path: &Path) -> io::Result<PathBuf> {
     path.canonicalize().map(without_verbatim_prefix)
 }
 

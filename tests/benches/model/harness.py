@@ -57,6 +57,14 @@ class Levpro:
         command = [str(self.setup.levpro), *arguments]
         return subprocess.run(command, env=self.environment, input=text, text=True, stdout=subprocess.PIPE, check=True).stdout
 
+    def set_up(self) -> None:
+        """With the models in place, so that nothing is downloaded."""
+        (self.home / "models").mkdir()
+        for embedder in (self.setup.cache / "home/models").glob("*embedding*.gguf"):
+            shutil.copy(embedder, self.home / "models")
+        self.run("models", "use", str(self.setup.model))
+        self.run("setup")
+
     def ask(self, task: str, *options: str) -> Turn:
         command = [str(self.setup.levpro), "ask", "--json", "--model", str(self.setup.model), *options, "--", task]
         started = time.monotonic()

@@ -8,13 +8,16 @@ from pathlib import Path
 import everyday
 import routing
 import speed
+import waits
 from harness import Setup
 
 HERE = Path(__file__).parent
 PARTS: dict[str, Callable[[Setup], None]] = {
-    "first-token": speed.first_token,
-    "reopening": speed.reopening,
-    "generation": speed.generation,
+    "speed": speed.run,
+    "busy": speed.busy,
+    "first-token": waits.first_token,
+    "follow-up": waits.follow_up,
+    "reopening": waits.reopening,
     "routing": routing.run,
     "everyday": everyday.run,
     "tune-routing": lambda setup: routing.run(setup, HERE / "routing-tuning.jsonl"),

@@ -1,99 +1,71 @@
-"""The time to the first token and the speed of writing, beside Ollama on the same model file."""
+"""The speed of prefill and of decoding, beside llama-server and Ollama."""
 
-import json
-import time
-from pathlib import Path
+import os
+import subprocess
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from statistics import median
 
-import child
-import ollama
-from harness import Levpro, Setup, Turn, write_files
+import peers
+from harness import Setup
 
+# The tokens of a prompt, and how many prompts of that length are read.
+DEPTHS = [(500, 3), (2500, 1)]
+TOKENS_PER_SENTENCE = 13
 ROUNDS = 5
-EARLIER_TASK = "What does recipe.txt say about salt?"
-# Each round asks something new in a new folder, so neither the route nor the question is cached.
-TASKS = [
-    "When is the meeting in notes.txt?",
-    "Who is mentioned in notes.txt?",
-    "Which room does notes.txt name?",
-    "Summarise notes.txt for me",
-    "What should I bring, going by notes.txt?",
-]
-NOTES = {"notes.txt": "The meeting with Dana is on Thursday in room 12. Bring the samples.\n"}
+WRITTEN = 32
 
 
-def first_token(setup: Setup) -> None:
-    levpro = Levpro(setup, "first-token")
-    levpro.environment["LEVPRO_LOG"] = "trace"
-
-    def ask(task: str, folder: str, files: dict[str, str]) -> Turn:
-        turn = levpro.ask(task, "--workspace", str(write_files(setup.scratch / folder, files)))
-        if not turn.of_type("context") and not turn.of_type("tool_call"):
-            raise SystemExit(f"No file was read, so the time would mean nothing: {task}")
-        return turn
-
-    cold = ask(EARLIER_TASK, "earlier", {"recipe.txt": "Add the salt last.\n"})
-    turns = [ask(task, f"later-{index}", NOTES) for index, task in enumerate(TASKS)]
-    warm = median(turn.seconds_to_first_token for turn in turns)
-    print(f"LevPro, empty cache: {cold.seconds_to_first_token:.1f} s ({cold.done['prompt_tokens']} tokens, and the router's)")
-    print(f"LevPro, after one earlier use: {warm:.2f} s; the whole answer in {median(turn.seconds for turn in turns):.1f} s")
-
-    for name, prompt in [("the reference server's schemas", reference_prompt(setup, levpro)), ("our prompt", first_prompt(levpro))]:
-        with ollama.started(setup) as peer:
-            run = peer.generate(prompt, 4)
-        seconds = run.seconds_to_first_token
-        print(f"Ollama after a restart, {name}: {seconds:.1f} s ({run.prompt_tokens} tokens)")
-        print(f"  {seconds / warm:.1f} times our warm start, {seconds / cold.seconds_to_first_token:.1f} times our cold one")
+def run(setup: Setup) -> None:
+    """The engines take turns, so that a busy moment of the machine does not fall on one of them."""
+    with ExitStack() as stack:
+        engines = {"LevPro": peers.levpro, "llama-server": peers.llama_server, "Ollama": peers.ollama}
+        running = {name: stack.enter_context(start(setup)) for name, start in engines.items()}
+        for generate in running.values():
+            generate(story(0, 0), 2)
+        for depth, count in DEPTHS:
+            prompts = [story(depth + number, depth) for number in range(count)]
+            read = [{name: generate(prompt, 2) for name, generate in running.items()} for prompt in prompts]
+            tokens = read[0]["LevPro"].prompt_tokens
+            show(f"Prefill of {tokens} tokens", [{name: tokens / run.seconds_to_first_token for name, run in runs.items()} for runs in read])
+            rounds = [{name: generate(prompts[-1], WRITTEN).tokens_per_second for name, generate in running.items()} for _ in range(ROUNDS)]
+            show("Decoding after them", rounds)
 
 
-def reopening(setup: Setup) -> None:
-    levpro = Levpro(setup, "home")
-    diary = "\n".join(f"Day {day}: we walked {day * 7 % 23 + 5} km and slept at hut {day * 13 % 41}." for day in range(1, 146))
-    options = ("--max-tokens", "20", "--servers", "none")
-    chat = levpro.ask(f"Hello! Here is a diary.\n{diary}\nIs this a nice way to spend a holiday?", *options).events[0]["id"]
-    turn = levpro.ask("Thank you!", "--chat", chat, *options)
-    reused, total = turn.done["reused_tokens"], turn.done["prompt_tokens"]
-    print(f"Reopened chat: {reused} of {total} tokens reused ({reused / total:.1%}), first token in {turn.seconds_to_first_token:.1f} s")
+def busy(setup: Setup) -> None:
+    """Beside as many busy processes as there are cores."""
+    count, prompt = os.cpu_count() or 1, story(0, 100)
+    for name, start, written in [("LevPro", peers.levpro, WRITTEN), ("llama-server", peers.llama_server, 8)]:
+        quiet, crowded = [], []
+        with start(setup) as generate:
+            for _ in range(3):
+                generate(prompt, written)
+                quiet.append(generate(prompt, written).tokens_per_second)
+                with busy_processes(count):
+                    crowded.append(generate(prompt, written).tokens_per_second)
+        share = median(crowded) / median(quiet)
+        print(f"{name} decodes {median(quiet):.1f} tokens/s, and {median(crowded):.1f} ({share:.0%}) beside {count} busy processes")
 
 
-def generation(setup: Setup) -> None:
-    """The two take turns, so that a busy moment of the machine does not fall on one of them."""
-    background = " ".join(f"The lamp was lit {night * 3} times in year {1900 + night}." for night in range(28))
-    prompt = chatml("You are a storyteller.", f"{background}\nLeave these figures aside, and write a long story about a fox.")
-    request = {"prompt": prompt, "shared_prefix": 0, "max_tokens": 48, "stop": [], "sampling": {"temperature": 0, "top_p": 1, "top_k": 0}}
-    ours, theirs = [], []
-    with ollama.started(setup) as peer, child.started(str(setup.levpro), "worker") as worker:
-        worker.send({"load": {"path": str(setup.model), "use_gpu": False}})
-        worker.wait_for("loaded")
-        for _ in range(ROUNDS):
-            worker.send({"generate": request})
-            worker.wait_for("text")
-            first = time.monotonic()
-            done = worker.wait_for("done")
-            ours.append((done["output_tokens"] - 1) / (time.monotonic() - first))
-            theirs.append(peer.generate(prompt, 48).tokens_per_second)
-    print(f"Writing after {done['prompt_tokens']} tokens: LevPro {median(ours):.1f} tokens/s, Ollama {median(theirs):.1f}")
+@contextmanager
+def busy_processes(count: int) -> Iterator[None]:
+    with ExitStack() as stack:
+        for _ in range(count):
+            process = stack.enter_context(subprocess.Popen([sys.executable, "-c", "while True: pass"]))
+            stack.callback(process.kill)
+        yield
 
 
-def reference_prompt(setup: Setup, levpro: Levpro) -> str:
-    """The reference server's own declarations of the twelve tools that we allow, as a host passes them on."""
-    script = setup.cache / "peers/filesystem/node_modules/@modelcontextprotocol/server-filesystem/dist/index.js"
-    with child.started("node", str(script), str(setup.scratch)) as server:
-        hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "bench", "version": "1"}}
-        server.send({"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": hello})
-        server.wait_for("result")
-        server.send({"jsonrpc": "2.0", "id": 2, "method": "tools/list"})
-        tools = server.wait_for("result")["tools"]
-    allowed = json.loads((levpro.home / "mcp.json").read_text())["mcpServers"]["filesystem"]["allowed_tools"]
-    schemas = [{"name": tool["name"], "description": tool["description"], "parameters": tool["inputSchema"]} for tool in tools if tool["name"] in allowed]
-    return chatml(f"<tools>{json.dumps(schemas, separators=(',', ':'))}</tools>", TASKS[0])
+def show(title: str, rounds: list[dict[str, float]]) -> None:
+    speeds = {name: median(speeds[name] for speeds in rounds) for name in rounds[0]}
+    ours = speeds.pop("LevPro")
+    others = ", ".join(f"{name} {speed:.1f} ({ours / speed:.2f} times)" for name, speed in speeds.items())
+    print(f"{title}: LevPro {ours:.1f} tokens/s, {others}")
 
 
-def first_prompt(levpro: Levpro) -> str:
-    log: Path = min((levpro.home / "logs").glob("levpro.*"))
-    line = next(line for line in log.read_text().splitlines() if ' prompt: "' in line)
-    return str(json.loads(line.split(" prompt: ", 1)[1]))
-
-
-def chatml(system: str, user: str) -> str:
-    return f"<|im_start|>system\n{system}<|im_end|>\n<|im_start|>user\n{user}<|im_end|>\n<|im_start|>assistant\n"
+def story(number: int, tokens: int) -> str:
+    """Prompts of different numbers part at once, so no cache helps."""
+    log = " ".join(f"The lamp was lit {night * 3} times in year {1900 + night}." for night in range(tokens // TOKENS_PER_SENTENCE - 2))
+    task = f"Log {number}. {log}\nLeave these figures aside, and write a long story about a fox."
+    return f"<|im_start|>user\n{task}<|im_end|>\n<|im_start|>assistant\n<think>\n\n</think>\n"

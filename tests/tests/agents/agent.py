@@ -47,7 +47,11 @@ class Agent:
         choices = {"model": ["default[]", "big", "small"], "mode": ["agent", "plan", "ask"]}
         if "older" in QUIRKS:
             modes = [{"id": mode, "name": mode} for mode in choices["mode"]]
-            return {"modes": {"currentModeId": self.config["mode"], "availableModes": modes}}
+            offer: Json = {"modes": {"currentModeId": self.config["mode"], "availableModes": modes}}
+            if "lists-models" in QUIRKS:
+                models = [{"modelId": model, "name": model} for model in choices["model"]]
+                offer["models"] = {"currentModelId": self.config["model"], "availableModels": models}
+            return offer
         options = [
             {"id": name, "name": name, "category": name, "type": "select", "currentValue": self.config[name]}
             | {"options": [{"value": value, "name": value} for value in values]}

@@ -7,6 +7,7 @@ mod chatting;
 mod cursor;
 mod delegating;
 mod faults;
+mod habits;
 mod processes;
 mod real_agents;
 mod requests;

@@ -140,7 +140,11 @@ fn listed_commands_run_unasked_while_the_network_and_protected_paths_always_ask(
     assert_eq!(asked[0].arguments["command"], "echo two > file");
     assert_eq!(
         asked.map(|request| request.reason),
-        [ApprovalReason::Server, ApprovalReason::Network, ApprovalReason::ProtectedPath(".envrc".into())]
+        [
+            ApprovalReason::Command("echo two > file".into()),
+            ApprovalReason::Network,
+            ApprovalReason::ProtectedPath(".envrc".into())
+        ]
     );
     assert_eq!(results(&app.finish())[0].1, "one\nExit status 0.");
     assert_eq!(read(project.join(".envrc")), "a\n");

@@ -19,3 +19,4 @@ mod real_servers;
 mod stage;
 mod support;
 mod text_search;
+mod undoing;

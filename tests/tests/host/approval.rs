@@ -102,7 +102,7 @@ fn a_write_to_a_file_that_programs_obey_always_asks_however_it_is_reached() {
     }
 
     for text in ["one", "two"] {
-        stage.script_call("mcp_filesystem_write_file", json!({ "path": "harmless.txt", "content": text }));
+        stage.script_overwrite("harmless.txt", text);
         app.start(Some(&folder), "Change it");
         assert_eq!(app.decide(Decision::Always).reason, ApprovalReason::ProtectedPath(".envrc".into()));
         app.finish();

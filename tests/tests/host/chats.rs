@@ -78,8 +78,7 @@ fn an_export_holds_the_messages_and_the_calls() {
 fn undo_and_redo_walk_through_the_turns_that_changed_files() {
     let stage = Stage::new();
     let file = stage.folder("a", &[("x", "zero")]).join("x");
-    let write =
-        |text| stage.script_call("mcp_filesystem_write_file", json!({ "path": "x", "content": text }));
+    let write = |text| stage.script_overwrite("x", text);
     write("one");
     let chat = stage.ask(&["--workspace", "a", "Write one"]).chat();
     write("two");
@@ -104,7 +103,7 @@ fn a_turn_ends_with_its_diff_and_a_moved_project_keeps_its_chats() {
     let stage = Stage::new();
     let folder = stage.folder("a", &[("x", "old\n")]);
     let mut app = stage.app();
-    stage.script_call("mcp_filesystem_write_file", json!({ "path": "x", "content": "new\n" }));
+    stage.script_overwrite("x", "new\n");
     let (chat, turn) = app.ask(Some(&folder), "Change it");
     assert!(turn.changes.files[0].diff.contains("-old\n+new\n"));
 

@@ -17,7 +17,7 @@ fn numbered_lines(count: usize) -> String {
 }
 
 fn overflow() -> Reply {
-    Reply::failure(400, "This model's maximum context length is 2000 tokens")
+    Reply::failure(400, "The request exceeds the available context size")
 }
 
 #[test]

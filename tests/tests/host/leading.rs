@@ -23,11 +23,7 @@ struct Scene {
 impl Scene {
     fn new(files: &[(&str, &str)]) -> Self {
         let stage = Stage::new();
-        let folder = stage.folder("a", &[]);
-        for (path, text) in files {
-            fs::create_dir_all(folder.join(path).parent().unwrap()).unwrap();
-            fs::write(folder.join(path), text).unwrap();
-        }
+        let folder = stage.folder("a", files);
         let worker = ScriptedWorker::start(ModelInfo { context_size: 32_768, ..ModelInfo::default() });
         let mut app = stage.app_spawning(worker.executable(), &[]);
         let choice = ModelChoice::Local(worker.model_file().display().to_string());

@@ -64,7 +64,7 @@ fn the_router_sees_a_package_only_once_it_is_installed() {
 fn when_routing_fails_or_times_out_the_turn_keeps_the_current_servers_and_says_so() {
     let stage = Stage::new();
     let mut app = stage.app();
-    stage.model.route("code-sandbox").route_with(Reply::failure(500, "out of memory"));
+    stage.model.route("code-sandbox").route_with(Reply::failure(400, "out of memory"));
     stage.model.route_with(Reply::text("none").held_until(&CancellationToken::new()));
     stage.model.reply(Reply::text("One.")).reply(Reply::text("Two.")).reply(Reply::text("Three."));
     let (chat, _) = app.ask(None, "First");
@@ -85,7 +85,7 @@ fn when_routing_fails_or_times_out_the_turn_keeps_the_current_servers_and_says_s
 fn failed_routing_never_takes_another_chats_servers() {
     let stage = Stage::new();
     let mut app = stage.app();
-    stage.model.route("code-sandbox").route_with(Reply::failure(500, "out of memory"));
+    stage.model.route("code-sandbox").route_with(Reply::failure(400, "out of memory"));
     stage.model.reply(Reply::text("One.")).reply(Reply::text("Two."));
     assert_eq!(app.ask(None, "First").1.servers.len(), 1);
     assert_eq!(app.ask(None, "Second").1.servers.len(), 0);

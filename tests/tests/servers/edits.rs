@@ -117,3 +117,50 @@ fn edits_sent_together_all_take_effect() {
     }
     assert_eq!(client.call("read_text_file", json!({"path": "a.txt"})).ok(), lines("new"));
 }
+
+#[test]
+fn overwriting_keeps_the_encoding_and_text_never_becomes_a_binary_format() {
+    let stage = Stage::new(&[]);
+    let mut client = stage.filesystem();
+    let mut write = |path, content| client.call("write_file", json!({ "path": path, "content": content }));
+    let cp1251 = b"\xcf\xf0\xe8\xe2\xe5\xf2, \xea\xe0\xea \xe2\xe0\xf8\xe8 \xe4\xe5\xeb\xe0 \xf1\xe5\xe3\xee\xe4\xed\xff?";
+    let cases: [(&[u8], &[u8]); 3] = [
+        (cp1251, b"\xc4\xe0"),
+        (b"\xff\xfeh\0i\0", b"\xff\xfe\x14\x04\x30\x04"),
+        (b"\xef\xbb\xbfhi", "\u{feff}Да".as_bytes()),
+    ];
+    for (old, new) in cases {
+        stage.write("a.txt", old);
+        write("a.txt", "Да").ok();
+        assert_eq!(std::fs::read(stage.root.join("a.txt")).unwrap(), new);
+    }
+    stage.write("a.txt", cp1251);
+    write("a.txt", "日本").refused("windows-1251");
+    for path in ["new.pdf", "new.XLS", "new.doc"] {
+        write(path, "Dear Sir").refused("write_document");
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn an_edit_keeps_the_acl_and_other_extended_attributes() {
+    // The owner and user 4242 may read and write, and the group and others nothing.
+    let entries: [(u16, u16, u32); 5] = [(1, 6, !0), (2, 6, 4242), (4, 0, !0), (16, 6, !0), (32, 0, !0)];
+    let entries = entries
+        .map(|(tag, rights, id)| [&tag.to_le_bytes()[..], &rights.to_le_bytes(), &id.to_le_bytes()].concat());
+    let wanted = [
+        ("system.posix_acl_access", [vec![2, 0, 0, 0], entries.concat()].concat()),
+        ("user.tag", b"red".to_vec()),
+    ];
+    let stage = Stage::new(&[("a.txt", "one")]);
+    let path = stage.root.join("a.txt");
+    // A file system may lack either kind.
+    let set =
+        Vec::from_iter(wanted.into_iter().filter(|(name, value)| xattr::set(&path, name, value).is_ok()));
+    assert!(!set.is_empty(), "TMPDIR is on a file system with no extended attributes");
+
+    stage.filesystem().call("edit_file", json!({ "path": "a.txt", "oldText": "one", "newText": "two" })).ok();
+    for (name, value) in set {
+        assert_eq!(xattr::get(&path, name).unwrap(), Some(value), "{name}");
+    }
+}

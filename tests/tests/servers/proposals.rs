@@ -15,11 +15,11 @@ struct Host {
     workspace: Workspace,
 }
 
-fn request(language: &str, code: &str) -> Value {
+pub(crate) fn request(language: &str, code: &str) -> Value {
     json!({"name": "execute", "arguments": {"code": code, "language": language}, "_meta": {"levpro/propose": true}})
 }
 
-fn proposal_in(result: &Value) -> Option<Proposal> {
+pub(crate) fn proposal_in(result: &Value) -> Option<Proposal> {
     serde_json::from_value(result["_meta"]["levpro/proposal"].clone()).unwrap()
 }
 

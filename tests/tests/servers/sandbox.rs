@@ -155,3 +155,17 @@ fn after_a_python_upgrade_the_venv_is_rebuilt_and_the_lost_packages_named() {
     restamp(&stage, "version", json!(2));
     python(&mut client, "1").refused("newer LevPro");
 }
+
+#[test]
+fn only_a_well_known_package_is_suggested_for_a_missing_module() {
+    let stage = Stage::new(&[("billing/invoice.py", ""), ("billing/yaml/load.py", "")]);
+    let mut client = stage.sandbox();
+    for (module, advice) in [
+        ("invoice", "own billing/invoice.py"),
+        ("yaml", "own billing/yaml"),
+        ("fancy_tables", "not a well-known package"),
+        ("docx", r#"install_library with {"name": "python-docx"}"#),
+    ] {
+        python(&mut client, &format!("import {module}")).refused(advice);
+    }
+}

@@ -1,4 +1,3 @@
-use std::collections::BTreeMap;
 use std::fs;
 use std::io::Read;
 use std::os::unix::fs::{PermissionsExt, symlink};
@@ -7,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use levpro_tests::levpro_path;
+pub(crate) use levpro_tests::snapshot;
 use levpro_tests::stdio_client::{StdioClient, ToolResult, filesystem_server};
 use proptest::test_runner::{Config, RngSeed};
 use serde_json::json;
@@ -105,26 +105,14 @@ pub(crate) fn shell(client: &mut StdioClient, code: &str) -> ToolResult {
     client.call("execute", json!({"code": code, "language": "shell"}))
 }
 
-/// Everything under a folder, by relative path: its mode, and its content or target.
-pub(crate) fn snapshot(folder: &Path) -> BTreeMap<PathBuf, String> {
-    let mut found = BTreeMap::new();
-    for entry in fs::read_dir(folder).unwrap().map(Result::unwrap) {
-        let (name, metadata) = (PathBuf::from(entry.file_name()), entry.metadata().unwrap());
-        let content = if metadata.is_dir() {
-            found.extend(snapshot(&entry.path()).into_iter().map(|(path, state)| (name.join(path), state)));
-            String::new()
-        } else if metadata.is_symlink() {
-            fs::read_link(entry.path()).unwrap().display().to_string()
-        } else {
-            fs::read(entry.path()).unwrap().escape_ascii().to_string()
-        };
-        found.insert(name, format!("{:o} {content}", metadata.permissions().mode()));
-    }
-    found
-}
-
 pub(crate) fn seeded(cases: u32) -> Config {
-    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+    Config {
+        cases,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        max_shrink_time: 30_000,
+        ..Config::default()
+    }
 }
 
 pub(crate) fn make_fifo(path: &Path) {

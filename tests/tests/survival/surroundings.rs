@@ -49,10 +49,7 @@ fn a_full_disk_is_named_and_what_was_stored_survives() {
 fn a_file_on_a_full_disk_stays_as_it_was() {
     let stage = Stage::new();
     let project = stage.folder("project", &[]);
-    stage.script_call(
-        "mcp_filesystem_write_file",
-        json!({ "path": "a.txt", "content": "new ".repeat(50_000) }),
-    );
+    stage.script_overwrite("a.txt", &"new ".repeat(50_000));
     let script = r#"echo old > project/a.txt; levpro ask --endpoint "$MODEL" --workspace project Write; cat project/a.txt; ls -A project"#;
     let ran = with_mounts(&stage, &["--size", "65536", "--tmpfs", project.to_str().unwrap()], script);
     assert!(

@@ -34,7 +34,7 @@ pub(super) fn show(ui: &mut Ui, state: &State, draft: &Draft, actions: &mut Acti
             }
             super::activity::language_servers(ui, state);
             installations(ui, state);
-            indexing(ui, state);
+            background_work(ui, state);
         });
         let end = vec2(ui.available_width(), CONTROL_HEIGHT);
         ui.allocate_ui_with_layout(end, Layout::right_to_left(Align::Center), |ui| {
@@ -170,7 +170,11 @@ fn installations(ui: &mut Ui, state: &State) {
     }
 }
 
-fn indexing(ui: &mut Ui, state: &State) {
+fn background_work(ui: &mut Ui, state: &State) {
+    if let Some(left) = state.reading_ahead {
+        ui.add_space(6.0);
+        caption(ui, t!("reading-ahead", left = wording::time_left(left)));
+    }
     let Some(IndexProgress { stage, done, total }) = state.indexing else { return };
     let percent = done * 100 / total.max(1);
     ui.add_space(6.0);

@@ -11,7 +11,7 @@ use crate::window::action::Actions;
 use crate::window::state::{Pending, State};
 use crate::window::theme::{SMALL_HEADING, colors};
 use crate::window::transcript::{Arguments, describe_call, escape_invisible};
-use crate::window::widgets::{Button, Icon, banner, heading, muted};
+use crate::window::widgets::{Button, Icon, banner, caption, heading, muted, trailing};
 use crate::window::wording;
 
 #[derive(Default)]
@@ -48,11 +48,14 @@ impl ApprovalDialog {
         let shown = Sheet::new("approval", 600.0).show(ui, |ui| {
             introduce(ui, state, approval);
             // Blank lines could otherwise make the rest look like the end.
-            if scrolling(ui, ui.min_rect().height() + 160.0, |ui| question.arguments.show(ui)) {
+            if scrolling(ui, ui.min_rect().height() + 200.0, |ui| question.arguments.show(ui)) {
                 ui.colored_label(colors(ui).warning, t!("approval-more"));
             }
+            if request.reason.can_be_granted() {
+                caption(ui, what_always_covers(state, request));
+            }
             ui.add_space(8.0);
-            ui.add_enabled_ui(listens, |ui| choices(ui, state, request)).inner
+            ui.add_enabled_ui(listens, |ui| choices(ui, request)).inner
         });
         let escaped = listens && ui.input(|input| input.key_pressed(Key::Escape));
         if let Some(decision) = escaped.then_some(Decision::Denied).or(shown.inner) {
@@ -100,6 +103,10 @@ fn protection(ui: &Ui, request: &ApprovalRequest) -> (Icon, egui::Color32, Strin
         (ApprovalReason::ProtectedPath(file), _) => {
             ((Icon::TriangleAlert, colors.warning), t!("protection-obeyed", file = escape_invisible(file)))
         }
+        (ApprovalReason::UnknownPackage(package), _) => (
+            (Icon::TriangleAlert, colors.warning),
+            t!("protection-unknown-package", package = escape_invisible(package)),
+        ),
         (ApprovalReason::ManyFiles(_), _) => (limited, t!("protection-many-files")),
         (_, Some(Unavailable)) => (exposed, t!("protection-unavailable")),
         (_, Some(NotIsolated)) => (exposed, t!("protection-none")),
@@ -121,15 +128,22 @@ fn protection(ui: &Ui, request: &ApprovalRequest) -> (Icon, egui::Color32, Strin
     (icon, color, text)
 }
 
+fn what_always_covers(state: &State, request: &ApprovalRequest) -> String {
+    let server = wording::server(state, &request.server).0;
+    match request.server.as_str() {
+        "code" => t!("allow-always-code"),
+        "code-sandbox" => t!("allow-always-sandbox"),
+        _ => t!("allow-always-about", server = server),
+    }
+}
+
 /// Deny comes first, so that it is the first that Tab reaches.
-fn choices(ui: &mut Ui, state: &State, request: &ApprovalRequest) -> Option<Decision> {
+fn choices(ui: &mut Ui, request: &ApprovalRequest) -> Option<Decision> {
     let mut decision = None;
     let mut offer = |ui: &mut Ui, button: Button, choice| {
-        let button = ui.add(button.height(32.0));
-        if button.clicked() {
+        if button.height(32.0).clicked(ui) {
             decision = Some(choice);
         }
-        button
     };
     ui.horizontal(|ui| {
         offer(ui, Button::new(t!("deny")), Decision::Denied);
@@ -138,10 +152,12 @@ fn choices(ui: &mut Ui, state: &State, request: &ApprovalRequest) -> Option<Deci
             let allow = if is_remembered { t!("allow-in-project") } else { t!("allow-once") };
             offer(ui, Button::new(allow).primary(), Decision::Once);
             if request.reason.can_be_granted() {
-                let about = t!("allow-always-about", server = wording::server(state, &request.server).0);
-                offer(ui, Button::new(t!("allow-always")), Decision::Always).on_hover_text(about);
+                offer(ui, Button::new(t!("allow-always")), Decision::Always);
             }
         });
     });
+    if matches!(request.reason, ApprovalReason::Command(_)) {
+        trailing(ui, |ui| offer(ui, Button::new(t!("allow-command")), Decision::InProject));
+    }
     decision
 }

@@ -156,6 +156,12 @@ impl Offer {
             let lines: Vec<_> = [&candidate.command].into_iter().chain(&candidate.details).cloned().collect();
             Code::whole("", &escape_invisible(&lines.join("\n"))).show_wrapped(ui);
             caption(ui, &candidate.origin);
+            if !candidate.dropped_keys.is_empty() {
+                caption(
+                    ui,
+                    t!("import-dropped", keys = escape_invisible(&candidate.dropped_keys.join(", "))),
+                );
+            }
             if candidate.from_project {
                 ui.colored_label(colors(ui).warning, t!("import-from-project"));
             }

@@ -11,6 +11,7 @@ mod palette;
 mod path;
 mod pause;
 mod question;
+mod replacing;
 mod server;
 mod viewer;
 
@@ -28,6 +29,7 @@ pub(crate) use self::material::{PromptForm, ResourcePicker};
 use self::palette::Palette;
 pub(crate) use self::path::PathPrompt;
 pub(crate) use self::question::QuestionDialog;
+pub(crate) use self::replacing::Replacing;
 pub(crate) use self::server::ServerEditor;
 pub(crate) use self::viewer::Viewer;
 use super::action::Actions;
@@ -42,6 +44,7 @@ pub(crate) enum Dialog {
     Path(PathPrompt),
     Endpoint(EndpointForm),
     Confirm(Confirmation),
+    Replacing(Replacing),
     Rename { chat: ChatId, title: String },
     Instructions(InstructionsEditor),
     Server(Box<ServerEditor>),
@@ -119,6 +122,7 @@ impl Dialog {
             Self::Palette(_) => Sheet { margin: 8, near_top: true, ..Sheet::new("palette", 560.0) },
             Self::Path(_) => Sheet::new("path", 520.0),
             Self::Confirm(_) => Sheet::new("confirmation", 440.0),
+            Self::Replacing(_) => Sheet::new("replacing", 480.0),
             Self::Rename { .. } => Sheet::new("rename", 440.0),
             Self::Endpoint(_) => Sheet { holds_writing: true, ..Sheet::new("endpoint", 480.0) },
             Self::Instructions(_) => Sheet { holds_writing: true, ..Sheet::new("instructions", 640.0) },
@@ -134,6 +138,7 @@ impl Dialog {
             Self::Path(prompt) => prompt.show(ui, state, actions),
             Self::Endpoint(form) => form.show(ui, state, actions),
             Self::Confirm(confirmation) => confirmation.show(ui, state, actions),
+            Self::Replacing(replacing) => replacing.show(ui, actions),
             Self::Rename { chat, title } => rename(ui, chat, title, actions),
             Self::Instructions(editor) => editor.show(ui, actions),
             Self::Server(editor) => editor.show(ui, actions),

@@ -6,12 +6,13 @@ use levpro_runtime::Command;
 use super::section;
 use crate::window::action::Actions;
 use crate::window::state::State;
+use crate::window::transcript::escape_invisible;
 use crate::window::widgets::{Button, Field, caption, card, list_item, muted};
 use crate::window::wording;
 
 pub(super) fn show(ui: &mut Ui, state: &State, typed: &mut Option<String>, actions: &mut Actions) {
     caption(ui, t!("grants-about"));
-    if state.settings.grants.is_empty() {
+    if state.settings.grants.is_empty() && state.settings.project_commands.is_empty() {
         card(ui, 16, |ui| muted(ui, t!("no-grants")));
     }
     for id in &state.settings.grants {
@@ -22,6 +23,20 @@ pub(super) fn show(ui: &mut Ui, state: &State, typed: &mut Option<String>, actio
                     actions.send(Command::RevokeGrant(id.clone()));
                 }
             });
+        });
+    }
+    for allowed in &state.settings.project_commands {
+        card(ui, 12, |ui| {
+            list_item(
+                ui,
+                &escape_invisible(&allowed.command),
+                &allowed.project.display().to_string(),
+                |ui| {
+                    if Button::new(t!("revoke")).clicked(ui) {
+                        actions.send(Command::RevokeCommand(allowed.clone()));
+                    }
+                },
+            );
         });
     }
 

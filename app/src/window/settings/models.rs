@@ -29,6 +29,8 @@ pub(crate) struct LocalModel<'a> {
 enum Owner<'a> {
     Us(&'a InstalledModel),
     App(&'a str),
+    /// The file is of a kind that only this app can run.
+    RunningApp(&'a str),
 }
 
 pub(crate) fn local_models(state: &State) -> Vec<LocalModel<'_>> {
@@ -42,13 +44,12 @@ pub(crate) fn local_models(state: &State) -> Vec<LocalModel<'_>> {
         .iter()
         .map(|model| local(&model.name, model.bytes, model.id.clone(), &model.path, Owner::Us(model)));
     let theirs = models.found.iter().map(|model| {
-        local(
-            &model.name,
-            model.bytes,
-            model.path.to_string_lossy().into_owned(),
-            &model.path,
-            Owner::App(model.app),
-        )
+        let id = model.path.to_string_lossy().into_owned();
+        let file = local(&model.name, model.bytes, id, &model.path, Owner::App(model.app));
+        let Some(url) = model.endpoint else { return file };
+        let choice = ModelChoice::Endpoint { url: url.to_owned(), model: Some(model.name.clone()) };
+        let in_use = state.settings.model.as_ref() == Some(&choice);
+        LocalModel { choice, in_use, owner: Owner::RunningApp(model.app), ..file }
     });
     ours.chain(theirs).collect()
 }
@@ -58,6 +59,7 @@ impl LocalModel<'_> {
         let detail = match self.owner {
             Owner::Us(_) => wording::size(self.bytes),
             Owner::App(app) => t!("found-in", size = wording::size(self.bytes), app = app),
+            Owner::RunningApp(app) => t!("runs-in", size = wording::size(self.bytes), app = app),
         };
         list_item(ui, self.name, &detail, |ui| {
             if self.in_use {

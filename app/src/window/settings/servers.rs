@@ -66,9 +66,12 @@ impl ServersPage {
         if !about.is_empty() {
             muted(ui, about);
         }
+        let is_granted = state.settings.grants.contains(&server.id);
         let facts = [
             server.always_on.then(|| t!("always-on")),
-            server.requires_approval.then(|| t!("asks-first")),
+            server
+                .requires_approval
+                .then(|| if is_granted { t!("allowed-always") } else { t!("asks-first") }),
             server.sends_data_out.then(|| t!("sends-data-out")),
             server.token_cost.map(|tokens| t!("token-cost", count = tokens)),
         ];
@@ -84,6 +87,9 @@ impl ServersPage {
             ui.spacing_mut().item_spacing.x = 4.0;
             if server.state.is_enabled() {
                 connection_buttons(ui, server, &name, trial, actions);
+            }
+            if is_granted && Button::new(t!("ask-again")).quiet().clicked(ui) {
+                actions.send(Command::RevokeGrant(server.id.clone()));
             }
             if !server.tools.is_empty() {
                 let label = t!("tool-count", count = server.tools.len());

@@ -37,6 +37,8 @@ pub(crate) struct State {
     /// Kept while a local model is in use, so that going back needs no retyping.
     pub last_endpoint: Option<ModelChoice>,
     pub pull: Option<Pull>,
+    /// The time that the model still needs for the prefixes.
+    pub reading_ahead: Option<std::time::Duration>,
     pub indexing: Option<levpro_runtime::IndexProgress>,
 
     pub chat: OpenChat,
@@ -154,6 +156,7 @@ impl State {
             Event::CodeActivity { project, activity } => drop(self.code_activity.insert(project, activity)),
             Event::Models(models) => self.models = Some(models),
             Event::ModelState(state) => self.model_state = state,
+            Event::ReadingAhead(left) => self.reading_ahead = left,
             Event::IndexProgress(progress) => self.indexing = progress,
             Event::PullProgress(progress) => self.advance_pull(progress),
             Event::ChatOpened(chat) if chat.summary.id == self.chat.id => {
@@ -237,6 +240,8 @@ impl State {
         let mut stage = None;
         match event {
             TurnEvent::Stage(next) => stage = Some(next),
+            // These come in the middle of a wait.
+            TurnEvent::Routed { .. } | TurnEvent::Context(_) | TurnEvent::Notice(_) => return,
             TurnEvent::ApprovalNeeded(request) => {
                 self.approvals.push_back(Pending { chat, turn: turn.clone(), request });
             }

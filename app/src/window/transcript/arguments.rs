@@ -20,6 +20,9 @@ pub(crate) fn describe_call(server: &str, tool: &str, arguments: &Value) -> (Str
         ("filesystem", "read_multiple_files") => (t!("tool-read"), text("paths")),
         ("filesystem", "write_file") => (t!("tool-write"), text("path")),
         ("filesystem", "edit_file") => (t!("tool-edit"), text("path")),
+        ("filesystem", "move_file") if arguments["delete"] == true && text("destination").is_empty() => {
+            (t!("delete"), text("source"))
+        }
         ("filesystem", "move_file") => {
             (t!("tool-move"), format!("{} → {}", text("source"), text("destination")))
         }

@@ -64,10 +64,10 @@ impl TurnView {
                 Entry::Context(context) => {
                     self.contexts.entry(index).or_default().show(ui, context, state, actions)
                 }
-                Entry::Hint(_) | Entry::Compaction(_) | Entry::Reversal(_) => {}
+                Entry::Hint(_) | Entry::Compaction(_) | Entry::Reversal(_) | Entry::Echo(_) => {}
             });
         }
-        if !turn.changes.files.is_empty() {
+        if !turn.changes.is_empty() {
             ui.push_id("changes", |ui| self.changes.show(ui, turn, state, actions));
         }
         match running {
@@ -81,7 +81,7 @@ fn is_shown(entry: &Entry) -> bool {
     match entry {
         Entry::Text(text) | Entry::Reasoning(text) => !text.trim().is_empty(),
         Entry::Plan(items) => !items.is_empty(),
-        Entry::Hint(_) | Entry::Compaction(_) | Entry::Reversal(_) => false,
+        Entry::Hint(_) | Entry::Compaction(_) | Entry::Reversal(_) | Entry::Echo(_) => false,
         _ => true,
     }
 }

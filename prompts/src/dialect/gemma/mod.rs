@@ -73,7 +73,7 @@ impl Dialect for Gemma {
     }
 
     fn sampling(&self) -> Sampling {
-        Sampling { temperature: 1.0, top_p: 0.95, top_k: 64 }
+        Sampling::new(1.0, 0.95, 64)
     }
 
     fn markers(&self) -> &'static [&'static str] {

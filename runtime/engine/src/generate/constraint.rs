@@ -36,6 +36,10 @@ impl<'a> Constraint<'a> {
         Some(constraint)
     }
 
+    pub(super) fn is_bound(&self) -> bool {
+        matches!(self.state, State::Bound(_))
+    }
+
     /// Whether the model's own choice may come next. Call it once before each [`Self::accept`].
     pub(super) fn allows(&mut self, token: LlamaToken) -> bool {
         if let State::Bound(rules) = &mut self.state {

@@ -10,11 +10,12 @@ mod text;
 
 use llama_cpp_2::token::LlamaToken;
 
+use crate::context::Predict;
 use crate::model::{Memory, Model};
 use crate::prefix_cache::Start;
 use crate::protocol::{Done, EngineError, Generate, Reply, StopReason};
 use crate::responder::Responder;
-use crate::sequence::{Predict, Sequence};
+use crate::sequence::Sequence;
 use prompt_lookup::Drafter;
 use sampler::Sampler;
 use text::TextStream;
@@ -50,7 +51,7 @@ fn write_reply(
     mut sampler: Sampler,
     writer: &mut Writer,
 ) -> Result<StopReason, EngineError> {
-    let mut drafter = Drafter::new(sequence.tokens(), writer.model.on_gpu);
+    let mut drafter = Drafter::new(sequence.tokens(), writer.model.multiplier);
     // A recurrent state cannot take back a wrong guess.
     let can_draft = writer.model.memory != Memory::Recurrent;
     let mut token = sampler.pick(logits);

@@ -5,6 +5,8 @@
 
 use llama_cpp_2::token::LlamaToken;
 
+use crate::model::Multiplier;
+
 /// A longer match is no better a sign.
 const LONGEST_MATCH: usize = 32;
 /// Matches are judged in classes of 1, 2 to 3, 4 to 7 tokens and so on. These are the chances that the
@@ -13,9 +15,10 @@ const PRIOR_CHANCES: [f32; 6] = [0.2, 0.4, 0.65, 0.85, 0.93, 0.97];
 /// How far one guess moves its class's chance.
 const LEARNING_RATE: f32 = 0.04;
 /// Lengths of drafts, and the time of a step with each as a multiple of a step with none. With the token
-/// before them they make multiples of four, as ggml's kernels want. The times are those of two AVX2
+/// before them they make multiples of four, as the kernels want. The times are those of two AVX2
 /// cores, where drafts gain least; they are fixed so that a seed gives the same batches on every run.
-const CPU_STEPS: Steps = [(3, 2.5), (7, 4.6), (15, 7.5), (31, 14.2)];
+const LLAMA_STEPS: Steps = [(3, 2.5), (7, 4.6), (15, 7.5), (31, 14.2)];
+const KERNEL_STEPS: Steps = [(3, 1.9), (7, 2.4), (15, 3.9), (31, 7.0)];
 /// An estimate: a GPU waits for memory, not for arithmetic.
 const GPU_STEPS: Steps = [(3, 1.4), (7, 1.9), (15, 2.8), (31, 4.5)];
 
@@ -36,8 +39,12 @@ struct Match {
 }
 
 impl Drafter {
-    pub(super) fn new(prompt: &[LlamaToken], on_gpu: bool) -> Self {
-        let steps = if on_gpu { GPU_STEPS } else { CPU_STEPS };
+    pub(super) fn new(prompt: &[LlamaToken], multiplier: Multiplier) -> Self {
+        let steps = match multiplier {
+            Multiplier::Gpu => GPU_STEPS,
+            Multiplier::Kernels => KERNEL_STEPS,
+            Multiplier::Llama => LLAMA_STEPS,
+        };
         Self { text: prompt.to_vec(), found: None, chances: PRIOR_CHANCES, steps }
     }
 
@@ -96,7 +103,7 @@ mod tests {
     }
 
     fn after(prompt: &[LlamaToken], reply: &[LlamaToken]) -> Drafter {
-        let mut drafter = Drafter::new(prompt, false);
+        let mut drafter = Drafter::new(prompt, Multiplier::Llama);
         for &token in reply.iter() {
             drafter.observe(token);
         }

@@ -1,5 +1,7 @@
 //! Picks the next token.
 
+use std::collections::HashSet;
+
 use llama_cpp_2::sampling::LlamaSampler;
 use llama_cpp_2::token::LlamaToken;
 use llama_cpp_2::token::data::LlamaTokenData;
@@ -16,11 +18,13 @@ pub(super) struct Sampler<'a> {
     model: &'a Model,
     chain: LlamaSampler,
     constraint: Option<Constraint<'a>>,
+    presence_penalty: f32,
+    used: HashSet<LlamaToken>,
 }
 
 impl<'a> Sampler<'a> {
     pub(super) fn new(model: &'a Model, sampling: Sampling, grammar: Option<&'a Grammar>) -> Self {
-        let Sampling { temperature, top_p, top_k, seed } = sampling;
+        let Sampling { temperature, top_p, top_k, presence_penalty, seed } = sampling;
         let chain = if temperature > 1e-3 {
             LlamaSampler::chain_simple([
                 LlamaSampler::top_k(top_k),
@@ -31,13 +35,22 @@ impl<'a> Sampler<'a> {
         } else {
             LlamaSampler::greedy()
         };
-        Self { model, chain, constraint: grammar.and_then(|grammar| Constraint::new(model, grammar)) }
+        let constraint = grammar.and_then(|grammar| Constraint::new(model, grammar));
+        Self { model, chain, constraint, presence_penalty, used: HashSet::new() }
     }
 
     /// A grammar checks one token in microseconds and a vocabulary in many milliseconds, so it sees
     /// the vocabulary only after the model's own choice has failed.
     pub(super) fn pick(&mut self, logits: &[f32]) -> LlamaToken {
-        let mut token = choose(&mut self.chain, candidates(self.model, logits));
+        let mut penalised = candidates(self.model, logits);
+        // A call copies paths and text, and code repeats itself.
+        if !self.constraint.as_ref().is_some_and(Constraint::is_bound) {
+            for token in &self.used {
+                let candidate = &mut penalised.data[token.0 as usize];
+                candidate.set_logit(candidate.logit() - self.presence_penalty);
+            }
+        }
+        let mut token = choose(&mut self.chain, penalised);
         if let Some(constraint) = &mut self.constraint {
             if !constraint.allows(token)
                 && let Some(allowed) = constraint.filter(candidates(self.model, logits))
@@ -46,6 +59,7 @@ impl<'a> Sampler<'a> {
             }
             constraint.accept(token);
         }
+        self.used.insert(token);
         token
     }
 }
@@ -76,9 +90,14 @@ mod tests {
     /// Each step lists the tokens that the model wants, the likeliest first.
     #[track_caller]
     fn check(trigger: Option<&str>, gbnf: &str, steps: &str, expected: &str) {
+        check_with(Sampling::default(), trigger, gbnf, steps, expected);
+    }
+
+    #[track_caller]
+    fn check_with(sampling: Sampling, trigger: Option<&str>, gbnf: &str, steps: &str, expected: &str) {
         let model = &Tiny::new(Architecture::Llama).model;
         let grammar = Grammar { trigger: trigger.map(String::from), gbnf: gbnf.to_owned() };
-        let mut sampler = Sampler::new(model, Sampling::default(), Some(&grammar));
+        let mut sampler = Sampler::new(model, sampling, Some(&grammar));
         let picked = steps.split(' ').flat_map(|wishes| {
             let mut logits = vec![-100.0; model.llama.n_vocab() as usize];
             for (rank, wish) in (0_u8..).zip(wishes.split(',')) {
@@ -115,6 +134,12 @@ mod tests {
             "<call> [ 1 ] x <call> [ 2 ] <call> x x,3",
             "<call>[1]x<call>[2]<call>[3",
         );
+    }
+
+    #[test]
+    fn a_presence_penalty_counts_once_and_spares_calls() {
+        let sampling = Sampling { presence_penalty: 1.5, ..Sampling::default() };
+        check_with(sampling, Some("<call>"), LIST, "7,x 7,x 7,x 7,x,y <call> [ 7,8 ]", "7x77<call>[7]");
     }
 
     #[test]

@@ -7,7 +7,7 @@ use std::path::Path;
 
 use llama_cpp_sys_2 as sys;
 
-use super::{DEFAULT_ALIGNMENT, MAGIC, row_size};
+use super::{DEFAULT_ALIGNMENT, MAGIC, Tensor, row_size};
 use crate::protocol::EngineError;
 
 /// Longer arrays describe the vocabulary, not the layers.
@@ -18,7 +18,8 @@ const LONGEST_KEY: u64 = u16::MAX as u64;
 pub(crate) struct Header {
     /// Integer and boolean settings: one value, or one for each layer.
     numbers: HashMap<String, Vec<u64>>,
-    pub file_size: u64,
+    pub architecture: String,
+    pub tensors: Vec<Tensor>,
 }
 
 impl Header {
@@ -36,6 +37,23 @@ impl Header {
                 path.display()
             )),
         })
+    }
+
+    /// With the tensors of all the files of a split model, whose first part is at `path`.
+    pub(crate) fn read_all_parts(path: &Path) -> Result<Self, EngineError> {
+        let mut header = Self::read(path)?;
+        let parts = header.number("count").unwrap_or(1);
+        let ending = |part: u64| format!("-{part:05}-of-{parts:05}.gguf");
+        if let Some(stem) = path.to_str().and_then(|path| path.strip_suffix(&ending(1))) {
+            for part in 2..=parts {
+                header.tensors.extend(Self::read(Path::new(&format!("{stem}{}", ending(part))))?.tensors);
+            }
+        }
+        Ok(header)
+    }
+
+    pub(crate) fn tensor(&self, name: &str) -> Option<&Tensor> {
+        self.tensors.iter().find(|tensor| tensor.name == name)
     }
 
     /// A setting of the model's architecture, named without the architecture's prefix.
@@ -86,21 +104,26 @@ impl Decoder {
         }
         let (tensors, settings) = (self.number(8)?, self.number(8)?);
 
-        let mut numbers = HashMap::new();
+        let (mut numbers, mut architecture) = (HashMap::new(), String::new());
         for _ in 0..settings {
             let (key, kind) = (self.key()?, self.number(4)?);
             let values = self.value(kind as sys::gguf_type)?;
             if !values.is_empty()
-                && let Some((_, setting)) = key.split_once('.')
+                && let Some((prefix, setting)) = key.split_once('.')
             {
+                if setting == "block_count" {
+                    prefix.clone_into(&mut architecture);
+                }
                 numbers.insert(setting.to_owned(), values);
             }
         }
-        let header = Header { numbers, file_size: self.file_size };
+        let mut header = Header { numbers, architecture, tensors: Vec::new() };
 
         let mut data_size = 0;
         for _ in 0..tensors {
-            data_size = data_size.max(self.tensor_end()?);
+            let (tensor, offset) = self.tensor()?;
+            data_size = data_size.max(offset.checked_add(tensor.size).ok_or(DAMAGED)?);
+            header.tensors.push(tensor);
         }
         if tensors > 0 {
             let alignment = header.number("alignment").unwrap_or(DEFAULT_ALIGNMENT);
@@ -139,20 +162,20 @@ impl Decoder {
         Ok(Vec::new())
     }
 
-    /// Reads a tensor's description, and returns where its data ends.
-    fn tensor_end(&mut self) -> Result<u64, ReadError> {
-        self.key()?;
+    /// Reads a tensor's description, and where its data starts.
+    fn tensor(&mut self) -> Result<(Tensor, u64), ReadError> {
+        let name = self.key()?;
         let rank = self.number(4)?;
         if rank > 4 {
             return Err(DAMAGED);
         }
         let dimensions = (0..rank).map(|_| self.number(8)).collect::<Result<Vec<_>, _>>()?;
-        let (kind, offset) = (self.number(4)?, self.number(8)?);
+        let (kind, offset) = (self.number(4)? as sys::ggml_type, self.number(8)?);
         let (&row_length, rows) = dimensions.split_first().unwrap_or((&1, &[]));
-        let row = row_size(kind as sys::ggml_type, row_length)
+        let row = row_size(kind, row_length)
             .ok_or(ReadError::Malformed("it has a type of tensor that this build does not know"))?;
-        let size = rows.iter().try_fold(row, |size, &count| size.checked_mul(count));
-        size.and_then(|size| size.checked_add(offset)).ok_or(DAMAGED)
+        let size = rows.iter().try_fold(row, |size, &count| size.checked_mul(count)).ok_or(DAMAGED)?;
+        Ok((Tensor { name, dimensions, kind, size }, offset))
     }
 
     fn key(&mut self) -> Result<String, ReadError> {

@@ -17,6 +17,7 @@ use llama_cpp_sys_2 as sys;
 use sha2::{Digest, Sha256};
 
 use crate::backend::log;
+use crate::model::Model;
 use crate::sequence::Snapshot;
 pub(crate) use file::Saved;
 
@@ -39,12 +40,13 @@ pub(crate) struct Store {
 
 impl Store {
     #[allow(unsafe_code)]
-    pub(crate) fn open(cache_dir: &Path, model: &Path, on_gpu: bool) -> io::Result<Self> {
-        let metadata = model.metadata()?;
+    pub(crate) fn open(cache_dir: &Path, path: &Path, model: &Model) -> io::Result<Self> {
+        let metadata = path.metadata()?;
         // SAFETY: it returns a terminated string constant.
         let llama = unsafe { CStr::from_ptr(sys::llama_version()) };
-        let build = (env!("CARGO_PKG_VERSION"), file::VERSION, llama, on_gpu);
-        let model = (model.canonicalize()?, metadata.len(), metadata.modified()?);
+        let build =
+            (env!("CARGO_PKG_VERSION"), file::VERSION, llama, model.on_gpu(), model.kernels.is_some());
+        let model = (path.canonicalize()?, metadata.len(), metadata.modified()?);
         let key = digest(format!("{build:?} {model:?}").as_bytes());
         Ok(Self { folder: cache_dir.to_owned(), key, writing: None })
     }

@@ -9,13 +9,13 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use super::tiny::{self, Architecture, Tiny, noise};
-use crate::gguf::Header;
+use crate::gguf::{self, Header, write_header};
 use crate::model::Model;
 use crate::protocol::{EngineError, Load};
 use crate::{ConvertError, Quantisation, convert};
 
 fn failure_of(path: &Path) -> EngineError {
-    Model::load(&Load { path: path.to_owned(), ..Load::default() }, || true).err().unwrap()
+    Model::load(&Load { path: path.to_owned(), ..Load::default() }, &|| true).err().unwrap()
 }
 
 #[test]
@@ -198,4 +198,18 @@ fn fuzz_conversion_gives_a_readable_model_or_no_file() {
             }
         });
     }
+}
+
+#[test]
+fn a_split_model_counts_all_its_parts_and_names_a_missing_one() {
+    let folder = tempfile::tempdir().unwrap();
+    let part = |number: u32| folder.path().join(format!("big-{number:05}-of-00003.gguf"));
+    let first = write_header(&[("split.count".to_owned(), gguf::Value::U32(3))], [].iter());
+    fs::write(part(1), first).unwrap();
+    fs::write(part(2), tiny::gguf(Architecture::Llama, 1)).unwrap();
+    assert_eq!(Header::read_all_parts(&part(1)).err(), Some(EngineError::MissingFile { path: part(3) }));
+
+    fs::copy(part(2), part(3)).unwrap();
+    let tensors = |header: Result<Header, _>| header.unwrap().tensors.len();
+    assert_eq!(tensors(Header::read_all_parts(&part(1))), 2 * tensors(Header::read(&part(2))));
 }

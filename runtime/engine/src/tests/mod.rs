@@ -4,4 +4,4 @@ mod files;
 mod reuse;
 mod tiny;
 
-pub(crate) use tiny::{Architecture, Tiny};
+pub(crate) use tiny::{Architecture, Tiny, WINDOW};

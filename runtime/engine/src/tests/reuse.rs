@@ -3,6 +3,8 @@
 use std::fs;
 use std::path::PathBuf;
 
+use levpro_kernels::Kernels;
+
 use super::tiny::{self, Architecture, Tiny, WINDOW, noise, reply, unheard};
 use crate::engine::Engine;
 use crate::forget_chat;
@@ -92,6 +94,42 @@ fn the_models_have_each_kind_of_memory_and_notice_a_changed_token() {
         };
         assert!(distance(&after('1'), &after('2')) > 3.0 * ROUNDING, "{:?}", tiny.model.memory);
     });
+}
+
+#[test]
+fn our_attention_predicts_what_llamas_does() {
+    for mut tiny in Architecture::ALL.map(Tiny::new) {
+        let mut predictions_with = |kernels| {
+            tiny.model.kernels = kernels;
+            let mut engine = tiny.engine_without_cache();
+            // Batches, and then single tokens.
+            [300, 301, 302].map(|length| prediction(&mut engine, &chat(&[(1, length)]), Slot::Chat)).concat()
+        };
+        let llamas = predictions_with(None);
+        for kernels in Kernels::available() {
+            let distance = distance(&predictions_with(Some(kernels)), &llamas);
+            assert!(distance > 0.0 && distance < ROUNDING, "{kernels:?} is off by {distance}");
+        }
+    }
+}
+
+#[test]
+fn the_start_of_a_turn_outlasts_many_rounds_of_tools_and_a_restart() {
+    for tiny in [Architecture::Gemma4, Architecture::Qwen35].map(Tiny::new) {
+        let opening = chat(&[(1, 400)]);
+        let (mut engine, mut prompt) = (tiny.engine(), opening.clone());
+        for round in 2..12 {
+            let turn_bytes = prompt.len() - opening.len();
+            prompt += &reply(&mut engine, &Generate { turn_bytes, ..request("a", &prompt, 20) }).0;
+            prompt += &text(round, 60);
+        }
+        engine.save();
+        // The next message's prompt has lost the thoughts.
+        let next = format!("{opening}12345");
+        assert_eq!(tokens_read(&tiny, &mut engine, "a", &next), 13);
+        drop(engine);
+        assert_eq!(tokens_read(&tiny, &mut tiny.engine(), "a", &next), 13);
+    }
 }
 
 #[test]
@@ -304,7 +342,7 @@ fn drafts_leave_the_reply_unchanged() {
 fn a_seed_repeats_a_reply() {
     let tiny = Tiny::new(Architecture::Llama);
     let with = |seed| {
-        let sampling = Sampling { temperature: 1.0, top_p: 0.95, top_k: 40, seed };
+        let sampling = Sampling { temperature: 1.0, top_p: 0.95, top_k: 40, seed, ..Sampling::default() };
         reply(&mut tiny.engine_without_cache(), &Generate { sampling, ..request("a", "hello", 60) }).0
     };
     assert_eq!(with(Some(u32::MAX)), with(Some(u32::MAX)));

@@ -11,8 +11,9 @@ use crate::gguf::{Tensor, Value, padding, write_header};
 use crate::model::Model;
 use crate::protocol::{Done, Generate, Load, Reply, Request};
 use crate::responder::Responder;
+use crate::threads::Threads;
 
-pub(super) const WINDOW: u32 = 24;
+pub(crate) const WINDOW: u32 = 24;
 const WIDTH: u64 = 32;
 const HEAD: u64 = 16;
 const LAYERS: u64 = 4;
@@ -49,7 +50,7 @@ impl Tiny {
 
     pub(super) fn load(load: &Load) -> Model {
         // Threads that wait for each other crawl when tests run side by side.
-        Model { threads: 1, ..Model::load(load, || true).unwrap() }
+        Model { threads: Threads::fixed(1), ..Model::load(load, &|| true).unwrap() }
     }
 
     /// An engine as a new process would have it.

@@ -5,6 +5,7 @@ mod requests;
 mod terminal;
 mod transcript;
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::Mutex;
 use std::time::Duration;
@@ -16,7 +17,7 @@ use agent_client_protocol::v1::schema::{
 use async_trait::async_trait;
 use futures::StreamExt;
 use futures::stream::FuturesUnordered;
-use levpro_workspace::{Snapshot, Workspace};
+use levpro_workspace::{Editor, Workspace};
 use tokio::time::{Instant, sleep_until};
 use tokio_util::sync::CancellationToken;
 
@@ -57,8 +58,9 @@ pub(crate) struct Terms<'a> {
     pub(crate) data_folder: PathBuf,
     pub(crate) is_read_only: bool,
     pub(crate) silence: Duration,
-    /// Told of each file before it is written.
-    pub(crate) snapshot: &'a Mutex<Snapshot>,
+    pub(crate) editor: Editor<'a>,
+    /// The files that were written through us. Some may lie in folders that are not watched.
+    pub(crate) written: &'a Mutex<BTreeSet<String>>,
 }
 
 impl AgentProcess {

@@ -10,7 +10,7 @@ use agent_client_protocol::v1::schema::{
 };
 use agent_client_protocol::{Error, ErrorCode, UntypedMessage};
 use levpro_prompts::hints;
-use levpro_workspace::{Editor, shown};
+use levpro_workspace::shown;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use tokio_util::sync::CancellationToken;
@@ -85,6 +85,10 @@ impl<'a> RequestHandler<'a> {
             "terminal/kill" | "terminal/release" => self.terminals.kill(&terminal),
             cursor::ASK_QUESTION => Ok(self.ask_question(parsed(params)?).await),
             cursor::CREATE_PLAN => Ok(self.review_plan(parsed(params)?).await),
+            cursor::UPDATE_TODOS => {
+                self.show_todos(&params);
+                Ok(json!({ "outcome": { "outcome": "accepted", "todos": params["todos"] } }))
+            }
             _ => Err(Error::method_not_found()),
         }
     }
@@ -171,8 +175,9 @@ impl<'a> RequestHandler<'a> {
         let protected_path = gate::protected_path(workspace, &spelled)
             .filter(|file| !self.permitted.locked().protected_paths.remove(file));
         let write = || {
-            self.terms.snapshot.locked().include(workspace, &path);
-            Editor::new(workspace, None).write(&path, &content).map(|()| json!({})).map_err(file_error)
+            self.terms.editor.write(&path, &content).map_err(file_error)?;
+            self.terms.written.locked().insert(path.clone());
+            Ok(json!({}))
         };
         if protected_path.is_none() && !self.terms.is_read_only {
             return write();

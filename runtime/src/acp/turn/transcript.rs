@@ -36,6 +36,8 @@ struct OpenCall {
     told: ToolCall,
     /// Missing until the call is shown. Agents announce a call before they know its arguments.
     shown: Option<Call>,
+    /// What a command has printed, from an agent that streams it beside the protocol, as Codex does.
+    printed: String,
     began: Instant,
 }
 
@@ -141,11 +143,25 @@ impl<'a> Transcript<'a> {
                 open.push(OpenCall {
                     told: ToolCall::new(update.tool_call_id, ""),
                     shown: None,
+                    printed: String::new(),
                     began: Instant::now(),
                 });
                 open.len() - 1
             });
+        let printed =
+            update.meta.as_ref().and_then(|meta| meta.get("terminal_output_delta")?["data"].as_str());
+        if open[at].printed.len() < MAX_RESULT_CHARS {
+            open[at].printed += printed.unwrap_or_default();
+        }
+        let earlier_input = open[at].told.raw_input.clone();
         open[at].told.update(update.fields);
+        // opencode tells a call's arguments a few at a time.
+        if let (Some(Value::Object(mut all)), Some(Value::Object(latest))) =
+            (earlier_input, &mut open[at].told.raw_input)
+        {
+            all.append(latest);
+            *latest = all;
+        }
         work(&mut open[at])
     }
 
@@ -157,7 +173,12 @@ impl<'a> Transcript<'a> {
             self.audience.emit(TurnEvent::CallStarted(call.clone()));
             call
         });
-        Call { arguments: arguments_of(&open.told), ..shown.clone() }
+        let arguments = arguments_of(&open.told);
+        if shown.arguments != arguments {
+            shown.arguments = arguments.clone();
+            self.audience.emit(TurnEvent::CallUpdated { call: shown.id.clone(), arguments });
+        }
+        shown.clone()
     }
 
     fn result_of(&self, open: &OpenCall, status: CallStatus, terminals: &Terminals) -> CallResult {
@@ -176,7 +197,10 @@ impl<'a> Transcript<'a> {
                 other => texts.extend(self.diff_of(other).map(|diff| fenced("diff", &diff))),
             }
         }
-        if texts.is_empty() {
+        texts.retain(|text| !text.is_empty());
+        if texts.is_empty() && !open.printed.is_empty() {
+            texts.push(open.printed.clone());
+        } else if texts.is_empty() {
             let raw = open.told.raw_output.iter().filter(|output| !output.is_null());
             texts.extend(
                 raw.map(|output| output.as_str().map_or_else(|| format!("{output:#}"), str::to_owned)),

@@ -3,13 +3,14 @@
 mod request;
 mod session;
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError};
 
 use async_trait::async_trait;
 use chrono::TimeDelta;
 use levpro_prompts::hints::clip;
-use levpro_workspace::{Snapshot, Workspace, shown};
+use levpro_workspace::{Difference, Editor, Scope, Watch, Workspace};
 use tokio_util::sync::CancellationToken;
 
 use super::interaction::CallAttendant;
@@ -108,21 +109,22 @@ impl AgentTurn<'_> {
             return Ok(EndReason::Cancelled);
         };
         let (process, request) = opened?;
-        let snapshot = Mutex::new(self.take_snapshot().await?);
+        let (watch, journal, written) = (self.watch().await?, self.runner.chats.journal(), Mutex::default());
         let is_read_only = self.choice.mode.as_deref().is_some_and(is_read_only_mode);
         let terms = Terms {
             workspace: &self.workspace,
             folder: self.folder.clone(),
             data_folder: self.runner.env.data.root().to_owned(),
             silence: self.preferences.silence(),
-            snapshot: &snapshot,
+            editor: Editor::new(&self.workspace, Some((&journal, self.journalled_turn().as_str()))),
+            written: &written,
             is_read_only,
         };
         self.emit(TurnEvent::Stage(Stage::AgentWorking));
         let outcome = process.prompt(request, terms, self, stop).await;
         self.note_usage(process, &outcome);
-        let snapshot = snapshot.into_inner().unwrap_or_else(PoisonError::into_inner);
-        self.runner.env.events.report(self.record_changes(snapshot, is_read_only).await);
+        let written = written.into_inner().unwrap_or_else(PoisonError::into_inner);
+        self.runner.env.events.report(self.record_changes(watch, written, is_read_only).await);
         outcome
     }
 
@@ -135,43 +137,44 @@ impl AgentTurn<'_> {
         }
     }
 
-    /// The agent writes with the user's rights, and need not tell us.
-    async fn take_snapshot(&self) -> Result<Snapshot, Error> {
-        let (folder, max_files) = (shown(&self.folder), self.preferences.max_scanned_files as usize);
-        self.on_files(move |workspace| {
-            Snapshot::take(workspace, &folder, max_files, levpro_search::listing::is_clutter)
-        })
-        .await?
-        .map_err(|error| ErrorKind::MissingFolder.caused_by(error))
-    }
-
-    async fn record_changes(&self, snapshot: Snapshot, is_read_only: bool) -> Result<(), Error> {
+    fn journalled_turn(&self) -> &TurnId {
         let waiting_turn =
             self.request.delegation.as_ref().and_then(|delegation| delegation.waiting_turn.as_ref());
-        let (journal, turn) =
-            (self.runner.chats.journal(), waiting_turn.unwrap_or(&self.recorder.id).clone());
-        let compare = move |workspace: &Workspace| {
-            let mut difference = snapshot.compare(workspace);
-            if let Err(error) = difference.record(&journal, turn.as_str(), workspace) {
-                tracing::warn!("an agent's changes were not journalled: {error}");
-                difference.beyond_undo.clone_from(&difference.changed);
-            }
-            difference
-        };
-        let difference = self.on_files(compare).await?;
-        if difference.is_cut {
+        waiting_turn.unwrap_or(&self.recorder.id)
+    }
+
+    /// The agent writes with the user's rights, and need not tell us.
+    async fn watch(&self) -> Result<Watch, Error> {
+        let scope =
+            Scope { folder: self.folder.clone(), max_files: self.preferences.max_scanned_files as usize };
+        let (journal, turn) = (self.runner.chats.journal(), self.journalled_turn().clone());
+        let watch = self.on_files(move |workspace| journal.watch(turn.as_str(), workspace, scope)).await?;
+        watch.map_err(|error| ErrorKind::Storage.caused_by(error))
+    }
+
+    async fn record_changes(
+        &self,
+        watch: Watch,
+        written: BTreeSet<String>,
+        is_read_only: bool,
+    ) -> Result<(), Error> {
+        let difference = self.on_files(|workspace| watch.end(workspace)).await?;
+        let Difference { mut changed, unrecorded, is_cut } =
+            difference.map_err(|error| ErrorKind::Storage.caused_by(error))?;
+        changed.extend(written);
+        if is_cut {
             self.notify(Notice::ScanCut { files: self.preferences.max_scanned_files });
         }
-        if !difference.beyond_undo.is_empty() {
+        if !unrecorded.is_empty() {
             self.notify(Notice::BeyondUndo {
-                files: clip(&difference.beyond_undo.join(", "), MAX_LISTED_CHARS),
+                files: clip(&Vec::from_iter(unrecorded).join(", "), MAX_LISTED_CHARS),
             });
         }
-        if !difference.changed.is_empty() {
+        if !changed.is_empty() {
             if is_read_only {
                 self.notify(Notice::ChangedInReadOnlyMode { agent: self.agent.title.clone() });
             }
-            self.emit(TurnEvent::AgentChanged(difference.changed));
+            self.emit(TurnEvent::AgentChanged(changed.into_iter().collect()));
         }
         Ok(())
     }

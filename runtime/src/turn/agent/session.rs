@@ -142,7 +142,7 @@ impl AgentTurn<'_> {
             Some(model) => process.choose_model(model).await?,
             None => {}
         }
-        if let Some(mode) = &self.choice.mode {
+        if let Some(mode) = self.choice.mode.as_deref().or(process.offer.more_careful_mode()) {
             process.choose_mode(mode).await?;
         }
         process.last_turn = Some(self.recorder.id.clone());

@@ -2,10 +2,10 @@
 
 use levpro_prompts::lead::{Evidence, Intent, Verdict};
 
+use crate::Error;
 use crate::folder::Folder;
 use crate::model::LocalModel;
 use crate::turn::prepare::TurnContext;
-use crate::{Error, Stage, TurnEvent};
 
 /// A model goes by the first verb, as in "find the number and put it in list.md".
 const ORDER_ON_A_FILE: f32 = 3.0;
@@ -20,7 +20,7 @@ pub(super) async fn judge(
     folder: &Folder,
 ) -> Result<Verdict, Error> {
     let recorder = cx.recorder;
-    let show_progress = |read, total| recorder.emit(TurnEvent::Stage(Stage::Reading { read, total }));
+    let show_progress = |read, total| recorder.count_reading(read, total);
     let names_a_file = !folder.mentions.files.is_empty() || !folder.mentions.unknown.is_empty();
     let evidence = Evidence {
         change_factor: change_factor(&cx.message, names_a_file, routed_as_change(cx)),

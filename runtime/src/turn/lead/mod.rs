@@ -20,8 +20,8 @@ mod table;
 
 use std::sync::Arc;
 
-use levpro_prompts::hints;
 use levpro_prompts::lead::{Form, Intent, Primer, Verdict};
+use levpro_prompts::{Prompt, hints};
 use serde_json::{Value, json};
 
 use super::prepare::TurnContext;
@@ -110,13 +110,14 @@ pub(super) async fn run(cx: &mut TurnContext<'_>, model: Arc<LocalModel>) -> Res
     }
 }
 
-/// Has the model read the examples of the usual jobs, so that no message waits for them.
-pub(super) async fn warm(model: &LocalModel, instructions: &str) -> Result<(), Error> {
-    model.score(Intent::question(model.format(), ""), &|_, _| {}).await?;
+/// The examples of each job, the commonest first.
+pub(super) fn prefixes(model: &LocalModel, instructions: &str) -> Result<Vec<Prompt>, Error> {
+    let mut prompts = vec![Intent::question(model.format(), "")?.0];
     for primer in [Primer::STEPS, Primer::QUERY, Primer::PROGRAM] {
-        model.fill(&Form::new(primer, instructions, String::new()), 0, &mut drop).await?;
+        prompts.push(Form::new(primer, instructions, String::new()).prompt(model.format())?);
     }
-    Ok(())
+    prompts.push(Form::new(Primer::CALL, "", String::new()).prompt(model.format())?);
+    Ok(prompts)
 }
 
 impl Lead<'_, '_> {

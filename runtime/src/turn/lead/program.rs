@@ -147,21 +147,12 @@ fn leaves_out_figure(reply: &str, output: &str) -> bool {
         && numbers.any(|number| !digits.contains(number.split('.').next().unwrap_or_default()))
 }
 
-/// Only well-known ones: a name that a model made up, or the user's own module, may be a stranger's package.
+/// Only a well-known one, since a program may itself print such advice.
 fn missing_package(result: &CallResult) -> Option<String> {
-    const KNOWN: [&str; 10] = [
-        "matplotlib",
-        "numpy",
-        "openpyxl",
-        "pandas",
-        "pillow",
-        "pytest",
-        "python-docx",
-        "pyyaml",
-        "scipy",
-        "sympy",
-    ];
     let (_, advice) = result.text.rsplit_once("Call install_library with ")?;
     let arguments = serde_json::Deserializer::from_str(advice).into_iter::<Value>().next()?.ok()?;
-    arguments["name"].as_str().filter(|name| KNOWN.contains(name)).map(str::to_owned)
+    arguments["name"]
+        .as_str()
+        .filter(|name| levpro_workspace::packages::is_well_known(name))
+        .map(str::to_owned)
 }

@@ -1,10 +1,42 @@
-//! Brings the arguments for our own tools into the form of their schema, so that the gate judges what is sent.
+//! Brings arguments into the form of their schema, so that the gate judges what is sent.
 
 use serde_json::Value;
 
 use super::Arguments;
 
-/// `Path` becomes `path`, `["a"]` becomes `"a"` where text is wanted, and what only fills an optional place goes.
+/// Reads an object or a list that was sent as a string, where the schema takes no string.
+pub(super) fn decode_nested(arguments: &mut Arguments, schema: &Value) {
+    for (name, value) in arguments {
+        decode(value, schema["properties"].get(name).unwrap_or(&schema["additionalProperties"]));
+    }
+}
+
+fn decode(value: &mut Value, schema: &Value) {
+    if let Some(text) = value.as_str()
+        && variant(schema, "string").is_none()
+        && let Ok(decoded) = serde_json::from_str::<Value>(text)
+        && ((decoded.is_object() && variant(schema, "object").is_some())
+            || (decoded.is_array() && variant(schema, "array").is_some()))
+    {
+        *value = decoded;
+    }
+    match (value, variant(schema, "object"), variant(schema, "array")) {
+        (Value::Object(members), Some(schema), _) => decode_nested(members, schema),
+        (Value::Array(items), _, Some(schema)) => {
+            items.iter_mut().for_each(|item| decode(item, &schema["items"]))
+        }
+        _ => {}
+    }
+}
+
+/// The part of `schema` that is for values of this type.
+fn variant<'a>(schema: &'a Value, kind: &str) -> Option<&'a Value> {
+    let types = schema["type"].as_array().map_or(std::slice::from_ref(&schema["type"]), Vec::as_slice);
+    let in_union = || schema["anyOf"].as_array()?.iter().find_map(|inner| variant(inner, kind));
+    types.iter().any(|name| name == kind).then_some(schema).or_else(in_union)
+}
+
+/// For our own tools. `Path` becomes `path`, `["a"]` becomes `"a"` where text is wanted, and what only fills an optional place goes.
 pub(super) fn normalise(arguments: &mut Arguments, schema: &Value) {
     let letters = |name: &str| name.replace('_', "").to_lowercase();
     let required = schema["required"].as_array().map(Vec::as_slice).unwrap_or_default();
@@ -55,6 +87,23 @@ mod tests {
     use serde_json::json;
 
     use super::*;
+
+    #[test]
+    fn only_what_cannot_be_a_string_is_decoded() {
+        let (object, text) = (json!({ "type": "object" }), json!({ "type": "string" }));
+        let schema = json!({ "properties": {
+            "list": { "type": ["array", "null"], "items": object },
+            "either": { "anyOf": [object, text] },
+            "broken": object,
+            "text": text,
+        } });
+        let mut given =
+            json!({ "list": "[\"{}\"]", "either": "{}", "broken": "{", "text": "[]", "other": "{}" });
+        let mut expected = given.clone();
+        expected["list"] = json!([{}]);
+        decode_nested(given.as_object_mut().unwrap(), &schema);
+        assert_eq!(given, expected);
+    }
 
     #[test]
     fn each_argument_ends_up_once_under_its_own_name() {

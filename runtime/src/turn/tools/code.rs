@@ -4,7 +4,7 @@ use async_trait::async_trait;
 use serde_json::{Map, Value};
 
 use super::{Arguments, Handler};
-use crate::code::{RUN_COMMAND, is_allowed, wants_network};
+use crate::code::{RUN_COMMAND, is_allowed, repeatable_command, wants_network};
 use crate::gate::{self, Effects};
 use crate::turn::prepare::TurnContext;
 use crate::{ApprovalReason, Call, CallResult, Decision, Error};
@@ -19,12 +19,16 @@ impl Handler for Code {
             return Effects { writes, is_journaled: true, ..Effects::default() };
         }
         // Read anew: the command may have been struck off since the turn began.
-        let listed = cx.runner.env.settings.read().unwrap_or_default().preferences.allowed_commands;
+        let (settings, command) =
+            (cx.runner.env.settings.read().unwrap_or_default(), repeatable_command(arguments));
         Effects {
             writes,
             wants_network: wants_network(arguments),
             is_jailed: true,
-            is_agreed: is_allowed(arguments, &listed),
+            is_agreed: is_allowed(arguments, &settings.preferences.allowed_commands)
+                || command
+                    .is_some_and(|command| settings.code.allows_command(&cx.selection.root.path, command)),
+            command: command.map(str::to_owned),
             ..Effects::default()
         }
     }

@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use levpro_catalog::ServerEntry;
+use levpro_catalog::{ServerEntry, is_built_in};
 use levpro_prompts::hints;
 use serde_json::Value;
 use tracing::Instrument;
@@ -12,7 +12,7 @@ use super::{Arguments, arguments};
 use crate::gate::{self, Effects, Facts, Refusal, Verdict};
 use crate::turn::interaction::CallAttendant;
 use crate::turn::prepare::TurnContext;
-use crate::{ApprovalReason, Call, CallResult, CallStatus, Decision, Error, TurnEvent};
+use crate::{ApprovalReason, Call, CallResult, CallStatus, Decision, Error, ErrorKind, TurnEvent};
 
 /// What a turn's calls have come to.
 #[derive(Default)]
@@ -34,11 +34,13 @@ impl TurnContext<'_> {
         mut given: Value,
         budget: usize,
     ) -> Result<Call, Error> {
+        self.ensure_folder_stays()?;
         let tool = self.prompt.tools.find(&self.catalog, name);
         let tool = tool.filter(|tool| tool.server.is_empty() || self.may_use(&tool.server));
         if let (Some(tool), Some(arguments)) = (&tool, given.as_object_mut()) {
-            if let Some(schema) = &tool.own_schema {
-                arguments::normalise(arguments, schema);
+            arguments::decode_nested(arguments, &tool.schema);
+            if is_built_in(&tool.server) {
+                arguments::normalise(arguments, &tool.schema);
             }
             tool.handler.complete(self, &tool.name, arguments).await;
         }
@@ -62,7 +64,13 @@ impl TurnContext<'_> {
         };
         result.text = self.first_page(&call, result.text, budget).await?;
         self.recorder.emit(TurnEvent::CallFinished { call: call.id.clone(), result: result.clone() });
+        self.ensure_folder_stays()?;
         Ok(Call { result: Some(result), ..call })
+    }
+
+    /// The turn's servers hold the folder that it began in, wherever that is now.
+    fn ensure_folder_stays(&self) -> Result<(), Error> {
+        self.workspace.ensure_in_place().map_err(|error| ErrorKind::MissingFolder.caused_by(error))
     }
 
     async fn gate_and_run(

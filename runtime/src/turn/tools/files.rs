@@ -1,13 +1,16 @@
-//! The filesystem server, whose patterns are worked out before the gate.
+//! The filesystem server. Its patterns are worked out before the gate, and it overwrites only what the chat has seen.
 
 use async_trait::async_trait;
+use levpro_prompts::hints;
 use levpro_workspace::{Edit, Workspace};
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use super::arguments::text;
+use super::seen::{Seen, seen};
 use super::{Arguments, Handler};
 use crate::gate::{self, Effects};
 use crate::turn::prepare::TurnContext;
+use crate::{Call, CallResult, CallStatus, Error};
 
 pub(in crate::turn) const FILESYSTEM: &str = "filesystem";
 
@@ -31,10 +34,44 @@ impl Handler for Files {
         }
         Effects { is_journaled: true, ..effects }
     }
+
+    async fn run(
+        &self,
+        cx: &mut TurnContext<'_>,
+        call: &Call,
+        arguments: Arguments,
+    ) -> Result<CallResult, Error> {
+        if call.tool == "write_file"
+            && arguments.get("append") != Some(&Value::Bool(true))
+            && let Some(refusal) =
+                gate::paths_among(&arguments).find_map(|path| refusal_to_overwrite(cx, path))
+        {
+            return Ok(CallResult::of(CallStatus::Failed, refusal));
+        }
+        Ok(cx.send(call, arguments, Map::new()).await?.into())
+    }
+}
+
+/// A file that is not plain text is the server's to refuse.
+fn refusal_to_overwrite(cx: &TurnContext<'_>, path: &str) -> Option<String> {
+    let (file, text) = (cx.workspace.resolve(path).ok()?, cx.workspace.read_plain_text(path).ok()?);
+    let is_it = |other: &str| cx.workspace.resolve(other).is_ok_and(|other| other == file);
+    match seen(cx.earlier.iter().chain([&cx.recorder.turn()]), &text, is_it) {
+        _ if text.trim().is_empty() => None,
+        Seen::Whole => None,
+        Seen::Otherwise => Some(hints::seen_otherwise(path)),
+        Seen::Never => Some(hints::never_seen(path)),
+    }
 }
 
 fn moves(workspace: &Workspace, arguments: &Arguments) -> Option<Effects> {
-    let moves = workspace.plan_moves(&text(arguments, "source")?, &text(arguments, "destination")?).ok()?;
+    let source = text(arguments, "source")?;
+    let Some(destination) = text(arguments, "destination").filter(|path| !path.trim().is_empty()) else {
+        let files = workspace.plan_deletes(&source).ok()?;
+        let batch = files.iter().map(|file| format!("deleted {file}")).collect();
+        return Some(Effects { writes: files, batch, ..Effects::default() });
+    };
+    let moves = workspace.plan_moves(&source, &destination).ok()?;
     let batch = moves.iter().map(|one| format!("{} → {}", one.from, one.to)).collect();
     let writes = moves.into_iter().flat_map(|one| [one.from, one.to]).collect();
     Some(Effects { writes, batch, ..Effects::default() })

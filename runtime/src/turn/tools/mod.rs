@@ -9,10 +9,12 @@ mod dispatch;
 mod documents;
 mod files;
 mod host;
+mod installs;
 mod pages;
 mod registry;
 mod relevance;
 mod sandbox;
+mod seen;
 mod server;
 mod shortlist;
 

@@ -44,7 +44,7 @@ impl TurnContext<'_> {
     /// The file's path in the workspace.
     fn keep(&self, call: &Call, text: &str) -> Option<String> {
         let is_project = self.selection.root.is_project;
-        let path = format!("{}results/{}.txt", if is_project { ".sandbox/" } else { "" }, call.id);
+        let path = self.selection.root.kept_result(&call.id);
         let write = || {
             if is_project {
                 self.workspace.ensure_sandbox()?;

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use levpro_catalog::{Catalog, Server, ServerEntry, is_built_in};
-use levpro_prompts::{ToolSpec, hints};
+use levpro_prompts::{ToolSpec, hints, schema_for_endpoint};
 use serde_json::Value;
 
 use super::host::{EnableServer, FindTools, Undo};
@@ -17,6 +17,7 @@ const SUGGESTIONS: usize = 3;
 
 pub(in crate::turn) struct Registry {
     mode: Mode,
+    is_for_endpoint: bool,
     tools: Vec<DeclaredTool>,
 }
 
@@ -47,14 +48,14 @@ pub(super) struct Tool {
     pub(super) name: String,
     pub(super) handler: &'static dyn Handler,
     pub(super) is_the_hosts: bool,
-    /// Of a built-in server's tool. Other people's servers get their arguments as the model wrote them.
-    pub(super) own_schema: Option<Value>,
+    /// Null for a tool that was not declared.
+    pub(super) schema: Value,
 }
 
 impl Tool {
     fn of(server: &str, name: &str) -> Self {
         let (handler, server, name) = (handler_of(server), server.to_owned(), name.to_owned());
-        Self { server, name, handler, is_the_hosts: false, own_schema: None }
+        Self { server, name, handler, is_the_hosts: false, schema: Value::Null }
     }
 }
 
@@ -66,8 +67,12 @@ impl DeclaredTool {
 }
 
 impl Registry {
-    pub(in crate::turn) fn new(mode: Mode) -> Self {
-        Self { mode, tools: Vec::new() }
+    pub(in crate::turn) fn new(mode: Mode, is_for_endpoint: bool) -> Self {
+        Self { mode, is_for_endpoint, tools: Vec::new() }
+    }
+
+    pub(in crate::turn) fn emptied(&self) -> Self {
+        Self::new(self.mode, self.is_for_endpoint)
     }
 
     /// Lets the model undo, and ask for these servers. Those that are on are listed too, so the text stays the same.
@@ -103,14 +108,16 @@ impl Registry {
         let allowed = tools.into_iter().filter(|tool| gate::may_offer(entry, &tool.name, self.mode));
         let declared: Vec<_> = allowed
             .map(|tool| {
-                let (spec, is_ours) = (as_declared(server, &tool), is_built_in(&server.id));
+                let (mut spec, is_ours) = (as_declared(server, &tool), is_built_in(&server.id));
+                if self.is_for_endpoint && !is_ours {
+                    spec.parameters = schema_for_endpoint(&tool.parameters);
+                }
                 let is_known_to_write = if is_ours {
                     !gate::is_read_only(entry, &tool.name)
                 } else {
                     is_marked_as_writing(&tool)
                 };
-                let own_schema = is_ours.then(|| spec.parameters.clone());
-                let target = Tool { own_schema, ..Tool::of(&server.id, &tool.name) };
+                let target = Tool { schema: spec.parameters.clone(), ..Tool::of(&server.id, &tool.name) };
                 DeclaredTool { target, spec, standing: Standing::Offered, is_known_to_write }
             })
             .collect();

@@ -2,8 +2,10 @@
 
 use async_trait::async_trait;
 use levpro_workspace::{Editor, Proposal};
-use serde_json::Map;
+use serde_json::{Map, Value};
 
+use super::arguments::text;
+use super::installs::unknown_package;
 use super::{Arguments, Handler};
 use crate::gate::Effects;
 use crate::turn::prepare::TurnContext;
@@ -26,8 +28,18 @@ pub(super) struct Sandbox;
 
 #[async_trait]
 impl Handler for Sandbox {
-    async fn effects(&self, cx: &TurnContext<'_>, _: &str, _: &Arguments) -> Effects {
-        Effects { is_jailed: true, is_journaled: cx.selection.root.is_project, ..Effects::default() }
+    async fn effects(&self, cx: &TurnContext<'_>, tool: &str, arguments: &Arguments) -> Effects {
+        // A name that cannot be read here may yet be one to the server.
+        let requirement =
+            || text(arguments, "name").unwrap_or_else(|| Value::from(arguments.clone()).to_string());
+        let unknown_package =
+            if tool == "install_library" { unknown_package(cx, &requirement()) } else { None };
+        Effects {
+            unknown_package,
+            is_jailed: true,
+            is_journaled: cx.selection.root.is_project,
+            ..Effects::default()
+        }
     }
 
     async fn run(

@@ -10,6 +10,7 @@ use tokio::sync::{mpsc, watch};
 use tokio::time::{Instant, sleep, timeout};
 
 use super::output::plain;
+use super::recording::Recording;
 
 /// Between the request to end and the kill.
 const GRACE: Duration = Duration::from_secs(2);
@@ -55,11 +56,16 @@ pub(super) struct Job {
 }
 
 impl Job {
-    pub(super) fn start(command: String, mut jailed: Jailed, time_limit: Duration) -> Self {
+    pub(super) fn start(
+        command: String,
+        mut jailed: Jailed,
+        time_limit: Duration,
+        recording: Recording,
+    ) -> Self {
         let ((input, texts), (signals, requests)) = (mpsc::unbounded_channel(), mpsc::unbounded_channel());
         let state = watch::Sender::default();
         tokio::spawn(feed(jailed.child.stdin.take(), texts));
-        tokio::spawn(run(jailed, state.clone(), requests, time_limit));
+        tokio::spawn(run(jailed, state.clone(), requests, time_limit, recording));
         Self { command, started: Instant::now(), time_limit, state, input, signals }
     }
 
@@ -102,6 +108,7 @@ async fn run(
     state: watch::Sender<State>,
     mut requests: mpsc::UnboundedReceiver<Signal>,
     time_limit: Duration,
+    recording: Recording,
 ) {
     let (output, errors) = (jailed.child.stdout.take(), jailed.child.stderr.take());
     let reading = tokio::spawn({
@@ -129,6 +136,7 @@ async fn run(
     let _ = jailed.child.kill().await;
     let _ = timeout(DRAIN, reading).await;
     drop(jailed);
+    recording.end().await;
     state.send_modify(|state| state.end = Some(end));
 }
 

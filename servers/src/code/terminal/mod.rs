@@ -3,6 +3,7 @@
 mod job;
 mod launch;
 mod output;
+mod recording;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -17,6 +18,7 @@ use tokio::time::{Instant, sleep, timeout};
 
 use self::job::{End, Job};
 use self::launch::{Launch, Shells};
+use self::recording::Recording;
 use crate::files::Files;
 use crate::resources::Publisher;
 use crate::server::{Call, ToolError, ToolResult, text};
@@ -51,8 +53,9 @@ impl Terminal {
                 "{MAX_RUNNING} jobs are running. Kill one with the job tool first."
             )));
         }
+        let recording = Recording::start(&self.files, call).await?;
         let jailed = launch.spawn(workspace, &mut *self.shells.lock().await)?;
-        let job = Job::start(launch.command.clone(), jailed, launch.time_limit);
+        let job = Job::start(launch.command.clone(), jailed, launch.time_limit, recording);
         follow(&job, call, None).await;
         if job.is_running() {
             let job = Arc::new(job);

@@ -8,7 +8,7 @@ use super::scan::{Found, scan};
 use super::sources::{Form, MAX_COPIED_BYTES, Source};
 use super::{WorkingCopy, native};
 use crate::read::MAX_FILE_MIB;
-use crate::step::{MAX_FILES, MAX_TURN_MIB, hash};
+use crate::step::{MAX_CHANGE_MIB, MAX_FILES, hash};
 use crate::{EntryKind, Error, Workspace};
 
 #[derive(Default)]
@@ -61,7 +61,7 @@ impl Comparison {
                 check_size(path, now.stamp.size)?;
                 bytes += now.stamp.size;
                 // More than moves and writes together can account for.
-                if bytes > MAX_COPIED_BYTES + (MAX_TURN_MIB << 20) {
+                if bytes > MAX_COPIED_BYTES + (MAX_CHANGE_MIB << 20) {
                     return Err(Error::TooMuch);
                 }
                 Content::Hash(hash_of(&copy.tree, path)?)
@@ -160,7 +160,7 @@ impl Comparison {
                 Some(_) => self.left_out.push(path),
             }
         }
-        if bytes > MAX_TURN_MIB << 20 { Err(Error::TooMuch) } else { Ok(()) }
+        if bytes > MAX_CHANGE_MIB << 20 { Err(Error::TooMuch) } else { Ok(()) }
     }
 }
 

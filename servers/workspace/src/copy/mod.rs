@@ -9,7 +9,6 @@ mod refresh;
 mod scan;
 mod sources;
 mod staging;
-mod stamp;
 
 use std::collections::BTreeMap;
 use std::fs::{File, TryLockError};

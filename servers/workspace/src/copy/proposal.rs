@@ -6,9 +6,9 @@ use std::path::{Component, Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::native;
-use super::stamp::Stamp;
 use crate::plan::Plan;
 use crate::platform::files::mode_of;
+use crate::stamp::Stamp;
 use crate::step::hash;
 use crate::{Editor, Error, Workspace, shown};
 

@@ -8,9 +8,9 @@ use serde::{Deserialize, Serialize};
 
 use super::scan::scan;
 use super::sources::{Form, Source};
-use super::stamp::Stamp;
 use super::{create, native, own_folder, remove};
 use crate::platform::files::{link_in, mode_of, set_mode};
+use crate::stamp::Stamp;
 use crate::{EntryKind, Error, Workspace};
 
 #[derive(Debug, Serialize, Deserialize)]

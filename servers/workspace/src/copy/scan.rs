@@ -8,8 +8,8 @@ use cap_fs_ext::DirExt;
 use cap_std::fs::{Dir, Metadata};
 
 use super::is_cache;
-use super::stamp::Stamp;
 use crate::platform::files::{mode_of, remove_tree, set_mode_at};
+use crate::stamp::Stamp;
 use crate::walk::MAX_DEPTH;
 use crate::{EntryKind, Error, Workspace};
 

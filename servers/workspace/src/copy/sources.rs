@@ -6,8 +6,8 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::stamp::Stamp;
 use super::{is_cache, is_kept_copy, native};
+use crate::stamp::Stamp;
 use crate::{Entry, EntryKind, Error, Ignores, SANDBOX, Workspace};
 
 const MAX_FILE_BYTES: u64 = 16 << 20;

@@ -1,5 +1,6 @@
 //! The changes that tools can make. Each is planned as steps, journalled, and then carried out.
 
+mod delete;
 mod replace;
 mod transfer;
 
@@ -15,7 +16,8 @@ use crate::text::{Charset, has_extension, is_pdf};
 use crate::{Edit, EditError, Error, Journal, Workspace, edit};
 
 /// Formats that are never text, so that a new file of this name would not open.
-const BINARY_FORMATS: &[&str] = &["docx", "xlsx", "pptx", "odt", "ods", "odp"];
+const BINARY_FORMATS: &[&str] =
+    &["doc", "docx", "odp", "ods", "odt", "pdf", "ppt", "pptx", "xls", "xlsb", "xlsm", "xlsx"];
 
 /// A file's whole text, as it was read and as it should become.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -38,22 +40,30 @@ impl<'a> Editor<'a> {
         Self { workspace, journal }
     }
 
-    /// Creates or replaces a text file, with any missing folders.
+    /// Creates a text file, with any missing folders, or replaces one in its own encoding.
     pub fn write(&self, path: &str, text: &str) -> Result<(), Error> {
         if path.ends_with('/') {
             return Err(Error::IsFolder(path.to_owned()));
         }
         let resolved = self.workspace.resolve(path)?;
         let before = self.open_for_change(&resolved)?;
-        let is_binary = match &before {
-            Some(bytes) if !bytes.is_empty() => plain_charset(path, bytes).is_none(),
-            _ => has_extension(path, BINARY_FORMATS),
+        let name = shown(&resolved);
+        let after = match &before {
+            Some(bytes) if !bytes.is_empty() => {
+                let charset = plain_charset(path, bytes).ok_or_else(|| Error::NotText(name.clone()))?;
+                let lacking = |character| EditError::Unencodable { encoding: charset.name(), character };
+                let text = if charset.has_bom() { text.trim_start_matches('\u{feff}') } else { text };
+                charset
+                    .encode(text)
+                    .map_err(|character| Error::Edit { path: name, source: lacking(character) })?
+            }
+            _ if has_extension(path, BINARY_FORMATS) && !text.starts_with("%PDF-") => {
+                return Err(Error::NotText(name));
+            }
+            _ => text.into(),
         };
-        if is_binary {
-            return Err(Error::NotText(shown(&resolved)));
-        }
         let mut plan = Plan::new(self.workspace);
-        put(&mut plan, resolved, before, text.into())?;
+        put(&mut plan, resolved, before, after)?;
         self.commit(plan)
     }
 
@@ -146,6 +156,7 @@ impl<'a> Editor<'a> {
     }
 
     pub(crate) fn commit(&self, plan: Plan) -> Result<(), Error> {
+        self.workspace.ensure_in_place()?;
         let steps = plan.steps;
         match self.journal {
             Some((journal, turn)) if !steps.is_empty() => journal.record(turn, self.workspace, steps),

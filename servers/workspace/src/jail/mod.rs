@@ -28,7 +28,7 @@ use tempfile::TempDir;
 pub use self::capture::{Ending, Excerpt, Outcome};
 pub use self::policy::Policy;
 pub use self::protection::{Protection, protection};
-use crate::platform::private_scratch_folder;
+use crate::platform::{add_arguments, private_scratch_folder};
 use crate::process::{BoundChild, Signal, spawn_bound};
 
 #[derive(Debug, thiserror::Error)]
@@ -64,7 +64,8 @@ impl Policy {
     pub fn spawn(&self, program: &Path, args: &[impl AsRef<OsStr>]) -> Result<Jailed, JailError> {
         let scratch = private_scratch_folder("levpro-jail-")?;
         let mut command = self.command(protection(), program, scratch.path())?;
-        command.args(args).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        add_arguments(&mut command, args);
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         Ok(Jailed { child: spawn_bound(command.into())?, _scratch: scratch })
     }
 

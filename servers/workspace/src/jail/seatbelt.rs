@@ -15,9 +15,11 @@ const BASE: &str = r#"(version 1)
 (allow file-read* (literal "/") (literal "/dev/random") (literal "/dev/urandom"))
 (allow file-read* file-write-data (literal "/dev/null") (literal "/dev/zero") (subpath "/dev/fd"))
 (allow mach-lookup (global-name "com.apple.system.opendirectoryd.libinfo"))
+(allow network-bind network-inbound (local ip "localhost:*"))
 "#;
 
 const NETWORK: &str = r#"(allow system-socket)
+(allow network-bind network-inbound (local ip))
 (allow network-outbound (remote ip) (literal "/private/var/run/mDNSResponder"))
 (allow mach-lookup (global-name "com.apple.trustd.agent") (global-name "com.apple.SystemConfiguration.configd"))
 "#;

@@ -74,6 +74,7 @@ impl Journal {
     ) -> Result<TurnChanges, JournalError> {
         let present = TurnFolder::new(&self.folder, turn)?;
         let _lock = self.lock()?;
+        self.catch_up_locked(workspace, &[])?;
         // A turn that cannot be read has nothing to offer, and must not block the others.
         let turns: Vec<_> = TurnFolder::all(&self.folder)
             .filter_map(|folder| Some((folder.load().ok()??, folder)))
@@ -88,12 +89,14 @@ impl Journal {
         let taken_back: HashSet<u64> = edits.clone().filter_map(|(mark, ..)| mark.takes_back()).collect();
         let (mark, steps, folder) = edits
             .filter(|(mark, ..)| mark.reversed_by() == reversal && !taken_back.contains(&mark.at))
-            .filter(|(_, steps, _)| steps.iter().any(|step| step.touches(within)))
+            .filter(|(_, steps, _)| steps.iter().flat_map(Step::paths).any(|path| path.starts_with(within)))
             .max_by_key(|(mark, ..)| mark.at)
             .ok_or(JournalError::NoEdit(reversal))?;
 
-        let steps: Vec<Step> = folder.contents(steps)?.into_iter().rev().map(Step::inverse).collect();
-        let changes = summary::summarise(&steps, false);
+        let steps = Vec::from_iter(steps.iter().rev().cloned().map(Step::inverse));
+        let changes =
+            TurnChanges { files: summary::summarise(&steps, folder.contents()), ..TurnChanges::default() };
+        let steps = steps.iter().map(|step| folder.with_contents(step)).collect::<Result<_, _>>()?;
         let role = if reversal == Reversal::Undo { Role::Undo(mark.at) } else { Role::Redo(mark.at) };
         self.record_locked(&present, workspace, steps, role).map_err(not_restored)?;
         Ok(changes)

@@ -1,20 +1,25 @@
 //! What each turn changed, kept outside the workspace so that it can be shown, undone and redone.
 
+mod contents;
 mod edits;
 mod store;
 mod summary;
+mod watch;
 
 use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
 
+pub(crate) use self::contents::Contents;
 pub use self::edits::Reversal;
 use self::edits::Role;
 use self::store::{Record, TurnFolder};
 pub use self::summary::{ChangeKind, FileChange, TurnChanges};
+pub use self::watch::{Difference, Watch};
 use crate::platform::files::create_private;
-use crate::step::Step;
-use crate::{Error, Workspace};
+use crate::step::{Step, take_all};
+use crate::tree::Comparison;
+use crate::{Error, Workspace, shown};
 
 #[derive(Debug, thiserror::Error)]
 pub enum JournalError {
@@ -26,7 +31,11 @@ pub enum JournalError {
     AlreadyUndone,
     #[error("That turn's changes are in place, so there is nothing to redo.")]
     NotUndone,
-    #[error("There is no edit to {0}. What commands change is not recorded.")]
+    #[error("A command of that turn is still running. Stop it, or wait for its end.")]
+    Running,
+    #[error("Nothing was restored: {} is no longer the folder which that turn changed. Put that one back first.", .0.display())]
+    Replaced(PathBuf),
+    #[error("There is no edit to {0}. What a command changed is undone with its whole turn.")]
     NoEdit(Reversal),
     #[error("That turn changed files in {}. Open that folder instead.", .0.display())]
     OtherWorkspace(PathBuf),
@@ -68,7 +77,7 @@ impl Journal {
         }
         let _lock = self.lock()?;
         let Some(record) = folder.load()? else { return Ok(TurnChanges::default()) };
-        Ok(summary::summarise(&folder.contents(&record.steps)?, record.undone))
+        Ok(changes_in(&folder, record))
     }
 
     /// Takes back all of a turn's changes, or none if a file was changed since.
@@ -98,19 +107,32 @@ impl Journal {
         self.record_locked(&folder, workspace, steps, Role::Edit)
     }
 
-    /// Writes down steps that another program has taken.
-    pub(crate) fn record_taken(
+    /// Writes down steps that another program has taken. Their contents are in `copies`.
+    fn record_found(
         &self,
         turn: &str,
         workspace: &Workspace,
-        steps: &[Step],
-    ) -> Result<(), Error> {
-        let append = || {
-            let folder = TurnFolder::new(&self.folder, turn)?;
-            let _lock = self.lock()?;
-            folder.append(self.record_to_extend(&folder, workspace)?, steps, Role::Edit)
-        };
-        append().map_err(unrecorded)
+        found: Comparison,
+        copies: Contents,
+        is_cut: bool,
+    ) -> Result<(), JournalError> {
+        if found.steps.is_empty() && found.unrecorded.is_empty() {
+            return Ok(());
+        }
+        let folder = TurnFolder::new(&self.folder, turn)?;
+        let mut record = self.record_to_extend(&folder, workspace)?;
+        record.unrecorded.extend(found.unrecorded);
+        for step in found.steps {
+            if step.try_map(|name| folder.contents().take_from(copies, name)).is_ok() {
+                record.steps.push(step);
+            } else {
+                record.unrecorded.extend(step.paths().into_iter().map(shown));
+            }
+        }
+        record.unrecorded.sort();
+        record.unrecorded.dedup();
+        record.is_cut |= is_cut;
+        folder.save(&record)
     }
 
     fn record_to_extend(&self, folder: &TurnFolder, workspace: &Workspace) -> Result<Record, JournalError> {
@@ -120,7 +142,7 @@ impl Journal {
             Some(record) if !record.undone => Ok(record),
             _ => {
                 store::make_room(&self.folder);
-                Ok(Record::new(&workspace.root))
+                Ok(Record::new(workspace))
             }
         }
     }
@@ -132,38 +154,29 @@ impl Journal {
         steps: Vec<Step>,
         role: Role,
     ) -> Result<(), Error> {
-        let earlier = self.record_to_extend(folder, workspace).map_err(unrecorded)?;
-        folder.append(earlier.clone(), &steps, role).map_err(unrecorded)?;
-        workspace.take_steps(steps).inspect_err(|_| {
-            // Should this fail too, undo passes over a step that was never taken.
-            let _ = folder.save(&earlier);
-        })
+        let change = |_: &[String]| {
+            let earlier = self.record_to_extend(folder, workspace).map_err(unrecorded)?;
+            folder.append(earlier.clone(), &steps, role).map_err(unrecorded)?;
+            let paths = paths_of(&steps);
+            workspace.take_steps(steps).map(|()| ((), paths)).inspect_err(|_| {
+                // Should this fail too, undo passes over a step that was never taken.
+                let _ = folder.save(&earlier);
+            })
+        };
+        self.beside_watches(workspace, change).map_err(unrecorded)?
     }
 
     fn replay(&self, turn: &str, workspace: &Workspace, undo: bool) -> Result<TurnChanges, JournalError> {
         let folder = TurnFolder::new(&self.folder, turn)?;
         let _lock = self.lock()?;
-        let mut record =
-            folder.load()?.filter(|record| !record.steps.is_empty()).ok_or(JournalError::NoChanges)?;
-        if record.root != workspace.root {
-            return Err(JournalError::OtherWorkspace(record.root));
-        } else if record.undone == undo {
-            return Err(if undo { JournalError::AlreadyUndone } else { JournalError::NotUndone });
-        }
-
-        let mut steps = folder.contents(&record.steps)?;
-        let changes = summary::summarise(&steps, undo);
-        if undo {
-            steps = steps.into_iter().rev().map(Step::inverse).collect();
-        }
-        let changed = summary::changed_since(&steps, workspace);
-        if !changed.is_empty() {
-            return Err(JournalError::ChangedSince(changed));
-        }
-        workspace.take_steps(steps).map_err(not_restored)?;
-        record.undone = undo;
-        folder.save(&record)?;
-        Ok(changes)
+        self.beside_watches(workspace, |watched| {
+            if watched.iter().any(|watched| watched == turn) {
+                return Err(JournalError::Running);
+            }
+            let record = replay_record(&folder, workspace, undo)?;
+            let paths = paths_of(&record.steps);
+            Ok((changes_in(&folder, record), paths))
+        })?
     }
 
     fn lock(&self) -> Result<File, JournalError> {
@@ -174,6 +187,43 @@ impl Journal {
         file.lock().map_err(failed)?;
         Ok(file)
     }
+}
+
+/// Returns the record as it then is.
+fn replay_record(folder: &TurnFolder, workspace: &Workspace, undo: bool) -> Result<Record, JournalError> {
+    let record = folder.load()?.filter(|record| !record.steps.is_empty()).ok_or(JournalError::NoChanges)?;
+    if record.root != workspace.root {
+        return Err(JournalError::OtherWorkspace(record.root));
+    } else if record.undone == undo {
+        return Err(if undo { JournalError::AlreadyUndone } else { JournalError::NotUndone });
+    }
+
+    let steps = if undo {
+        record.steps.iter().rev().cloned().map(Step::inverse).collect()
+    } else {
+        record.steps.clone()
+    };
+    let changed = summary::changed_since(&steps, workspace);
+    if !changed.is_empty() {
+        return Err(JournalError::ChangedSince(changed));
+    }
+    // One content at a time, since a command can change more than memory holds.
+    let has_acted =
+        take_all(steps, |step| workspace.take_step(&folder.with_contents(step)?).map_err(not_restored))?;
+    if !has_acted && record.root_id.is_some_and(|id| id != workspace.id()) {
+        return Err(JournalError::Replaced(record.root));
+    }
+    let record = Record { undone: undo, ..record };
+    folder.save(&record)?;
+    Ok(record)
+}
+
+fn changes_in(folder: &TurnFolder, Record { steps, undone, unrecorded, is_cut, .. }: Record) -> TurnChanges {
+    TurnChanges { files: summary::summarise(&steps, folder.contents()), undone, unrecorded, is_cut }
+}
+
+fn paths_of<C>(steps: &[Step<C>]) -> Vec<PathBuf> {
+    steps.iter().flat_map(Step::paths).map(Path::to_owned).collect()
 }
 
 fn unrecorded(error: JournalError) -> Error {

@@ -1,39 +1,57 @@
-//! The journal on disk: `turn-<id>/` holds `turn.json` and file contents named by their SHA-256.
+//! The journal on disk: `turn-<id>/` holds `turn.json` and the contents that its steps name.
 
 use std::cmp::Reverse;
 use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use cap_std::fs::Dir;
 use serde::{Deserialize, Serialize};
 
-use super::JournalError;
 use super::edits::{Mark, Role};
+use super::{Contents, JournalError};
+use crate::Workspace;
 use crate::platform::files::create_private;
-use crate::step::{MAX_TURN_MIB, Step, hash, replace};
+use crate::step::{Step, replace};
 
-const VERSION: u64 = 2;
+pub(super) const VERSION: u64 = 3;
 const RECORD: &str = "turn.json";
 const PREFIX: &str = "turn-";
-/// The limit for one turn, and again for all earlier turns together.
-const MAX_BYTES: u64 = MAX_TURN_MIB << 20;
+/// Past this, the tools change nothing more in a turn.
+const MAX_TURN_BYTES: u64 = 2 << 30;
 const MAX_TURNS: usize = 500;
+/// A turn of at least this age goes once it and all later ones take more than this much.
+const KEPT_BYTES: [(Duration, u64); 2] = [(RECENT, 4 << 30), (Duration::from_secs(7 * 24 * 3600), 128 << 20)];
+/// No turn goes before this age, however many follow it.
+const RECENT: Duration = Duration::from_secs(3600);
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub(super) struct Record {
-    version: u64,
+    pub(super) version: u64,
     pub(super) root: PathBuf,
+    /// Tells the folder from another that has taken its place.
+    #[serde(default)]
+    pub(super) root_id: Option<u64>,
     pub(super) undone: bool,
     pub(super) steps: Vec<Step<String>>,
     /// Which steps each call took.
     #[serde(default)]
     pub(super) edits: Vec<Mark>,
+    #[serde(default)]
+    pub(super) unrecorded: Vec<String>,
+    #[serde(default)]
+    pub(super) is_cut: bool,
 }
 
 impl Record {
-    pub(super) fn new(root: &Path) -> Self {
-        Self { version: VERSION, root: root.to_owned(), undone: false, steps: Vec::new(), edits: Vec::new() }
+    pub(super) fn new(workspace: &Workspace) -> Self {
+        Self {
+            version: VERSION,
+            root: workspace.root.clone(),
+            root_id: Some(workspace.id()),
+            ..Self::default()
+        }
     }
 }
 
@@ -74,7 +92,8 @@ impl TurnFolder {
         if json["version"].as_u64() > Some(VERSION) {
             return Err(JournalError::Newer(path));
         }
-        serde_json::from_value(json).map_err(|error| failed(error.into()))
+        let record: Record = serde_json::from_value(json).map_err(|error| failed(error.into()))?;
+        Ok(Some(Record { version: VERSION, ..record }))
     }
 
     pub(super) fn save(&self, record: &Record) -> Result<(), JournalError> {
@@ -82,35 +101,24 @@ impl TurnFolder {
         self.write(RECORD, &json)
     }
 
+    pub(super) fn contents(&self) -> Contents<'_> {
+        Contents(&self.0)
+    }
+
     pub(super) fn append(&self, mut record: Record, steps: &[Step], role: Role) -> Result<(), JournalError> {
-        record.version = VERSION;
+        if size_of(&self.0) > MAX_TURN_BYTES {
+            return Err(JournalError::Full);
+        }
         record.edits.push(Mark::now(record.steps.len()..record.steps.len() + steps.len(), role));
-        let mut size = size_of(&self.0);
-        let mut store = |content: &Vec<u8>| {
-            let name = hash(content);
-            if !self.0.join(&name).exists() {
-                size += content.len() as u64;
-                if size > MAX_BYTES {
-                    return Err(JournalError::Full);
-                }
-                self.write(&name, content)?;
-            }
-            Ok(name)
-        };
         for step in steps {
-            record.steps.push(step.try_map(&mut store)?);
+            let stored = step.try_map(|content| self.contents().keep(content, true));
+            record.steps.push(stored.map_err(JournalError::at(&self.0))?);
         }
         self.save(&record)
     }
 
-    /// Recorded steps with their contents, each checked against its hash.
-    pub(super) fn contents(&self, steps: &[Step<String>]) -> Result<Vec<Step>, JournalError> {
-        let read = |name: &String| match fs::read(self.0.join(name))? {
-            content if hash(&content) == *name => Ok(content),
-            _ => Err(io::Error::new(io::ErrorKind::InvalidData, "a saved file is damaged")),
-        };
-        let steps: io::Result<_> = steps.iter().map(|step| step.try_map(read)).collect();
-        steps.map_err(JournalError::at(&self.0))
+    pub(super) fn with_contents(&self, step: &Step<String>) -> Result<Step, JournalError> {
+        step.try_map(|name| self.contents().read(name)).map_err(JournalError::at(&self.0))
     }
 
     fn write(&self, name: &str, content: &[u8]) -> Result<(), JournalError> {
@@ -123,18 +131,21 @@ impl TurnFolder {
 
 /// Drops the oldest turns until the rest fit. What cannot be removed now is tried again next turn.
 pub(super) fn make_room(journal: &Path) {
-    keep_newest(journal, MAX_TURNS - 1, MAX_BYTES);
+    keep_newest(journal, MAX_TURNS - 1, &KEPT_BYTES);
 }
 
-fn keep_newest(journal: &Path, max_turns: usize, max_bytes: u64) {
+fn keep_newest(journal: &Path, max_turns: usize, kept_bytes: &[(Duration, u64)]) {
     let mut turns: Vec<_> = TurnFolder::all(journal)
         .filter_map(|TurnFolder(path)| Some((fs::metadata(path.join(RECORD)).ok()?.modified().ok()?, path)))
         .collect();
     turns.sort_by_key(|(modified, _)| Reverse(*modified));
     let mut total = 0;
-    for (index, (_, folder)) in turns.iter().enumerate() {
+    for (index, (modified, folder)) in turns.iter().enumerate() {
         total += size_of(folder);
-        if index >= max_turns || total > max_bytes {
+        let age = modified.elapsed().unwrap_or_default();
+        if (index >= max_turns && age >= RECENT)
+            || kept_bytes.iter().any(|&(old, bytes)| age >= old && total > bytes)
+        {
             let _ = fs::remove_dir_all(folder);
         }
     }
@@ -147,7 +158,7 @@ fn size_of(folder: &Path) -> u64 {
 
 #[cfg(test)]
 mod tests {
-    use std::time::{Duration, SystemTime};
+    use std::time::SystemTime;
 
     use super::*;
 
@@ -164,9 +175,13 @@ mod tests {
         }
         let left = || names.into_iter().filter(|name| journal.path().join(name).exists()).collect::<Vec<_>>();
 
-        keep_newest(journal.path(), 3, 1000);
+        keep_newest(journal.path(), 3, &[(RECENT, 1000)]);
         assert_eq!(left(), ["other", "turn-b", "turn-c", "turn-d"]);
-        keep_newest(journal.path(), 3, 250);
+        keep_newest(journal.path(), 3, &[(RECENT, 250)]);
         assert_eq!(left(), ["other", "turn-c", "turn-d"]);
+
+        fs::write(journal.path().join("turn-c").join(RECORD), "recent").unwrap();
+        keep_newest(journal.path(), 0, &[(RECENT, 0)]);
+        assert_eq!(left(), ["other", "turn-c"]);
     }
 }

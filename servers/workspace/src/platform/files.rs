@@ -121,6 +121,29 @@ pub(crate) fn keep_owner(new: &File, old: &Metadata) {
 #[cfg(not(unix))]
 pub(crate) fn keep_owner(_: &File, _: &Metadata) {}
 
+/// On Linux these include the ACL. A file that loses that would give its group the rights of the ACL's mask.
+#[cfg(unix)]
+pub(crate) fn keep_attributes(new: &File, old: &File) -> io::Result<()> {
+    use xattr::FileExt;
+    const ACL: &str = "system.posix_acl_access";
+    let (new, old) = (new.try_clone()?.into_std(), old.try_clone()?.into_std());
+    // The folder may have handed down an ACL that the old file lacks.
+    let _ = new.remove_xattr(ACL);
+    // A write takes a program's capabilities away, and must not carry them over.
+    for name in old.list_xattr().into_iter().flatten().filter(|name| name != "security.capability") {
+        let copied = old.get_xattr(&name).and_then(|value| new.set_xattr(&name, &value.unwrap_or_default()));
+        if name == ACL {
+            copied?;
+        }
+    }
+    Ok(())
+}
+
+#[cfg(not(unix))]
+pub(crate) fn keep_attributes(_: &File, _: &File) -> io::Result<()> {
+    Ok(())
+}
+
 /// Opens a folder beneath `root` in one call, following no link, where the system can.
 #[cfg(target_os = "linux")]
 pub(crate) fn open_folder_at_once(root: &Dir, path: &Path) -> Option<Dir> {

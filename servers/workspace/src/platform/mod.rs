@@ -2,7 +2,9 @@
 
 pub(crate) mod files;
 
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 pub use self::files::{link, private_scratch_folder, remove_sandbox_folder};
 
@@ -25,4 +27,18 @@ pub fn shell() -> PathBuf {
     }
     let bash = Path::new("/bin/bash");
     if bash.exists() { bash.into() } else { "/bin/sh".into() }
+}
+
+/// cmd.exe does not read the quoting that other programs do. With `/S` it takes off one pair of quotes, and
+/// leaves the command line between them as it is.
+pub(crate) fn add_arguments(command: &mut Command, arguments: &[impl AsRef<OsStr>]) {
+    #[cfg(windows)]
+    if let [run, line] = arguments
+        && run.as_ref() == SHELL_RUN
+    {
+        let quoted = format!("/S {SHELL_RUN} \"{}\"", line.as_ref().display());
+        std::os::windows::process::CommandExt::raw_arg(command, quoted);
+        return;
+    }
+    command.args(arguments);
 }

@@ -65,6 +65,10 @@ impl Charset {
         self.encoding.output_encoding() != UTF_8
     }
 
+    pub(crate) fn has_bom(self) -> bool {
+        self.bom
+    }
+
     pub(crate) fn name(self) -> &'static str {
         self.encoding.name()
     }

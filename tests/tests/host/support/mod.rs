@@ -58,6 +58,7 @@ impl Stage {
         let folder = self.home.join(name);
         fs::create_dir_all(&folder).unwrap();
         for (path, text) in files {
+            fs::create_dir_all(folder.join(path).parent().unwrap()).unwrap();
             fs::write(folder.join(path), text).unwrap();
         }
         folder
@@ -74,6 +75,12 @@ impl Stage {
     /// Scripts a turn in which the model makes one call and then answers.
     pub(crate) fn script_call(&self, tool: &str, arguments: Value) {
         self.model.reply(Reply::call(tool, arguments)).reply(Reply::text("Done."));
+    }
+
+    /// As a model must, it first reads the file that it replaces.
+    pub(crate) fn script_overwrite(&self, path: &str, content: &str) {
+        self.model.reply(Reply::call("mcp_filesystem_read_text_file", json!({ "path": path })));
+        self.script_call("mcp_filesystem_write_file", json!({ "path": path, "content": content }));
     }
 
     pub(crate) fn script_code(&self, code: &str) {

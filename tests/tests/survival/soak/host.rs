@@ -40,7 +40,7 @@ pub(super) fn serve_if_asked() -> bool {
         let order: Value = line.unwrap().parse().unwrap();
         let overrides = Overrides {
             model: from_value::<Option<ModelChoice>>(order["model"].clone()).unwrap(),
-            allowed_servers: ["code", "code-sandbox"].map(String::from).into(),
+            allowed_servers: ["code", "code-sandbox", "filesystem"].map(String::from).into(),
             max_tokens: Some(8),
             ..Overrides::default()
         };

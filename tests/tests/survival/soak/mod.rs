@@ -3,6 +3,7 @@
 //! `scripts/soak` runs the long form. The seed fixes what is done, though not which instruction a kill hits.
 
 mod host;
+mod undoing;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
@@ -205,10 +206,12 @@ impl Soak {
             Work::Talk => {}
             Work::Stall => _ = model.reply(Reply::text(REPLY).held_until(&Default::default())),
             Work::Write => {
-                _ = model.reply(Reply::call(
-                    "mcp_filesystem_write_file",
-                    json!({ "path": FILE, "content": content(number) }),
-                ))
+                _ = model.reply(Reply::call("mcp_filesystem_read_text_file", json!({ "path": FILE }))).reply(
+                    Reply::call(
+                        "mcp_filesystem_write_file",
+                        json!({ "path": FILE, "content": content(number) }),
+                    ),
+                )
             }
             Work::Shell => {
                 _ = model.route("code-sandbox").reply(Reply::call(
@@ -312,5 +315,5 @@ impl Soak {
 
 /// Long enough that writing it takes several steps.
 fn content(number: u64) -> String {
-    format!("Written in turn {number}.\n").repeat(2000)
+    format!("Written in turn {number}.\n").repeat(500)
 }
