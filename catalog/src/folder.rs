@@ -73,6 +73,11 @@ impl DataFolder {
         self.portable_node().join(platform::NODE_PROGRAMS)
     }
 
+    /// Where the processes that share a loaded model find it.
+    pub fn brokers(&self) -> PathBuf {
+        self.root.join("runtime").join("brokers")
+    }
+
     pub fn models(&self) -> PathBuf {
         self.root.join("models")
     }

@@ -164,6 +164,19 @@ impl ChatFormat {
         (!tools.is_empty()).then(|| self.dialect.call_grammar(&self.markers.defuse_tools(tools)))
     }
 
+    /// The reply is to be begun with its trigger. There is at least one tool.
+    pub fn forced_call_grammar(&self, tools: &[ToolSpec]) -> CallGrammar {
+        self.dialect.forced_call_grammar(&self.markers.defuse_tools(tools))
+    }
+
+    /// Makes the reply to `prompt` an answer in words, which goes on from `text`.
+    pub fn begin_answer(&self, prompt: &mut Prompt, text: &str) {
+        if prompt.text.trim_end().ends_with("<think>") {
+            prompt.text += "\n</think>\n\n";
+        }
+        prompt.text.extend([self.dialect.answer_opening(), &self.defuse(text)]);
+    }
+
     /// A parser for the reply to `prompt`.
     pub fn parser(&self, prompt: &Prompt, tools: &[ToolSpec]) -> ReplyParser {
         ReplyParser::new(self.dialect, Arc::clone(&self.markers), &prompt.text, tools)

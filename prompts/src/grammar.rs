@@ -143,7 +143,11 @@ impl Grammar {
 
     /// The properties of `schema` in a fixed order, each at most once, or `None` if it admits any. The rules
     /// grow in step with the number of properties.
-    fn members(&mut self, schema: &Value, member: impl Fn(&mut Self, &Property) -> String) -> Option<String> {
+    pub(crate) fn members(
+        &mut self,
+        schema: &Value,
+        member: impl Fn(&mut Self, &Property) -> String,
+    ) -> Option<String> {
         let properties = self.properties(schema)?;
 
         // From the last property back: what may come from this one on, and whether it may be nothing.
@@ -222,7 +226,7 @@ impl Grammar {
         }
     }
 
-    fn rule(&mut self, body: String) -> String {
+    pub(crate) fn rule(&mut self, body: String) -> String {
         if let Some(name) = self.names.get(&body) {
             return name.clone();
         }

@@ -5,6 +5,7 @@ use serde_json::json;
 use crate::ToolSpec;
 use crate::signature::signatures;
 
+pub const UNSEEN_PART: &str = "[Something other than text was left out here, since you read only text.]";
 pub const CONTINUE: &str = "Continue exactly where you stopped. Do not repeat yourself.";
 pub const CANCELLED: &str = "The call was interrupted, and may or may not have taken effect.";
 pub const NO_ROWS: &str =
@@ -34,6 +35,10 @@ pub const NOTHING_TO_UNDO: &str = "This chat has no file changes to undo.";
 const MAX_QUOTE_CHARS: usize = 200;
 const MAX_DESCRIBED_SERVERS: usize = 6;
 const MAX_PURPOSE_CHARS: usize = 80;
+
+pub fn answer_in_json(schema: &serde_json::Value) -> String {
+    format!("Answer with one JSON value that follows this schema: {schema}")
+}
 
 pub fn today(date: &str) -> String {
     format!("[{date}]")

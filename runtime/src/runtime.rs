@@ -63,6 +63,7 @@ async fn serve(options: Options, mut queue: UnboundedReceiver<Request>, subscrip
     };
     host.announce_all();
     subscription.send(Event::ModelState(ModelState::Unloaded));
+    host.resume_serving().await;
     if options.install_packages {
         host.install_packages_unasked();
     }

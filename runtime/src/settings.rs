@@ -31,11 +31,30 @@ pub(crate) struct Settings {
     /// By name.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub(crate) added_agents: BTreeMap<String, AddedAgent>,
+    #[serde(skip_serializing_if = "ServeSettings::is_empty")]
+    pub(crate) serve: ServeSettings,
     #[serde(flatten)]
     pub(crate) preferences: Preferences,
     /// The servers' keys, under the names that the catalog gives, and whatever a later release has added.
     #[serde(flatten)]
     other: Map<String, Value>,
+}
+
+/// Of the local API.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct ServeSettings {
+    /// Whether the window serves.
+    #[serde(rename = "on")]
+    pub(crate) is_on: bool,
+    pub(crate) port: Option<u16>,
+    pub(crate) key: Option<Secret>,
+}
+
+impl ServeSettings {
+    fn is_empty(&self) -> bool {
+        *self == Self::default()
+    }
 }
 
 impl Settings {

@@ -203,6 +203,7 @@ fn character(source: &mut Source) -> char {
     }
     match source.next() {
         Some('n') => '\n',
+        Some('t') => '\t',
         Some('x') => {
             u8::from_str_radix(&source.take(2).collect::<String>(), 16).expect("two hex digits").into()
         }

@@ -9,7 +9,7 @@ use std::process::Command;
 use std::sync::{Arc, Mutex, MutexGuard};
 
 use levpro_engine::protocol::{
-    Done, EngineError, Generate, Grammar, ModelInfo, Reply, Request, Score, StopReason,
+    Done, EngineError, Generate, Grammar, Lane, ModelInfo, Reply, Request, Score, StopReason,
 };
 use tempfile::TempDir;
 
@@ -136,6 +136,9 @@ impl Script {
                 self.generate(request).unwrap_or_else(|error| vec![Reply::Failed(EngineError::Other(error))])
             }
             Request::Stop => Vec::new(),
+            Request::Guest(request) => {
+                self.answer(*request).into_iter().map(|reply| reply.in_lane(Lane::Guest)).collect()
+            }
         }
     }
 
@@ -167,7 +170,7 @@ fn admits(Grammar { trigger, gbnf }: &Grammar, output: &str) -> bool {
 
 fn done(request: &Generate, output: &str, reason: StopReason) -> Reply {
     let (prompt_tokens, output_tokens) = (count_tokens(&request.prompt), count_tokens(output));
-    Reply::Done(Done { reason, prompt_tokens, reused_tokens: 0, output_tokens })
+    Reply::Done(Done { reason, stop: None, prompt_tokens, reused_tokens: 0, output_tokens })
 }
 
 fn count_tokens(text: &str) -> u32 {

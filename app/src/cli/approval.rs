@@ -5,7 +5,7 @@ use levpro_runtime::{ApprovalReason, ApprovalRequest, Decision};
 use super::terminal::{self, note, reveal};
 
 pub(super) async fn decide(request: &ApprovalRequest) -> Decision {
-    let ApprovalRequest { server, tool, arguments, reason, protection, .. } = request;
+    let ApprovalRequest { server, tool, reason, .. } = request;
     if !terminal::can_ask() {
         let remedy = match reason {
             ApprovalReason::Server | ApprovalReason::Command(_) | ApprovalReason::Agent => {
@@ -27,48 +27,14 @@ pub(super) async fn decide(request: &ApprovalRequest) -> Decision {
         return Decision::Denied;
     }
     note(reveal(&format!("\nMay {server} run {tool}?")));
-    for (name, value) in arguments.as_object().into_iter().flatten() {
-        let text = value.as_str().map_or_else(|| format!("{value:#}"), str::to_owned);
-        note(format!("  {}: {}", reveal(name), reveal(&text).replace('\n', "\n    ")));
-    }
-    match protection {
-        Some(protection) if tool == "run_command" => note(protection.for_commands()),
-        Some(protection) => note(protection),
-        None if *reason == ApprovalReason::Agent => note("The agent does this itself, with your rights."),
-        None => {}
-    }
-    if reason.can_be_granted() {
-        note(reveal(&format!(
-            "Always covers all that {server} does, in every chat and project, until `levpro grants revoke {server}`."
-        )));
-    }
+    note(particulars(request));
     let question = match reason {
         ApprovalReason::Command(_) => {
             "Allow [o]nce, this command in this [p]roject, allow [a]lways, or [d]eny?"
         }
-        ApprovalReason::UnknownPackage(package) => {
-            note(reveal(&format!(
-                "{package} is not a well-known package, and anyone can publish one under a free name."
-            )));
-            "Allow [o]nce, or [d]eny?"
-        }
         ApprovalReason::Server | ApprovalReason::Agent => "Allow [o]nce, allow [a]lways, or [d]eny?",
-        ApprovalReason::ProtectedPath(file) => {
-            note(format!("Other programs run or obey {file} by themselves."));
-            "Allow [o]nce, or [d]eny?"
-        }
-        ApprovalReason::ManyFiles(changes) => {
-            note(reveal(&format!("It would change {} files:\n  {}", changes.len(), changes.join("\n  "))));
-            "Allow [o]nce, or [d]eny?"
-        }
-        ApprovalReason::Network => {
-            note("The command wants to use the network.");
-            "Allow [o]nce, or [d]eny?"
-        }
-        ApprovalReason::LanguageServer(command) => {
-            note(format!("This starts {command}, which may run the project's code."));
-            "Allow it in this project? [y/N]"
-        }
+        ApprovalReason::LanguageServer(_) => "Allow it in this project? [y/N]",
+        _ => "Allow [o]nce, or [d]eny?",
     };
     match terminal::ask(question).await.as_str() {
         "o" | "once" | "y" | "yes" => Decision::Once,
@@ -76,4 +42,33 @@ pub(super) async fn decide(request: &ApprovalRequest) -> Decision {
         "p" | "project" => Decision::InProject,
         _ => Decision::Denied,
     }
+}
+
+/// What the call would do, and why it is asked about.
+pub(super) fn particulars(request: &ApprovalRequest) -> String {
+    let ApprovalRequest { server, tool, arguments, reason, protection, .. } = request;
+    let mut lines = Vec::new();
+    for (name, value) in arguments.as_object().into_iter().flatten() {
+        let text = value.as_str().map_or_else(|| format!("{value:#}"), str::to_owned);
+        lines.push(format!("  {name}: {}", text.replace('\n', "\n    ")));
+    }
+    lines.extend(match protection {
+        Some(protection) if tool == "run_command" => Some(protection.for_commands().to_string()),
+        Some(protection) => Some(protection.to_string()),
+        None => (*reason == ApprovalReason::Agent)
+            .then(|| "The agent does this itself, with your rights.".to_owned()),
+    });
+    lines.push(match reason {
+        ApprovalReason::Server | ApprovalReason::Command(_) | ApprovalReason::Agent => format!(
+            "Always covers all that {server} does, in every chat and project, until `levpro grants revoke {server}`."
+        ),
+        ApprovalReason::UnknownPackage(package) => {
+            format!("{package} is not a well-known package, and anyone can publish one under a free name.")
+        }
+        ApprovalReason::ProtectedPath(file) => format!("Other programs run or obey {file} by themselves."),
+        ApprovalReason::ManyFiles(changes) => format!("It would change {} files:\n  {}", changes.len(), changes.join("\n  ")),
+        ApprovalReason::Network => "The command wants to use the network.".to_owned(),
+        ApprovalReason::LanguageServer(command) => format!("This starts {command}, which may run the project's code."),
+    });
+    reveal(&lines.join("\n"))
 }

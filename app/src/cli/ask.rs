@@ -52,18 +52,30 @@ pub(super) struct Args {
     /// Run this server's or agent's calls without asking, this time only; repeatable
     #[arg(long, value_name = "NAME", value_delimiter = ',')]
     allow: Vec<String>,
-    /// Cut each reply of the model at this many tokens
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
-    max_tokens: Option<u32>,
-    /// From 0, always the likeliest word, to 2
-    #[arg(long, value_name = "T", value_parser = temperature)]
-    temperature: Option<f32>,
+    #[command(flatten)]
+    sampling: SamplingArgs,
     /// Leave standard input unread, where it is a pipe that never ends
     #[arg(long)]
     no_stdin: bool,
     /// Print one JSON event a line
     #[arg(long)]
     json: bool,
+}
+
+#[derive(clap::Args)]
+pub(super) struct SamplingArgs {
+    /// Cut each reply of the model at this many tokens
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    max_tokens: Option<u32>,
+    /// From 0, always the likeliest word, to 2
+    #[arg(long, value_name = "T", value_parser = temperature)]
+    temperature: Option<f32>,
+}
+
+impl SamplingArgs {
+    pub(super) fn overrides(&self) -> Overrides {
+        Overrides { max_tokens: self.max_tokens, temperature: self.temperature, ..Overrides::default() }
+    }
 }
 
 fn temperature(text: &str) -> Result<f32, &'static str> {
@@ -150,9 +162,7 @@ impl Args {
                 model: self.model.choice(),
                 servers: self.servers.map(names),
                 allowed_servers: names(self.allow),
-                max_tokens: self.max_tokens,
-                temperature: self.temperature,
-                undoes_first: false,
+                ..self.sampling.overrides()
             },
         })
     }

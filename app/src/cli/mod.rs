@@ -1,5 +1,6 @@
 //! The command line.
 
+mod acp;
 mod adding;
 mod agents;
 mod approval;
@@ -14,6 +15,7 @@ mod models;
 mod questions;
 mod route;
 mod search;
+mod serve;
 mod servers;
 mod terminal;
 
@@ -51,9 +53,16 @@ enum Command {
     Doctor,
     /// Run a bundled MCP server on standard input and output
     Mcp(mcp::Args),
+    /// Lend the model to other programs, through OpenAI's and Anthropic's APIs
+    Serve(serve::Args),
+    /// Be an editor's agent, by ACP on standard input and output
+    Acp(acp::Args),
     /// Print a shell's completions
     Completions { shell: clap_complete::Shell },
-    /// The inference worker, which the host starts
+    /// Shares one worker among the processes of a data folder
+    #[command(hide = true)]
+    Broker { data: PathBuf, executable: PathBuf },
+    /// The inference worker, which the broker starts
     #[command(hide = true)]
     Worker,
     /// Extracts the text of the documents on standard input
@@ -131,6 +140,12 @@ fn dispatch(args: Args) -> ExitCode {
             terminal::write_out(&String::from_utf8_lossy(&script));
             ExitCode::SUCCESS
         }
+        Some(Command::Broker { data, executable }) => finish(async {
+            let served = levpro_runtime::serve_broker(&DataFolder::open(data)?, &executable).await;
+            Ok(served.map_or(Status::Failed, |()| Status::Done))
+        }),
+        Some(Command::Serve(args)) => finish(with_host(async |host| serve::run(host, args).await)),
+        Some(Command::Acp(args)) => finish(acp::run(args)),
         Some(Command::Worker) => levpro_engine::serve(),
         Some(Command::Index(args)) => finish(async { search::index(&args) }),
         Some(Command::Search(args)) => finish(async { search::search(&args) }),

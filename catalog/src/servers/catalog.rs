@@ -99,6 +99,17 @@ impl Catalog {
         Ok(id)
     }
 
+    /// A server like an added one, under a free id, of which nothing is stored.
+    pub fn passing_server(&self, name: &str, entry: ServerEntry) -> Option<Server> {
+        let id = candidate_ids(name).find(|id| self.get(id).is_none())?;
+        Manifest::added(&id, name, "", entry.into()).into_added()
+    }
+
+    pub fn with(mut self, servers: impl IntoIterator<Item = Server>) -> Self {
+        self.servers.extend(servers);
+        self
+    }
+
     /// Changes an added server, which keeps its id. Takes the folder's lock.
     pub fn replace(&self, id: &str, name: &str, purpose: &str, entry: ServerEntry) -> Result<()> {
         self.added(id)?;

@@ -41,7 +41,7 @@ impl Server {
         }
     }
 
-    pub(super) fn describe_by(&mut self, tools: &[ToolText]) {
+    pub fn describe_by(&mut self, tools: &[ToolText]) {
         let sentences: Vec<String> = tools.iter().map(|tool| summary_of(*tool)).collect();
         let purpose = Some(self.purpose.clone()).filter(|purpose| !purpose.is_empty());
         let examples: Vec<String> =

@@ -66,6 +66,14 @@ impl Dialect for Harmony {
         grammar.finish(Some(RECIPIENT), &call)
     }
 
+    fn forced_call_grammar(&self, tools: &[ToolSpec]) -> CallGrammar {
+        CallGrammar { trigger: Some(format!(" {RECIPIENT}")), ..self.call_grammar(tools) }
+    }
+
+    fn answer_opening(&self) -> &'static str {
+        "<|channel|>final<|message|>"
+    }
+
     fn first_mode(&self) -> Mode {
         Mode::Header
     }

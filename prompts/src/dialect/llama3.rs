@@ -61,6 +61,12 @@ impl Dialect for Llama3 {
     }
 
     /// A call with no tag looks like any other JSON, and is left to [`crate::StrayCalls`].
+    fn forced_call_grammar(&self, tools: &[ToolSpec]) -> CallGrammar {
+        let mut grammar = Grammar::new(&JSON);
+        let call = grammar.open_named_call(tools, "parameters");
+        grammar.finish(None, &format!(r#"{call} "}}" gap"#))
+    }
+
     fn switches(&self) -> &'static [Switch] {
         &[Switch(&[Mode::Start], PYTHON_TAG, Mode::Call)]
     }

@@ -34,6 +34,16 @@ pub(crate) trait Dialect: Sync {
     /// There is at least one tool.
     fn call_grammar(&self, tools: &[ToolSpec]) -> CallGrammar;
 
+    /// As [`Self::call_grammar`], for a reply that must be a call.
+    fn forced_call_grammar(&self, tools: &[ToolSpec]) -> CallGrammar {
+        self.call_grammar(tools)
+    }
+
+    /// What a model writes before the words of its answer.
+    fn answer_opening(&self) -> &'static str {
+        ""
+    }
+
     /// The mode in which a reply starts, and goes on after a call.
     fn first_mode(&self) -> Mode {
         Mode::Start

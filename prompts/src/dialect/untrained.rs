@@ -67,6 +67,12 @@ impl Dialect for Untrained {
         grammar.finish(Some(OPEN), &format!(r#""[" ({calls} gap)? "]" gap {}"#, literal(CLOSE)))
     }
 
+    fn forced_call_grammar(&self, tools: &[ToolSpec]) -> CallGrammar {
+        let mut grammar = Grammar::new(&JSON);
+        let call = grammar.open_named_call(tools, "arguments");
+        grammar.finish(Some(OPEN), &format!(r#""[" {call} "}}" gap "]" gap {}"#, literal(CLOSE)))
+    }
+
     fn switches(&self) -> &'static [Switch] {
         SWITCHES
     }

@@ -3,6 +3,7 @@
 mod choosing;
 mod fuzzing;
 mod grammars;
+mod laid_down;
 mod parsing;
 mod published;
 mod rendering;

@@ -1,4 +1,5 @@
-//! The embedder's process. It answers each JSON string on its input with a vector, or with why there is none.
+//! The embedder's process. It answers each JSON string on its input with a vector and the count of its
+//! tokens, or with why there is none. The count is null for a text that was too long, and was cut.
 
 use std::io::{self, Write};
 use std::num::NonZeroU32;
@@ -56,19 +57,21 @@ fn new_context(model: &LlamaModel) -> Result<LlamaContext<'_>, String> {
     backend::explained(|| model.new_context(backend, params))
 }
 
-fn embed(model: &LlamaModel, context: &mut LlamaContext, text: &str) -> Result<Vec<f32>, String> {
+fn embed(
+    model: &LlamaModel,
+    context: &mut LlamaContext,
+    text: &str,
+) -> Result<(Vec<f32>, Option<usize>), String> {
     let vocab = model.vocab();
     let text = text.trim().replace('\0', " ");
-    let mut tokens = vec![vocab.bos()];
-    tokens.extend(
-        vocab
-            .tokenize(&text.as_bytes()[..text.floor_char_boundary(8 * MAX_TOKENS)], false, false)
-            .into_iter()
-            .take(MAX_TOKENS - 2),
-    );
+    let start = &text.as_bytes()[..text.floor_char_boundary(8 * MAX_TOKENS)];
+    let mut tokens = [vec![vocab.bos()], vocab.tokenize(start, false, false)].concat();
+    let is_whole = start.len() == text.len() && tokens.len() < MAX_TOKENS;
+    tokens.truncate(MAX_TOKENS - 1);
     tokens.push(vocab.eos());
     let mut batch = LlamaBatch::new(tokens.len(), 1);
     batch.add_sequence(&tokens, 0, true).map_err(|error| error.to_string())?;
     backend::explained(|| context.encode(&mut batch))?;
-    context.embeddings_seq_ith(0).map(<[f32]>::to_vec).map_err(|error| error.to_string())
+    let vector = context.embeddings_seq_ith(0).map_err(|error| error.to_string())?;
+    Ok((vector.to_vec(), is_whole.then_some(tokens.len())))
 }

@@ -2,11 +2,15 @@
 //!
 //! The host sends one request at a time. Each gets exactly one final reply, which
 //! [`Reply::Progress`] and [`Reply::Text`] may precede. Only [`Request::Stop`] may be sent meanwhile.
+//! Guests have a lane of their own, with the same rules.
 
 use std::path::PathBuf;
 
 use levpro_prompts::ModelFacts;
 use serde::{Deserialize, Serialize};
+
+/// Processes share a worker only if they agree on this.
+pub const VERSION: u32 = 1;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -21,6 +25,28 @@ pub enum Request {
     Count { text: String },
     /// Ends a running `Generate` or `Score` at once, and is otherwise ignored.
     Stop,
+    /// Of an outside program. It pauses for the user's requests, and has its own states.
+    Guest(Box<Request>),
+}
+
+/// Each carries one request at a time.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Lane {
+    User,
+    Guest,
+}
+
+impl Request {
+    pub fn in_lane(self, lane: Lane) -> Self {
+        if lane == Lane::Guest { Self::Guest(Box::new(self)) } else { self }
+    }
+
+    pub fn with_lane(self) -> (Lane, Self) {
+        match self {
+            Self::Guest(request) => (Lane::Guest, *request),
+            request => (Lane::User, request),
+        }
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -113,9 +139,21 @@ pub enum Reply {
     Scores(Vec<f32>),
     Count(u32),
     Failed(EngineError),
+    Guest(Box<Reply>),
 }
 
 impl Reply {
+    pub fn in_lane(self, lane: Lane) -> Self {
+        if lane == Lane::Guest { Self::Guest(Box::new(self)) } else { self }
+    }
+
+    pub fn with_lane(self) -> (Lane, Self) {
+        match self {
+            Self::Guest(reply) => (Lane::Guest, *reply),
+            reply => (Lane::User, reply),
+        }
+    }
+
     /// Whether this reply ends its request.
     pub fn is_final(&self) -> bool {
         !matches!(self, Self::Progress { .. } | Self::Text(_))
@@ -133,6 +171,8 @@ pub struct ModelInfo {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Done {
     pub reason: StopReason,
+    /// Which of the request's stop texts ended the reply.
+    pub stop: Option<usize>,
     pub prompt_tokens: u32,
     pub reused_tokens: u32,
     pub output_tokens: u32,

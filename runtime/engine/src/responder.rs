@@ -27,12 +27,13 @@ impl Responder {
         let if_stopped = match request {
             Request::Generate(_) => Some(Reply::Done(Done {
                 reason: StopReason::Stopped,
+                stop: None,
                 prompt_tokens: 0,
                 reused_tokens: 0,
                 output_tokens: 0,
             })),
             Request::Score(_) => Some(Reply::Failed(EngineError::Stopped)),
-            Request::Load(_) | Request::Count { .. } | Request::Stop => None,
+            Request::Load(_) | Request::Count { .. } | Request::Stop | Request::Guest(_) => None,
         };
         Self { output, state: Mutex::new(State::Open { if_stopped }) }
     }

@@ -36,11 +36,20 @@ pub(crate) struct Sequence<'m> {
     checkpoints: Vec<Checkpoint>,
     /// The last checkpoint up to this length is never evicted, and always saved.
     pub turn_start: usize,
+    /// Runs before each step of the model, and may do more urgent work meanwhile.
+    pub give_way: &'m dyn Fn(),
 }
 
 impl<'m> Sequence<'m> {
     pub(crate) fn new(model: &'m Model) -> Self {
-        Self { model, context: None, tokens: Vec::new(), checkpoints: Vec::new(), turn_start: 0 }
+        Self {
+            model,
+            context: None,
+            tokens: Vec::new(),
+            checkpoints: Vec::new(),
+            turn_start: 0,
+            give_way: &|| {},
+        }
     }
 
     pub(crate) fn tokens(&self) -> &[LlamaToken] {
@@ -67,6 +76,7 @@ impl<'m> Sequence<'m> {
 
     /// Reads at most one batch of tokens. After a failure the sequence is empty.
     pub(crate) fn push(&mut self, tokens: &[LlamaToken], predict: Predict) -> Result<(), EngineError> {
+        (self.give_way)();
         self.reserve(self.tokens.len() + tokens.len())?;
         let context = self.context.as_mut().expect("room was just reserved");
         if let Err(cause) = context.decode(tokens, predict) {

@@ -6,7 +6,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::thread::{self, JoinHandle};
 
 use levpro_engine::protocol::{
-    Done, EngineError, Generate, Grammar, Load, Reply, Request, Score, Slot, StopReason,
+    Done, EngineError, Generate, Grammar, Lane, Load, Reply, Request, Score, Slot, StopReason,
 };
 
 const SYSTEM: &str = "<|im_start|>system\nYou are a helpful assistant. Answer briefly.<|im_end|>\n";
@@ -205,4 +205,34 @@ fn bad_requests_fail_and_the_worker_goes_on() {
     };
     worker.generate(odd);
     assert_eq!(worker.close(), []);
+}
+
+#[test]
+fn a_guest_pauses_for_the_user_and_leaves_their_state_alone() {
+    let mut worker = Worker::loaded(None);
+    let own = question("What is the capital of France?");
+    let (answer, _) = worker.generate(own.clone());
+    worker.send(Request::Generate(endless()).in_lane(Lane::Guest));
+    let next_in = |worker: &mut Worker, lane| loop {
+        if let (heard, reply) = worker.next().with_lane()
+            && heard == lane
+            && !matches!(reply, Reply::Progress { .. })
+        {
+            return reply;
+        }
+    };
+    assert!(matches!(next_in(&mut worker, Lane::Guest), Reply::Text(_)));
+
+    worker.send(Request::Generate(own));
+    let mut again = String::new();
+    let done = loop {
+        match next_in(&mut worker, Lane::User) {
+            Reply::Text(piece) => again += &piece,
+            Reply::Done(done) => break done,
+            other => panic!("{other:?}"),
+        }
+    };
+    assert_eq!((again, done.reused_tokens), (answer, done.prompt_tokens));
+    worker.send(Request::Stop);
+    assert!(matches!(next_in(&mut worker, Lane::Guest), Reply::Text(_)));
 }

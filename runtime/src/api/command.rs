@@ -171,6 +171,11 @@ pub enum Command {
         form: Box<ServerForm>,
     },
     RemoveServer(String),
+    /// Gives one chat these servers, by name, until the host closes.
+    LendServers {
+        chat: ChatId,
+        servers: Vec<(String, levpro_catalog::ServerEntry)>,
+    },
     /// Reads other hosts' files, and starts nothing.
     FindImports(ImportSource),
     /// Adds a server of the latest preview. Answers with its id.
@@ -225,6 +230,17 @@ pub enum Command {
     },
     UnloadModel,
     RemoveModel(String),
+
+    /// Lends a local model to other programs until the host closes. Port 0 takes a free one.
+    Serve {
+        port: Option<u16>,
+        model: Option<String>,
+    },
+    /// The same for the chosen model, now and whenever a [`crate::Runtime`] starts.
+    SwitchServing {
+        is_on: bool,
+        port: Option<u16>,
+    },
 }
 
 /// Starts a turn.
@@ -274,6 +290,8 @@ pub struct Overrides {
     pub temperature: Option<f32>,
     /// The file changes of the turns that the message replaces are undone before it is sent.
     pub undoes_first: bool,
+    /// The turn's changes so far are sent before the end of each call, and not only at the turn's.
+    pub tells_each_change: bool,
 }
 
 impl Input {

@@ -21,6 +21,8 @@ pub enum Event {
     Servers(Vec<ServerOverview>),
     Models(ModelsOverview),
     ModelState(ModelState),
+    /// The local API has started or stopped.
+    Serving(Option<super::Serving>),
 
     /// Each request gets one, after the states that it has changed.
     Answered {

@@ -90,6 +90,8 @@ pub struct SettingsOverview {
     /// Servers and agents that the user allowed always.
     pub grants: Vec<String>,
     pub project_commands: Vec<super::ProjectCommand>,
+    /// Of the local API, if the user has chosen one.
+    pub serve_port: Option<u16>,
     pub data_folder: PathBuf,
     pub logs_folder: PathBuf,
 }
@@ -120,4 +122,33 @@ pub struct ServerKey {
     /// The server's name.
     pub name: String,
     pub is_set: bool,
+}
+
+/// Where other programs reach the model.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Serving {
+    /// It ends in `/v1`.
+    pub url: String,
+    key: Secret,
+}
+
+impl Serving {
+    pub const DEFAULT_PORT: u16 = 5387;
+
+    pub fn new(port: u16, key: Secret) -> Self {
+        Self { url: format!("http://127.0.0.1:{port}/v1"), key }
+    }
+
+    pub fn key(&self) -> &str {
+        self.key.expose()
+    }
+
+    /// For a POSIX shell, after which programs that use OpenAI's or Anthropic's SDK find the server.
+    pub fn shell_line(&self) -> String {
+        let (url, key) = (&self.url, shlex::try_quote(self.key()).unwrap_or_default());
+        let root = url.trim_end_matches("/v1");
+        format!(
+            "export OPENAI_BASE_URL={url} OPENAI_API_KEY={key} ANTHROPIC_BASE_URL={root} ANTHROPIC_API_KEY={key}"
+        )
+    }
 }

@@ -7,7 +7,8 @@ use levpro_catalog::models::{InstalledModel, RepoFile};
 
 use super::{
     AgentOverview, Chat, ChatOptions, ChatSummary, Error, ErrorKind, FolderEntry, ImportPreview, Material,
-    ModelsOverview, Project, ResourceOverview, SearchHit, ServerOverview, SettingsOverview, TurnChanges,
+    ModelsOverview, Project, ResourceOverview, SearchHit, ServerOverview, Serving, SettingsOverview,
+    TurnChanges,
 };
 
 /// Each type has one variant, so a result goes in with `into` and comes out with `try_into`.
@@ -62,6 +63,7 @@ responses! {
     Models(ModelsOverview),
     Model(InstalledModel),
     Quantisations(Vec<RepoFile>),
+    Serving(Serving),
 }
 
 impl From<()> for Response {

@@ -144,6 +144,9 @@ impl Host {
             Command::ReadServerLog(id) => finished(self.servers.log(&id))?,
             Command::SaveServer { id, form } => finished(self.servers.save(id.as_deref(), &form))?,
             Command::RemoveServer(id) => finished(self.servers.remove(&id))?,
+            Command::LendServers { chat, servers } => {
+                running(async move { host.servers.lend(&chat, servers).await })
+            }
             Command::FindImports(source) => finished(self.servers.find_imports(&source))?,
             Command::ImportServer(choice) => finished(self.servers.import(&choice))?,
             Command::TestServer(id) => running(async move { host.servers.test(&id).await }),
@@ -183,6 +186,9 @@ impl Host {
                 self.turns.stop_warming();
                 running(async move { host.models.remove(&id).await })
             }
+
+            Command::Serve { port, model } => finished(self.local_api.start(port, model).await)?,
+            Command::SwitchServing { is_on, port } => finished(self.local_api.switch(is_on, port).await)?,
         })
     }
 

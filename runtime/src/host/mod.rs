@@ -14,6 +14,7 @@ use crate::environment::{Environment, Options};
 use crate::events::{Events, Subscription, Topic};
 use crate::model::Models;
 use crate::projects::Projects;
+use crate::serve::LocalApi;
 use crate::servers::Servers;
 use crate::store::Store;
 use crate::turn::TurnRunner;
@@ -22,6 +23,7 @@ use crate::{Error, Event, ModelChoice, RoutedServers, ServerKey, SettingsOvervie
 pub struct Host {
     servers: Arc<Servers>,
     models: Arc<Models>,
+    local_api: LocalApi,
     agents: Arc<Agents>,
     approvals: Arc<Approvals>,
     chats: Arc<Chats>,
@@ -56,6 +58,7 @@ impl Host {
     fn assemble(env: Environment, options: &Options, store: Arc<Store>) -> Self {
         let servers = Arc::new(Servers::new(env.clone(), options));
         let models = Arc::new(Models::new(env.clone()));
+        let local_api = LocalApi::new(env.clone(), models.clone());
         let agents = Arc::new(Agents::new(env.clone(), options, servers.clone()));
         let approvals = Arc::new(Approvals::new(env.clone(), servers.clone(), agents.clone()));
         let chats =
@@ -73,7 +76,7 @@ impl Host {
             warming: Mutex::default(),
             attaching: Mutex::default(),
         });
-        Self { servers, models, agents, approvals, chats, projects, turns, env }
+        Self { servers, models, local_api, agents, approvals, chats, projects, turns, env }
     }
 
     pub fn subscribe(&self, subscription: &Subscription) {
@@ -95,6 +98,10 @@ impl Host {
 
     pub(crate) fn install_packages_unasked(&self) {
         self.servers.start_install();
+    }
+
+    pub(crate) async fn resume_serving(&self) {
+        self.env.events.report(self.local_api.resume().await);
     }
 
     async fn route(&self, task: &str, model: Option<&ModelChoice>) -> Result<RoutedServers, Error> {
@@ -122,6 +129,7 @@ impl Host {
             keys: keyed.map(key).collect(),
             grants: servers.map(|server| server.id.clone()).chain(agents.map(|agent| agent.name)).collect(),
             project_commands: settings.code.allowed_commands(),
+            serve_port: settings.serve.port,
             data_folder: self.env.data.root().to_owned(),
             logs_folder: self.env.data.logs(),
             preferences: settings.preferences,

@@ -8,9 +8,7 @@ use levpro_engine::protocol::Load;
 use tokio::sync::Mutex;
 
 use super::LocalModel;
-use super::worker::Worker;
 use crate::events::Events;
-use crate::process_log::ServerLog;
 use crate::{ChatId, Error, ErrorKind, Event, ModelState, Notice};
 
 #[derive(Clone)]
@@ -76,9 +74,9 @@ impl Loader {
 
     async fn load(&self, path: &std::path::Path, context_size: Option<u32>) -> Result<LocalModel, Error> {
         let attempt = |use_gpu| async move {
-            let worker = Worker::start(&self.executable, ServerLog::new(&self.data, "engine"))?;
             let cache_dir = Some(self.states_folder());
-            LocalModel::load(worker, Load { path: path.to_owned(), context_size, cache_dir, use_gpu }).await
+            let load = Load { path: path.to_owned(), context_size, cache_dir, use_gpu };
+            LocalModel::load(&self.data, &self.executable, load).await
         };
         match attempt(levpro_engine::HAS_GPU_BACKEND).await {
             Err(error) if levpro_engine::HAS_GPU_BACKEND => {

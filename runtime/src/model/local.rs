@@ -2,11 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use levpro_engine::protocol::{Generate, Grammar, Load, Reply, Request, Sampling, Score, Slot, StopReason};
+use levpro_catalog::DataFolder;
+use levpro_engine::protocol::{
+    Done, Generate, Grammar, Lane, Load, Reply, Request, Sampling, Score, Slot, StopReason,
+};
 use levpro_prompts::lead::Form;
 use levpro_prompts::{CallGrammar, ChatFormat, FormatError, Piece, Prompt, ToolSpec};
 
-use super::worker::Worker;
+use super::shared::SharedModel;
 use super::{ProgressSink, ReplyEvent, ReplyRequest, ReplySink, ToolChoice, Usage};
 use crate::{ChatId, Error, ErrorKind};
 
@@ -16,7 +19,7 @@ const REPLY_SHARE: u32 = 8;
 const SMALL_MODEL_BYTES: u64 = 4_000_000_000;
 
 pub(crate) struct LocalModel {
-    worker: Worker,
+    worker: SharedModel,
     path: PathBuf,
     format: ChatFormat,
     context_size: u32,
@@ -25,17 +28,10 @@ pub(crate) struct LocalModel {
 }
 
 impl LocalModel {
-    pub(super) async fn load(worker: Worker, load: Load) -> Result<Self, Error> {
+    pub(super) async fn load(data: &DataFolder, executable: &Path, load: Load) -> Result<Self, Error> {
         let (path, requested_context) = (load.path.clone(), load.context_size);
         let is_small = path.metadata().is_ok_and(|file| file.len() < SMALL_MODEL_BYTES);
-        let info = {
-            let mut replies = worker.request(Request::Load(load));
-            loop {
-                if let Reply::Loaded(info) = replies.next().await? {
-                    break info;
-                }
-            }
-        };
+        let (worker, info) = SharedModel::join(data, executable, load).await?;
         let format = ChatFormat::detect(info.facts);
         Ok(Self { worker, path, format, context_size: info.context_size, requested_context, is_small })
     }
@@ -114,7 +110,7 @@ impl LocalModel {
         let (Prompt { text: prompt, shared_prefix, .. }, choices) = question?;
         tracing::trace!("scoring: {}", serde_json::Value::from(prompt.as_str()));
         let score = Score { prompt, shared_prefix, choices, keep: Slot::Router };
-        let mut replies = self.worker.request(Request::Score(score));
+        let mut replies = self.worker.request(Request::Score(score)).await?;
         loop {
             match replies.next().await? {
                 Reply::Progress { read, total } => on_progress(read, total),
@@ -126,8 +122,17 @@ impl LocalModel {
 
     /// The output reaches `sink` as text, with nothing parsed.
     async fn run(&self, generate: Generate, sink: ReplySink<'_>) -> Result<Usage, Error> {
+        self.run_in(Lane::User, generate, sink).await.map(Usage::from)
+    }
+
+    pub(super) async fn run_in(
+        &self,
+        lane: Lane,
+        generate: Generate,
+        sink: ReplySink<'_>,
+    ) -> Result<Done, Error> {
         tracing::trace!("prompt: {}", serde_json::Value::from(generate.prompt.as_str()));
-        let mut replies = self.worker.request(Request::Generate(generate));
+        let mut replies = self.worker.request(Request::Generate(generate).in_lane(lane)).await?;
         loop {
             match replies.next().await? {
                 Reply::Progress { read, total } => sink(ReplyEvent::Reading { read, total }),
@@ -135,15 +140,7 @@ impl LocalModel {
                     sink(ReplyEvent::Token);
                     sink(ReplyEvent::Piece(Piece::Text(text)));
                 }
-                Reply::Done(done) => {
-                    return Ok(Usage {
-                        prompt_tokens: done.prompt_tokens,
-                        reused_tokens: done.reused_tokens,
-                        output_tokens: done.output_tokens,
-                        was_cut: done.reason == StopReason::Length,
-                        prompt_was_cut: false,
-                    });
-                }
+                Reply::Done(done) => return Ok(done),
                 _ => {}
             }
         }
@@ -163,7 +160,11 @@ impl LocalModel {
     }
 
     pub(super) async fn count_tokens(&self, text: &str) -> Result<usize, Error> {
-        let mut replies = self.worker.request(Request::Count { text: text.to_owned() });
+        self.count_in(Lane::User, text).await
+    }
+
+    pub(super) async fn count_in(&self, lane: Lane, text: &str) -> Result<usize, Error> {
+        let mut replies = self.worker.request(Request::Count { text: text.to_owned() }.in_lane(lane)).await?;
         loop {
             if let Reply::Count(tokens) = replies.next().await? {
                 return Ok(tokens as usize);
@@ -216,7 +217,7 @@ impl LocalModel {
         )))
     }
 
-    fn generate(&self, prompt: Prompt, request: &ReplyRequest) -> Generate {
+    pub(super) fn generate(&self, prompt: Prompt, request: &ReplyRequest) -> Generate {
         let (sampling, recommended) = (request.sampling, self.format.sampling(request.conversation.thinking));
         Generate {
             prompt: prompt.text,
@@ -239,6 +240,13 @@ impl LocalModel {
             stop: self.format.stop_texts(),
             grammar: None,
         }
+    }
+}
+
+impl From<Done> for Usage {
+    fn from(Done { reason, prompt_tokens, reused_tokens, output_tokens, .. }: Done) -> Self {
+        let was_cut = reason == StopReason::Length;
+        Self { prompt_tokens, reused_tokens, output_tokens, was_cut, prompt_was_cut: false }
     }
 }
 

@@ -2,10 +2,11 @@
 
 mod converter;
 mod endpoint;
+mod guest;
 mod loader;
 mod local;
 mod models;
-mod worker;
+mod shared;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -14,8 +15,10 @@ use levpro_prompts::{Conversation, Message, Part, Piece, ToolSpec};
 
 pub use converter::convert_model;
 pub(crate) use endpoint::Endpoint;
+pub(crate) use guest::{Calling, Ending, GuestRequest};
 pub(crate) use local::LocalModel;
 pub(crate) use models::{Lease, Models};
+pub use shared::serve_broker;
 
 use crate::settings::Settings;
 use crate::tokens::estimate_tokens;

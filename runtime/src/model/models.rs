@@ -123,13 +123,7 @@ impl Models {
         settings: &Settings,
         named: Option<&ModelChoice>,
     ) -> Result<ModelChoice, Error> {
-        let best_installed = || {
-            let installed = models::installed(&self.env.data)
-                .into_iter()
-                .filter(|model| models::Fit::of(model.bytes) != models::Fit::TooLarge);
-            installed.max_by_key(|model| model.bytes).map(|model| ModelChoice::Local(model.id))
-        };
-        let choice = named.or(settings.model.as_ref()).cloned().or_else(best_installed).ok_or_else(|| {
+        let choice = named.or(settings.model.as_ref()).cloned().or_else(|| self.best_installed().map(ModelChoice::Local)).ok_or_else(|| {
             ErrorKind::NoModel.because(
                 "No model is set up. Run `levpro setup` to download one, or name one with --model FILE or --endpoint URL.",
             )
@@ -140,20 +134,41 @@ impl Models {
         Ok(choice)
     }
 
+    /// As [`Self::choice`], but it passes over an endpoint.
+    pub(crate) fn local_choice(&self, settings: &Settings, named: Option<&str>) -> Result<String, Error> {
+        let saved = match &settings.model {
+            Some(ModelChoice::Local(name)) => Some(name.as_str()),
+            _ => None,
+        };
+        let name = named.or(saved).map(str::to_owned).or_else(|| self.best_installed()).ok_or_else(|| {
+            ErrorKind::NoModel.because("No local model is set up. Run `levpro setup` to download one, or name one with --model FILE.")
+        })?;
+        models::resolve(&self.env.data, &name)?;
+        Ok(name)
+    }
+
+    fn best_installed(&self) -> Option<String> {
+        let installed = models::installed(&self.env.data).into_iter();
+        let fitting = installed.filter(|model| models::Fit::of(model.bytes) != models::Fit::TooLarge);
+        fitting.max_by_key(|model| model.bytes).map(|model| model.id)
+    }
+
     pub(crate) async fn get(&self, settings: &Settings, named: Option<&ModelChoice>) -> Result<Model, Error> {
         let choice = self.choice(settings, named)?;
-        // Loading may replace the model that is generating.
-        let _in_use = self.in_use.lock().await;
         let key = settings.key_for(&choice).or_else(|| Secret::new(&std::env::var("LEVPRO_API_KEY").ok()?));
         match choice {
             ModelChoice::Endpoint { url, model } => {
+                let _in_use = self.in_use.lock().await;
                 Endpoint::connect(&self.env, &url, model, key).await.map(Model::Endpoint)
             }
-            ModelChoice::Local(name) => {
-                let path = models::resolve(&self.env.data, &name)?;
-                self.loader.get(path, settings.preferences.context_size).await.map(Model::Local)
-            }
+            ModelChoice::Local(name) => self.get_local(settings, &name).await.map(Model::Local),
         }
+    }
+
+    pub(crate) async fn get_local(&self, settings: &Settings, name: &str) -> Result<Arc<LocalModel>, Error> {
+        // Loading may replace the model that is generating.
+        let _in_use = self.in_use.lock().await;
+        self.loader.get(models::resolve(&self.env.data, name)?, settings.preferences.context_size).await
     }
 
     pub(crate) async fn lease(&self, model: &Model) -> Result<Lease<Model>, Error> {
@@ -195,7 +210,7 @@ impl Models {
     }
 
     /// An installed model's id, or an absolute path: neither depends on the working folder.
-    fn lasting_name(&self, id_or_file: &str) -> Result<String, Error> {
+    pub(crate) fn lasting_name(&self, id_or_file: &str) -> Result<String, Error> {
         let path = models::resolve(&self.env.data, id_or_file)?;
         if Some(&path) == models::embedder(&self.env.data).as_ref() {
             return Err(ErrorKind::ModelFile

@@ -11,6 +11,7 @@ use crate::acp::delegate_tools;
 use crate::code::CODE;
 use crate::mcp::{Connection, ConnectionError, Inherit, Inventory, ToolLists};
 use crate::settings::Settings;
+use crate::sync::Locked;
 use crate::workspace_root::WorkspaceRoot;
 use crate::{Error, ErrorKind, Material, ResourceOverview};
 
@@ -118,8 +119,12 @@ impl Servers {
     }
 
     pub(super) fn describe(&self, server: &Server, tools: &[ToolSpec]) -> Result<(), Error> {
+        let texts: Vec<_> = tools.iter().map(|tool| (&*tool.name, &*tool.description)).collect();
+        if let Some(lent) = self.lent.locked().iter_mut().find(|lent| lent.server.id == server.id) {
+            lent.server.describe_by(&texts);
+            return Ok(());
+        }
         if server.origin == Origin::Added {
-            let texts: Vec<_> = tools.iter().map(|tool| (&*tool.name, &*tool.description)).collect();
             self.catalog().describe(&server.id, &texts)?;
         }
         Ok(())

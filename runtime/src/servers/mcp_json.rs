@@ -113,6 +113,7 @@ impl Servers {
         if let Some(path) = written.commented {
             notify(Notice::CommentsSetAside { path });
         }
+        config.servers.extend(self.lent_entries(&selection.servers));
         Ok(config.servers)
     }
 

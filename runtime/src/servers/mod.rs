@@ -5,6 +5,7 @@ mod code;
 mod connect;
 mod edit;
 mod import;
+mod lent;
 mod mcp_json;
 mod sharing;
 
@@ -43,6 +44,7 @@ pub(crate) struct Servers {
     importable: Mutex<HashMap<String, Found>>,
     signing_in: Mutex<HashMap<String, CancellationToken>>,
     installing: Mutex<BTreeSet<String>>,
+    lent: Mutex<Vec<lent::Lent>>,
     testing: Semaphore,
     /// The projects in which the user has said no.
     language_servers_denied: Mutex<BTreeSet<PathBuf>>,
@@ -58,6 +60,7 @@ impl Servers {
             importable: Mutex::default(),
             signing_in: Mutex::default(),
             installing: Mutex::default(),
+            lent: Mutex::default(),
             testing: Semaphore::new(TESTS_AT_ONCE),
             language_servers_denied: Mutex::default(),
             env,
@@ -187,7 +190,7 @@ impl Servers {
     }
 
     pub(crate) fn catalog(&self) -> Catalog {
-        Catalog::read(&self.env.data)
+        Catalog::read(&self.env.data).with(self.lent.locked().iter().map(|lent| lent.server.clone()))
     }
 
     pub(crate) fn find(&self, id: &str) -> Result<Server, Error> {

@@ -59,7 +59,7 @@ pub(super) async fn prepare<'a>(
     recorder: &'a Recorder,
 ) -> Result<(TurnContext<'a>, TurnGuard<'a>), Error> {
     let notify = |notice| recorder.emit(TurnEvent::Notice(notice));
-    let (settings, catalog) = (runner.env.settings.read()?, runner.servers.catalog());
+    let (settings, catalog) = (runner.env.settings.read()?, runner.servers.catalog_for(&request.chat.id));
     let root = WorkspaceRoot::of_chat(&runner.env.data, &request.chat);
     let workspace = Arc::new(root.open(&runner.env.data)?);
     runner.servers.release_if_replaced(&root.path);
@@ -176,6 +176,12 @@ impl TurnContext<'_> {
         let choices = self.request.options.servers.iter();
         servers
             .extend(choices.filter(|(_, choice)| **choice == ServerChoice::Pinned).map(|(id, _)| id.clone()));
+        // A model that chooses its own calls is offered all that its editor has lent.
+        if !self.prompt.is_led {
+            servers.extend(
+                self.runner.servers.lent_to(&self.request.chat.id).into_iter().map(|server| server.id),
+            );
+        }
         servers.retain(|id| self.may_use(id) && self.catalog.get(id).is_some_and(|server| !server.always_on));
         servers
     }

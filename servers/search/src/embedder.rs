@@ -48,14 +48,16 @@ fn dot(one: &[i8], other: &[i8]) -> i32 {
     one.iter().zip(other).fold(0, |sum, (one, other)| sum.wrapping_add(i32::from(*one) * i32::from(*other)))
 }
 
+type Embedding = (Vec<f32>, Option<usize>);
+
 /// `levpro embed`, which answers each JSON string with its numbers or an error, and ends with its input.
-pub(crate) struct Embedder {
+pub struct Embedder {
     process: Child,
     output: BufReader<ChildStdout>,
 }
 
 impl Embedder {
-    pub(crate) fn start(executable: &Path, model: &Path) -> Result<Self, Error> {
+    pub fn start(executable: &Path, model: &Path) -> Result<Self, Error> {
         let mut command = Command::new(executable);
         command
             .args(["embed", "--"])
@@ -69,11 +71,15 @@ impl Embedder {
     }
 
     pub(crate) fn embed(&mut self, text: &str) -> Result<Vector, Error> {
-        let floats = self.exchange(text).map_err(|_| ended())?.map_err(Error::Embedder)?;
-        Ok(Vector::from_floats(&floats))
+        Ok(Vector::from_floats(&self.embed_exactly(text)?.0))
     }
 
-    fn exchange(&mut self, text: &str) -> io::Result<Result<Vec<f32>, String>> {
+    /// With the count of the text's tokens, unless the text was too long and only its start was read.
+    pub fn embed_exactly(&mut self, text: &str) -> Result<Embedding, Error> {
+        self.exchange(text).map_err(|_| ended())?.map_err(Error::Embedder)
+    }
+
+    fn exchange(&mut self, text: &str) -> io::Result<Result<Embedding, String>> {
         let input = self.process.stdin.as_mut().ok_or(io::ErrorKind::BrokenPipe)?;
         input.write_all((serde_json::to_string(text)? + "\n").as_bytes())?;
         let mut answer = String::new();

@@ -10,6 +10,7 @@ mod ranking;
 mod searcher;
 pub mod words;
 
+pub use embedder::Embedder;
 pub use folder::IndexFolder;
 pub use index::{Backlog, Hit, Index};
 pub use searcher::{Found, Passage, Searcher};

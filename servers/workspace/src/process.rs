@@ -30,6 +30,14 @@ pub fn spawn_bound(command: Command) -> io::Result<BoundChild> {
     tree::spawn(command)
 }
 
+/// For a program that others share, and that ends by itself: Ctrl+C in this one's terminal does not reach it.
+pub fn detach(command: &mut Command) -> &mut Command {
+    #[cfg(unix)]
+    return command.process_group(0);
+    #[cfg(windows)]
+    return command.creation_flags(tree::CREATE_NO_WINDOW);
+}
+
 impl BoundChild {
     /// The program's process id, until it has been waited for.
     pub fn id(&self) -> Option<u32> {
@@ -134,7 +142,7 @@ mod tree {
 
     use super::BoundChild;
 
-    const CREATE_NO_WINDOW: u32 = 0x0800_0000;
+    pub(super) const CREATE_NO_WINDOW: u32 = 0x0800_0000;
 
     #[derive(Debug)]
     pub(super) struct Tree {

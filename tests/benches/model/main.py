@@ -7,6 +7,7 @@ from pathlib import Path
 
 import everyday
 import routing
+import sharing
 import speed
 import waits
 from harness import Setup
@@ -18,6 +19,7 @@ PARTS: dict[str, Callable[[Setup], None]] = {
     "first-token": waits.first_token,
     "follow-up": waits.follow_up,
     "reopening": waits.reopening,
+    "sharing": sharing.run,
     "routing": routing.run,
     "everyday": everyday.run,
     "tune-routing": lambda setup: routing.run(setup, HERE / "routing-tuning.jsonl"),

@@ -96,6 +96,7 @@ impl Dialog {
                 form.note_refusal(error)
             }
             (Self::Settings(settings), Command::ListQuantisations(_)) => settings.note_failed_lookup(error),
+            (Self::Settings(settings), Command::SwitchServing { .. }) => settings.note_failed_serving(error),
             (Self::Server(editor), Command::SaveServer { .. }) => editor.note_refusal(error),
             (Self::Import(importer), Command::FindImports(_)) => importer.note_preview(Err(error)),
             (Self::Viewer(viewer), Command::ReadFile { .. }) => viewer.note_failure(error),

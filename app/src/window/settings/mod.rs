@@ -7,6 +7,7 @@ mod generation;
 mod grants;
 pub(crate) mod models;
 mod servers;
+mod serving;
 
 use std::collections::HashMap;
 
@@ -31,11 +32,19 @@ pub(crate) enum Page {
     Servers,
     Grants,
     Agents,
+    Serving,
 }
 
 impl Page {
-    const ALL: [Self; 6] =
-        [Self::General, Self::Models, Self::Generation, Self::Servers, Self::Grants, Self::Agents];
+    const ALL: [Self; 7] = [
+        Self::General,
+        Self::Models,
+        Self::Generation,
+        Self::Servers,
+        Self::Grants,
+        Self::Agents,
+        Self::Serving,
+    ];
 
     fn face(self) -> (Icon, String) {
         match self {
@@ -45,6 +54,7 @@ impl Page {
             Self::Servers => (Icon::Plug, t!("page-servers")),
             Self::Grants => (Icon::ShieldCheck, t!("page-grants")),
             Self::Agents => (Icon::Bot, t!("page-agents")),
+            Self::Serving => (Icon::RadioTower, t!("page-serving")),
         }
     }
 }
@@ -58,6 +68,7 @@ pub(crate) struct Settings {
     agents: agents::AgentsPage,
     allowed_commands: Option<String>,
     servers: servers::ServersPage,
+    serving: serving::ServingPage,
 }
 
 impl Settings {
@@ -70,6 +81,7 @@ impl Settings {
             agents: Default::default(),
             allowed_commands: None,
             servers: Default::default(),
+            serving: Default::default(),
         }
     }
 
@@ -83,6 +95,10 @@ impl Settings {
 
     pub(crate) fn note_failed_lookup(&mut self, error: Error) {
         self.hub.error = Some(error);
+    }
+
+    pub(crate) fn note_failed_serving(&mut self, error: Error) {
+        self.serving.error = Some(error);
     }
 
     /// Returns whether it was closed.
@@ -116,6 +132,7 @@ impl Settings {
                 Page::Servers => self.servers.show(ui, state, actions),
                 Page::Grants => grants::show(ui, state, &mut self.allowed_commands, actions),
                 Page::Agents => self.agents.show(ui, state, actions),
+                Page::Serving => self.serving.show(ui, state, actions),
             }
         });
         closed

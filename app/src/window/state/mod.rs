@@ -34,6 +34,7 @@ pub(crate) struct State {
     pub code_activity: HashMap<PathBuf, CodeActivity>,
     pub models: Option<ModelsOverview>,
     pub model_state: ModelState,
+    pub serving: Option<levpro_runtime::Serving>,
     /// Kept while a local model is in use, so that going back needs no retyping.
     pub last_endpoint: Option<ModelChoice>,
     pub pull: Option<Pull>,
@@ -156,6 +157,7 @@ impl State {
             Event::CodeActivity { project, activity } => drop(self.code_activity.insert(project, activity)),
             Event::Models(models) => self.models = Some(models),
             Event::ModelState(state) => self.model_state = state,
+            Event::Serving(serving) => self.serving = serving,
             Event::ReadingAhead(left) => self.reading_ahead = left,
             Event::IndexProgress(progress) => self.indexing = progress,
             Event::PullProgress(progress) => self.advance_pull(progress),

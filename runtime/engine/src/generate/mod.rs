@@ -39,6 +39,7 @@ pub(crate) fn generate(
     writer.send(rest)?;
     Ok(Done {
         reason,
+        stop: writer.text.stopped_at(),
         prompt_tokens: start.length as u32,
         reused_tokens: start.reused as u32,
         output_tokens: writer.written as u32,
@@ -105,7 +106,7 @@ impl Writer<'_> {
         self.responder.count(|done| done.output_tokens += 1);
         let text = self.text.push(&self.model.piece(token));
         self.send(text)?;
-        Ok(if self.text.has_stopped() {
+        Ok(if self.text.stopped_at().is_some() {
             Some(StopReason::End)
         } else {
             (self.written == self.limit).then_some(StopReason::Length)

@@ -3,17 +3,16 @@
 use std::mem;
 
 pub(super) struct TextStream<'a> {
-    stops: Vec<&'a str>,
+    stops: &'a [String],
     /// The start of a character whose other bytes are in the next token.
     bytes: Vec<u8>,
     held: String,
-    stopped: bool,
+    stopped_at: Option<usize>,
 }
 
 impl<'a> TextStream<'a> {
     pub(super) fn new(stops: &'a [String]) -> Self {
-        let stops = stops.iter().map(String::as_str).filter(|stop| !stop.is_empty()).collect();
-        Self { stops, bytes: Vec::new(), held: String::new(), stopped: false }
+        Self { stops, bytes: Vec::new(), held: String::new(), stopped_at: None }
     }
 
     /// Returns the text that is now certain.
@@ -24,8 +23,11 @@ impl<'a> TextStream<'a> {
         let whole = self.bytes.len() - if unfinished { last_invalid.len() } else { 0 };
         self.held += &String::from_utf8_lossy(self.bytes.drain(..whole).as_slice());
 
-        if let Some(start) = self.stops.iter().filter_map(|stop| self.held.find(stop)).min() {
-            self.stopped = true;
+        let stops = self.stops.iter().enumerate().filter(|(_, stop)| !stop.is_empty());
+        if let Some((start, index)) =
+            stops.filter_map(|(index, stop)| Some((self.held.find(stop)?, index))).min()
+        {
+            self.stopped_at = Some(index);
             self.held.truncate(start);
             return mem::take(&mut self.held);
         }
@@ -34,8 +36,9 @@ impl<'a> TextStream<'a> {
         self.held.drain(..certain.unwrap_or(self.held.len())).collect()
     }
 
-    pub(super) fn has_stopped(&self) -> bool {
-        self.stopped
+    /// The index of the stop text that came.
+    pub(super) fn stopped_at(&self) -> Option<usize> {
+        self.stopped_at
     }
 
     /// Returns what was held back. Half a character is dropped.
@@ -50,38 +53,38 @@ mod tests {
 
     /// The result must not depend on where the tokens end.
     #[track_caller]
-    fn check(bytes: &[u8], stops: &[&str], expected: &str, stopped: bool) {
+    fn check(bytes: &[u8], stops: &[&str], expected: &str, stopped_at: Option<usize>) {
         let stops: Vec<_> = stops.iter().map(|&stop| stop.to_owned()).collect();
         for size in 1..=bytes.len() {
             let mut stream = TextStream::new(&stops);
             let mut text = String::new();
             for piece in bytes.chunks(size) {
-                if !stream.has_stopped() {
+                if stream.stopped_at().is_none() {
                     text += &stream.push(piece);
                 }
             }
             text += &stream.finish();
-            assert_eq!((text.as_str(), stream.has_stopped()), (expected, stopped), "in pieces of {size}");
+            assert_eq!((text.as_str(), stream.stopped_at()), (expected, stopped_at), "in pieces of {size}");
         }
     }
 
     #[test]
     fn characters_survive_being_split() {
-        check("Привет, 世界 🦀".as_bytes(), &[], "Привет, 世界 🦀", false);
+        check("Привет, 世界 🦀".as_bytes(), &[], "Привет, 世界 🦀", None);
     }
 
     #[test]
     fn invalid_bytes_are_replaced_and_half_a_character_is_dropped() {
-        check(b"a\xffb\xd0c\xf0\x9f", &[], "a\u{fffd}b\u{fffd}c", false);
+        check(b"a\xffb\xd0c\xf0\x9f", &[], "a\u{fffd}b\u{fffd}c", None);
     }
 
     #[test]
     fn a_stop_text_is_never_emitted() {
-        check("да <<конец> нет".as_bytes(), &["", "нет", "<конец>"], "да <", true);
+        check("да <<конец> нет".as_bytes(), &["", "нет", "<конец>"], "да <", Some(2));
     }
 
     #[test]
     fn the_start_of_a_stop_text_is_only_delayed() {
-        check(b"a </b> </en", &["</end>"], "a </b> </en", false);
+        check(b"a </b> </en", &["</end>"], "a </b> </en", None);
     }
 }

@@ -18,6 +18,7 @@ use sha2::{Digest, Sha256};
 
 use crate::backend::log;
 use crate::model::Model;
+use crate::protocol::Lane;
 use crate::sequence::Snapshot;
 pub(crate) use file::Saved;
 
@@ -27,12 +28,14 @@ const FORGOTTEN: &str = "forgotten";
 /// By then every worker has tried to save what it held.
 const FORGOTTEN_FOR: Duration = Duration::from_secs(3600);
 const MOST_BYTES: u64 = 4 << 30;
+const MOST_GUEST_BYTES: u64 = 3 << 30;
 const MOST_FILES: usize = 200;
 /// The cache never takes the last of a disk.
 const SPARE_DISK_BYTES: u64 = 1 << 30;
 
 pub(crate) struct Store {
     folder: PathBuf,
+    most_bytes: u64,
     /// Starts the name of every file that suits this model and this build.
     key: String,
     writing: Option<JoinHandle<()>>,
@@ -40,7 +43,7 @@ pub(crate) struct Store {
 
 impl Store {
     #[allow(unsafe_code)]
-    pub(crate) fn open(cache_dir: &Path, path: &Path, model: &Model) -> io::Result<Self> {
+    pub(crate) fn open(cache_dir: &Path, lane: Lane, path: &Path, model: &Model) -> io::Result<Self> {
         let metadata = path.metadata()?;
         // SAFETY: it returns a terminated string constant.
         let llama = unsafe { CStr::from_ptr(sys::llama_version()) };
@@ -48,7 +51,12 @@ impl Store {
             (env!("CARGO_PKG_VERSION"), file::VERSION, llama, model.on_gpu(), model.kernels.is_some());
         let model = (path.canonicalize()?, metadata.len(), metadata.modified()?);
         let key = digest(format!("{build:?} {model:?}").as_bytes());
-        Ok(Self { folder: cache_dir.to_owned(), key, writing: None })
+        // In a folder of their own, guests' states can neither evict the user's nor reveal them.
+        let (folder, most_bytes) = match lane {
+            Lane::User => (cache_dir.to_owned(), MOST_BYTES),
+            Lane::Guest => (cache_dir.join("guests"), MOST_GUEST_BYTES),
+        };
+        Ok(Self { folder, most_bytes, key, writing: None })
     }
 
     /// Every state of this model whose header is intact.
@@ -80,7 +88,7 @@ impl Store {
     /// Writes in the background, one state at a time.
     fn save(&mut self, path: PathBuf, forgotten: Option<PathBuf>, snapshot: Snapshot<Vec<u8>>) {
         self.finish_writing();
-        let (folder, key) = (self.folder.clone(), self.key.clone());
+        let (folder, key, most_bytes) = (self.folder.clone(), self.key.clone(), self.most_bytes);
         self.writing = Some(thread::spawn(move || {
             if let Err(error) = write(&folder, &path, &key, &snapshot) {
                 log(format_args!("{} was not saved: {error}", path.display()));
@@ -89,7 +97,7 @@ impl Store {
             if forgotten.is_some_and(|marker| marker.exists()) {
                 let _ = fs::remove_file(path);
             }
-            evict(&folder, MOST_BYTES, MOST_FILES);
+            evict(&folder, most_bytes, MOST_FILES);
         }));
     }
 

@@ -62,6 +62,9 @@ impl TurnContext<'_> {
                 attempt.unwrap_or_else(|error| CallResult::of(CallStatus::Failed, error.message))
             }
         };
+        if self.request.overrides.tells_each_change {
+            self.recorder.emit(TurnEvent::Changed(self.changes()));
+        }
         result.text = self.first_page(&call, result.text, budget).await?;
         self.recorder.emit(TurnEvent::CallFinished { call: call.id.clone(), result: result.clone() });
         self.ensure_folder_stays()?;
