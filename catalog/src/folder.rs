@@ -86,6 +86,15 @@ impl DataFolder {
         self.root.join("cache")
     }
 
+    /// What models have read, so that they need not read it again.
+    pub fn model_states(&self) -> PathBuf {
+        self.cache().join("states")
+    }
+
+    pub fn indexes(&self) -> PathBuf {
+        self.cache().join("index")
+    }
+
     pub fn logs(&self) -> PathBuf {
         self.root.join("logs")
     }
@@ -123,6 +132,12 @@ impl DataFolder {
             Err(TryLockError::WouldBlock) => Ok(None),
             Err(TryLockError::Error(cause)) => Err(cause).or_cannot("lock", &path),
         }
+    }
+
+    /// Whether any process holds a lock whose name starts so.
+    pub fn is_any_locked(&self, start: &str) -> bool {
+        let mut names = children(&self.locks()).into_iter().map(|path| file_name(&path));
+        names.any(|name| name.starts_with(start) && matches!(self.try_lock(&name), Ok(None)))
     }
 
     /// For a lock that nobody will want again.

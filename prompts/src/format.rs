@@ -183,6 +183,11 @@ impl ChatFormat {
     }
 }
 
+/// Whether the model has a way of its own to call tools. `chat_template` may be empty.
+pub fn is_tool_trained(chat_template: &str, architecture: &str) -> bool {
+    dialect::recognise(chat_template, architecture).is_some()
+}
+
 /// The bytes of the whole characters that both texts start with.
 pub fn common_length(text: &str, other: &str) -> usize {
     text.floor_char_boundary(

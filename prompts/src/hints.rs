@@ -195,6 +195,14 @@ pub fn attached_image(name: &str) -> String {
     format!("[The image {name:?} is attached. If you cannot see it, say so.]")
 }
 
+pub fn attachment_in_workspace(path: &str) -> String {
+    format!("[Tools and code can open it as {path:?}.]")
+}
+
+pub fn rest_in_file(lines: usize) -> String {
+    format!("[Only its start is shown. It has {lines} lines, so never count or add from this.]")
+}
+
 pub fn attachment_in_notes(name: &str) -> String {
     format!("[The file {name:?} is attached. It is too long to show, so notes on it follow.]")
 }

@@ -20,7 +20,7 @@ mod template;
 pub mod texts;
 
 pub use conversation::{Conversation, Message, Part, ToolCall, ToolSpec};
-pub use format::{ChatFormat, FormatError, ModelFacts, Prompt, common_length};
+pub use format::{ChatFormat, FormatError, ModelFacts, Prompt, common_length, is_tool_trained};
 pub use grammar::CallGrammar;
 pub use json_grammar::{SchemaError, json_grammar};
 pub use reply::{Piece, ReplyParser};

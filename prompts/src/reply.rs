@@ -12,6 +12,9 @@ use crate::dialect::Dialect;
 use crate::markers::Markers;
 use crate::{StrayCalls, ToolSpec};
 
+/// In every dialect, the tool's name lies within so many bytes of a call's start.
+const LONGEST_CALL_HEAD: usize = 120;
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum Piece {
     Text(String),
@@ -170,6 +173,18 @@ impl ReplyParser {
         self.advance(false);
         let pieces = self.filtered();
         self.tidied(pieces)
+    }
+
+    /// The tool whose call is being written, once its name has come.
+    pub fn tool_being_called(&self) -> Option<&str> {
+        let head = &self.call[..self.call.floor_char_boundary(LONGEST_CALL_HEAD)];
+        let place = |tool: &ToolSpec| {
+            let start = head.find(&tool.name)?;
+            let is_in_name = |next: char| next.is_alphanumeric() || matches!(next, '_' | '-');
+            head[start + tool.name.len()..].starts_with(|next| !is_in_name(next)).then_some(start)
+        };
+        let named = self.tools.iter().filter_map(|tool| Some((place(tool)?, tool.name.as_str())));
+        named.min().map(|(_, name)| name)
     }
 
     /// Ends the reply. A call that lacks only its closing marker still counts.

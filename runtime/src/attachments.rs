@@ -1,10 +1,11 @@
 //! Turns the files that a user attaches into text or images.
 
-use std::io;
 use std::path::Path;
+use std::{io, iter, mem};
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
+use levpro_workspace::{Editor, Workspace};
 use tokio::fs::File;
 use tokio::io::AsyncReadExt;
 
@@ -12,30 +13,56 @@ use crate::{Attachment, AttachmentContent, AttachmentSource, Error, ErrorKind, I
 
 const MAX_MEGABYTES: usize = 50;
 const MAX_BYTES: usize = MAX_MEGABYTES << 20;
+const MAX_NAME_BYTES: usize = 200;
 /// Of one message, as they are stored.
 const MAX_TOTAL_MEGABYTES: usize = 200;
+
+/// An attachment, with the file that it was read from.
+pub(crate) struct Attached {
+    pub(crate) attachment: Attachment,
+    bytes: Vec<u8>,
+}
+
+impl Attached {
+    /// Gives tools and code the file itself, under a name that no other file has.
+    pub(crate) fn put_into(&mut self, sandbox: &Workspace) -> Result<(), Error> {
+        let name = self.attachment.name.rsplit(['/', '\\']).next().unwrap_or_default();
+        let name = name.replace(|letter: char| letter.is_control() || ":*?\"<>|".contains(letter), "_");
+        let name = name.trim_start_matches(['.', '~', ' ']);
+        let name = &name[name.ceil_char_boundary(name.len().saturating_sub(MAX_NAME_BYTES))..];
+        let (stem, extension) = name.split_at(name.rfind('.').unwrap_or(name.len()));
+        let numbered = (2..).map(|number| format!("{stem}-{number}{extension}"));
+        let path = iter::once(name.to_owned()).chain(numbered).find(|path| sandbox.info(path).is_err());
+        let path = path.unwrap_or_default();
+        Editor::new(sandbox, None)
+            .write_bytes(&path, mem::take(&mut self.bytes))
+            .map_err(|error| ErrorKind::Attachment.caused_by(error))?;
+        self.attachment.path = Some(path);
+        Ok(())
+    }
+}
 
 pub(crate) async fn read_all(
     executable: &Path,
     sources: Vec<AttachmentSource>,
-) -> Result<Vec<Attachment>, Error> {
+) -> Result<Vec<Attached>, Error> {
     let (mut attachments, mut total) = (Vec::new(), 0);
     for source in sources {
-        let attachment = read(executable, source).await?;
+        let attached = read(executable, source).await?;
         let (AttachmentContent::Text(content) | AttachmentContent::Image(Image { base64: content, .. })) =
-            &attachment.content;
-        total += content.len();
+            &attached.attachment.content;
+        total += content.len().max(attached.bytes.len());
         if total > MAX_TOTAL_MEGABYTES << 20 {
             return Err(ErrorKind::Attachment.because(format!(
                 "The attachments come to more than {MAX_TOTAL_MEGABYTES} MB. Send fewer, or open their folder."
             )));
         }
-        attachments.push(attachment);
+        attachments.push(attached);
     }
     Ok(attachments)
 }
 
-async fn read(executable: &Path, source: AttachmentSource) -> Result<Attachment, Error> {
+async fn read(executable: &Path, source: AttachmentSource) -> Result<Attached, Error> {
     let (name, bytes) = match source {
         AttachmentSource::Bytes { name, bytes } => (name, bytes),
         AttachmentSource::File(path) => {
@@ -59,12 +86,12 @@ async fn read(executable: &Path, source: AttachmentSource) -> Result<Attachment,
         }),
         None => {
             let decoded =
-                parser::read(executable, &name, bytes, levpro_documents::Reader::attachment).await?;
+                parser::read(executable, &name, bytes.clone(), levpro_documents::Reader::attachment).await?;
             let note = decoded.guess.map(|name| format!("\n[The encoding was guessed as {name}.]"));
             AttachmentContent::Text((decoded.text + &note.unwrap_or_default()).into())
         }
     };
-    Ok(Attachment { name, content })
+    Ok(Attached { attachment: Attachment { name, content, path: None }, bytes })
 }
 
 async fn read_file(path: &Path) -> io::Result<Vec<u8>> {
@@ -77,7 +104,7 @@ async fn read_file(path: &Path) -> io::Result<Vec<u8>> {
     Ok(bytes)
 }
 
-fn image_type(bytes: &[u8]) -> Option<&'static str> {
+pub(crate) fn image_type(bytes: &[u8]) -> Option<&'static str> {
     match bytes {
         [0x89, b'P', b'N', b'G', ..] => Some("image/png"),
         [0xff, 0xd8, 0xff, ..] => Some("image/jpeg"),

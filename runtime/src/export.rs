@@ -1,5 +1,8 @@
 //! A chat as a document.
 
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use levpro_documents::write::{Paged, Passage, illustrated};
 use serde_json::{Value, json};
 
 use crate::{Call, Chat, EndReason, Entry, ExportFormat, Turn};
@@ -7,16 +10,32 @@ use crate::{Call, Chat, EndReason, Entry, ExportFormat, Turn};
 const JSON_VERSION: u32 = 1;
 
 impl Chat {
-    pub fn export(&self, format: ExportFormat) -> String {
-        match format {
-            ExportFormat::Json => format!("{:#}\n", self.to_json()),
-            ExportFormat::Markdown => {
-                let blocks = [format!("# {}", self.summary.title)]
-                    .into_iter()
-                    .chain(self.turns.iter().flat_map(blocks));
-                blocks.collect::<Vec<_>>().join("\n\n") + "\n"
-            }
-        }
+    pub fn as_json(&self) -> String {
+        format!("{:#}\n", self.to_json())
+    }
+
+    pub fn as_markdown(&self) -> String {
+        let blocks =
+            [format!("# {}", self.summary.title)].into_iter().chain(self.turns.iter().flat_map(blocks));
+        blocks.collect::<Vec<_>>().join("\n\n") + "\n"
+    }
+
+    /// A DOCX or PDF file holds what was said and drawn, or `only` one reply. The error is a reason.
+    pub(crate) fn export(&self, format: ExportFormat, only: Option<&Turn>) -> Result<Vec<u8>, String> {
+        let format = match format {
+            ExportFormat::Json => return Ok(self.as_json().into()),
+            ExportFormat::Markdown => return Ok(self.as_markdown().into()),
+            ExportFormat::Docx => Paged::Docx,
+            ExportFormat::Pdf => Paged::Pdf,
+        };
+        let exchange = |turn: &Turn| {
+            let lines = turn.message.text.lines().map(str::trim).filter(|line| !line.is_empty());
+            let message = Vec::from_iter(lines.map(|line| format!("> **{}**", literal(line)))).join("\n");
+            [Passage::Markdown(message)].into_iter().chain(passages(turn))
+        };
+        let title = Passage::Markdown(format!("# {}", literal(&self.summary.title)));
+        let all = || [title].into_iter().chain(self.turns.iter().flat_map(exchange)).collect();
+        illustrated(format, only.map_or_else(all, passages))
     }
 
     /// Programs rely on the kinds of entry in this version of the format, so later ones stand apart.
@@ -37,6 +56,32 @@ impl Chat {
         }
         json!({ "version": JSON_VERSION, "chat": chat })
     }
+}
+
+fn passages(turn: &Turn) -> Vec<Passage> {
+    let mut passages = Vec::new();
+    for entry in &turn.entries {
+        match entry {
+            Entry::Text(text) => passages.push(Passage::Markdown(text.clone())),
+            Entry::Call(call) => {
+                let images = call.result.iter().flat_map(|result| &result.images);
+                passages.extend(
+                    images
+                        .filter_map(|image| BASE64_STANDARD.decode(&*image.base64).ok())
+                        .map(Passage::Picture),
+                );
+            }
+            _ => {}
+        }
+    }
+    passages
+}
+
+/// The user's words are no Markdown.
+fn literal(text: &str) -> String {
+    text.chars()
+        .flat_map(|letter| letter.is_ascii_punctuation().then_some('\\').into_iter().chain([letter]))
+        .collect()
 }
 
 fn blocks(turn: &Turn) -> Vec<String> {

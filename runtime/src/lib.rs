@@ -21,6 +21,7 @@ mod host;
 mod mcp;
 mod model;
 mod parser;
+mod preview;
 mod process_log;
 mod projects;
 mod router;
@@ -28,6 +29,7 @@ mod runtime;
 mod serve;
 mod servers;
 mod settings;
+mod storage;
 mod store;
 mod sync;
 #[cfg(test)]

@@ -4,7 +4,6 @@ use std::path::Path;
 use std::sync::Arc;
 
 use levpro_documents::Reader;
-use levpro_workspace::Decoded;
 
 use crate::{Error, ErrorKind};
 
@@ -17,12 +16,12 @@ impl Drop for StopOnDrop {
 }
 
 /// Dropping the future ends the parser.
-pub(crate) async fn read(
+pub(crate) async fn read<T: Send + 'static>(
     executable: &Path,
     name: &str,
     bytes: Vec<u8>,
-    how: fn(&Reader, &str, &[u8]) -> Result<Decoded, levpro_documents::Error>,
-) -> Result<Decoded, Error> {
+    how: impl FnOnce(&Reader, &str, &[u8]) -> Result<T, levpro_documents::Error> + Send + 'static,
+) -> Result<T, Error> {
     let guard = StopOnDrop(Arc::new(Reader::new(executable.to_owned())));
     let (reader, name) = (guard.0.clone(), name.to_owned());
     let read = tokio::task::spawn_blocking(move || how(&reader, &name, &bytes)).await;

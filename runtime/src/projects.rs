@@ -17,7 +17,7 @@ use crate::gate::INSTRUCTION_FILES;
 use crate::servers::{Selection, Servers};
 use crate::store::Store;
 use crate::workspace_root::{WorkspaceRoot, canonical_folder, instructions_file};
-use crate::{Error, ErrorKind, Event, FolderEntry, FolderOpening, Notice, Project, parser};
+use crate::{Error, ErrorKind, Event, FolderEntry, FolderOpening, Notice, Preview, Project, preview};
 
 const MAX_FOUND: usize = 20;
 const MAX_SEARCHED: usize = 50_000;
@@ -160,13 +160,9 @@ impl Projects {
         Ok(found)
     }
 
-    pub(crate) async fn read_file(&self, project: &Path, path: &str) -> Result<String, Error> {
+    pub(crate) async fn preview(&self, project: &Path, path: &str, line: usize) -> Result<Preview, Error> {
         let bytes = self.workspace(project)?.read_bytes(path, MAX_VIEWED_MIB).map_err(unusable)?;
-        Ok(parser::read(&self.env.executable, path, bytes, |reader, name, bytes| {
-            reader.text(name, bytes, None)
-        })
-        .await?
-        .text)
+        preview::of(&self.env.executable, path, bytes, line).await
     }
 
     pub(crate) fn read_instructions(&self, project: &Path) -> Result<String, Error> {

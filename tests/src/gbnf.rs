@@ -172,9 +172,9 @@ fn bounds(operator: char, source: &mut Source) -> (usize, Option<usize>) {
         '+' => (1, None),
         _ => {
             let text: String = source.take_while(|&ch| ch != '}').collect();
-            let numbers: Vec<usize> =
-                text.split(',').map(|number| number.parse().expect("a count")).collect();
-            (numbers[0], numbers.last().copied())
+            let (least, most) = text.split_once(',').unwrap_or((&text, &text));
+            let count = |digits: &str| digits.parse().expect("a count");
+            (count(least), (!most.is_empty()).then(|| count(most)))
         }
     }
 }

@@ -43,6 +43,7 @@ impl Stage {
     fn with_messages(messages: usize) -> Self {
         let chat = ChatId::random();
         let summary = ChatSummary {
+            is_pinned: false,
             parent: None,
             id: chat.clone(),
             title: "Totals".into(),

@@ -5,8 +5,7 @@ use std::sync::Arc;
 
 use chrono::Local;
 use levpro_runtime::{
-    Chat, ChatOptions, ChatSummary, Command, Error, ErrorKind, ExportFormat, Host, Project, SearchHit, Turn,
-    TurnChanges,
+    Chat, ChatOptions, ChatSummary, Command, Error, ErrorKind, Host, Project, SearchHit, Turn, TurnChanges,
 };
 use serde_json::json;
 
@@ -66,8 +65,8 @@ pub(super) async fn run(host: &Arc<Host>, action: Action) -> Result<(), Error> {
             table(hits.into_iter().map(|hit| [hit.chat.id.to_string(), hit.chat.title, hit.excerpt]));
         }
         Action::Export { id, json } => {
-            let format = if json { ExportFormat::Json } else { ExportFormat::Markdown };
-            write_out(&read(host, &id).await?.export(format));
+            let chat = read(host, &id).await?;
+            write_out(&if json { chat.as_json() } else { chat.as_markdown() });
         }
         Action::Delete { id } => {
             let found: Box<(ChatSummary, ChatOptions)> = host.call(Command::FindChat(id)).await?;

@@ -219,6 +219,7 @@ fn describe(stage: &Stage) -> String {
         Stage::Reading { left: None } => "Reading".to_owned(),
         Stage::Reading { left: Some(left) } => format!("Reading, {}", time_left(*left)),
         Stage::Writing => "Writing".to_owned(),
+        Stage::WritingCall { tool, .. } => format!("Writing a call of {tool}"),
     }
 }
 

@@ -6,6 +6,7 @@ use levpro_runtime::{AgentChoice, AgentOverview, ChatId, ChatOptions, Command, I
 
 use super::desktop::{Answer, Request};
 use super::dialogs::Dialog;
+use super::preview::Place;
 use super::shortcuts::Shortcut;
 use super::state::State;
 
@@ -24,10 +25,11 @@ pub(crate) enum Action {
     Show(Dialog),
     NewChat(Option<PathBuf>),
     OpenChat(ChatId),
-    /// Opens a chat at one of its turns, on whichever branch that is.
+    /// Opens a chat at one of its turns, on whichever branch that is, and marks the query's words in it.
     Reveal {
         chat: ChatId,
         turn: TurnId,
+        query: String,
     },
     /// Sends the draft.
     Submit,
@@ -41,10 +43,7 @@ pub(crate) enum Action {
     Write(String),
     SetOptions(ChatOptions),
     /// Shows a file of the open project.
-    View {
-        path: String,
-        line: usize,
-    },
+    View(Place),
 }
 
 #[derive(Default)]
@@ -87,6 +86,20 @@ impl Actions {
             self.send(Command::ListAgents);
         }
         state.agents.as_deref().unwrap_or_default()
+    }
+
+    /// Of a listed model or a file, in words. They are worked out only once a view needs them.
+    pub(crate) fn outlook(&mut self, state: &State, id_or_path: &str) -> String {
+        let is_asked = |action: &Action| matches!(action, Action::Send(Command::ListOutlooks));
+        if state.outlooks.is_none() && !self.0.iter().any(is_asked) {
+            self.send(Command::ListOutlooks);
+        }
+        state
+            .outlooks
+            .as_ref()
+            .and_then(|all| all.get(id_or_path))
+            .map(super::wording::outlook)
+            .unwrap_or_default()
     }
 
     pub(crate) fn into_vec(self) -> Vec<Action> {

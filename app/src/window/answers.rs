@@ -4,6 +4,7 @@ use std::mem::discriminant;
 
 use levpro_runtime::{
     ChatId, Command, Error, ErrorKind, FolderOpening, Material, ModelChoice, Request, RequestId, Response,
+    Stock,
 };
 
 use super::Window;
@@ -23,7 +24,10 @@ impl Window {
     pub(super) fn take_answer(&mut self, request: RequestId, result: Result<Response, Error>) {
         let Some(command) = self.asked.remove(&request) else { return };
         match result {
-            Ok(response) => self.take_response(command, response),
+            Ok(response) => {
+                self.toasts.note_success(&command);
+                self.take_response(command, response);
+            }
             Err(error) if !self.state.ready => self.start_failure = Some(error),
             Err(error) => self.take_failure(command, error),
         }
@@ -43,6 +47,16 @@ impl Window {
             }
             (Command::ListFolder { project, folder }, Response::Entries(entries)) => {
                 self.state.folders.insert((project, folder), entries);
+            }
+            (_, Response::Preview(preview)) => {
+                self.preview.iter_mut().for_each(|pane| pane.receive(Ok(preview.clone())))
+            }
+            (_, Response::Outlooks(outlooks)) => self.state.outlooks = Some(outlooks),
+            (command, Response::Sizes(sizes)) => {
+                self.state.sizes = Some(sizes);
+                if command == Command::ClearStorage(Stock::Journals) && !self.state.chat.is_new() {
+                    self.send(Command::OpenChat(self.state.chat.id.clone()));
+                }
             }
             (Command::FindFiles { .. }, Response::Texts(paths)) => self.state.found_files = paths,
             (Command::ReadInstructions(project), Response::Text(text)) => {
@@ -73,8 +87,8 @@ impl Window {
             (Command::RemoveAgent(_), _) => self.send(Command::ListAgents),
             (Command::CheckAgent(name), _) => self.end_agent_check(&name, None),
 
-            (Command::ListQuantisations(repo), Response::Quantisations(files)) => {
-                self.state.repo_files = Some((repo, files));
+            (Command::UseModel { choice: ModelChoice::Endpoint { url, .. }, .. }, _) => {
+                self.send(Command::RefreshEndpoint(url))
             }
             (Command::PullModel(_), Response::Model(model)) => {
                 self.send(Command::UseModel { choice: ModelChoice::Local(model.id), api_key: None });
@@ -91,7 +105,10 @@ impl Window {
             Command::CheckAgent(name) => self.end_agent_check(&name, Some(error)),
             Command::PullModel(_) => self.state.fail_pull(error),
             // The first message meets the same problem, and reports it.
-            Command::ReadAhead(_) => {}
+            Command::ReadAhead(_) | Command::RefreshEndpoint(_) => {}
+            Command::PreviewFile { .. } => {
+                self.preview.iter_mut().for_each(|pane| pane.receive(Err(error.clone())))
+            }
             Command::CheckAttachment(path) => {
                 for draft in self.saved.drafts.values_mut() {
                     draft.files.retain(|file| *file != path);
@@ -100,7 +117,7 @@ impl Window {
             }
             command => {
                 if !self.dialogs.iter_mut().any(|dialog| dialog.take_failure(&command, &error)) {
-                    self.toasts.push(Toast::Error(error));
+                    self.toasts.push(Toast::Refusal(discriminant(&command), error));
                 }
             }
         }
@@ -152,12 +169,13 @@ fn replaces_earlier(command: &Command) -> bool {
     matches!(
         command,
         Command::FindFiles { .. }
-            | Command::ReadFile { .. }
+            | Command::PreviewFile { .. }
             | Command::ListResources(_)
             | Command::ReadResource { .. }
             | Command::GetPrompt { .. }
             | Command::ListAgents
             | Command::ListQuantisations(_)
+            | Command::SearchHub(_)
             | Command::PullModel(_)
     )
 }

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use levpro_runtime::{ChatId, ExportFormat};
+use levpro_runtime::{ChatId, ExportFormat, TurnId};
 
 use super::wording::file_name;
 
@@ -19,6 +19,11 @@ pub enum Request {
     Copy {
         from: PathBuf,
         to: PathBuf,
+    },
+    /// Puts both on the clipboard, and the program that pastes takes the one that suits it.
+    CopyFormatted {
+        html: String,
+        plain: String,
     },
     /// Tells what dropped paths are for: a folder is opened, a model is used, the rest is attached.
     SortDropped(Vec<PathBuf>),
@@ -35,6 +40,8 @@ pub enum Purpose {
     ImportServers,
     Export {
         chat: ChatId,
+        /// Missing: the whole chat.
+        turn: Option<TurnId>,
         format: ExportFormat,
         name: String,
     },
@@ -47,16 +54,23 @@ pub enum Answer {
     Chosen(Purpose, Vec<PathBuf>),
     NoPicker(Purpose),
     Saved(PathBuf),
+    /// The clipboard takes no formatted text, as under Wayland with no X server.
+    OnlyPlainText(String),
     Failed(String),
 }
 
 impl Purpose {
-    pub(crate) fn export(chat: &ChatId, title: &str, format: ExportFormat) -> Self {
+    pub(crate) fn export(chat: &ChatId, turn: Option<&TurnId>, title: &str, format: ExportFormat) -> Self {
         let words = title.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty());
         let stem: String = words.collect::<Vec<_>>().join("-").chars().take(60).collect();
         let stem = if stem.is_empty() { chat.as_str() } else { &stem };
-        let extension = if format == ExportFormat::Json { "json" } else { "md" };
-        Self::Export { chat: chat.clone(), format, name: format!("{stem}.{extension}") }
+        let extension = match format {
+            ExportFormat::Markdown => "md",
+            ExportFormat::Json => "json",
+            ExportFormat::Docx => "docx",
+            ExportFormat::Pdf => "pdf",
+        };
+        Self::Export { chat: chat.clone(), turn: turn.cloned(), format, name: format!("{stem}.{extension}") }
     }
 
     /// The name to offer, where a file is about to be written.
@@ -71,19 +85,28 @@ impl Purpose {
 
 impl Request {
     pub(crate) fn carry_out(self) -> Option<Answer> {
-        let failed = |verb: &str, path: &Path, error| {
-            Answer::Failed(format!("Cannot {verb} {}: {error}.", path.display()))
+        let unopened = |place: &Path| {
+            Answer::Failed(format!(
+                "No program could open {}. Set one up for it, or open it yourself.",
+                place.display()
+            ))
         };
         match self {
             Self::Pick(purpose) => Some(pick(purpose)),
-            Self::Open(folder) => open::that(&folder).err().map(|error| failed("open", &folder, error)),
-            Self::Browse(url) => {
-                open::that_detached(&url).err().map(|error| failed("open", Path::new(&url), error))
-            }
+            Self::Open(folder) => open::that(&folder).err().map(|_| unopened(&folder)),
+            Self::Browse(url) => open::that_detached(&url).err().map(|_| unopened(Path::new(&url))),
             Self::Copy { from, to } => Some(match copy(&from, &to) {
                 Ok(()) => Answer::Saved(to),
-                Err(error) => failed("save", &to, error),
+                Err(error) => Answer::Failed(format!(
+                    "{} cannot be written: {error}. Choose another place.",
+                    to.display()
+                )),
             }),
+            Self::CopyFormatted { html, plain } => {
+                let copied = arboard::Clipboard::new()
+                    .and_then(|mut clipboard| clipboard.set_html(&html, Some(&plain)));
+                copied.is_err().then_some(Answer::OnlyPlainText(plain))
+            }
             Self::SortDropped(paths) => {
                 let purpose = match paths.as_slice() {
                     [one] if one.is_dir() => Purpose::OpenFolder,
@@ -146,7 +169,7 @@ mod tests {
 
     #[test]
     fn an_export_is_named_after_its_chat_with_no_separators() {
-        let purpose = Purpose::export(&ChatId::random(), "../Отчёт: Q3?", ExportFormat::Markdown);
+        let purpose = Purpose::export(&ChatId::random(), None, "../Отчёт: Q3?", ExportFormat::Markdown);
         assert_eq!(purpose.new_file_name().unwrap(), "Отчёт-Q3.md");
     }
 }

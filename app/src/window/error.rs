@@ -4,11 +4,12 @@ use egui::{TextFormat, Ui};
 use levpro_runtime::{Error, ErrorKind};
 
 use super::action::{Action, Actions};
+use super::causes::translated;
 use super::dialogs::Dialog;
 use super::i18n::Language;
 use super::settings::Page;
 use super::shortcuts::Shortcut;
-use super::theme::{CAPTION, CONTROL, colors, regular};
+use super::theme::{CONTROL, colors, regular};
 use super::widgets::{Button, Icon, banner, selectable_text, strong};
 
 /// The title, and the remedy in general terms.
@@ -42,18 +43,17 @@ pub(crate) fn remedy(kind: ErrorKind) -> Option<(String, Action)> {
     }
 }
 
-/// The exact cause comes from the runtime in English. Other languages get a remedy of their own above it.
 pub(crate) fn describe(ui: &mut Ui, error: &Error) {
-    let colors = colors(ui);
     let (title, remedy) = wording(error.kind);
     strong(ui, title);
-    let mut format =
-        TextFormat { line_height: Some(18.0), ..TextFormat::simple(regular(CONTROL), colors.text) };
-    if Language::current() != Language::English {
+    let format =
+        TextFormat { line_height: Some(18.0), ..TextFormat::simple(regular(CONTROL), colors(ui).text) };
+    let message = translated(&error.message);
+    // The words of another program, or of an earlier release, get a remedy in the user's language.
+    if Language::current() != Language::English && message == error.message {
         selectable_text(ui, &remedy, format.clone());
-        (format.font_id.size, format.color) = (CAPTION, colors.muted);
     }
-    selectable_text(ui, &error.message, format);
+    selectable_text(ui, &message, format);
 }
 
 pub(crate) fn offer(ui: &mut Ui, remedy: Option<(String, Action)>, actions: &mut Actions) -> bool {

@@ -45,7 +45,7 @@ impl Window {
             }
             Event::Turn { event: TurnEvent::Done(_), .. } | Event::Changes { .. } => {
                 self.state.apply(event);
-                self.sidebar.refresh_tree();
+                self.refresh_files();
                 self.refresh_agents();
             }
             Event::CodeActivity { ref project, ref activity } => {

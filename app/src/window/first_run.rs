@@ -28,12 +28,12 @@ pub(crate) fn show(ui: &mut Ui, state: &State, actions: &mut Actions) {
             if let Some(overview) = &state.models {
                 card(ui, 16, |ui| recommendation(ui, state, overview, actions));
             }
-            let on_disk = models::local_models(state);
+            let on_disk = models::ready_models(state);
             if !on_disk.is_empty() {
                 ui.add_space(8.0);
                 caption(ui, t!("on-this-computer"));
                 for model in on_disk {
-                    model.show(ui, actions);
+                    model.show(ui, state, actions);
                 }
             }
             ui.add_space(8.0);
@@ -69,6 +69,10 @@ fn recommendation(ui: &mut Ui, state: &State, overview: &ModelsOverview, actions
         ui,
         t!("model-facts", size = wording::size(model.download_bytes() + embedder), licence = model.licence),
     );
+    let outlook = actions.outlook(state, model.id);
+    if !outlook.is_empty() {
+        muted(ui, outlook);
+    }
     ui.add_space(12.0);
     ui.spacing_mut().item_spacing.y = 8.0;
     match &state.pull {

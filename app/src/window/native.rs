@@ -11,6 +11,7 @@ use egui::{Context, Ui, ViewportBuilder};
 use levpro_catalog::DataFolder;
 use levpro_runtime::{Command, Event, Options, Request, Runtime, TurnEvent};
 
+use super::drafts::DraftFile;
 use super::{APP_ICON, APP_NAME, Answer, Output, Saved, Window, install_theme};
 
 /// Tokens that come within this time share a frame, which leaves the cores to the model.
@@ -45,7 +46,8 @@ fn open(folder: Option<PathBuf>) -> Result<(), Box<dyn Error>> {
     // The runtime starts first, so that its state is there for the first frame.
     let ctx = Context::default();
     let (event_sender, events) = mpsc::channel();
-    let options = Options { install_packages: true, ..Options::new(data_folder, env::current_exe()?) };
+    let options =
+        Options { install_packages: true, ..Options::new(data_folder.clone(), env::current_exe()?) };
     let to_wake = ctx.clone();
     let runtime = Runtime::start(options, move |event| {
         let streamed = matches!(
@@ -63,12 +65,15 @@ fn open(folder: Option<PathBuf>) -> Result<(), Box<dyn Error>> {
     let create = |creation: &eframe::CreationContext| {
         install_theme(&creation.egui_ctx);
         let saved = creation.storage.and_then(|storage| eframe::get_value(storage, Saved::KEY));
+        let mut saved: Saved = saved.unwrap_or_default();
+        // With an unusable data folder, the runtime says why.
+        let drafts = DraftFile::open(&data_folder, &mut saved.drafts).ok();
         let (answer_sender, answers) = mpsc::channel();
-        let mut window = Window::new(saved.unwrap_or_default());
+        let mut window = Window::new(saved);
         if let Some(request) = &opening {
             window.expect(request);
         }
-        Ok(Box::new(App { window, runtime, events, answer_sender, answers, save_due: None })
+        Ok(Box::new(App { window, drafts, runtime, events, answer_sender, answers, save_due: None })
             as Box<dyn eframe::App>)
     };
     eframe::run_native_ext(APP_NAME, native, Some(ctx), Box::new(create)).map_err(no_window)
@@ -81,6 +86,7 @@ fn no_window(cause: impl std::fmt::Display) -> Box<dyn Error> {
 
 struct App {
     window: Window,
+    drafts: Option<DraftFile>,
     runtime: Runtime,
     events: Receiver<Event>,
     answer_sender: Sender<Answer>,
@@ -133,7 +139,11 @@ impl eframe::App for App {
     }
 
     fn save(&mut self, storage: &mut dyn eframe::Storage) {
-        eframe::set_value(storage, Saved::KEY, &self.window.saved());
+        let saved = self.window.saved();
+        eframe::set_value(storage, Saved::KEY, &saved);
+        if let Some(file) = &self.drafts {
+            file.save(saved.drafts);
+        }
         self.save_due = None;
     }
 

@@ -11,7 +11,8 @@ use super::Window;
 use super::action::{Action, Output};
 use super::composer::SlashCommand;
 use super::desktop::{Answer, Purpose, Request};
-use super::dialogs::{Confirmation, Dialog, PathPrompt, PromptForm, Replacing, Viewer};
+use super::dialogs::{Confirmation, Dialog, PathPrompt, PromptForm, Replacing};
+use super::preview::PreviewPane;
 use super::saved::Draft;
 use super::settings::Page;
 use super::shortcuts::{Shortcut, zoom_within_limits};
@@ -28,7 +29,7 @@ impl Window {
             Action::Show(dialog) => self.open_dialog(dialog),
             Action::NewChat(project) => self.new_chat(project),
             Action::OpenChat(chat) => self.open_chat(chat, None),
-            Action::Reveal { chat, turn } => self.open_chat(chat, Some(turn)),
+            Action::Reveal { chat, turn, query } => self.open_chat(chat, Some((turn, query))),
             Action::Submit => self.submit(),
             Action::Ask(input) => match Replacing::of(&input, &self.state.chat.turns) {
                 Some(question) => self.open_dialog(Dialog::Replacing(question)),
@@ -42,10 +43,12 @@ impl Window {
                 self.return_to_composer();
             }
             Action::SetOptions(options) => self.state.chat.options = options,
-            Action::View { path, line } => {
-                if let Some(project) = self.state.chat.project.clone() {
-                    self.send(Command::ReadFile { project: project.clone(), path: path.clone() });
-                    self.open_dialog(Dialog::Viewer(Box::new(Viewer::new(project, path, line))));
+            Action::View(place) => {
+                self.preview =
+                    self.state.chat.project.clone().map(|project| PreviewPane::new(project, place));
+                self.drawer_open = false;
+                if let Some(pane) = &self.preview {
+                    self.send(pane.command());
                 }
             }
         }
@@ -60,6 +63,7 @@ impl Window {
                 _ => self.dialogs.push(Dialog::Path(PathPrompt::without_picker(purpose))),
             },
             Answer::Saved(path) => self.toasts.push(Toast::Saved(path)),
+            Answer::OnlyPlainText(text) => self.to_copy = Some(text),
             Answer::Failed(message) => self.toasts.push(Toast::Error(ErrorKind::BadRequest.because(message))),
         }
     }
@@ -90,8 +94,8 @@ impl Window {
                 let choice = ModelChoice::Local(path.to_string_lossy().into_owned());
                 self.send(Command::UseModel { choice, api_key: None });
             }
-            Purpose::Export { chat, format, .. } => {
-                self.send(Command::ExportChat { chat, format, target: path })
+            Purpose::Export { chat, turn, format, .. } => {
+                self.send(Command::ExportChat { chat, turn, format, target: path })
             }
             Purpose::SaveCopy(from) => self.outputs.push(Output::Desktop(Request::Copy { from, to: path })),
         }
@@ -108,6 +112,7 @@ impl Window {
 
     fn return_to_composer(&mut self) {
         self.drawer_open = false;
+        self.preview.take_if(|_| self.preview_covers_chat);
         self.composer.focus_at_end();
     }
 
@@ -118,15 +123,16 @@ impl Window {
         self.return_to_composer();
     }
 
-    pub(super) fn open_chat(&mut self, chat: ChatId, turn: Option<TurnId>) {
+    /// `found` is a turn, and the query that found it.
+    pub(super) fn open_chat(&mut self, chat: ChatId, found: Option<(TurnId, String)>) {
         let Some(summary) = self.state.summary(&chat) else { return };
         if chat != self.state.chat.id {
             self.state.chat =
                 OpenChat { id: chat.clone(), loading: true, ..OpenChat::fresh(summary.project.clone()) };
         }
-        self.transcript.reveal(turn.clone());
-        self.send(match turn {
-            Some(turn) => Command::OpenBranch { chat, turn },
+        self.transcript.reveal(found.clone());
+        self.send(match found {
+            Some((turn, _)) => Command::OpenBranch { chat, turn },
             None => Command::OpenChat(chat),
         });
         self.return_to_composer();
@@ -144,7 +150,7 @@ impl Window {
         }
         let draft = std::mem::take(self.draft());
         let files = draft.files.iter().cloned().map(AttachmentSource::File);
-        let attachments = files.chain(draft.fetched.iter().cloned()).collect();
+        let attachments = files.chain(draft.fetched.iter().cloned()).chain(draft.pasted_files()).collect();
         self.ask(Input::Message { text: draft.text.trim().to_owned(), attachments }, false);
         self.unconfirmed.insert(chat, (key, draft));
     }
@@ -173,8 +179,9 @@ impl Window {
         }
         let chat = self.state.chat.id.clone();
         let title = self.state.summary(&chat).map(|summary| summary.title.clone()).unwrap_or_default();
-        let export =
-            |format: ExportFormat| Action::Desktop(Request::Pick(Purpose::export(&chat, &title, format)));
+        let export = |format: ExportFormat| {
+            Action::Desktop(Request::Pick(Purpose::export(&chat, None, &title, format)))
+        };
         let mut preferences = self.state.settings.preferences.clone();
         let action = match shortcut {
             Shortcut::NewChat => Action::NewChat(None),
@@ -187,8 +194,7 @@ impl Window {
             Shortcut::Servers => Action::Show(Dialog::settings(Page::Servers)),
             Shortcut::Rename => Action::Show(Dialog::Rename { chat: chat.clone(), title: title.clone() }),
             Shortcut::Delete => Action::Show(Dialog::Confirm(Confirmation::DeleteChat(chat.clone()))),
-            Shortcut::ExportMarkdown => export(ExportFormat::Markdown),
-            Shortcut::ExportJson => export(ExportFormat::Json),
+            Shortcut::Export(format) => export(format),
             Shortcut::OpenLogs => Action::Desktop(Request::Open(self.state.settings.logs_folder.clone())),
             Shortcut::OpenDataFolder => {
                 Action::Desktop(Request::Open(self.state.settings.data_folder.clone()))

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use levpro_runtime::{AttachmentSource, ChatId, ModelChoice};
 use serde::{Deserialize, Serialize};
@@ -13,7 +14,10 @@ pub struct Saved {
     pub(crate) sidebar_folded: bool,
     pub(crate) folded_projects: BTreeSet<PathBuf>,
     pub(crate) last_chat: Option<ChatId>,
+    /// As the first release kept it. The form offers it until another has been added.
     pub(crate) last_endpoint: Option<ModelChoice>,
+    /// The first release kept them here too. Now each window has a file of its own for them.
+    #[serde(skip_serializing)]
     pub(crate) drafts: BTreeMap<DraftKey, Draft>,
 }
 
@@ -42,10 +46,13 @@ pub(crate) enum DraftKey {
     New(Option<PathBuf>),
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Draft {
     pub text: String,
     pub files: Vec<PathBuf>,
+    /// Texts that were too long for the field.
+    #[serde(default)]
+    pub pasted: Vec<Arc<str>>,
     /// From servers. They can be large, and can be fetched again.
     #[serde(skip)]
     pub fetched: Vec<AttachmentSource>,
@@ -53,7 +60,19 @@ pub(crate) struct Draft {
 
 impl Draft {
     pub(crate) fn is_empty(&self) -> bool {
-        self.text.trim().is_empty() && self.files.is_empty() && self.fetched.is_empty()
+        self.text.trim().is_empty() && !self.has_attachments()
+    }
+
+    pub(crate) fn has_attachments(&self) -> bool {
+        !(self.files.is_empty() && self.pasted.is_empty() && self.fetched.is_empty())
+    }
+
+    pub(crate) fn pasted_files(&self) -> impl Iterator<Item = AttachmentSource> {
+        let file = |(index, text): (usize, &Arc<str>)| AttachmentSource::Bytes {
+            name: pasted_name(index),
+            bytes: text.as_bytes().to_vec(),
+        };
+        self.pasted.iter().enumerate().map(file)
     }
 
     pub(crate) fn attach(&mut self, files: Vec<PathBuf>) {
@@ -67,12 +86,17 @@ impl Draft {
     /// Puts back a message that could not be sent, before whatever was typed since.
     pub(crate) fn restore(&mut self, unsent: Self) {
         let since = std::mem::replace(self, unsent);
-        if !since.text.is_empty() {
+        if !since.text.is_empty() && since.text != self.text {
             self.text = format!("{}\n{}", self.text, since.text);
         }
+        self.pasted.extend(since.pasted);
         self.attach(since.files);
         self.fetched.extend(since.fetched);
     }
+}
+
+pub(crate) fn pasted_name(index: usize) -> String {
+    format!("pasted-{}.txt", index + 1)
 }
 
 #[cfg(test)]

@@ -2,13 +2,14 @@
 
 use std::collections::HashMap;
 
-use egui::{Align2, Context, Frame, Id, Modal, Rect, Ui, ViewportCommand};
+use egui::{Align2, Context, Frame, Id, Key, Modal, Popup, Rect, Ui, ViewportCommand};
 use levpro_runtime::{ChatId, Command, Error, Request, RequestId, Theme};
 
 use super::action::{Action, Actions, Output};
 use super::composer::Composer;
 use super::dialogs::{ApprovalDialog, Dialog, QuestionDialog};
 use super::i18n::Language;
+use super::preview::PreviewPane;
 use super::saved::{Draft, DraftKey, Saved};
 use super::sidebar::{self, Sidebar};
 use super::state::State;
@@ -20,6 +21,8 @@ use super::{APP_NAME, error, first_run, shortcuts, top_bar, welcome};
 
 /// In a narrower window the sidebar opens over the chat.
 const NARROW: f32 = 860.0;
+/// For a chat with a file beside it.
+const ROOM_FOR_BOTH: f32 = 780.0;
 
 #[derive(Default)]
 pub struct Window {
@@ -36,6 +39,10 @@ pub struct Window {
     pub(super) drawer_open: bool,
     pub(super) transcript: Transcript,
     pub(super) composer: Composer,
+    pub(super) preview: Option<PreviewPane>,
+    pub(super) preview_covers_chat: bool,
+    /// For the clipboard, in the next frame.
+    pub(super) to_copy: Option<String>,
     /// The last is on top, and the only one that is shown.
     pub(super) dialogs: Vec<Dialog>,
     pub(super) toasts: Toasts,
@@ -52,7 +59,7 @@ impl Window {
     }
 
     pub fn saved(&self) -> Saved {
-        let mut saved = Saved { last_endpoint: self.state.last_endpoint.clone(), ..self.saved.clone() };
+        let mut saved = self.saved.clone();
         saved.drafts.retain(|_, draft| !draft.is_empty());
         saved.last_chat = (!self.state.chat.is_new()).then(|| self.state.chat.id.clone()).or(saved.last_chat);
         saved
@@ -73,6 +80,7 @@ impl Window {
     pub fn show(&mut self, ui: &mut Ui) {
         self.adopt_preferences(ui);
         ui.painter().rect_filled(ui.content_rect(), 0, colors(ui).canvas);
+        self.to_copy.take().into_iter().for_each(|text| ui.copy_text(text));
         let mut actions = Actions::default();
         if self.state.ready {
             self.show_parts(ui, &mut actions);
@@ -94,7 +102,7 @@ impl Window {
         // While the window was in the background, the user may have changed files or run commands.
         if ui.input(|input| input.events.contains(&egui::Event::WindowFocused(true))) {
             self.send(Command::Refresh);
-            self.sidebar.refresh_tree();
+            self.refresh_files();
             self.refresh_agents();
         }
         self.is_narrow = rest.width() < NARROW;
@@ -106,8 +114,38 @@ impl Window {
         }
         let (top, body) = rest.split_top_bottom_at_y(rest.top() + top_bar::HEIGHT);
         top_bar::show(&mut region(ui, "top bar", top), &self.state, actions);
-        self.show_chat(ui, body, actions);
+        if let Some(rest) = self.show_preview(ui, body, actions) {
+            self.show_chat(ui, rest, actions);
+        }
         self.show_overlays(ui, body, actions);
+    }
+
+    /// Returns the room that is left for the chat, if any is.
+    fn show_preview(&mut self, ui: &mut Ui, body: Rect, actions: &mut Actions) -> Option<Rect> {
+        self.preview.take_if(|pane| Some(&pane.project) != self.state.chat.project.as_ref());
+        self.preview_covers_chat = body.width() < ROOM_FOR_BOTH;
+        let may_escape =
+            !self.in_dialog() && !Popup::is_any_open(ui) && !self.state.is_busy(&self.state.chat.id);
+        let Some(pane) = &mut self.preview else { return Some(body) };
+        let edge =
+            if self.preview_covers_chat { body.left() } else { (body.left() + body.width() * 0.54).round() };
+        let (rest, place) = body.split_left_right_at_x(edge);
+        if pane.show(&mut region(ui, "preview", place), actions)
+            || (may_escape && ui.input(|input| input.key_pressed(Key::Escape)))
+        {
+            self.preview = None;
+            self.composer.focus_at_end();
+            ui.request_repaint();
+        }
+        (!self.preview_covers_chat).then_some(rest)
+    }
+
+    /// For when files may have changed.
+    pub(super) fn refresh_files(&mut self) {
+        self.sidebar.refresh_tree();
+        if let Some(pane) = &self.preview {
+            self.send(pane.command());
+        }
     }
 
     fn in_dialog(&self) -> bool {

@@ -1,7 +1,7 @@
 //! Everything in the command palette, each with its label and its keys.
 
 use egui::{Context, Key, Modifiers};
-use levpro_runtime::{ModelState, Theme};
+use levpro_runtime::{ExportFormat, ModelState, Theme};
 
 use super::action::Actions;
 use super::i18n::Language;
@@ -19,8 +19,7 @@ pub(crate) enum Shortcut {
     SwitchAgent,
     Regenerate,
     Rename,
-    ExportMarkdown,
-    ExportJson,
+    Export(ExportFormat),
     Delete,
     Settings,
     Models,
@@ -75,7 +74,7 @@ pub(crate) fn zoom_within_limits(zoom: f32) -> f32 {
 }
 
 impl Shortcut {
-    pub(crate) const IN_PALETTE: [Self; 26] = [
+    pub(crate) const IN_PALETTE: [Self; 28] = [
         Self::NewChat,
         Self::NewChatInProject,
         Self::OpenFolder,
@@ -84,8 +83,10 @@ impl Shortcut {
         Self::SwitchAgent,
         Self::Regenerate,
         Self::Rename,
-        Self::ExportMarkdown,
-        Self::ExportJson,
+        Self::Export(ExportFormat::Docx),
+        Self::Export(ExportFormat::Pdf),
+        Self::Export(ExportFormat::Markdown),
+        Self::Export(ExportFormat::Json),
         Self::Delete,
         Self::Settings,
         Self::Models,
@@ -114,8 +115,7 @@ impl Shortcut {
             Self::SwitchAgent => (Icon::ListChecks, t!("switch-agent")),
             Self::Regenerate => (Icon::RefreshCw, t!("regenerate")),
             Self::Rename => (Icon::Pencil, t!("rename-chat")),
-            Self::ExportMarkdown => (Icon::Download, t!("export-markdown")),
-            Self::ExportJson => (Icon::Download, t!("export-json")),
+            Self::Export(format) => (Icon::Download, wording::export(format)),
             Self::Delete => (Icon::Trash2, t!("delete-chat")),
             Self::Settings => (Icon::Settings, t!("settings")),
             Self::Models => (Icon::Box, t!("manage-models")),
@@ -138,7 +138,7 @@ impl Shortcut {
 
     pub(crate) fn is_available(self, state: &State) -> bool {
         match self {
-            Self::Rename | Self::ExportMarkdown | Self::ExportJson | Self::Delete => !state.chat.is_new(),
+            Self::Rename | Self::Export(_) | Self::Delete => !state.chat.is_new(),
             Self::Regenerate => !state.chat.is_new() && !state.is_busy(&state.chat.id),
             Self::NewChatInProject => state.chat.project.is_some(),
             Self::UnloadModel => state.model_state == ModelState::Ready,

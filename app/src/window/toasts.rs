@@ -1,9 +1,10 @@
-//! Messages that belong to no turn. They stay until they are dismissed, except for good news.
+//! Messages that belong to no turn. They stay until they are dismissed or no longer hold, except for good news.
 
+use std::mem::{Discriminant, discriminant};
 use std::path::{Path, PathBuf};
 
 use egui::{Align, Align2, Area, Frame, Id, Layout, Order, Rect, Ui, vec2};
-use levpro_runtime::{Error, Notice};
+use levpro_runtime::{Command, Error, ErrorKind, Notice};
 
 use super::action::{Action, Actions};
 use super::desktop::Request;
@@ -16,6 +17,8 @@ const GOOD_NEWS_SECONDS: f64 = 8.0;
 #[derive(PartialEq)]
 pub(crate) enum Toast {
     Error(Error),
+    /// Of a command of this kind.
+    Refusal(Discriminant<Command>, Error),
     Notice(Notice),
     Saved(PathBuf),
 }
@@ -32,6 +35,26 @@ impl Toasts {
         self.waiting.retain(|earlier| *earlier != toast);
         self.waiting.push(toast);
         self.shown_at = None;
+    }
+
+    /// What has now worked is no longer a problem.
+    pub(crate) fn note_success(&mut self, command: &Command) {
+        use ErrorKind::*;
+        let mended: &[ErrorKind] = match command {
+            Command::Ask(_) => {
+                &[NoModel, ModelFile, ContextFull, MissingFolder, Attachment, Agent, Storage, BadRequest]
+            }
+            Command::UseModel { .. } => &[NoModel, ModelFile, Engine, Endpoint],
+            Command::OpenFolder { .. } | Command::RelocateProject { .. } => &[MissingFolder],
+            Command::InstallPackages | Command::PullModel(_) => &[Download],
+            Command::TestServer(_) | Command::RemoveServer(_) => &[Server],
+            _ => &[],
+        };
+        self.waiting.retain(|toast| match toast {
+            Toast::Refusal(refused, _) if *refused == discriminant(command) => false,
+            Toast::Error(error) | Toast::Refusal(_, error) => !mended.contains(&error.kind),
+            Toast::Notice(_) | Toast::Saved(_) => true,
+        });
     }
 
     pub(crate) fn show(&mut self, ui: &Ui, body: Rect, actions: &mut Actions) {
@@ -67,14 +90,14 @@ impl Toast {
     fn show(&self, ui: &mut Ui, actions: &mut Actions) -> bool {
         let colors = colors(ui);
         match self {
-            Self::Error(_) => icon(ui, Icon::CircleAlert, colors.danger),
+            Self::Error(_) | Self::Refusal(..) => icon(ui, Icon::CircleAlert, colors.danger),
             Self::Notice(_) => icon(ui, Icon::Info, colors.accent),
             Self::Saved(_) => icon(ui, Icon::CircleCheck, colors.success),
         };
         let text = |ui: &mut Ui| {
             ui.spacing_mut().item_spacing.y = 4.0;
             match self {
-                Self::Error(error) => {
+                Self::Error(error) | Self::Refusal(_, error) => {
                     error::describe(ui, error);
                     error::offer(ui, error::remedy(error.kind), actions)
                 }

@@ -5,7 +5,7 @@ use levpro_runtime::{Command, ModelChoice, ModelState, Theme};
 
 use super::action::Actions;
 use super::i18n::Language;
-use super::settings::models::local_models;
+use super::settings::models::ready_models;
 use super::shortcuts::Shortcut;
 use super::state::State;
 use super::theme::{CAPTION, CONTROL, CONTROL_HEIGHT, colors, semibold};
@@ -35,7 +35,11 @@ pub(crate) fn show(ui: &mut Ui, state: &State, actions: &mut Actions) {
     });
     ui.scope_builder(line(right), |ui| {
         ui.spacing_mut().item_spacing.x = GAP;
-        menu(&ui.add(picker), 300.0, |ui| match agent {
+        let picker = ui.add(picker);
+        if picker.clicked() && !egui::Popup::is_any_open(ui) {
+            refresh_endpoint(state, actions);
+        }
+        menu(&picker, 340.0, |ui| match agent {
             Some(choice) => agent_picker::menu(ui, state, choice, actions),
             None => model_menu(ui, state, actions),
         });
@@ -85,22 +89,22 @@ fn picker_button(ui: &Ui, state: &State) -> Button {
     Button::new(&label).with_icon(icon).icon_color(color).opens_menu().named(format!("{label}: {status}"))
 }
 
-fn model_menu(ui: &mut Ui, state: &State, actions: &mut Actions) {
-    let models = local_models(state);
-    if let Some(current) = &state.settings.model
-        && !models.iter().any(|model| model.in_use)
-    {
-        let icon = if matches!(current, ModelChoice::Local(_)) { Icon::Cpu } else { Icon::Globe };
-        ui.add(Row::new(wording::model(state, current)).icon(icon).checked(true));
+/// Its models may have changed. Endpoints that are not in use are left in peace.
+fn refresh_endpoint(state: &State, actions: &mut Actions) {
+    if let Some(ModelChoice::Endpoint { url, .. }) = &state.settings.model {
+        actions.send(Command::RefreshEndpoint(url.clone()));
     }
+}
+
+fn model_menu(ui: &mut Ui, state: &State, actions: &mut Actions) {
     menu_list(ui, |ui| {
-        for model in models {
-            if Row::new(model.name)
-                .icon(Icon::Cpu)
-                .note(wording::size(model.bytes))
-                .checked(model.in_use)
-                .clicked(ui)
-            {
+        for model in ready_models(state) {
+            let icon = if matches!(model.choice, ModelChoice::Local(_)) { Icon::Cpu } else { Icon::Globe };
+            let (row, outlook) =
+                (Row::new(&model.name).icon(icon).note(model.note()), model.outlook(state, actions));
+            let row = ui.add(row.checked(model.in_use));
+            let row = if outlook.is_empty() { row } else { row.on_hover_text(outlook) };
+            if row.clicked() {
                 actions.send(Command::UseModel { choice: model.choice, api_key: None });
             }
         }

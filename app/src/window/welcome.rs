@@ -1,7 +1,10 @@
 //! What an empty chat shows: where it works, and ways to begin.
 
+use std::collections::HashSet;
+
 use egui::{ScrollArea, Ui};
-use levpro_runtime::Command;
+use levpro_runtime::{Command, FolderEntry};
+use levpro_search::listing::{Kind, extension};
 
 use super::action::{Action, Actions};
 use super::shortcuts::Shortcut;
@@ -36,14 +39,41 @@ pub(crate) fn show(ui: &mut Ui, state: &State, actions: &mut Actions) {
     });
 }
 
+/// What suits the files at the top of a folder.
+fn tasks_for(entries: &[FolderEntry]) -> Vec<(Icon, String)> {
+    let files = || {
+        entries
+            .iter()
+            .filter(|entry| !entry.is_folder && !entry.name.starts_with('.'))
+            .map(|entry| entry.name.as_str())
+    };
+    let first = |kind| files().find(|name| Kind::of(name) == kind);
+    let readme = files().find(|name| name.to_lowercase().starts_with("readme"));
+    let kinds: HashSet<_> = files().map(extension).collect();
+    let is_cluttered =
+        files().count() >= 12 && kinds.len() >= 4 && first(Kind::Code).is_none() && readme.is_none();
+    let tasks = [
+        Some((Icon::BookOpen, t!("suggest-overview"))),
+        readme.or(first(Kind::Document)).map(|name| (Icon::FileText, t!("suggest-summary", name = name))),
+        first(Kind::Table).map(|name| (Icon::ChartColumn, t!("suggest-chart", name = name))),
+        first(Kind::Code).map(|name| (Icon::Code, t!("suggest-code", name = name))),
+        is_cluttered.then(|| (Icon::Folders, t!("suggest-sort"))),
+    ];
+    tasks.into_iter().flatten().collect()
+}
+
 fn suggestions(ui: &mut Ui, state: &State, actions: &mut Actions) {
     if let Some(project) = &state.chat.project {
-        for (icon, task) in [(Icon::BookOpen, t!("suggest-overview")), (Icon::Search, t!("suggest-readme"))] {
+        let entries = state.folders.get(&(project.clone(), String::new()));
+        if entries.is_none() {
+            actions.send(Command::ListFolder { project: project.clone(), folder: String::new() });
+        }
+        for (icon, task) in tasks_for(entries.map_or(&[], Vec::as_slice)) {
             if Row::new(&task).icon(icon).clicked(ui) {
                 actions.push(Action::Write(task));
             }
         }
-        if Row::new(t!("edit-instructions")).icon(Icon::FileText).clicked(ui) {
+        if Row::new(t!("edit-instructions")).icon(Icon::Pencil).clicked(ui) {
             actions.send(Command::ReadInstructions(project.clone()));
         }
         return;

@@ -2,13 +2,21 @@
 
 use std::path::Path;
 
+use chrono::{DateTime, Datelike, FixedOffset, Local, NaiveDate, Utc};
 use levpro_catalog::Progress;
-use levpro_runtime::{AgentOption, Mode, ModelChoice, Notice, Stage, Theme};
+use levpro_runtime::{
+    AddedModel, AgentOption, ExportFormat, Mode, ModelChoice, Notice, Outlook, Stage, Stock, Theme,
+};
 
+use super::causes::translated;
 use super::i18n::Language;
 use super::state::State;
+use super::transcript::describe_call;
 use super::widgets::Icon;
 use crate::time_left::TimeLeft;
+
+/// Below this, a model writes more slowly than people read.
+const SLOW_TOKENS_PER_SECOND: f32 = 5.0;
 
 pub(crate) fn file_name(path: &Path) -> String {
     path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned()
@@ -35,6 +43,7 @@ pub(crate) fn decimal(value: f64, places: usize) -> String {
 
 pub(crate) fn size(bytes: u64) -> String {
     match bytes as f64 / 1e6 {
+        megabytes @ 0.001..0.95 => t!("megabytes", amount = decimal(megabytes.max(0.1), 1)),
         megabytes @ ..999.5 => t!("megabytes", amount = decimal(megabytes, 0)),
         megabytes => t!("gigabytes", amount = decimal(megabytes / 1e3, 1)),
     }
@@ -45,6 +54,68 @@ pub(crate) fn duration(milliseconds: u64) -> String {
         ..1000 => t!("milliseconds", amount = milliseconds),
         _ => t!("seconds", amount = decimal(milliseconds as f64 / 1e3, 1)),
     }
+}
+
+/// With the year only if it is not this one.
+pub(crate) fn day(date: NaiveDate) -> String {
+    let pattern = match (Language::current(), date.year() == Local::now().year()) {
+        (Language::English, true) => "%b %-d",
+        (Language::English, false) => "%b %-d, %Y",
+        (Language::Russian, true) => "%d.%m",
+        (Language::Russian, false) => "%d.%m.%Y",
+    };
+    date.format(pattern).to_string()
+}
+
+/// With the day unless it is today.
+pub(crate) fn moment(time: DateTime<FixedOffset>) -> String {
+    let (date, clock) = (time.date_naive(), time.format("%H:%M"));
+    if date == Local::now().date_naive() { clock.to_string() } else { format!("{}, {clock}", day(date)) }
+}
+
+/// The time of day if it is today, and else the day.
+pub(crate) fn when(time: DateTime<Utc>) -> String {
+    let time = time.with_timezone(&Local);
+    if time.date_naive() == Local::now().date_naive() {
+        moment(time.fixed_offset())
+    } else {
+        day(time.date_naive())
+    }
+}
+
+pub(crate) fn export(format: ExportFormat) -> String {
+    match format {
+        ExportFormat::Docx => t!("export-docx"),
+        ExportFormat::Pdf => t!("export-pdf"),
+        ExportFormat::Markdown => t!("export-markdown"),
+        ExportFormat::Json => t!("export-json"),
+    }
+}
+
+/// Its name, what it is, and what clearing it costs.
+pub(crate) fn stock(stock: Stock) -> (String, String, String) {
+    match stock {
+        Stock::Models => (t!("page-models"), t!("stock-models-about"), t!("stock-models-loss")),
+        Stock::Cache => (t!("stock-cache"), t!("stock-cache-about"), t!("stock-cache-loss")),
+        Stock::Index => (t!("stock-index"), t!("stock-index-about"), t!("stock-index-loss")),
+        Stock::Journals => (t!("stock-journals"), t!("stock-journals-about"), t!("stock-journals-loss")),
+        Stock::Sandboxes => (t!("stock-sandboxes"), t!("stock-sandboxes-about"), t!("stock-sandboxes-loss")),
+    }
+}
+
+/// Its speed on this machine, and what it can do.
+pub(crate) fn outlook(outlook: &Outlook) -> String {
+    let speed = outlook.tokens_per_second.map(|speed| {
+        let amount = decimal(speed.into(), usize::from(speed < 2.0));
+        if speed < SLOW_TOKENS_PER_SECOND {
+            t!("speed-slow", amount = amount)
+        } else {
+            t!("speed", amount = amount)
+        }
+    });
+    let tools = outlook.is_tool_trained.map(|has| if has { t!("has-tools") } else { t!("no-tools") });
+    let vision = if outlook.has_vision { t!("has-vision") } else { t!("no-vision") };
+    Vec::from_iter(speed.into_iter().chain(tools).chain([vision])).join(" · ")
 }
 
 pub(crate) fn theme(theme: Theme) -> (Icon, String) {
@@ -84,10 +155,24 @@ pub(crate) fn agent_option(options: &[AgentOption], id: &str) -> String {
     options.iter().find(|option| option.id == id).map_or(id, |option| &option.name).to_owned()
 }
 
+pub(crate) fn host(url: &str) -> &str {
+    url.split('/').nth(2).unwrap_or(url)
+}
+
+/// An endpoint for which no model was named uses the first that it lists.
+pub(crate) fn with_model_named(state: &State, choice: &ModelChoice) -> ModelChoice {
+    let ModelChoice::Endpoint { url, model: None } = choice else { return choice.clone() };
+    let first = |added: &AddedModel| match added {
+        AddedModel::Endpoint { url: own, models } if own == url => models.first().cloned(),
+        _ => None,
+    };
+    ModelChoice::Endpoint { url: url.clone(), model: state.settings.added.iter().find_map(first) }
+}
+
 pub(crate) fn model(state: &State, choice: &ModelChoice) -> String {
-    match choice {
+    match &with_model_named(state, choice) {
         ModelChoice::Endpoint { model: Some(model), .. } => model.clone(),
-        ModelChoice::Endpoint { url, .. } => url.split('/').nth(2).unwrap_or(url).to_owned(),
+        ModelChoice::Endpoint { url, .. } => host(url).to_owned(),
         ModelChoice::Local(id) => {
             let known = state.models.as_ref().and_then(|models| {
                 let installed =
@@ -112,6 +197,9 @@ pub(crate) fn stage(stage: &Stage) -> String {
         Stage::Reading { left: None } => t!("stage-reading"),
         Stage::Reading { left: Some(left) } => format!("{} {}", t!("stage-reading"), time_left(*left)),
         Stage::Writing => t!("stage-writing"),
+        Stage::WritingCall { server, tool } => {
+            t!("stage-writing-call", action = describe_call(server, tool, &serde_json::Value::Null).0)
+        }
     }
 }
 
@@ -139,21 +227,21 @@ pub(crate) fn progress(progress: &Progress) -> String {
 
 pub(crate) fn notice(notice: &Notice) -> String {
     match notice {
-        Notice::RoutingFailed { cause } => t!("notice-routing", cause = cause.as_str()),
+        Notice::RoutingFailed { cause } => t!("notice-routing", cause = translated(cause)),
         Notice::ServerUnavailable { server, cause } => {
-            t!("notice-server", server = server.as_str(), cause = cause.as_str())
+            t!("notice-server", server = server.as_str(), cause = translated(cause))
         }
         Notice::ServerAdopted { server } => t!("notice-adopted", server = server.as_str()),
         Notice::FileSetAside { path } => t!("notice-set-aside", path = short_path(path)),
         Notice::CommentsSetAside { path } => t!("notice-comments-set-aside", path = short_path(path)),
         Notice::SandboxKept { path } => t!("notice-sandbox-kept", path = short_path(path)),
         Notice::SettingsSetAside { path, cause } => {
-            t!("notice-settings", path = short_path(path), cause = cause.as_str())
+            t!("notice-settings", path = short_path(path), cause = translated(cause))
         }
         Notice::ChatsSalvaged { path, chats } => {
             t!("notice-salvaged", path = short_path(path), chats = (*chats))
         }
-        Notice::InstructionsUnreadable { cause } => t!("notice-instructions", cause = cause.as_str()),
+        Notice::InstructionsUnreadable { cause } => t!("notice-instructions", cause = translated(cause)),
         Notice::ToolUseEnded => t!("notice-tools-ended"),
         Notice::Compacted { turns } => t!("notice-compacted", turns = (*turns)),
         Notice::ResultsDropped => t!("notice-results-dropped"),
@@ -162,11 +250,12 @@ pub(crate) fn notice(notice: &Notice) -> String {
         Notice::NothingChanged => t!("notice-nothing-changed"),
         Notice::IndexBehind { files } => t!("notice-index-behind", files = (*files)),
         Notice::FolderTooLarge { files } => t!("notice-folder-too-large", files = (*files)),
-        Notice::FolderNotSearched { cause } => t!("notice-not-searched", cause = cause.as_str()),
+        Notice::FolderNotSearched { cause } => t!("notice-not-searched", cause = translated(cause)),
         Notice::ReadInPart { path } => t!("notice-read-in-part", path = path.as_str()),
         Notice::AttachmentInParts { name, parts } => {
             t!("notice-parts", name = name.as_str(), parts = (*parts))
         }
+        Notice::TableAsFile { name } => t!("notice-table", name = name.as_str()),
         Notice::ToolsRefused => t!("notice-tools-refused"),
         Notice::ParameterRefused { name } => t!("notice-parameter-refused", name = name.as_str()),
         Notice::PromptCut { tokens } => t!("notice-prompt-cut", tokens = (*tokens)),
@@ -174,10 +263,10 @@ pub(crate) fn notice(notice: &Notice) -> String {
         Notice::NoAnswer => t!("notice-no-answer"),
         Notice::GpuUnavailable => t!("notice-gpu"),
         Notice::NewAgentSession { agent, cause } => {
-            t!("notice-new-session", agent = agent.as_str(), cause = cause.as_str())
+            t!("notice-new-session", agent = agent.as_str(), cause = translated(cause))
         }
         Notice::ServerNotShared { server, cause } => {
-            t!("notice-not-shared", server = server.as_str(), cause = cause.as_str())
+            t!("notice-not-shared", server = server.as_str(), cause = translated(cause))
         }
         Notice::ServersIgnored { agent } => t!("notice-servers-ignored", agent = agent.as_str()),
         Notice::NoModelChoice { agent } => t!("notice-no-model-choice", agent = agent.as_str()),

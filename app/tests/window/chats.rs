@@ -65,7 +65,7 @@ fn a_reply_goes_on_while_another_chat_waits_its_turn() {
 
     app.click("New chat");
     app.enter("Two");
-    app.wait_for("Waiting for another chat's reply");
+    app.wait_for("Waiting for an earlier reply");
     release.cancel();
     app.wait_for_reply("Quick answer.");
     app.click("One");

@@ -1,7 +1,7 @@
 //! What the `code` server shows: places, live output, jobs and language servers.
 
 use levpro_runtime::{
-    CallProgress, CodeActivity, Command, ErrorKind, Event, Job, LanguageServer, LanguageServerState,
+    CallProgress, CodeActivity, Command, ErrorKind, Event, Job, LanguageServer, LanguageServerState, Preview,
     TurnEvent,
 };
 use serde_json::json;
@@ -56,18 +56,20 @@ fn a_click_on_a_place_shows_the_file_at_that_line() {
     screen.click("src/цены.py:900");
     assert_eq!(
         screen.commands,
-        [Command::ReadFile { project: samples::PROJECT.into(), path: "src/цены.py".into() }]
+        [Command::PreviewFile {
+            project: samples::PROJECT.into(), path: "src/цены.py".into(), line: 900
+        }]
     );
 
     let text: String = (1..=5000).map(|line| format!("line {line}.\n")).collect();
-    screen.respond(text);
-    assert!(screen.shows("line 900.") && screen.shows("Lines 500–1300 of 5000"));
+    screen.respond(Preview::Text(text));
+    assert!(screen.shows("line 900.") && screen.shows("Lines 500–1299 of 5000"));
     screen.click("Mention in the message");
     assert_eq!(screen.draft(), "@src/цены.py ");
 }
 
 #[test]
-fn a_dialog_shows_only_the_failure_of_its_own_request() {
+fn a_preview_shows_only_the_failure_of_its_own_request() {
     let mut screen = Screen::new();
     let call = RunningCall::start(&mut screen, "code", "grep", json!({ "pattern": "total" }));
     screen.click("Stop");
@@ -77,6 +79,6 @@ fn a_dialog_shows_only_the_failure_of_its_own_request() {
 
     screen
         .answer(|command| matches!(command, Command::Stop(_)), Err(ErrorKind::Storage.because("Disk full.")));
-    screen.respond("the file's text".to_owned());
+    screen.respond(Preview::Text("the file's text".to_owned()));
     assert!(screen.shows("Disk full.") && screen.shows("the file's text"), "{:#?}", screen.texts());
 }

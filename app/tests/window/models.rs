@@ -1,8 +1,8 @@
 //! Getting and choosing a model.
 
 use egui::{Key, Modifiers};
-use levpro_runtime::{Command, ErrorKind, Event, Progress, SettingsOverview};
-use levpro_tests::Reply;
+use levpro_runtime::{Command, ErrorKind, Event, Outlook, Progress, SettingsOverview};
+use levpro_tests::{Reply, ScriptedModel};
 
 use crate::samples;
 use crate::support::{App, Screen};
@@ -42,7 +42,7 @@ fn generation_settings_and_own_instructions_reach_the_model() {
     app.type_text("25");
     assert!(app.shows("Enter a number from 0 to 2"));
     app.enter_instead("0,5");
-    app.click("Agents");
+    app.click("General");
     app.click("Your instructions for all chats");
     app.type_text("Call me Lev.");
     app.click("Save");
@@ -75,28 +75,57 @@ fn the_recommended_model_takes_one_click_and_its_download_can_be_resumed() {
     assert!(screen.shows("The disk is full."));
     screen.click("Try again");
     let pull = Command::PullModel(None);
+    screen.commands.retain(|command| *command != Command::ListOutlooks);
     assert_eq!(screen.commands, [pull.clone(), Command::CancelPull, pull.clone(), pull]);
 }
 
 #[test]
-fn a_file_of_any_repository_can_be_pulled() {
-    use levpro_catalog::models::{Fit, RepoFile};
+fn a_model_is_found_on_the_hub_and_its_files_tell_what_to_expect() {
+    use levpro_catalog::models::{Fit, HubModel, RepoFile};
 
     let mut screen = Screen::new();
     screen.press_with(Modifiers::COMMAND | Modifiers::SHIFT, Key::M);
-    screen.click("Repository");
-    screen.enter("acme/tiny");
+    screen.click("Model or repository");
+    screen.enter("tiny");
+    let found = HubModel { repo: "acme/tiny".into(), downloads: 70, ..HubModel::default() };
+    screen.respond(vec![(found, Outlook { is_tool_trained: Some(false), ..Outlook::default() })]);
+    screen.click("Files of acme/tiny");
     let file = RepoFile {
         file: "tiny-Q8_0.gguf".into(),
         quantisation: Some("Q8_0".into()),
         bytes: 9_000_000_000,
         fit: Fit::Tight,
     };
-    screen.respond(vec![file]);
-    assert!(screen.shows("Tight fit"));
+    screen.respond(vec![(file, Outlook { tokens_per_second: Some(2.0), ..Outlook::default() })]);
+    assert!(["Tight fit", "Slow here", "not trained for tools"].iter().all(|text| screen.shows(text)));
     screen.click("Download Q8_0");
     let pull = Command::PullModel(Some("acme/tiny:tiny-Q8_0.gguf".into()));
-    assert_eq!(screen.commands, [Command::ListQuantisations("acme/tiny".into()), pull]);
+    let (search, list) = (Command::SearchHub("tiny".into()), Command::ListQuantisations("acme/tiny".into()));
+    assert_eq!(screen.commands, [search, list, pull]);
+}
+
+#[test]
+fn an_endpoint_stays_in_the_list_by_its_models_when_another_is_added() {
+    let (mut app, other) = (App::start(), ScriptedModel::start());
+    other.serve("/v1/models", serde_json::json!({ "data": [{ "id": "big" }, { "id": "small" }] }));
+    let first = app.model.url().to_owned();
+    app.press_with(Modifiers::COMMAND | Modifiers::SHIFT, Key::M);
+    app.click("Endpoint");
+    app.enter_instead(other.url());
+    app.wait_until(|app| app.control("Connect").is_none());
+    if app.control("Endpoint").is_none() {
+        app.press_with(Modifiers::COMMAND | Modifiers::SHIFT, Key::M);
+    }
+    app.wait_until(|app| app.control("Use small").is_some());
+    assert!(app.shows(&first));
+
+    app.click("Use small");
+    app.wait_until(|app| app.control("Use small").is_none());
+    app.press(Key::Escape);
+    other.reply(Reply::text("From the other."));
+    app.enter("Hello");
+    app.wait_for_reply("From the other.");
+    assert_eq!(other.last_request()["model"], "small");
 }
 
 #[test]

@@ -66,7 +66,8 @@ fn files_are_mentioned_from_the_tree_and_by_typing() {
     app.click("Files");
     app.wait_for("my notes.txt");
     assert!(!app.shows("node_modules") && !app.shows("main.py") && app.control("out").is_none());
-    app.click("my notes.txt");
+    app.right_click("my notes.txt");
+    app.click("Mention in the message");
 
     app.type_text("and @MAI");
     app.wait_for("src/main.py");

@@ -78,6 +78,7 @@ pub(crate) fn call(server: &str, tool: &str, arguments: Value, files: &[&str]) -
 pub(crate) fn open_chat(screen: &mut Screen, title: &str, turns: Vec<Turn>) -> ChatId {
     let project = Project { path: PROJECT.into(), exists: true };
     let summary = ChatSummary {
+        is_pinned: false,
         id: ChatId::random(),
         title: title.to_owned(),
         project: Some(project.path.clone()),

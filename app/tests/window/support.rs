@@ -26,6 +26,7 @@ pub(crate) struct Screen {
     /// What the window sent, and nobody has taken yet.
     pub commands: Vec<Command>,
     pub requests: Vec<Request>,
+    pub clipboard: String,
     unanswered: Vec<levpro_runtime::Request>,
 }
 
@@ -36,7 +37,13 @@ impl Screen {
             .with_step_dt(SECONDS_PER_FRAME)
             .with_context_setup(install_theme)
             .build_ui_state(|ui, window: &mut Window| window.show(ui), Window::new(saved));
-        Self { harness, commands: Vec::new(), requests: Vec::new(), unanswered: Vec::new() }
+        Self {
+            harness,
+            commands: Vec::new(),
+            requests: Vec::new(),
+            clipboard: String::new(),
+            unanswered: Vec::new(),
+        }
     }
 
     /// In English, with a model chosen and no chats.
@@ -69,6 +76,11 @@ impl Screen {
     pub(crate) fn draw(&mut self) {
         for _ in 0..4 {
             self.harness.step();
+            for command in &self.harness.output().platform_output.commands {
+                if let egui::OutputCommand::CopyText(text) = command {
+                    self.clipboard.clone_from(text);
+                }
+            }
             for output in self.harness.state_mut().take_outputs() {
                 match output {
                     Output::Runtime(request) => {
@@ -125,6 +137,14 @@ impl Screen {
     pub(crate) fn click(&mut self, name: &str) {
         let Some(control) = self.control(name) else { panic!("no {name:?} among {:#?}", self.texts()) };
         control.click();
+        self.draw();
+    }
+
+    /// On anything with this name, be it plain text.
+    #[track_caller]
+    pub(crate) fn right_click(&mut self, name: &str) {
+        let node = self.harness.query_all(By::new().label(name)).next_back();
+        node.unwrap_or_else(|| panic!("no {name:?} among {:#?}", self.texts())).click_secondary();
         self.draw();
     }
 

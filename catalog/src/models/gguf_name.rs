@@ -35,6 +35,15 @@ pub(super) fn quantisation(path: &str) -> Option<String> {
     label_in(model_stem(path)?)
 }
 
+/// The share of its weights that a model uses for a token, from such words as `30B-A3B` in its name.
+pub fn active_share(name: &str) -> f64 {
+    let name = name.to_ascii_uppercase();
+    let billions = |word: &str| word.strip_suffix('B')?.parse::<f64>().ok().filter(|count| count.is_normal());
+    let words = Vec::from_iter(name.split(['-', '_', '/']));
+    let share = |pair: &[&str]| Some(billions(pair[1].strip_prefix('A')?)? / billions(pair[0])?);
+    words.windows(2).find_map(share).unwrap_or(1.0).min(1.0)
+}
+
 fn label_in(stem: &str) -> Option<String> {
     let stem = stem.to_ascii_uppercase();
     // An underscore also occurs inside the label, so the label runs to the end of its word.
@@ -60,6 +69,11 @@ fn split(path: &str) -> Option<(&str, u32, u32)> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_name_tells_how_much_of_a_model_is_active() {
+        assert_eq!(["a/Qwen3-30B-A3B-GGUF", "Llama-8B-Q4_0", "0B-A0B"].map(active_share), [0.1, 1.0, 1.0]);
+    }
 
     #[test]
     fn a_models_companions_are_not_models() {

@@ -10,6 +10,9 @@ pub struct Model {
     pub licence: &'static str,
     /// The size of the GGUF file; approximate for one that is converted here.
     pub bytes: u64,
+    /// Of the weights that each token reads, where that is far from all. Reckoned from the maker's counts of parameters.
+    active_bytes: Option<u64>,
+    pub is_tool_trained: bool,
     pub repo: &'static str,
     /// The GGUF file's name under `models/`.
     pub file: &'static str,
@@ -46,6 +49,8 @@ static MODELS: [Model; 9] = [
         name: "Gemma 4 E2B",
         licence: APACHE,
         bytes: 3_349_516_256,
+        active_bytes: Some(1_400_000_000),
+        is_tool_trained: true,
         repo: "google/gemma-4-E2B-it-qat-q4_0-gguf",
         file: "gemma-4-E2B_q4_0-it.gguf",
         source: Source::Gguf {
@@ -59,6 +64,8 @@ static MODELS: [Model; 9] = [
         name: "Gemma 4 E4B",
         licence: APACHE,
         bytes: 5_154_941_280,
+        active_bytes: Some(2_800_000_000),
+        is_tool_trained: true,
         repo: "google/gemma-4-E4B-it-qat-q4_0-gguf",
         file: "gemma-4-E4B_q4_0-it.gguf",
         source: Source::Gguf {
@@ -72,6 +79,8 @@ static MODELS: [Model; 9] = [
         name: "Gemma 4 12B",
         licence: APACHE,
         bytes: 6_975_879_296,
+        active_bytes: None,
+        is_tool_trained: true,
         repo: "google/gemma-4-12B-it-qat-q4_0-gguf",
         file: "gemma-4-12b-it-qat-q4_0.gguf",
         source: Source::Gguf {
@@ -85,6 +94,8 @@ static MODELS: [Model; 9] = [
         name: "Gemma 4 26B A4B",
         licence: APACHE,
         bytes: 14_439_363_584,
+        active_bytes: Some(2_400_000_000),
+        is_tool_trained: true,
         repo: "google/gemma-4-26B-A4B-it-qat-q4_0-gguf",
         file: "gemma-4-26B_q4_0-it.gguf",
         source: Source::Gguf {
@@ -98,6 +109,8 @@ static MODELS: [Model; 9] = [
         name: "Qwen3.5 4B",
         licence: APACHE,
         bytes: 2_740_937_888,
+        active_bytes: None,
+        is_tool_trained: true,
         repo: "unsloth/Qwen3.5-4B-GGUF",
         file: "Qwen3.5-4B-Q4_K_M.gguf",
         source: Source::Gguf {
@@ -111,6 +124,8 @@ static MODELS: [Model; 9] = [
         name: "SmolLM2 135M",
         licence: APACHE,
         bytes: 145_000_000,
+        active_bytes: None,
+        is_tool_trained: false,
         repo: "HuggingFaceTB/SmolLM2-135M-Instruct",
         file: "SmolLM2-135M-Instruct-Q8_0.gguf",
         source: Source::Safetensors {
@@ -125,6 +140,8 @@ static MODELS: [Model; 9] = [
         name: "SmolLM2 360M",
         licence: APACHE,
         bytes: 386_000_000,
+        active_bytes: None,
+        is_tool_trained: false,
         repo: "HuggingFaceTB/SmolLM2-360M-Instruct",
         file: "SmolLM2-360M-Instruct-Q8_0.gguf",
         source: Source::Safetensors {
@@ -139,6 +156,8 @@ static MODELS: [Model; 9] = [
         name: "SmolLM2 1.7B",
         licence: APACHE,
         bytes: 991_000_000,
+        active_bytes: None,
+        is_tool_trained: false,
         repo: "HuggingFaceTB/SmolLM2-1.7B-Instruct",
         file: "SmolLM2-1.7B-Instruct-Q4_0.gguf",
         source: Source::Safetensors {
@@ -153,6 +172,8 @@ static MODELS: [Model; 9] = [
         name: "SmolLM3 3B",
         licence: APACHE,
         bytes: 1_806_000_000,
+        active_bytes: None,
+        is_tool_trained: true,
         repo: "HuggingFaceTB/SmolLM3-3B",
         file: "SmolLM3-3B-Q4_0.gguf",
         source: Source::Safetensors {
@@ -170,6 +191,8 @@ pub static EMBEDDER: Model = Model {
     name: "Granite Embedding 97M",
     licence: APACHE,
     bytes: 115_000_000,
+    active_bytes: None,
+    is_tool_trained: false,
     repo: "ibm-granite/granite-embedding-97m-multilingual-r2",
     file: "granite-embedding-97m-Q8_0.gguf",
     source: Source::Safetensors {
@@ -217,6 +240,10 @@ impl Model {
 
     pub fn fit(&self) -> Fit {
         Fit::of(self.bytes)
+    }
+
+    pub fn bytes_per_token(&self) -> u64 {
+        self.active_bytes.unwrap_or(self.bytes)
     }
 
     /// More than `bytes` for a model that is converted here.

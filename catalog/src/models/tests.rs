@@ -299,3 +299,18 @@ fn the_models_of_other_apps_are_found_once_each() {
     assert_eq!(names, expected);
     assert_eq!(found[2].path, home.path().join(".ollama/models/blobs/sha256-ab"));
 }
+
+#[tokio::test]
+async fn a_search_gives_only_chat_models() {
+    let site = Site::start().await;
+    let hits = serde_json::json!([
+        { "id": "a/eyes", "downloads": 7, "pipeline_tag": "image-text-to-text", "gguf": { "total": 1000 } },
+        { "id": "a/vectors", "pipeline_tag": "feature-extraction" },
+        { "id": "../up" },
+        { "id": "a/bare", "gguf": null },
+    ]);
+    site.put("/api/models", hits.to_string());
+    let found = Hub(site.remote()).search("a&b").await.unwrap();
+    let found = Vec::from_iter(found.iter().map(|model| (&*model.repo, model.bytes, model.has_vision)));
+    assert_eq!(found, [("a/eyes", Some(600), true), ("a/bare", None, false)]);
+}

@@ -22,7 +22,7 @@ const CODE_OPENING: &str = "```python\n";
 const CODE_CLOSING: &str = "\n```";
 
 /// Rules and worked examples: the start of a prompt.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct Primer(&'static str);
 
 impl Primer {
@@ -49,6 +49,7 @@ impl Primer {
 
 /// A job for the model whose reply is read by the host, and not by the user.
 pub struct Form {
+    pub primer: Primer,
     conversation: Conversation,
     examples: usize,
     /// The start of the reply, written for the model.
@@ -65,7 +66,7 @@ impl Form {
         messages.push(Message::user(request));
         let system = format!("{}\n\n{instructions}", primer.rules()).trim_end().to_owned();
         let conversation = Conversation { system, messages, ..Conversation::default() };
-        Self { conversation, examples, opening: "", grammar: None, stop: None }
+        Self { primer, conversation, examples, opening: "", grammar: None, stop: None }
     }
 
     /// The reply is Python.

@@ -14,6 +14,7 @@ mod gguf;
 mod graph;
 mod machine;
 mod model;
+mod outlook;
 mod prefix_cache;
 mod prompt;
 pub mod protocol;
@@ -30,6 +31,7 @@ mod worker;
 pub use checks::{check_model, describe_gpu, describe_processor, is_ollamas_own};
 pub use convert::{ConvertError, Quantisation, convert};
 pub use embed::serve_embeddings;
+pub use outlook::{Outlook, tokens_per_second};
 pub use store::forget_chat;
 pub use worker::{serve, serve_on};
 

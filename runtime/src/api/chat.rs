@@ -64,6 +64,8 @@ pub struct ChatSummary {
     /// The chat that delegated this one's task.
     pub parent: Option<ChatId>,
     pub updated_at: DateTime<Utc>,
+    #[serde(rename = "pinned", skip_serializing_if = "std::ops::Not::not")]
+    pub is_pinned: bool,
 }
 
 impl ChatSummary {
@@ -130,6 +132,8 @@ pub struct SearchHit {
 pub enum ExportFormat {
     Markdown,
     Json,
+    Docx,
+    Pdf,
 }
 
 /// One row of a project's file tree.

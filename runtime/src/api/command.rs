@@ -65,10 +65,11 @@ pub enum Command {
     },
     /// Fails if the file cannot be read as an attachment.
     CheckAttachment(PathBuf),
-    /// `path` is relative to the project.
-    ReadFile {
+    /// `path` is relative to the project, and `line` counts in the file's text, from 1.
+    PreviewFile {
         project: PathBuf,
         path: String,
+        line: usize,
     },
     ReadInstructions(PathBuf),
     WriteInstructions {
@@ -92,10 +93,16 @@ pub enum Command {
         chat: ChatId,
         title: String,
     },
+    PinChat {
+        chat: ChatId,
+        is_pinned: bool,
+    },
     DeleteChat(ChatId),
     SearchChats(String),
+    /// With a `turn`, a document holds that reply alone.
     ExportChat {
         chat: ChatId,
+        turn: Option<TurnId>,
         format: ExportFormat,
         target: PathBuf,
     },
@@ -224,12 +231,23 @@ pub enum Command {
     /// What was downloaded so far is kept for the next try.
     CancelPull,
     ListQuantisations(String),
+    SearchHub(String),
+    /// For each listed model by its id, and for each file by its path.
+    ListOutlooks,
+    /// Asks the endpoint at this address, which was added, for its models.
+    RefreshEndpoint(String),
+    /// Takes a file or an endpoint, with its key, off the list. No file is deleted.
+    ForgetModel(String),
     UseModel {
         choice: ModelChoice,
         api_key: Option<Secret>,
     },
     UnloadModel,
     RemoveModel(String),
+
+    MeasureStorage,
+    /// Answers with the new sizes.
+    ClearStorage(super::Stock),
 
     /// Lends a local model to other programs until the host closes. Port 0 takes a free one.
     Serve {

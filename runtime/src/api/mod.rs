@@ -1,6 +1,6 @@
 //! What front ends see: the commands they send, the events they receive, and the data in both.
 //!
-//! No type here holds a secret, except the commands that set one.
+//! No type here holds a secret, except the commands that set one, and the local API's own key.
 
 mod agent;
 mod chat;
@@ -12,9 +12,11 @@ mod error;
 mod event;
 mod notice;
 mod overview;
+mod preview;
 mod question;
 mod response;
 mod server;
+mod storage;
 mod turn;
 
 pub use agent::*;
@@ -27,7 +29,9 @@ pub use error::*;
 pub use event::*;
 pub use notice::*;
 pub use overview::*;
+pub use preview::*;
 pub use question::*;
 pub use response::*;
 pub use server::*;
+pub use storage::*;
 pub use turn::*;

@@ -60,6 +60,10 @@ pub enum Notice {
     ReadInPart { path: String },
     #[error("{name} is too long for the model's context, so it is read in {parts} parts.")]
     AttachmentInParts { name: String, parts: usize },
+    #[error(
+        "{name} is a long table, so the model is shown its first rows, and works on the file for the rest."
+    )]
+    TableAsFile { name: String },
     #[error("This model cannot see images, so {name} was left out. Choose an endpoint whose model can.")]
     ImageUnseen { name: String },
     #[error("This endpoint's model takes no tools, so it can only chat. Choose another to work on files.")]

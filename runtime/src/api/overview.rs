@@ -53,6 +53,34 @@ pub enum ModelChoice {
     Endpoint { url: String, model: Option<String> },
 }
 
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum AddedModel {
+    File(String),
+    /// With the chat models that it listed last, and those that the user named.
+    Endpoint {
+        url: String,
+        models: Vec<String>,
+    },
+}
+
+impl AddedModel {
+    /// The path or the address.
+    pub fn place(&self) -> &str {
+        let (Self::File(place) | Self::Endpoint { url: place, .. }) = self;
+        place
+    }
+}
+
+/// What to expect of a model on this machine.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Outlook {
+    pub tokens_per_second: Option<f32>,
+    /// Missing where the hub has not told.
+    pub is_tool_trained: Option<bool>,
+    pub has_vision: bool,
+}
+
 /// A key. It prints as stars, so that it cannot reach a log by accident.
 #[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(transparent)]
@@ -90,6 +118,8 @@ pub struct SettingsOverview {
     /// Servers and agents that the user allowed always.
     pub grants: Vec<String>,
     pub project_commands: Vec<super::ProjectCommand>,
+    /// The files and endpoints that the user has chosen at some time.
+    pub added: Vec<AddedModel>,
     /// Of the local API, if the user has chosen one.
     pub serve_port: Option<u16>,
     pub data_folder: PathBuf,

@@ -1,14 +1,14 @@
 //! The result of a command.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::path::PathBuf;
 
-use levpro_catalog::models::{InstalledModel, RepoFile};
+use levpro_catalog::models::{HubModel, InstalledModel, RepoFile};
 
 use super::{
     AgentOverview, Chat, ChatOptions, ChatSummary, Error, ErrorKind, FolderEntry, ImportPreview, Material,
-    ModelsOverview, Project, ResourceOverview, SearchHit, ServerOverview, Serving, SettingsOverview,
-    TurnChanges,
+    ModelsOverview, Outlook, Preview, Project, ResourceOverview, SearchHit, ServerOverview, Serving,
+    SettingsOverview, Stock, TurnChanges,
 };
 
 /// Each type has one variant, so a result goes in with `into` and comes out with `try_into`.
@@ -62,7 +62,11 @@ responses! {
     Agents(Vec<AgentOverview>),
     Models(ModelsOverview),
     Model(InstalledModel),
-    Quantisations(Vec<RepoFile>),
+    Quantisations(Vec<(RepoFile, Outlook)>),
+    HubModels(Vec<(HubModel, Outlook)>),
+    Outlooks(HashMap<String, Outlook>),
+    Preview(Preview),
+    Sizes(Vec<(Stock, u64)>),
     Serving(Serving),
 }
 

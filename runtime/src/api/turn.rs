@@ -44,6 +44,9 @@ pub struct UserMessage {
 pub struct Attachment {
     pub name: String,
     pub content: AttachmentContent,
+    /// Where its file lies in the sandbox of a chat that has no project.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub path: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -199,7 +202,7 @@ pub enum EndReason {
 /// What a turn is waiting for.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Stage {
-    /// Another chat's reply is being generated.
+    /// An earlier reply is being generated, in this chat or another.
     Queued,
     LoadingModel,
     Routing,
@@ -214,6 +217,11 @@ pub enum Stage {
     },
     /// The model has begun a reply, of which there may be nothing to show yet.
     Writing,
+    /// The model is writing a call's arguments.
+    WritingCall {
+        server: String,
+        tool: String,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq)]

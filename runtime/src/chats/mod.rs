@@ -24,6 +24,8 @@ use crate::{
     Turn, TurnChanges, TurnId,
 };
 
+const LOCK_PREFIX: &str = "chat-";
+
 type Replay = fn(&Journal, &str, &Workspace) -> Result<levpro_workspace::TurnChanges, JournalError>;
 
 pub(crate) struct Chats {
@@ -137,17 +139,36 @@ impl Chats {
         Ok(())
     }
 
-    pub(crate) fn export(&self, chat: &ChatId, format: ExportFormat, target: &Path) -> Result<(), Error> {
-        levpro_catalog::replace_file(target, self.get(chat.as_str())?.export(format).as_bytes()).map_err(
-            |error| {
-                ErrorKind::BadRequest
-                    .because(format!(
-                        "{} cannot be written: {error}. Choose another place.",
-                        target.display()
-                    ))
-                    .with_source(error)
-            },
-        )
+    pub(crate) fn pin(&self, chat: &ChatId, is_pinned: bool) -> Result<(), Error> {
+        self.store.pin_chat(chat, is_pinned)?;
+        self.env.events.changed(Topic::Library);
+        Ok(())
+    }
+
+    pub(crate) fn export(
+        &self,
+        chat: &ChatId,
+        turn: Option<&TurnId>,
+        format: ExportFormat,
+        target: &Path,
+    ) -> Result<(), Error> {
+        let (chat, place) = (self.get(chat.as_str())?, target.display());
+        let only = turn.map(|id| {
+            chat.turns.iter().find(|turn| turn.id == *id).ok_or_else(|| unknown_turn(&chat.summary.id))
+        });
+        let bytes = chat
+            .export(format, only.transpose()?)
+            .map_err(|reason| ErrorKind::BadRequest.because(format!("{place} was not written: {reason}.")))?;
+        levpro_catalog::replace_file(target, &bytes).map_err(|error| {
+            ErrorKind::BadRequest
+                .because(format!("{place} cannot be written: {error}. Choose another place."))
+                .with_source(error)
+        })
+    }
+
+    /// In this process or in another.
+    pub(crate) fn is_any_running(&self) -> bool {
+        self.env.data.is_any_locked(LOCK_PREFIX)
     }
 
     /// The undo journal, the sandbox and the model's saved state hold copies of what the chat touched and said.
@@ -242,10 +263,10 @@ pub(crate) fn unknown_turn(chat: &ChatId) -> Error {
 }
 
 fn lock_name(chat: &ChatId) -> String {
-    format!("chat-{chat}")
+    format!("{LOCK_PREFIX}{chat}")
 }
 
-fn remove_folder(path: &Path) -> Result<(), Error> {
+pub(crate) fn remove_folder(path: &Path) -> Result<(), Error> {
     match levpro_workspace::platform::remove_sandbox_folder(path) {
         Err(error) if error.kind() != io::ErrorKind::NotFound => Err(ErrorKind::Storage
             .because(format!("{} cannot be deleted: {error}. Check its permissions.", path.display()))),

@@ -6,6 +6,7 @@ use futures::future::BoxFuture;
 use futures::{FutureExt, TryFutureExt};
 
 use crate::events::Topic;
+use crate::model::outlook;
 use crate::{ChatId, Command, Error, ErrorKind, Event, Host, Request, Response, TurnChanges, TurnId};
 
 /// A command that has begun.
@@ -69,8 +70,8 @@ impl Host {
             Command::FindFiles { project, query } => {
                 blocking(move || host.projects.find_files(&project, &query))
             }
-            Command::ReadFile { project, path } => {
-                running(async move { host.projects.read_file(&project, &path).await })
+            Command::PreviewFile { project, path, line } => {
+                running(async move { host.projects.preview(&project, &path, line).await })
             }
             Command::CheckAttachment(path) => running(async move {
                 crate::attachments::read_all(&host.env.executable, vec![crate::AttachmentSource::File(path)])
@@ -90,8 +91,9 @@ impl Host {
             Command::RenameChat { chat, title } => finished(self.chats.rename(&chat, &title))?,
             Command::DeleteChat(chat) => finished(self.chats.delete(&chat).await)?,
             Command::SearchChats(query) => finished(self.chats.search(&query))?,
-            Command::ExportChat { chat, format, target } => {
-                finished(self.chats.export(&chat, format, &target))?
+            Command::PinChat { chat, is_pinned } => finished(self.chats.pin(&chat, is_pinned))?,
+            Command::ExportChat { chat, turn, format, target } => {
+                blocking(move || host.chats.export(&chat, turn.as_ref(), format, &target))
             }
 
             Command::Ask(ask) if ask.overrides.undoes_first => {
@@ -174,8 +176,12 @@ impl Host {
                 self.models.cancel_pull();
                 done()
             }
-            Command::ListQuantisations(repo) => {
-                running(async move { Ok(levpro_catalog::models::quantisations(&repo).await?) })
+            Command::ListQuantisations(repo) => running(outlook::quantisations(repo)),
+            Command::SearchHub(words) => running(outlook::search(words)),
+            Command::ListOutlooks => blocking(move || host.models.outlooks()),
+            Command::RefreshEndpoint(url) => running(async move { host.models.refresh_endpoint(&url).await }),
+            Command::ForgetModel(place) => {
+                finished(self.env.settings.change(|settings| settings.forget_model(&place)))?
             }
             Command::UseModel { choice, api_key } => finished(self.models.choose(choice, api_key))?,
             Command::UnloadModel => {
@@ -185,6 +191,15 @@ impl Host {
             Command::RemoveModel(id) => {
                 self.turns.stop_warming();
                 running(async move { host.models.remove(&id).await })
+            }
+
+            Command::MeasureStorage => blocking(move || host.storage.measure()),
+            Command::ClearStorage(stock) => {
+                self.turns.stop_warming();
+                running(async move {
+                    host.storage.release(stock).await?;
+                    off_thread(move || host.storage.clear(stock).and_then(|()| host.storage.measure())).await
+                })
             }
 
             Command::Serve { port, model } => finished(self.local_api.start(port, model).await)?,
@@ -216,7 +231,11 @@ fn blocking<T>(work: impl FnOnce() -> Result<T, Error> + Send + 'static) -> Star
 where
     T: Into<Response> + Send + 'static,
 {
-    running(async {
-        tokio::task::spawn_blocking(work).await.map_err(|error| ErrorKind::Storage.caused_by(error))?
-    })
+    running(off_thread(work))
+}
+
+async fn off_thread<T: Send + 'static>(
+    work: impl FnOnce() -> Result<T, Error> + Send + 'static,
+) -> Result<T, Error> {
+    tokio::task::spawn_blocking(work).await.map_err(|error| ErrorKind::Storage.caused_by(error))?
 }

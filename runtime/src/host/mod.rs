@@ -16,6 +16,7 @@ use crate::model::Models;
 use crate::projects::Projects;
 use crate::serve::LocalApi;
 use crate::servers::Servers;
+use crate::storage::Storage;
 use crate::store::Store;
 use crate::turn::TurnRunner;
 use crate::{Error, Event, ModelChoice, RoutedServers, ServerKey, SettingsOverview};
@@ -28,6 +29,7 @@ pub struct Host {
     approvals: Arc<Approvals>,
     chats: Arc<Chats>,
     projects: Arc<Projects>,
+    storage: Storage,
     turns: Arc<TurnRunner>,
     env: Environment,
 }
@@ -64,6 +66,13 @@ impl Host {
         let chats =
             Arc::new(Chats::new(env.clone(), store.clone(), servers.clone(), models.clone(), agents.clone()));
         let projects = Arc::new(Projects::new(env.clone(), store.clone(), servers.clone(), chats.clone()));
+        let storage = Storage {
+            env: env.clone(),
+            store: store.clone(),
+            servers: servers.clone(),
+            models: models.clone(),
+            chats: chats.clone(),
+        };
         let turns = Arc::new(TurnRunner {
             env: env.clone(),
             store,
@@ -76,7 +85,7 @@ impl Host {
             warming: Mutex::default(),
             attaching: Mutex::default(),
         });
-        Self { servers, models, local_api, agents, approvals, chats, projects, turns, env }
+        Self { servers, models, local_api, agents, approvals, chats, projects, storage, turns, env }
     }
 
     pub fn subscribe(&self, subscription: &Subscription) {
@@ -129,6 +138,7 @@ impl Host {
             keys: keyed.map(key).collect(),
             grants: servers.map(|server| server.id.clone()).chain(agents.map(|agent| agent.name)).collect(),
             project_commands: settings.code.allowed_commands(),
+            added: settings.added_models(),
             serve_port: settings.serve.port,
             data_folder: self.env.data.root().to_owned(),
             logs_folder: self.env.data.logs(),

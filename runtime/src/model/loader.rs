@@ -44,13 +44,9 @@ impl Loader {
 
     /// Deletes the chat's saved state.
     pub(super) fn forget(&self, chat: &ChatId) {
-        if let Err(error) = levpro_engine::forget_chat(&self.states_folder(), chat.as_str()) {
+        if let Err(error) = levpro_engine::forget_chat(&self.data.model_states(), chat.as_str()) {
             tracing::warn!("the saved state of the chat {chat} was not deleted: {error}");
         }
-    }
-
-    fn states_folder(&self) -> PathBuf {
-        self.data.cache().join("states")
     }
 
     async fn get_or_load(&self, path: PathBuf, context_size: Option<u32>) -> Result<Arc<LocalModel>, Error> {
@@ -74,7 +70,7 @@ impl Loader {
 
     async fn load(&self, path: &std::path::Path, context_size: Option<u32>) -> Result<LocalModel, Error> {
         let attempt = |use_gpu| async move {
-            let cache_dir = Some(self.states_folder());
+            let cache_dir = Some(self.data.model_states());
             let load = Load { path: path.to_owned(), context_size, cache_dir, use_gpu };
             LocalModel::load(&self.data, &self.executable, load).await
         };

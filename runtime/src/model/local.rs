@@ -47,6 +47,9 @@ impl LocalModel {
                 for piece in parser.push(&text) {
                     sink(ReplyEvent::Piece(piece));
                 }
+                if let Some(name) = parser.tool_being_called() {
+                    sink(ReplyEvent::Calling(name.to_owned()));
+                }
             }
             other => sink(other),
         };

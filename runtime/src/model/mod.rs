@@ -6,6 +6,7 @@ mod guest;
 mod loader;
 mod local;
 mod models;
+pub(crate) mod outlook;
 mod shared;
 
 use std::collections::BTreeMap;
@@ -92,6 +93,8 @@ pub(crate) enum ReplyEvent {
     /// The model produced output, which may not yet amount to a piece.
     Token,
     Piece(Piece),
+    /// A call of the tool with this name is being written. It may come again and again.
+    Calling(String),
     /// The reply's text so far, and any call in it, turns out to have been its reasoning.
     TextWasThought,
     Echo(Box<Echo>),

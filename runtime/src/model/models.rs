@@ -1,6 +1,8 @@
 //! The owner of models: it chooses, fetches and removes them, and lends the one in use to a request at a time.
 
+use std::collections::HashMap;
 use std::ops::Deref;
+use std::path::Path;
 use std::sync::{Arc, Mutex};
 
 use levpro_catalog::models::{self, FoundModel, InstalledModel};
@@ -8,12 +10,12 @@ use tokio::sync::OwnedMutexGuard;
 use tokio_util::sync::CancellationToken;
 
 use super::loader::Loader;
-use super::{Endpoint, LocalModel, Model, converter, endpoint};
+use super::{Endpoint, LocalModel, Model, converter, endpoint, outlook};
 use crate::environment::Environment;
 use crate::events::Topic;
 use crate::settings::Settings;
 use crate::sync::Locked;
-use crate::{ChatId, Error, ErrorKind, Event, ModelChoice, ModelsOverview, Secret};
+use crate::{ChatId, Error, ErrorKind, Event, ModelChoice, ModelsOverview, Outlook, Secret};
 
 pub(crate) struct Models {
     env: Environment,
@@ -91,10 +93,19 @@ impl Models {
                 ModelChoice::Endpoint { url: endpoint::parse_url(&url).map(|_| url)?, model }
             }
         };
-        self.env.settings.change(|settings| {
-            settings.endpoint_api_key = api_key.or_else(|| settings.key_for(&choice));
-            settings.model = Some(choice);
-        })
+        self.env.settings.change(|settings| settings.choose_model(choice, api_key))
+    }
+
+    pub(crate) async fn refresh_endpoint(&self, url: &str) -> Result<(), Error> {
+        let names = Endpoint::chat_models(url, endpoint_key(&self.env.settings.read()?, url)).await?;
+        self.env.settings.change(|settings| settings.note_endpoint_models(url, names))
+    }
+
+    pub(crate) fn outlooks(&self) -> Result<HashMap<String, Outlook>, Error> {
+        let (ModelsOverview { installed, found, .. }, added) =
+            (self.overview(), self.env.settings.read()?.added_models());
+        let files = installed.iter().map(|model| &*model.path).chain(found.iter().map(|model| &*model.path));
+        Ok(outlook::of_known(files.chain(added.iter().map(|model| Path::new(model.place())))))
     }
 
     pub(crate) async fn remove(&self, id: &str) -> Result<(), Error> {
@@ -155,11 +166,12 @@ impl Models {
 
     pub(crate) async fn get(&self, settings: &Settings, named: Option<&ModelChoice>) -> Result<Model, Error> {
         let choice = self.choice(settings, named)?;
-        let key = settings.key_for(&choice).or_else(|| Secret::new(&std::env::var("LEVPRO_API_KEY").ok()?));
         match choice {
             ModelChoice::Endpoint { url, model } => {
                 let _in_use = self.in_use.lock().await;
-                Endpoint::connect(&self.env, &url, model, key).await.map(Model::Endpoint)
+                Endpoint::connect(&self.env, &url, model, endpoint_key(settings, &url))
+                    .await
+                    .map(Model::Endpoint)
             }
             ModelChoice::Local(name) => self.get_local(settings, &name).await.map(Model::Local),
         }
@@ -220,6 +232,10 @@ impl Models {
         let installed = models::installed(&self.env.data).into_iter().find(|model| model.path == path);
         Ok(installed.map_or_else(|| path.to_string_lossy().into_owned(), |model| model.id))
     }
+}
+
+fn endpoint_key(settings: &Settings, url: &str) -> Option<Secret> {
+    settings.key_for(url).or_else(|| Secret::new(&std::env::var("LEVPRO_API_KEY").ok()?))
 }
 
 fn with_way_to_run(model: FoundModel) -> FoundModel {

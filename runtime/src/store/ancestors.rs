@@ -72,6 +72,7 @@ mod tests {
         let message =
             UserMessage { text: text.into(), attachments: Vec::new(), sent_at: DateTime::default() };
         let summary = ChatSummary {
+            is_pinned: false,
             id: chat.clone(),
             title: "Chat".into(),
             project: None,

@@ -10,7 +10,7 @@ use crate::sync::Locked;
 use crate::{ChatId, ChatOptions, ChatSummary, Error};
 
 /// What [`summary`] reads, from [`CHATS`].
-pub(super) const SUMMARY: &str = "chats.id, chats.title, projects.path, chats.updated_at, chats.parent";
+pub(super) const SUMMARY: &str = "chats.id, chats.title, projects.path, chats.updated_at, chats.parent, chats.id IN (SELECT chat FROM pinned_chats)";
 pub(super) const CHATS: &str = "chats LEFT JOIN projects ON projects.id = chats.project";
 
 pub(super) fn summary(row: &Row) -> rusqlite::Result<ChatSummary> {
@@ -20,6 +20,7 @@ pub(super) fn summary(row: &Row) -> rusqlite::Result<ChatSummary> {
         project: row.get::<_, Option<String>>(2)?.map(PathBuf::from),
         updated_at: DateTime::from_timestamp_millis(row.get(3)?).unwrap_or_default(),
         parent: row.get::<_, Option<String>>(4)?.map(ChatId),
+        is_pinned: row.get(5)?,
     })
 }
 
@@ -38,7 +39,7 @@ impl Store {
     pub(crate) fn find_chat(&self, id: &str) -> Result<Option<(ChatSummary, ChatOptions)>, Error> {
         let sql = format!("SELECT {SUMMARY}, chats.options FROM {CHATS} WHERE chats.id = ?1");
         self.read(|db| {
-            db.query_row(&sql, [id], |row| Ok((summary(row)?, row.get::<_, Json<_>>(5)?.0))).optional()
+            db.query_row(&sql, [id], |row| Ok((summary(row)?, row.get::<_, Json<_>>(6)?.0))).optional()
         })
     }
 
@@ -46,6 +47,15 @@ impl Store {
         self.write(|db| {
             db.execute("UPDATE chats SET title = ?2 WHERE id = ?1", params![id.as_str(), title]).map(drop)
         })
+    }
+
+    pub(crate) fn pin_chat(&self, id: &ChatId, is_pinned: bool) -> Result<(), Error> {
+        let sql = if is_pinned {
+            "INSERT OR IGNORE INTO pinned_chats SELECT id FROM chats WHERE id = ?1"
+        } else {
+            "DELETE FROM pinned_chats WHERE chat = ?1"
+        };
+        self.write(|db| db.execute(sql, [id.as_str()]).map(drop))
     }
 
     pub(crate) fn delete_chat(&self, id: &ChatId) -> Result<(), Error> {

@@ -24,9 +24,10 @@ use crate::sync::Locked;
 use crate::{Error, ErrorKind, Notice};
 
 /// Step `n` takes a database from version `n` to the next. Released steps never change.
-const MIGRATIONS: [&str; 2] = [
+const MIGRATIONS: [&str; 3] = [
     include_str!("schema.sql"),
     "-- Turns have new kinds of entry, which an older release would take for damage.",
+    "CREATE TABLE pinned_chats (chat TEXT PRIMARY KEY REFERENCES chats ON DELETE CASCADE) STRICT;",
 ];
 const IN_USE: &str = "chats";
 const WAIT_FOR_OTHER_PROCESSES: Duration = Duration::from_secs(10);

@@ -11,7 +11,7 @@ use super::{MIGRATIONS, Store, failure, turns};
 use crate::{Error, Notice};
 
 /// Those that others refer to come first.
-const TABLES: [&str; 4] = ["projects", "chats", "turns", "agent_sessions"];
+const TABLES: [&str; 5] = ["projects", "chats", "turns", "agent_sessions", "pinned_chats"];
 /// So many unreadable row ids on end are taken for the end of a table.
 const MAX_GAP: u32 = 100_000;
 /// Closes the gaps that lost rows leave in a chat.
@@ -65,9 +65,8 @@ fn copy_rows(store: &Store, damaged: &Path, scratch: &Path) -> Result<(), Box<dy
     let old = Connection::open(&copy)?;
     // Lets a file be read that is shorter than its header says.
     old.execute_batch("PRAGMA writable_schema = ON")?;
-    if old.pragma_query_value(None, "user_version", |row| row.get::<_, u32>(0))? as usize != MIGRATIONS.len()
-    {
-        return Err(io::Error::other("it is of another version").into());
+    if old.pragma_query_value(None, "user_version", |row| row.get::<_, u32>(0))? as usize > MIGRATIONS.len() {
+        return Err(io::Error::other("it is of a newer version").into());
     }
     Ok(store.write(|new| {
         TABLES.into_iter().try_for_each(|table| copy_table(&old, new, table))?;

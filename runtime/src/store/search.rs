@@ -55,8 +55,8 @@ fn matching_turns(db: &Transaction, terms: &[&str]) -> rusqlite::Result<Vec<Sear
     {
         let chat = summary(row)?;
         if seen.insert(chat.id.clone()) {
-            let text: String = text_of.query_row([row.get::<_, i64>(6)?], |row| row.get(0))?;
-            hits.push(SearchHit { chat, turn: TurnId(row.get(5)?), excerpt: excerpt(&text, terms) });
+            let text: String = text_of.query_row([row.get::<_, i64>(7)?], |row| row.get(0))?;
+            hits.push(SearchHit { chat, turn: TurnId(row.get(6)?), excerpt: excerpt(&text, terms) });
         }
     }
     Ok(hits)
@@ -68,7 +68,7 @@ fn matching_titles(db: &Transaction, wanted: &str) -> rusqlite::Result<Vec<Searc
         db.prepare_cached(&format!("SELECT {SUMMARY}, last_turn FROM {CHATS} ORDER BY updated_at DESC"))?;
     let all = chats
         .query_map([], |row| {
-            Ok(SearchHit { chat: summary(row)?, turn: TurnId(row.get(5)?), excerpt: String::new() })
+            Ok(SearchHit { chat: summary(row)?, turn: TurnId(row.get(6)?), excerpt: String::new() })
         })?
         .collect::<rusqlite::Result<Vec<_>>>()?;
     Ok(all.into_iter().filter(|hit| fold(&hit.chat.title).contains(wanted)).collect())

@@ -150,8 +150,14 @@ async fn a_chat_is_renamed_found_and_deleted() {
     let fixture = Fixture::new();
     let (chats, _) = fixture.library();
     let (id, now) = (ChatId::random(), fixture.env.clock.now());
-    let summary =
-        ChatSummary { id: id.clone(), title: "Old".into(), project: None, parent: None, updated_at: now };
+    let summary = ChatSummary {
+        id: id.clone(),
+        title: "Old".into(),
+        project: None,
+        parent: None,
+        is_pinned: false,
+        updated_at: now,
+    };
     let message = UserMessage { text: "About ferries".into(), attachments: Vec::new(), sent_at: now.into() };
     let chat = Chat { summary, options: ChatOptions::default(), turns: vec![Turn::new(message)] };
     Store::open(&fixture.env.data).unwrap().0.add_last_turn(&chat).unwrap();

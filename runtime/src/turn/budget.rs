@@ -4,13 +4,17 @@ use std::time::Instant;
 
 use levpro_prompts::{Conversation, Message, hints};
 
-use super::history::is_read_in_parts;
+use super::history::{is_left_to_tools, is_read_in_parts};
 use super::prepare::TurnContext;
+use crate::folder::Kind;
 use crate::model::{Model, ReplyRequest, SamplingParams};
-use crate::{AttachmentContent, Error, Notice, Stage, TurnEvent};
+use crate::tokens::estimate_tokens;
+use crate::{Attachment, AttachmentContent, Error, Notice, Stage, TurnEvent};
 
 /// For an endpoint that does not tell its own. If that is smaller, it refuses the prompt and the chat is compacted.
 const ASSUMED_CONTEXT: usize = 32_768;
+/// The most of an attached table that is worth a local model's reading.
+const LOCAL_TABLE_TOKENS: usize = 500;
 
 impl TurnContext<'_> {
     pub(super) fn known_context_size(&self) -> Option<usize> {
@@ -34,12 +38,20 @@ impl TurnContext<'_> {
     pub(super) async fn digest_attachments(&self) -> Result<bool, Error> {
         let (turn, mut has_read) = (self.recorder.turn(), false);
         let budget = || self.context_size() / 2 / turn.message.attachments.len().max(1);
-        for attachment in turn.message.attachments.iter().filter(|file| !is_read_in_parts(&turn, &file.name))
+        for attachment in turn
+            .message
+            .attachments
+            .iter()
+            .filter(|file| !is_read_in_parts(&turn, &file.name) && !is_left_to_tools(&turn, &file.name))
         {
             let (name, request) = (attachment.name.clone(), &turn.message.text);
             match &attachment.content {
                 AttachmentContent::Image(_) if matches!(self.model, Model::Local(_)) => {
                     self.notify(Notice::ImageUnseen { name })
+                }
+                AttachmentContent::Text(text) if self.is_better_queried(attachment, text, budget()) => {
+                    self.notify(Notice::TableAsFile { name });
+                    has_read = true;
                 }
                 AttachmentContent::Text(text) if self.fitting_bytes(text, budget()).await? < text.len() => {
                     let notes = loop {
@@ -59,6 +71,14 @@ impl TurnContext<'_> {
             }
         }
         Ok(has_read)
+    }
+
+    /// Notes on a table's parts give wrong totals, and take minutes.
+    fn is_better_queried(&self, attachment: &Attachment, text: &str, budget: usize) -> bool {
+        let budget =
+            if matches!(self.model, Model::Local(_)) { budget.min(LOCAL_TABLE_TOKENS) } else { budget };
+        attachment.path.as_deref().is_some_and(|path| Kind::of(path) == Kind::Table)
+            && estimate_tokens(text.len()) > budget
     }
 
     /// Notes that are themselves too long are condensed the same way, until they fit `budget`.

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::prepare::TurnContext;
-use crate::folder::{Budget, Folder, Needs};
+use crate::folder::{Budget, Folder, Kind, Needs};
 use crate::model::Model;
 use crate::{Error, Notice, Stage, TurnEvent};
 
@@ -27,7 +27,21 @@ impl TurnContext<'_> {
                 Err(error) => self.notify(Notice::FolderNotSearched { cause: error.message }),
             }
         }
-        reader.list(&self.message).await.map(Arc::new)
+        let mut folder = reader.list(&self.message).await?;
+        // A message that names no file is about the table that was attached last.
+        if folder.mentions.files.is_empty() {
+            let is_table = |path: &String| Kind::of(path) == Kind::Table && folder.listing.has_file(path);
+            let latest = self.attached_files().pop().filter(is_table);
+            folder.mentions.files.extend(latest);
+        }
+        Ok(Arc::new(folder))
+    }
+
+    /// The chat's attachments that lie in its sandbox, oldest first.
+    pub(super) fn attached_files(&self) -> Vec<String> {
+        let turn = self.recorder.turn();
+        let attachments = self.earlier.iter().chain([&turn]).flat_map(|turn| &turn.message.attachments);
+        attachments.filter_map(|attachment| attachment.path.clone()).collect()
     }
 
     /// Records the context, which the prompt then takes from the turn. Returns its text.

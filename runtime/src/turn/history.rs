@@ -10,6 +10,7 @@ use crate::{Attachment, AttachmentContent, Call, Compaction, Echo, EndReason, En
 
 /// A result this short is never dropped, since the note in its place would be as long.
 pub(super) const SHORT_BYTES: usize = 200;
+const TABLE_START_BYTES: usize = 600;
 
 #[derive(Default)]
 pub(super) struct History {
@@ -105,10 +106,18 @@ impl History {
     /// The user's own words come last, nearest to the reply.
     fn push_request(&mut self, turn: &Turn, notes: Vec<String>) {
         let mut parts: Vec<Part> = notes.into_iter().map(Part::Text).collect();
-        for Attachment { name, content } in &turn.message.attachments {
+        for Attachment { name, content, path } in &turn.message.attachments {
             match content {
                 AttachmentContent::Text(_) if is_read_in_parts(turn, name) => {
                     parts.push(Part::Text(hints::attachment_in_notes(name)));
+                }
+                AttachmentContent::Text(text) if is_left_to_tools(turn, name) => {
+                    let start = &text[..text.floor_char_boundary(TABLE_START_BYTES)];
+                    let rows = start.rsplit_once('\n').map_or(start, |(rows, _)| rows);
+                    parts.extend(
+                        [hints::attachment(name, rows), hints::rest_in_file(text.lines().count())]
+                            .map(Part::Text),
+                    );
                 }
                 AttachmentContent::Text(text) => parts.push(Part::Text(hints::attachment(name, text))),
                 AttachmentContent::Image(Image { mime_type, base64 }) => {
@@ -116,6 +125,10 @@ impl History {
                     parts.push(Part::Image { mime_type: mime_type.clone(), base64: base64.clone() });
                 }
             }
+            // A led model calls no tools.
+            parts.extend(
+                path.as_deref().filter(|_| !self.is_led).map(hints::attachment_in_workspace).map(Part::Text),
+            );
         }
         parts.push(Part::Text(turn.message.text.clone()));
         self.messages.push(Message::User(parts));
@@ -190,6 +203,10 @@ impl AssistantStep {
         });
         self.calls.push(ToolCall { id: call.id.to_string(), name, arguments: call.arguments.clone() });
     }
+}
+
+pub(super) fn is_left_to_tools(turn: &Turn, attachment: &str) -> bool {
+    turn.entries.contains(&Entry::Notice(Notice::TableAsFile { name: attachment.to_owned() }))
 }
 
 pub(super) fn is_read_in_parts(turn: &Turn, attachment: &str) -> bool {

@@ -20,6 +20,7 @@ mod reply;
 mod report;
 mod runaway;
 mod submit;
+mod title;
 mod tool_loop;
 mod tools;
 mod undo;

@@ -8,7 +8,7 @@ use super::compaction::Urgency;
 use super::prepare::TurnContext;
 use super::runaway::{MAX_ENDPOINT_TOKENS, MAX_LOCAL_TOKENS, Watch};
 use crate::model::{Model, ReplyEvent, ReplyRequest, ToolChoice, Usage};
-use crate::{Compaction, EndReason, Entry, Error, ErrorKind, Notice, TurnEvent};
+use crate::{Compaction, EndReason, Entry, Error, ErrorKind, Notice, Stage, TurnEvent};
 
 #[derive(Default)]
 pub(super) struct Reply {
@@ -16,6 +16,8 @@ pub(super) struct Reply {
     pub(super) calls: Vec<(String, Value)>,
     /// What was wrong with a call that could not be read.
     pub(super) malformed: Option<String>,
+    /// The name of the latest call that was begun.
+    calling: Option<String>,
     pub(super) usage: Usage,
     /// The reply was cut or stopped, and the turn ends with it.
     pub(super) early_end: Option<EndReason>,
@@ -127,6 +129,14 @@ impl TurnContext<'_> {
     fn pass_on(&self, event: ReplyEvent, reply: &mut Reply) {
         match event {
             ReplyEvent::Reading { .. } | ReplyEvent::Token => self.show_progress(event),
+            ReplyEvent::Calling(name) => {
+                if reply.calling.as_ref() != Some(&name)
+                    && let Some((server, tool)) =
+                        self.prompt.tools.identify(&self.catalog, reply.calling.insert(name))
+                {
+                    self.recorder.emit(TurnEvent::Stage(Stage::WritingCall { server, tool }));
+                }
+            }
             // Blank lines around a call are not a message to the user.
             ReplyEvent::Piece(Piece::Text(text)) if !reply.has_text && text.trim().is_empty() => {}
             ReplyEvent::Piece(Piece::Text(text)) => {
@@ -154,7 +164,10 @@ impl TurnContext<'_> {
         match event {
             ReplyEvent::Reading { read, total } => self.recorder.count_reading(read, total),
             ReplyEvent::Token => self.recorder.count_token(),
-            ReplyEvent::Piece(_) | ReplyEvent::TextWasThought | ReplyEvent::Echo(_) => {}
+            ReplyEvent::Piece(_)
+            | ReplyEvent::Calling(_)
+            | ReplyEvent::TextWasThought
+            | ReplyEvent::Echo(_) => {}
         }
     }
 }

@@ -8,17 +8,17 @@ use tracing::Instrument;
 
 use super::agent::DelegatedTask;
 use super::record::Recorder;
-use super::{TurnRequest, TurnRunner, Work};
+use super::{TurnRequest, TurnRunner, Work, title};
+use crate::attachments::Attached;
 use crate::chats::unknown_turn;
 use crate::events::Topic;
 use crate::sync::Locked;
-use crate::workspace_root::canonical_folder;
+use crate::workspace_root::{WorkspaceRoot, canonical_folder};
 use crate::{
     Ask, Attachment, Chat, ChatId, ChatOptions, ChatSummary, Entry, Error, ErrorKind, Input, Overrides, Turn,
     TurnId, UserMessage, attachments,
 };
 
-const MAX_TITLE_CHARS: usize = 60;
 /// About a million tokens, which no model on a desktop reads.
 const MAX_MESSAGE_MEGABYTES: usize = 4;
 
@@ -51,13 +51,22 @@ impl TurnRunner {
         self.chats.live.stop(chat).await;
     }
 
-    pub(crate) fn ask(self: &Arc<Self>, ask: Ask, attachments: Vec<Attachment>) -> Result<(), Error> {
+    pub(crate) fn ask(self: &Arc<Self>, ask: Ask, mut attached: Vec<Attached>) -> Result<(), Error> {
         ask.overrides.servers.iter().flatten().try_for_each(|id| self.servers.find(id).map(drop))?;
         ask.overrides.allowed_servers.iter().try_for_each(|name| self.approvals.grantee(name).map(drop))?;
         // Held from here, so that the turn which is read as the last one stays the last.
         let _claim = self.chats.claim(&ask.chat)?;
         let mut chat = self.chat_for(&ask)?;
         chat.options = ask.options.unwrap_or(chat.options);
+        if chat.summary.project.is_none() && !attached.is_empty() {
+            // A turn that cannot run leaves no sandbox behind.
+            if chat.options.agent.is_none() {
+                self.models.choice(&self.env.settings.read()?, ask.overrides.model.as_ref())?;
+            }
+            let sandbox = WorkspaceRoot::of_chat(&self.env.data, &chat.summary).open(&self.env.data)?;
+            attached.iter_mut().try_for_each(|file| file.put_into(&sandbox))?;
+        }
+        let attachments = attached.into_iter().map(|file| file.attachment).collect();
         let turn = self.next_turn(&mut chat, ask.input, attachments)?;
         self.start_turn(chat, turn, ask.overrides, None)
     }
@@ -92,7 +101,7 @@ impl TurnRunner {
             }
         }
         if chat.summary.title.is_empty() {
-            chat.summary.title = title_of(&turn.message);
+            chat.summary.title = title::of(&turn.message);
         }
         chat.summary.updated_at = self.env.clock.now();
         let after = chat.turns.last().map(|parent| parent.id.clone());
@@ -127,6 +136,7 @@ impl TurnRunner {
             title: String::new(),
             project,
             parent: None,
+            is_pinned: false,
             updated_at: self.env.clock.now(),
         };
         Ok(Chat { summary, options: ChatOptions::default(), turns: Vec::new() })
@@ -183,17 +193,4 @@ fn branch_off(
     let mut turn = Turn::new(message(old.message));
     turn.branches.splice(..0, old.branches);
     Ok(turn)
-}
-
-/// The message's first words. Asking the model for a title would cost seconds on a CPU.
-fn title_of(message: &UserMessage) -> String {
-    let first_line = message.text.lines().find(|line| !line.trim().is_empty());
-    let source = first_line.or(message.attachments.first().map(|attachment| attachment.name.as_str()));
-    let words: Vec<&str> = source
-        .unwrap_or_default()
-        .split(|c: char| c.is_whitespace() || c.is_control())
-        .filter(|word| !word.is_empty())
-        .take(MAX_TITLE_CHARS)
-        .collect();
-    hints::clip(&words.join(" "), MAX_TITLE_CHARS)
 }

@@ -4,6 +4,7 @@ mod archive;
 pub mod chart;
 mod error;
 pub mod fonts;
+pub mod markdown;
 mod parser;
 mod read;
 mod reader;

@@ -21,7 +21,7 @@ impl IndexFolder {
             .chain_update((project.len() as u64).to_le_bytes())
             .chain_update(&*project)
             .finalize();
-        Self(data.cache().join("index").join(hex::encode(&digest[..16])))
+        Self(data.indexes().join(hex::encode(&digest[..16])))
     }
 
     /// A damaged index is started anew.

@@ -67,7 +67,7 @@ fn what_can_be_read_of_a_damaged_database_is_kept() {
     // A page holds three turns at most.
     let turns: usize = exports.iter().map(|ran| ran.out.matches("## User").count()).sum();
     assert!((21..24).contains(&turns), "{turns}");
-    assert!(stage.levpro(&["chats", "search", "Reply11"]).out.contains("First11."));
+    assert!(stage.levpro(&["chats", "search", "Reply11"]).out.contains("First11"));
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! Where the user writes.
 
 mod activity;
+mod editing;
 mod slash;
 mod toolbar;
 
@@ -15,7 +16,7 @@ pub(crate) use self::slash::SlashCommand;
 use super::action::{Action, Actions};
 use super::desktop::Purpose;
 use super::dialogs::{Confirmation, Dialog, PathPrompt};
-use super::saved::Draft;
+use super::saved::{Draft, pasted_name};
 use super::state::State;
 use super::theme::{COLUMN_WIDTH, DIALOG_RADIUS, PROSE, colors, regular};
 use super::widgets::{Button, Icon, banner, centered_column, strong};
@@ -106,6 +107,9 @@ impl Composer {
                 ui.memory_mut(|memory| memory.request_focus(id));
             }
             let focused = ui.memory(|memory| memory.has_focus(id));
+            if focused {
+                editing::attach_long_pastes(ui, draft);
+            }
             let outline =
                 if focused { colors.border.lerp_to_gamma(colors.accent, 0.45) } else { colors.border };
             let fill = if ui.visuals().dark_mode { colors.card } else { colors.canvas };
@@ -157,6 +161,7 @@ impl Composer {
     fn show_field(&mut self, ui: &mut Ui, id: Id, state: &State, draft: &mut Draft, actions: &mut Actions) {
         let chat = &state.chat;
         let hint = if chat.project.is_some() { t!("composer-hint-project") } else { t!("composer-hint") };
+        let selection = editing::selection(ui, id);
         let field = message_field(ui, &mut draft.text)
             .hint_text(RichText::new(hint).size(PROSE).line_height(Some(LINE)));
         let shown = CompletionPopup::new(id).show(ui, field, |query| match query.word.strip_prefix('/') {
@@ -169,6 +174,9 @@ impl Composer {
             actions.push(Action::Submit);
         }
         let response = shown.text_edit.response.response.accessible_name(t!("message"));
+        if editing::menu(ui, &response, selection, &mut draft.text, actions) {
+            self.focus = Focus::Wanted;
+        }
 
         let (was_composing, is_busy) = (self.track_input_method(ui), state.is_busy(&chat.id));
         if response.has_focus() && !was_composing {
@@ -236,7 +244,7 @@ fn is_typing_into_nothing(ui: &Ui) -> bool {
 }
 
 fn attachments(ui: &mut Ui, draft: &mut Draft) {
-    if draft.files.is_empty() && draft.fetched.is_empty() {
+    if !draft.has_attachments() {
         return;
     }
     let is_kept = |ui: &mut Ui, name: &str| {
@@ -245,6 +253,8 @@ fn attachments(ui: &mut Ui, draft: &mut Draft) {
     };
     let chips = |ui: &mut Ui| {
         draft.files.retain(|file| is_kept(ui, &file_name(file)));
+        let mut names = (0..).map(pasted_name);
+        draft.pasted.retain(|_| is_kept(ui, &names.next().unwrap_or_default()));
         draft.fetched.retain(|source| match source {
             AttachmentSource::File(file) => is_kept(ui, &file_name(file)),
             AttachmentSource::Bytes { name, .. } => is_kept(ui, &file_name(name.as_ref())),

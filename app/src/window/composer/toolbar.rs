@@ -17,11 +17,11 @@ use crate::window::widgets::{Button, Icon, Row, caption, menu, menu_list, ring, 
 use crate::window::wording;
 
 pub(super) fn can_send(state: &State, draft: &Draft) -> bool {
-    !draft.is_empty() && !state.is_busy(&state.chat.id) && !state.chat.loading
+    !draft.is_empty() && !state.chat.loading
 }
 
 pub(super) fn show(ui: &mut Ui, state: &State, draft: &Draft, actions: &mut Actions) {
-    const END: f32 = 92.0;
+    const END: f32 = 122.0;
     ui.with_layout(Layout::left_to_right(Align::Min), |ui| {
         ui.spacing_mut().item_spacing.x = 2.0;
         let start = vec2(ui.available_width() - END, CONTROL_HEIGHT);
@@ -67,14 +67,16 @@ fn attach(ui: &mut Ui, state: &State, actions: &mut Actions) {
 }
 
 fn send_or_stop(ui: &mut Ui, state: &State, draft: &Draft, actions: &mut Actions) {
-    if state.is_busy(&state.chat.id) {
-        if Button::icon(Icon::Square, t!("stop")).primary().clicked(ui) {
-            actions.send(Command::Stop(state.chat.id.clone()));
-        }
-    } else if ui
-        .add_enabled(can_send(state, draft), Button::icon(Icon::ArrowUp, t!("send")).primary())
-        .clicked()
-    {
+    let is_busy = state.is_busy(&state.chat.id);
+    if is_busy && Button::icon(Icon::Square, t!("stop")).primary().clicked(ui) {
+        actions.send(Command::Stop(state.chat.id.clone()));
+    }
+    let send = if is_busy {
+        Button::icon(Icon::ListPlus, t!("send-queued"))
+    } else {
+        Button::icon(Icon::ArrowUp, t!("send")).primary()
+    };
+    if (!is_busy || !draft.is_empty()) && ui.add_enabled(can_send(state, draft), send).clicked() {
         actions.push(Action::Submit);
     }
 }

@@ -4,14 +4,14 @@ use std::path::PathBuf;
 
 use egui::Ui;
 use levpro_catalog::models::InstalledModel;
-use levpro_runtime::{ChatId, Command};
+use levpro_runtime::{ChatId, Command, Stock};
 
 use super::buttons;
 use crate::window::action::Actions;
 use crate::window::state::State;
 use crate::window::theme::SMALL_HEADING;
 use crate::window::widgets::{Button, heading};
-use crate::window::wording::{file_name, server, size};
+use crate::window::wording::{file_name, server, size, stock};
 
 pub(crate) enum Confirmation {
     DeleteChat(ChatId),
@@ -20,6 +20,8 @@ pub(crate) enum Confirmation {
     RemoveServer(String),
     RemoveAgent(String),
     OpenHome(PathBuf),
+    Clear(Stock),
+    ForgetEndpoint(String),
 }
 
 impl Confirmation {
@@ -69,6 +71,16 @@ impl Confirmation {
                 t!("remove-agent-about"),
                 t!("remove"),
                 Command::RemoveAgent(name.clone()),
+            ),
+            Self::Clear(cleared) => {
+                let (name, _, loss) = stock(*cleared);
+                (t!("clear-question", name = name), loss, t!("clear"), Command::ClearStorage(*cleared))
+            }
+            Self::ForgetEndpoint(url) => (
+                t!("forget-question", name = url.as_str()),
+                t!("forget-endpoint-about"),
+                t!("remove"),
+                Command::ForgetModel(url.clone()),
             ),
             Self::OpenHome(path) => {
                 let consequence = t!("open-home-about", path = path.display().to_string());

@@ -23,7 +23,7 @@ pub(crate) struct EndpointForm {
 impl EndpointForm {
     pub(crate) fn new(state: &State) -> Self {
         match &state.last_endpoint {
-            Some(ModelChoice::Endpoint { url, model }) => {
+            Some(ModelChoice::Endpoint { url, model }) if state.settings.added.is_empty() => {
                 Self { url: url.clone(), model: model.clone().unwrap_or_default(), ..Self::default() }
             }
             _ => Self::default(),

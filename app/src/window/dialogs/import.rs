@@ -7,6 +7,7 @@ use levpro_runtime::{Command, Error, ImportCandidate, ImportChoice, ImportPrevie
 
 use super::{Verdict, buttons, scrolling};
 use crate::window::action::Actions;
+use crate::window::causes::translated;
 use crate::window::desktop::{Purpose, Request};
 use crate::window::error;
 use crate::window::state::State;
@@ -107,7 +108,7 @@ impl Importer {
             banner(ui, Icon::TriangleAlert, colors(ui).warning, |ui| {
                 ui.label(t!("import-skipped"));
                 for cause in &self.skipped {
-                    caption(ui, cause);
+                    caption(ui, translated(cause));
                 }
             });
         }

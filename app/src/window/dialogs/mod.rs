@@ -13,9 +13,8 @@ mod pause;
 mod question;
 mod replacing;
 mod server;
-mod viewer;
 
-use egui::{Align2, Color32, Frame, Id, Modal, ScrollArea, Ui};
+use egui::{Align2, Color32, Frame, Id, Image, Modal, ScrollArea, TextureHandle, Ui, Vec2, vec2};
 use levpro_runtime::{ChatId, Command, Error, ModelChoice, Response};
 
 pub(crate) use self::approval::ApprovalDialog;
@@ -31,12 +30,11 @@ pub(crate) use self::path::PathPrompt;
 pub(crate) use self::question::QuestionDialog;
 pub(crate) use self::replacing::Replacing;
 pub(crate) use self::server::ServerEditor;
-pub(crate) use self::viewer::Viewer;
 use super::action::Actions;
 use super::settings::{Page, Settings};
 use super::state::State;
 use super::theme::{DIALOG_RADIUS, SMALL_HEADING};
-use super::widgets::{Button, Field, heading, trailing};
+use super::widgets::{Button, Field, Icon, heading, trailing};
 
 pub(crate) enum Dialog {
     Settings(Box<Settings>),
@@ -51,7 +49,7 @@ pub(crate) enum Dialog {
     Import(Importer),
     Prompt(Box<PromptForm>),
     Resources(ResourcePicker),
-    Viewer(Box<Viewer>),
+    Picture(TextureHandle),
 }
 
 impl Dialog {
@@ -73,7 +71,9 @@ impl Dialog {
             (Self::Resources(picker), _, Response::Resources(list)) => {
                 picker.resources = Some(Ok(list.clone()))
             }
-            (Self::Viewer(viewer), Command::ReadFile { .. }, Response::Text(text)) => viewer.note_text(text),
+            (Self::Settings(settings), _, Response::HubModels(_) | Response::Quantisations(_)) => {
+                settings.note_lookup(Ok(response.clone()))
+            }
             (Self::Settings(settings), Command::SaveServer { .. }, Response::Text(id)) => {
                 settings.reveal_server(id.clone())
             }
@@ -95,11 +95,12 @@ impl Dialog {
             (Self::Endpoint(form), Command::UseModel { choice: ModelChoice::Endpoint { .. }, .. }) => {
                 form.note_refusal(error)
             }
-            (Self::Settings(settings), Command::ListQuantisations(_)) => settings.note_failed_lookup(error),
+            (Self::Settings(settings), Command::ListQuantisations(_) | Command::SearchHub(_)) => {
+                settings.note_lookup(Err(error))
+            }
             (Self::Settings(settings), Command::SwitchServing { .. }) => settings.note_failed_serving(error),
             (Self::Server(editor), Command::SaveServer { .. }) => editor.note_refusal(error),
             (Self::Import(importer), Command::FindImports(_)) => importer.note_preview(Err(error)),
-            (Self::Viewer(viewer), Command::ReadFile { .. }) => viewer.note_failure(error),
             (Self::Prompt(form), Command::GetPrompt { .. }) => form.fetch = Fetch::Failed(error),
             (Self::Resources(picker), Command::ReadResource { .. }) => picker.fetch = Fetch::Failed(error),
             (Self::Resources(picker), Command::ListResources(_)) => picker.resources = Some(Err(error)),
@@ -131,7 +132,9 @@ impl Dialog {
             Self::Import(_) => Sheet { holds_writing: true, ..Sheet::new("import", 640.0) },
             Self::Prompt(_) => Sheet { holds_writing: true, ..Sheet::new("prompt", 480.0) },
             Self::Resources(_) => Sheet::new("resources", 560.0),
-            Self::Viewer(_) => Sheet::new("viewer", 860.0),
+            Self::Picture(texture) => {
+                Sheet { margin: 8, ..Sheet::new("picture", enlarged(ui, texture).x + 16.0) }
+            }
         };
         let shown = sheet.show(ui, |ui| match self {
             Self::Settings(settings) => settings.show(ui, state, actions),
@@ -146,7 +149,7 @@ impl Dialog {
             Self::Import(importer) => importer.show(ui, state, actions),
             Self::Prompt(form) => form.show(ui, actions),
             Self::Resources(picker) => picker.show(ui, state, actions),
-            Self::Viewer(viewer) => viewer.show(ui, actions),
+            Self::Picture(texture) => picture(ui, texture),
         });
         let stray_click = sheet.holds_writing && shown.backdrop_response.clicked();
         shown.inner || (shown.should_close() && !stray_click)
@@ -234,4 +237,16 @@ fn rename(ui: &mut Ui, chat: &ChatId, title: &mut String, actions: &mut Actions)
     let title = title.trim();
     buttons(ui, Button::new(t!("save")).primary(), !title.is_empty(), entered)
         .conclude(actions, || Command::RenameChat { chat: chat.clone(), title: title.to_owned() })
+}
+
+/// As large as the window allows, up to twice its own size.
+fn enlarged(ui: &Ui, texture: &TextureHandle) -> Vec2 {
+    let room = ui.content_rect().size() - vec2(48.0, 88.0);
+    texture.resolution_vec2() * (room / texture.resolution_vec2()).min_elem().min(2.0)
+}
+
+fn picture(ui: &mut Ui, texture: &TextureHandle) -> bool {
+    let closed = trailing(ui, |ui| Button::icon(Icon::X, t!("close")).clicked(ui));
+    ui.add(Image::new(texture).fit_to_exact_size(enlarged(ui, texture)).alt_text(t!("enlarged")));
+    closed
 }

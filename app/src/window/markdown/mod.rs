@@ -1,5 +1,7 @@
 //! Replies in Markdown: parsed when their text changes, not in every frame.
 
+mod clipboard;
+mod dollars;
 mod latex;
 mod parse;
 mod render;
@@ -9,6 +11,7 @@ use egui::text_selection::LabelSelectionState;
 use egui::{Rect, Ui, Vec2, vec2};
 use pulldown_cmark::Alignment;
 
+pub(crate) use self::clipboard::{formatted, tables_as_cells};
 use super::widgets::Code;
 
 const BLOCK_GAP: f32 = 12.0;

@@ -1,15 +1,15 @@
 //! Markdown text to blocks.
 
-use std::borrow::Cow;
 use std::iter::Peekable;
 use std::ops::Range;
 
+use levpro_documents::markdown::with_whole_cells;
 use pulldown_cmark::{CodeBlockKind, Event, OffsetIter, Options, Parser, Tag, TagEnd};
 
-use super::{Block, Item, Span, Style, Table, latex};
+use super::{Block, Item, Span, Style, Table, dollars, latex};
 use crate::window::widgets::Code;
 
-const OPTIONS: Options = Options::ENABLE_TABLES
+pub(super) const OPTIONS: Options = Options::ENABLE_TABLES
     .union(Options::ENABLE_STRIKETHROUGH)
     .union(Options::ENABLE_TASKLISTS)
     .union(Options::ENABLE_MATH);
@@ -17,7 +17,8 @@ const OPTIONS: Options = Options::ENABLE_TABLES
 const DEEPEST: usize = 8;
 
 pub(super) fn parse(source: &str) -> Vec<Block> {
-    let source = with_dollar_formulas(source);
+    let source = with_whole_cells(source);
+    let source = dollars::marking_formulas(&source);
     let events = Parser::new_ext(&source, OPTIONS).into_offset_iter().peekable();
     Reader { source: &source, events, task: None }.blocks(0)
 }
@@ -122,7 +123,7 @@ impl Reader<'_> {
     fn paragraphs(&mut self, blocks: &mut Vec<Block>) {
         let mut spans = Vec::new();
         let mut styles = vec![Style::default()];
-        while let Some((event, range)) = self.events.next_if(|(event, _)| is_inline(event)) {
+        while let Some((event, _)) = self.events.next_if(|(event, _)| is_inline(event)) {
             let style = styles.last().cloned().unwrap_or_default();
             match event {
                 Event::Start(tag) => {
@@ -135,12 +136,6 @@ impl Reader<'_> {
                 }
                 Event::End(_) => drop(styles.pop()),
                 Event::Code(text) => push(&mut spans, &text, Style { code: true, ..style }),
-                // "$5-$10" names two prices.
-                Event::InlineMath(_)
-                    if self.source[range.end..].starts_with(|next: char| next.is_ascii_digit()) =>
-                {
-                    push(&mut spans, &self.source[range], style);
-                }
                 Event::InlineMath(formula) => spans.extend(latex::spans(&formula, &style)),
                 Event::DisplayMath(formula) => {
                     blocks.extend(paragraph(std::mem::take(&mut spans)));
@@ -221,46 +216,6 @@ fn link_addresses(spans: Vec<Span>) -> Vec<Span> {
     linked
 }
 
-/// Rewrites `\(…\)` and `\[…\]` outside code to the dollar signs that the parser knows.
-fn with_dollar_formulas(source: &str) -> Cow<'_, str> {
-    if !source.contains("\\(") && !source.contains("\\[") {
-        return Cow::Borrowed(source);
-    }
-    let events = Parser::new_ext(source, OPTIONS).into_offset_iter();
-    let literal = events.filter(|(event, _)| {
-        matches!(
-            event,
-            Event::Code(_) | Event::Start(Tag::CodeBlock(_)) | Event::InlineMath(_) | Event::DisplayMath(_)
-        )
-    });
-    let mut rewritten = String::new();
-    let mut done = 0;
-    for range in literal.map(|(_, range)| range).chain(std::iter::once(source.len()..source.len())) {
-        let prose = redelimit(&source[done..range.start], "\\(", "\\)", "$");
-        rewritten += &redelimit(&prose, "\\[", "\\]", "$$");
-        done = range.end;
-        rewritten += &source[range];
-    }
-    Cow::Owned(rewritten)
-}
-
-fn redelimit(mut rest: &str, open: &str, close: &str, dollars: &str) -> String {
-    let mut rewritten = String::new();
-    while let Some((before, after)) = rest.split_once(open)
-        && let Some((formula, after)) = after.split_once(close)
-    {
-        // "\[1\]" is Markdown's way to write plain brackets.
-        if dollars == "$" || formula.contains(['\\', '^', '_', '=', '+', '\n']) {
-            let formula = formula.split_whitespace().collect::<Vec<_>>().join(" ");
-            rewritten.extend([before, dollars, &formula, dollars]);
-        } else {
-            rewritten.extend([before, open, formula, close]);
-        }
-        rest = after;
-    }
-    rewritten + rest
-}
-
 #[cfg(test)]
 pub(super) mod tests {
     use super::super::Script;
@@ -323,6 +278,22 @@ pub(super) mod tests {
         check("So \\( x^2 \\) is\n\\[\na\n=\nb\n\\]\nok", "So x↑2↑ is / formula[a = b] / ok");
         check("$5 or $10, $5-$10, \\[1\\]", "$5 or $10, $5-$10, [1]");
         check("`\\(a\\)`\n```\n\\[a=b\\]\n```", "C(\\(a\\)) / code[\\[a=b\\]]");
+    }
+
+    #[test]
+    fn dollars_and_pipes_stay_as_they_were_typed() {
+        for text in [
+            "$HOME/bin:$PATH",
+            "5$/kg or 7$/box",
+            "${A}_${B} and $A$B",
+            "US$5, A$7; $$ or $$$",
+            "от 5$ до 7$",
+            "$1,200–$1,500",
+        ] {
+            check(text, text);
+        }
+        check("$5, $7 and **$9** or $x_1$, $$y$$", "$5, $7 and B($9) or x↓1↓, / formula[y]");
+        check("|a|b|\n|-|-|\n|`x | y`|z|\n|$|v|$|$5|", "table[a,b; C(x | y),z; |v|,$5]");
     }
 
     #[test]

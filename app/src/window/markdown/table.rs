@@ -3,10 +3,10 @@
 use egui::{Rect, Ui, UiBuilder, Vec2, pos2, vec2};
 use pulldown_cmark::Alignment;
 
-use super::Table;
 use super::render::{Face, layout, text};
-use crate::window::theme::colors;
-use crate::window::widgets::sideways;
+use super::{Table, clipboard};
+use crate::window::theme::{CONTROL_HEIGHT, colors};
+use crate::window::widgets::{copy_button, sideways};
 
 const PADDING: Vec2 = vec2(12.0, 6.0);
 const NARROWEST: f32 = 120.0;
@@ -25,7 +25,7 @@ pub(super) fn show(ui: &mut Ui, table: &Table) {
     }
     fit(&mut widths, ui.available_width());
 
-    sideways(ui).show(ui, |ui| {
+    let shown = sideways(ui).show(ui, |ui| {
         ui.spacing_mut().item_spacing.y = 0.0;
         for (row, cells) in table.rows.iter().enumerate() {
             let wrapped = cells.iter().zip(&widths);
@@ -52,6 +52,13 @@ pub(super) fn show(ui: &mut Ui, table: &Table) {
                 left += widths[column];
             }
         }
+    });
+    let (area, size) = (shown.inner_rect, Vec2::splat(CONTROL_HEIGHT));
+    let left = (area.left() + widths.iter().sum::<f32>() + 2.0).min(ui.max_rect().right() - size.x);
+    let place = Rect::from_min_size(pos2(left, area.top() + 3.0), size);
+    let concealed = !ui.rect_contains_pointer(area.union(place));
+    copy_button(&mut ui.new_child(UiBuilder::new().max_rect(place)), t!("copy-cells"), concealed, || {
+        clipboard::cells(table)
     });
 }
 

@@ -19,14 +19,13 @@ use crate::window::{error, wording};
 
 #[derive(Default)]
 pub(super) struct AgentsPage {
-    instructions: Option<String>,
     new_name: String,
     new_command: String,
 }
 
 impl AgentsPage {
     pub(super) fn show(&mut self, ui: &mut Ui, state: &State, actions: &mut Actions) {
-        self.show_local(ui, state, actions);
+        Self::show_local(ui, state, actions);
         section(ui, t!("other-agents"));
         caption(ui, t!("other-agents-about"));
         let (shown, absent): (Vec<_>, Vec<_>) =
@@ -48,7 +47,7 @@ impl AgentsPage {
         }
     }
 
-    fn show_local(&mut self, ui: &mut Ui, state: &State, actions: &mut Actions) {
+    fn show_local(ui: &mut Ui, state: &State, actions: &mut Actions) {
         section(ui, t!("agent-of-chat"));
         let options = &state.chat.options;
         for (mode, other) in [(Mode::Assistant, Mode::Planner), (Mode::Planner, Mode::Assistant)] {
@@ -60,15 +59,6 @@ impl AgentsPage {
                     actions.push(Action::SetOptions(ChatOptions { mode, agent: None, ..options.clone() }));
                 }
             });
-        }
-
-        section(ui, t!("own-instructions"));
-        caption(ui, t!("own-instructions-about"));
-        let saved = &state.settings.preferences.instructions;
-        let typed = self.instructions.get_or_insert_with(|| saved.clone());
-        ui.add(Field::lines(typed, t!("own-instructions"), 4).hint(t!("own-instructions-hint")));
-        if ui.add_enabled(typed != saved, Button::new(t!("save")).primary()).clicked() {
-            actions.prefer(state, |preferences| preferences.instructions.clone_from(typed));
         }
     }
 

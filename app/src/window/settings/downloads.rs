@@ -1,16 +1,14 @@
-//! Getting a model: the listed ones, any repository of the hub, and the download under way.
+//! Getting a model: the listed ones, and the download under way.
 
 use egui::{Label, Ui};
 use levpro_catalog::Progress;
 use levpro_catalog::models::Fit;
-use levpro_runtime::{Command, Error};
+use levpro_runtime::Command;
 
 use crate::window::action::{Action, Actions};
 use crate::window::state::{Pull, PullPhase, State};
 use crate::window::theme::colors;
-use crate::window::widgets::{
-    Button, Field, Icon, badge, banner, caption, list_item, progress_bar, spinner, trailing,
-};
+use crate::window::widgets::{Button, Icon, badge, banner, caption, list_item, progress_bar, trailing};
 use crate::window::{error, wording};
 
 pub(crate) fn fit_badge(ui: &mut Ui, fit: Fit) {
@@ -62,7 +60,7 @@ pub(crate) fn show_pull(ui: &mut Ui, pull: &Pull, actions: &mut Actions) {
     });
 }
 
-fn offer(
+pub(super) fn offer(
     ui: &mut Ui,
     state: &State,
     (name, detail, fit): (&str, &str, Fit),
@@ -76,7 +74,10 @@ fn offer(
             // The progress appears at the top of the page.
             ui.scroll_with_delta(egui::vec2(0.0, 100_000.0));
         }
-        fit_badge(ui, fit);
+        // That a model fits says nothing of whether it is worth running.
+        if fit != Fit::Comfortable {
+            fit_badge(ui, fit);
+        }
     });
 }
 
@@ -88,44 +89,7 @@ pub(super) fn show_listed(ui: &mut Ui, state: &State, actions: &mut Actions) {
         .filter(|(model, _)| !overview.installed.iter().any(|installed| installed.id == model.id))
     {
         let facts = t!("model-facts", size = wording::size(model.download_bytes()), licence = model.licence);
-        offer(ui, state, (model.name, &facts, *fit), model.id.to_owned(), actions);
-    }
-}
-
-#[derive(Default)]
-pub(super) struct HubSearch {
-    typed: String,
-    /// The repository whose files were asked for.
-    asked: Option<String>,
-    pub(super) error: Option<Error>,
-}
-
-impl HubSearch {
-    pub(super) fn show(&mut self, ui: &mut Ui, state: &State, actions: &mut Actions) {
-        let field = Field::line(&mut self.typed, t!("repository")).hint(t!("repository-hint"));
-        if field.with_button(ui, Button::new(t!("look-up"))) {
-            let repo = self.typed.trim().to_owned();
-            actions.send(Command::ListQuantisations(repo.clone()));
-            (self.asked, self.error) = (Some(repo), None);
-        }
-
-        if let Some(failure) = &self.error {
-            error::show(ui, failure, None, actions);
-        } else if let Some((repo, files)) =
-            state.repo_files.as_ref().filter(|(repo, _)| Some(repo) == self.asked.as_ref())
-        {
-            if files.is_empty() {
-                caption(ui, t!("no-gguf-files"));
-            }
-            for file in files {
-                let (name, detail) = (
-                    file.quantisation.as_ref().unwrap_or(&file.file),
-                    format!("{} · {}", wording::size(file.bytes), file.file),
-                );
-                offer(ui, state, (name, &detail, file.fit), format!("{repo}:{}", file.file), actions);
-            }
-        } else if self.asked.is_some() {
-            spinner(ui);
-        }
+        let facts = format!("{facts}\n{}", actions.outlook(state, model.id));
+        offer(ui, state, (model.name, facts.trim_end(), *fit), model.id.to_owned(), actions);
     }
 }

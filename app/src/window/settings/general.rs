@@ -1,4 +1,4 @@
-//! Servers' keys, and how the window looks.
+//! Servers' keys, standing instructions, and how the window looks.
 
 use std::collections::HashMap;
 
@@ -15,11 +15,27 @@ use crate::window::theme::colors;
 use crate::window::widgets::{Button, Field, Icon, caption, icon, list_item, segmented};
 use crate::window::wording;
 
-pub(super) fn show(ui: &mut Ui, state: &State, typed: &mut HashMap<String, String>, actions: &mut Actions) {
+#[derive(Default)]
+pub(super) struct Typed {
+    /// By server.
+    keys: HashMap<String, String>,
+    instructions: Option<String>,
+}
+
+pub(super) fn show(ui: &mut Ui, state: &State, typed: &mut Typed, actions: &mut Actions) {
     for key in &state.settings.keys {
         section(ui, t!("server-key", name = key.name.as_str()));
         caption(ui, t!("server-key-about", about = wording::server(state, &key.server).1));
-        show_key(ui, key, typed.entry(key.server.clone()).or_default(), actions);
+        show_key(ui, key, typed.keys.entry(key.server.clone()).or_default(), actions);
+    }
+
+    section(ui, t!("own-instructions"));
+    caption(ui, t!("own-instructions-about"));
+    let saved = &state.settings.preferences.instructions;
+    let typed = typed.instructions.get_or_insert_with(|| saved.clone());
+    ui.add(Field::lines(typed, t!("own-instructions"), 3).hint(t!("own-instructions-hint")));
+    if ui.add_enabled(typed != saved, Button::new(t!("save")).primary()).clicked() {
+        actions.prefer(state, |preferences| preferences.instructions.clone_from(typed));
     }
 
     section(ui, t!("appearance"));

@@ -5,14 +5,14 @@ pub(crate) mod downloads;
 mod general;
 mod generation;
 mod grants;
+mod hub;
 pub(crate) mod models;
 mod servers;
 mod serving;
-
-use std::collections::HashMap;
+mod storage;
 
 use egui::{Frame, Margin, ScrollArea, Ui, UiBuilder, vec2};
-use levpro_runtime::Error;
+use levpro_runtime::{Error, Response};
 
 use super::action::Actions;
 use super::state::State;
@@ -33,10 +33,11 @@ pub(crate) enum Page {
     Grants,
     Agents,
     Serving,
+    Storage,
 }
 
 impl Page {
-    const ALL: [Self; 7] = [
+    const ALL: [Self; 8] = [
         Self::General,
         Self::Models,
         Self::Generation,
@@ -44,6 +45,7 @@ impl Page {
         Self::Grants,
         Self::Agents,
         Self::Serving,
+        Self::Storage,
     ];
 
     fn face(self) -> (Icon, String) {
@@ -55,15 +57,16 @@ impl Page {
             Self::Grants => (Icon::ShieldCheck, t!("page-grants")),
             Self::Agents => (Icon::Bot, t!("page-agents")),
             Self::Serving => (Icon::RadioTower, t!("page-serving")),
+            Self::Storage => (Icon::HardDrive, t!("page-storage")),
         }
     }
 }
 
 pub(crate) struct Settings {
     page: Page,
-    /// What is being typed, by server.
-    keys: HashMap<String, String>,
-    hub: downloads::HubSearch,
+    general: general::Typed,
+    hub: hub::HubSearch,
+    has_measured: bool,
     sampling: Option<generation::Sampling>,
     agents: agents::AgentsPage,
     allowed_commands: Option<String>,
@@ -75,7 +78,8 @@ impl Settings {
     pub(crate) fn new(page: Page) -> Self {
         Self {
             page,
-            keys: HashMap::new(),
+            general: Default::default(),
+            has_measured: false,
             hub: Default::default(),
             sampling: None,
             agents: Default::default(),
@@ -93,8 +97,8 @@ impl Settings {
         self.agents.clear_form();
     }
 
-    pub(crate) fn note_failed_lookup(&mut self, error: Error) {
-        self.hub.error = Some(error);
+    pub(crate) fn note_lookup(&mut self, outcome: Result<Response, Error>) {
+        self.hub.receive(outcome);
     }
 
     pub(crate) fn note_failed_serving(&mut self, error: Error) {
@@ -126,13 +130,14 @@ impl Settings {
         let page = ScrollArea::vertical().id_salt(self.page).auto_shrink(false);
         page.content_margin(Margin { left: 24, right: 24, top: 4, bottom: 16 }).show(ui, |ui| {
             match self.page {
-                Page::General => general::show(ui, state, &mut self.keys, actions),
+                Page::General => general::show(ui, state, &mut self.general, actions),
                 Page::Models => models::show(ui, state, &mut self.hub, actions),
                 Page::Generation => generation::show(ui, state, &mut self.sampling, actions),
                 Page::Servers => self.servers.show(ui, state, actions),
                 Page::Grants => grants::show(ui, state, &mut self.allowed_commands, actions),
                 Page::Agents => self.agents.show(ui, state, actions),
                 Page::Serving => self.serving.show(ui, state, actions),
+                Page::Storage => storage::show(ui, state, &mut self.has_measured, actions),
             }
         });
         closed

@@ -3,12 +3,12 @@
 use std::path::Path;
 
 use egui::Ui;
-use levpro_catalog::models::InstalledModel;
-use levpro_runtime::{Command, ModelChoice};
+use levpro_catalog::models::{FoundModel, InstalledModel};
+use levpro_runtime::{AddedModel, Command, ModelChoice};
 
-use super::downloads::{self, HubSearch};
-use super::section;
-use crate::window::action::Actions;
+use super::hub::HubSearch;
+use super::{downloads, section};
+use crate::window::action::{Action, Actions};
 use crate::window::desktop::{Purpose, Request};
 use crate::window::dialogs::{Confirmation, Dialog, EndpointForm};
 use crate::window::shortcuts::Shortcut;
@@ -17,60 +17,126 @@ use crate::window::theme::colors;
 use crate::window::widgets::{Button, Icon, badge, card, list_item};
 use crate::window::wording;
 
-/// A model on this computer's disk: ours, or another app's.
-pub(crate) struct LocalModel<'a> {
-    pub name: &'a str,
-    pub bytes: u64,
+/// A model that can be chosen at once.
+pub(crate) struct ReadyModel<'a> {
+    pub name: String,
     pub choice: ModelChoice,
     pub in_use: bool,
-    owner: Owner<'a>,
+    source: Source<'a>,
 }
 
-enum Owner<'a> {
-    Us(&'a InstalledModel),
-    App(&'a str),
-    /// The file is of a kind that only this app can run.
-    RunningApp(&'a str),
+enum Source<'a> {
+    Installed(&'a InstalledModel),
+    OtherApp(&'a FoundModel),
+    File(&'a str),
+    Endpoint(&'a str),
 }
 
-pub(crate) fn local_models(state: &State) -> Vec<LocalModel<'_>> {
-    let Some(models) = &state.models else { return Vec::new() };
-    let local = |name, bytes, id: String, path: &Path, owner| {
-        let in_use = matches!(&state.settings.model, Some(ModelChoice::Local(chosen)) if *chosen == id || Path::new(chosen) == path);
-        LocalModel { name, bytes, choice: ModelChoice::Local(id), in_use, owner }
-    };
-    let ours = models
-        .installed
-        .iter()
-        .map(|model| local(&model.name, model.bytes, model.id.clone(), &model.path, Owner::Us(model)));
-    let theirs = models.found.iter().map(|model| {
-        let id = model.path.to_string_lossy().into_owned();
-        let file = local(&model.name, model.bytes, id, &model.path, Owner::App(model.app));
-        let Some(url) = model.endpoint else { return file };
-        let choice = ModelChoice::Endpoint { url: url.to_owned(), model: Some(model.name.clone()) };
-        let in_use = state.settings.model.as_ref() == Some(&choice);
-        LocalModel { choice, in_use, owner: Owner::RunningApp(model.app), ..file }
-    });
-    ours.chain(theirs).collect()
+pub(crate) fn ready_models(state: &State) -> Vec<ReadyModel<'_>> {
+    let mut sources = Vec::new();
+    if let Some(models) = &state.models {
+        sources.extend(
+            models
+                .installed
+                .iter()
+                .map(|model| (ModelChoice::Local(model.id.clone()), Source::Installed(model))),
+        );
+        for model in &models.found {
+            let choice = match model.endpoint {
+                Some(url) => ModelChoice::Endpoint { url: url.to_owned(), model: Some(model.name.clone()) },
+                None => ModelChoice::Local(model.path.to_string_lossy().into_owned()),
+            };
+            sources.push((choice, Source::OtherApp(model)));
+        }
+    }
+    for added in &state.settings.added {
+        match added {
+            AddedModel::File(path) => sources.push((ModelChoice::Local(path.clone()), Source::File(path))),
+            AddedModel::Endpoint { url, models } => {
+                let names = models.iter().cloned().map(Some).chain(models.is_empty().then_some(None));
+                sources.extend(
+                    names.map(|model| {
+                        (ModelChoice::Endpoint { url: url.clone(), model }, Source::Endpoint(url))
+                    }),
+                );
+            }
+        }
+    }
+    let current = state.settings.model.as_ref().map(|choice| wording::with_model_named(state, choice));
+    let mut ready: Vec<ReadyModel> = Vec::new();
+    for (choice, source) in sources {
+        if ready.iter().all(|known| known.choice != choice) {
+            ready.push(ReadyModel {
+                name: wording::model(state, &choice),
+                in_use: current.as_ref() == Some(&choice),
+                choice,
+                source,
+            });
+        }
+    }
+    ready
 }
 
-impl LocalModel<'_> {
-    pub(crate) fn show(self, ui: &mut Ui, actions: &mut Actions) {
-        let detail = match self.owner {
-            Owner::Us(_) => wording::size(self.bytes),
-            Owner::App(app) => t!("found-in", size = wording::size(self.bytes), app = app),
-            Owner::RunningApp(app) => t!("runs-in", size = wording::size(self.bytes), app = app),
+impl ReadyModel<'_> {
+    /// Its size, or where it runs.
+    pub(crate) fn note(&self) -> String {
+        match self.source {
+            Source::Installed(InstalledModel { bytes, .. }) | Source::OtherApp(FoundModel { bytes, .. }) => {
+                wording::size(*bytes)
+            }
+            Source::File(_) => t!("model-file"),
+            Source::Endpoint(url) => wording::host(url).to_owned(),
+        }
+    }
+
+    pub(crate) fn outlook(&self, state: &State, actions: &mut Actions) -> String {
+        match self.source {
+            Source::Installed(InstalledModel { path, .. }) | Source::OtherApp(FoundModel { path, .. }) => {
+                actions.outlook(state, &path.to_string_lossy())
+            }
+            Source::File(path) => actions.outlook(state, path),
+            Source::Endpoint(_) => String::new(),
+        }
+    }
+
+    pub(crate) fn show(self, ui: &mut Ui, state: &State, actions: &mut Actions) {
+        let place = match self.source {
+            Source::Installed(_) => self.note(),
+            Source::OtherApp(FoundModel { app, endpoint: None, .. }) => {
+                t!("found-in", size = self.note(), app = (*app))
+            }
+            Source::OtherApp(FoundModel { app, .. }) => t!("runs-in", size = self.note(), app = (*app)),
+            Source::File(path) => wording::short_path(Path::new(path)),
+            Source::Endpoint(url) => url.to_owned(),
         };
-        list_item(ui, self.name, &detail, |ui| {
+        let (name, detail) = (self.name.as_str(), format!("{place}\n{}", self.outlook(state, actions)));
+        list_item(ui, name, detail.trim_end(), |ui| {
             if self.in_use {
                 badge(ui, &t!("in-use"), colors(ui).success);
-            } else if Button::new(t!("use-model")).named(t!("use-named", name = self.name)).clicked(ui) {
+            } else if Button::new(t!("use-model")).named(t!("use-named", name = name)).clicked(ui) {
                 actions.send(Command::UseModel { choice: self.choice, api_key: None });
             }
-            if let Owner::Us(model) = self.owner
-                && Button::icon(Icon::Trash2, t!("delete-model", name = self.name)).clicked(ui)
-            {
-                actions.show(Dialog::Confirm(Confirmation::RemoveModel(model.clone())));
+            let confirm = |confirmation| Action::Show(Dialog::Confirm(confirmation));
+            let (icon, label, removal) = match self.source {
+                Source::Installed(model) => (
+                    Icon::Trash2,
+                    t!("delete-model", name = name),
+                    confirm(Confirmation::RemoveModel(model.clone())),
+                ),
+                Source::File(path) => (
+                    Icon::X,
+                    t!("forget-model", name = name),
+                    Action::Send(Command::ForgetModel(path.to_owned())),
+                ),
+                Source::Endpoint(url) => (
+                    Icon::X,
+                    t!("forget-model", name = wording::host(url)),
+                    confirm(Confirmation::ForgetEndpoint(url.to_owned())),
+                ),
+                Source::OtherApp(_) => return,
+            };
+            if Button::icon(icon, label).clicked(ui) {
+                actions.push(removal);
             }
         });
     }
@@ -90,17 +156,8 @@ pub(super) fn show(ui: &mut Ui, state: &State, hub: &mut HubSearch, actions: &mu
         card(ui, 12, |ui| downloads::show_pull(ui, pull, actions));
     }
     section(ui, t!("your-models"));
-    let models = local_models(state);
-    if !models.iter().any(|model| model.in_use)
-        && let Some(current) = state.settings.model.as_ref()
-    {
-        let (ModelChoice::Local(place) | ModelChoice::Endpoint { url: place, .. }) = current;
-        list_item(ui, &wording::model(state, current), place, |ui| {
-            badge(ui, &t!("in-use"), colors(ui).success)
-        });
-    }
-    for model in models {
-        model.show(ui, actions);
+    for model in ready_models(state) {
+        model.show(ui, state, actions);
     }
     ui.horizontal_wrapped(|ui| {
         other_sources(ui, state, actions);

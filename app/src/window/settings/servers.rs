@@ -4,6 +4,7 @@ use egui::{Align, Label, Layout, RichText, ScrollArea, Ui};
 use levpro_runtime::{Command, ServerOverview, ServerState};
 
 use crate::window::action::Actions;
+use crate::window::causes::translated;
 use crate::window::dialogs::{Confirmation, Dialog, ServerEditor, find_installed};
 use crate::window::error;
 use crate::window::state::{State, Trial};
@@ -181,7 +182,9 @@ fn health(ui: &mut Ui, server: &ServerOverview, trial: Option<&Trial>, actions: 
             ui.vertical(|ui| waiting(ui, t!("signing-in")));
         }),
         (None, _) if server.state == ServerState::NeedsSignIn => {}
-        (_, Some(error)) => drop(banner(ui, Icon::CircleAlert, colors(ui).danger, |ui| ui.label(error))),
+        (_, Some(error)) => {
+            drop(banner(ui, Icon::CircleAlert, colors(ui).danger, |ui| ui.label(translated(error))))
+        }
         (Some(Trial::Failed(failure)), _) => error::show(ui, failure, None, actions),
         (Some(Trial::Passed), _) => drop(ui.horizontal(|ui| {
             icon(ui, Icon::CircleCheck, colors(ui).success);

@@ -14,33 +14,41 @@ use crate::window::saved::Saved;
 use crate::window::state::State;
 use crate::window::theme::colors;
 use crate::window::widgets::{Button, Icon, Row, caption};
-use crate::window::wording::{file_name, short_path};
+use crate::window::wording::{file_name, short_path, when};
 
 const BUTTON: f32 = 24.0;
+/// Of a project's chats.
+const INDENT: f32 = 24.0;
 
 pub(super) enum Line<'a> {
     Heading(String),
     Project(&'a Project),
+    /// Above the chats of this project.
+    ChatsOf(&'a Project),
     Chat(&'a ChatSummary),
     File(Node),
 }
 
 pub(super) fn lines<'a>(state: &'a State, saved: &Saved, tree: &Tree) -> Vec<Line<'a>> {
     let mut by_project = HashMap::<Option<&Path>, Vec<&ChatSummary>>::new();
-    for chat in &state.chats {
+    let (pinned, unpinned): (Vec<_>, Vec<_>) = state.chats.iter().partition(|chat| chat.is_pinned);
+    for chat in unpinned {
         by_project.entry(chat.project.as_deref()).or_default().push(chat);
     }
 
-    let mut lines = Vec::from_iter((!state.projects.is_empty()).then(|| Line::Heading(t!("projects"))));
+    let mut lines = Vec::from_iter((!pinned.is_empty()).then(|| Line::Heading(t!("pinned"))));
+    lines.extend(pinned.into_iter().map(Line::Chat));
+    lines.extend((!state.projects.is_empty()).then(|| Line::Heading(t!("projects"))));
     for project in &state.projects {
         lines.push(Line::Project(project));
         if !saved.folded_projects.contains(&project.path) {
             if project.exists && state.chat.project.as_ref() == Some(&project.path) {
                 lines.extend(tree.nodes(state, &project.path).into_iter().map(Line::File));
             }
-            lines.extend(
-                by_project.remove(&Some(project.path.as_path())).into_iter().flatten().map(Line::Chat),
-            );
+            if let Some(chats) = by_project.remove(&Some(project.path.as_path())) {
+                lines.push(Line::ChatsOf(project));
+                lines.extend(chats.into_iter().map(Line::Chat));
+            }
         }
     }
 
@@ -82,21 +90,26 @@ impl Line<'_> {
         let id = match self {
             Self::Heading(name) => ui.scope_id().with(name),
             Self::Project(project) => ui.scope_id().with(&project.path),
+            Self::ChatsOf(project) => ui.scope_id().with(("chats", &project.path)),
             Self::Chat(chat) => ui.scope_id().with(&chat.id),
             Self::File(node) => ui.scope_id().with(("file", &node.path)),
         };
         let (_, rect) = ui.allocate_space(vec2(ui.available_width(), Row::HEIGHT));
         let ui = &mut ui.new_child(UiBuilder::new().scope_id(id).max_rect(rect));
         match self {
-            Self::Heading(name) => {
-                let place = rect.with_min_x(rect.left() + 8.0).with_min_y(rect.top() + 10.0);
-                caption(&mut ui.new_child(UiBuilder::new().max_rect(place)), name);
-            }
+            Self::Heading(name) => show_heading(ui, name, 8.0),
+            Self::ChatsOf(_) => show_heading(ui, &t!("chats"), 8.0 + INDENT),
             Self::Project(project) => show_project(ui, project, state, saved, actions),
             Self::Chat(chat) => show_chat(ui, chat, state, actions),
             Self::File(node) => tree.show(ui, node, actions),
         }
     }
+}
+
+fn show_heading(ui: &mut Ui, name: &str, indent: f32) {
+    let rect = ui.max_rect();
+    let place = rect.with_min_x(rect.left() + indent).with_min_y(rect.top() + 10.0);
+    caption(&mut ui.new_child(UiBuilder::new().max_rect(place)), name);
 }
 
 /// A line of controls over the far end of `row`.
@@ -150,8 +163,13 @@ fn show_chat(ui: &mut Ui, chat: &ChatSummary, state: &State, actions: &mut Actio
         row = row.busy(true);
     } else if chat.parent.is_some() {
         row = row.icon(Icon::Bot);
+    } else if chat.is_pinned {
+        row = row.icon(Icon::Pin);
     } else if chat.project.is_some() {
-        row = row.indent(24.0);
+        row = row.indent(INDENT);
+    }
+    if chat.project.is_some() && concealed {
+        row = row.note(when(chat.updated_at));
     }
     let row = ui.add(row);
     if row.clicked() {

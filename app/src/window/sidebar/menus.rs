@@ -1,4 +1,6 @@
-//! What can be done with a project or a chat.
+//! What can be done with a project, a chat or a file.
+
+use std::path::Path;
 
 use egui::{Popup, Response, Ui};
 use levpro_runtime::{ChatSummary, Command, ExportFormat, Project};
@@ -6,8 +8,10 @@ use levpro_runtime::{ChatSummary, Command, ExportFormat, Project};
 use crate::window::action::{Action, Actions};
 use crate::window::desktop::{Purpose, Request};
 use crate::window::dialogs::{Confirmation, Dialog, PathPrompt};
+use crate::window::preview::file_actions;
 use crate::window::theme::colors;
 use crate::window::widgets::{Icon, Row, menu};
+use crate::window::wording;
 
 /// Opens from its button, and from a right click on the row.
 pub(super) fn attach(row: &Response, button: &Response, contents: impl FnOnce(&mut Ui)) {
@@ -42,15 +46,30 @@ pub(super) fn chat(ui: &mut Ui, chat: &ChatSummary, actions: &mut Actions) {
     if Row::new(t!("rename-chat")).icon(Icon::Pencil).clicked(ui) {
         actions.show(Dialog::Rename { chat: chat.id.clone(), title: chat.title.clone() });
     }
-    for (label, format) in
-        [(t!("export-markdown"), ExportFormat::Markdown), (t!("export-json"), ExportFormat::Json)]
-    {
-        if Row::new(label).icon(Icon::Download).clicked(ui) {
-            actions.desktop(Request::Pick(Purpose::export(&chat.id, &chat.title, format)));
+    let (icon, name) =
+        if chat.is_pinned { (Icon::PinOff, t!("unpin-chat")) } else { (Icon::Pin, t!("pin-chat")) };
+    if Row::new(name).icon(icon).clicked(ui) {
+        actions.send(Command::PinChat { chat: chat.id.clone(), is_pinned: !chat.is_pinned });
+    }
+    ui.separator();
+    for format in [ExportFormat::Docx, ExportFormat::Pdf, ExportFormat::Markdown, ExportFormat::Json] {
+        if Row::new(wording::export(format)).icon(Icon::Download).clicked(ui) {
+            actions.desktop(Request::Pick(Purpose::export(&chat.id, None, &chat.title, format)));
         }
     }
     ui.separator();
     if Row::new(t!("delete-chat")).icon(Icon::Trash2).icon_color(colors(ui).danger).clicked(ui) {
         actions.show(Dialog::Confirm(Confirmation::DeleteChat(chat.id.clone())));
+    }
+}
+
+pub(super) fn file(ui: &mut Ui, project: &Path, path: &str, actions: &mut Actions) {
+    for (icon, name, action) in file_actions(project, path) {
+        if Row::new(name).icon(icon).clicked(ui) {
+            actions.push(action);
+        }
+    }
+    if Row::new(t!("copy-path")).icon(Icon::Copy).clicked(ui) {
+        ui.copy_text(project.join(path).display().to_string());
     }
 }

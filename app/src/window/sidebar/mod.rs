@@ -84,7 +84,7 @@ impl Sidebar {
         if Field::entered(&field)
             && let Some(hit) = state.search.1.first()
         {
-            actions.push(search::reveal(hit));
+            actions.push(search::reveal(hit, &state.search.0));
         }
     }
 }

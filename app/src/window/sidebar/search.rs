@@ -11,8 +11,8 @@ use crate::window::widgets::{mark_focus, muted, one_line};
 
 const MARKDOWN_MARKS: [char; 4] = ['*', '#', '`', '|'];
 
-pub(super) fn reveal(hit: &SearchHit) -> Action {
-    Action::Reveal { chat: hit.chat.id.clone(), turn: hit.turn.clone() }
+pub(super) fn reveal(hit: &SearchHit, query: &str) -> Action {
+    Action::Reveal { chat: hit.chat.id.clone(), turn: hit.turn.clone(), query: query.to_owned() }
 }
 
 pub(super) fn show_hits(ui: &mut Ui, state: &State, query: &str, actions: &mut Actions) {
@@ -23,7 +23,7 @@ pub(super) fn show_hits(ui: &mut Ui, state: &State, query: &str, actions: &mut A
     }
     for hit in hits.iter().filter(|hit| state.summary(&hit.chat.id).is_some()) {
         if show_hit(ui, hit, answered) {
-            actions.push(reveal(hit));
+            actions.push(reveal(hit, answered));
         }
     }
 }

@@ -6,10 +6,11 @@ use std::path::{Path, PathBuf};
 use egui::Ui;
 use levpro_runtime::Command;
 
+use super::menus;
 use crate::window::action::{Action, Actions};
-use crate::window::composer::mention;
+use crate::window::preview::Place;
 use crate::window::state::State;
-use crate::window::widgets::{Icon, Row};
+use crate::window::widgets::{Icon, Row, context_menu};
 
 #[derive(Default)]
 pub(super) struct Tree {
@@ -80,11 +81,15 @@ impl Tree {
             (true, false) => Icon::ChevronRight,
             (true, true) => Icon::ChevronDown,
         };
-        if !Row::new(name).icon(icon).indent(12.0 * f32::from(node.depth.min(10))).clicked(ui) {
+        let row = ui.add(Row::new(name).icon(icon).indent(12.0 * f32::from(node.depth.min(10))));
+        if let Some(project) = self.project.as_deref().filter(|_| node.depth > 0) {
+            context_menu(ui, &row, |ui| menus::file(ui, project, &node.path, actions));
+        }
+        if !row.clicked() {
             return;
         }
         if !node.is_folder {
-            actions.push(Action::Write(mention(&node.path)));
+            actions.push(Action::View(Place { path: node.path.clone(), ..Place::default() }));
         } else if !self.unfolded.remove(&node.path) {
             self.requested.remove(&node.path);
             self.unfolded.insert(node.path.clone());

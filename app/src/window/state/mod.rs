@@ -7,11 +7,10 @@ use std::collections::{HashMap, VecDeque};
 use std::path::{Path, PathBuf};
 
 use levpro_catalog::Progress;
-use levpro_catalog::models::RepoFile;
 use levpro_runtime::{
     AgentOverview, ApprovalRequest, CallId, CallProgress, ChatId, ChatSummary, CodeActivity, Command, Error,
-    Event, FolderEntry, ModelChoice, ModelState, ModelsOverview, Project, Question, SearchHit,
-    ServerOverview, SettingsOverview, Stage, Turn, TurnEvent, TurnId,
+    Event, FolderEntry, ModelState, ModelsOverview, Outlook, Project, Question, SearchHit, ServerOverview,
+    SettingsOverview, Stage, Stock, Turn, TurnEvent, TurnId,
 };
 
 pub(crate) use self::chat::OpenChat;
@@ -35,8 +34,11 @@ pub(crate) struct State {
     pub models: Option<ModelsOverview>,
     pub model_state: ModelState,
     pub serving: Option<levpro_runtime::Serving>,
-    /// Kept while a local model is in use, so that going back needs no retyping.
-    pub last_endpoint: Option<ModelChoice>,
+    /// By a listed model's id, or a file's path. Missing until they are asked for, like the next.
+    pub outlooks: Option<HashMap<String, Outlook>>,
+    pub sizes: Option<Vec<(Stock, u64)>>,
+    /// That of the first release, which kept only one.
+    pub last_endpoint: Option<levpro_runtime::ModelChoice>,
     pub pull: Option<Pull>,
     /// The time that the model still needs for the prefixes.
     pub reading_ahead: Option<std::time::Duration>,
@@ -53,7 +55,6 @@ pub(crate) struct State {
     pub found_files: Vec<String>,
     pub search: (String, Vec<SearchHit>),
     pub server_logs: HashMap<String, String>,
-    pub repo_files: Option<(String, Vec<RepoFile>)>,
 }
 
 pub(crate) struct Running {
@@ -137,6 +138,11 @@ impl State {
             (Command::Decide { call, .. }, _) => self.approvals.retain(|asked| asked.request.call != *call),
             (Command::Answer { call, .. }, _) => self.questions.retain(|asked| asked.request.call != *call),
             (Command::ListAgents, _) => _ = self.agents.get_or_insert_default(),
+            (Command::ListOutlooks, _) => _ = self.outlooks.get_or_insert_default(),
+            (Command::MeasureStorage, _) => self.sizes = None,
+            (Command::ListFolder { project, folder }, _) => {
+                _ = self.folders.entry((project.clone(), folder.clone())).or_default()
+            }
             (Command::CheckAgent(name), _) => self.agent_checks.set(name.clone(), Trial::Testing),
             (Command::CancelPull, Some(pull)) => pull.phase = PullPhase::Cancelled,
             _ => {}
@@ -146,16 +152,20 @@ impl State {
     pub(crate) fn apply(&mut self, event: Event) {
         match event {
             Event::Settings(settings) => {
-                if matches!(settings.model, Some(ModelChoice::Endpoint { .. })) {
-                    self.last_endpoint.clone_from(&settings.model);
-                }
+                self.outlooks.take_if(|_| settings.added != self.settings.added);
                 (self.settings, self.ready) = (settings, true);
             }
             Event::Library { projects, chats } => self.set_library(projects, chats),
-            Event::Servers(servers) => self.servers = servers,
+            Event::Servers(servers) => {
+                self.trials.forget_failures_of_running(&servers);
+                self.servers = servers;
+            }
             Event::SignInPage { id, url } => self.trials.set(id, Trial::SigningIn(Some(url))),
             Event::CodeActivity { project, activity } => drop(self.code_activity.insert(project, activity)),
-            Event::Models(models) => self.models = Some(models),
+            Event::Models(models) => {
+                self.outlooks.take_if(|_| self.models.as_ref() != Some(&models));
+                self.models = Some(models);
+            }
             Event::ModelState(state) => self.model_state = state,
             Event::Serving(serving) => self.serving = serving,
             Event::ReadingAhead(left) => self.reading_ahead = left,

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use levpro_runtime::{Command, Error};
+use levpro_runtime::{Command, Error, ServerOverview, ServerState};
 
 #[derive(Clone, PartialEq)]
 pub(crate) enum Trial {
@@ -35,6 +35,15 @@ impl Trials {
             }
             _ => {}
         }
+    }
+
+    pub(super) fn forget_failures_of_running(&mut self, servers: &[ServerOverview]) {
+        let runs = |id: &str| {
+            servers.iter().any(|server| {
+                server.id == id && server.state == ServerState::Running && server.last_error.is_none()
+            })
+        };
+        self.0.retain(|id, trial| !(matches!(trial, Trial::Failed(_)) && runs(id)));
     }
 
     /// The end of a trial that was given up shows in the server's own state.

@@ -5,13 +5,9 @@ use levpro_runtime::FolderContext;
 
 use super::escape_invisible;
 use crate::window::action::{Action, Actions};
-use crate::window::desktop::Request;
-use crate::window::state::State;
+use crate::window::preview::Place;
 use crate::window::widgets::{Button, Code, Icon, code_frame, outdented};
 use crate::window::wording::file_name;
-
-/// Opening one of these shows it. Opening a script or a shortcut might run it, so those are shown in the window.
-const SAFE_TO_OPEN: [&str; 10] = ["pdf", "docx", "txt", "md", "csv", "tsv", "json", "log", "rtf", "yaml"];
 
 #[derive(Default)]
 pub(super) struct ContextView {
@@ -20,13 +16,7 @@ pub(super) struct ContextView {
 }
 
 impl ContextView {
-    pub(super) fn show(
-        &mut self,
-        ui: &mut Ui,
-        context: &FolderContext,
-        state: &State,
-        actions: &mut Actions,
-    ) {
+    pub(super) fn show(&mut self, ui: &mut Ui, context: &FolderContext, actions: &mut Actions) {
         outdented(ui, 9.0, |ui| {
             ui.horizontal_wrapped(|ui| {
                 ui.spacing_mut().item_spacing.x = 2.0;
@@ -40,7 +30,7 @@ impl ContextView {
                     let name = escape_invisible(&file_name(path.as_ref()));
                     let button = ui.add(Button::new(name).with_icon(Icon::FileText).quiet().max_width(220.0));
                     if button.on_hover_text(t!("open-source", path = escape_invisible(path))).clicked() {
-                        actions.push(open(context, path, state));
+                        actions.push(Action::View(place(context, path)));
                     }
                 }
             });
@@ -51,16 +41,7 @@ impl ContextView {
     }
 }
 
-fn open(context: &FolderContext, path: &str, state: &State) -> Action {
-    let extension = path.rsplit_once('.').map_or("", |(_, extension)| extension).to_lowercase();
-    match &state.chat.project {
-        Some(project) if SAFE_TO_OPEN.contains(&extension.as_str()) => {
-            Action::Desktop(Request::Open(project.join(path)))
-        }
-        _ => {
-            let line =
-                context.sources.iter().find(|source| source.path == path).map_or(1, |source| source.line);
-            Action::View { path: path.to_owned(), line }
-        }
-    }
+fn place(context: &FolderContext, path: &str) -> Place {
+    let passage = context.sources.iter().find(|source| source.path == path && !source.is_whole);
+    Place { path: path.to_owned(), line: passage.map(|source| source.line), quoted: context.text.clone() }
 }

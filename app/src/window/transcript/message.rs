@@ -8,9 +8,11 @@ use levpro_runtime::{AttachmentContent, Command, Input, Turn};
 
 use crate::window::action::{Action, Actions};
 use crate::window::composer::{enter_pressed, message_field};
+use crate::window::dialogs::Dialog;
 use crate::window::state::State;
 use crate::window::theme::{CARD_RADIUS, colors, prose_format};
 use crate::window::widgets::{Button, Icon, Picture, caption, copy_button, icon, selectable, trailing};
+use crate::window::wording;
 
 const FOLDED_LINES: usize = 12;
 const MARGIN: Margin = Margin::symmetric(14, 9);
@@ -24,9 +26,13 @@ pub(super) struct MessageView {
 }
 
 impl MessageView {
+    pub(super) fn unfolded() -> Self {
+        Self { unfolded: true, ..Self::default() }
+    }
+
     pub(super) fn show(&mut self, ui: &mut Ui, turn: &Turn, state: &State, actions: &mut Actions) {
         ui.spacing_mut().item_spacing.y = 4.0;
-        ui.with_layout(Layout::top_down(Align::Max), |ui| self.show_attachments(ui, turn));
+        ui.with_layout(Layout::top_down(Align::Max), |ui| self.show_attachments(ui, turn, actions));
         if self.editing.is_some() {
             return self.show_editor(ui, turn, actions);
         }
@@ -36,6 +42,8 @@ impl MessageView {
         let is_idle = !state.is_busy(&state.chat.id);
         trailing(ui, |ui| {
             ui.spacing_mut().item_spacing.x = 2.0;
+            caption(ui, wording::moment(turn.message.sent_at));
+            ui.add_space(4.0);
             if turn.branches.len() > 1 {
                 ui.add_enabled_ui(is_idle, |ui| branches(ui, turn, state, actions));
             }
@@ -53,7 +61,7 @@ impl MessageView {
         });
     }
 
-    fn show_attachments(&mut self, ui: &mut Ui, turn: &Turn) {
+    fn show_attachments(&mut self, ui: &mut Ui, turn: &Turn, actions: &mut Actions) {
         for (index, attachment) in turn.message.attachments.iter().enumerate() {
             match &attachment.content {
                 AttachmentContent::Image(image) => {
@@ -61,7 +69,9 @@ impl MessageView {
                         .pictures
                         .entry(index)
                         .or_insert_with(|| Picture::from_base64(image.base64.clone()));
-                    picture.show(ui, &attachment.name, 200.0);
+                    if let Some(texture) = picture.show(ui, &attachment.name, 200.0) {
+                        actions.show(Dialog::Picture(texture));
+                    }
                 }
                 AttachmentContent::Text(_) => drop(trailing(ui, |ui| {
                     let frame = Frame::new().stroke(colors(ui).line()).corner_radius(CARD_RADIUS);

@@ -6,6 +6,7 @@ mod changes;
 mod context;
 mod message;
 mod output;
+mod reply_menu;
 mod tool_card;
 mod turn;
 
@@ -20,7 +21,7 @@ use self::turn::TurnView;
 use super::action::Actions;
 use super::state::State;
 use super::theme::{COLUMN_WIDTH, CONTROL_RADIUS, colors};
-use super::widgets::{Button, Icon, centered_column};
+use super::widgets::{Button, Icon, centered_column, marking};
 
 const MARGIN: f32 = 24.0;
 /// Turns this near the edge are laid out too, so that Tab can reach them.
@@ -35,7 +36,18 @@ pub(crate) struct Transcript {
     offset: f32,
     /// It keeps to the bottom while the chat grows.
     following: bool,
-    to_reveal: Option<TurnId>,
+    /// The turn that a search has found, and its query.
+    found: Option<(TurnId, String)>,
+    reveal: Reveal,
+}
+
+/// How far the way to what was found has come.
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Reveal {
+    ToTurn,
+    ToWord,
+    #[default]
+    Done,
 }
 
 struct TurnRow {
@@ -51,9 +63,9 @@ impl Transcript {
         self.following = true;
     }
 
-    /// Scrolls to the turn once it has come.
-    pub(crate) fn reveal(&mut self, turn: Option<TurnId>) {
-        self.to_reveal = turn;
+    /// Scrolls to the first of the query's words in the turn, once that has come.
+    pub(crate) fn reveal(&mut self, found: Option<(TurnId, String)>) {
+        (self.found, self.reveal) = (found, Reveal::ToTurn);
     }
 
     pub(crate) fn show(&mut self, ui: &mut Ui, state: &State, actions: &mut Actions) {
@@ -118,10 +130,12 @@ impl Transcript {
     fn wanted_offset(&mut self, ui: &Ui, view_height: f32) -> f32 {
         let end = (self.top_of(self.slots.len()) - view_height).max(0.0);
         let mut offset = if self.following { end } else { self.offset };
-        if let Some(turn) = &self.to_reveal
+        if let (Some((turn, _)), Reveal::ToTurn) = (&self.found, self.reveal)
             && let Some(index) = self.slots.iter().position(|slot| slot.turn == *turn)
         {
-            (offset, self.following, self.to_reveal) = (self.top_of(index) - MARGIN, false, None);
+            (offset, self.following, self.reveal) = (self.top_of(index) - MARGIN, false, Reveal::ToWord);
+            // A new view lays out all of the turn, and not only what is in sight.
+            self.slots[index].view = Some(Box::new(TurnView::unfolded()));
         }
         let pressed = |key| ui.input_mut(|input| input.count_and_consume_key(Modifiers::NONE, key)) as f32;
         let pages = pressed(Key::PageDown) - pressed(Key::PageUp);
@@ -129,7 +143,8 @@ impl Transcript {
         (offset + pages * view_height * 0.85).clamp(0.0, end)
     }
 
-    /// Returns how much taller the turns above the view proved to be than was guessed.
+    /// Returns how far to scroll on: by as much as the turns above the view proved taller than was guessed,
+    /// and to a word that was found.
     fn show_slots(&mut self, ui: &mut Ui, viewport: Rect, state: &State, actions: &mut Actions) -> f32 {
         let content = ui.max_rect();
         // egui drops a selection when either end of it is not laid out.
@@ -146,7 +161,18 @@ impl Transcript {
                 let mut turn_ui =
                     ui.new_child(UiBuilder::new().scope_id(ui.scope_id().with(&turn.id)).max_rect(place));
                 let view = slot.view.get_or_insert_default();
-                centered_column(&mut turn_ui, COLUMN_WIDTH, |ui| view.show(ui, turn, state, actions));
+                let mut show =
+                    |ui: &mut Ui| centered_column(ui, COLUMN_WIDTH, |ui| view.show(ui, turn, state, actions));
+                match self.found.as_ref().filter(|(found, _)| *found == turn.id) {
+                    None => show(&mut turn_ui),
+                    Some((_, query)) => {
+                        let word =
+                            marking(&mut turn_ui, query, show).filter(|_| self.reveal == Reveal::ToWord);
+                        let depth = word.map_or(0.0, |word| word.top() - content.top() - viewport.top());
+                        growth_above += (depth - viewport.height() / 3.0).max(0.0);
+                        self.reveal = Reveal::Done;
+                    }
+                }
 
                 let height = (turn_ui.min_rect().height() + 12.0).ceil();
                 if slot.width != Some(content.width()) && top < viewport.top() {

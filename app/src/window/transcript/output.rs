@@ -10,6 +10,7 @@ use serde_json::Value;
 use super::agent::report_in_words;
 use super::arguments::outline;
 use crate::window::action::{Action, Actions};
+use crate::window::preview;
 use crate::window::theme::{code_format, colors};
 use crate::window::widgets::{Code, caption, code_frame, diff, link, selectable};
 
@@ -89,7 +90,11 @@ impl Output {
         let whole = selectable(ui, galley.clone());
         for (place, (characters, name)) in self.places.iter().zip(links) {
             if link(ui, (&whole, &galley), characters, name, &t!("show-place")) {
-                actions.push(Action::View { path: place.path.clone(), line: place.line });
+                actions.push(Action::View(preview::Place {
+                    path: place.path.clone(),
+                    line: Some(place.line),
+                    quoted: String::new(),
+                }));
             }
         }
     }

@@ -23,6 +23,8 @@ const LIVE_LINES: usize = 8;
 pub(super) struct ToolCard {
     /// Missing until the user chooses.
     unfolded: Option<bool>,
+    /// Whether it shows its failure unasked.
+    pub(super) may_unfold_itself: bool,
     arguments: Option<Arguments>,
     output: Option<Output>,
     pictures: Vec<Picture>,
@@ -38,8 +40,9 @@ impl ToolCard {
         actions: &mut Actions,
     ) {
         let status = call.result.as_ref().map(|result| result.status);
-        let unfolded =
-            self.unfolded.unwrap_or(matches!(status, Some(CallStatus::Failed | CallStatus::Refused)));
+        let unfolded = self.unfolded.unwrap_or(
+            self.may_unfold_itself && matches!(status, Some(CallStatus::Failed | CallStatus::Refused)),
+        );
         card(ui, 2, |ui| {
             ui.spacing_mut().item_spacing.y = 0.0;
             if summary(ui, call, running.is_some(), state).unfolded(unfolded).clicked(ui) {
@@ -61,7 +64,9 @@ impl ToolCard {
             let undecoded = result.images.iter().skip(self.pictures.len());
             self.pictures.extend(undecoded.map(|image| Picture::from_base64(image.base64.clone())));
             for picture in &mut self.pictures {
-                picture.show(ui, &t!("tool-image"), 420.0);
+                if let Some(texture) = picture.show(ui, &t!("tool-image"), 420.0) {
+                    actions.show(Dialog::Picture(texture));
+                }
             }
             for file in &result.files {
                 made_file(ui, file, actions);

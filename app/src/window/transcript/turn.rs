@@ -5,17 +5,17 @@ use std::collections::HashMap;
 use egui::{Frame, Margin, TextFormat, Ui};
 use levpro_runtime::{EndReason, Entry, Error, Input, Outcome, Turn};
 
-use super::agent;
 use super::changes::ChangesView;
 use super::context::ContextView;
 use super::message::MessageView;
 use super::tool_card::ToolCard;
+use super::{agent, reply_menu};
 use crate::window::action::{Action, Actions};
 use crate::window::markdown::Document;
 use crate::window::state::{Running, State};
 use crate::window::theme::{CONTROL, PROSE_LINE, colors, regular};
 use crate::window::widgets::{
-    Button, Icon, caption, copy_button, icon, muted, outdented, selectable_text, spinner,
+    Button, Icon, caption, context_menu, copy_button, icon, menu, muted, outdented, selectable_text, spinner,
 };
 use crate::window::{error, wording};
 
@@ -39,6 +39,10 @@ pub(super) fn guess_height(turn: &Turn) -> f32 {
 }
 
 impl TurnView {
+    pub(super) fn unfolded() -> Self {
+        Self { message: MessageView::unfolded(), ..Self::default() }
+    }
+
     pub(super) fn show(&mut self, ui: &mut Ui, turn: &Turn, state: &State, actions: &mut Actions) {
         let running = state.running.get(&turn.id);
         let is_last = state.chat.turns.last().is_some_and(|last| last.id == turn.id);
@@ -47,6 +51,27 @@ impl TurnView {
             agent::parent_link(ui, state, actions);
         }
         ui.push_id("message", |ui| self.message.show(ui, turn, state, actions));
+        let entries = ui.scope(|ui| self.show_entries(ui, turn, is_last, state, actions)).response;
+        context_menu(ui, &entries, |ui| reply_menu::show(ui, turn, state, actions));
+        if !turn.changes.is_empty() {
+            ui.push_id("changes", |ui| self.changes.show(ui, turn, state, actions));
+        }
+        match running {
+            Some(running) => progress(ui, turn, running),
+            None => footer(ui, turn, is_last, state, actions),
+        }
+    }
+
+    fn show_entries(
+        &mut self,
+        ui: &mut Ui,
+        turn: &Turn,
+        is_last: bool,
+        state: &State,
+        actions: &mut Actions,
+    ) {
+        let running = state.running.get(&turn.id);
+        ui.take_available_width();
         for (index, entry) in turn.entries.iter().enumerate().filter(|(_, entry)| is_shown(entry)) {
             let is_growing = running.is_some() && index + 1 == turn.entries.len();
             ui.push_id(index, |ui| match entry {
@@ -55,24 +80,21 @@ impl TurnView {
                     reasoning(ui, text, is_growing, self.unfolded_reasoning.entry(index).or_default())
                 }
                 Entry::Call(call) => {
-                    self.cards.entry(index).or_default().show(ui, call, running, state, actions)
+                    let is_again =
+                        |later: &Entry| matches!(later, Entry::Call(later) if later.tool == call.tool);
+                    let card = self.cards.entry(index).or_default();
+                    // While the turn runs, a second try may yet come.
+                    card.may_unfold_itself =
+                        running.is_none() && !turn.entries[index + 1..].iter().any(is_again);
+                    card.show(ui, call, running, state, actions)
                 }
                 Entry::Notice(notice) => note(ui, Icon::Info, wording::notice(notice)),
                 Entry::Error(error) => error::show(ui, error, remedy(error, turn, is_last), actions),
                 Entry::Agent(run) => agent::run(ui, run, state),
                 Entry::Plan(items) => agent::plan(ui, items),
-                Entry::Context(context) => {
-                    self.contexts.entry(index).or_default().show(ui, context, state, actions)
-                }
+                Entry::Context(context) => self.contexts.entry(index).or_default().show(ui, context, actions),
                 Entry::Hint(_) | Entry::Compaction(_) | Entry::Reversal(_) | Entry::Echo(_) => {}
             });
-        }
-        if !turn.changes.is_empty() {
-            ui.push_id("changes", |ui| self.changes.show(ui, turn, state, actions));
-        }
-        match running {
-            Some(running) => progress(ui, turn, running),
-            None => footer(ui, turn, is_last, state, actions),
         }
     }
 }
@@ -140,6 +162,11 @@ fn footer(ui: &mut Ui, turn: &Turn, is_last: bool, state: &State, actions: &mut 
         }
         if ui.add_enabled(is_idle, Button::icon(Icon::RefreshCw, t!("regenerate"))).clicked() {
             actions.push(Action::Ask(Input::Regenerate(turn.id.clone())));
+        }
+        if has_reply {
+            menu(&ui.add(Button::icon(Icon::Ellipsis, t!("reply-actions"))), 270.0, |ui| {
+                reply_menu::show(ui, turn, state, actions)
+            });
         }
         let was_cut = matches!(reason, None | Some(EndReason::Length | EndReason::Cancelled));
         if was_cut

@@ -1,5 +1,6 @@
 //! A block of code, highlighted in the background as its lines arrive.
 
+use std::ops::Range;
 use std::task::Poll;
 
 use egui::text::LayoutJob;
@@ -81,11 +82,12 @@ impl Code {
         code_frame(ui, |ui| self.show_text(ui, ui.available_width()));
     }
 
-    /// With its lines numbered from `first`. Returns where the `marked` one lies.
-    pub(crate) fn show_numbered(&mut self, ui: &mut Ui, first: usize, marked: usize) -> Rect {
+    /// With its lines numbered from `first`. Returns where the `marked` ones lie.
+    pub(crate) fn show_numbered(&mut self, ui: &mut Ui, first: usize, marked: Range<usize>) -> Rect {
         let colors = colors(ui);
-        let top = ui.cursor().top() + (marked - first) as f32 * CODE_LINE;
-        let band = Rect::from_x_y_ranges(ui.max_rect().x_range(), top..=top + CODE_LINE);
+        let top = ui.cursor().top() + marked.start.saturating_sub(first) as f32 * CODE_LINE;
+        let band =
+            Rect::from_x_y_ranges(ui.max_rect().x_range(), top..=top + marked.len() as f32 * CODE_LINE);
         ui.painter().rect_filled(band, 4, colors.tint(colors.accent));
         let numbers: Vec<_> =
             (first..).zip(self.text().split('\n')).map(|(number, _)| format!("{number:>5}")).collect();

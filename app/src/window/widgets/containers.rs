@@ -2,8 +2,8 @@
 
 use egui::scroll_area::ScrollBarVisibility;
 use egui::{
-    Align, Color32, Frame, Key, Layout, Margin, Popup, Rect, Response, ScrollArea, Stroke, Ui, UiBuilder,
-    vec2,
+    Align, Color32, Frame, Key, Layout, Margin, Popup, Rect, Response, ScrollArea, SetOpenCommand, Stroke,
+    Ui, UiBuilder, vec2,
 };
 
 use super::{Icon, Row, caption, icon};
@@ -101,7 +101,20 @@ pub(crate) fn list_item(ui: &mut Ui, title: &str, detail: &str, controls: impl F
 
 /// The menu that a click on `button` opens.
 pub(crate) fn menu(button: &Response, width: f32, contents: impl FnOnce(&mut Ui)) {
-    Popup::menu(button).gap(4.0).width(width).layout(Layout::top_down(Align::Min)).show(|ui| {
+    show_menu(Popup::menu(button).gap(4.0), button, width, contents);
+}
+
+/// The menu that a right click anywhere in `area` opens, whatever control lies there.
+pub(crate) fn context_menu(ui: &Ui, area: &Response, contents: impl FnOnce(&mut Ui)) {
+    let opens = ui.rect_contains_pointer(area.rect) && ui.input(|input| input.pointer.secondary_clicked());
+    let popup = Popup::menu(area)
+        .id(area.id.with("context menu"))
+        .open_memory(opens.then_some(SetOpenCommand::Bool(true)));
+    show_menu(popup.at_pointer_fixed(), area, 270.0, contents);
+}
+
+fn show_menu(popup: Popup, button: &Response, width: f32, contents: impl FnOnce(&mut Ui)) {
+    popup.width(width).layout(Layout::top_down(Align::Min)).show(|ui| {
         ui.set_width(width);
         ui.spacing_mut().item_spacing.y = 0.0;
         contents(ui);

@@ -7,6 +7,7 @@ mod controls;
 mod diff;
 mod highlight;
 mod indicators;
+mod marks;
 mod picture;
 mod row;
 mod text;
@@ -14,13 +15,14 @@ mod text;
 pub(crate) use button::{Button, copy_button};
 pub(crate) use code::Code;
 pub(crate) use containers::{
-    banner, card, centered_column, code_frame, list_item, menu, menu_list, outdented, region, sideways,
-    trailing,
+    banner, card, centered_column, code_frame, context_menu, list_item, menu, menu_list, outdented, region,
+    sideways, trailing,
 };
 pub(crate) use controls::{Field, label_above, segmented, switch};
 pub(crate) use diff::diff;
 pub(crate) use indicators::{badge, paint_spinner, progress_bar, ring, spinner, waiting};
 pub(crate) use lucide_icons::Icon;
+pub(crate) use marks::marking;
 pub(crate) use picture::{Picture, logo};
 pub(crate) use row::Row;
 pub(crate) use text::{

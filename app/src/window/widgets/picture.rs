@@ -5,11 +5,13 @@ use std::sync::Arc;
 use std::task::Poll;
 
 use base64::Engine;
-use egui::{ColorImage, Id, Image, TextureHandle, TextureOptions, Ui, Vec2, vec2};
+use egui::{
+    ColorImage, CursorIcon, Id, Image, Role, Sense, TextureHandle, TextureOptions, Ui, Vec2, WidgetInfo, vec2,
+};
 use image::DynamicImage;
 use image::imageops::FilterType;
 
-use super::{caption, spinner};
+use super::{caption, mark_focus, spinner};
 use crate::window::APP_ICON;
 use crate::window::background::BackgroundTask;
 use crate::window::theme::{CARD_RADIUS, colors};
@@ -30,7 +32,8 @@ impl Picture {
         }))
     }
 
-    pub(crate) fn show(&mut self, ui: &mut Ui, name: &str, max_height: f32) {
+    /// Returns the image when it is clicked, to be shown larger.
+    pub(crate) fn show(&mut self, ui: &mut Ui, name: &str, max_height: f32) -> Option<TextureHandle> {
         if let Self::Decoding(job) = self
             && let Poll::Ready(image) = job.poll(ui)
         {
@@ -41,11 +44,21 @@ impl Picture {
             Self::Decoding(_) => spinner(ui),
             Self::Ready(texture) => {
                 let image = Image::new(&*texture).max_size(vec2(ui.available_width(), max_height));
-                let rect = ui.add(image.corner_radius(CARD_RADIUS).alt_text(name)).rect;
-                ui.painter().rect_stroke(rect, CARD_RADIUS, colors(ui).line(), egui::StrokeKind::Inside);
+                let shown = ui.add(image.corner_radius(CARD_RADIUS).alt_text(name));
+                ui.painter().rect_stroke(
+                    shown.rect,
+                    CARD_RADIUS,
+                    colors(ui).line(),
+                    egui::StrokeKind::Inside,
+                );
+                let control = ui.interact(shown.rect, shown.id.with("enlarge"), Sense::click());
+                control.widget_info(|| WidgetInfo::labeled(Role::Button, true, t!("enlarge")));
+                mark_focus(ui, &control);
+                return control.on_hover_cursor(CursorIcon::ZoomIn).clicked().then(|| texture.clone());
             }
             Self::Unreadable => drop(caption(ui, t!("image-unreadable"))),
         }
+        None
     }
 }
 

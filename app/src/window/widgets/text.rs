@@ -54,6 +54,7 @@ pub(crate) fn selectable(ui: &mut Ui, galley: Arc<Galley>) -> Response {
     let (rect, response) = ui.allocate_exact_size(galley.size(), Sense::CLICK | Sense::DRAG);
     response.widget_info(|| WidgetInfo::labeled(Role::Label, true, galley.text()));
     let origin = rect.min - galley.rect.min.to_vec2();
+    super::marks::paint(ui, origin, &galley);
     LabelSelectionState::label_text_selection(ui, &response, origin, galley, colors(ui).text, Stroke::NONE);
     response
 }
@@ -88,7 +89,7 @@ pub(crate) fn link(
 }
 
 /// Where the characters `start..end` lie, row by row.
-fn rects_of(galley: &Galley, start: usize, end: usize) -> impl Iterator<Item = Rect> {
+pub(super) fn rects_of(galley: &Galley, start: usize, end: usize) -> impl Iterator<Item = Rect> {
     let mut next_row = 0;
     galley.rows.iter().filter_map(move |row| {
         let first = next_row;

@@ -12,6 +12,7 @@ use crate::protocol::EngineError;
 
 /// Longer arrays describe the vocabulary, not the layers.
 const LONGEST_KEPT_ARRAY: u64 = 1024;
+const LONGEST_TEMPLATE: u64 = 1 << 20;
 const LONGEST_KEY: u64 = u16::MAX as u64;
 
 /// The header of a file that is long enough for all its tensors.
@@ -19,6 +20,7 @@ pub(crate) struct Header {
     /// Integer and boolean settings: one value, or one for each layer.
     numbers: HashMap<String, Vec<u64>>,
     pub architecture: String,
+    pub chat_template: String,
     pub tensors: Vec<Tensor>,
 }
 
@@ -104,9 +106,17 @@ impl Decoder {
         }
         let (tensors, settings) = (self.number(8)?, self.number(8)?);
 
-        let (mut numbers, mut architecture) = (HashMap::new(), String::new());
+        let (mut numbers, mut architecture, mut chat_template) =
+            (HashMap::new(), String::new(), String::new());
         for _ in 0..settings {
             let (key, kind) = (self.key()?, self.number(4)?);
+            if key == "tokenizer.chat_template" && kind as sys::gguf_type == sys::GGUF_TYPE_STRING {
+                let length = self.number(8)?;
+                let kept = length.min(LONGEST_TEMPLATE);
+                chat_template = String::from_utf8_lossy(&self.bytes(kept)?).into_owned();
+                self.skip(length - kept)?;
+                continue;
+            }
             let values = self.value(kind as sys::gguf_type)?;
             if !values.is_empty()
                 && let Some((prefix, setting)) = key.split_once('.')
@@ -117,7 +127,7 @@ impl Decoder {
                 numbers.insert(setting.to_owned(), values);
             }
         }
-        let mut header = Header { numbers, architecture, tensors: Vec::new() };
+        let mut header = Header { numbers, architecture, chat_template, tensors: Vec::new() };
 
         let mut data_size = 0;
         for _ in 0..tensors {

@@ -21,13 +21,15 @@ pub(super) async fn list_models(server: &Server) -> Result<Value, Error> {
 }
 
 pub(super) fn chat_model(listing: &Value) -> String {
+    chat_models(listing).next().or(listing["data"][0]["id"].as_str()).unwrap_or(ANY_MODEL).to_owned()
+}
+
+pub(super) fn chat_models(listing: &Value) -> impl Iterator<Item = &str> {
     let can_chat = |model: &&Value| {
         let words = format!("{} {}", model["id"], model["type"]).to_lowercase();
         !NOT_FOR_CHAT.iter().any(|word| words.contains(word))
     };
-    let models = list(&listing["data"]);
-    let model = models.iter().find(can_chat).or(models.first());
-    model.and_then(|model| model["id"].as_str()).unwrap_or(ANY_MODEL).to_owned()
+    list(&listing["data"]).iter().filter(can_chat).filter_map(|model| model["id"].as_str())
 }
 
 pub(super) async fn context_size(server: &Server, model: &str, listing: Option<Value>) -> Option<u32> {

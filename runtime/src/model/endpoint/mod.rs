@@ -77,6 +77,11 @@ impl Endpoint {
         Ok(Self { server, model, identity, memory, stated_context, newly_refused: Arc::default() })
     }
 
+    pub(super) async fn chat_models(url: &str, key: Option<Secret>) -> Result<Vec<String>, Error> {
+        let listing = discovery::list_models(&Server::new(url, key)?).await?;
+        Ok(discovery::chat_models(&listing).map(str::to_owned).collect())
+    }
+
     pub(super) fn is_on_this_machine(&self) -> bool {
         self.server.is_on_this_machine()
     }

@@ -67,6 +67,8 @@ impl Assembler {
             self.pass_on(split, sink);
         }
         for call in calls {
+            let name = call.function.as_ref().and_then(|function| function.name.clone());
+            name.into_iter().for_each(|name| sink(ReplyEvent::Calling(name)));
             self.calls.push(call);
         }
         self.echo.has_reasoning_content |= delta.reasoning_content.is_some();

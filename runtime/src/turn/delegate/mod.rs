@@ -96,6 +96,7 @@ async fn run(
     let input = Input::Message { text: task.text(&delegation.files), attachments: Vec::new() };
     let mut child = Chat {
         summary: ChatSummary {
+            is_pinned: false,
             id: ChatId::random(),
             title: String::new(),
             parent: Some(parent),

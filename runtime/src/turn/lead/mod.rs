@@ -25,12 +25,12 @@ use levpro_prompts::{Prompt, hints};
 use serde_json::{Value, json};
 
 use super::prepare::TurnContext;
-use super::tools::{FILESYSTEM, Proposals};
+use super::tools::{DOCUMENTS, FILESYSTEM, Proposals, SANDBOX};
 use super::undo;
 use crate::folder::{Folder, Needs};
 use crate::mcp::tool_alias;
-use crate::model::LocalModel;
-use crate::{AttachmentContent, CallResult, CallStatus, EndReason, Error, Mode, Notice};
+use crate::model::{LocalModel, ReplyEvent};
+use crate::{AttachmentContent, CallResult, CallStatus, EndReason, Error, Mode, Notice, Stage, TurnEvent};
 
 /// Each token of a result is read at a processor's pace.
 const MAX_RESULT_TOKENS: usize = 1200;
@@ -141,8 +141,12 @@ impl Lead<'_, '_> {
         let mentions = &self.folder.mentions;
         let lists = [wanted, &mentions.files, &mentions.described];
         let files = lists.into_iter().find(|files| !files.is_empty()).unwrap_or_default();
+        let attached = self.cx.attached_files();
+        let are_attached = files.iter().all(|path| attached.contains(path))
+            && self.folder.listing.paths().all(|path| attached.iter().any(|own| own == path));
         let (tool, arguments) = match files {
-            _ if self.intent == Intent::Chat || self.folder.listing.files.is_empty() => {
+            // The chat itself shows what is attached.
+            _ if self.intent == Intent::Chat || are_attached => {
                 return Ok(String::new());
             }
             [_, ..] if !matches!(self.intent, Intent::Where | Intent::Move | Intent::Sort) => {
@@ -184,7 +188,13 @@ impl Lead<'_, '_> {
         let users_limit = cx.request.overrides.max_tokens.filter(|limit| *limit < max_tokens);
         let max_tokens = users_limit.unwrap_or(max_tokens);
         let model = cx.lease_local(&self.model).await?;
-        let (reply, usage) = model.fill(form, max_tokens, &mut |event| cx.show_progress(event)).await?;
+        let mut stage = stage_of(form);
+        let mut show_progress = |event| {
+            let stage = stage.take_if(|_| matches!(event, ReplyEvent::Token));
+            cx.show_progress(event);
+            stage.into_iter().for_each(|stage| cx.recorder.emit(TurnEvent::Stage(stage)));
+        };
+        let (reply, usage) = model.fill(form, max_tokens, &mut show_progress).await?;
         cx.recorder.count_reply(usage, cx.model.context_size());
         self.hit_token_limit = usage.was_cut && users_limit.is_some();
         tracing::debug!("form: {reply:?}");
@@ -213,6 +223,18 @@ impl Lead<'_, '_> {
         self.cx.say(text);
         Ok(if self.hit_token_limit { EndReason::Length } else { EndReason::Stop })
     }
+}
+
+/// The call that a form becomes, where that is known beforehand.
+fn stage_of(form: &Form) -> Option<Stage> {
+    let calls = [
+        (Primer::PROGRAM, SANDBOX, "execute"),
+        (Primer::QUERY, DOCUMENTS, "query_table"),
+        (Primer::STEPS, FILESYSTEM, "edit_file"),
+        (Primer::FIX, FILESYSTEM, "edit_file"),
+    ];
+    let (_, server, tool) = calls.into_iter().find(|(primer, ..)| *primer == form.primer)?;
+    Some(Stage::WritingCall { server: server.to_owned(), tool: tool.to_owned() })
 }
 
 fn unfinished() -> CallResult {

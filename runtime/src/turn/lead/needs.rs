@@ -51,7 +51,7 @@ impl Lead<'_, '_> {
     /// Whether the answer should stand in the folder.
     pub(super) fn seeks_fact(&self) -> bool {
         self.intent == Intent::Lookup
-            && !self.folder.listing.files.is_empty()
+            && self.folder.listing.files.len() > self.cx.attached_files().len()
             && self.cx.recorder.turn().message.attachments.is_empty()
     }
 

@@ -23,8 +23,8 @@ impl Lead<'_, '_> {
     }
 
     /// Whether there is something to calculate from: a table, a named file, or the message itself. A model
-    /// takes every "how many" for a sum, though most such answers stand in a text. Code cannot open an
-    /// attachment or a document.
+    /// takes every "how many" for a sum, though most such answers stand in a text. Code cannot open a
+    /// document, nor what is attached in a project.
     pub(super) fn can_calculate(&self) -> bool {
         if !self.can_run_code() {
             return false;

@@ -209,6 +209,11 @@ impl Registry {
         })
     }
 
+    /// Its server, and its own name there.
+    pub(in crate::turn) fn identify(&self, catalog: &Catalog, name: &str) -> Option<(String, String)> {
+        self.find(catalog, name).map(|tool| (tool.server, tool.name))
+    }
+
     pub(in crate::turn) fn closest_names(&self, name: &str) -> Vec<&str> {
         let name: String = name.chars().take(100).collect();
         let mut names: Vec<&str> = self.tools.iter().map(|tool| tool.spec.name.as_str()).collect();

@@ -1,9 +1,11 @@
 //! Markdown as a flat list of blocks, which every writer can lay out.
 
+use std::io::Cursor;
 use std::mem;
 
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
+use crate::markdown::with_whole_cells;
 use crate::{Cell, Sheet};
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -27,9 +29,36 @@ pub(super) enum Block {
     /// From level 1.
     Heading(usize, Vec<Span>),
     /// `indent` counts the lists and quotations around it.
-    Paragraph { indent: usize, marker: Option<Marker>, spans: Vec<Span> },
+    Paragraph {
+        indent: usize,
+        marker: Option<Marker>,
+        spans: Vec<Span>,
+    },
     /// The first row is the header.
     Table(Vec<Vec<Vec<Span>>>),
+    Picture(Picture),
+}
+
+#[derive(Debug, PartialEq)]
+pub(super) struct Picture {
+    pub(super) png: Vec<u8>,
+    /// In pixels.
+    pub(super) size: (u32, u32),
+}
+
+impl Picture {
+    pub(super) fn new(bytes: &[u8]) -> Result<Self, image::ImageError> {
+        let (image, mut png) = (image::load_from_memory(bytes)?, Vec::new());
+        image.write_to(Cursor::new(&mut png), image::ImageFormat::Png)?;
+        Ok(Self { png, size: (image.width(), image.height()) })
+    }
+
+    /// In points: as on a screen, or smaller so that it fits a page.
+    pub(super) fn printed_size(&self) -> (f32, f32) {
+        let (width, height) = (self.size.0 as f32, self.size.1 as f32);
+        let scale = (460.0 / width).min(600.0 / height).min(0.75);
+        (width * scale, height * scale)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -61,7 +90,7 @@ pub(super) fn column_shares(rows: &[Vec<Vec<Span>>]) -> Vec<f32> {
 pub(super) fn of_markdown(markdown: &str) -> Vec<Block> {
     let mut builder = Builder::default();
     for event in Parser::new_ext(
-        markdown,
+        &with_whole_cells(markdown),
         Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH | Options::ENABLE_TASKLISTS,
     ) {
         match event {
@@ -82,6 +111,16 @@ pub(super) fn of_markdown(markdown: &str) -> Vec<Block> {
     }
     builder.end_paragraph();
     builder.blocks
+}
+
+/// Keeps the lists of `more` apart from those before it.
+pub(super) fn append(blocks: &mut Vec<Block>, mut more: Vec<Block>) {
+    for block in &mut more {
+        if let Block::Paragraph { marker: Some(marker), .. } = block {
+            marker.list += blocks.len();
+        }
+    }
+    blocks.extend(more);
 }
 
 /// XML has no place for most control characters.

@@ -5,7 +5,7 @@ use std::io::Cursor;
 
 use docx_rs::{
     AbstractNumbering, BreakType, Docx, Hyperlink, HyperlinkType, IndentLevel, Level, LevelJc, LevelText,
-    LineSpacing, NumberFormat, Numbering, NumberingId, PageMargin, Paragraph, Run, RunFonts,
+    LineSpacing, NumberFormat, Numbering, NumberingId, PageMargin, Paragraph, Pic, Run, RunFonts,
     SpecialIndentType, Start, Style, StyleType, Table, TableCell, TableCellMargins, TableRow, WidthType,
 };
 
@@ -16,6 +16,8 @@ const TEXT_WIDTH: f32 = 9298.0;
 const INDENT: i32 = 400;
 /// In half points.
 const HEADING_SIZES: [usize; 6] = [36, 30, 26, 24, 22, 22];
+/// Of a drawing's size.
+const UNITS_PER_POINT: f32 = 12_700.0;
 /// The library keeps the lower ids.
 const FIRST_LIST_ID: usize = 2;
 
@@ -50,6 +52,14 @@ pub(super) fn write(blocks: &[Block]) -> Result<Vec<u8>, String> {
             }
             // Word joins two tables that no paragraph parts.
             Block::Table(rows) => document.add_table(table(rows)).add_paragraph(Paragraph::new()),
+            Block::Picture(picture) => {
+                let ((width, height), units) =
+                    (picture.printed_size(), |points| (points * UNITS_PER_POINT) as u32);
+                let drawing = Pic::new_with_dimensions(picture.png.clone(), picture.size.0, picture.size.1);
+                let run = Run::new().add_image(drawing.size(units(width), units(height)));
+                document
+                    .add_paragraph(Paragraph::new().add_run(run).line_spacing(LineSpacing::new().after(160)))
+            }
         };
     }
     let mut bytes = Cursor::new(Vec::new());

@@ -22,6 +22,18 @@ pub enum Content {
     Sheets(Vec<Sheet>),
 }
 
+pub enum Passage {
+    Markdown(String),
+    /// PNG or JPEG.
+    Picture(Vec<u8>),
+}
+
+#[derive(Clone, Copy)]
+pub enum Paged {
+    Docx,
+    Pdf,
+}
+
 impl Content {
     /// What a file holds, for a copy in another format, and a note if its encoding was guessed.
     pub fn of_file(
@@ -29,11 +41,14 @@ impl Content {
         workspace: &Workspace,
         path: &str,
     ) -> Result<(Self, Option<String>), Error> {
-        let bytes = workspace.read_bytes(path, MAX_FILE_MIB)?;
+        Self::of_bytes(reader, path, &workspace.read_bytes(path, MAX_FILE_MIB)?)
+    }
+
+    pub fn of_bytes(reader: &Reader, path: &str, bytes: &[u8]) -> Result<(Self, Option<String>), Error> {
         if matches!(&*extension(path), "xlsx" | "xlsm" | "xls" | "ods") {
-            return Ok((Self::Sheets(reader.sheets(path, &bytes)?), None));
+            return Ok((Self::Sheets(reader.sheets(path, bytes)?), None));
         }
-        let decoded = reader.attachment(path, &bytes)?;
+        let decoded = reader.attachment(path, bytes)?;
         let note = decoded.note();
         let content = match &*extension(path) {
             "csv" | "tsv" => Self::Sheets(vec![delimited(&decoded.text).map_err(Error::Refused)?]),
@@ -98,6 +113,22 @@ pub fn document(path: &str, content: Content, has_formulas: bool) -> Result<Vec<
     })
 }
 
+/// The error is a reason, for the user.
+pub fn illustrated(format: Paged, passages: Vec<Passage>) -> Result<Vec<u8>, String> {
+    let mut blocks = Vec::new();
+    for passage in passages {
+        match passage {
+            Passage::Markdown(text) => blocks::append(&mut blocks, Content::Markdown(text).into_blocks()?),
+            // The window shows no such picture either.
+            Passage::Picture(bytes) => blocks.extend(blocks::Picture::new(&bytes).map(Block::Picture)),
+        }
+    }
+    match format {
+        Paged::Docx => docx::write(&blocks),
+        Paged::Pdf => pdf::write(&blocks),
+    }
+}
+
 fn delimited(text: &str) -> Result<Sheet, String> {
     Ok(Sheet { name: String::new(), rows: table::delimited_rows(text)? })
 }
@@ -114,6 +145,7 @@ fn sheets_of(blocks: &[Block]) -> Vec<Sheet> {
                 let rows = rows.iter().map(|row| row.iter().map(cell).collect()).collect();
                 sheets.push(Sheet { name: std::mem::take(&mut name), rows });
             }
+            Block::Picture(_) => {}
         }
         if let Some(sheet) = sheets.last_mut() {
             sheet.rows.append(&mut remarks);

@@ -1,7 +1,8 @@
 //! Lays blocks out on A4 pages. Lengths are in points, from the top left.
 
 use krilla::Document;
-use krilla::geom::{PathBuilder, Point, Rect, Transform};
+use krilla::geom::{PathBuilder, Point, Rect, Size, Transform};
+use krilla::image::Image;
 use krilla::page::PageSettings;
 use krilla::paint::Fill;
 use krilla::surface::Surface;
@@ -35,6 +36,7 @@ type Line = Vec<Piece>;
 enum Mark {
     Text { piece: Piece, left: f32, baseline: f32, size: f32 },
     Rule { left: f32, y: f32, width: f32 },
+    Picture { image: Image, top: f32, size: Size },
 }
 
 struct Layout {
@@ -69,7 +71,9 @@ pub(super) fn write(blocks: &[Block]) -> Result<Vec<u8>, String> {
             draw(&mut surface, mark, &fonts);
         }
     }
-    document.finish().map_err(|error| format!("{error:?}"))
+    document
+        .finish()
+        .map_err(|_| "a font or a picture cannot be put into a PDF. Write a DOCX file instead".to_owned())
 }
 
 fn font_of(style: &Style) -> usize {
@@ -79,6 +83,11 @@ fn font_of(style: &Style) -> usize {
 fn draw(surface: &mut Surface, mark: &Mark, fonts: &[Font]) {
     match mark {
         Mark::Rule { left, y, width } => rule(surface, *left, *y, *width),
+        Mark::Picture { image, top, size } => {
+            surface.push_transform(&Transform::from_translate(MARGIN, *top));
+            surface.draw_image(image.clone(), *size);
+            surface.pop();
+        }
         Mark::Text { piece, left, baseline, size } => {
             // The fonts have no italics of their own.
             let slant = if piece.style.is_italic { -0.18 } else { 0.0 };
@@ -128,6 +137,17 @@ impl Layout {
                 self.y += if marker.is_some() { 4.0 } else { 8.0 };
             }
             Block::Table(rows) => self.add_table(rows)?,
+            Block::Picture(picture) => {
+                let (width, height) = picture.printed_size();
+                let image = Image::from_png(picture.png.clone().into(), true)?;
+                self.make_room(height);
+                self.page.extend(Size::from_wh(width, height).map(|size| Mark::Picture {
+                    image,
+                    top: self.y,
+                    size,
+                }));
+                self.y += height + 8.0;
+            }
         }
         Ok(())
     }

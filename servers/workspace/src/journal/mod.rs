@@ -100,6 +100,15 @@ impl Journal {
         folder.remove()
     }
 
+    /// Forgets every turn, and the copies of every folder. No command may be running.
+    pub fn clear(&self) -> Result<(), JournalError> {
+        let _lock = self.lock()?;
+        let failed = JournalError::at(&self.folder);
+        let mut folders =
+            std::fs::read_dir(&self.folder).map_err(failed)?.flatten().filter(|entry| entry.path().is_dir());
+        folders.try_for_each(|entry| std::fs::remove_dir_all(entry.path())).map_err(failed)
+    }
+
     /// Writes the steps down and only then takes them.
     pub(crate) fn record(&self, turn: &str, workspace: &Workspace, steps: Vec<Step>) -> Result<(), Error> {
         let folder = TurnFolder::new(&self.folder, turn).map_err(unrecorded)?;

@@ -1,5 +1,7 @@
 //! app-settings.json: preferences, the chosen model, grants and keys.
 
+mod models;
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::{fs, io};
 
@@ -20,7 +22,10 @@ pub(crate) struct Settings {
     version: u64,
     pub(crate) model: Option<ModelChoice>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub(crate) endpoint_api_key: Option<Secret>,
+    endpoint_api_key: Option<Secret>,
+    /// Those that were chosen before `model`, or whose models are known.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    earlier_models: Vec<models::Remembered>,
     /// Server ids and agent names, each with its fingerprint at the time of the grant.
     pub(crate) grants: BTreeMap<String, String>,
     /// By server id.
@@ -106,18 +111,6 @@ impl Settings {
             Some(key) => self.other.insert(name, key.expose().into()),
             None => self.other.remove(&name),
         };
-    }
-
-    /// The saved key, if `choice` is the endpoint that it was saved for.
-    pub(crate) fn key_for(&self, choice: &ModelChoice) -> Option<Secret> {
-        match (&self.model, choice) {
-            (Some(ModelChoice::Endpoint { url: saved, .. }), ModelChoice::Endpoint { url, .. })
-                if saved == url =>
-            {
-                self.endpoint_api_key.clone()
-            }
-            _ => None,
-        }
     }
 
     pub(crate) fn can_route_to(&self, server: &Server) -> bool {
