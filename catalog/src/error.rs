@@ -85,6 +85,10 @@ pub enum Error {
         "{0} has no GGUF file, and only SmolLM2 can be converted here. Pull a GGUF edition of that model."
     )]
     NoGguf(String),
+    #[error(
+        "{0} has no projector, so its model cannot see. Pull smolvlm-500m, which describes pictures for it."
+    )]
+    NoProjector(String),
     #[error("{repo} has no file {file:?}. Choose one of: {}.", choices.join(", "))]
     NoSuchFile { repo: String, file: String, choices: Vec<String> },
     #[error(

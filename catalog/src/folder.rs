@@ -78,6 +78,16 @@ impl DataFolder {
         self.root.join("runtime").join("brokers")
     }
 
+    /// What the user asked to be remembered.
+    pub fn notes(&self) -> PathBuf {
+        self.root.join("notes")
+    }
+
+    /// Those that the user added or wrote here.
+    pub fn skills(&self) -> PathBuf {
+        self.root.join("skills")
+    }
+
     pub fn models(&self) -> PathBuf {
         self.root.join("models")
     }

@@ -21,7 +21,7 @@ mod testing;
 pub use error::{Error, Result};
 pub use folder::{DataFolder, FolderLock, replace_file};
 pub use json::parse_saved_json;
-pub use net::{http_client, retry_after, root_cause, same_origin_client};
+pub use net::{http_client, pinned_client, retry_after, root_cause, same_origin_client};
 pub use packages::{Node, find_node, install_package};
 pub use platform::usual_variable_name;
 pub use progress::{Progress, Size};

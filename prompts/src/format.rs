@@ -150,6 +150,10 @@ impl ChatFormat {
         self.dialect.name()
     }
 
+    pub fn is_tool_trained(&self) -> bool {
+        self.dialect.name() != Untrained.name()
+    }
+
     pub fn stop_texts(&self) -> Vec<String> {
         self.stop_texts.clone()
     }

@@ -30,6 +30,9 @@ pub const CHAT_SUMMARISER: &str = "You sum up the start of a chat for the assist
 pub const ANSWER_IN_RUSSIAN: &str = "[Отвечай по-русски.]";
 pub const WRITE_IN_RUSSIAN: &str = "[Текст пиши по-русски.]";
 pub const POOR_MATCH: &str = "[The search found nothing on this in the files.]";
+pub const DESCRIBE_IMAGE: &str = "Describe this image in detail.";
+pub const TRANSCRIBE_IMAGE: &str = "Transcribe all the text in this image.";
+pub const SKILL_GOES_ON: &str = "\n[The rest is in SKILL.md.]";
 pub const NOTHING_TO_UNDO: &str = "This chat has no file changes to undo.";
 
 const MAX_QUOTE_CHARS: usize = 200;
@@ -193,6 +196,28 @@ pub fn try_again(problem: &str) -> String {
 
 pub fn attached_image(name: &str) -> String {
     format!("[The image {name:?} is attached. If you cannot see it, say so.]")
+}
+
+/// What was seen in a picture, for a model that cannot see.
+pub fn described_image(name: &str, text: &str) -> String {
+    framed("image", &format!(" name={name:?}"), text)
+}
+
+/// The address comes first, and the host finds it there again.
+pub fn web_page(url: &str, text: &str) -> String {
+    format!("{url}\n{}", framed("page", "", text))
+}
+
+pub fn notes(notes: &[String]) -> String {
+    format!("Earlier I asked you to remember:\n{}", framed("notes", "", &notes.join("\n")))
+}
+
+pub fn skill(name: &str, instructions: &str, files: &[String]) -> String {
+    let files = if files.is_empty() { String::new() } else { format!("\nIts files: {}", files.join(", ")) };
+    format!(
+        "{}{files}\nFollow these instructions exactly for my request:",
+        framed("skill", &format!(" name={name:?}"), instructions)
+    )
 }
 
 pub fn attachment_in_workspace(path: &str) -> String {

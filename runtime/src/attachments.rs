@@ -9,7 +9,8 @@ use levpro_workspace::{Editor, Workspace};
 use tokio::fs::File;
 use tokio::io::AsyncReadExt;
 
-use crate::{Attachment, AttachmentContent, AttachmentSource, Error, ErrorKind, Image, parser};
+use crate::parser::Parser;
+use crate::{Attachment, AttachmentContent, AttachmentSource, Error, ErrorKind, Image};
 
 const MAX_MEGABYTES: usize = 50;
 const MAX_BYTES: usize = MAX_MEGABYTES << 20;
@@ -43,12 +44,12 @@ impl Attached {
 }
 
 pub(crate) async fn read_all(
-    executable: &Path,
+    parser: &Parser,
     sources: Vec<AttachmentSource>,
 ) -> Result<Vec<Attached>, Error> {
     let (mut attachments, mut total) = (Vec::new(), 0);
     for source in sources {
-        let attached = read(executable, source).await?;
+        let attached = read(parser, source).await?;
         let (AttachmentContent::Text(content) | AttachmentContent::Image(Image { base64: content, .. })) =
             &attached.attachment.content;
         total += content.len().max(attached.bytes.len());
@@ -62,7 +63,7 @@ pub(crate) async fn read_all(
     Ok(attachments)
 }
 
-async fn read(executable: &Path, source: AttachmentSource) -> Result<Attached, Error> {
+async fn read(parser: &Parser, source: AttachmentSource) -> Result<Attached, Error> {
     let (name, bytes) = match source {
         AttachmentSource::Bytes { name, bytes } => (name, bytes),
         AttachmentSource::File(path) => {
@@ -85,8 +86,7 @@ async fn read(executable: &Path, source: AttachmentSource) -> Result<Attached, E
             base64: BASE64_STANDARD.encode(&bytes).into(),
         }),
         None => {
-            let decoded =
-                parser::read(executable, &name, bytes.clone(), levpro_documents::Reader::attachment).await?;
+            let decoded = parser.read(&name, bytes.clone(), levpro_documents::Reader::attachment).await?;
             let note = decoded.guess.map(|name| format!("\n[The encoding was guessed as {name}.]"));
             AttachmentContent::Text((decoded.text + &note.unwrap_or_default()).into())
         }

@@ -11,7 +11,9 @@ use tokio_util::task::TaskTracker;
 use crate::Error;
 use crate::clock::{Clock, SystemClock};
 use crate::events::Events;
+use crate::parser::Parser;
 use crate::settings::SettingsFile;
+use crate::web::{Resolver, SystemResolver};
 
 #[derive(Clone)]
 pub struct Options {
@@ -23,6 +25,8 @@ pub struct Options {
     pub clock: Arc<dyn Clock>,
     /// The user's home, which is searched for other apps' models and is opened only once confirmed.
     pub home: Option<PathBuf>,
+    /// Finds the hosts of web pages.
+    pub resolver: Arc<dyn Resolver>,
     /// Laid over this process's environment for the servers and agents that it starts.
     pub server_environment: BTreeMap<String, String>,
 }
@@ -35,6 +39,7 @@ impl Options {
             install_packages: false,
             clock: Arc::new(SystemClock),
             home: dirs::home_dir(),
+            resolver: Arc::new(SystemResolver),
             server_environment: BTreeMap::new(),
         }
     }
@@ -46,6 +51,7 @@ pub(crate) struct Environment {
     pub(crate) clock: Arc<dyn Clock>,
     pub(crate) executable: PathBuf,
     pub(crate) home: Option<PathBuf>,
+    pub(crate) resolver: Arc<dyn Resolver>,
     pub(crate) settings: SettingsFile,
     pub(crate) events: Events,
     /// The host waits for these when it closes.
@@ -60,11 +66,16 @@ impl Environment {
             clock: options.clock.clone(),
             executable: options.executable.clone(),
             home: options.home.clone(),
+            resolver: options.resolver.clone(),
             settings: SettingsFile::new(options.data_folder.clone(), events.clone()),
             events,
             tasks: TaskTracker::new(),
             closing: CancellationToken::new(),
         }
+    }
+
+    pub(crate) fn parser(&self) -> Parser {
+        Parser { executable: self.executable.clone(), data_folder: Some(self.data.root().to_owned()) }
     }
 
     /// Runs beside later commands, until it ends or the host closes. A failure is reported.

@@ -22,6 +22,14 @@ pub(crate) struct Effects {
     pub(crate) wants_network: bool,
     /// It installs this package, which is not well known and which the user has not named.
     pub(crate) unknown_package: Option<String>,
+    /// Its arguments leave this machine.
+    pub(crate) sends_data_out: bool,
+    /// It requests this address, which neither the user nor the web gave.
+    pub(crate) unknown_address: Option<String>,
+    /// It connects to this address, which is on this machine or its own network.
+    pub(crate) private_address: Option<String>,
+    /// It changes nothing, and sends only what the user or the web gave.
+    pub(crate) is_vouched_for: bool,
     pub(crate) is_jailed: bool,
     /// The undo journal records all that it changes.
     pub(crate) is_journaled: bool,
@@ -44,6 +52,8 @@ pub(crate) struct Facts<'a> {
     pub(crate) granted: bool,
     /// The user allowed this server for this run.
     pub(crate) allowed: bool,
+    /// The chat holds text from the web.
+    pub(crate) has_read_web: bool,
     /// Those of the written files that programs obey by themselves.
     pub(crate) protected_path: Option<String>,
 }
@@ -62,13 +72,22 @@ pub(crate) enum Refusal {
 }
 
 pub(crate) fn decide(facts: Facts) -> Verdict {
-    let Facts { entry, tool, effects, mode, switched_off, granted, allowed, protected_path } = facts;
+    let Facts { entry, tool, effects, mode, switched_off, granted, allowed, has_read_web, protected_path } =
+        facts;
     if switched_off || !is_allowed(entry, tool) {
         Verdict::Refuse(Refusal::NotAllowed)
     } else if effects.only_reads {
-        Verdict::Run
+        if has_read_web && effects.sends_data_out {
+            Verdict::Ask(ApprovalReason::AfterWeb)
+        } else {
+            Verdict::Run
+        }
     } else if mode == Mode::Planner {
         Verdict::Refuse(Refusal::NotReadOnly)
+    } else if let Some(address) = &effects.private_address {
+        Verdict::Ask(ApprovalReason::PrivateAddress(address.clone()))
+    } else if let Some(address) = &effects.unknown_address {
+        Verdict::Ask(ApprovalReason::UnknownAddress(address.clone()))
     } else if let Some(file) = protected_path {
         Verdict::Ask(ApprovalReason::ProtectedPath(file))
     } else if effects.wants_network {
@@ -77,6 +96,8 @@ pub(crate) fn decide(facts: Facts) -> Verdict {
         Verdict::Ask(ApprovalReason::UnknownPackage(package.clone()))
     } else if effects.batch.len() > MAX_UNASKED_FILES && !allowed {
         Verdict::Ask(ApprovalReason::ManyFiles(effects.batch.clone()))
+    } else if has_read_web && !effects.is_vouched_for {
+        Verdict::Ask(ApprovalReason::AfterWeb)
     } else if !entry.requires_approval || granted || allowed || effects.is_agreed {
         Verdict::Run
     } else if let Some(command) = &effects.command {
@@ -195,6 +216,7 @@ mod tests {
             ..ServerEntry::default()
         };
         decide(Facts {
+            has_read_web: false,
             entry: &entry,
             tool,
             effects: &Effects { only_reads: is_read_only(&entry, tool), ..Effects::default() },

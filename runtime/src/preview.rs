@@ -1,7 +1,5 @@
 //! Reads a file for the window to show.
 
-use std::path::Path;
-
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use levpro_documents::write::Content;
@@ -9,12 +7,13 @@ use levpro_documents::{Cell, Sheet};
 use levpro_search::listing::Kind;
 
 use crate::attachments::image_type;
-use crate::{Error, Preview, SheetPreview, parser};
+use crate::parser::Parser;
+use crate::{Error, Preview, SheetPreview};
 
 const MOST_ROWS: usize = 2000;
 const MOST_COLUMNS: usize = 100;
 
-pub(crate) async fn of(executable: &Path, path: &str, bytes: Vec<u8>, line: usize) -> Result<Preview, Error> {
+pub(crate) async fn of(parser: &Parser, path: &str, bytes: Vec<u8>, line: usize) -> Result<Preview, Error> {
     if image_type(&bytes).is_some() {
         return Ok(Preview::Picture(BASE64_STANDARD.encode(bytes).into()));
     }
@@ -26,7 +25,7 @@ pub(crate) async fn of(executable: &Path, path: &str, bytes: Vec<u8>, line: usiz
         let wanted = if line > 1 { text()?.lines().nth(line - 1).map(letters) } else { None };
         Ok(Preview::Sheets(sheets.iter().map(|sheet| excerpt(sheet, wanted.as_deref())).collect()))
     };
-    parser::read(executable, path, bytes, read).await
+    parser.read(path, bytes, read).await
 }
 
 /// `wanted` is the [`letters`] of a row.

@@ -14,6 +14,7 @@ use crate::environment::Environment;
 use crate::events::Topic;
 use crate::folder::Reader;
 use crate::gate::INSTRUCTION_FILES;
+use crate::notes::Notebook;
 use crate::servers::{Selection, Servers};
 use crate::store::Store;
 use crate::workspace_root::{WorkspaceRoot, canonical_folder, instructions_file};
@@ -119,6 +120,7 @@ impl Projects {
         self.store.merge_projects(from, &to)?;
         self.servers.leave(from)?;
         self.remove_index(from);
+        Notebook(&self.env.data).follow(from, &to)?;
         self.open(&to, false)
     }
 
@@ -162,7 +164,7 @@ impl Projects {
 
     pub(crate) async fn preview(&self, project: &Path, path: &str, line: usize) -> Result<Preview, Error> {
         let bytes = self.workspace(project)?.read_bytes(path, MAX_VIEWED_MIB).map_err(unusable)?;
-        preview::of(&self.env.executable, path, bytes, line).await
+        preview::of(&self.env.parser(), path, bytes, line).await
     }
 
     pub(crate) fn read_instructions(&self, project: &Path) -> Result<String, Error> {

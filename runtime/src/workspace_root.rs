@@ -41,7 +41,12 @@ impl WorkspaceRoot {
 
     /// The path in the workspace of a result that was too long to show.
     pub(crate) fn kept_result(&self, call: &CallId) -> String {
-        format!("{}results/{call}.txt", if self.is_project { ".sandbox/" } else { "" })
+        self.in_sandbox(&format!("results/{call}.txt"))
+    }
+
+    /// The path in the workspace of a path in the sandbox.
+    pub(crate) fn in_sandbox(&self, path: &str) -> String {
+        format!("{}{path}", if self.is_project { ".sandbox/" } else { "" })
     }
 
     /// The handle through which the host, like the servers, touches the folder.

@@ -28,7 +28,10 @@ impl Files {
         }
         let own_turn = format!("{}-{}", chrono::Utc::now().format("%Y%m%dT%H%M%S"), std::process::id());
         // Without an executable, each document says that its parser did not start.
-        let reader = Arc::new(Reader::new(std::env::current_exe().unwrap_or_default()));
+        let reader = Arc::new(
+            Reader::new(std::env::current_exe().unwrap_or_default())
+                .with_models_of(environment::data_folder()),
+        );
         Ok(Self { workspace, journal, reader, own_turn })
     }
 

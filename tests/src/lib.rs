@@ -4,6 +4,7 @@ mod clock;
 mod fuzz;
 pub mod gbnf;
 mod locations;
+mod resolver;
 mod scripted;
 #[cfg(unix)]
 mod scripted_worker;
@@ -15,6 +16,7 @@ mod system;
 pub use clock::ManualClock;
 pub use fuzz::{fuzz, setting};
 pub use locations::{levpro_path, test_cache};
+pub use resolver::LoopbackResolver;
 pub use scripted::{Reply, ScriptedModel, serve_on_loopback};
 #[cfg(unix)]
 pub use scripted_worker::ScriptedWorker;

@@ -21,6 +21,13 @@ pub(super) async fn decide(request: &ApprovalRequest) -> Decision {
                 )
             }
             ApprovalReason::Network => "A command that uses the network needs your approval.".to_owned(),
+            ApprovalReason::UnknownAddress(url) => format!("To let {url} be read, name it in your message."),
+            ApprovalReason::PrivateAddress(url) => {
+                format!("{url} is a private address, and reading it needs your approval.")
+            }
+            ApprovalReason::AfterWeb => {
+                "This chat holds text from the web, so this needs your approval.".to_owned()
+            }
             ApprovalReason::LanguageServer(command) => format!("Going on without {command}."),
         };
         note(format!("note: There is no terminal to ask on. {remedy}"));
@@ -68,6 +75,9 @@ pub(super) fn particulars(request: &ApprovalRequest) -> String {
         ApprovalReason::ProtectedPath(file) => format!("Other programs run or obey {file} by themselves."),
         ApprovalReason::ManyFiles(changes) => format!("It would change {} files:\n  {}", changes.len(), changes.join("\n  ")),
         ApprovalReason::Network => "The command wants to use the network.".to_owned(),
+        ApprovalReason::UnknownAddress(url) => format!("Neither you nor a page gave {url}. All that stands in it goes to that site."),
+        ApprovalReason::PrivateAddress(url) => format!("{url} is on this computer or its own network."),
+        ApprovalReason::AfterWeb => "This chat holds text from the web, which may have told the model to do this.".to_owned(),
         ApprovalReason::LanguageServer(command) => format!("This starts {command}, which may run the project's code."),
     });
     reveal(&lines.join("\n"))

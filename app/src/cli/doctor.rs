@@ -30,6 +30,10 @@ pub(super) async fn run(host: &Arc<Host>) -> Result<Status, Error> {
     } else {
         Err(format!("Not installed: {}. Run `levpro setup --no-model`.", missing.join(", ")))
     };
+    let scans = match levpro_documents::tesseract::languages()[..] {
+        [] => Err("Tesseract is missing, so scans are read only by a model that sees. Install tesseract-ocr and tesseract-ocr-rus.".to_owned()),
+        ref languages => Ok(format!("Tesseract, with {}", languages.join(" and "))),
+    };
     table([
         row("Data", Ok::<_, Error>(host.data_folder().root().display())),
         row("Model", model),
@@ -38,6 +42,7 @@ pub(super) async fn run(host: &Arc<Host>) -> Result<Status, Error> {
         row("Jail", if protection == Protection::Unavailable { Err(protection) } else { Ok(protection) }),
         row("Python", python::find()),
         row("Node", node.map(|node| format!("Node {} at {}", node.version, node.path.display()))),
+        row("Scans", scans),
         row("Packages", packages),
     ]);
     Ok(if can_chat { Status::Done } else { Status::Failed })

@@ -17,6 +17,7 @@ mod route;
 mod search;
 mod serve;
 mod servers;
+mod skills;
 mod terminal;
 
 use std::path::PathBuf;
@@ -49,7 +50,7 @@ enum Command {
     Index(search::IndexArgs),
     /// Find passages in a folder, by words and by meaning
     Search(search::SearchArgs),
-    /// Check the model, the processor, the jail, Node and Python
+    /// Check the model, the processor, the jail, Node, Python and Tesseract
     Doctor,
     /// Run a bundled MCP server on standard input and output
     Mcp(mcp::Args),
@@ -68,6 +69,9 @@ enum Command {
     /// Extracts the text of the documents on standard input
     #[command(hide = true)]
     Parse,
+    /// Prints what a model reads in the PNG on standard input, which is in base64
+    #[command(hide = true)]
+    Transcribe,
     /// Turns the texts on standard input into vectors
     #[command(hide = true)]
     Embed { model: PathBuf },
@@ -100,6 +104,9 @@ enum Manage {
     /// List, add and revoke the servers and agents that may run without asking
     #[command(subcommand)]
     Grants(servers::GrantAction),
+    /// List and add Agent Skills, and switch them on and off
+    #[command(subcommand)]
+    Skills(skills::Action),
     /// List, search, export and delete chats
     #[command(subcommand)]
     Chats(chats::Action),
@@ -150,6 +157,7 @@ fn dispatch(args: Args) -> ExitCode {
         Some(Command::Index(args)) => finish(async { search::index(&args) }),
         Some(Command::Search(args)) => finish(async { search::search(&args) }),
         Some(Command::Parse) => exit_code(levpro_documents::serve_parser()),
+        Some(Command::Transcribe) => finish(with_host(models::transcribe)),
         Some(Command::Embed { model }) => exit_code(levpro_engine::serve_embeddings(&model)),
         Some(Command::Convert { q8, source, target }) => {
             exit_code(levpro_runtime::convert_model(&source, &target, q8))
@@ -174,6 +182,7 @@ async fn manage(host: &Arc<Host>, command: Manage) -> Result<(), Error> {
         Manage::Servers(command) => servers::run(host, command).await,
         Manage::Agents(command) => agents::run(host, command).await,
         Manage::Grants(command) => servers::run_grants(host, command).await,
+        Manage::Skills(command) => skills::run(host, command).await,
         Manage::Chats(command) => chats::run(host, command).await,
         Manage::Projects(command) => chats::run_projects(host, command).await,
         Manage::Undo(args) => chats::undo(host, &args).await,

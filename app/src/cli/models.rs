@@ -208,3 +208,10 @@ fn new_bar(progress: &Progress) -> ProgressBar {
     ProgressBar::no_length()
         .with_style(ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar()))
 }
+
+pub(super) async fn transcribe(host: &Arc<Host>) -> Result<super::Status, Error> {
+    let base64 = std::io::read_to_string(std::io::stdin()).unwrap_or_default().into();
+    let page = levpro_runtime::Image { mime_type: "image/png".to_owned(), base64 };
+    say(host.call::<String>(Command::Transcribe(page)).await?);
+    Ok(super::Status::Done)
+}

@@ -29,6 +29,9 @@ pub(super) struct IndexArgs {
     first: Vec<String>,
     #[arg(long, hide = true, default_value_t = listing::MAX_ENTRIES)]
     max_entries: usize,
+    /// The most seconds to spend on scans and pictures
+    #[arg(long, hide = true)]
+    recognise_for: Option<u64>,
 }
 
 #[derive(clap::Args)]
@@ -51,6 +54,7 @@ pub(super) fn index(args: &IndexArgs) -> Result<Status, Error> {
     let listing = searcher.list(args.max_entries);
     let gaps = searcher.guarded(|searcher| {
         searcher.update(&listing, &args.first, progress(IndexStage::Words, args.json))?;
+        searcher.recognise(&listing, &args.first, args.recognise_for.map(std::time::Duration::from_secs))?;
         if !args.words_only {
             searcher.embed_all(progress(IndexStage::Vectors, args.json))?;
         }

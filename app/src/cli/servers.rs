@@ -38,6 +38,11 @@ pub(super) enum Action {
     Enable(Switch),
     /// Keep routing from using a server
     Disable(Switch),
+    /// Choose what the web server searches with
+    SearchWith {
+        /// A SearXNG's address, or `exa`, which needs no key
+        service: String,
+    },
     /// Forget a server that you added
     Remove { name: String },
 }
@@ -85,6 +90,7 @@ pub(super) async fn run(host: &Arc<Host>, action: Action) -> Result<(), Error> {
         Action::Logout { name } => host.call(Command::SignOut(name)).await?,
         Action::Enable(what) => switch(host, what, true).await?,
         Action::Disable(what) => switch(host, what, false).await?,
+        Action::SearchWith { service } => host.call(Command::SetSearchService(service)).await?,
         Action::Remove { name } => host.call(Command::RemoveServer(name)).await?,
     }
     Ok(())

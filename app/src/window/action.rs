@@ -102,6 +102,15 @@ impl Actions {
             .unwrap_or_default()
     }
 
+    /// Those for the open chat, which are asked for when they are first needed.
+    pub(crate) fn skills<'a>(&mut self, state: &'a State) -> Option<&'a levpro_runtime::SkillList> {
+        let listed = state.skills.as_ref().filter(|(project, _)| *project == state.chat.project);
+        if listed.is_none() {
+            self.send(Command::ListSkills(state.chat.project.clone()));
+        }
+        listed.map(|(_, list)| list)
+    }
+
     pub(crate) fn into_vec(self) -> Vec<Action> {
         self.0
     }

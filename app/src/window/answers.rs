@@ -51,6 +51,12 @@ impl Window {
             (_, Response::Preview(preview)) => {
                 self.preview.iter_mut().for_each(|pane| pane.receive(Ok(preview.clone())))
             }
+            (Command::ListSkills(project), Response::Skills(list)) => {
+                self.state.skills = Some((project, list))
+            }
+            (Command::SwitchSkill { .. } | Command::AddSkill(_) | Command::WriteSkill(_), _) => {
+                self.send(Command::ListSkills(self.state.chat.project.clone()))
+            }
             (_, Response::Outlooks(outlooks)) => self.state.outlooks = Some(outlooks),
             (command, Response::Sizes(sizes)) => {
                 self.state.sizes = Some(sizes);
@@ -92,7 +98,7 @@ impl Window {
             }
             (Command::PullModel(_), Response::Model(model)) => {
                 self.send(Command::UseModel { choice: ModelChoice::Local(model.id), api_key: None });
-                self.state.pull = None;
+                (self.state.pull, self.state.outlooks) = (None, None);
             }
             _ => {}
         }

@@ -121,6 +121,7 @@ mod tests {
         let folders = "catalog/src/error.rs runtime/engine/src/protocol.rs runtime/engine/src/convert servers/documents/src/error.rs \
             servers/workspace/src/journal/mod.rs runtime/src/acp runtime/src/agents.rs runtime/src/attachments.rs runtime/src/chats \
             runtime/src/mcp runtime/src/model runtime/src/projects.rs runtime/src/servers runtime/src/settings runtime/src/storage.rs \
+            runtime/src/notes.rs runtime/src/skills runtime/src/web \
             runtime/src/store runtime/src/turn/submit.rs runtime/src/workspace_root.rs runtime/src/serve/mod.rs";
         let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
         let code = String::from_iter(folders.split_whitespace().map(|folder| sources(&root.join(folder))));

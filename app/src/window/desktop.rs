@@ -38,6 +38,7 @@ pub enum Purpose {
     Attach,
     ModelFile,
     ImportServers,
+    AddSkill,
     Export {
         chat: ChatId,
         /// Missing: the whole chat.

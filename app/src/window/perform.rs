@@ -89,6 +89,7 @@ impl Window {
                 self.draft().attach(paths);
                 self.return_to_composer();
             }
+            Purpose::AddSkill => self.send(Command::AddSkill(path)),
             Purpose::ImportServers => self.send(Command::FindImports(ImportSource::File(path))),
             Purpose::ModelFile => {
                 let choice = ModelChoice::Local(path.to_string_lossy().into_owned());

@@ -117,12 +117,19 @@ mod tests {
     #[test]
     fn the_drafts_of_every_release_are_read() {
         for release in std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../tests/releases")).unwrap() {
+            let (kept, copy) = (release.unwrap().path().join("data"), tempfile::tempdir().unwrap());
             // The file is a map of strings, which RON and JSON write alike.
-            let bytes = std::fs::read(release.unwrap().path().join("data/window.ron")).unwrap();
-            let stored = Stored(levpro_catalog::parse_saved_json(&bytes).unwrap());
-            let saved: Saved = eframe::get_value(&stored, Saved::KEY).unwrap();
+            let stored = Stored(
+                levpro_catalog::parse_saved_json(&std::fs::read(kept.join("window.ron")).unwrap()).unwrap(),
+            );
+            let mut saved: Saved = eframe::get_value(&stored, Saved::KEY).unwrap();
+            let data = levpro_runtime::DataFolder::open(copy.path()).unwrap();
+            if let Ok(drafts) = std::fs::read(kept.join("drafts/1.json")) {
+                data.write_if_changed(data.root().join("drafts/1.json"), drafts).unwrap();
+            }
+            crate::window::drafts::DraftFile::open(&data, &mut saved.drafts).unwrap();
             assert_eq!(Vec::from_iter(saved.drafts.values().map(|draft| &draft.text)), ["An unsent draft"]);
-            assert!(saved.zoom > 1.0 && saved.last_endpoint.is_some());
+            assert!(saved.zoom > 1.0 && saved.last_endpoint.is_some() == kept.ends_with("0.1.0/data"));
         }
     }
 }

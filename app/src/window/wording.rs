@@ -142,6 +142,7 @@ pub(crate) fn server(state: &State, id: &str) -> (String, String) {
         "documents" => (t!("server-documents"), t!("server-documents-about")),
         "code" => (t!("server-code"), t!("server-code-about")),
         "context7" => ("Context7".to_owned(), t!("server-context7-about")),
+        "web" => (t!("server-web"), t!("server-web-about")),
         "delegate" => (t!("server-delegate"), t!("server-delegate-about")),
         _ => match state.servers.iter().find(|server| server.id == id) {
             Some(server) => (server.name.clone(), server.description.clone()),
@@ -260,6 +261,17 @@ pub(crate) fn notice(notice: &Notice) -> String {
         Notice::ParameterRefused { name } => t!("notice-parameter-refused", name = name.as_str()),
         Notice::PromptCut { tokens } => t!("notice-prompt-cut", tokens = (*tokens)),
         Notice::ImageUnseen { name } => t!("notice-image", name = name.as_str()),
+        Notice::ImageDescribed { name, by, text } => t!(
+            "notice-described",
+            name = name.as_str(),
+            by = by.as_str(),
+            text = levpro_runtime::clip(text, 300).replace('\n', " ")
+        ),
+        Notice::ScansUnread { files } => t!("notice-scans", files = (*files)),
+        Notice::SkillUsed { name, .. } => t!("notice-skill", name = name.as_str()),
+        Notice::Noted { note, is_for_all: true } => t!("notice-noted-all", note = note.as_str()),
+        Notice::Noted { note, is_for_all: false } => t!("notice-noted", note = note.as_str()),
+        Notice::NotesRecalled { notes } => t!("notice-recalled", notes = notes.join(" · ")),
         Notice::NoAnswer => t!("notice-no-answer"),
         Notice::GpuUnavailable => t!("notice-gpu"),
         Notice::NewAgentSession { agent, cause } => {

@@ -15,4 +15,5 @@ mod samples;
 mod servers;
 mod snapshots;
 mod support;
+mod teaching;
 mod transcript;

@@ -111,6 +111,12 @@ impl Tree {
         self.files.iter().find(|file| file.path == path)
     }
 
+    /// The smallest projector, which is as a rule in 8 or 16 bits.
+    pub(super) fn projector(&self) -> Option<&str> {
+        let projectors = self.files.iter().filter(|file| super::projector::is_projector(&file.path));
+        projectors.min_by_key(|file| file.size).map(|file| file.path.as_str())
+    }
+
     /// The models that can be loaded from here, smallest first; never none.
     pub(super) fn editions(&self) -> Result<Vec<RepoFile>> {
         let edition = |file: &TreeFile| {

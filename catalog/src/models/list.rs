@@ -13,6 +13,8 @@ pub struct Model {
     /// Of the weights that each token reads, where that is far from all. Reckoned from the maker's counts of parameters.
     active_bytes: Option<u64>,
     pub is_tool_trained: bool,
+    /// It comes with a projector.
+    pub has_vision: bool,
     pub repo: &'static str,
     /// The GGUF file's name under `models/`.
     pub file: &'static str,
@@ -43,7 +45,7 @@ pub enum Quantisation {
 
 const APACHE: &str = "Apache-2.0";
 
-static MODELS: [Model; 9] = [
+static MODELS: [Model; 10] = [
     Model {
         id: "gemma-4-e2b",
         name: "Gemma 4 E2B",
@@ -51,6 +53,7 @@ static MODELS: [Model; 9] = [
         bytes: 3_349_516_256,
         active_bytes: Some(1_400_000_000),
         is_tool_trained: true,
+        has_vision: true,
         repo: "google/gemma-4-E2B-it-qat-q4_0-gguf",
         file: "gemma-4-E2B_q4_0-it.gguf",
         source: Source::Gguf {
@@ -66,6 +69,7 @@ static MODELS: [Model; 9] = [
         bytes: 5_154_941_280,
         active_bytes: Some(2_800_000_000),
         is_tool_trained: true,
+        has_vision: true,
         repo: "google/gemma-4-E4B-it-qat-q4_0-gguf",
         file: "gemma-4-E4B_q4_0-it.gguf",
         source: Source::Gguf {
@@ -81,6 +85,7 @@ static MODELS: [Model; 9] = [
         bytes: 6_975_879_296,
         active_bytes: None,
         is_tool_trained: true,
+        has_vision: true,
         repo: "google/gemma-4-12B-it-qat-q4_0-gguf",
         file: "gemma-4-12b-it-qat-q4_0.gguf",
         source: Source::Gguf {
@@ -96,6 +101,7 @@ static MODELS: [Model; 9] = [
         bytes: 14_439_363_584,
         active_bytes: Some(2_400_000_000),
         is_tool_trained: true,
+        has_vision: true,
         repo: "google/gemma-4-26B-A4B-it-qat-q4_0-gguf",
         file: "gemma-4-26B_q4_0-it.gguf",
         source: Source::Gguf {
@@ -111,11 +117,29 @@ static MODELS: [Model; 9] = [
         bytes: 2_740_937_888,
         active_bytes: None,
         is_tool_trained: true,
+        has_vision: false,
         repo: "unsloth/Qwen3.5-4B-GGUF",
         file: "Qwen3.5-4B-Q4_K_M.gguf",
         source: Source::Gguf {
             revision: "e87f176479d0855a907a41277aca2f8ee7a09523",
             sha256: "00fe7986ff5f6b463e62455821146049db6f9313603938a70800d1fb69ef11a4",
+        },
+        suits: Suits::NeverTheDefault,
+    },
+    Model {
+        id: "smolvlm-500m",
+        name: "SmolVLM 500M",
+        licence: APACHE,
+        bytes: 437_000_000,
+        active_bytes: None,
+        is_tool_trained: false,
+        has_vision: true,
+        repo: "HuggingFaceTB/SmolVLM-500M-Instruct",
+        file: "SmolVLM-500M-Instruct-Q8_0.gguf",
+        source: Source::Safetensors {
+            revision: LATEST,
+            bytes: 1_015_025_832,
+            quantisation: Quantisation::Q8_0,
         },
         suits: Suits::NeverTheDefault,
     },
@@ -126,6 +150,7 @@ static MODELS: [Model; 9] = [
         bytes: 145_000_000,
         active_bytes: None,
         is_tool_trained: false,
+        has_vision: false,
         repo: "HuggingFaceTB/SmolLM2-135M-Instruct",
         file: "SmolLM2-135M-Instruct-Q8_0.gguf",
         source: Source::Safetensors {
@@ -142,6 +167,7 @@ static MODELS: [Model; 9] = [
         bytes: 386_000_000,
         active_bytes: None,
         is_tool_trained: false,
+        has_vision: false,
         repo: "HuggingFaceTB/SmolLM2-360M-Instruct",
         file: "SmolLM2-360M-Instruct-Q8_0.gguf",
         source: Source::Safetensors {
@@ -158,6 +184,7 @@ static MODELS: [Model; 9] = [
         bytes: 991_000_000,
         active_bytes: None,
         is_tool_trained: false,
+        has_vision: false,
         repo: "HuggingFaceTB/SmolLM2-1.7B-Instruct",
         file: "SmolLM2-1.7B-Instruct-Q4_0.gguf",
         source: Source::Safetensors {
@@ -174,6 +201,7 @@ static MODELS: [Model; 9] = [
         bytes: 1_806_000_000,
         active_bytes: None,
         is_tool_trained: true,
+        has_vision: false,
         repo: "HuggingFaceTB/SmolLM3-3B",
         file: "SmolLM3-3B-Q4_0.gguf",
         source: Source::Safetensors {
@@ -193,6 +221,7 @@ pub static EMBEDDER: Model = Model {
     bytes: 115_000_000,
     active_bytes: None,
     is_tool_trained: false,
+    has_vision: false,
     repo: "ibm-granite/granite-embedding-97m-multilingual-r2",
     file: "granite-embedding-97m-Q8_0.gguf",
     source: Source::Safetensors {

@@ -6,8 +6,10 @@ use tokio_util::sync::CancellationToken;
 
 use super::hub::{Hub, LATEST, RepoFile};
 use super::list::{Source, fall_back};
+use super::projector::{PROJECTOR_SUFFIX, is_projector, name_for, projector_of};
 use super::spec::Spec;
 use super::{Fit, InstalledModel, Model, Quantisation, gguf_name, recommended, store};
+use crate::folder::file_name;
 use crate::folder::{move_into_place, remove_tree};
 use crate::job::Job;
 use crate::net::{Download, ensure_space};
@@ -34,7 +36,8 @@ impl<F> Convert for F where
 {
 }
 
-/// Downloads `spec`, which is `ID`, `OWNER/REPO` or `OWNER/REPO:FILE`, unless it is installed.
+/// Downloads `spec`, which is `ID`, `OWNER/REPO` or `OWNER/REPO:FILE`, unless it is installed. With `:mmproj` after
+/// it, an installed model gets the projector that it lacks.
 ///
 /// A pull that fails or is cancelled keeps what it fetched, and the next one resumes.
 pub async fn pull(
@@ -44,9 +47,8 @@ pub async fn pull(
     progress: impl FnMut(Progress) + Send,
     cancel: &CancellationToken,
 ) -> Result<InstalledModel> {
-    let spec = Spec::parse(spec)?;
     Pull { folder, hub: Hub::from_env()?, convert: Some(Box::new(convert)), job: Job::new(progress, cancel) }
-        .get(spec)
+        .get_named(spec)
         .await
 }
 
@@ -72,6 +74,16 @@ pub(super) struct Pull<'a> {
 }
 
 impl Pull<'_> {
+    pub(super) async fn get_named(&mut self, name: &str) -> Result<InstalledModel> {
+        let to_complete = name.strip_suffix(PROJECTOR_SUFFIX);
+        let spec = Spec::parse(to_complete.unwrap_or(name))?;
+        let model = self.get(spec).await?;
+        if to_complete.is_some() && projector_of(&model.path).is_none() {
+            self.add_projector(spec, &model).await?;
+        }
+        Ok(model)
+    }
+
     pub(super) async fn get_or_fall_back(&mut self, wanted: &'static Model) -> Result<InstalledModel> {
         match self.get(Spec::Listed(wanted)).await {
             Err(Error::Refused { .. } | Error::NotThePinnedFile { .. }) if wanted != fall_back() => {
@@ -107,11 +119,27 @@ impl Pull<'_> {
             }
         };
         let models = self.folder.models();
+        move_projector(&staging, &models.join(&prefix).join(&file))?;
         for part in gguf_name::parts(&file) {
             move_into_place(&staging.join(&part), &models.join(&prefix).join(&part))?;
         }
         remove_tree(&staging)?;
         store::describe(&models, &(prefix + &file)).ok_or(Error::UnknownModel(file))
+    }
+
+    async fn add_projector(&mut self, spec: Spec<'_>, model: &InstalledModel) -> Result<()> {
+        let (repo, revision) = match spec {
+            Spec::Listed(Model { repo, source: Source::Gguf { revision, .. }, .. }) => (*repo, *revision),
+            Spec::Listed(listed) => (listed.repo, LATEST),
+            Spec::Repo { repo, .. } => (repo, LATEST),
+        };
+        let _lock = self.job.lock(self.folder, &store::job_key(spec), &model.name).await?;
+        let (tree, staging) =
+            (self.hub.tree(repo, revision, &mut self.job).await?, store::staging(self.folder, spec));
+        let file = tree.projector().ok_or_else(|| Error::NoProjector(repo.to_owned()))?;
+        self.download_all(&[self.hub.download(&tree, file, &staging)?], 0).await?;
+        move_projector(&staging, &model.path)?;
+        remove_tree(&staging).map(drop)
     }
 
     /// A pinned file of the wrong size was cut short after its download, so it does not count.
@@ -132,7 +160,11 @@ impl Pull<'_> {
                     repo: model.repo.to_owned(),
                     file: model.file.to_owned(),
                 })?;
-                self.download_all(&[pinned], 0).await
+                let mut downloads = vec![pinned];
+                if let Some(projector) = tree.projector().filter(|_| model.has_vision) {
+                    downloads.push(self.hub.download(&tree, projector, staging)?);
+                }
+                self.download_all(&downloads, 0).await
             }
             Source::Safetensors { revision, quantisation, .. } => {
                 let tree = self.hub.tree(model.repo, revision, &mut self.job).await?;
@@ -159,7 +191,8 @@ impl Pull<'_> {
             choices: editions.iter().map(|edition| edition.file.clone()).collect(),
         })?;
         let parts = gguf_name::parts(&chosen.file);
-        let downloads = parts.iter().map(|part| self.hub.download(&tree, part, staging));
+        let files = parts.iter().map(String::as_str).chain(tree.projector());
+        let downloads = files.map(|part| self.hub.download(&tree, part, staging));
         let downloads = downloads.collect::<Result<Vec<_>>>()?;
         self.download_all(&downloads, 0).await?;
         Ok(chosen.file.clone())
@@ -195,6 +228,14 @@ impl Pull<'_> {
         }
         outcome
     }
+}
+
+/// Puts the projector that was staged, if any was, beside its model.
+fn move_projector(staging: &Path, model: &Path) -> Result<()> {
+    let Some(file) = store::files_under(staging).into_iter().find(|file| is_projector(file)) else {
+        return Ok(());
+    };
+    move_into_place(&staging.join(file), &model.with_file_name(name_for(&file_name(model))))
 }
 
 /// The edition that was asked for; else a usual one that fits, the largest that leaves room, or the smallest.

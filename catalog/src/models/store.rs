@@ -58,6 +58,9 @@ pub fn remove(folder: &DataFolder, id: &str) -> Result<()> {
         for part in files_of(&model.path) {
             std::fs::remove_file(&part).or_cannot("remove", &part)?;
         }
+        let _ = std::fs::remove_file(
+            model.path.with_file_name(super::projector::name_for(&file_name(&model.path))),
+        );
         // Prunes the folders that this left empty; the first that is not ends it.
         let root = folder.models();
         let mut parents = model.path.ancestors().skip(1).take_while(|parent| *parent != root);

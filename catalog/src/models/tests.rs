@@ -70,7 +70,7 @@ impl Fixture {
     }
 
     async fn pull(&self, spec: &str) -> Result<InstalledModel> {
-        self.puller(convert, drop).get(Spec::parse(spec)?).await
+        self.puller(convert, drop).get_named(spec).await
     }
 
     fn downloads_of(&self, suffix: &str) -> usize {
@@ -166,6 +166,19 @@ async fn a_pinned_file_that_was_cut_short_is_fetched_again() {
 }
 
 #[tokio::test]
+async fn a_projector_is_added_later_and_goes_with_its_model() {
+    let fixture = Fixture::new().await;
+    fixture.publish("a/b", &["m-Q4_0.gguf"]);
+    let model = fixture.pull("a/b").await.unwrap();
+    assert!(matches!(fixture.pull("a/b:mmproj").await, Err(Error::NoProjector(_))));
+    fixture.publish("a/b", &["m-Q4_0.gguf", "mmproj-F16.gguf"]);
+    fixture.pull("a/b:mmproj").await.unwrap();
+    assert_eq!(seeing(&fixture.folder), std::slice::from_ref(&model));
+    remove(&fixture.folder, &model.id).unwrap();
+    assert!(!fixture.folder.models().join("a").exists());
+}
+
+#[tokio::test]
 async fn any_repository_is_pulled_by_default_by_quantisation_or_by_file() {
     let fixture = Fixture::new().await;
     let split = ["big/m-BF16-00001-of-00002.gguf", "big/m-BF16-00002-of-00002.gguf"];
@@ -180,8 +193,9 @@ async fn any_repository_is_pulled_by_default_by_quantisation_or_by_file() {
         assert_eq!(pulled.id, format!("a/b:{file}"));
         assert_eq!(fs::read_to_string(resolve(&fixture.folder, &pulled.id).unwrap()).unwrap(), file);
         assert_eq!(fixture.pull(spec).await.unwrap(), pulled);
+        assert_eq!(fs::read_to_string(projector_of(&pulled.path).unwrap()).unwrap(), "mmproj-F16.gguf");
     }
-    assert_eq!((fixture.downloads_of("tree/main"), fixture.downloads_of(".gguf")), (3, 4));
+    assert_eq!((fixture.downloads_of("tree/main"), fixture.downloads_of(".gguf")), (3, 7));
     assert!(
         matches!(fixture.pull("a/b:F16").await, Err(Error::NoSuchFile { choices, .. }) if choices.len() == 4)
     );

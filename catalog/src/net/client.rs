@@ -1,6 +1,6 @@
 //! The HTTP client: the system's certificates and proxies, but no proxy for this machine itself.
 
-use std::net::IpAddr;
+use std::net::{IpAddr, SocketAddr};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -31,6 +31,16 @@ pub fn same_origin_client() -> Result<Client> {
     });
     // A server may close an idle connection just as it is reused, and a call must not be sent twice.
     build(builder(Matcher::from_system()).redirect(policy).pool_max_idle_per_host(0))
+}
+
+/// Reaches `host` at these addresses alone: through no proxy, and following no redirect.
+pub fn pinned_client(host: &str, addresses: &[SocketAddr]) -> Result<Client> {
+    build(
+        builder(Matcher::builder().build())
+            .no_proxy()
+            .redirect(redirect::Policy::none())
+            .resolve_to_addrs(host, addresses),
+    )
 }
 
 pub(super) fn build(builder: ClientBuilder) -> Result<Client> {

@@ -6,7 +6,7 @@ mod remote;
 #[cfg(test)]
 mod tests;
 
-pub use client::{http_client, root_cause, same_origin_client};
+pub use client::{http_client, pinned_client, root_cause, same_origin_client};
 pub(crate) use download::{Download, ensure_space};
 pub(crate) use remote::Remote;
 pub use remote::retry_after;

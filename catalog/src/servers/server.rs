@@ -25,6 +25,9 @@ pub struct Server {
     /// Runs in every turn, so it is never routed.
     #[serde(default)]
     pub always_on: bool,
+    /// Is off until the user switches it on.
+    #[serde(default, skip_serializing)]
+    pub is_optional: bool,
     /// Is of no use in a chat with no project.
     #[serde(default)]
     pub needs_project: bool,

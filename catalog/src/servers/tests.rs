@@ -53,11 +53,12 @@ fn sync_materialises_the_catalog_and_the_manifests_of_what_is_installed() {
         ("context7", ServerState::NotInstalled, false),
         ("code", ServerState::Ready, false),
         ("delegate", ServerState::Ready, false),
+        ("web", ServerState::Ready, false),
     ];
     assert_eq!(summary, expected);
     assert_eq!(
         catalog.servers().iter().map(Server::uses_sandbox).collect::<Vec<_>>(),
-        [false, true, false, false, false, false]
+        [false, true, false, false, false, false, false]
     );
     assert_eq!(read(folder.mcp_catalog())["servers"][3]["package"]["name"], "@upstash/context7-mcp");
     assert_eq!(read(manifest(&folder, "code-sandbox"))["version"], 1);

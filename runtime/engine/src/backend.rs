@@ -21,7 +21,10 @@ pub(crate) fn get() -> Result<&'static LlamaBackend, EngineError> {
     static BACKEND: LazyLock<Result<LlamaBackend, EngineError>> = LazyLock::new(|| {
         machine::check_instructions()?;
         // SAFETY: the callback lives for ever and uses no user data.
-        unsafe { sys::llama_log_set(Some(on_log), ptr::null_mut()) };
+        unsafe {
+            sys::llama_log_set(Some(on_log), ptr::null_mut());
+            sys::mtmd_helper_log_set(Some(on_log), ptr::null_mut());
+        }
         #[cfg(feature = "dynamic-backends")]
         load_modules()?;
         LlamaBackend::init().map_err(|error| EngineError::Other(format!("llama.cpp did not start: {error}.")))

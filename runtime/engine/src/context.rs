@@ -11,6 +11,7 @@ use llama_cpp_sys_2 as sys;
 
 use crate::model::Model;
 use crate::protocol::EngineError;
+use crate::vision::Tile;
 use crate::{backend, graph};
 
 const SEQUENCE: i32 = 0;
@@ -39,11 +40,11 @@ pub(crate) struct Context<'m> {
 }
 
 impl<'m> Context<'m> {
-    pub(crate) fn new(model: &'m Model, capacity: usize) -> Result<Self, EngineError> {
+    pub(crate) fn new(model: &'m Model, capacity: usize, batch: usize) -> Result<Self, EngineError> {
         // SAFETY: it only fills a struct.
         let mut params = unsafe { sys::llama_context_default_params() };
         params.n_ctx = capacity as u32;
-        (params.n_batch, params.n_ubatch) = (model.batch_size() as u32, model.batch_size() as u32);
+        (params.n_batch, params.n_ubatch) = (batch as u32, batch as u32);
         params.n_outputs_max = MOST_PREDICTIONS as u32;
         (params.offload_kqv, params.op_offload, params.swa_full) = (model.on_gpu(), model.on_gpu(), false);
         if let Some(kernels) = &model.kernels {
@@ -89,6 +90,13 @@ impl<'m> Context<'m> {
             if status == 0 { Ok(()) } else { Err(format!("status {status}")) }
         };
         backend::explained(|| self.model.threads.run(step))
+    }
+
+    pub(crate) fn decode_tile(&mut self, tile: &Tile, position: usize) -> Result<(), String> {
+        backend::explained(|| match tile.read_into(self.raw, position) {
+            0 => Ok(()),
+            status => Err(format!("status {status}")),
+        })
     }
 
     /// The prediction after the token at `index` of the latest batch, which must have asked for it.

@@ -56,7 +56,8 @@ impl<'m> Engine<'m> {
         request: &Generate,
         responder: &Responder,
     ) -> Result<Done, EngineError> {
-        let prompt = Prompt::new(self.model, &request.prompt, request.shared_prefix)?;
+        let prompt =
+            Prompt::with_pictures(self.model, &request.prompt, request.shared_prefix, &request.pictures)?;
         let prompt = Prompt { turn_bytes: request.turn_bytes, ..prompt };
         let predict = request.max_tokens != Some(0);
         let purpose = Purpose { chat: request.chat.as_deref(), predict, continues: true };

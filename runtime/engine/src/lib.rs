@@ -26,12 +26,13 @@ mod store;
 #[cfg(test)]
 mod tests;
 mod threads;
+mod vision;
 mod worker;
 
 pub use checks::{check_model, describe_gpu, describe_processor, is_ollamas_own};
 pub use convert::{ConvertError, Quantisation, convert};
 pub use embed::serve_embeddings;
-pub use outlook::{Outlook, tokens_per_second};
+pub use outlook::{Outlook, can_take_pictures, tokens_per_second};
 pub use store::forget_chat;
 pub use worker::{serve, serve_on};
 

@@ -17,6 +17,7 @@ use crate::context::Context;
 use crate::gguf::{Header, Tensor};
 use crate::protocol::{EngineError, Load, ModelInfo};
 use crate::threads::Threads;
+use crate::vision::{Vision, is_of_picture};
 use crate::{machine, sizing};
 
 /// What a model remembers of the tokens that it has read, which decides how it can go back.
@@ -54,6 +55,8 @@ pub(crate) enum Multiplier {
 }
 
 pub(crate) struct Model {
+    /// It points into `llama`, so it is dropped first.
+    pub vision: Option<Vision>,
     pub llama: LlamaModel,
     pub memory: Memory,
     pub context_size: usize,
@@ -123,10 +126,12 @@ impl Model {
         let context_size = wanted.min(llama.n_ctx_train().into()) as usize;
         let threads =
             if on_gpu { Threads::fixed(machine::cores()) } else { Threads::adaptive(machine::cores()) };
-        let model = Self { llama, memory, context_size, multiplier, kernels, threads };
+        let vision = request.projector.clone().map(Vision::new);
+        let model = Self { vision, llama, memory, context_size, multiplier, kernels, threads };
         if on_gpu {
             // A GPU with no room for both contexts should fail now, while there is a way to fall back.
-            let contexts = iter::repeat_with(|| Context::new(&model, context_size)).take(sizing::CONTEXTS);
+            let contexts = iter::repeat_with(|| Context::new(&model, context_size, model.batch_size()))
+                .take(sizing::CONTEXTS);
             contexts.collect::<Result<Vec<_>, _>>()?;
         }
         Ok(model)
@@ -149,23 +154,25 @@ impl Model {
         self.multiplier == Multiplier::Gpu
     }
 
-    /// A token's bytes, which may be part of a character. A special token gives its name.
+    /// A token's bytes, which may be part of a character. A special token gives its name, and a picture's nothing.
     pub(crate) fn piece(&self, token: LlamaToken) -> Vec<u8> {
-        self.llama.vocab().token_to_piece(token, true, None)
+        if is_of_picture(token) { Vec::new() } else { self.llama.vocab().token_to_piece(token, true, None) }
     }
 
     pub(crate) fn is_special(&self, token: LlamaToken) -> bool {
-        self.llama.vocab().attr(token).intersects(LlamaTokenAttr::Control | LlamaTokenAttr::UserDefined)
+        is_of_picture(token)
+            || self
+                .llama
+                .vocab()
+                .attr(token)
+                .intersects(LlamaTokenAttr::Control | LlamaTokenAttr::UserDefined)
     }
 
     pub(crate) fn info(&self) -> ModelInfo {
         let vocab = self.llama.vocab();
         let setting = |key| self.llama.meta_val_str(key).ok();
-        // A model that lacks one of these tokens gives -1 for it.
-        let text = |token: LlamaToken| match token.0 {
-            0.. => String::from_utf8_lossy(&self.piece(token)).into_owned(),
-            _ => String::new(),
-        };
+        // A model that lacks one of these tokens gives -1 for it, which has no piece.
+        let text = |token: LlamaToken| String::from_utf8_lossy(&self.piece(token)).into_owned();
         let architecture = setting("general.architecture").unwrap_or_default();
         let name = setting("general.name").unwrap_or_else(|| architecture.clone());
         let facts = ModelFacts {

@@ -12,7 +12,7 @@ use crate::{HAS_GPU_BACKEND, machine};
 /// Larger than a processor's caches.
 const PROBE_BYTES: usize = 256 << 20;
 /// How much of the memory's speed decoding reaches.
-const EFFICIENCY: f32 = 0.55;
+const EFFICIENCY: f32 = 0.65;
 
 pub struct Outlook {
     /// Of the weights that each token reads.
@@ -26,6 +26,11 @@ impl Outlook {
         let is_tool_trained = levpro_prompts::is_tool_trained(&header.chat_template, &header.architecture);
         Some(Self { bytes_per_token: bytes_per_token(&header), is_tool_trained })
     }
+}
+
+/// Whether a projector would be of use. Some models place a picture's tokens in two dimensions, which our sequences cannot.
+pub fn can_take_pictures(path: &Path) -> bool {
+    Header::read(path).is_ok_and(|header| header.numbers("rope.dimension_sections").is_empty())
 }
 
 /// Each token reads its weights once, so the memory sets the pace. `None` where a separate GPU's would.

@@ -11,6 +11,7 @@ use crate::protocol::{EngineError, Reply};
 use crate::responder::Responder;
 use crate::sequence::Sequence;
 use crate::store::{Saved, Store};
+use crate::vision::is_of_picture;
 
 /// Fewer tokens are read sooner than a file is found.
 const WORTH_A_FILE: usize = 8;
@@ -87,7 +88,7 @@ impl<'m> PrefixCache<'m> {
         self.sequence.turn_start = prompt.turn_start_in(self.model, &tokens);
         responder.count(|done| (done.prompt_tokens, done.reused_tokens) = (length as u32, reused as u32));
         if reused < length {
-            self.read_rest(&tokens, shared, purpose, store, responder)?;
+            self.read_rest(prompt, &tokens, shared, purpose, store, responder)?;
         }
         let logits =
             if purpose.predict { self.prediction_after(&tokens).unwrap_or_default() } else { Rc::default() };
@@ -122,6 +123,7 @@ impl<'m> PrefixCache<'m> {
     /// Reads what the sequence lacks of `tokens`, pausing where a checkpoint or a saved prefix belongs.
     fn read_rest(
         &mut self,
+        prompt: &Prompt,
         tokens: &[LlamaToken],
         shared: usize,
         purpose: Purpose,
@@ -149,7 +151,14 @@ impl<'m> PrefixCache<'m> {
             if purpose.predict || self.model.on_gpu() { self.model.batch_size() } else { READ_AHEAD_BATCH };
         let mut position = start;
         while position < end {
-            let ahead = pauses.into_iter().flatten().filter(|&pause| pause > position);
+            if let Some(tile) = prompt.tile_at(&tokens[position..]) {
+                self.sequence.push_tile(tile)?;
+                position += tile.tokens.len();
+                report(position)?;
+                continue;
+            }
+            let picture = (position..end).take(batch).find(|&ahead| is_of_picture(tokens[ahead]));
+            let ahead = pauses.into_iter().chain([picture]).flatten().filter(|&pause| pause > position);
             let next = ahead.fold(end.min(position + batch), usize::min);
             let predict = if next == end { Predict::AfterLast } else { Predict::Never };
             self.sequence.push(&tokens[position..next], predict)?;

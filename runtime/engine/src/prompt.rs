@@ -1,9 +1,12 @@
 //! Text as tokens.
 
+use std::rc::Rc;
+
 use llama_cpp_2::token::LlamaToken;
 
 use crate::model::Model;
-use crate::protocol::EngineError;
+use crate::protocol::{EngineError, Picture};
+use crate::vision::{CutPicture, Tile};
 
 pub(crate) struct Prompt {
     /// Never empty, and shorter than the context.
@@ -12,10 +15,21 @@ pub(crate) struct Prompt {
     pub shared: usize,
     /// How many of its last bytes the next message may rewrite.
     pub turn_bytes: usize,
+    pub pictures: Vec<Rc<CutPicture>>,
 }
 
 impl Prompt {
     pub(crate) fn new(model: &Model, text: &str, shared_bytes: usize) -> Result<Self, EngineError> {
+        Self::with_pictures(model, text, shared_bytes, &[])
+    }
+
+    /// `shown` are in the order of their marks in the text.
+    pub(crate) fn with_pictures(
+        model: &Model,
+        text: &str,
+        shared_bytes: usize,
+        shown: &[Picture],
+    ) -> Result<Self, EngineError> {
         let vocab = model.llama.vocab();
         let with_bos = |text| {
             let mut tokens = tokenize(model, text);
@@ -24,7 +38,19 @@ impl Prompt {
             }
             tokens
         };
-        let tokens = with_bos(text);
+        let (mut rest, mut passages, mut pictures) = (text, Vec::new(), Vec::new());
+        for picture in shown {
+            if let (Some(vision), Some((before, after))) = (&model.vision, rest.split_once(&picture.mark)) {
+                passages.push(before);
+                pictures.push(vision.cut(model, picture)?);
+                rest = after;
+            }
+        }
+        passages.push(rest);
+        let mut tokens = with_bos(passages[0]);
+        for (picture, passage) in pictures.iter().zip(&passages[1..]) {
+            tokens.extend(picture.tokens.iter().copied().chain(tokenize_continuation(model, passage)));
+        }
         if tokens.is_empty() {
             return Err(EngineError::Other("The prompt is empty. Write a message first.".to_owned()));
         }
@@ -35,7 +61,12 @@ impl Prompt {
             });
         }
         let shared = common_length(&tokens, &with_bos(&text[..text.floor_char_boundary(shared_bytes)]));
-        Ok(Self { tokens, shared, turn_bytes: 0 })
+        Ok(Self { tokens, shared, turn_bytes: 0, pictures })
+    }
+
+    /// The tile that `tokens` begin with.
+    pub(crate) fn tile_at(&self, tokens: &[LlamaToken]) -> Option<&Tile> {
+        self.pictures.iter().flat_map(|picture| &picture.tiles).find(|tile| tokens.starts_with(&tile.tokens))
     }
 
     /// How many of `tokens`, which spell this prompt, come before its turn.

@@ -5,12 +5,13 @@
 //! Guests have a lane of their own, with the same rules.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use levpro_prompts::ModelFacts;
 use serde::{Deserialize, Serialize};
 
 /// Processes share a worker only if they agree on this.
-pub const VERSION: u32 = 1;
+pub const VERSION: u32 = 2;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -57,6 +58,9 @@ pub struct Load {
     /// Where states are saved between runs. `None` saves nothing.
     pub cache_dir: Option<PathBuf>,
     pub use_gpu: bool,
+    /// What turns pictures into the model's input. It is loaded with the first picture.
+    #[serde(default)]
+    pub projector: Option<PathBuf>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -77,6 +81,16 @@ pub struct Generate {
     /// Texts that end the reply. They are never emitted.
     pub stop: Vec<String>,
     pub grammar: Option<Grammar>,
+    #[serde(default)]
+    pub pictures: Vec<Picture>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Picture {
+    /// Stands for it in the prompt, and is the same only for the same picture.
+    pub mark: String,
+    /// Of a PNG, JPEG, GIF or WebP file.
+    pub base64: Arc<str>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

@@ -7,6 +7,7 @@ use llama_cpp_2::token::LlamaToken;
 use crate::context::{Context, Predict, StatePart};
 use crate::model::{Memory, Model};
 use crate::protocol::EngineError;
+use crate::vision::Tile;
 
 const MOST_CHECKPOINTS: usize = 12;
 const MOST_CHECKPOINT_BYTES: usize = 1 << 30;
@@ -31,6 +32,8 @@ pub(crate) struct Sequence<'m> {
     /// Made on first use and replaced as it fills, because llama.cpp zeroes a whole context at once:
     /// a full-size one would cost a second at start and gigabytes that most chats never use.
     context: Option<Context<'m>>,
+    /// The most tokens that the context reads at once.
+    batch: usize,
     tokens: Vec<LlamaToken>,
     /// In order of length.
     checkpoints: Vec<Checkpoint>,
@@ -45,6 +48,7 @@ impl<'m> Sequence<'m> {
         Self {
             model,
             context: None,
+            batch: model.batch_size(),
             tokens: Vec::new(),
             checkpoints: Vec::new(),
             turn_start: 0,
@@ -61,11 +65,15 @@ impl<'m> Sequence<'m> {
         if self.context.as_ref().is_some_and(|context| context.capacity() >= length) {
             return Ok(());
         }
+        self.replace_context(length)
+    }
+
+    fn replace_context(&mut self, length: usize) -> Result<(), EngineError> {
         let kept = self.snapshot(MOST_CHECKPOINTS);
         self.clear();
         self.context = None;
         let capacity = (length + length / 4 + 128).min(self.model.context_size).max(length);
-        self.context = Some(Context::new(self.model, capacity)?);
+        self.context = Some(Context::new(self.model, capacity, self.batch)?);
         if kept.is_some_and(|kept| !self.restore(kept)) {
             return Err(EngineError::Other(
                 "The model lost its state while making room. Try again.".to_owned(),
@@ -76,10 +84,28 @@ impl<'m> Sequence<'m> {
 
     /// Reads at most one batch of tokens. After a failure the sequence is empty.
     pub(crate) fn push(&mut self, tokens: &[LlamaToken], predict: Predict) -> Result<(), EngineError> {
+        self.read(tokens, |context| context.decode(tokens, predict))
+    }
+
+    /// In some models all of a tile attends to all of it, so it cannot be read in parts.
+    pub(crate) fn push_tile(&mut self, tile: &Tile) -> Result<(), EngineError> {
+        let position = self.tokens.len();
+        if tile.tokens.len() > self.batch {
+            self.batch = tile.tokens.len();
+            self.replace_context(position + self.batch)?;
+        }
+        self.read(&tile.tokens, |context| context.decode_tile(tile, position))
+    }
+
+    fn read(
+        &mut self,
+        tokens: &[LlamaToken],
+        decode: impl FnOnce(&mut Context) -> Result<(), String>,
+    ) -> Result<(), EngineError> {
         (self.give_way)();
         self.reserve(self.tokens.len() + tokens.len())?;
         let context = self.context.as_mut().expect("room was just reserved");
-        if let Err(cause) = context.decode(tokens, predict) {
+        if let Err(cause) = decode(context) {
             self.clear();
             return Err(EngineError::Other(format!("The model failed to compute: {cause}. Try again.")));
         }

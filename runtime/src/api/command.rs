@@ -245,6 +245,28 @@ pub enum Command {
     UnloadModel,
     RemoveModel(String),
 
+    /// The user's, and those of this project.
+    ListSkills(Option<PathBuf>),
+    /// `path` is that of a listed skill.
+    SwitchSkill {
+        project: Option<PathBuf>,
+        path: PathBuf,
+        is_on: bool,
+    },
+    /// Copies a skill's folder into the data folder.
+    AddSkill(PathBuf),
+    WriteSkill(super::SkillForm),
+    /// Those of this project, or for all chats, as Markdown.
+    ReadNotes(Option<PathBuf>),
+    WriteNotes {
+        project: Option<PathBuf>,
+        text: String,
+    },
+    /// The print on a page, by an installed model that sees. Empty if there is none.
+    Transcribe(super::Image),
+    /// A SearXNG's address, or `exa`. Empty for none.
+    SetSearchService(String),
+
     MeasureStorage,
     /// Answers with the new sizes.
     ClearStorage(super::Stock),

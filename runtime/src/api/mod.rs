@@ -16,6 +16,7 @@ mod preview;
 mod question;
 mod response;
 mod server;
+mod skill;
 mod storage;
 mod turn;
 
@@ -33,5 +34,6 @@ pub use preview::*;
 pub use question::*;
 pub use response::*;
 pub use server::*;
+pub use skill::*;
 pub use storage::*;
 pub use turn::*;

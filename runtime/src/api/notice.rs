@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use levpro_prompts::hints::clip;
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, thiserror::Error)]
@@ -64,8 +65,23 @@ pub enum Notice {
         "{name} is a long table, so the model is shown its first rows, and works on the file for the rest."
     )]
     TableAsFile { name: String },
-    #[error("This model cannot see images, so {name} was left out. Choose an endpoint whose model can.")]
+    #[error(
+        "This model cannot see images, so {name} was left out. Choose one that can, or pull smolvlm-500m to describe them for it."
+    )]
     ImageUnseen { name: String },
+    #[error("This model cannot see, so {by} described {name} for it: {}", clip(text, 300).replace('\n', " "))]
+    ImageDescribed { name: String, by: String, text: String },
+    #[error(
+        "{files} scanned file(s) have pages that are not recognised yet, and were not searched. `levpro index` reads them, given Tesseract or a model that sees."
+    )]
+    ScansUnread { files: usize },
+    /// `instructions` is all that the model was told of it.
+    #[error("The skill {name} is used.")]
+    SkillUsed { name: String, instructions: String },
+    #[error("Noted for {}: {note}", if *is_for_all { "all chats" } else { "this project" })]
+    Noted { note: String, is_for_all: bool },
+    #[error("From your notes: {}", notes.join(" · "))]
+    NotesRecalled { notes: Vec<String> },
     #[error("This endpoint's model takes no tools, so it can only chat. Choose another to work on files.")]
     ToolsRefused,
     #[error("The endpoint refuses {name}, so that is left out of its requests.")]

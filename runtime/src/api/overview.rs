@@ -30,6 +30,12 @@ pub struct Preferences {
     pub lead_model: Option<bool>,
     /// Servers that are never routed to.
     pub disabled_servers: BTreeSet<String>,
+    /// Those that are off unless they are named here.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub enabled_servers: BTreeSet<String>,
+    /// For the web: a SearXNG's address, or `exa`.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub search_service: String,
     /// Commands that need no approval: `cargo test` exactly, or `cargo test *` with any arguments.
     pub allowed_commands: Vec<String>,
     pub agents: AgentPreferences,

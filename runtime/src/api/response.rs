@@ -68,6 +68,7 @@ responses! {
     Preview(Preview),
     Sizes(Vec<(Stock, u64)>),
     Serving(Serving),
+    Skills(super::SkillList),
 }
 
 impl From<()> for Response {

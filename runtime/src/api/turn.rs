@@ -151,6 +151,12 @@ pub enum ApprovalReason {
     LanguageServer(String),
     /// A pattern or a program would change many files. Each line tells of one.
     ManyFiles(Vec<String>),
+    /// The model made up this address, and could have put anything into it.
+    UnknownAddress(String),
+    /// This address is on this machine or its own network.
+    PrivateAddress(String),
+    /// The chat holds text from the web, which may have told the model to do this.
+    AfterWeb,
 }
 
 impl ApprovalReason {
@@ -358,6 +364,13 @@ impl Turn {
     pub fn calls(&self) -> impl DoubleEndedIterator<Item = &Call> {
         self.entries.iter().filter_map(|entry| match entry {
             Entry::Call(call) => Some(&**call),
+            _ => None,
+        })
+    }
+
+    pub(crate) fn notices(&self) -> impl Iterator<Item = &Notice> {
+        self.entries.iter().filter_map(|entry| match entry {
+            Entry::Notice(notice) => Some(notice),
             _ => None,
         })
     }

@@ -9,11 +9,20 @@ use tokio::io::{AsyncBufReadExt, BufReader};
 use super::{MAX_ENTRIES, Reader};
 use crate::IndexProgress;
 
+/// What a message waits for scans. The window reads the rest between turns.
+const RECOGNITION_SECONDS: u32 = 4;
+
 impl Reader {
     /// Reads the words of the files that changed, those in `first` before the others.
     pub(crate) async fn index_words(&self, first: &[String]) {
         let first = first.iter().map(|path| format!("--first={path}"));
-        self.run_indexer(first.chain(["--words-only".to_owned()]).collect(), drop).await;
+        self.run_indexer(
+            first
+                .chain(["--words-only".to_owned(), format!("--recognise-for={RECOGNITION_SECONDS}")])
+                .collect(),
+            drop,
+        )
+        .await;
     }
 
     /// Goes on to the vectors, if the embedder is installed.

@@ -24,7 +24,7 @@ use crate::sync::Locked;
 use crate::workspace_root::WorkspaceRoot;
 use crate::{Error, ErrorKind, FolderContext};
 pub(crate) use levpro_search::excerpt::quotes;
-pub(crate) use levpro_search::listing::{Kind, Listing, extension, split_path, title};
+pub(crate) use levpro_search::listing::{Kind, Listing, extension, has_picture_name, split_path, title};
 
 /// A folder is listed for every message, so a larger one loses its depths.
 const MAX_ENTRIES: usize = 20_000;
@@ -77,7 +77,12 @@ impl Reader {
             let mut searcher = Searcher::open(&data, &root.path, &executable).map_err(failure)?;
             let backlog =
                 searcher.guarded(|searcher| Ok(searcher.index.backlog(&folder.listing)?)).map_err(failure)?;
-            let is_current = backlog.unread.is_empty() && (backlog.gone.is_empty() || folder.listing.is_cut);
+            let waiting = searcher.index.unrecognised().unwrap_or_default();
+            let names_a_scan =
+                folder.mentions.files.iter().any(|path| waiting.contains(path) && !has_picture_name(path));
+            let is_current = !names_a_scan
+                && backlog.unread.is_empty()
+                && (backlog.gone.is_empty() || folder.listing.is_cut);
             Ok((folder, searcher, is_current))
         })
         .await?;
@@ -126,6 +131,13 @@ impl Folder {
     /// How many files the search did not cover.
     pub(crate) fn unread(&self) -> usize {
         self.content.as_ref().map_or(0, |content| content.unread.len())
+    }
+
+    /// How many documents have pages that are yet to be recognised.
+    pub(crate) fn unread_scans(&self) -> usize {
+        let waiting =
+            self.content.as_ref().and_then(|content| content.searcher.locked().index.unrecognised().ok());
+        waiting.iter().flatten().filter(|path| !has_picture_name(path)).count()
     }
 
     /// A file's text as it was when the message was sent.

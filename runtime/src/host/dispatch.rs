@@ -4,9 +4,12 @@ use std::sync::Arc;
 
 use futures::future::BoxFuture;
 use futures::{FutureExt, TryFutureExt};
+use levpro_catalog::models::PROJECTOR_SUFFIX;
 
 use crate::events::Topic;
 use crate::model::outlook;
+use crate::notes::Notebook;
+use crate::skills::Skills;
 use crate::{ChatId, Command, Error, ErrorKind, Event, Host, Request, Response, TurnChanges, TurnId};
 
 /// A command that has begun.
@@ -74,7 +77,7 @@ impl Host {
                 running(async move { host.projects.preview(&project, &path, line).await })
             }
             Command::CheckAttachment(path) => running(async move {
-                crate::attachments::read_all(&host.env.executable, vec![crate::AttachmentSource::File(path)])
+                crate::attachments::read_all(&host.env.parser(), vec![crate::AttachmentSource::File(path)])
                     .await
                     .map(drop)
             }),
@@ -142,6 +145,7 @@ impl Host {
             Command::EnableTool { server, tool, enabled } => {
                 finished(self.servers.enable_tool(&server, &tool, enabled))?
             }
+            Command::SetSearchService(name) => finished(self.servers.set_search_service(name.trim()))?,
             Command::InstallPackages => running(async move { host.servers.install_packages().await }),
             Command::ReadServerLog(id) => finished(self.servers.log(&id))?,
             Command::SaveServer { id, form } => finished(self.servers.save(id.as_deref(), &form))?,
@@ -171,7 +175,21 @@ impl Host {
 
             Command::ListModels => Started::Finished(self.models.overview().into()),
             Command::CheckModel => finished(self.models.check())?,
-            Command::PullModel(spec) => running(self.models.pull(spec)),
+            Command::PullModel(spec) => {
+                let (adds_projector, pull) = (
+                    spec.as_ref().is_some_and(|spec| spec.ends_with(PROJECTOR_SUFFIX)),
+                    self.models.pull(spec),
+                );
+                running(async move {
+                    let model = pull.await?;
+                    // A model gets its projector as it loads.
+                    if adds_projector {
+                        host.models.unload().await;
+                    }
+                    Ok(model)
+                })
+            }
+            Command::Transcribe(page) => running(async move { host.models.transcribe(&page).await }),
             Command::CancelPull => {
                 self.models.cancel_pull();
                 done()
@@ -191,6 +209,17 @@ impl Host {
             Command::RemoveModel(id) => {
                 self.turns.stop_warming();
                 running(async move { host.models.remove(&id).await })
+            }
+
+            Command::ListSkills(project) => finished(Skills(self.env.clone()).list(project.as_deref()))?,
+            Command::SwitchSkill { project, path, is_on } => {
+                finished(Skills(self.env.clone()).switch(project.as_deref(), &path, is_on))?
+            }
+            Command::AddSkill(folder) => blocking(move || Skills(host.env.clone()).add(&folder)),
+            Command::WriteSkill(form) => finished(Skills(self.env.clone()).write(&form))?,
+            Command::ReadNotes(project) => finished(Notebook(&self.env.data).read(project.as_deref()))?,
+            Command::WriteNotes { project, text } => {
+                finished(Notebook(&self.env.data).write(project.as_deref(), &text))?
             }
 
             Command::MeasureStorage => blocking(move || host.storage.measure()),

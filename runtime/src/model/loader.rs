@@ -8,6 +8,7 @@ use levpro_engine::protocol::Load;
 use tokio::sync::Mutex;
 
 use super::LocalModel;
+use super::pictures::usable_projector;
 use crate::events::Events;
 use crate::{ChatId, Error, ErrorKind, Event, ModelState, Notice};
 
@@ -68,10 +69,21 @@ impl Loader {
         Ok(slot.insert(model?).clone())
     }
 
-    async fn load(&self, path: &std::path::Path, context_size: Option<u32>) -> Result<LocalModel, Error> {
+    /// Beside the model that is kept, if there is one.
+    pub(super) async fn load(
+        &self,
+        path: &std::path::Path,
+        context_size: Option<u32>,
+    ) -> Result<LocalModel, Error> {
         let attempt = |use_gpu| async move {
             let cache_dir = Some(self.data.model_states());
-            let load = Load { path: path.to_owned(), context_size, cache_dir, use_gpu };
+            let load = Load {
+                path: path.to_owned(),
+                context_size,
+                cache_dir,
+                use_gpu,
+                projector: usable_projector(path),
+            };
             LocalModel::load(&self.data, &self.executable, load).await
         };
         match attempt(levpro_engine::HAS_GPU_BACKEND).await {

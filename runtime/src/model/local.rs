@@ -1,14 +1,16 @@
 //! A model in the inference worker, spoken to in its own chat format.
 
+use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
 use levpro_catalog::DataFolder;
 use levpro_engine::protocol::{
-    Done, Generate, Grammar, Lane, Load, Reply, Request, Sampling, Score, Slot, StopReason,
+    Done, Generate, Grammar, Lane, Load, Picture, Reply, Request, Sampling, Score, Slot, StopReason,
 };
 use levpro_prompts::lead::Form;
 use levpro_prompts::{CallGrammar, ChatFormat, FormatError, Piece, Prompt, ToolSpec};
 
+use super::pictures;
 use super::shared::SharedModel;
 use super::{ProgressSink, ReplyEvent, ReplyRequest, ReplySink, ToolChoice, Usage};
 use crate::{ChatId, Error, ErrorKind};
@@ -25,23 +27,29 @@ pub(crate) struct LocalModel {
     context_size: u32,
     requested_context: Option<u32>,
     is_small: bool,
+    sees: bool,
 }
 
 impl LocalModel {
     pub(super) async fn load(data: &DataFolder, executable: &Path, load: Load) -> Result<Self, Error> {
-        let (path, requested_context) = (load.path.clone(), load.context_size);
+        let (path, requested_context, sees) =
+            (load.path.clone(), load.context_size, load.projector.is_some());
         let is_small = path.metadata().is_ok_and(|file| file.len() < SMALL_MODEL_BYTES);
         let (worker, info) = SharedModel::join(data, executable, load).await?;
         let format = ChatFormat::detect(info.facts);
-        Ok(Self { worker, path, format, context_size: info.context_size, requested_context, is_small })
+        Ok(Self { worker, path, format, context_size: info.context_size, requested_context, is_small, sees })
     }
 
     pub(super) async fn reply(&self, request: &ReplyRequest, sink: ReplySink<'_>) -> Result<Usage, Error> {
-        let prompt = self.render(request)?;
+        let (prompt, pictures) = self.render_with_pictures(request)?;
         self.ensure_room_for_reply(&prompt).await?;
         let tools = [&request.conversation.tools[..], &request.joined_tools].concat();
         let mut parser = self.format.parser(&prompt, &tools);
-        let generate = self.constrain(self.generate(prompt, request), &tools, request.tool_choice);
+        let generate = self.constrain(
+            Generate { pictures, ..self.generate(prompt, request) },
+            &tools,
+            request.tool_choice,
+        );
         let mut parse = |event| match event {
             ReplyEvent::Piece(Piece::Text(text)) => {
                 for piece in parser.push(&text) {
@@ -159,7 +167,11 @@ impl LocalModel {
     }
 
     pub(super) async fn prompt_tokens(&self, request: &ReplyRequest) -> Result<usize, Error> {
-        self.count_tokens(&self.render(request)?.text).await
+        self.tokens_of(&self.render(request)?).await
+    }
+
+    async fn tokens_of(&self, prompt: &Prompt) -> Result<usize, Error> {
+        Ok(self.count_tokens(&prompt.text).await? + if self.sees { pictures::tokens_in(prompt) } else { 0 })
     }
 
     pub(super) async fn count_tokens(&self, text: &str) -> Result<usize, Error> {
@@ -196,6 +208,10 @@ impl LocalModel {
         self.is_small
     }
 
+    pub(crate) fn sees(&self) -> bool {
+        self.sees
+    }
+
     pub(super) fn is_alive(&self) -> bool {
         self.worker.is_alive()
     }
@@ -205,11 +221,19 @@ impl LocalModel {
     }
 
     pub(crate) fn render(&self, request: &ReplyRequest) -> Result<Prompt, Error> {
-        Ok(self.format.render_with_examples(&request.conversation, request.examples)?)
+        Ok(self.render_with_pictures(request)?.0)
+    }
+
+    fn render_with_pictures(&self, request: &ReplyRequest) -> Result<(Prompt, Vec<Picture>), Error> {
+        let (mut conversation, mut pictures) = (Cow::Borrowed(&request.conversation), Vec::new());
+        if self.sees {
+            pictures = pictures::take_out(conversation.to_mut());
+        }
+        Ok((self.format.render_with_examples(&conversation, request.examples)?, pictures))
     }
 
     async fn ensure_room_for_reply(&self, prompt: &Prompt) -> Result<(), Error> {
-        let tokens = self.count_tokens(&prompt.text).await?;
+        let tokens = self.tokens_of(prompt).await?;
         let limit = self.context_size - self.context_size / REPLY_SHARE;
         if tokens <= limit as usize {
             return Ok(());
@@ -242,6 +266,7 @@ impl LocalModel {
             },
             stop: self.format.stop_texts(),
             grammar: None,
+            pictures: Vec::new(),
         }
     }
 }

@@ -7,6 +7,7 @@ mod loader;
 mod local;
 mod models;
 pub(crate) mod outlook;
+mod pictures;
 mod shared;
 
 use std::collections::BTreeMap;
@@ -19,6 +20,7 @@ pub(crate) use endpoint::Endpoint;
 pub(crate) use guest::{Calling, Ending, GuestRequest};
 pub(crate) use local::LocalModel;
 pub(crate) use models::{Lease, Models};
+pub(crate) use pictures::shows_picture;
 pub use shared::serve_broker;
 
 use crate::settings::Settings;

@@ -6,11 +6,15 @@ use std::path::Path;
 use std::sync::{Arc, Mutex};
 
 use levpro_catalog::models::{self, FoundModel, InstalledModel};
+use levpro_prompts::{Conversation, Message, Part, hints};
 use tokio::sync::OwnedMutexGuard;
 use tokio_util::sync::CancellationToken;
 
 use super::loader::Loader;
+use super::pictures::usable_projector;
 use super::{Endpoint, LocalModel, Model, converter, endpoint, outlook};
+use super::{ReplyRequest, SamplingParams};
+use crate::Image;
 use crate::environment::Environment;
 use crate::events::Topic;
 use crate::settings::Settings;
@@ -200,6 +204,49 @@ impl Models {
         let _in_use = self.in_use.clone().lock_owned().await;
         let model = self.loader.get(model.path().to_owned(), model.requested_context()).await?;
         Ok(Lease { model, _in_use })
+    }
+
+    /// What the smallest installed model that sees says of a picture, after that model's name. It is loaded only for this.
+    pub(crate) async fn look_at(
+        &self,
+        image: &Image,
+        question: &str,
+        max_tokens: u32,
+    ) -> Result<Option<(String, String)>, Error> {
+        const CONTEXT: u32 = 4096;
+        let mut seeing = models::seeing(&self.env.data).into_iter();
+        let Some(installed) = seeing.find(|model| usable_projector(&model.path).is_some()) else {
+            return Ok(None);
+        };
+        let _in_use = self.in_use.lock().await;
+        // The next lease brings the chat's model back.
+        if models::Fit::of(installed.bytes * 2) != models::Fit::Comfortable {
+            self.loader.unload().await;
+        }
+        let model = Arc::new(self.loader.load(&installed.path, Some(CONTEXT)).await?);
+        let picture = Part::Image { mime_type: image.mime_type.clone(), base64: image.base64.clone() };
+        let messages = vec![Message::User(vec![picture, Part::Text(question.to_owned())])];
+        let request = ReplyRequest {
+            conversation: Conversation { messages, ..Conversation::default() },
+            sampling: SamplingParams {
+                max_tokens: Some(max_tokens),
+                temperature: Some(0.0),
+                ..SamplingParams::default()
+            },
+            ..ReplyRequest::default()
+        };
+        let said = Model::Local(model.clone()).complete(&request).await;
+        model.close().await;
+        Ok(Some((installed.name, said?.trim().to_owned())))
+    }
+
+    pub(crate) async fn transcribe(&self, page: &Image) -> Result<String, Error> {
+        const PAGE_TOKENS: u32 = 1500;
+        Ok(self
+            .look_at(page, hints::TRANSCRIBE_IMAGE, PAGE_TOKENS)
+            .await?
+            .map(|(_, text)| text)
+            .unwrap_or_default())
     }
 
     pub(crate) fn is_in_use(&self) -> bool {

@@ -6,18 +6,22 @@ use std::path::Path;
 use levpro_catalog::models::{self, HubModel, RepoFile, active_share};
 use levpro_engine::tokens_per_second;
 
+use super::pictures::usable_projector;
 use crate::{Error, Outlook};
 
 /// The listed models by id, and these files by path.
 pub(super) fn of_known<'a>(files: impl Iterator<Item = &'a Path>) -> HashMap<String, Outlook> {
     let listed = models::list().iter().map(|model| {
-        (model.id.to_owned(), outlook(Some(model.bytes_per_token()), Some(model.is_tool_trained), false))
+        (
+            model.id.to_owned(),
+            outlook(Some(model.bytes_per_token()), Some(model.is_tool_trained), model.has_vision),
+        )
     });
     let of_file = |path: &Path| {
         let file = levpro_engine::Outlook::of(path)?;
         Some((
             path.to_str()?.to_owned(),
-            outlook(Some(file.bytes_per_token), Some(file.is_tool_trained), false),
+            outlook(Some(file.bytes_per_token), Some(file.is_tool_trained), usable_projector(path).is_some()),
         ))
     };
     listed.chain(files.filter_map(of_file)).collect()

@@ -13,7 +13,7 @@ use crate::mcp::{Connection, ConnectionError, Inherit, Inventory, ToolLists};
 use crate::settings::Settings;
 use crate::sync::Locked;
 use crate::workspace_root::WorkspaceRoot;
-use crate::{Error, ErrorKind, Material, ResourceOverview};
+use crate::{Error, ErrorKind, Material, ResourceOverview, web};
 
 impl Servers {
     pub(crate) fn entry(
@@ -98,9 +98,10 @@ impl Servers {
         Ok((entry, self.tools_of(server, &connection).await?))
     }
 
-    /// Those of the server that the host serves itself. They are cached like any others.
+    /// Those of a server that the host serves itself. They are cached like any others.
     pub(super) fn own_tools(&self, server: &Server) -> Vec<ToolSpec> {
-        let inventory = Inventory { tools: delegate_tools(), prompts: Vec::new(), has_resources: false };
+        let tools = if server.id == web::WEB { web::tools() } else { delegate_tools() };
+        let inventory = Inventory { tools, prompts: Vec::new(), has_resources: false };
         ToolLists(&self.env.data).put(server, &inventory);
         inventory.tools
     }

@@ -136,19 +136,23 @@ impl Servers {
         self.ensure_files()
     }
 
+    pub(crate) fn set_search_service(&self, name: &str) -> Result<(), Error> {
+        if !name.is_empty() {
+            crate::web::Service::named(name)?;
+        }
+        self.env.settings.change(|settings| name.clone_into(&mut settings.preferences.search_service))
+    }
+
     /// Switching on also confirms a server that was found in mcp.json.
     pub(crate) fn enable(self: &Arc<Self>, id: &str, enabled: bool) -> Result<(), Error> {
-        if self.find(id)?.always_on && !enabled {
+        let server = self.find(id)?;
+        if server.always_on && !enabled {
             return Err(ErrorKind::BadRequest.because(format!("The server {id} is always on.")));
         }
         if enabled {
             self.catalog().confirm(id)?;
         }
-        self.env.settings.change(|settings| {
-            let disabled = &mut settings.preferences.disabled_servers;
-            disabled.retain(|other| other != id);
-            disabled.extend((!enabled).then(|| id.to_owned()));
-        })?;
+        self.env.settings.change(|settings| settings.switch_server(&server, enabled))?;
         self.env.events.changed(Topic::Servers);
         // One that was off may never have been installed.
         if enabled && self.installs_packages {
@@ -214,9 +218,7 @@ impl Servers {
         let (id, fault) = (&server.id, self.pool.health.last_fault(&server.id));
         let state = match (server.state, &fault) {
             _ if self.installing.locked().contains(id) => ServerState::Installing,
-            _ if settings.preferences.disabled_servers.contains(id) && !server.always_on => {
-                ServerState::Disabled
-            }
+            _ if settings.has_disabled(server) && !server.always_on => ServerState::Disabled,
             (levpro_catalog::ServerState::NotInstalled, _) => ServerState::NotInstalled,
             (levpro_catalog::ServerState::Unconfirmed, _) => ServerState::Disabled,
             _ if settings.lacks_agent_for(server) => ServerState::NeedsAgent,

@@ -38,6 +38,12 @@ pub(crate) struct Settings {
     pub(crate) added_agents: BTreeMap<String, AddedAgent>,
     #[serde(skip_serializing_if = "ServeSettings::is_empty")]
     pub(crate) serve: ServeSettings,
+    /// The paths of the user's skills that are switched off.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub(crate) disabled_skills: BTreeSet<String>,
+    /// The paths of projects' skills, each with the digest of the text that the user accepted.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub(crate) accepted_skills: BTreeMap<String, String>,
     #[serde(flatten)]
     pub(crate) preferences: Preferences,
     /// The servers' keys, under the names that the catalog gives, and whatever a later release has added.
@@ -116,8 +122,24 @@ impl Settings {
     pub(crate) fn can_route_to(&self, server: &Server) -> bool {
         !server.always_on
             && server.state == ServerState::Ready
-            && !self.preferences.disabled_servers.contains(&server.id)
+            && !self.has_disabled(server)
             && !self.lacks_agent_for(server)
+    }
+
+    pub(crate) fn has_disabled(&self, server: &Server) -> bool {
+        let Preferences { disabled_servers, enabled_servers, .. } = &self.preferences;
+        if server.is_optional {
+            !enabled_servers.contains(&server.id)
+        } else {
+            disabled_servers.contains(&server.id)
+        }
+    }
+
+    pub(crate) fn switch_server(&mut self, server: &Server, is_on: bool) {
+        let Preferences { disabled_servers, enabled_servers, .. } = &mut self.preferences;
+        let exceptions = if server.is_optional { enabled_servers } else { disabled_servers };
+        exceptions.remove(&server.id);
+        exceptions.extend((is_on == server.is_optional).then(|| server.id.clone()));
     }
 
     pub(crate) fn lacks_agent_for(&self, server: &Server) -> bool {

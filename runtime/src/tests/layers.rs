@@ -8,7 +8,7 @@ use regex::Regex;
 /// A module may use only those before it.
 const LAYERS: &str = "\
     api sync digest clock tokens words events process_log export parser attachments preview core_config gate workspace_root code store folder \
-    mcp acp settings environment model serve router servers agents approvals chats projects storage turn host runtime tests";
+    mcp acp web notes settings environment skills model serve router servers agents approvals chats projects storage turn host runtime tests";
 
 fn sources(path: &Path) -> Vec<PathBuf> {
     match fs::read_dir(path) {

@@ -6,6 +6,7 @@ use levpro_prompts::{Conversation, Message, hints};
 
 use super::history::{is_left_to_tools, is_read_in_parts};
 use super::prepare::TurnContext;
+use super::sight::description_of;
 use crate::folder::Kind;
 use crate::model::{Model, ReplyRequest, SamplingParams};
 use crate::tokens::estimate_tokens;
@@ -46,8 +47,10 @@ impl TurnContext<'_> {
         {
             let (name, request) = (attachment.name.clone(), &turn.message.text);
             match &attachment.content {
-                AttachmentContent::Image(_) if matches!(self.model, Model::Local(_)) => {
-                    self.notify(Notice::ImageUnseen { name })
+                AttachmentContent::Image(image)
+                    if self.is_blind() && description_of(&turn, &name).is_none() =>
+                {
+                    self.describe(&name, image).await?;
                 }
                 AttachmentContent::Text(text) if self.is_better_queried(attachment, text, budget()) => {
                     self.notify(Notice::TableAsFile { name });

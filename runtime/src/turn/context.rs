@@ -60,6 +60,9 @@ impl TurnContext<'_> {
         if folder.unread() > 0 {
             self.notify(Notice::IndexBehind { files: folder.unread() });
         }
+        if self.earlier.is_empty() && folder.unread_scans() > 0 {
+            self.notify(Notice::ScansUnread { files: folder.unread_scans() });
+        }
         if folder.is_searched() && folder.listing.is_cut && self.earlier.is_empty() {
             self.notify(Notice::FolderTooLarge { files: folder.listing.files.len() });
         }

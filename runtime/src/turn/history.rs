@@ -1,10 +1,11 @@
 //! Turns as the model reads them. The same turns always give the same messages, which keeps caches valid.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use levpro_prompts::{Message, Part, ToolCall, hints};
 
 use super::report::Language;
+use super::{briefing, sight};
 use crate::mcp::tool_alias;
 use crate::{Attachment, AttachmentContent, Call, Compaction, Echo, EndReason, Entry, Image, Notice, Turn};
 
@@ -19,6 +20,11 @@ pub(super) struct History {
     pub(super) echoes: BTreeMap<usize, Echo>,
     /// A led model is told of no tools, so it sees a turn's last result beside the message, and no calls.
     is_led: bool,
+    /// The model is a local one that is shown pictures, those of results too.
+    sees: bool,
+    is_undated: bool,
+    /// The skills and notes that stand in the messages so far.
+    briefed: HashSet<String>,
     /// How many more of the results and contexts that follow are left out.
     to_drop: usize,
 }
@@ -39,8 +45,12 @@ fn result_of(call: &Call) -> &str {
 
 impl History {
     /// `opening` comes before the chat.
-    pub(super) fn after(opening: Vec<Message>, is_led: bool) -> Self {
-        Self { messages: opening, is_led, ..Self::default() }
+    pub(super) fn after(opening: Vec<Message>, is_led: bool, sees: bool) -> Self {
+        Self { messages: opening, is_led, sees, ..Self::default() }
+    }
+
+    pub(super) fn undated(self) -> Self {
+        Self { is_undated: true, ..self }
     }
 
     /// `note_for` may put a note of the host's before a turn's message.
@@ -61,7 +71,7 @@ impl History {
             }
             let mut notes = Vec::from_iter(preface.take().into_iter().chain(note_for(turn)));
             let date = turn.message.sent_at.format("%A, %Y-%m-%d").to_string();
-            if known_date.as_ref() != Some(&date) {
+            if !self.is_undated && known_date.as_ref() != Some(&date) {
                 notes.push(hints::today(&date));
                 known_date = Some(date);
             }
@@ -70,6 +80,9 @@ impl History {
             let is_russian = |text: &str| Language::of(text) == Language::Russian;
             let is_foreign = material.as_ref().is_some_and(|text| !is_russian(text));
             notes.extend(material);
+            notes.extend(
+                turn.notices().filter_map(briefing::text_of).filter(|text| self.briefed.insert(text.clone())),
+            );
             if self.is_led && is_foreign && is_russian(&turn.message.text) {
                 notes.push(hints::ANSWER_IN_RUSSIAN.to_owned());
             }
@@ -106,6 +119,9 @@ impl History {
     /// The user's own words come last, nearest to the reply.
     fn push_request(&mut self, turn: &Turn, notes: Vec<String>) {
         let mut parts: Vec<Part> = notes.into_iter().map(Part::Text).collect();
+        if self.is_led {
+            parts.extend(turn.calls().flat_map(|call| self.pictures_of(call)));
+        }
         for Attachment { name, content, path } in &turn.message.attachments {
             match content {
                 AttachmentContent::Text(_) if is_read_in_parts(turn, name) => {
@@ -120,10 +136,11 @@ impl History {
                     );
                 }
                 AttachmentContent::Text(text) => parts.push(Part::Text(hints::attachment(name, text))),
-                AttachmentContent::Image(Image { mime_type, base64 }) => {
-                    parts.push(Part::Text(hints::attached_image(name)));
-                    parts.push(Part::Image { mime_type: mime_type.clone(), base64: base64.clone() });
-                }
+                AttachmentContent::Image(image) if self.sees => parts.push(picture(image)),
+                AttachmentContent::Image(image) => match sight::description_of(turn, name) {
+                    Some(description) => parts.push(Part::Text(description)),
+                    None => parts.extend([Part::Text(hints::attached_image(name)), picture(image)]),
+                },
             }
             // A led model calls no tools.
             parts.extend(
@@ -132,6 +149,15 @@ impl History {
         }
         parts.push(Part::Text(turn.message.text.clone()));
         self.messages.push(Message::User(parts));
+    }
+
+    fn pictures_of(&self, call: &Call) -> Vec<Part> {
+        call.result
+            .iter()
+            .filter(|_| self.sees)
+            .flat_map(|result| sight::returned(call, result))
+            .map(|image| picture(&image))
+            .collect()
     }
 
     fn push_replies(&mut self, turn: &Turn, entries: &[(&Entry, bool)]) {
@@ -154,7 +180,10 @@ impl History {
                 Entry::Text(text) => reply.text.push_str(text),
                 Entry::Reasoning(text) => reply.reasoning.push_str(text),
                 Entry::Echo(echo) => reply.echo = Some(Echo::clone(echo)),
-                Entry::Call(call) => reply.push_call(call, is_dropped),
+                Entry::Call(call) => {
+                    reply.push_call(call, is_dropped);
+                    reply.pictures.extend(self.pictures_of(call));
+                }
                 Entry::Hint(hint) => self.messages.push(Message::user(hint.clone())),
                 _ => {}
             }
@@ -162,13 +191,22 @@ impl History {
         self.push_reply(reply);
     }
 
-    fn push_reply(&mut self, AssistantStep { text, reasoning, echo, calls, results, .. }: AssistantStep) {
+    fn push_reply(
+        &mut self,
+        AssistantStep { text, reasoning, echo, calls, results, pictures, .. }: AssistantStep,
+    ) {
         if !(text.is_empty() && calls.is_empty()) {
             self.echoes.extend(echo.map(|echo| (self.messages.len(), echo)));
             self.messages.push(Message::Assistant { text, reasoning, calls });
             self.messages.extend(results);
+            // No format has a place for a picture in a result.
+            self.messages.extend((!pictures.is_empty()).then_some(Message::User(pictures)));
         }
     }
+}
+
+fn picture(Image { mime_type, base64 }: &Image) -> Part {
+    Part::Image { mime_type: mime_type.clone(), base64: base64.clone() }
 }
 
 fn reversals<'a>(turn: &'a Turn, earlier: &'a [Turn]) -> impl Iterator<Item = String> + 'a {
@@ -188,6 +226,7 @@ struct AssistantStep {
     step: Option<u32>,
     calls: Vec<ToolCall>,
     results: Vec<Message>,
+    pictures: Vec<Part>,
 }
 
 impl AssistantStep {

@@ -5,6 +5,7 @@
 //! In a chat with an ACP agent, `agent` takes the place of all but `submit`.
 
 mod agent;
+mod briefing;
 mod budget;
 mod compaction;
 mod context;
@@ -19,6 +20,7 @@ mod record;
 mod reply;
 mod report;
 mod runaway;
+mod sight;
 mod submit;
 mod title;
 mod tool_loop;
@@ -43,6 +45,7 @@ use crate::code::CODE;
 use crate::environment::Environment;
 use crate::events::Topic;
 use crate::model::{Model, Models};
+use crate::notes::Note;
 use crate::projects::Projects;
 use crate::servers::Servers;
 use crate::store::Store;
@@ -90,6 +93,7 @@ enum Work {
     /// With the arguments of the call.
     Delegate(Map<String, Value>),
     Undo,
+    Remember(Note),
 }
 
 impl Work {
@@ -97,6 +101,12 @@ impl Work {
     fn of(text: &str, options: &ChatOptions, is_delegated: bool) -> Result<Self, Error> {
         if !is_delegated && let Some(arguments) = delegate::parse_command(text)? {
             return Ok(Self::Delegate(arguments));
+        }
+        if !is_delegated
+            && options.agent.is_none()
+            && let Some(note) = Note::asked_for(text)?
+        {
+            return Ok(Self::Remember(note));
         }
         Ok(match &options.agent {
             Some(choice) => Self::Agent(choice.clone()),
@@ -149,6 +159,7 @@ async fn answer(
         Work::Delegate(arguments) => {
             stop.run_until_cancelled(delegate::run_command(request, recorder, arguments)).await
         }
+        Work::Remember(note) => Some(briefing::remember(request, recorder, note)),
         Work::Undo => Some(undo::run_command(request, recorder).await),
     }
 }
@@ -160,10 +171,11 @@ async fn converse(mut cx: TurnContext<'_>) -> Result<EndReason, Error> {
         for reversal in undo::untold_reversals(cx.runner, &cx.earlier, &turn) {
             cx.recorder.emit(TurnEvent::Reversed(reversal));
         }
+        cx.brief().await?;
     }
     cx.digest_attachments().await?;
     let reason = match &cx.model {
-        Model::Local(_) if cx.prompt.is_led && is_continued => cx.answer().await?,
+        Model::Local(_) if cx.prompt.is_led && (is_continued || cx.only_looks()) => cx.answer().await?,
         Model::Local(model) if cx.prompt.is_led => {
             let model = model.clone();
             lead::run(&mut cx, model).await?
@@ -175,6 +187,7 @@ async fn converse(mut cx: TurnContext<'_>) -> Result<EndReason, Error> {
             cx.run_tool_loop().await?
         }
     };
+    cx.tell_sources();
     // A model will say that it did what it was asked, whether or not it did.
     let Activity { tried_to_write, has_unrecorded_effects, .. } = cx.activity;
     if (cx.wants_change || tried_to_write) && !has_unrecorded_effects && cx.changes().files.is_empty() {

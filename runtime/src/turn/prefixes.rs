@@ -10,7 +10,7 @@ use levpro_prompts::{Prompt, common_length};
 use super::prompt::{Offer, PromptBuilder, is_usable};
 use super::wait::Wait;
 use super::{TurnRunner, compaction, lead};
-use crate::model::{LocalModel, Model};
+use crate::model::{LocalModel, Model, shows_picture};
 use crate::settings::Settings;
 use crate::sync::Locked;
 use crate::tokens::estimate_tokens;
@@ -120,7 +120,10 @@ impl<'a> Prefixes<'a> {
                 events.emit(Event::ReadingAhead(Some(left)));
             }
         };
-        for (position, (prompt, chat)) in self.prompts.iter().enumerate() {
+        // Read without its pictures, a chat would lose the state that has them.
+        for (position, (prompt, chat)) in
+            self.prompts.iter().enumerate().filter(|(_, (prompt, _))| !shows_picture(prompt))
+        {
             wait.locked().expect(estimate_tokens(self.new_bytes_from(position)) as u32);
             let model = self.runner.models.lease_local(&self.model).await?;
             model.read_ahead(prompt.clone(), chat.as_ref(), &report).await?;

@@ -17,6 +17,7 @@ use crate::model::{Lease, LocalModel, Model, SamplingParams};
 use crate::router::Route;
 use crate::servers::Selection;
 use crate::settings::Settings;
+use crate::web::{WEB, addresses_in};
 use crate::workspace_root::WorkspaceRoot;
 use crate::{Compaction, Error, Mode, Notice, ServerChoice, Stage, Turn, TurnChanges, TurnEvent};
 
@@ -182,6 +183,7 @@ impl TurnContext<'_> {
                 self.runner.servers.lent_to(&self.request.chat.id).into_iter().map(|server| server.id),
             );
         }
+        servers.extend(addresses_in(&self.message).next().map(|_| WEB.to_owned()));
         servers.retain(|id| self.may_use(id) && self.catalog.get(id).is_some_and(|server| !server.always_on));
         servers
     }
@@ -189,7 +191,7 @@ impl TurnContext<'_> {
     async fn ask_router(&mut self) -> Route {
         // A led model needs the kind of task even when the servers are given.
         let named = self.request.overrides.servers.as_ref();
-        if named.is_some_and(|named| named.is_empty() || !self.prompt.is_led) {
+        if self.only_looks() || named.is_some_and(|named| named.is_empty() || !self.prompt.is_led) {
             return Route::default();
         }
         let router = self.runner.servers.router(&self.catalog, &self.settings);

@@ -7,11 +7,13 @@ use levpro_prompts::lead::Primer;
 use levpro_prompts::{Conversation, ToolSpec, hints};
 
 use super::history::History;
+use super::sight::has_attached;
 use super::tools::Registry;
 use crate::core_config::SystemPrompt;
 use crate::model::{Model, ReplyRequest};
 use crate::servers::Servers;
 use crate::settings::Settings;
+use crate::web::WEB;
 use crate::workspace_root::WorkspaceRoot;
 use crate::{CallStatus, ChatOptions, Compaction, Error, Mode, Notice, Turn};
 
@@ -34,6 +36,7 @@ pub(super) fn is_usable(
 ) -> bool {
     match named {
         _ if server.always_on => true,
+        _ if server.id == WEB && options.mode == Mode::Planner => false,
         _ if server.needs_project && !root.is_project => false,
         Some(named) => named.contains(&server.id),
         None => settings.can_route_to(server) && !options.removes(&server.id),
@@ -46,6 +49,10 @@ pub(super) struct PromptBuilder {
     thinking: bool,
     /// The host makes the calls, so the chat's prompt names no tool.
     pub(super) is_led: bool,
+    /// It is a local model that sees.
+    sees: bool,
+    /// It sees, is led, and was trained on no tools.
+    pub(super) is_looker: bool,
     /// A server that joins in mid-chat is declared where it joins, so nothing is read again. An endpoint takes
     /// tools only at the start.
     pub(super) declares_late: bool,
@@ -58,7 +65,13 @@ impl PromptBuilder {
             Model::Local(local) => settings.preferences.lead_model.unwrap_or(local.is_small()),
             Model::Endpoint(_) => false,
         };
+        let seeing = match model {
+            Model::Local(local) if local.sees() => Some(local),
+            _ => None,
+        };
         Self {
+            sees: seeing.is_some(),
+            is_looker: is_led && seeing.is_some_and(|local| !local.format().is_tool_trained()),
             system,
             tools: Registry::new(mode, matches!(model, Model::Endpoint(_))),
             thinking: settings.preferences.thinking,
@@ -106,8 +119,14 @@ impl PromptBuilder {
         compaction: &Compaction,
     ) -> ReplyRequest {
         let mut request = ReplyRequest::default();
-        let history = if self.is_led {
-            let mut history = History::after(Primer::ANSWER.examples(), true);
+        let history = if self.is_looker && earlier.iter().chain(current).any(has_attached) {
+            // It would take examples and rules for a part of the question.
+            let mut history = History::after(Vec::new(), true, true).undated();
+            request.conversation.system.clone_from(&self.system.instructions);
+            history.extend(earlier, current, compaction, |_| None);
+            history
+        } else if self.is_led {
+            let mut history = History::after(Primer::ANSWER.examples(), true, self.sees);
             request.examples = history.messages.len();
             request.conversation.system = self.system.with_rules(Primer::ANSWER.rules());
             history.extend(earlier, current, compaction, |_| None);
@@ -118,7 +137,7 @@ impl PromptBuilder {
             request.joined_tools = late.iter().flat_map(|id| self.tools.specs_of(id)).collect();
             request.conversation.system = self.system.with_rules(&rules_for(&self.system.tool_rules, &tools));
             request.conversation.tools = tools;
-            let mut history = History::after(Vec::new(), false);
+            let mut history = History::after(Vec::new(), false, self.sees);
             history.extend(earlier, current, compaction, |turn| {
                 let joining =
                     turn.servers.iter().filter(|id| late.remove(id.as_str()) && !asked_for(turn, id));

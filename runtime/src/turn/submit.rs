@@ -35,7 +35,7 @@ impl TurnRunner {
         let (runner, stop) = (self.clone(), self.env.closing.child_token());
         self.attaching.locked().push((ask.chat.clone(), stop.clone()));
         async move {
-            let read = stop.run_until_cancelled(attachments::read_all(&runner.env.executable, sources)).await;
+            let read = stop.run_until_cancelled(attachments::read_all(&runner.env.parser(), sources)).await;
             stop.cancel();
             runner.attaching.locked().retain(|(_, stop)| !stop.is_cancelled());
             let stopped = || Err(ErrorKind::Attachment.because("The message was stopped, and not sent."));
@@ -94,7 +94,7 @@ impl TurnRunner {
         // A turn that cannot run leaves no chat behind, and the front end keeps the message.
         match &work {
             _ if delegation.is_some() => {}
-            Work::Delegate(_) => {}
+            Work::Delegate(_) | Work::Remember(_) => {}
             Work::Agent(choice) => drop(self.agents.find(&choice.name)?),
             Work::Undo | Work::Model => {
                 self.models.choice(&self.env.settings.read()?, overrides.model.as_ref())?;

@@ -16,7 +16,9 @@ pub enum Error {
 pub enum ReadError {
     #[error("This is a binary file, not text or an office document. Export it as text, PDF or DOCX.")]
     Binary,
-    #[error("This PDF has no text layer; it is probably a scan. Run it through OCR first.")]
+    #[error(
+        "This PDF has no text layer; it is probably a scan. Install Tesseract, or run it through OCR first."
+    )]
     Scan,
     #[error("This document is protected by a password. Save a copy without one.")]
     Encrypted,

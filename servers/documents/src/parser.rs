@@ -7,11 +7,15 @@ use std::sync::mpsc;
 use std::time::Duration;
 use std::{process, thread};
 
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
 use serde::{Deserialize, Serialize};
 
-use crate::{ReadError, Sheet, read};
+use crate::read::pdf::{self, Page};
+use crate::read::scan;
+use crate::{ReadError, Sheet, read, tesseract};
 
-const TIME_LIMIT: Duration = Duration::from_secs(60);
+pub(crate) const TIME_LIMIT: Duration = Duration::from_secs(60);
 const STACK_BYTES: usize = 32 << 20;
 
 #[derive(Serialize, Deserialize)]
@@ -26,13 +30,22 @@ pub(crate) enum Wanted {
     Text,
     /// The text of a web page, and not its source.
     Page,
+    /// Of a web page in UTF-8, whose address is the request's name.
+    Article,
     Sheets,
+    /// Of a PDF.
+    Pages,
+    /// The print on this page of a PDF, or in a picture.
+    Print(Option<u32>),
 }
 
 #[derive(Serialize, Deserialize)]
 pub(crate) enum Parsed {
     Text(String),
     Sheets(Vec<Sheet>),
+    Pages(Vec<Page>),
+    /// A page that there is no Tesseract to read, as PNG in base64.
+    Picture(String),
 }
 
 /// Answers requests on standard input until it closes. Ends the process if a parser does not return.
@@ -69,6 +82,15 @@ fn parse(request: &Request, bytes: &[u8]) -> Result<Parsed, ReadError> {
         Wanted::Text => read::text(&request.name, bytes).map(Parsed::Text),
         Wanted::Page => read::page(bytes).map(Parsed::Text),
         Wanted::Sheets => read::sheets(&request.name, bytes).map(Parsed::Sheets),
+        Wanted::Article => read::article(&request.name, bytes).map(Parsed::Text),
+        Wanted::Pages => pdf::pages(bytes).map(Parsed::Pages),
+        Wanted::Print(number) => match scan::page(bytes, number) {
+            None => Ok(Parsed::Text(String::new())),
+            Some(png) if tesseract::languages().is_empty() => {
+                Ok(Parsed::Picture(BASE64_STANDARD.encode(png)))
+            }
+            Some(png) => tesseract::recognise(&png).map(Parsed::Text).map_err(|_| ReadError::Crashed),
+        },
     }
 }
 

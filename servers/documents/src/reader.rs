@@ -7,10 +7,11 @@ use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use levpro_workspace::{Decoded, Encoding, MAX_FILE_MIB, Workspace};
+use levpro_workspace::{Decoded, Encoding, MAX_FILE_MIB, Workspace, is_pdf};
 use sha2::{Digest, Sha256};
 
 use crate::parser::{Parsed, Request, Wanted};
+use crate::read::scan::is_picture;
 use crate::read::{extension, is_document};
 use crate::{Error, ReadError, Sheet};
 
@@ -21,7 +22,8 @@ type Key = [u8; 32];
 
 /// Its calls block, and one document is parsed at a time. The process starts with the first document.
 pub struct Reader {
-    executable: PathBuf,
+    pub(crate) executable: PathBuf,
+    pub(crate) data_folder: Option<PathBuf>,
     pipes: Mutex<Option<(ChildStdin, BufReader<ChildStdout>)>>,
     process: Mutex<Option<Child>>,
     is_stopped: AtomicBool,
@@ -34,11 +36,23 @@ impl Reader {
     pub fn new(executable: PathBuf) -> Self {
         Self {
             executable,
+            data_folder: None,
             pipes: Mutex::default(),
             process: Mutex::default(),
             is_stopped: AtomicBool::new(false),
             texts: Mutex::default(),
         }
+    }
+
+    /// Where there is no Tesseract, a model of this data folder then reads scans.
+    pub fn with_models_of(mut self, data_folder: Option<PathBuf>) -> Self {
+        self.data_folder = data_folder;
+        self
+    }
+
+    /// The main text of the web page at `url`, as Markdown.
+    pub fn article(&self, url: &str, html: &str) -> Result<String, Error> {
+        self.parsed_text(url, html.as_bytes(), Wanted::Article).map_err(|error| error.in_file(url))
     }
 
     /// The text of a document, or of a plain file in the given encoding or the likeliest.
@@ -47,7 +61,7 @@ impl Reader {
     }
 
     pub fn text(&self, name: &str, bytes: &[u8], encoding: Option<&str>) -> Result<Decoded, Error> {
-        let text = if is_document(name, bytes) {
+        let text = if is_document(name, bytes) || is_picture(bytes) {
             self.cached_text(name, bytes).map(|text| Decoded { text, guess: None })
         } else {
             plain_text(bytes, encoding)
@@ -68,7 +82,7 @@ impl Reader {
     pub(crate) fn sheets(&self, name: &str, bytes: &[u8]) -> Result<Vec<Sheet>, Error> {
         match self.parse(name, bytes, Wanted::Sheets).map_err(|error| error.in_file(name))? {
             Parsed::Sheets(sheets) => Ok(sheets),
-            Parsed::Text(_) => Err(ReadError::NotTable.in_file(name)),
+            _ => Err(ReadError::NotTable.in_file(name)),
         }
     }
 
@@ -83,7 +97,11 @@ impl Reader {
         if let Some((_, text)) = locked(&self.texts).iter().find(|(known, _)| *known == key) {
             return text.clone();
         }
-        let text = self.parsed_text(name, bytes, Wanted::Text);
+        let text = if is_picture(bytes) || is_pdf(name, bytes) {
+            self.recognise(name, bytes, None).text
+        } else {
+            self.parsed_text(name, bytes, Wanted::Text)
+        };
         if matches!(text, Err(ReadError::NoParser(_))) {
             return text;
         }
@@ -102,11 +120,11 @@ impl Reader {
     fn parsed_text(&self, name: &str, bytes: &[u8], wanted: Wanted) -> Result<String, ReadError> {
         match self.parse(name, bytes, wanted)? {
             Parsed::Text(text) => Ok(text),
-            Parsed::Sheets(_) => Err(ReadError::Crashed),
+            _ => Err(ReadError::Crashed),
         }
     }
 
-    fn parse(&self, name: &str, bytes: &[u8], wanted: Wanted) -> Result<Parsed, ReadError> {
+    pub(crate) fn parse(&self, name: &str, bytes: &[u8], wanted: Wanted) -> Result<Parsed, ReadError> {
         let mut pipes = locked(&self.pipes);
         let (mut input, mut output) = match pipes.take().filter(|_| self.is_running()) {
             Some(open) => open,

@@ -10,7 +10,7 @@ use sha2::{Digest, Sha256};
 use crate::{Error, Index};
 
 /// Changes with the schema, the parsers, the stems, the passages or the embedder. Older indexes are then deleted.
-const VERSION: u32 = 2;
+const VERSION: u32 = 3;
 
 pub struct IndexFolder(PathBuf);
 
@@ -26,7 +26,7 @@ impl IndexFolder {
 
     /// A damaged index is started anew.
     pub(crate) fn open(&self) -> Result<Index, Error> {
-        if self.file(VERSION - 1).exists() {
+        if (1..VERSION).any(|older| self.file(older).exists()) {
             self.remove()?;
         }
         let open = || {

@@ -17,6 +17,8 @@ use crate::words::{Query, Term, rarity, stems};
 
 /// A file that has killed or stalled the indexer this often is passed over until it changes.
 const MAX_ATTEMPTS: i64 = 3;
+/// In place of the attempts: the file may hold print that is yet to be recognised.
+pub(crate) const UNRECOGNISED: i64 = -1;
 /// More than this is pasted material, and no question.
 const MAX_TERMS: usize = 40;
 const EARLIER_WEIGHT: f32 = 0.3;
@@ -65,6 +67,12 @@ impl Index {
             }
         }
         Ok(Backlog { unread, gone: known.into_keys().collect() })
+    }
+
+    /// The scans and pictures that wait for their print to be recognised.
+    pub fn unrecognised(&self) -> Result<HashSet<String>> {
+        let mut query = self.0.prepare_cached("SELECT path FROM files WHERE attempts = ?1")?;
+        query.query_map([UNRECOGNISED], |row| row.get(0))?.collect()
     }
 
     pub(crate) fn remove(&self, path: &str) -> Result<()> {

@@ -135,6 +135,11 @@ impl Kind {
     }
 }
 
+/// Whether the name is that of a picture which we can decode.
+pub fn has_picture_name(path: &str) -> bool {
+    matches!(extension(path).to_lowercase().as_str(), "jpg" | "jpeg" | "png" | "webp")
+}
+
 /// Drops what the ignore files leave out, and clutter. Call it for a folder after those above it.
 pub fn keep_own(workspace: &Workspace, ignores: &mut Ignores, folder: &Path, entries: &mut Vec<Entry>) {
     ignores.load(workspace, folder, entries);

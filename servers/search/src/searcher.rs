@@ -5,11 +5,12 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use levpro_catalog::{DataFolder, models};
-use levpro_documents::{ReadError, Reader, has_document_name, page_at};
-use levpro_workspace::{End, Workspace};
+use levpro_documents::{ReadError, Reader, Reading, has_document_name, is_picture, page_at, tesseract};
+use levpro_workspace::{End, MAX_FILE_MIB, Workspace, is_pdf};
 use serde::Serialize;
 
 use crate::embedder::Embedder;
+use crate::index::UNRECOGNISED;
 use crate::listing::{self, File, Kind, Listing};
 use crate::ranking::Vectors;
 use crate::words::Query;
@@ -17,6 +18,8 @@ use crate::{Error, Hit, Index, IndexFolder};
 
 const CANDIDATES: usize = 50;
 const NAMED_FAILURES: usize = 3;
+
+const NOT_RECOGNISED_YET: &str = "It is probably a scan, and has not been recognised. `levpro index` does that, given Tesseract or a model that sees.";
 
 pub struct Searcher {
     pub index: Index,
@@ -88,9 +91,50 @@ impl Searcher {
             if has_document_name(&file.path) {
                 self.index.note_attempt(file)?;
             }
-            self.index.put(file, self.read(&reader, file).as_deref().map_err(String::as_str), 0)?;
+            if listing::has_picture_name(&file.path) {
+                self.index.put(file, Err(&ReadError::Binary.to_string()), UNRECOGNISED)?;
+            } else if listing::extension(&file.path).eq_ignore_ascii_case("pdf") {
+                self.read_print(&reader, file, Some(Instant::now()))?;
+            } else {
+                self.index.put(file, self.read(&reader, file).as_deref().map_err(String::as_str), 0)?;
+            }
         }
         Ok(0)
+    }
+
+    /// Recognises the scans and pictures that [`Self::update`] has put off, those in `first` before the others.
+    pub fn recognise(
+        &self,
+        listing: &Listing,
+        first: &[String],
+        patience: Option<Duration>,
+    ) -> Result<(), Error> {
+        let (waiting, deadline) =
+            (self.index.unrecognised()?, patience.map(|patience| Instant::now() + patience));
+        if waiting.is_empty() || (tesseract::languages().is_empty() && models::seeing(&self.data).is_empty())
+        {
+            return Ok(());
+        }
+        let mut files = Vec::from_iter(listing.files.iter().filter(|file| waiting.contains(&file.path)));
+        files.sort_by_key(|file| {
+            (!first.contains(&file.path), listing::has_picture_name(&file.path), file.size)
+        });
+        let reader = Reader::new(self.executable.clone()).with_models_of(Some(self.data.root().to_owned()));
+        let has_time = |_: &&File| deadline.is_none_or(|deadline| Instant::now() < deadline);
+        files.into_iter().take_while(has_time).try_for_each(|file| self.read_print(&reader, file, deadline))
+    }
+
+    fn read_print(&self, reader: &Reader, file: &File, deadline: Option<Instant>) -> Result<(), Error> {
+        let (text, is_unfinished) = match self.workspace.read_bytes(&file.path, MAX_FILE_MIB) {
+            Ok(bytes) if is_picture(&bytes) || is_pdf(&file.path, &bytes) => {
+                let Reading { text, is_unfinished } = reader.recognise(&file.path, &bytes, deadline);
+                (text.map_err(|error| error.to_string()), is_unfinished)
+            }
+            _ => (self.read(reader, file), false),
+        };
+        let text =
+            text.as_deref().map_err(|cause| if is_unfinished { NOT_RECOGNISED_YET } else { cause.as_str() });
+        Ok(self.index.put(file, text, if is_unfinished { UNRECOGNISED } else { 0 })?)
     }
 
     fn read(&self, reader: &Reader, file: &File) -> Result<String, String> {
@@ -164,6 +208,7 @@ impl Searcher {
         let (listing, started) = (self.list(listing::MAX_ENTRIES), Instant::now());
         let unread =
             self.update(&listing, &[], |_, _| patience.is_none_or(|patience| started.elapsed() < patience))?;
+        self.recognise(&listing, &[], patience.map(|patience| patience.saturating_sub(started.elapsed())))?;
         let stale: HashSet<&str> = match unread {
             0 => HashSet::new(),
             _ => self.index.backlog(&listing)?.unread.into_iter().map(|file| file.path.as_str()).collect(),

@@ -87,6 +87,16 @@ pub struct Term {
 }
 
 impl Query {
+    /// For a search among these texts alone.
+    pub fn among<'a>(request: &str, texts: impl IntoIterator<Item = &'a str>) -> Self {
+        let texts = Vec::from_iter(texts.into_iter().map(|text| HashSet::<String>::from_iter(stems(text))));
+        let term = |stem: String| {
+            let holders = texts.iter().filter(|text| text.contains(&stem)).count();
+            Term { stem, weight: rarity(holders, texts.len()), is_earlier: false, is_in_folder: holders > 0 }
+        };
+        Self { terms: std::collections::BTreeSet::from_iter(stems(request)).into_iter().map(term).collect() }
+    }
+
     /// The share of the request's weight that the text holds, from 0 to a little over 1.
     pub fn coverage(&self, text: &str) -> f32 {
         let found: HashSet<String> = stems(text).collect();

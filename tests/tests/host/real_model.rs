@@ -62,3 +62,57 @@ fn a_real_reply_is_cut_at_the_token_limit_and_a_huge_message_is_refused() {
     let refused = ask(&"9 ".repeat(20_000));
     assert!(refused.status == 1 && refused.event("error").to_string().contains("Shorten"), "{refused:#?}");
 }
+
+#[test]
+fn the_real_model_that_sees_tells_pictures_apart_and_reads_each_once() {
+    let stage = Stage::new();
+    crate::scans::folder_of(&stage, &["a.png", "b.png"]);
+    let ask = |arguments: &[&str]| {
+        ask(&stage, "SmolVLM-500M-Instruct-Q8_0", &[&["--max-tokens", "20"], arguments].concat())
+    };
+    let [red, blue] =
+        ["a/a.png", "a/b.png"].map(|picture| ask(&["--attach", picture, "What colour is the shape?"]));
+    assert!(
+        red.answer().to_lowercase().contains("red") && blue.answer().to_lowercase().contains("blue"),
+        "{red:#?} {blue:#?}"
+    );
+    assert!(blue.event("done")["reused_tokens"].as_u64() < Some(20));
+
+    let more = ask(&["--chat", &red.chat(), "Is it a circle or a square?"]);
+    assert!(more.answer().to_lowercase().contains("circle"), "{more:#?}");
+    assert!(
+        more.event("done")["reused_tokens"].as_u64() >= red.event("done")["prompt_tokens"].as_u64(),
+        "{more:#?}"
+    );
+}
+
+#[test]
+fn the_real_model_uses_a_description_a_scan_a_skill_a_note_and_a_page() {
+    let stage = Stage::new().sharing_model_states();
+    crate::scans::folder_of(&stage, &["scan.pdf", "b.png"]);
+    std::os::unix::fs::symlink(test_cache("home/models"), stage.data.join("models")).unwrap();
+    let says = |arguments: &[&str], wanted: &str| {
+        let ran = ask(&stage, "SmolLM3-3B-Q4_0", arguments);
+        assert!(ran.answer().to_lowercase().contains(wanted), "{ran:#?}");
+        ran
+    };
+    let described = says(&["--attach", "a/b.png", "What colour is this?"], "blue");
+    assert!(described.event("notice")["message"].as_str().unwrap().contains("SmolVLM 500M"));
+    stage.levpro(&["index", "--words-only", "a"]);
+    says(&["--workspace", "a", "How much is the yearly fee for the boiler?"], "418");
+
+    let skill = "---\nname: apology\ndescription: Writes an apology to a customer for a late order\n---\nWrite two sentences. Offer the voucher code SORRY15.";
+    stage.folder(".agents/skills/apology", &[("SKILL.md", skill)]);
+    says(&["Give me a short apology for a customer whose order is late"], "sorry15");
+    says(&["Remember that our van is parked in bay 27"], "remember");
+    says(&["Where is the van?"], "27");
+
+    let (site, _alone) = (crate::web::Site::start(), ALL_CORES.lock());
+    let mut app = site.serve(stage.app());
+    app.run(levpro_runtime::Command::UseModel {
+        choice: levpro_runtime::ModelChoice::Local("smollm3-3b".into()),
+        api_key: None,
+    });
+    let reply = app.ask(None, "Search the web: when does the last ferry to Skarn leave?").1.reply();
+    assert!(reply.contains("21:40") && reply.contains(&site.url("/ferries")), "{reply}");
+}

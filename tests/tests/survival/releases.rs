@@ -14,6 +14,7 @@ use crate::support::{Ran, Stage, read};
 const RELEASES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/releases");
 /// Names what the folder holds, and what the commands that read it printed.
 const EXPECTED: &str = "expected.json";
+const SKILLS: [&str; 4] = ["skills", "list", "--workspace", "shop"];
 
 fn levpro(stage: &Stage, arguments: &[&str]) -> Ran {
     let tests = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests");
@@ -77,6 +78,16 @@ fn the_folder_of_every_release_opens_whole() {
         assert_eq!(levpro(&stage, &["grants", "list"]).out, expected["grants"]);
         assert!(levpro(&stage, &["servers", "list"]).out.contains("/mnt/notes-server"));
 
+        if let Some(note) = expected["note"].as_str() {
+            assert_eq!(levpro(&stage, &SKILLS).out, expected["skills"]);
+            stage.model.reply(Reply::text("By weight."));
+            levpro(
+                &stage,
+                &["ask", "--endpoint", stage.model.url(), "--workspace", "shop", "How is tea sold?"],
+            );
+            assert!(stage.messages().concat().contains(note));
+        }
+
         levpro(&stage, &["undo", "--chat", expected["edited"].as_str().unwrap()]);
         assert_eq!(read(stage.home.join("shop/prices.txt")), "tea 3\n");
         let continued =
@@ -90,7 +101,7 @@ fn the_folder_of_every_release_opens_whole() {
 }
 
 #[test]
-#[ignore = "run once for each release; add a window.ron that its window wrote"]
+#[ignore = "run once for each release; add the window.ron and drafts that its window wrote"]
 fn keep_a_folder_of_this_release() {
     let (stage, release) = (Stage::new(), Path::new(RELEASES).join(env!("CARGO_PKG_VERSION")));
     assert!(!release.exists(), "a release's folder is never made anew");
@@ -117,13 +128,23 @@ fn keep_a_folder_of_this_release() {
         .reply(Reply::text("Нужна свёкла.").after_thinking("Hm."))
         .reply(Reply::text("And then").cut());
     ask(&["--chat", &ask(&["--attach", "shop/prices.txt", "Как сварить борщ?"]).chat(), "And then?"]);
-    stage.script_call("mcp_filesystem_write_file", json!({ "path": "prices.txt", "content": "tea 4\n" }));
+    stage.script_overwrite("prices.txt", "tea 4\n");
     let edited = ask(&["--workspace", "shop", "Raise the price"]).chat();
     let plan = json!({ "entries": [{ "content": "Count", "priority": "low", "status": "completed" }] });
     let with_agent =
         ask(&["--agent", "bot", &json!([["update", "plan", plan], ["say", "Counted."]]).to_string()]).chat();
     stage.model.reply(Reply::text("It is done."));
     ask(&[r#"/delegate [["write", "made.txt", "made"], ["say", "Made."]]"#]);
+
+    let skill = "---\nname: prices\ndescription: Lists prices\n---\nUse a table.";
+    stage.folder("shop/.agents/skills/prices", &[("SKILL.md", skill)]);
+    levpro(&stage, &["skills", "enable", "prices", "--workspace", "shop"]);
+    levpro(&stage, &["skills", "add", "shop/.agents/skills/prices"]);
+    levpro(&stage, &["servers", "enable", "web"]);
+    levpro(&stage, &["servers", "search-with", "exa"]);
+    ask(&["--workspace", "shop", "Remember that tea is sold by weight"]);
+    stage.model.reply(Reply::text("By weight."));
+    ask(&["--workspace", "shop", "/prices of tea"]);
 
     let ids = levpro(&stage, &["chats", "list", "--json"])
         .events()
@@ -134,7 +155,7 @@ fn keep_a_folder_of_this_release() {
             (id.clone(), levpro(&stage, &["chats", "export", &id, "--json"]).out.parse::<Value>().unwrap())
         })
         .collect();
-    let expected = json!({ "chats": chats, "grants": levpro(&stage, &["grants", "list"]).out, "edited": edited, "with_agent": with_agent });
+    let expected = json!({ "chats": chats, "grants": levpro(&stage, &["grants", "list"]).out, "edited": edited, "with_agent": with_agent, "skills": levpro(&stage, &SKILLS).out, "note": "sold by weight" });
     fs::write(stage.home.join(EXPECTED), format!("{expected:#}\n")).unwrap();
     // These hold nothing of the user's, and tell of the machine.
     ["data/logs", "data/cache", "data/runtime", ".levpro-ai"]

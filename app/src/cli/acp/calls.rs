@@ -66,6 +66,7 @@ pub(super) fn kind(server: &str, tool: &str, arguments: &Value) -> ToolKind {
             "write_file" | "edit_file" | "create_directory" | "replace_lines" | "rename_symbol" | "undo_edit"
             | "redo_edit" | "write_document" | "edit_document" | "save_chart",
         ) => ToolKind::Edit,
+        ("web", _) => ToolKind::Fetch,
         ("delegate", _) => ToolKind::Other,
         _ => ToolKind::Read,
     }

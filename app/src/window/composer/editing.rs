@@ -3,6 +3,10 @@
 use egui::text::{CCursor, CCursorRange};
 use egui::{Event, Id, Response, TextBuffer, TextEdit, Ui, ViewportCommand};
 
+use image::ImageEncoder;
+use image::codecs::png::{CompressionType, FilterType, PngEncoder};
+use levpro_runtime::AttachmentSource;
+
 use crate::window::action::Actions;
 use crate::window::saved::Draft;
 use crate::window::shortcuts::Shortcut;
@@ -11,16 +15,29 @@ use crate::window::widgets::{Icon, Row, context_menu};
 /// The field is laid out whole at every key.
 const LONGEST_PASTE_BYTES: usize = 20_000;
 
-pub(super) fn attach_long_pastes(ui: &Ui, draft: &mut Draft) {
+/// Pictures, and long texts.
+pub(super) fn attach_pastes(ui: &Ui, draft: &mut Draft) {
     ui.input_mut(|input| {
         input.events.retain(|event| match event {
             Event::Paste(text) if text.len() > LONGEST_PASTE_BYTES => {
                 draft.pasted.push(text.as_str().into());
                 false
             }
+            Event::PasteImage(picture) => {
+                let name = format!("picture-{}.png", draft.fetched.len() + 1);
+                draft.fetched.extend(png(picture).map(|bytes| AttachmentSource::Bytes { name, bytes }));
+                false
+            }
             _ => true,
         });
     });
+}
+
+fn png(picture: &egui::ColorImage) -> Option<Vec<u8>> {
+    let (mut bytes, [width, height]) = (Vec::new(), picture.resolution().map(|side| side as u32));
+    let encoder = PngEncoder::new_with_quality(&mut bytes, CompressionType::Fast, FilterType::Sub);
+    encoder.write_image(picture.as_raw(), width, height, image::ExtendedColorType::Rgba8).ok()?;
+    Some(bytes)
 }
 
 pub(super) fn selection(ui: &Ui, field: Id) -> Option<CCursorRange> {

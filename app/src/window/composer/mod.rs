@@ -108,7 +108,7 @@ impl Composer {
             }
             let focused = ui.memory(|memory| memory.has_focus(id));
             if focused {
-                editing::attach_long_pastes(ui, draft);
+                editing::attach_pastes(ui, draft);
             }
             let outline =
                 if focused { colors.border.lerp_to_gamma(colors.accent, 0.45) } else { colors.border };
@@ -165,12 +165,10 @@ impl Composer {
         let field = message_field(ui, &mut draft.text)
             .hint_text(RichText::new(hint).size(PROSE).line_height(Some(LINE)));
         let shown = CompletionPopup::new(id).show(ui, field, |query| match query.word.strip_prefix('/') {
-            Some(typed) if query.is_at_start() => slash::suggestions(typed, state),
+            Some(typed) if query.is_at_start() => slash::suggestions(typed, state, actions),
             _ => self.suggest_files(query, state, actions),
         });
-        if shown.accepted.is_some_and(|accepted| {
-            accepted.insert.starts_with('/') && accepted.insert.trim() != slash::DELEGATE
-        }) {
+        if shown.accepted.is_some_and(|accepted| SlashCommand::starting(&accepted.insert, state).is_some()) {
             actions.push(Action::Submit);
         }
         let response = shown.text_edit.response.response.accessible_name(t!("message"));

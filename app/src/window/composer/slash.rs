@@ -1,12 +1,14 @@
-//! Slash commands at the start of a message: `/server:prompt` for a server's prompt, and `/delegate`.
+//! Slash commands at the start of a message: `/server:prompt` for a server's prompt, `/name` for a skill, and `/delegate`.
 
 use egui::Suggestion;
 use levpro_runtime::PromptOverview;
+use levpro_runtime::clip;
 
+use crate::window::action::Actions;
 use crate::window::state::State;
 
 /// The runtime reads this one itself.
-pub(super) const DELEGATE: &str = "/delegate";
+const DELEGATE: &str = "/delegate";
 
 pub(crate) struct SlashCommand<'a> {
     pub server: &'a str,
@@ -34,19 +36,22 @@ impl<'a> SlashCommand<'a> {
     }
 }
 
-pub(super) fn suggestions(typed: &str, state: &State) -> Vec<Suggestion> {
+pub(super) fn suggestions(typed: &str, state: &State, actions: &mut Actions) -> Vec<Suggestion> {
     const LONGEST_ABOUT: usize = 48;
     let typed = typed.to_lowercase();
-    let suggest = |command: SlashCommand| {
-        let mut about = command.prompt.description.replace(char::is_control, " ");
-        if let Some((end, _)) = about.char_indices().nth(LONGEST_ABOUT) {
-            about.replace_range(end.., "…");
-        }
-        Suggestion::new(format!("{} ", command.name())).content(command.name()).description(about)
+    let suggest = |(name, about): (String, &String)| {
+        let about = clip(&about.replace(char::is_control, " "), LONGEST_ABOUT);
+        Suggestion::new(format!("{name} ")).content(name).description(about)
     };
     let can_delegate = state.settings.preferences.agents.default.is_some() && DELEGATE.contains(&typed);
     let delegate =
         Suggestion::new(format!("{DELEGATE} ")).content(DELEGATE).description(t!("delegate-command-about"));
-    let prompts = SlashCommand::all(state).filter(|command| command.name().to_lowercase().contains(&typed));
-    prompts.map(suggest).chain(can_delegate.then_some(delegate)).collect()
+    let prompts = SlashCommand::all(state).map(|command| (command.name(), &command.prompt.description));
+    let skills =
+        actions.skills(state).into_iter().flat_map(|list| &list.skills).filter(|skill| skill.can_be_named());
+    let all = prompts.chain(skills.map(|skill| (format!("/{}", skill.name), &skill.description)));
+    all.filter(|(name, _)| name.to_lowercase().contains(&typed))
+        .map(suggest)
+        .chain(can_delegate.then_some(delegate))
+        .collect()
 }

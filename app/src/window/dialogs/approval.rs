@@ -107,6 +107,13 @@ fn protection(ui: &Ui, request: &ApprovalRequest) -> (Icon, egui::Color32, Strin
             (Icon::TriangleAlert, colors.warning),
             t!("protection-unknown-package", package = escape_invisible(package)),
         ),
+        (ApprovalReason::UnknownAddress(url), _) => {
+            (online, t!("protection-unknown-address", url = escape_invisible(url)))
+        }
+        (ApprovalReason::PrivateAddress(url), _) => {
+            (exposed, t!("protection-private-address", url = escape_invisible(url)))
+        }
+        (ApprovalReason::AfterWeb, _) => (online, t!("protection-after-web")),
         (ApprovalReason::ManyFiles(_), _) => (limited, t!("protection-many-files")),
         (_, Some(Unavailable)) => (exposed, t!("protection-unavailable")),
         (_, Some(NotIsolated)) => (exposed, t!("protection-none")),

@@ -78,6 +78,11 @@ impl Dialog {
                 settings.reveal_server(id.clone())
             }
             (Self::Settings(settings), Command::AddAgent { .. }, _) => settings.note_agent_added(),
+            (Self::Settings(settings), Command::WriteSkill(_), _) => settings.skills.form = None,
+            (Self::Settings(settings), Command::ReadNotes(project), Response::Text(text))
+            | (Self::Settings(settings), Command::WriteNotes { project, text }, _) => {
+                settings.notes.note_saved(project, text)
+            }
             _ => {}
         }
     }

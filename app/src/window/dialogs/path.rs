@@ -49,6 +49,7 @@ impl PathPrompt {
             Purpose::Relocate(from) => (t!("where-is", name = file_name(from)), t!("open")),
             Purpose::Attach => (t!("attach"), t!("attach-verb")),
             Purpose::ImportServers => (t!("import-title"), t!("open")),
+            Purpose::AddSkill => (t!("add-skill"), t!("open")),
             Purpose::ModelFile => (t!("model-file"), t!("use-model")),
             Purpose::Export { .. } | Purpose::SaveCopy(_) => (t!("save-as"), t!("save")),
         };

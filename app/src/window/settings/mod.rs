@@ -7,8 +7,10 @@ mod generation;
 mod grants;
 mod hub;
 pub(crate) mod models;
+mod notes;
 mod servers;
 mod serving;
+mod skills;
 mod storage;
 
 use egui::{Frame, Margin, ScrollArea, Ui, UiBuilder, vec2};
@@ -30,6 +32,8 @@ pub(crate) enum Page {
     Models,
     Generation,
     Servers,
+    Skills,
+    Notes,
     Grants,
     Agents,
     Serving,
@@ -37,11 +41,13 @@ pub(crate) enum Page {
 }
 
 impl Page {
-    const ALL: [Self; 8] = [
+    const ALL: [Self; 10] = [
         Self::General,
         Self::Models,
         Self::Generation,
         Self::Servers,
+        Self::Skills,
+        Self::Notes,
         Self::Grants,
         Self::Agents,
         Self::Serving,
@@ -54,6 +60,8 @@ impl Page {
             Self::Models => (Icon::Box, t!("page-models")),
             Self::Generation => (Icon::SlidersHorizontal, t!("page-generation")),
             Self::Servers => (Icon::Plug, t!("page-servers")),
+            Self::Skills => (Icon::GraduationCap, t!("page-skills")),
+            Self::Notes => (Icon::NotebookPen, t!("page-notes")),
             Self::Grants => (Icon::ShieldCheck, t!("page-grants")),
             Self::Agents => (Icon::Bot, t!("page-agents")),
             Self::Serving => (Icon::RadioTower, t!("page-serving")),
@@ -72,6 +80,8 @@ pub(crate) struct Settings {
     allowed_commands: Option<String>,
     servers: servers::ServersPage,
     serving: serving::ServingPage,
+    pub skills: skills::SkillsPage,
+    pub notes: notes::NotesPage,
 }
 
 impl Settings {
@@ -86,6 +96,8 @@ impl Settings {
             allowed_commands: None,
             servers: Default::default(),
             serving: Default::default(),
+            skills: Default::default(),
+            notes: Default::default(),
         }
     }
 
@@ -134,6 +146,8 @@ impl Settings {
                 Page::Models => models::show(ui, state, &mut self.hub, actions),
                 Page::Generation => generation::show(ui, state, &mut self.sampling, actions),
                 Page::Servers => self.servers.show(ui, state, actions),
+                Page::Skills => self.skills.show(ui, state, actions),
+                Page::Notes => self.notes.show(ui, state, actions),
                 Page::Grants => grants::show(ui, state, &mut self.allowed_commands, actions),
                 Page::Agents => self.agents.show(ui, state, actions),
                 Page::Serving => self.serving.show(ui, state, actions),

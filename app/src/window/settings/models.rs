@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use egui::Ui;
-use levpro_catalog::models::{FoundModel, InstalledModel};
+use levpro_catalog::models::{FoundModel, InstalledModel, PROJECTOR_SUFFIX};
 use levpro_runtime::{AddedModel, Command, ModelChoice};
 
 use super::hub::HubSearch;
@@ -116,6 +116,17 @@ impl ReadyModel<'_> {
             } else if Button::new(t!("use-model")).named(t!("use-named", name = name)).clicked(ui) {
                 actions.send(Command::UseModel { choice: self.choice, api_key: None });
             }
+            if let Source::Installed(model) = self.source
+                && lacks_projector(model, state)
+                && ui
+                    .add_enabled(
+                        !state.is_pulling(),
+                        Button::icon(Icon::Eye, t!("add-projector", name = name)),
+                    )
+                    .clicked()
+            {
+                actions.send(Command::PullModel(Some(format!("{}{PROJECTOR_SUFFIX}", model.id))));
+            }
             let confirm = |confirmation| Action::Show(Dialog::Confirm(confirmation));
             let (icon, label, removal) = match self.source {
                 Source::Installed(model) => (
@@ -140,6 +151,12 @@ impl ReadyModel<'_> {
             }
         });
     }
+}
+
+/// It was downloaded by a release that left the projector out.
+fn lacks_projector(model: &InstalledModel, state: &State) -> bool {
+    let has_vision = |key: &str| state.outlooks.as_ref()?.get(key).map(|outlook| outlook.has_vision);
+    has_vision(&model.id) == Some(true) && has_vision(&model.path.to_string_lossy()) == Some(false)
 }
 
 pub(crate) fn other_sources(ui: &mut Ui, state: &State, actions: &mut Actions) {

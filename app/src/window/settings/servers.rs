@@ -11,8 +11,8 @@ use crate::window::state::{State, Trial};
 use crate::window::theme::{CONTROL, colors, semibold};
 use crate::window::transcript::escape_invisible;
 use crate::window::widgets::{
-    Button, Code, Icon, badge, banner, caption, card, copy_button, icon, list_item, muted, switch, trailing,
-    waiting,
+    Button, Code, Field, Icon, badge, banner, caption, card, copy_button, icon, list_item, muted, switch,
+    trailing, waiting,
 };
 use crate::window::wording;
 
@@ -28,6 +28,8 @@ pub(super) struct ServersPage {
     unfolded: Option<(String, Part)>,
     /// The server that was just saved, and should be scrolled to.
     pub to_reveal: Option<String>,
+    /// As it was typed.
+    search_service: Option<String>,
 }
 
 impl ServersPage {
@@ -80,6 +82,9 @@ impl ServersPage {
         if let Some(command) = &server.command {
             Code::whole("", &escape_invisible(command)).show_wrapped(ui);
         }
+        if server.id == "web" && server.state.is_enabled() {
+            self.show_search_service(ui, state, actions);
+        }
         let trial = state.trials.of(&server.id);
         health(ui, server, trial, actions);
 
@@ -104,6 +109,25 @@ impl ServersPage {
             Some((_, Part::Tools)) => tools(ui, server, actions),
             Some((_, Part::Log)) => log(ui, state.server_logs.get(&server.id)),
             None => {}
+        }
+    }
+
+    fn show_search_service(&mut self, ui: &mut Ui, state: &State, actions: &mut Actions) {
+        let saved = &state.settings.preferences.search_service;
+        caption(
+            ui,
+            if saved.is_empty() {
+                t!("search-service-none")
+            } else {
+                t!("search-service-is", name = saved.as_str())
+            },
+        );
+        let typed = self.search_service.get_or_insert_with(|| saved.clone());
+        if Field::line(typed, t!("search-service"))
+            .hint(t!("search-service-hint"))
+            .with_button(ui, Button::new(t!("save")))
+        {
+            actions.send(Command::SetSearchService(typed.clone()));
         }
     }
 

@@ -36,6 +36,8 @@ pub(crate) struct State {
     pub serving: Option<levpro_runtime::Serving>,
     /// By a listed model's id, or a file's path. Missing until they are asked for, like the next.
     pub outlooks: Option<HashMap<String, Outlook>>,
+    /// With the project that they were listed for.
+    pub skills: Option<(Option<PathBuf>, levpro_runtime::SkillList)>,
     pub sizes: Option<Vec<(Stock, u64)>>,
     /// That of the first release, which kept only one.
     pub last_endpoint: Option<levpro_runtime::ModelChoice>,
@@ -139,6 +141,10 @@ impl State {
             (Command::Answer { call, .. }, _) => self.questions.retain(|asked| asked.request.call != *call),
             (Command::ListAgents, _) => _ = self.agents.get_or_insert_default(),
             (Command::ListOutlooks, _) => _ = self.outlooks.get_or_insert_default(),
+            (Command::ListSkills(project), _) => {
+                self.skills.take_if(|(listed, _)| listed != project);
+                self.skills.get_or_insert_with(|| (project.clone(), Default::default()));
+            }
             (Command::MeasureStorage, _) => self.sizes = None,
             (Command::ListFolder { project, folder }, _) => {
                 _ = self.folders.entry((project.clone(), folder.clone())).or_default()

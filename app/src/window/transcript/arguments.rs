@@ -61,6 +61,8 @@ pub(crate) fn describe_call(server: &str, tool: &str, arguments: &Value) -> (Str
         ("code", "job") => (t!("tool-job"), text("action")),
         ("context7", "resolve-library-id") => (t!("tool-find-library"), text("libraryName")),
         ("context7", "query-docs") => (t!("tool-docs"), text("query")),
+        ("web", "fetch") => (t!("tool-fetch"), text("url")),
+        ("web", "search") => (t!("tool-web-search"), text("query")),
         ("delegate", "run") => (t!("tool-delegate", agent = text("agent")), text("task")),
         ("delegate", "read_job") => (t!("tool-read-job"), String::new()),
         ("delegate", "kill_job") => (t!("tool-kill-job"), String::new()),

@@ -43,6 +43,9 @@ pub(super) struct Config {
     pub vocab_size: NonZeroU32,
     #[serde(default)]
     pub tie_word_embeddings: bool,
+    /// It is the text half of a SmolVLM.
+    #[serde(skip)]
+    pub sees: bool,
     max_position_embeddings: NonZeroU32,
     rms_norm_eps: f32,
     rope_theta: f32,
@@ -53,7 +56,11 @@ pub(super) struct Config {
 impl Config {
     pub(super) fn read(folder: &Path) -> Result<Self, ConvertError> {
         let path = folder.join("config.json");
-        let json: serde_json::Value = read_json(&path)?;
+        let mut json: serde_json::Value = read_json(&path)?;
+        let sees = json["model_type"] == "idefics3";
+        if sees {
+            json = json["text_config"].take();
+        }
         if Family::deserialize(&json["model_type"]).is_err() {
             return Err(ConvertError::Unsupported(format!("has the model type {}", json["model_type"])));
         }
@@ -71,7 +78,7 @@ impl Config {
         {
             return Err(ConvertError::damaged(&path, "its sizes do not fit together"));
         }
-        Ok(config)
+        Ok(Self { sees, ..config })
     }
 
     pub(super) fn head_size(&self) -> u32 {

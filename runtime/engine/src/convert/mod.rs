@@ -1,7 +1,8 @@
-//! Converts a model of the SmolLM2 or SmolLM3 family, or the embedder, from safetensors to GGUF.
+//! Converts a model of the SmolLM2, SmolLM3 or SmolVLM family, or the embedder, from safetensors to GGUF.
 
 mod metadata;
 mod modern_bert;
+mod projector;
 mod weights;
 
 use std::fs::{self, File};
@@ -13,7 +14,8 @@ use safetensors::SafeTensors;
 use tempfile::NamedTempFile;
 
 use crate::gguf;
-use metadata::Config;
+use metadata::{Config, Settings};
+use weights::Layouts;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Quantisation {
@@ -50,7 +52,8 @@ impl ConvertError {
 }
 
 /// Writes `target` from the config.json, tokenizer.json, tokenizer_config.json and *.safetensors in
-/// `source_dir`, and SmolLM3's chat_template.jinja. The target appears whole or not at all.
+/// `source_dir`, and SmolLM3's chat_template.jinja. The target appears whole or not at all. A model that
+/// sees also gets its projector, beside the target and with `mmproj-` before its name.
 ///
 /// `progress` gets the bytes of weights written and their total, and cancels by returning false.
 pub fn convert(
@@ -65,10 +68,32 @@ pub fn convert(
         Some(config) => (config.settings(source_dir)?, config.layout()),
         None => {
             let config = Config::read(source_dir)?;
+            if config.sees {
+                let eyes = projector::Config::read(source_dir)?;
+                let file = format!("mmproj-{}", target.file_name().unwrap_or_default().to_string_lossy());
+                write(
+                    source_dir,
+                    &target.with_file_name(file),
+                    &eyes.settings(),
+                    eyes.layout(),
+                    Quantisation::Q8_0,
+                    progress,
+                )?;
+            }
             (metadata::describe(source_dir, name, &config, quantisation)?, weights::smollm_layout(&config))
         }
     };
+    write(source_dir, target, &metadata, layout, quantisation, progress)
+}
 
+fn write(
+    source_dir: &Path,
+    target: &Path,
+    metadata: &Settings,
+    layout: Layouts,
+    quantisation: Quantisation,
+    progress: &mut dyn FnMut(u64, u64) -> bool,
+) -> Result<(), ConvertError> {
     let files = map_safetensors(source_dir)?;
     let shards = files
         .iter()
@@ -81,7 +106,7 @@ pub fn convert(
     let failed = |source| ConvertError::Write { path: target.to_owned(), source };
     let folder = target.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
     let mut out = start_output(folder).map_err(failed)?;
-    out.write_all(&gguf::write_header(&metadata, weights.iter().map(|weight| &weight.tensor)))
+    out.write_all(&gguf::write_header(metadata, weights.iter().map(|weight| &weight.tensor)))
         .map_err(failed)?;
 
     let total = weights.iter().map(|weight| weight.tensor.size).sum();

@@ -16,6 +16,7 @@ const SLAB_ELEMENTS: usize = 4 << 20;
 
 #[derive(Clone, Copy)]
 pub(super) enum Role {
+    /// Also a bias, or whatever else is kept in full precision.
     Norm,
     Embedding,
     Matrix,
@@ -43,7 +44,22 @@ pub(super) struct Layout {
 
 impl Layout {
     pub(super) fn new(source: &str, name: &str, shape: &[usize], role: Role) -> Self {
-        Self { source: source.to_owned(), name: name.to_owned(), shape: shape.to_vec(), role }
+        Self {
+            source: format!("{source}.weight"),
+            name: format!("{name}.weight"),
+            shape: shape.to_vec(),
+            role,
+        }
+    }
+
+    pub(super) fn with_bias(source: &str, name: &str, shape: &[usize], role: Role) -> [Self; 2] {
+        let bias = Self {
+            source: format!("{source}.bias"),
+            name: format!("{name}.bias"),
+            shape: shape[..1].to_vec(),
+            role: Role::Norm,
+        };
+        [Self::new(source, name, shape, role), bias]
     }
 }
 
@@ -58,7 +74,6 @@ pub(super) fn plan<'a>(
     quantisation: Quantisation,
 ) -> Result<Vec<Weight<'a>>, ConvertError> {
     let weight = |Layout { source, name, shape, role }| {
-        let source = format!("{source}.weight");
         let view = shards.iter().find_map(|shard| shard.tensor(&source).ok());
         let view = view.filter(|view| view.shape() == shape).ok_or_else(|| {
             ConvertError::damaged(folder, format!("it has no tensor {source} of shape {shape:?}"))
@@ -72,8 +87,7 @@ pub(super) fn plan<'a>(
             .find_map(|&kind| Some((kind, gguf::row_size(kind, columns as u64)?)))
             .ok_or_else(|| ConvertError::Unsupported(format!("has rows of {columns} weights")))?;
         let dimensions = shape.iter().rev().map(|&size| size as u64).collect();
-        let tensor =
-            Tensor { name: format!("{name}.weight"), dimensions, kind, size: row_size * rows as u64 };
+        let tensor = Tensor { name, dimensions, kind, size: row_size * rows as u64 };
         let rotary_head_size = if let Role::Rotary(head_size) = role { Some(head_size) } else { None };
         Ok(Weight { tensor, source: view.data(), decode, rows, columns, rotary_head_size })
     };
@@ -87,9 +101,10 @@ pub(super) fn smollm_layout(config: &Config) -> Layouts {
             .map(|size| size.get() as usize);
     let keys = key_heads * head_size;
 
+    let root = if config.sees { "model.text_model" } else { "model" };
     let mut layout = vec![
-        Layout::new("model.embed_tokens", "token_embd", &[vocabulary, hidden], Role::Embedding),
-        Layout::new("model.norm", "output_norm", &[hidden], Role::Norm),
+        Layout::new(&format!("{root}.embed_tokens"), "token_embd", &[vocabulary, hidden], Role::Embedding),
+        Layout::new(&format!("{root}.norm"), "output_norm", &[hidden], Role::Norm),
     ];
     if !config.tie_word_embeddings {
         layout.push(Layout::new("lm_head", "output", &[vocabulary, hidden], Role::Embedding));
@@ -97,7 +112,7 @@ pub(super) fn smollm_layout(config: &Config) -> Layouts {
     let layer = move |index| {
         let tensor = |source, name, shape: &[usize], role| {
             Layout::new(
-                &format!("model.layers.{index}.{source}"),
+                &format!("{root}.layers.{index}.{source}"),
                 &format!("blk.{index}.{name}"),
                 shape,
                 role,

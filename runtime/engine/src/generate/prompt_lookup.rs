@@ -6,6 +6,7 @@
 use llama_cpp_2::token::LlamaToken;
 
 use crate::model::Multiplier;
+use crate::vision::is_of_picture;
 
 /// A longer match is no better a sign.
 const LONGEST_MATCH: usize = 32;
@@ -86,7 +87,13 @@ impl Drafter {
         let paying = self.steps.into_iter().filter(|&step| step.0 <= most && speed(step) > 1.0);
         let best = paying.max_by(|&a, &b| speed(a).total_cmp(&speed(b))).map_or(0, |(drafted, _)| drafted);
         // A match close to the end means that the text repeats with a short period.
-        self.text[next..].iter().copied().cycle().take(best).collect()
+        self.text[next..]
+            .iter()
+            .copied()
+            .cycle()
+            .take(best)
+            .take_while(|&token| !is_of_picture(token))
+            .collect()
     }
 }
 

@@ -12,6 +12,7 @@ pub(crate) enum Value {
     U32(u32),
     F32(f32),
     Text(String),
+    Floats(Vec<f32>),
     Integers(Vec<i32>),
     Texts(Vec<String>),
 }
@@ -105,6 +106,10 @@ impl Encoder {
             Value::Text(text) => {
                 self.kind(sys::GGUF_TYPE_STRING);
                 self.text(text);
+            }
+            Value::Floats(numbers) => {
+                self.array(sys::GGUF_TYPE_FLOAT32, numbers.len());
+                numbers.iter().for_each(|number| self.u32(number.to_bits()));
             }
             Value::Integers(numbers) => {
                 self.array(sys::GGUF_TYPE_INT32, numbers.len());

@@ -2,11 +2,12 @@
 
 use std::collections::HashSet;
 
+use levpro_search::words::stems;
+
 use super::needs::{GOOD_COVERAGE, MIN_FIT};
 use super::{Lead, MAX_FILES_READ};
 use crate::turn::report::{Language, code};
 use crate::{EndReason, Error};
-use levpro_search::words::stems;
 
 impl Lead<'_, '_> {
     /// A model that is shown nothing to the point answers from memory, and it reads like a fact from the files.
@@ -37,7 +38,7 @@ impl Lead<'_, '_> {
         if has_passage && Language::of(&self.context) != self.cx.language() {
             return false;
         }
-        let mut shown = self.context.clone();
+        let mut shown = self.context.clone() + &self.cx.briefing().concat();
         if let Some(previous) = self.cx.earlier.last() {
             shown += &format!(" {} {}", previous.message.text, previous.reply());
             shown += previous.context().map_or("", |context| &context.text);

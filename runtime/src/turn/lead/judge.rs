@@ -41,6 +41,13 @@ pub(super) async fn judge(
     }
 }
 
+/// Whether the message has something made of its material, and names no file to put that in.
+pub(super) fn has_no_target(intent: Intent, message: &str, folder: &Folder) -> bool {
+    let names_only_files =
+        message.starts_with('/') && message.split_whitespace().count() <= 1 + folder.mentions.files.len();
+    folder.mentions.unknown.is_empty() && (intent == Intent::Convert || names_only_files)
+}
+
 /// The router's share for the kinds of task that change files.
 fn routed_as_change(cx: &TurnContext<'_>) -> f32 {
     let kinds = cx.catalog.servers().iter().flat_map(|server| &server.routing);

@@ -11,12 +11,14 @@ mod debug;
 mod export;
 mod judge;
 mod needs;
+mod pictures;
 mod plan;
 mod program;
 mod scope;
 mod server;
 mod steps;
 mod table;
+mod web;
 
 use std::sync::Arc;
 
@@ -24,12 +26,14 @@ use levpro_prompts::lead::{Form, Intent, Primer, Verdict};
 use levpro_prompts::{Prompt, hints};
 use serde_json::{Value, json};
 
+use super::history::is_left_to_tools;
 use super::prepare::TurnContext;
 use super::tools::{DOCUMENTS, FILESYSTEM, Proposals, SANDBOX};
-use super::undo;
+use super::{sight, undo};
 use crate::folder::{Folder, Needs};
 use crate::mcp::tool_alias;
 use crate::model::{LocalModel, ReplyEvent};
+use crate::web::WEB;
 use crate::{AttachmentContent, CallResult, CallStatus, EndReason, Error, Mode, Notice, Stage, TurnEvent};
 
 /// Each token of a result is read at a processor's pace.
@@ -54,6 +58,12 @@ struct Lead<'a, 's> {
 pub(super) async fn run(cx: &mut TurnContext<'_>, model: Arc<LocalModel>) -> Result<EndReason, Error> {
     let folder = cx.look_at_folder().await?;
     let Verdict { intent, may_be_change, may_be_calculation } = judge::judge(cx, &model, &folder).await?;
+    let is_in_words = cx.is_skill_in_words() && judge::has_no_target(intent, &cx.message, &folder);
+    let intent = match &folder.mentions.files[..] {
+        _ if !is_in_words => intent,
+        [] => Intent::Lookup,
+        _ => Intent::Summary,
+    };
     tracing::debug!("intent: {intent:?}");
     let is_planner = cx.request.options.mode == Mode::Planner;
     let may_change = intent.changes_files() && !is_planner;
@@ -62,7 +72,7 @@ pub(super) async fn run(cx: &mut TurnContext<'_>, model: Arc<LocalModel>) -> Res
         Intent::Delete => Proposals::Apply,
         _ => Proposals::ApplyUnlessDeleting,
     };
-    cx.wants_change = may_be_change && !is_planner && intent != Intent::Undo;
+    cx.wants_change = may_be_change && !is_in_words && !is_planner && intent != Intent::Undo;
     let mut lead = Lead {
         cx,
         model,
@@ -76,7 +86,14 @@ pub(super) async fn run(cx: &mut TurnContext<'_>, model: Arc<LocalModel>) -> Res
     if intent == Intent::Undo && may_change {
         return undo::run_command(lead.cx.request, lead.cx.recorder).await;
     }
-    if let Some(server) = lead.choose_server() {
+    if let Some(reason) = lead.look_at_pictures(may_change).await? {
+        return Ok(reason);
+    }
+    let server = lead.choose_server();
+    if let Some(reason) = lead.use_web(server.as_ref().is_some_and(|server| server.id == WEB)).await? {
+        return Ok(reason);
+    }
+    if let Some(server) = server {
         return lead.use_server(&server).await;
     }
     // From a few rows of a table, a model would make up a count or a total.
@@ -166,10 +183,13 @@ impl Lead<'_, '_> {
     fn request_for(&self, message: &str) -> String {
         let turn = self.cx.recorder.turn();
         let mut parts = vec![self.context.clone()];
-        for attachment in &turn.message.attachments {
+        parts.extend(self.cx.briefing());
+        for attachment in turn.message.attachments.iter().filter(|file| !is_left_to_tools(&turn, &file.name))
+        {
             if let AttachmentContent::Text(text) = &attachment.content {
                 parts.push(hints::attachment(&attachment.name, &hints::clip(text, MAX_ATTACHED_CHARS)));
             }
+            parts.extend(sight::description_of(&turn, &attachment.name));
         }
         if let Some(previous) = self.cx.earlier.last() {
             parts.push(hints::previous_exchange(&previous.message.text, &previous.reply()));

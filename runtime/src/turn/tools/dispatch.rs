@@ -12,6 +12,8 @@ use super::{Arguments, arguments};
 use crate::gate::{self, Effects, Facts, Refusal, Verdict};
 use crate::turn::interaction::CallAttendant;
 use crate::turn::prepare::TurnContext;
+use crate::turn::sight::draws_charts;
+use crate::web::WEB;
 use crate::{ApprovalReason, Call, CallResult, CallStatus, Decision, Error, ErrorKind, TurnEvent};
 
 /// What a turn's calls have come to.
@@ -65,6 +67,7 @@ impl TurnContext<'_> {
         if self.request.overrides.tells_each_change {
             self.recorder.emit(TurnEvent::Changed(self.changes()));
         }
+        self.describe_returned(&call, &mut result).await;
         result.text = self.first_page(&call, result.text, budget).await?;
         self.recorder.emit(TurnEvent::CallFinished { call: call.id.clone(), result: result.clone() });
         self.ensure_folder_stays()?;
@@ -85,6 +88,7 @@ impl TurnContext<'_> {
         let mut effects = tool.handler.effects(self, &tool.name, arguments).await;
         let entry = self.entry_of(tool)?;
         effects.only_reads |= gate::is_read_only(&entry, &tool.name);
+        effects.sends_data_out = self.catalog.get(&tool.server).is_some_and(|server| server.sends_data_out);
         self.activity.tried_to_write |= !effects.only_reads && !effects.writes.is_empty();
         if let Some(refusal) = self.pass_gate(call, &entry, &effects).await? {
             return Ok(refusal);
@@ -94,10 +98,12 @@ impl TurnContext<'_> {
             self.switch_on(&server)?;
         }
         let result = tool.handler.run(self, call, arguments.clone()).await?;
-        if result.status == CallStatus::Succeeded && !effects.only_reads {
+        if result.status == CallStatus::Succeeded && !effects.only_reads && tool.server != WEB {
             self.activity.actions += 1;
-            self.activity.has_unrecorded_effects |= !effects.is_journaled || !result.images.is_empty();
+            self.activity.has_unrecorded_effects |= !effects.is_journaled;
         }
+        // A chart is what was asked for, though no file holds it.
+        self.activity.has_unrecorded_effects |= draws_charts(&tool.server) && !result.images.is_empty();
         Ok(CallResult { duration_ms: started.elapsed().as_millis() as u64, ..result })
     }
 
@@ -132,6 +138,7 @@ impl TurnContext<'_> {
             switched_off: settings.has_switched_off(&call.server, &call.tool),
             granted: self.catalog.get(&call.server).is_some_and(|server| settings.has_granted(server)),
             allowed: self.request.overrides.allowed_servers.contains(&call.server),
+            has_read_web: self.web_results().next().is_some(),
             protected_path: (!protected.is_empty()).then(|| protected.join(", ")),
         };
         loop {

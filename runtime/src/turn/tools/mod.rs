@@ -17,6 +17,7 @@ mod sandbox;
 mod seen;
 mod server;
 mod shortlist;
+mod web;
 
 use async_trait::async_trait;
 use serde_json::{Map, Value};
@@ -31,6 +32,7 @@ use super::prepare::TurnContext;
 use crate::acp::DELEGATE;
 use crate::code::CODE;
 use crate::gate::Effects;
+use crate::web::WEB;
 use crate::{Call, CallResult, Error};
 
 pub(super) type Arguments = Map<String, Value>;
@@ -68,6 +70,7 @@ fn handler_of(server: &str) -> &'static dyn Handler {
         CODE => &code::Code,
         DOCUMENTS => &documents::Documents,
         DELEGATE => &Delegate,
+        WEB => &web::Web,
         _ => &AnyServer,
     }
 }

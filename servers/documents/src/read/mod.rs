@@ -5,7 +5,8 @@ mod markup;
 mod math;
 mod notebook;
 mod office;
-mod pdf;
+pub(crate) mod pdf;
+pub(crate) mod scan;
 mod spreadsheet;
 mod symbols;
 
@@ -64,6 +65,16 @@ pub(crate) fn sheets(name: &str, bytes: &[u8]) -> Result<Vec<Sheet>, ReadError> 
 
 pub(crate) fn page(bytes: &[u8]) -> Result<String, ReadError> {
     html_text(&decode_text(bytes).ok_or(ReadError::Binary)?)
+}
+
+/// The page without its menus, adverts and comments, and with its links made absolute. One with no article is read whole.
+pub(crate) fn article(url: &str, bytes: &[u8]) -> Result<String, ReadError> {
+    let html = String::from_utf8_lossy(bytes);
+    match dom_smoothie::Readability::new(&*html, Some(url), None).and_then(|mut page| page.parse()) {
+        Ok(article) if article.title.is_empty() => html_text(&article.content),
+        Ok(article) => Ok(format!("# {}\n\n{}", article.title, html_text(&article.content)?)),
+        Err(_) => html_text(&html),
+    }
 }
 
 fn html_text(html: &str) -> Result<String, ReadError> {

@@ -34,6 +34,7 @@ impl Stage {
         let defaults = [("HOME", self.home.to_str().unwrap()), (CONTEXT7_URL, self.model.url())];
         let options = Options {
             clock: clock.clone(),
+            resolver: Arc::new(levpro_tests::LoopbackResolver),
             home: Some(self.home.clone()),
             server_environment: defaults
                 .iter()

@@ -11,6 +11,7 @@ use std::collections::{HashMap, HashSet};
 use lopdf::{Dictionary, Document, Object, ObjectId};
 use pdf_inspector::TextItem;
 use pdf_inspector::types::ItemType;
+use serde::{Deserialize, Serialize};
 use unicode_normalization::UnicodeNormalization;
 
 use self::layout::Piece;
@@ -29,7 +30,46 @@ pub fn page_at(text: &str, offset: usize) -> u32 {
     numbers.last().unwrap_or(1)
 }
 
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Page {
+    pub(crate) number: u32,
+    pub(crate) text: String,
+    pub(crate) caveat: Option<Caveat>,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Caveat {
+    Garbled,
+    Empty,
+    MostlyPicture,
+    Recognised,
+}
+
 pub(super) fn text(bytes: &[u8]) -> Result<String, ReadError> {
+    join(&pages(bytes)?)
+}
+
+pub(crate) fn join(pages: &[Page]) -> Result<String, ReadError> {
+    let section = |Page { number, text, caveat }: &Page| {
+        let remark = match caveat {
+            Some(Caveat::Garbled) => {
+                " has text that cannot be recovered, because its font does not name its letters. Run it through OCR."
+            }
+            Some(Caveat::Empty) => " has no text; it may be a scan.",
+            Some(Caveat::MostlyPicture) => " is mostly a picture, which was not read; it may be a scan.",
+            Some(Caveat::Recognised) => " was recognised from a scan, and may have mistakes.",
+            None if *number == 1 => return text.trim_end().to_owned(),
+            None => "",
+        };
+        format!("[Page {number}{remark}]\n{text}").trim_end().to_owned()
+    };
+    if pages.iter().all(|page| page.caveat == Some(Caveat::Empty)) {
+        return Err(ReadError::Scan);
+    }
+    Ok(Vec::from_iter(pages.iter().map(section)).join("\n\n") + "\n")
+}
+
+pub(crate) fn pages(bytes: &[u8]) -> Result<Vec<Page>, ReadError> {
     let mut document = Document::load_mem(bytes).map_err(damaged)?;
     // A file that is encrypted only to carry permissions has been opened by now.
     if document.is_encrypted() {
@@ -50,28 +90,25 @@ pub(super) fn text(bytes: &[u8]) -> Result<String, ReadError> {
         return Err(damaged("it has no pages"));
     }
     let garbled = garbled_pages(bytes, pages.keys().copied())?;
-    let (mut sections, mut has_text) = (Vec::new(), false);
+    let mut read = Vec::new();
     for (number, id) in pages {
         let items = items.remove(&number).unwrap_or_default();
         let frame = frame(&document, id);
         let mut pieces: Vec<Piece> = items.iter().filter_map(piece).collect();
         pieces.extend(form::pieces(&document, id, frame));
         let text = layout::text(pieces);
-        has_text |= !text.is_empty() || garbled.contains(&number);
-        let remark = if garbled.contains(&number) || text.contains(char::REPLACEMENT_CHARACTER) {
-            " has text that cannot be recovered, because its font does not name its letters. Run it through OCR."
+        let caveat = if garbled.contains(&number) || text.contains(char::REPLACEMENT_CHARACTER) {
+            Some(Caveat::Garbled)
         } else if text.is_empty() {
-            " has no text; it may be a scan."
-        } else if text.chars().count() < MIN_LETTERS_BESIDE_PICTURE && is_mostly_picture(&items, frame) {
-            " is mostly a picture, which was not read; it may be a scan."
+            Some(Caveat::Empty)
         } else {
-            ""
+            let is_scan =
+                text.chars().count() < MIN_LETTERS_BESIDE_PICTURE && is_mostly_picture(&items, frame);
+            is_scan.then_some(Caveat::MostlyPicture)
         };
-        let is_marked = number > 1 || !remark.is_empty();
-        let section = if is_marked { format!("[Page {number}{remark}]\n{text}") } else { text };
-        sections.push(section.trim_end().to_owned());
+        read.push(Page { number, text, caveat });
     }
-    if has_text { Ok(sections.join("\n\n") + "\n") } else { Err(ReadError::Scan) }
+    Ok(read)
 }
 
 fn garbled_pages(bytes: &[u8], numbers: impl Iterator<Item = u32>) -> Result<HashSet<u32>, ReadError> {

@@ -1,0 +1,111 @@
+//! What goes with a message beside the folder: the skill that fits it, and the user's notes.
+
+use std::collections::HashSet;
+
+use levpro_prompts::hints;
+use levpro_workspace::Editor;
+
+use super::TurnRequest;
+use super::prepare::TurnContext;
+use super::record::Recorder;
+use super::report::Language;
+use crate::notes::{Note, Notebook};
+use crate::skills::{self, Skills};
+use crate::{EndReason, Error, ErrorKind, Notice, Skill, Turn, TurnEvent};
+
+const MOST_NAMED_FILES: usize = 12;
+
+/// The whole turn of a message that asks for a note. Only the user can: no tool makes one.
+pub(super) fn remember(request: &TurnRequest, recorder: &Recorder, note: Note) -> Result<EndReason, Error> {
+    let project = request.chat.project.as_deref().filter(|_| !note.is_for_all);
+    Notebook(&recorder.runner.env.data).add(project, &note.text)?;
+    let language = Language::of(&recorder.turn().message.text);
+    recorder.emit(TurnEvent::Notice(Notice::Noted { note: note.text, is_for_all: project.is_none() }));
+    recorder.emit(TurnEvent::Text(language.pick("I will remember that.", "Запомню.").to_owned()));
+    Ok(EndReason::Stop)
+}
+
+/// What the model reads of a notice, if that is one of these.
+pub(super) fn text_of(notice: &Notice) -> Option<String> {
+    match notice {
+        Notice::SkillUsed { instructions, .. } => Some(instructions.clone()),
+        Notice::NotesRecalled { notes } => Some(hints::notes(notes)),
+        _ => None,
+    }
+}
+
+impl TurnContext<'_> {
+    /// Records both, and the prompt then takes them from the turn.
+    pub(super) async fn brief(&self) -> Result<(), Error> {
+        let (skills, project) = (Skills(self.runner.env.clone()), self.request.chat.project.as_deref());
+        if self.model.may_see_folder(&self.settings) {
+            let known = HashSet::from_iter(
+                self.in_view().iter().flat_map(Turn::notices).flat_map(notes_of).map(String::as_str),
+            );
+            let notes = Notebook(&self.runner.env.data).recall(project, &self.message, &known)?;
+            if !notes.is_empty() {
+                self.notify(Notice::NotesRecalled { notes });
+            }
+        }
+        if let Some(skill) = skills::choose(&skills.list(project)?.skills, &self.message)? {
+            self.notify(Notice::SkillUsed {
+                name: skill.name.clone(),
+                instructions: self.instructions_of(skill).await?,
+            });
+        }
+        Ok(())
+    }
+
+    /// For a request that is made without the chat: all its notes, and this turn's skill.
+    pub(super) fn briefing(&self) -> Vec<String> {
+        let turn = self.recorder.turn();
+        let notes = Vec::from_iter(
+            self.in_view().iter().chain([&turn]).flat_map(Turn::notices).flat_map(notes_of).cloned(),
+        );
+        let skill =
+            turn.notices().filter(|notice| matches!(notice, Notice::SkillUsed { .. })).filter_map(text_of);
+        (!notes.is_empty()).then(|| hints::notes(&notes)).into_iter().chain(skill).collect()
+    }
+
+    /// This turn has a skill, and that names no script to run.
+    pub(super) fn is_skill_in_words(&self) -> bool {
+        let has_script = |text: &str| [".py", ".sh"].iter().any(|extension| text.contains(extension));
+        self.recorder.turn().notices().any(
+            |notice| matches!(notice, Notice::SkillUsed { instructions, .. } if !has_script(instructions)),
+        )
+    }
+
+    fn in_view(&self) -> &[Turn] {
+        self.earlier.get(self.compaction.turns..).unwrap_or_default()
+    }
+
+    /// Its files are copied into the sandbox, where tools can read them and the jail can run them.
+    async fn instructions_of(&self, skill: &Skill) -> Result<String, Error> {
+        let mut files = skills::files_of(skill)?;
+        let fitting = self.fitting_bytes(&skill.instructions, self.context_size() / 4).await?;
+        let mut text = skill.instructions[..fitting].to_owned();
+        if fitting < skill.instructions.len() {
+            text += hints::SKILL_GOES_ON;
+            files.insert(0, ("SKILL.md".to_owned(), skill.instructions.clone().into()));
+        }
+        let folder = self.selection.root.in_sandbox(&format!("skills/{}", skill.name));
+        let names =
+            Vec::from_iter(files.iter().take(MOST_NAMED_FILES).map(|(name, _)| format!("{folder}/{name}")));
+        let copy = |(name, bytes): (String, Vec<u8>)| {
+            if self.selection.root.is_project {
+                self.workspace.ensure_sandbox()?;
+            }
+            Editor::new(&self.workspace, None).write_bytes(&format!("{folder}/{name}"), bytes)
+        };
+        files.into_iter().try_for_each(copy).map_err(|error| ErrorKind::Storage.caused_by(error))?;
+        Ok(hints::skill(&skill.name, &text, &names))
+    }
+}
+
+fn notes_of(notice: &Notice) -> &[String] {
+    match notice {
+        Notice::NotesRecalled { notes } => notes,
+        Notice::Noted { note, .. } => std::slice::from_ref(note),
+        _ => &[],
+    }
+}
