@@ -12,7 +12,7 @@ use super::state::State;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Output {
-    Runtime(levpro_runtime::Request),
+    Runtime(Box<levpro_runtime::Request>),
     Desktop(Request),
 }
 

@@ -99,7 +99,7 @@ impl App {
     fn pass_on_outputs(&mut self, ctx: &Context) {
         for output in self.window.take_outputs() {
             match output {
-                Output::Runtime(request) => _ = self.runtime.send(request),
+                Output::Runtime(request) => _ = self.runtime.send(*request),
                 Output::Desktop(request) => {
                     let (answers, ctx) = (self.answer_sender.clone(), ctx.clone());
                     thread::spawn(move || {

@@ -73,7 +73,7 @@ impl Window {
         self.state.anticipate(&command);
         let request = Request::from(command);
         self.expect(&request);
-        self.outputs.push(Output::Runtime(request));
+        self.outputs.push(Output::Runtime(Box::new(request)));
     }
 
     /// Fills the whole viewport.

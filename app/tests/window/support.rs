@@ -85,7 +85,7 @@ impl Screen {
                 match output {
                     Output::Runtime(request) => {
                         self.commands.push(request.command.clone());
-                        self.unanswered.push(request);
+                        self.unanswered.push(*request);
                     }
                     Output::Desktop(Request::Pick(purpose)) => {
                         self.harness.state_mut().answer(Answer::NoPicker(purpose))

@@ -86,7 +86,7 @@ fn it_is_off_until_it_is_switched_on_and_the_planner_never_has_it() {
     let mut ask = levpro_runtime::Ask::message(
         levpro_runtime::ChatId::random(),
         None,
-        &format!("Read {}", site.url("/ferries")),
+        format!("Read {}", site.url("/ferries")),
     );
     ask.options.get_or_insert_default().mode = levpro_runtime::Mode::Planner;
     app.submit(ask);
