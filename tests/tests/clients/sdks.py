@@ -22,7 +22,7 @@ CITY = {"type": "object", "properties": {"city": {"type": "string"}}, "required"
 FUNCTION = {"name": "weather", "description": "The weather in a city now", "parameters": CITY}
 
 
-class Person(BaseModel):
+class Person(BaseModel):  # type: ignore[misc, unused-ignore]  # The type checker runs without the SDKs.
     name: str
     age: int = Field(ge=0, le=120)
     job: Literal["cook", "engineer"]
