@@ -5,10 +5,10 @@ use std::time::Instant;
 
 use chrono::DateTime;
 use egui::{Context, MouseWheelSource, MouseWheelUnit, RawInput, Rect, TouchPhase, pos2, vec2};
-use levpro::window::{Saved, Window, install_theme};
+use levpro::window::{Output, Saved, Window, install_theme};
 use levpro_runtime::{
-    Chat, ChatId, ChatSummary, Entry, Event, ModelChoice, Outcome, SettingsOverview, Turn, TurnEvent, TurnId,
-    UserMessage,
+    Chat, ChatId, ChatSummary, Command, Entry, Event, ModelChoice, Outcome, SettingsOverview, Turn,
+    TurnEvent, TurnId, UserMessage,
 };
 
 use crate::{Report, milliseconds, percentile};
@@ -64,7 +64,9 @@ impl Stage {
         let model = Some(ModelChoice::Local("model".into()));
         window.handle(Event::Settings(SettingsOverview { model, ..Default::default() }));
         window.handle(Event::Library { projects: Vec::new(), chats: vec![summary.clone()] });
-        assert_eq!(window.take_outputs().len(), 1, "the window asks for the chat");
+        let opens = Command::OpenChat(chat.clone());
+        let asks = |output: &Output| matches!(output, Output::Runtime(request) if request.command == opens);
+        assert!(window.take_outputs().iter().any(asks), "the window asks for the chat");
         window.handle(Event::ChatOpened(Box::new(Chat { summary, options: Default::default(), turns })));
         window.handle(Event::TurnStarted { chat: chat.clone(), after, turn: Box::new(last) });
 
