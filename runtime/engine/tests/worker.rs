@@ -235,4 +235,5 @@ fn a_guest_pauses_for_the_user_and_leaves_their_state_alone() {
     assert_eq!((again, done.reused_tokens), (answer, done.prompt_tokens));
     worker.send(Request::Stop);
     assert!(matches!(next_in(&mut worker, Lane::Guest), Reply::Text(_)));
+    worker.close();
 }
