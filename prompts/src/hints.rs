@@ -215,7 +215,7 @@ pub fn notes(notes: &[String]) -> String {
 pub fn skill(name: &str, instructions: &str, files: &[String]) -> String {
     let files = if files.is_empty() { String::new() } else { format!("\nIts files: {}", files.join(", ")) };
     format!(
-        "{}{files}\nFollow these instructions exactly for my request:",
+        "Follow these instructions exactly:\n{}{files}",
         framed("skill", &format!(" name={name:?}"), instructions)
     )
 }

@@ -25,13 +25,20 @@ pub(super) fn remember(request: &TurnRequest, recorder: &Recorder, note: Note) -
     Ok(EndReason::Stop)
 }
 
-/// What the model reads of a notice, if that is one of these.
-pub(super) fn text_of(notice: &Notice) -> Option<String> {
-    match notice {
-        Notice::SkillUsed { instructions, .. } => Some(instructions.clone()),
+/// What the model reads of the turn's skill.
+pub(super) fn skill_of(turn: &Turn) -> Option<&str> {
+    turn.notices().find_map(|notice| match notice {
+        Notice::SkillUsed { instructions, .. } => Some(instructions.as_str()),
+        _ => None,
+    })
+}
+
+/// What the model reads of the notes that came back with the turn.
+pub(super) fn recalled_in(turn: &Turn) -> Option<String> {
+    turn.notices().find_map(|notice| match notice {
         Notice::NotesRecalled { notes } => Some(hints::notes(notes)),
         _ => None,
-    }
+    })
 }
 
 impl TurnContext<'_> {
@@ -62,17 +69,14 @@ impl TurnContext<'_> {
         let notes = Vec::from_iter(
             self.in_view().iter().chain([&turn]).flat_map(Turn::notices).flat_map(notes_of).cloned(),
         );
-        let skill =
-            turn.notices().filter(|notice| matches!(notice, Notice::SkillUsed { .. })).filter_map(text_of);
+        let skill = skill_of(&turn).map(str::to_owned);
         (!notes.is_empty()).then(|| hints::notes(&notes)).into_iter().chain(skill).collect()
     }
 
     /// This turn has a skill, and that names no script to run.
     pub(super) fn is_skill_in_words(&self) -> bool {
         let has_script = |text: &str| [".py", ".sh"].iter().any(|extension| text.contains(extension));
-        self.recorder.turn().notices().any(
-            |notice| matches!(notice, Notice::SkillUsed { instructions, .. } if !has_script(instructions)),
-        )
+        skill_of(&self.recorder.turn()).is_some_and(|instructions| !has_script(instructions))
     }
 
     fn in_view(&self) -> &[Turn] {

@@ -23,7 +23,7 @@ pub(super) struct History {
     /// The model is a local one that is shown pictures, those of results too.
     sees: bool,
     is_undated: bool,
-    /// The skills and notes that stand in the messages so far.
+    /// The skills that stand in the messages so far.
     briefed: HashSet<String>,
     /// How many more of the results and contexts that follow are left out.
     to_drop: usize,
@@ -80,9 +80,7 @@ impl History {
             let is_russian = |text: &str| Language::of(text) == Language::Russian;
             let is_foreign = material.as_ref().is_some_and(|text| !is_russian(text));
             notes.extend(material);
-            notes.extend(
-                turn.notices().filter_map(briefing::text_of).filter(|text| self.briefed.insert(text.clone())),
-            );
+            notes.extend(briefing::recalled_in(turn));
             if self.is_led && is_foreign && is_russian(&turn.message.text) {
                 notes.push(hints::ANSWER_IN_RUSSIAN.to_owned());
             }
@@ -116,7 +114,7 @@ impl History {
         }
     }
 
-    /// The user's own words come last, nearest to the reply.
+    /// The user's own words come last, nearest to the reply. Only a skill follows them, or a weak model would forget it.
     fn push_request(&mut self, turn: &Turn, notes: Vec<String>) {
         let mut parts: Vec<Part> = notes.into_iter().map(Part::Text).collect();
         if self.is_led {
@@ -148,6 +146,8 @@ impl History {
             );
         }
         parts.push(Part::Text(turn.message.text.clone()));
+        let skill = briefing::skill_of(turn).map(str::to_owned);
+        parts.extend(skill.filter(|text| self.briefed.insert(text.clone())).map(Part::Text));
         self.messages.push(Message::User(parts));
     }
 
