@@ -7,11 +7,14 @@ import textwrap
 import unicodedata
 import zipfile
 from collections.abc import Iterable, Sequence
+from datetime import date
+from email.message import EmailMessage
 from random import Random
 from xml.sax.saxutils import escape
 
 SCHEMAS = "http://schemas.openxmlformats.org"
 LINES_PER_PAGE = 52
+EXCEL_EPOCH = date(1899, 12, 30)
 
 
 def document(name: str, title: str, paragraphs: Sequence[str]) -> bytes:
@@ -20,6 +23,8 @@ def document(name: str, title: str, paragraphs: Sequence[str]) -> bytes:
         return docx([title, *paragraphs])
     if name.endswith(".pdf"):
         return pdf([title, *paragraphs])
+    if name.endswith(".eml"):
+        return eml(title, paragraphs)
     heading = f"# {title}" if name.endswith(".md") else title
     return ("\n\n".join([heading, *paragraphs]) + "\n").encode()
 
@@ -35,6 +40,48 @@ def docx(paragraphs: Sequence[str]) -> bytes:
         f'Type="{SCHEMAS}/officeDocument/2006/relationships/officeDocument" Target="word/document.xml"/></Relationships>',
         "word/document.xml": f'<w:document xmlns:w="{SCHEMAS}/wordprocessingml/2006/main"><w:body>{body}</w:body></w:document>',
     }
+    return package(parts)
+
+
+def xlsx(rows: Iterable[Sequence[object]]) -> bytes:
+    """Dates are serial numbers with a date's style, as Excel writes them."""
+
+    def cell(place: str, value: object) -> str:
+        if isinstance(value, date):
+            return f'<c r="{place}" s="1"><v>{(value - EXCEL_EPOCH).days}</v></c>'
+        if isinstance(value, int | float):
+            return f'<c r="{place}"><v>{value}</v></c>'
+        return f'<c r="{place}" t="inlineStr"><is><t>{escape(str(value))}</t></is></c>'
+
+    body = "".join(f'<row r="{n}">{"".join(cell(f"{chr(65 + i)}{n}", value) for i, value in enumerate(row))}</row>' for n, row in enumerate(rows, 1))
+    main, links = f'xmlns="{SCHEMAS}/spreadsheetml/2006/main"', f"{SCHEMAS}/officeDocument/2006/relationships"
+    types = {"workbook": "sheet.main", "worksheets/sheet1": "worksheet", "styles": "styles"}
+    return package({
+        "[Content_Types].xml": f'<Types xmlns="{SCHEMAS}/package/2006/content-types">'
+        '<Default Extension="rels" ContentType="application/vnd.openxmlformats-package.relationships+xml"/>'
+        + "".join(f'<Override PartName="/xl/{part}.xml" ContentType="application/vnd.openxmlformats-officedocument.spreadsheetml.{kind}+xml"/>' for part, kind in types.items())
+        + "</Types>",
+        "_rels/.rels": f'<Relationships xmlns="{SCHEMAS}/package/2006/relationships">'
+        f'<Relationship Id="rId1" Type="{links}/officeDocument" Target="xl/workbook.xml"/></Relationships>',
+        "xl/workbook.xml": f'<workbook {main} xmlns:r="{links}"><sheets><sheet name="Sheet1" sheetId="1" r:id="rId1"/></sheets></workbook>',
+        "xl/_rels/workbook.xml.rels": f'<Relationships xmlns="{SCHEMAS}/package/2006/relationships">'
+        f'<Relationship Id="rId1" Type="{links}/worksheet" Target="worksheets/sheet1.xml"/>'
+        f'<Relationship Id="rId2" Type="{links}/styles" Target="styles.xml"/></Relationships>',
+        "xl/styles.xml": f'<styleSheet {main}><fonts count="1"><font/></fonts><fills count="1"><fill><patternFill patternType="none"/></fill></fills>'
+        '<borders count="1"><border/></borders><cellStyleXfs count="1"><xf/></cellStyleXfs>'
+        '<cellXfs count="2"><xf numFmtId="0"/><xf numFmtId="14" applyNumberFormat="1"/></cellXfs></styleSheet>',
+        "xl/worksheets/sheet1.xml": f"<worksheet {main}><sheetData>{body}</sheetData></worksheet>",
+    })
+
+
+def eml(subject: str, paragraphs: Sequence[str]) -> bytes:
+    message = EmailMessage()
+    message["From"], message["To"], message["Subject"] = "mail@sender.example", "office@here.example", subject
+    message.set_content("\n\n".join(paragraphs), cte="quoted-printable")
+    return message.as_bytes()
+
+
+def package(parts: dict[str, str]) -> bytes:
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
         for name, xml in parts.items():

@@ -26,13 +26,21 @@ class Turn:
     @property
     def reply(self) -> str:
         """The last stretch of text, without what was said on the way to a call."""
+        return self.stretches[-1] if self.stretches else ""
+
+    @property
+    def notices(self) -> list[str]:
+        return [event["message"] for event in self.events if event["type"] == "notice"]
+
+    @property
+    def stretches(self) -> list[str]:
         stretches = [""]
         for event in self.events:
             if event["type"] == "text":
                 stretches[-1] += event["delta"]
             elif event["type"] == "tool_call":
                 stretches.append("")
-        return next((text.strip() for text in reversed(stretches) if text.strip()), "")
+        return [text.strip() for text in stretches if text.strip()]
 
 
 @dataclass(frozen=True)
@@ -40,6 +48,12 @@ class Levpro:
     executable: Path
     model: Path
     home: Path
+
+    def forget_results(self) -> None:
+        """Tasks share documents, so a result cached by one would flatter the time of the next."""
+        for path in list(self.home.rglob("*.forms.db*")):
+            if path.is_file():
+                path.unlink()
 
     def ask(self, folder: Path, message: str, chat: str = "", timeout: float = TIMEOUT) -> Turn:
         command = [str(self.executable), "ask", "--json", "--workspace", str(folder), "--model", str(self.model), "--temperature", "0"]
