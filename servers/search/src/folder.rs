@@ -61,6 +61,11 @@ impl IndexFolder {
             .or_else(|error| if error.kind() == io::ErrorKind::NotFound { Ok(()) } else { Err(error) })
     }
 
+    pub(crate) fn forms_file(&self) -> io::Result<PathBuf> {
+        fs::create_dir_all(&self.0)?;
+        Ok(self.0.join("v1.forms.db"))
+    }
+
     fn file(&self, version: u32) -> PathBuf {
         self.0.join(format!("v{version}.db"))
     }

@@ -128,6 +128,12 @@ impl Index {
         Ok(row.map(|(text, error)| text.ok_or(error.unwrap_or_default())))
     }
 
+    /// The first `chars` characters of a file's text.
+    pub fn opening(&self, path: &str, chars: usize) -> Result<Option<String>> {
+        let mut query = self.0.prepare_cached("SELECT substr(text, 1, ?2) FROM files WHERE path = ?1")?;
+        Ok(query.query_row((path, chars as i64), |row| row.get(0)).optional()?.flatten())
+    }
+
     pub fn query(&self, request: &str, earlier: &str) -> Result<Query> {
         let total: i64 = self.0.query_row("SELECT count(*) FROM passages", [], |row| row.get(0))?;
         let in_latin = self.latin_names(request)?;

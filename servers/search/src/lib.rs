@@ -3,6 +3,7 @@
 mod embedder;
 pub mod excerpt;
 mod folder;
+mod forms;
 mod index;
 pub mod listing;
 mod names;
@@ -12,6 +13,7 @@ pub mod words;
 
 pub use embedder::Embedder;
 pub use folder::IndexFolder;
+pub use forms::FormCache;
 pub use index::{Backlog, Hit, Index};
 pub use searcher::{Found, Passage, Searcher};
 
