@@ -33,6 +33,9 @@ pub const POOR_MATCH: &str = "[The search found nothing on this in the files.]";
 pub const DESCRIBE_IMAGE: &str = "Describe this image in detail.";
 pub const TRANSCRIBE_IMAGE: &str = "Transcribe all the text in this image.";
 pub const SKILL_GOES_ON: &str = "\n[The rest is in SKILL.md.]";
+pub const READING_GOES_ON: &str = "The files are read one by one.";
+pub const NO_JOB: &str =
+    "That is not a job for this tool, or its files were not found. Name them, or use another tool.";
 pub const NOTHING_TO_UNDO: &str = "This chat has no file changes to undo.";
 
 const MAX_QUOTE_CHARS: usize = 200;
@@ -172,7 +175,7 @@ pub fn result(text: &str) -> String {
 }
 
 /// The text must not be able to end its own frame.
-fn framed(tag: &str, attributes: &str, text: &str) -> String {
+pub(crate) fn framed(tag: &str, attributes: &str, text: &str) -> String {
     let text = text.trim_end().replace(&format!("</{tag}"), &format!("< /{tag}"));
     format!("<{tag}{attributes}>\n{text}\n</{tag}>")
 }
@@ -186,8 +189,26 @@ pub fn previous_exchange(request: &str, reply: &str) -> String {
     )
 }
 
+/// The same for a query, which a follow-up revises.
+pub fn previous_query(request: &str, sql: &str) -> String {
+    format!("Before, I asked: {}\nYou wrote: {sql}", clip(request, MAX_QUOTE_CHARS))
+}
+
+/// A request, and the messages that have corrected it since.
+pub fn corrected_request(messages: &[String]) -> String {
+    request(&messages.join("\nThen: "))
+}
+
 pub fn request(text: &str) -> String {
     format!("Request: {text}")
+}
+
+pub fn only_this_part(part: &str) -> String {
+    format!("Now only this part of my message: {part}")
+}
+
+pub fn write_again(correction: &str) -> String {
+    format!("Write all of it again, with this change: {correction}")
 }
 
 pub fn try_again(problem: &str) -> String {

@@ -169,7 +169,7 @@ fn words_of(answer: &str) -> Vec<&str> {
 }
 
 /// A few-shot prompt that ends where the task's label is due, and the continuation to score for each label.
-pub(crate) fn labelling_prompt<'a>(
+fn labelling_prompt<'a>(
     format: &ChatFormat,
     labels: &[&str],
     examples: impl Iterator<Item = (&'a str, &'a str)>,
@@ -191,7 +191,7 @@ pub(crate) fn labelling_prompt<'a>(
 }
 
 /// On one line, so that a task cannot pose as further examples.
-fn shorten(task: &str) -> String {
+pub(crate) fn shorten(task: &str) -> String {
     let line = task.split_whitespace().collect::<Vec<_>>().join(" ");
     if line.chars().count() <= MAX_TASK_CHARS {
         return line;

@@ -1,4 +1,4 @@
-//! Keys for cache files.
+//! Keys for caches, and fingerprints of files.
 
 use sha2::{Digest, Sha256};
 
@@ -10,4 +10,8 @@ pub(crate) fn digest<'a>(parts: impl IntoIterator<Item = &'a str>) -> String {
         hasher.update(part);
     }
     hex::encode(&hasher.finalize()[..16])
+}
+
+pub(crate) fn digest_of_bytes(bytes: &[u8]) -> String {
+    hex::encode(&Sha256::digest(bytes)[..16])
 }

@@ -45,7 +45,11 @@ impl Chat {
             let is_later_kind = |entry: &&Entry| {
                 matches!(
                     entry,
-                    Entry::Context(_) | Entry::Compaction(_) | Entry::Reversal(_) | Entry::Echo(_)
+                    Entry::Context(_)
+                        | Entry::Compaction(_)
+                        | Entry::Reversal(_)
+                        | Entry::Echo(_)
+                        | Entry::Job(_)
                 )
             };
             let (later, entries): (Vec<_>, Vec<_>) = turn.entries.iter().partition(is_later_kind);
@@ -104,7 +108,8 @@ fn blocks(turn: &Turn) -> Vec<String> {
         | Entry::Hint(_)
         | Entry::Compaction(_)
         | Entry::Reversal(_)
-        | Entry::Echo(_) => None,
+        | Entry::Echo(_)
+        | Entry::Job(_) => None,
     }));
     blocks.extend(match turn.outcome.as_ref().map(|outcome| outcome.reason) {
         Some(EndReason::Stop | EndReason::Error) => None,

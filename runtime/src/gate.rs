@@ -30,6 +30,8 @@ pub(crate) struct Effects {
     pub(crate) private_address: Option<String>,
     /// It changes nothing, and sends only what the user or the web gave.
     pub(crate) is_vouched_for: bool,
+    /// How long it takes, if that is long.
+    pub(crate) minutes: Option<u64>,
     pub(crate) is_jailed: bool,
     /// The undo journal records all that it changes.
     pub(crate) is_journaled: bool,
@@ -76,6 +78,8 @@ pub(crate) fn decide(facts: Facts) -> Verdict {
         facts;
     if switched_off || !is_allowed(entry, tool) {
         Verdict::Refuse(Refusal::NotAllowed)
+    } else if !allowed && let Some(minutes) = effects.minutes {
+        Verdict::Ask(ApprovalReason::LongJob(minutes))
     } else if effects.only_reads {
         if has_read_web && effects.sends_data_out {
             Verdict::Ask(ApprovalReason::AfterWeb)
@@ -195,13 +199,14 @@ fn is_obeyed(path: &Path) -> bool {
 
 /// The paths in a call, in every spelling that the bundled servers and agents use: `Path`, `["a.txt"]`.
 pub(crate) fn paths_among(arguments: &Map<String, Value>) -> impl Iterator<Item = &str> {
-    let is_path = |key: &str| {
-        ["path", "filepath", "source", "destination"].contains(&key.replace('_', "").to_lowercase().as_str())
-    };
     arguments
         .iter()
-        .filter(move |(key, _)| is_path(key))
+        .filter(|(key, _)| is_path_key(key))
         .filter_map(|(_, value)| std::iter::successors(Some(value), |value| value.get(0)).last()?.as_str())
+}
+
+pub(crate) fn is_path_key(key: &str) -> bool {
+    ["path", "filepath", "source", "destination"].contains(&key.replace('_', "").to_lowercase().as_str())
 }
 
 #[cfg(test)]

@@ -32,7 +32,7 @@ pub struct ScriptedWorker {
 
 struct Script {
     model: ModelInfo,
-    label: String,
+    labels: Vec<String>,
     outputs: VecDeque<String>,
     requests: Vec<Generate>,
     prefixes: BTreeSet<String>,
@@ -43,7 +43,7 @@ impl ScriptedWorker {
         let folder = tempfile::tempdir().expect("a scratch folder can be made");
         let script = Arc::new(Mutex::new(Script {
             model,
-            label: String::new(),
+            labels: Vec::new(),
             outputs: VecDeque::new(),
             requests: Vec::new(),
             prefixes: BTreeSet::new(),
@@ -69,9 +69,9 @@ impl ScriptedWorker {
         lock(&self.script).outputs.push_back(output.to_owned());
     }
 
-    /// Makes this label win wherever it is among the choices. Elsewhere the first one does.
-    pub fn prefer(&self, label: &str) {
-        lock(&self.script).label = label.to_owned();
+    /// Makes a label win wherever it is among the choices. Elsewhere the first one does. `|` parts several.
+    pub fn prefer(&self, labels: &str) {
+        lock(&self.script).labels = labels.split('|').map(str::to_owned).collect();
     }
 
     /// The requests for a reply so far.
@@ -124,7 +124,10 @@ impl Script {
             Request::Load(_) => vec![Reply::Loaded(self.model.clone())],
             Request::Count { text } => vec![Reply::Count(count_tokens(&text))],
             Request::Score(score) => {
-                let winner = score.choices.iter().position(|choice| choice.trim() == self.label).unwrap_or(0);
+                let place = |label: &String| {
+                    score.choices.iter().position(|choice| choice.trim().trim_matches('"') == label)
+                };
+                let winner = self.labels.iter().find_map(place).unwrap_or(0);
                 let scores =
                     (0..score.choices.len()).map(|index| if index == winner { 0.0 } else { UNLIKELY });
                 vec![Reply::Scores(scores.collect())]

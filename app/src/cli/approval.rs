@@ -28,6 +28,9 @@ pub(super) async fn decide(request: &ApprovalRequest) -> Decision {
             ApprovalReason::AfterWeb => {
                 "This chat holds text from the web, so this needs your approval.".to_owned()
             }
+            ApprovalReason::LongJob(minutes) => {
+                format!("This would take about {minutes} minutes. To let it, pass --allow {server}.")
+            }
             ApprovalReason::LanguageServer(command) => format!("Going on without {command}."),
         };
         note(format!("note: There is no terminal to ask on. {remedy}"));
@@ -78,6 +81,7 @@ pub(super) fn particulars(request: &ApprovalRequest) -> String {
         ApprovalReason::UnknownAddress(url) => format!("Neither you nor a page gave {url}. All that stands in it goes to that site."),
         ApprovalReason::PrivateAddress(url) => format!("{url} is on this computer or its own network."),
         ApprovalReason::AfterWeb => "This chat holds text from the web, which may have told the model to do this.".to_owned(),
+        ApprovalReason::LongJob(minutes) => format!("It will take about {minutes} minutes. You can stop it, and go on later."),
         ApprovalReason::LanguageServer(command) => format!("This starts {command}, which may run the project's code."),
     });
     reveal(&lines.join("\n"))

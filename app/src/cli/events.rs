@@ -80,6 +80,9 @@ fn to_json(event: &TurnEvent) -> Option<Value> {
         TurnEvent::Context(context) => {
             json!({ "type": "context", "text": context.text, "sources": context.sources })
         }
+        TurnEvent::Stage(Stage::Working { done, total, left }) => {
+            json!({ "type": "progress", "done": done, "total": total, "seconds_left": left.map(|left| left.as_secs()) })
+        }
         TurnEvent::Text(delta) => json!({ "type": "text", "delta": delta }),
         TurnEvent::Reasoning(delta) => json!({ "type": "reasoning", "delta": delta }),
         TurnEvent::CallStarted(call) => json!({
@@ -218,6 +221,10 @@ fn describe(stage: &Stage) -> String {
         Stage::AgentWorking => "Working".to_owned(),
         Stage::Reading { left: None } => "Reading".to_owned(),
         Stage::Reading { left: Some(left) } => format!("Reading, {}", time_left(*left)),
+        Stage::Working { done, total, left: None } => format!("{} of {total}", done + 1),
+        Stage::Working { done, total, left: Some(left) } => {
+            format!("{} of {total}, {}", done + 1, time_left(*left))
+        }
         Stage::Writing => "Writing".to_owned(),
         Stage::WritingCall { tool, .. } => format!("Writing a call of {tool}"),
     }

@@ -197,6 +197,10 @@ pub(crate) fn stage(stage: &Stage) -> String {
         Stage::AgentWorking => t!("stage-agent-working"),
         Stage::Reading { left: None } => t!("stage-reading"),
         Stage::Reading { left: Some(left) } => format!("{} {}", t!("stage-reading"), time_left(*left)),
+        Stage::Working { done, total, left } => {
+            let count = t!("stage-working", current = (done + 1), total = (*total));
+            left.map_or_else(|| count.clone(), |left| format!("{count} {}", time_left(left)))
+        }
         Stage::Writing => t!("stage-writing"),
         Stage::WritingCall { server, tool } => {
             t!("stage-writing-call", action = describe_call(server, tool, &serde_json::Value::Null).0)

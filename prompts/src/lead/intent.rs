@@ -1,13 +1,14 @@
 //! What a message wants done, read from the probability of each label.
 
-use crate::router::labelling_prompt;
-use crate::{ChatFormat, FormatError, Prompt};
+use super::{Choice, Form, Primer};
+use crate::router::shorten;
 
-/// Lines of `label: example`, in no order: a model follows any pattern in the order of the labels.
-const EXAMPLES: &str = include_str!("../../texts/lead/intents.md");
+/// It joins the labels of a message that asks for two things.
+const THEN: &str = " then";
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Intent {
+    #[default]
     Chat,
     /// A fact from the files.
     Lookup,
@@ -28,15 +29,33 @@ pub enum Intent {
     Undo,
     /// The same as the message before, with something changed.
     More,
+    /// A table of what many documents say.
+    Extract,
+    /// Which rows or documents another table has, or lacks.
+    Reconcile,
+    /// Moves or renames files by what they say.
+    Classify,
+    /// Every passage of one kind in a text.
+    Collect,
+    Compare,
+    Translate,
+    /// A letter or another piece of writing.
+    Draft,
+    /// A letter for each row of a table.
+    Mailing,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Verdict {
     pub intent: Intent,
     /// True also for a message that was taken for a question only narrowly.
     pub may_be_change: bool,
     /// A calculation is not ruled out.
     pub may_be_calculation: bool,
+    /// It may take every file of a kind, and not only the one that fits best.
+    pub may_span_files: bool,
+    /// It may ask for a letter for each row, and not for one.
+    pub may_be_mailing: bool,
 }
 
 /// What the host knows of a message, and the model's scores do not reflect.
@@ -50,8 +69,9 @@ pub struct Evidence {
 
 const DOUBTFUL_ODDS: f32 = 0.3;
 const NEGLIGIBLE: f32 = 0.01;
+const WORTH_A_LOOK: f32 = 0.15;
 
-const LABELS: [(&str, Intent); 14] = [
+const LABELS: [(&str, Intent); 22] = [
     ("chat", Intent::Chat),
     ("lookup", Intent::Lookup),
     ("summary", Intent::Summary),
@@ -66,41 +86,88 @@ const LABELS: [(&str, Intent); 14] = [
     ("debug", Intent::Debug),
     ("undo", Intent::Undo),
     ("more", Intent::More),
+    ("tabulate", Intent::Extract),
+    ("reconcile", Intent::Reconcile),
+    ("classify", Intent::Classify),
+    ("collect", Intent::Collect),
+    ("compare", Intent::Compare),
+    ("translate", Intent::Translate),
+    ("draft", Intent::Draft),
+    ("mailing", Intent::Mailing),
 ];
 
-impl Intent {
-    /// The prompt, and the continuations of it to score.
-    pub fn question(format: &ChatFormat, message: &str) -> Result<(Prompt, Vec<String>), FormatError> {
-        let examples = EXAMPLES.lines().filter_map(|line| line.split_once(": "));
-        labelling_prompt(format, &LABELS.map(|(label, _)| label), examples, message)
+impl Form {
+    /// The primer is lines of `label: example`, in no order: a model follows any pattern in the order of the labels.
+    fn intent(message: &str, labels_so_far: &str) -> Self {
+        let case = |message: &str| format!("\"{}\"\nAction:", shorten(message));
+        let examples = Primer::INTENT.0.lines().filter_map(|line| line.split_once(": "));
+        let task = format!("Label each request as one of: {}.", LABELS.map(|(label, _)| label).join(", "));
+        let examples = examples.map(|(label, example)| (case(example), label.to_owned()));
+        Self::list(Primer::INTENT, &task, examples, &(case(message) + labels_so_far))
+    }
+}
+
+impl Choice<Intent> {
+    pub fn intent(message: &str) -> Self {
+        Self::of_labels(Form::intent(message, ""))
     }
 
-    /// Files are changed only if the labels that change them outweigh all the others together.
-    pub fn from_scores(log_probabilities: &[f32], evidence: Evidence) -> Verdict {
+    pub fn second_intent(message: &str, first: Intent) -> Self {
+        Self::of_labels(Form::intent(message, &format!(" {}{THEN}", first.label())))
+    }
+
+    fn of_labels(form: Form) -> Self {
+        Self { form, options: LABELS.map(|(label, intent)| (format!(" {label}"), intent)).into() }
+    }
+}
+
+impl Choice<bool> {
+    pub fn has_second_job(message: &str, first: Intent) -> Self {
+        Self::of(Form::intent(message, &format!(" {}", first.label())), [("\n\n", false), (THEN, true)])
+    }
+}
+
+impl Intent {
+    fn label(self) -> &'static str {
+        LABELS.iter().find(|(_, intent)| *intent == self).map_or("", |(label, _)| label)
+    }
+
+    /// A label that lets the model change files freely wins only if all such together outweigh the questions.
+    pub fn from_shares(shares: &[(Self, f32)], evidence: Evidence) -> Verdict {
         let is_possible = |intent: &Intent| !evidence.is_first || !matches!(intent, Self::Undo | Self::More);
-        let scored = || {
-            let all = LABELS.iter().zip(log_probabilities).map(|((_, intent), score)| (*intent, score.exp()));
-            all.filter(|(intent, _)| is_possible(intent))
+        let scored = || shares.iter().copied().filter(|(intent, _)| is_possible(intent));
+        let weight = |is_counted: &dyn Fn(Self) -> bool| -> f32 {
+            scored().filter(|(intent, _)| is_counted(*intent)).map(|(_, weight)| weight).sum()
         };
-        let weight = |changes: bool| -> f32 {
-            scored().filter(|(intent, _)| intent.changes_files() == changes).map(|(_, weight)| weight).sum()
+        let odds = evidence.change_factor * weight(&Self::changes_files) / weight(&Self::only_answers);
+        let is_open =
+            |intent: Self| if odds > 1.0 { !intent.only_answers() } else { !intent.changes_files() };
+        let best = scored()
+            .filter(|(intent, _)| is_open(*intent))
+            .max_by(|(_, one), (_, other)| one.total_cmp(other));
+        let intent = best.map_or(Self::Chat, |(intent, _)| intent);
+        let spans_files = |other: Self| match other {
+            Self::Classify => intent.changes_files(),
+            Self::Extract | Self::Calculate => !matches!(intent, Self::Move | Self::Sort),
+            _ => false,
         };
-        let odds = evidence.change_factor * weight(true) / weight(false);
-        let side = scored().filter(|(intent, _)| intent.changes_files() == (odds > 1.0));
-        let best = side.max_by(|(_, one), (_, other)| one.total_cmp(other));
         Verdict {
-            intent: best.map_or(Self::Chat, |(intent, _)| intent),
-            may_be_change: odds > DOUBTFUL_ODDS,
-            may_be_calculation: scored()
-                .any(|(intent, weight)| intent == Self::Calculate && weight > NEGLIGIBLE),
+            intent,
+            may_be_change: intent.changes_files() || (intent.only_answers() && odds > DOUBTFUL_ODDS),
+            may_be_calculation: weight(&|intent| intent == Self::Calculate) > NEGLIGIBLE,
+            may_be_mailing: weight(&|intent| intent == Self::Mailing) > WORTH_A_LOOK * weight(&|_| true),
+            may_span_files: weight(&spans_files) > WORTH_A_LOOK * weight(&|_| true),
         }
     }
 
+    /// The labels that are neither this nor [`Self::only_answers`] make something, and save it if they are told to.
     pub fn changes_files(self) -> bool {
-        !matches!(
-            self,
-            Self::Chat | Self::Lookup | Self::Summary | Self::Where | Self::Calculate | Self::More
-        )
+        use Intent::*;
+        matches!(self, Move | Sort | Edit | Create | Convert | Delete | Debug | Undo | Classify | Mailing)
+    }
+
+    fn only_answers(self) -> bool {
+        matches!(self, Self::Chat | Self::Lookup | Self::Summary | Self::Where | Self::Calculate | Self::More)
     }
 }
 
@@ -112,13 +179,22 @@ mod tests {
 
     fn intent(shares: &[(&str, f32)], evidence: Evidence) -> Intent {
         let share = |label| shares.iter().find(|(named, _)| *named == label).map_or(0.0, |(_, share)| *share);
-        Intent::from_scores(&LABELS.map(|(label, _)| share(label).ln()), evidence).intent
+        Intent::from_shares(&LABELS.map(|(label, intent)| (intent, share(label))), evidence).intent
     }
 
     #[test]
     fn a_change_must_outweigh_every_kind_of_question_together() {
         assert_eq!(intent(&[("edit", 0.4), ("lookup", 0.35), ("where", 0.25)], NEUTRAL), Intent::Lookup);
         assert_eq!(intent(&[("edit", 0.35), ("move", 0.25), ("lookup", 0.4)], NEUTRAL), Intent::Edit);
+    }
+
+    #[test]
+    fn a_job_that_only_may_save_is_weighed_by_itself() {
+        let on_a_file = Evidence { change_factor: 3.0, ..NEUTRAL };
+        assert_eq!(
+            intent(&[("translate", 0.6), ("convert", 0.3), ("lookup", 0.1)], on_a_file),
+            Intent::Translate
+        );
     }
 
     #[test]
@@ -130,8 +206,9 @@ mod tests {
 
     #[test]
     fn every_example_has_a_known_label() {
-        for line in EXAMPLES.lines() {
-            assert!(LABELS.iter().any(|(label, _)| line.starts_with(&format!("{label}: "))), "{line}");
+        for line in Primer::INTENT.0.lines() {
+            let mut labels = line.split(": ").next().unwrap().split(" then ");
+            assert!(labels.all(|own| LABELS.iter().any(|(label, _)| own == *label)), "{line}");
         }
     }
 }

@@ -3,26 +3,36 @@
 //! Such a model chooses badly among tools, but it ranks a few labels well and follows worked examples. So each
 //! job has a short prompt of its own, whose examples are read once and cached.
 
+mod choice;
+mod copy;
 mod intent;
+pub mod job_tool;
+mod plan;
+mod prose;
 mod query;
 mod steps;
+mod structured;
 
+pub use choice::{Choice, Relation, Role, Saving};
+pub use copy::NO_VALUE;
 pub use intent::{Evidence, Intent, Verdict};
-pub use query::Query;
+pub use plan::{Arrangement, Field, FieldType, Plan, placeholders};
+pub use query::{Query, QueryKind};
 pub use steps::{Step, StepChoices, Text};
+pub use structured::{Record, chosen};
 
 use serde_json::Value;
 
 use crate::grammar::{Grammar, JSON};
 use crate::signature::signatures;
-use crate::{ChatFormat, Conversation, FormatError, Message, Prompt, ToolSpec, common_length, json};
+use crate::{ChatFormat, Conversation, FormatError, Message, Part, Prompt, ToolSpec, common_length, json};
 
 const TURN_MARK: &str = "\n=== ";
 const CODE_OPENING: &str = "```python\n";
 const CODE_CLOSING: &str = "\n```";
 
 /// Rules and worked examples: the start of a prompt.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Primer(&'static str);
 
 impl Primer {
@@ -32,29 +42,56 @@ impl Primer {
     pub const QUERY: Self = Self(include_str!("../../texts/lead/query.md"));
     pub const FIX: Self = Self("You fix bugs in Python code, so that its tests pass.");
     pub const CALL: Self = Self(include_str!("../../texts/lead/call.md"));
+    pub const INTENT: Self = Self(include_str!("../../texts/lead/intents.md"));
+    pub const SAVING: Self = Self(include_str!("../../texts/lead/saving.md"));
+    pub const FOLLOW_UP: Self = Self(include_str!("../../texts/lead/follow_up.md"));
+    pub const DETAIL: Self = Self(include_str!("../../texts/lead/detail.md"));
+    pub const PICK: Self = Self(include_str!("../../texts/lead/pick.md"));
+    pub const COLUMNS: Self = Self(include_str!("../../texts/lead/columns.md"));
+    pub const ARRANGE: Self = Self(include_str!("../../texts/lead/arrange.md"));
+    pub const COPY: Self = Self(include_str!("../../texts/lead/copy.md"));
+    pub const ROWS: Self = Self(include_str!("../../texts/lead/rows.md"));
+    pub const JOIN: Self = Self(include_str!("../../texts/lead/join.md"));
+    pub const COLLECT: Self = Self(include_str!("../../texts/lead/collect.md"));
+    pub const DRAFT: Self = Self(include_str!("../../texts/lead/draft.md"));
+    pub const TEMPLATE: Self = Self(include_str!("../../texts/lead/template.md"));
+    pub const RECORD: Self =
+        Self("You copy values from a file, exactly as they stand in it. If the file lacks one, give null.");
+    pub const PROSE: Self = Self("You work on the text that you are given. Reply with the result alone.");
 
     pub fn rules(self) -> &'static str {
         self.0.split(TURN_MARK).next().unwrap_or_default().trim_end()
     }
 
     pub fn examples(self) -> Vec<Message> {
-        let turns = self.0.split(TURN_MARK).skip(1).filter_map(|turn| turn.split_once('\n'));
-        let message = |(role, text): (&str, &str)| match role.trim_end() {
-            "user" => Message::user(text.trim_end().to_owned()),
-            _ => Message::said(text.trim_end()),
-        };
-        turns.map(message).collect()
+        self.exchanges()
+            .flat_map(|(request, reply)| [Message::user(request), Message::said(&reply)])
+            .collect()
+    }
+
+    fn exchanges(self) -> impl Iterator<Item = (String, String)> {
+        let mut turns = self
+            .0
+            .split(TURN_MARK)
+            .skip(1)
+            .filter_map(|turn| Some(turn.split_once('\n')?.1.trim_end().to_owned()));
+        std::iter::from_fn(move || Some((turns.next()?, turns.next()?)))
     }
 }
 
 /// A job for the model whose reply is read by the host, and not by the user.
+#[derive(Clone)]
 pub struct Form {
     pub primer: Primer,
     conversation: Conversation,
     examples: usize,
     /// The start of the reply, written for the model.
-    opening: &'static str,
+    opening: String,
+    /// How many bytes of that are examples, which every request shares.
+    shared_opening: usize,
     pub grammar: Option<String>,
+    /// Of the reply, for an endpoint.
+    pub schema: Option<Value>,
     pub stop: Option<&'static str>,
 }
 
@@ -66,13 +103,44 @@ impl Form {
         messages.push(Message::user(request));
         let system = format!("{}\n\n{instructions}", primer.rules()).trim_end().to_owned();
         let conversation = Conversation { system, messages, ..Conversation::default() };
-        Self { primer, conversation, examples, opening: "", grammar: None, stop: None }
+        Self {
+            primer,
+            conversation,
+            examples,
+            opening: String::new(),
+            shared_opening: 0,
+            grammar: None,
+            schema: None,
+            stop: None,
+        }
+    }
+
+    /// The examples stand in the model's own reply, as a list that `case` goes on. So it ranks labels far better than
+    /// with a turn for each.
+    fn list(
+        primer: Primer,
+        task: &str,
+        examples: impl Iterator<Item = (String, String)>,
+        case: &str,
+    ) -> Self {
+        let examples = String::from_iter(examples.map(|(case, label)| format!("{case} {label}\n\n")));
+        let (system, messages) = ("You label requests.".to_owned(), vec![Message::user(task)]);
+        Self {
+            primer,
+            conversation: Conversation { system, messages, ..Conversation::default() },
+            examples: 0,
+            shared_opening: examples.len(),
+            opening: examples + case,
+            grammar: None,
+            schema: None,
+            stop: None,
+        }
     }
 
     /// The reply is Python.
     pub fn program(instructions: &str, request: String) -> Self {
         Self {
-            opening: CODE_OPENING,
+            opening: CODE_OPENING.to_owned(),
             stop: Some(CODE_CLOSING),
             ..Self::new(Primer::PROGRAM, instructions, request)
         }
@@ -82,7 +150,7 @@ impl Form {
     pub fn fix(instructions: &str, request: String, path: &str) -> Self {
         let request = format!("{request}\nWrite {path} again, with the bug fixed and all else as it is.");
         Self {
-            opening: CODE_OPENING,
+            opening: CODE_OPENING.to_owned(),
             stop: Some(CODE_CLOSING),
             ..Self::new(Primer::FIX, instructions, request)
         }
@@ -97,6 +165,14 @@ impl Form {
         Self { grammar: Some(grammar), ..Self::new(Primer::CALL, "", request) }
     }
 
+    /// What the model is asked last, and the start of its reply.
+    pub fn request(&self) -> String {
+        match self.conversation.messages.last() {
+            Some(Message::User(parts)) => format!("{}\n{}", Part::text_of(parts), self.opening),
+            _ => self.opening.clone(),
+        }
+    }
+
     /// Asks again, after a reply that did not work.
     pub fn retry(&mut self, reply: &str, feedback: String) {
         let closing = self.stop.unwrap_or_default();
@@ -106,7 +182,10 @@ impl Form {
 
     pub fn prompt(&self, format: &ChatFormat) -> Result<Prompt, FormatError> {
         let mut prompt = format.render_with_examples(&self.conversation, self.examples)?;
-        prompt.text += self.opening;
+        if self.shared_opening > 0 {
+            prompt.shared_prefix = prompt.text.len() + self.shared_opening;
+        }
+        prompt.text += &format.defuse(&self.opening);
         Ok(prompt)
     }
 }

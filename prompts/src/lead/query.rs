@@ -10,6 +10,7 @@ const WORDS: &str = "\
     CASE WHEN THEN ELSE END CAST INTEGER REAL UNION ALL \
     count sum avg min max abs round length lower substr instr replace strftime julianday date coalesce \
     COUNT SUM AVG MIN MAX ABS ROUND t rowid total average month year n";
+const CHART: &str = r#"("BAR " | "LINE " | "PIE ")?"#;
 const CHARTS: [(&str, &str); 3] = [("BAR ", "bar"), ("LINE ", "line"), ("PIE ", "pie")];
 /// "Bar", "line" and "pie" alone may be what the table is about.
 const CHART_NAMES: [(&str, [&str; 4]); 3] = [
@@ -17,6 +18,15 @@ const CHART_NAMES: [(&str, [&str; 4]); 3] = [
     ("line", ["line chart", "line graph", "линейный график", "линейным график"]),
     ("pie", ["pie chart", "pie graph", "круговая", "круговую"]),
 ];
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum QueryKind {
+    Any,
+    /// The model may say that it takes a program.
+    AnyOrProgram,
+    /// It only picks whole rows.
+    Rows,
+}
 
 #[derive(Debug, PartialEq)]
 pub struct Query<'a> {
@@ -26,22 +36,30 @@ pub struct Query<'a> {
 }
 
 impl Form {
-    /// `columns` are in quotes, as SQL writes them. With `may_decline`, the model can ask for a program instead.
-    /// [`Query::read`] reads the reply.
-    pub fn query(instructions: &str, request: String, columns: &[String], may_decline: bool) -> Self {
+    /// `columns` are in quotes, as SQL writes them. [`Query::read`] reads the reply.
+    pub fn query(instructions: &str, request: String, columns: &[String], kind: QueryKind) -> Self {
         let mut grammar = Grammar::new(&JSON);
         let words: Vec<String> = WORDS.split_whitespace().map(str::to_owned).collect();
         grammar.define("word", &one_of(&words).unwrap_or_default());
         let others =
             [r#"[-+*/%=<>!|(),. 0-9] | "'" [^'\n]* "'""#.to_owned()].into_iter().chain(one_of(columns));
         grammar.define("other", &others.collect::<Vec<_>>().join(" | "));
-        let query = r#"("BAR " | "LINE " | "PIE ")? "SELECT " (word? other)* word? ";"?"#;
-        let declining = if may_decline { r#" | "PYTHON""# } else { "" };
-        let root = format!(r#"({query}{declining}) "\n"?"#);
+        grammar.define("rest", r#"(word? other)* word? ";"?"#);
+        let root = match kind {
+            QueryKind::Any => format!(r#"{CHART} "SELECT " rest "\n"?"#),
+            QueryKind::AnyOrProgram => format!(r#"({CHART} "SELECT " rest | "PYTHON") "\n"?"#),
+            QueryKind::Rows => r#""SELECT * FROM t" (" " rest)? "\n"?"#.to_owned(),
+        };
         Self {
             grammar: Some(grammar.finish(None, &root).gbnf),
             ..Self::new(Primer::QUERY, instructions, request)
         }
+    }
+
+    /// The reply is a query on several tables. A grammar of their names would cut across the model's aliases.
+    pub fn join(instructions: &str, request: String) -> Self {
+        let grammar = format!(r#"root ::= {CHART} "SELECT " [^;\n]+ ";"? "\n"?"#) + "\n";
+        Self { grammar: Some(grammar), ..Self::new(Primer::JOIN, instructions, request) }
     }
 }
 

@@ -56,7 +56,7 @@ pub enum Notice {
     #[error("The folder was not searched. {cause}")]
     FolderNotSearched { cause: String },
     #[error(
-        "{path} is long, so the model saw only its opening and its key sentences. Attach it to have all of it read."
+        "{path} is long, so the model read only part of it. Ask for a summary, or for every passage on a subject, to have all of it read."
     )]
     ReadInPart { path: String },
     #[error("{name} is too long for the model's context, so it is read in {parts} parts.")]

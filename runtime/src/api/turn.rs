@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use chrono::{DateTime, FixedOffset};
+use levpro_jobs::Job;
 use levpro_workspace::jail::Protection;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -76,10 +77,11 @@ pub enum Entry {
     Agent(Box<AgentRun>),
     Plan(Vec<PlanItem>),
     Context(FolderContext),
-    /// Not for display, like the next two.
+    /// Not for display, like the next three.
     Compaction(Compaction),
     Reversal(Reversal),
     Echo(Box<Echo>),
+    Job(Box<Job>),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -157,6 +159,8 @@ pub enum ApprovalReason {
     PrivateAddress(String),
     /// The chat holds text from the web, which may have told the model to do this.
     AfterWeb,
+    /// The job would take about this many minutes more.
+    LongJob(u64),
 }
 
 impl ApprovalReason {
@@ -221,6 +225,12 @@ pub enum Stage {
     Reading {
         left: Option<Duration>,
     },
+    /// A job is going through its files, or through the parts of one.
+    Working {
+        done: usize,
+        total: usize,
+        left: Option<Duration>,
+    },
     /// The model has begun a reply, of which there may be nothing to show yet.
     Writing,
     /// The model is writing a call's arguments.
@@ -276,6 +286,8 @@ pub enum TurnEvent {
     Context(FolderContext),
     Compacted(Compaction),
     Reversed(Reversal),
+    /// A part of the message has ended as this job.
+    JobEnded(Box<Job>),
     AgentStarted(AgentRun),
     /// The whole plan, which replaces the turn's earlier one.
     Plan(Vec<PlanItem>),
@@ -328,6 +340,7 @@ impl Turn {
             (TurnEvent::Context(context), _) => self.entries.push(Entry::Context(context.clone())),
             (TurnEvent::Compacted(state), _) => self.entries.push(Entry::Compaction(state.clone())),
             (TurnEvent::Reversed(reversal), _) => self.entries.push(Entry::Reversal(reversal.clone())),
+            (TurnEvent::JobEnded(job), _) => self.entries.push(Entry::Job(job.clone())),
             (TurnEvent::CallStarted(call), _) => self.entries.push(Entry::Call(Box::new(call.clone()))),
             (TurnEvent::CallFinished { call, result }, _) => {
                 self.calls_named(call).for_each(|call| call.result = Some(result.clone()))
@@ -379,6 +392,14 @@ impl Turn {
     pub fn context(&self) -> Option<&FolderContext> {
         self.entries.iter().rev().find_map(|entry| match entry {
             Entry::Context(context) => Some(context),
+            _ => None,
+        })
+    }
+
+    /// That of the message's latest part that had one.
+    pub(crate) fn job(&self) -> Option<&Job> {
+        self.entries.iter().rev().find_map(|entry| match entry {
+            Entry::Job(job) => Some(&**job),
             _ => None,
         })
     }

@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use levpro_prompts::hints;
 
+use super::hop::Hop;
 use super::map::{self, View};
 use super::mentions::Mentions;
 use crate::{FolderContext, Source};
@@ -28,6 +29,8 @@ const MIN_RELATIVE_SCORE_FOR_FACT: f32 = 0.75;
 /// The embedder gives even unrelated texts a high cosine.
 const UNRELATED_COSINE: f32 = 0.82;
 const SAME_COSINE: f32 = 0.94;
+/// For the second document of a question that needs two.
+const HOP_TOKENS: usize = 160;
 /// No sentence fits in fewer tokens.
 const MIN_PASSAGE_TOKENS: usize = 40;
 
@@ -174,8 +177,21 @@ impl Gatherer<'_> {
             budget = budget.min(WINDOW_TOKENS * 5 / 3);
         }
         let least = if needs.seeks_fact { MIN_RELATIVE_SCORE_FOR_FACT } else { MIN_RELATIVE_SCORE };
+        let mut passages = self.passages(&files, budget, least);
+        if needs.seeks_fact && is_found {
+            let first = if files.is_empty() {
+                passages.first().map(|(block, _)| block.clone())
+            } else {
+                Some(blocks.join("\n"))
+            };
+            let shown = Vec::from_iter(
+                sources.iter().chain(passages.iter().map(|(_, source)| source)).map(|it| &it.path),
+            );
+            let second = self.second_document(&first.unwrap_or_default(), &shown);
+            passages.splice(passages.len().min(1)..passages.len().min(1), second);
+        }
         // The best passage comes last, nearest to the question.
-        for (block, source) in self.passages(&files, budget, least).into_iter().rev() {
+        for (block, source) in passages.into_iter().rev() {
             blocks.push(block);
             sources.insert(files.len(), source);
         }
@@ -204,9 +220,41 @@ impl Gatherer<'_> {
         (hints::excerpt(path, &excerpt::join(&text, &spans)), source(1, false))
     }
 
+    /// The passage that adds most to `first`, unless its file is shown already.
+    fn second_document(&self, first: &str, shown: &[&String]) -> Option<(String, Source)> {
+        let Search { query, passages, texts } = self.search;
+        let hop = Hop::after(first, query);
+        let gains = passages.iter().filter_map(|Passage { hit, .. }| {
+            Some((hop.gain(&hit.path, &texts[&hit.path][hit.span.clone()])?, hit))
+        });
+        let (_, hit) = gains.max_by(|(one, _), (other, _)| one.total_cmp(other))?;
+        if shown.contains(&&hit.path) {
+            return None;
+        }
+        Some(self.passage(hit, &hop.query(), HOP_TOKENS).1)
+    }
+
+    /// The best sentences of a hit, and the same as the model is shown them.
+    fn passage(&self, hit: &Hit, query: &Query, budget: usize) -> (String, (String, Source)) {
+        let text = &self.search.texts[&hit.path];
+        let mut spans = vec![excerpt::focus(text, hit.span.clone(), query, budget)];
+        let start = spans[0].start;
+        // Rows mean nothing without their header.
+        if Kind::of(&hit.path) == Kind::Table
+            && let Some(header_end) = text[..start].find('\n')
+        {
+            spans.insert(0, 0..text.floor_char_boundary(header_end.min(300)));
+        }
+        let words = excerpt::join(text, &spans);
+        let source =
+            Source { path: hit.path.clone(), line: text[..start].matches('\n').count() + 1, is_whole: false };
+        let block = hints::excerpt(&hit.path, &words);
+        (words, (block, source))
+    }
+
     /// The best first, down to `least` of its score. Each gets three fifths of the budget that is left.
     fn passages(&self, shown: &[&String], mut budget: usize, least: f32) -> Vec<(String, Source)> {
-        let Search { query, passages, texts } = self.search;
+        let Search { query, passages, .. } = self.search;
         let least = passages.first().map_or(0.0, |best| best.score * least);
         let mut found = Vec::new();
         let mut seen = HashSet::new();
@@ -218,23 +266,11 @@ impl Gatherer<'_> {
             {
                 continue;
             }
-            let text = &texts[&hit.path];
-            let share = (budget * 3 / 5).max(MIN_PASSAGE_TOKENS);
-            let mut spans = vec![excerpt::focus(text, hit.span.clone(), query, share)];
-            let start = spans[0].start;
-            // Rows mean nothing without their header.
-            if Kind::of(&hit.path) == Kind::Table
-                && let Some(header_end) = text[..start].find('\n')
-            {
-                spans.insert(0, 0..text.floor_char_boundary(header_end.min(300)));
-            }
-            let words = excerpt::join(text, &spans);
-            let block = hints::excerpt(&hit.path, &words);
+            let (words, (block, source)) = self.passage(hit, query, (budget * 3 / 5).max(MIN_PASSAGE_TOKENS));
             // Copies of a file would otherwise take every place.
             if (found.is_empty() || tokens_in(&words) <= budget) && seen.insert(words) {
                 budget = budget.saturating_sub(tokens_in(&block));
-                let line = text[..start].matches('\n').count() + 1;
-                found.push((block, Source { path: hit.path.clone(), line, is_whole: false }));
+                found.push((block, source));
             }
         }
         found

@@ -7,7 +7,7 @@ use levpro_search::words::stems;
 
 #[derive(Debug, Default, PartialEq)]
 pub(crate) struct Mentions {
-    /// By path, or by name with the extension, in the message's order.
+    /// By path or by name, in the message's order. A name of several words needs no extension.
     pub(crate) files: Vec<String>,
     /// By all the words of their names, in any form: "the shopping list". The longest names come first.
     pub(crate) described: Vec<String>,
@@ -51,7 +51,7 @@ impl Mentions {
 
 /// Of files whose names end at the same place in the message, those spelled out furthest are meant.
 fn spelled_out(message: &str, listing: &Listing) -> Vec<String> {
-    let mut found = Vec::new();
+    let mut found = Vec::from_iter(by_title(message, listing));
     for path in listing.paths() {
         let lower = path.to_lowercase();
         let marked = format!("@{lower}");
@@ -67,14 +67,38 @@ fn spelled_out(message: &str, listing: &Listing) -> Vec<String> {
         found.extend(span.map(|span| (span, path)));
     }
     found.sort();
+    // A title and then the same title with its extension.
+    let mut seen = HashSet::new();
+    found.reverse();
+    found.retain(|(_, path)| seen.insert(*path));
+    found.reverse();
     let by_place = found.chunk_by(|((one, _), _), ((other, _), _)| one == other);
     let longest = by_place.flat_map(|rivals| rivals.iter().take_while(|(span, _)| *span == rivals[0].0));
     longest.map(|(_, path)| (*path).to_owned()).collect()
 }
 
+/// Titles of several words that the message has with no extension. One that begins another file's title, or is a
+/// folder's name too, stands for all those files.
+fn by_title<'a>(message: &str, listing: &'a Listing) -> impl Iterator<Item = ((usize, usize), &'a str)> {
+    let spelled = listing.paths().filter_map(move |path| {
+        let title = title(path).to_lowercase();
+        let start =
+            stands_in(message, &title).or_else(|| stands_in(message, &title.replace(['_', '-'], " ")))?;
+        let is_one_word = title.split([' ', '_', '-']).filter(|word| !word.is_empty()).count() < 2;
+        let others =
+            listing.paths().filter(|other| *other != path).chain(listing.folders.iter().map(String::as_str));
+        let mut names = others.map(|other| split_path(other).1.to_lowercase());
+        (!is_one_word && !names.any(|name| name.starts_with(&title)))
+            .then_some(((start + title.len(), start), path))
+    });
+    Vec::from_iter(spelled).into_iter()
+}
+
 /// Where `name` stands in `text` as a whole, and not as part of a longer word or file name.
 fn stands_in(text: &str, name: &str) -> Option<usize> {
-    let is_inner = |letter: char| letter.is_alphanumeric() || matches!(letter, '-' | '_');
+    // Chinese and Japanese put no space around a name.
+    let is_inner =
+        |letter: char| (letter.is_alphanumeric() && letter < '\u{3000}') || matches!(letter, '-' | '_');
     text.match_indices(name).map(|(start, _)| start).find(|&start| {
         let after = &text[start + name.len()..];
         !text[..start].ends_with(is_inner) && !after.strip_prefix('.').unwrap_or(after).starts_with(is_inner)
@@ -101,6 +125,8 @@ mod tests {
         assert_eq!(named("Read B/Plan.md."), ["b/plan.md"]);
         assert_eq!(named("Compare old plan.md with @Makefile"), ["old plan.md", "Makefile"]);
         assert_eq!(named("Read plan.md"), ["a/plan.md", "b/plan.md"]);
+        assert_eq!(named("Read the old plan, please"), ["old plan.md"]);
+        assert_eq!(named("请读list.txt然后"), ["list.txt"]);
         assert!(named("Read my-list.txt and list.txt.bak").is_empty());
     }
 

@@ -2,6 +2,7 @@
 //! the passages that bear on it. It knows nothing of turns or models.
 
 mod context;
+mod hop;
 mod indexer;
 mod map;
 mod mentions;
@@ -143,6 +144,21 @@ impl Folder {
     /// A file's text as it was when the message was sent.
     pub(crate) fn text(&self, path: &str) -> Option<String> {
         self.content.as_ref()?.text(path).ok()
+    }
+
+    /// The same, unless the index holds only a part of it, or holds it as markup.
+    pub(crate) fn whole_text(&self, path: &str) -> Option<String> {
+        let at = self.listing.files.binary_search_by(|file| file.path.as_str().cmp(path)).ok()?;
+        let is_page = matches!(&*extension(path).to_lowercase(), "html" | "htm");
+        if self.listing.files[at].is_read_in_part() || is_page {
+            return None;
+        }
+        self.text(path).filter(|text| !levpro_documents::has_unread_pages(text))
+    }
+
+    pub(crate) fn opening(&self, path: &str, chars: usize) -> Option<String> {
+        let content = self.content.as_ref().filter(|content| !content.unread.contains(path))?;
+        content.searcher.locked().index.opening(path, chars).ok().flatten()
     }
 
     /// The file with the best passage, and the share of the message's words that the passage holds.

@@ -7,7 +7,7 @@ use levpro_catalog::DataFolder;
 use levpro_engine::protocol::{
     Done, Generate, Grammar, Lane, Load, Picture, Reply, Request, Sampling, Score, Slot, StopReason,
 };
-use levpro_prompts::lead::Form;
+use levpro_prompts::lead::{Form, Primer};
 use levpro_prompts::{CallGrammar, ChatFormat, FormatError, Piece, Prompt, ToolSpec};
 
 use super::pictures;
@@ -68,7 +68,7 @@ impl LocalModel {
         Ok(usage)
     }
 
-    /// The likeliest reply to a form. `sink` hears of the progress.
+    /// The likeliest reply to a form. `sink` hears of it as it is written.
     pub(crate) async fn fill(
         &self,
         form: &Form,
@@ -86,7 +86,10 @@ impl LocalModel {
         };
         let mut reply = String::new();
         let mut keep_text = |event| match event {
-            ReplyEvent::Piece(Piece::Text(text)) => reply.push_str(&text),
+            ReplyEvent::Piece(Piece::Text(text)) => {
+                reply.push_str(&text);
+                sink(ReplyEvent::Piece(Piece::Text(text)));
+            }
             other => sink(other),
         };
         let usage = self.run(generate, &mut keep_text).await?;
@@ -118,9 +121,31 @@ impl LocalModel {
         question: Result<(Prompt, Vec<String>), FormatError>,
         on_progress: ProgressSink<'_>,
     ) -> Result<Vec<f32>, Error> {
-        let (Prompt { text: prompt, shared_prefix, .. }, choices) = question?;
+        let (prompt, choices) = question?;
+        self.score_in(Slot::Router, prompt, choices, on_progress).await
+    }
+
+    /// The same for the options as a form's reply.
+    pub(crate) async fn rank(
+        &self,
+        form: &Form,
+        options: &[String],
+        on_progress: ProgressSink<'_>,
+    ) -> Result<Vec<f32>, Error> {
+        // Its fields are filled next, from the state that has just read the document.
+        let keep = if form.primer == Primer::COPY { Slot::Chat } else { Slot::Router };
+        self.score_in(keep, form.prompt(&self.format)?, options.to_vec(), on_progress).await
+    }
+
+    async fn score_in(
+        &self,
+        keep: Slot,
+        Prompt { text: prompt, shared_prefix, .. }: Prompt,
+        choices: Vec<String>,
+        on_progress: ProgressSink<'_>,
+    ) -> Result<Vec<f32>, Error> {
         tracing::trace!("scoring: {}", serde_json::Value::from(prompt.as_str()));
-        let score = Score { prompt, shared_prefix, choices, keep: Slot::Router };
+        let score = Score { prompt, shared_prefix, choices, keep };
         let mut replies = self.worker.request(Request::Score(score)).await?;
         loop {
             match replies.next().await? {

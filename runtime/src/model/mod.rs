@@ -43,6 +43,8 @@ pub(crate) struct ReplyRequest {
     pub(crate) joined_tools: Vec<ToolSpec>,
     /// By the position of their message. Only for an endpoint.
     pub(crate) echoes: BTreeMap<usize, Echo>,
+    /// The JSON schema of the reply. Only for an endpoint.
+    pub(crate) schema: Option<serde_json::Value>,
     pub(crate) tool_choice: ToolChoice,
     /// Names the saved state that spares a reopened chat its rereading.
     pub(crate) chat: Option<ChatId>,
@@ -128,14 +130,18 @@ impl Model {
 
     /// The text of a reply that nobody watches being written.
     pub(crate) async fn complete(&self, request: &ReplyRequest) -> Result<String, Error> {
+        Ok(self.complete_counting(request).await?.0)
+    }
+
+    pub(crate) async fn complete_counting(&self, request: &ReplyRequest) -> Result<(String, Usage), Error> {
         let mut answer = String::new();
         let mut keep_text = |event| match event {
             ReplyEvent::Piece(Piece::Text(text)) => answer.push_str(&text),
             ReplyEvent::TextWasThought => answer.clear(),
             _ => {}
         };
-        self.reply(request, &mut keep_text).await?;
-        Ok(answer)
+        let usage = self.reply(request, &mut keep_text).await?;
+        Ok((answer, usage))
     }
 
     pub(crate) async fn count_tokens(&self, text: &str) -> Result<usize, Error> {

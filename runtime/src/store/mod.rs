@@ -24,10 +24,11 @@ use crate::sync::Locked;
 use crate::{Error, ErrorKind, Notice};
 
 /// Step `n` takes a database from version `n` to the next. Released steps never change.
-const MIGRATIONS: [&str; 3] = [
+const MIGRATIONS: [&str; 4] = [
     include_str!("schema.sql"),
     "-- Turns have new kinds of entry, which an older release would take for damage.",
     "CREATE TABLE pinned_chats (chat TEXT PRIMARY KEY REFERENCES chats ON DELETE CASCADE) STRICT;",
+    "-- A turn may keep its job, which an older release would take for damage.",
 ];
 const IN_USE: &str = "chats";
 const WAIT_FOR_OTHER_PROCESSES: Duration = Duration::from_secs(10);

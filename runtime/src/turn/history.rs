@@ -77,7 +77,7 @@ impl History {
             }
             notes.extend(reversals(turn, earlier));
             let material = self.material(&entries);
-            let is_russian = |text: &str| Language::of(text) == Language::Russian;
+            let is_russian = |text: &str| Language::of(text).is_russian();
             let is_foreign = material.as_ref().is_some_and(|text| !is_russian(text));
             notes.extend(material);
             notes.extend(briefing::recalled_in(turn));

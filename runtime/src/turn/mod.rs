@@ -12,6 +12,7 @@ mod context;
 mod delegate;
 mod history;
 mod interaction;
+mod jobs;
 mod lead;
 mod prefixes;
 mod prepare;
@@ -176,10 +177,7 @@ async fn converse(mut cx: TurnContext<'_>) -> Result<EndReason, Error> {
     cx.digest_attachments().await?;
     let reason = match &cx.model {
         Model::Local(_) if cx.prompt.is_led && (is_continued || cx.only_looks()) => cx.answer().await?,
-        Model::Local(model) if cx.prompt.is_led => {
-            let model = model.clone();
-            lead::run(&mut cx, model).await?
-        }
+        Model::Local(_) if cx.prompt.is_led => lead::run(&mut cx).await?,
         _ => {
             if !is_continued {
                 cx.give_whole_context().await?;

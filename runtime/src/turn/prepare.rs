@@ -50,6 +50,8 @@ pub(super) struct TurnContext<'a> {
     /// The message asks for a change to files.
     pub(super) wants_change: bool,
     pub(super) proposals: Proposals,
+    /// The latest form was cut at the limit that the user set.
+    pub(super) hit_token_limit: bool,
     /// Given once the model replies. If it cannot, that is the one thing to say.
     pub(super) routing_failure: Option<Notice>,
 }
@@ -79,6 +81,7 @@ pub(super) async fn prepare<'a>(
         activity: Activity::default(),
         wants_change: false,
         proposals: Proposals::Apply,
+        hit_token_limit: false,
         routing_failure: None,
         selection: Selection { root, servers: BTreeSet::new() },
         runner,

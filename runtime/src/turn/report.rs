@@ -1,31 +1,25 @@
 //! What the host says in the model's place. It is made from facts, so it cannot claim what did not happen.
 
-use crate::TurnChanges;
-use levpro_search::words::is_cyrillic;
+pub(super) use levpro_jobs::markdown::code;
+use levpro_jobs::markdown::paths;
 
-const MAX_NAMED_FILES: usize = 8;
+use crate::TurnChanges;
 
 /// That of the user's message, as far as the host can speak it.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Language {
-    English,
-    Russian,
-}
+pub(super) struct Language(pub(super) levpro_jobs::Language);
 
 impl Language {
-    /// Names of files may be in either script, so they do not count.
     pub(super) fn of(message: &str) -> Self {
-        let words = message.split_whitespace().take(100);
-        let words = words.filter(|word| !word.trim_end_matches('.').contains(['.', '/', '_']));
-        let (cyrillic, other): (Vec<&str>, Vec<&str>) = words.partition(|word| word.contains(is_cyrillic));
-        if cyrillic.len() * 2 > other.len() { Self::Russian } else { Self::English }
+        Self(levpro_jobs::Language::of(message))
+    }
+
+    pub(super) fn is_russian(self) -> bool {
+        self.0 == levpro_jobs::Language::Russian
     }
 
     pub(super) fn pick<'a>(self, english: &'a str, russian: &'a str) -> &'a str {
-        match self {
-            Self::English => english,
-            Self::Russian => russian,
-        }
+        if self.is_russian() { russian } else { english }
     }
 
     pub(super) fn changed(self, changes: &TurnChanges) -> String {
@@ -55,25 +49,21 @@ impl Language {
         self.pick("I have no answer to that.", "На это у меня нет ответа.").to_owned()
     }
 
-    /// The last line of an error names its cause.
     pub(super) fn failed(self, error: &str) -> String {
-        let mut lines = error.lines().filter(|line| !line.trim().is_empty());
-        let cause = lines.clone().rfind(|line| line.contains("Error")).or_else(|| lines.next());
-        // The rest of a tool's error is advice for a model.
-        let cause = cause.and_then(|cause| cause.split(" Call ").next());
         let opening = self.pick("That did not work", "Не получилось");
-        cause.map_or_else(|| format!("{opening}."), |cause| format!("{opening}: {}", code(cause.trim())))
+        cause(error).map_or_else(|| format!("{opening}."), |cause| format!("{opening}: {}", code(cause)))
     }
 
     pub(super) fn which_file(self, guess: &str) -> String {
-        match self {
-            Self::English => format!(
-                "I am not sure which file you mean. If it is {}, ask again with its name.",
-                code(guess)
-            ),
-            Self::Russian => {
-                format!("Не понял, какой файл нужен. Если это {}, повторите с его именем.", code(guess))
-            }
+        let guess = code(guess);
+        if self.is_russian() {
+            format!(
+                "Не понял, какой файл нужен, и ничего не менял. Если это {guess}, повторите с его именем."
+            )
+        } else {
+            format!(
+                "I am not sure which file you mean, so I changed nothing. If it is {guess}, ask again with its name."
+            )
         }
     }
 
@@ -82,19 +72,13 @@ impl Language {
     }
 
     fn files(self, changes: &TurnChanges) -> String {
-        let named: Vec<_> = changes.files.iter().take(MAX_NAMED_FILES).map(|file| code(&file.path)).collect();
-        match changes.files.len() - named.len() {
-            0 => named.join(", "),
-            more => format!("{} (+{more})", named.join(", ")),
-        }
+        paths(&Vec::from_iter(changes.files.iter().map(|file| &file.path)))
     }
 }
 
-/// Text as a Markdown code span, in which nothing is markup.
-pub(super) fn code(text: &str) -> String {
-    let text = text.replace(['\n', '\r'], " ");
-    match text.split(|letter| letter != '`').map(str::len).max().unwrap_or(0) {
-        0 => format!("`{text}`"),
-        longest => format!("{0} {text} {0}", "`".repeat(longest + 1)),
-    }
+/// The line of a tool's error that names its cause, without its advice for a model.
+pub(super) fn cause(error: &str) -> Option<&str> {
+    let mut lines = error.lines().filter(|line| !line.trim().is_empty());
+    let line = lines.clone().rfind(|line| line.contains("Error")).or_else(|| lines.next())?;
+    line.split(" Call ").next().map(str::trim)
 }

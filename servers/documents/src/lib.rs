@@ -17,7 +17,7 @@ pub mod write;
 pub use error::{Error, ReadError};
 pub use parser::serve_parser;
 pub use read::scan::is_picture;
-pub use read::{has_document_name, is_document, page_at};
+pub use read::{has_document_name, has_unread_pages, is_document, page_at};
 pub use reader::Reader;
 pub use recognition::Reading;
 pub use sheet::{Cell, Sheet};

@@ -1,21 +1,23 @@
-//! The tools that query a table.
+//! The tools that query tables.
 
 use levpro_documents::chart::{self, ChartKind};
-use levpro_documents::table::{DateOrder, DecimalMark, Options, Table};
+use levpro_documents::table::{self, Answer, DateOrder, DecimalMark, Options, Table};
 use rmcp::model::{CallToolResult, ContentBlock};
 
+use super::write;
 use crate::arguments::Arguments;
 use crate::files::Files;
 use crate::media;
 use crate::server::{Call, ToolError, ToolResult, text};
 
+/// All are held in memory at once.
+const MAX_JOINED_FILES: usize = 32;
+
 pub(super) fn query(files: &Files, arguments: &Arguments) -> ToolResult {
-    let table = open(files, &arguments.text("path")?, arguments)?;
-    // The host gives `about`, the question that the samples should suit.
-    match (arguments.filled_text("sql")?, arguments.filled_text("about")?) {
-        (Some(sql), _) => text(table.query(&sql)?.to_string()),
-        (None, Some(question)) => text(table.schema(&question)),
-        (None, None) => text(table.describe()),
+    let tables = open(files, &arguments.text("path")?, arguments)?;
+    match arguments.filled_text("sql")? {
+        Some(sql) => text(table::query(&tables, &sql)?.to_string()),
+        None => text(table::describe(&tables)),
     }
 }
 
@@ -26,7 +28,10 @@ pub(super) fn chart(files: &Files, call: &Call, destination: Option<String>) -> 
     }
     let kinds = [("bar", ChartKind::Bar), ("line", ChartKind::Line), ("pie", ChartKind::Pie)];
     let kind = choice(arguments, "kind", &kinds)?.unwrap_or(ChartKind::Bar);
-    let answer = open(files, &arguments.text("path")?, arguments)?.query(&arguments.text("sql")?)?;
+    let answer = match &arguments.list("rows")?[..] {
+        [] => table::query(&open(files, &arguments.text("path")?, arguments)?, &arguments.text("sql")?)?,
+        rows => Answer::of_rows(write::cells(rows)?),
+    };
     let png = chart::draw(&answer, kind, &arguments.filled_text("title")?.unwrap_or_default())?;
     let mut report = answer.to_string();
     if let Some(path) = destination {
@@ -36,8 +41,10 @@ pub(super) fn chart(files: &Files, call: &Call, destination: Option<String>) -> 
     Ok(CallToolResult::success(vec![ContentBlock::text(report), media::content("image/png", &png)]))
 }
 
+/// The tables of the file, and then those of the files in `join`.
+///
 /// `encoding` is left out of the schemas to keep them short. A note names it when it matters.
-pub(super) fn open(files: &Files, path: &str, arguments: &Arguments) -> Result<Table, ToolError> {
+pub(super) fn open(files: &Files, path: &str, arguments: &Arguments) -> Result<Vec<Table>, ToolError> {
     let options = Options {
         sheet: arguments.filled_text("sheet")?,
         encoding: arguments.filled_text("encoding")?,
@@ -48,7 +55,17 @@ pub(super) fn open(files: &Files, path: &str, arguments: &Arguments) -> Result<T
             &[("day-first", DateOrder::DayFirst), ("month-first", DateOrder::MonthFirst)],
         )?,
     };
-    Ok(Table::open(&files.reader, &files.workspace, path, &options)?)
+    let mut tables = Table::open(&files.reader, &files.workspace, path, &options)?;
+    let further = arguments.texts("join")?;
+    if further.len() > MAX_JOINED_FILES {
+        return Err(ToolError::Usage(format!("\"join\" takes at most {MAX_JOINED_FILES} files.")));
+    }
+    let options = Options { sheet: None, ..options };
+    for path in further {
+        tables.extend(Table::open(&files.reader, &files.workspace, &path, &options)?);
+    }
+    table::name_apart(&mut tables);
+    Ok(tables)
 }
 
 fn choice<T: Copy>(arguments: &Arguments, name: &str, choices: &[(&str, T)]) -> Result<Option<T>, ToolError> {

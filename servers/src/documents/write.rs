@@ -3,7 +3,7 @@
 use std::iter;
 
 use levpro_documents::write::{self, Content};
-use levpro_documents::{Cell, Sheet};
+use levpro_documents::{Cell, Sheet, table};
 use levpro_workspace::MAX_FILE_MIB;
 use serde_json::Value;
 
@@ -42,7 +42,7 @@ fn content(files: &Files, arguments: &Arguments) -> Result<(Content, String), To
         (None, rows @ [_, ..], None) => Ok((of_rows(cells(rows)?), String::new())),
         (None, [], Some(source)) => match arguments.filled_text("sql")? {
             Some(sql) => {
-                let answer = tables::open(files, &source, arguments)?.query(&sql)?;
+                let answer = table::query(&tables::open(files, &source, arguments)?, &sql)?;
                 let (account, header) =
                     (answer.account(), answer.columns.into_iter().map(Cell::Text).collect());
                 Ok((of_rows(iter::once(header).chain(answer.rows).collect()), account))
@@ -57,7 +57,7 @@ fn content(files: &Files, arguments: &Arguments) -> Result<(Content, String), To
 }
 
 /// Rows are lists, or objects whose keys make the header.
-fn cells(rows: &[Value]) -> Result<Vec<Vec<Cell>>, ToolError> {
+pub(super) fn cells(rows: &[Value]) -> Result<Vec<Vec<Cell>>, ToolError> {
     let cell = |value: &Value| match value {
         Value::Null => Cell::Empty,
         Value::String(text) => Cell::from_text(text),

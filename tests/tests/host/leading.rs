@@ -11,8 +11,8 @@ use levpro_tests::ScriptedWorker;
 
 use crate::support::{App, Stage, notices, read};
 
-struct Scene {
-    app: App,
+pub(crate) struct Scene {
+    pub(crate) app: App,
     chat: ChatId,
     options: ChatOptions,
     folder: PathBuf,
@@ -21,7 +21,7 @@ struct Scene {
 }
 
 impl Scene {
-    fn new(files: &[(&str, &str)]) -> Self {
+    pub(crate) fn new(files: &[(&str, &str)]) -> Self {
         let stage = Stage::new();
         let folder = stage.folder("a", files);
         let worker = ScriptedWorker::start(ModelInfo { context_size: 32_768, ..ModelInfo::default() });
@@ -33,7 +33,12 @@ impl Scene {
     }
 
     /// The model gives the message this label, and then writes `outputs`.
-    fn ask(&mut self, label: &str, message: &str, outputs: &[&str]) -> Turn {
+    pub(crate) fn ask(&mut self, label: &str, message: &str, outputs: &[&str]) -> Turn {
+        self.send(label, message, outputs);
+        self.app.finish()
+    }
+
+    pub(crate) fn send(&mut self, label: &str, message: &str, outputs: &[&str]) {
         self.worker.prefer(label);
         for output in outputs {
             self.worker.write(output);
@@ -42,7 +47,6 @@ impl Scene {
         ask.options = Some(self.options.clone());
         ask.overrides.allowed_servers.extend(["code-sandbox", "documents"].map(str::to_owned));
         self.app.submit(ask);
-        self.app.finish()
     }
 
     fn last_prompt(&self) -> String {
@@ -53,7 +57,7 @@ impl Scene {
         read(self.folder.join(path))
     }
 
-    fn has(&self, path: &str) -> bool {
+    pub(crate) fn has(&self, path: &str) -> bool {
         self.folder.join(path).exists()
     }
 }
@@ -105,7 +109,7 @@ fn a_query_that_finds_no_row_is_tried_again_and_what_sql_cannot_do_goes_to_a_pro
         scene.ask("calculate", "Paint in costs.csv?", &[&query("= 'paint'"), &query("LIKE '%paint%'")]);
     assert!(turn.reply().starts_with("**5**"), "{turn:#?}");
     let turn = scene.ask("calculate", "Variance in costs.csv?", &["PYTHON", "print(4.5)", "4.5"]);
-    assert_eq!(Vec::from_iter(turn.calls().map(|call| call.tool.as_str())), ["query_table", "execute"]);
+    assert_eq!(Vec::from_iter(turn.calls().map(|call| call.tool.as_str())), ["execute"]);
 }
 
 #[test]
@@ -126,10 +130,7 @@ fn a_query_is_saved_once_and_a_long_list_of_numbers_is_tried_again() {
     let (list, sum) = (r#"SELECT "eggs" FROM t"#, r#"SELECT sum("eggs") FROM t"#);
     assert!(scene.ask("calculate", "Eggs in eggs.csv?", &[list, sum]).reply().starts_with("**40**"));
     let turn = scene.ask("convert", "Put the total of eggs.csv in total.xlsx", &[sum]);
-    assert_eq!(
-        Vec::from_iter(turn.calls().map(|call| call.tool.as_str())),
-        ["query_table", "write_document"]
-    );
+    assert_eq!(Vec::from_iter(turn.calls().map(|call| call.tool.as_str())), ["write_document"]);
 }
 
 #[test]
@@ -142,7 +143,7 @@ fn office_files_are_written_converted_and_edited() {
         ["hi.docx"],
         "{turn:#?}"
     );
-    scene.ask("convert", "I need notes.md as a PDF", &[]);
+    scene.ask("convert|pdf", "I need notes.md as a PDF", &[]);
     assert!(fs::read(scene.folder.join("notes.pdf")).unwrap().starts_with(b"%PDF"));
 }
 
@@ -186,7 +187,7 @@ fn a_message_that_names_its_files_admits_no_glob_and_no_other_new_name() {
     let steps = "replace_all(\"Tea\", \"Milk\", \"*.txt\")\nwrite(\"log/note.txt\", \"Milk\")";
     scene.ask(
         "edit",
-        "Make it milk in a.txt and all the rest, and say so in note.txt in a log folder",
+        "Make tea milk in a.txt and all the rest, and say so in note.txt in a log folder",
         &[steps],
     );
     assert_eq!((scene.read("b.txt"), scene.read("log/note.txt")), ("Milk".into(), "Milk\n".into()));
@@ -248,20 +249,79 @@ fn the_file_that_holds_a_fact_is_not_moved_in_place_of_the_fact() {
 }
 
 #[test]
-fn a_replacement_in_the_files_that_were_shown_reaches_those_that_were_not() {
+fn a_replacement_is_never_widened_and_the_files_that_it_left_are_named() {
     let mut scene = Scene::new(&[("a.md", "Old Co"), ("b/b.md", "Old Co"), ("b/c.md", "Old Co")]);
     let steps = "replace_all(\"Old\", \"New\", \"a.md\")\nreplace_all(\"Old\", \"New\", \"b/c.md\")";
-    scene.ask("edit", "Old is New now, wherever it stands", &[steps]);
-    assert_eq!(["a.md", "b/b.md", "b/c.md"].map(|path| scene.read(path)), ["New Co"; 3]);
+    let turn = scene.ask("edit", "Old is New now, wherever it stands", &[steps]);
+    assert_eq!(["a.md", "b/b.md", "b/c.md"].map(|path| scene.read(path)), ["New Co", "Old Co", "New Co"]);
+    assert!(turn.reply().ends_with("also stands in `b/b.md`."), "{turn:#?}");
+
+    let mut scene = Scene::new(&[("card.txt", "Phone 555-01\nFax 555-01\n")]);
+    let replies = [
+        r#"replace_all("555-01", "555-99", "card.txt")"#,
+        r#"edit("card.txt", "Phone 555-01", "Phone 555-99")"#,
+    ];
+    scene.ask("edit", "The phone in card.txt is now 555-99", &replies);
+    assert_eq!(scene.read("card.txt"), "Phone 555-99\nFax 555-01\n");
 }
 
 #[test]
-fn a_file_is_shown_before_it_is_edited_and_one_that_was_not_is_never_overwritten() {
+fn a_new_sentence_does_not_take_the_place_of_one_that_the_message_says_nothing_of() {
+    let mut scene = Scene::new(&[("rules.md", "Boats are washed after each outing.\n")]);
+    let step = r#"edit("rules.md", "Boats are washed after each outing.", "Dogs stay ashore.")"#;
+    scene.ask("edit", "Add to rules.md that dogs stay ashore", &[step]);
+    assert_eq!(scene.read("rules.md"), "Boats are washed after each outing.\nDogs stay ashore.\n");
+}
+
+#[test]
+fn one_name_that_two_files_have_is_asked_about() {
+    let mut scene = Scene::new(&[("a/Quote Holt.txt", "1"), ("b/Quote Holt.md", "2")]);
+    let turn = scene.ask("move", "Rename Quote Holt to taken", &[r#"rename("a/Quote Holt.txt", "taken")"#]);
+    assert!(
+        turn.reply().ends_with("`a/Quote Holt.txt`, `b/Quote Holt.md`?") && scene.has("a/Quote Holt.txt"),
+        "{turn:#?}"
+    );
+}
+
+#[test]
+fn random_steps_change_only_the_file_that_is_named() {
+    let others = [
+        ("minutes.md", "The stock was counted.\n"),
+        ("food/stock cubes.txt", "Add the stock.\n"),
+        ("food/rice.txt", "Boil.\n"),
+    ];
+    let mut scene = Scene::new(&[&others[..], &[("shelf.txt", "Nails\n")]].concat());
+    let mut rng = fastrand::Rng::with_seed(7);
+    let paths = ["shelf.txt", "minutes.md", "food/stock cubes.txt", "food/rice.txt", "food", "*.md", "**/*"];
+    for _ in 0..40 {
+        let mut step = || {
+            let path = rng.choice(paths).unwrap();
+            match rng.u8(..3) {
+                0 => format!(r#"append("{path}", "Glue")"#),
+                1 => format!(r#"move("{path}", "old/")"#),
+                _ => format!(r#"copy("shelf.txt", "{path}")"#),
+            }
+        };
+        let steps = format!("append(\"shelf.txt\", \"Glue\")\n{}\n{}", step(), step());
+        scene.chat = ChatId::random();
+        scene.ask("edit", "Add glue to the count in shelf.txt", &[&steps]);
+        assert_eq!(others.map(|(path, _)| scene.read(path)), others.map(|(_, text)| text), "{steps}");
+        fs::write(scene.folder.join("shelf.txt"), "Nails\n").unwrap();
+        for stray in ["old/shelf.txt", "food/shelf.txt"] {
+            let _ = fs::remove_file(scene.folder.join(stray));
+        }
+    }
+}
+
+#[test]
+fn a_file_that_nothing_points_to_is_asked_about_and_is_never_overwritten() {
     let mut scene = Scene::new(&[("x1.txt", "alpha\nbeta\n"), ("x2.txt", "keep")]);
-    scene.ask("edit", "Убери вторую строку", &[r#"edit("x1.txt")"#, r#"edit("x1.txt", "beta", "")"#]);
+    let turn = scene.ask("edit", "Убери вторую строку", &[r#"edit("x1.txt")"#]);
+    assert!(turn.reply().contains("Если это `x1.txt`"), "{turn:#?}");
+    scene.ask("edit", "Убери вторую строку из x1.txt", &[r#"edit("x1.txt", "beta", "")"#]);
     assert_eq!(scene.read("x1.txt"), "alpha\n");
     let overwrite = r#"write("x2.txt", "lost")"#;
-    let turn = scene.ask("create", "Запиши это", &[overwrite, overwrite]);
+    let turn = scene.ask("create", "Запиши это", &[overwrite]);
     assert_eq!((scene.read("x2.txt").as_str(), notices(&turn)), ("keep", vec![Notice::NothingChanged]));
 }
 

@@ -14,6 +14,7 @@ mod dialects;
 mod endpoints;
 mod failures;
 mod folder_context;
+mod jobs;
 mod leading;
 mod losing_nothing;
 mod notes;

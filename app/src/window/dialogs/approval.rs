@@ -70,6 +70,7 @@ fn introduce(ui: &mut Ui, state: &State, Pending { chat, request, .. }: &Pending
     let (action, _) = describe_call(&request.server, &request.tool, &request.arguments);
     let title = match &request.reason {
         ApprovalReason::ManyFiles(changes) => t!("approval-many-files", count = changes.len()),
+        ApprovalReason::LongJob(minutes) => t!("approval-long-job", minutes = (*minutes)),
         ApprovalReason::LanguageServer(_) => t!("approval-language-server"),
         _ => t!("approval-title", action = escape_invisible(&action)),
     };
@@ -115,6 +116,7 @@ fn protection(ui: &Ui, request: &ApprovalRequest) -> (Icon, egui::Color32, Strin
         }
         (ApprovalReason::AfterWeb, _) => (online, t!("protection-after-web")),
         (ApprovalReason::ManyFiles(_), _) => (limited, t!("protection-many-files")),
+        (ApprovalReason::LongJob(_), _) => (safe, t!("protection-long-job")),
         (_, Some(Unavailable)) => (exposed, t!("protection-unavailable")),
         (_, Some(NotIsolated)) => (exposed, t!("protection-none")),
         (ApprovalReason::Network, _) => (online, t!("protection-network")),

@@ -93,7 +93,11 @@ impl TurnView {
                 Entry::Agent(run) => agent::run(ui, run, state),
                 Entry::Plan(items) => agent::plan(ui, items),
                 Entry::Context(context) => self.contexts.entry(index).or_default().show(ui, context, actions),
-                Entry::Hint(_) | Entry::Compaction(_) | Entry::Reversal(_) | Entry::Echo(_) => {}
+                Entry::Hint(_)
+                | Entry::Compaction(_)
+                | Entry::Reversal(_)
+                | Entry::Echo(_)
+                | Entry::Job(_) => {}
             });
         }
     }
@@ -103,7 +107,7 @@ fn is_shown(entry: &Entry) -> bool {
     match entry {
         Entry::Text(text) | Entry::Reasoning(text) => !text.trim().is_empty(),
         Entry::Plan(items) => !items.is_empty(),
-        Entry::Hint(_) | Entry::Compaction(_) | Entry::Reversal(_) | Entry::Echo(_) => false,
+        Entry::Hint(_) | Entry::Compaction(_) | Entry::Reversal(_) | Entry::Echo(_) | Entry::Job(_) => false,
         _ => true,
     }
 }

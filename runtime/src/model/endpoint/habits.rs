@@ -31,10 +31,11 @@ pub(super) enum Parameter {
     /// That in Ollama and in hosted APIs.
     ReasoningEffort,
     Tools,
+    ResponseFormat,
 }
 
 impl Parameter {
-    pub(super) const ALL: [Self; 9] = [
+    pub(super) const ALL: [Self; 10] = [
         Self::Temperature,
         Self::TopP,
         Self::TopK,
@@ -44,6 +45,7 @@ impl Parameter {
         Self::ChatTemplateKwargs,
         Self::ReasoningEffort,
         Self::Tools,
+        Self::ResponseFormat,
     ];
 
     pub(super) fn key(self) -> &'static str {
@@ -57,6 +59,7 @@ impl Parameter {
             Self::ChatTemplateKwargs => "chat_template_kwargs",
             Self::ReasoningEffort => "reasoning_effort",
             Self::Tools => "tools",
+            Self::ResponseFormat => "response_format",
         }
     }
 
@@ -70,7 +73,8 @@ impl Parameter {
             Self::MaxCompletionTokens
             | Self::StreamOptions
             | Self::ChatTemplateKwargs
-            | Self::ReasoningEffort => None,
+            | Self::ReasoningEffort
+            | Self::ResponseFormat => None,
         }
     }
 }

@@ -30,11 +30,15 @@ pub(super) fn body(endpoint: &Endpoint, request: &ReplyRequest, habits: &Habits)
 }
 
 pub(super) fn parameters(
-    ReplyRequest { conversation, sampling, .. }: &ReplyRequest,
+    ReplyRequest { conversation, sampling, schema, .. }: &ReplyRequest,
 ) -> BTreeMap<Parameter, Value> {
     let tools =
         (!conversation.tools.is_empty()).then(|| Vec::from_iter(conversation.tools.iter().map(tool_body)));
+    let format = schema.as_ref().map(|schema| {
+        json!({ "type": "json_schema", "json_schema": { "name": "form", "strict": true, "schema": schema } })
+    });
     let all = [
+        (Parameter::ResponseFormat, json!(format)),
         (Parameter::Tools, json!(tools)),
         (Parameter::MaxTokens, json!(sampling.max_tokens)),
         (Parameter::Temperature, json!(sampling.temperature.map(as_written))),

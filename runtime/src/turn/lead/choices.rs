@@ -15,8 +15,7 @@ const TEXT_EXTENSIONS: [&str; 13] =
     ["csv", "docx", "html", "ini", "json", "log", "md", "pdf", "py", "toml", "txt", "xlsx", "yaml"];
 const FOLDER_WORDS: &str = "directory folder subfolder каталог каталоге папка папке папку подпапку";
 const WORDS_BEFORE_FOLDER: &str = "called in inside into named under в названием";
-const ALL_WORDS: &str =
-    "all every everything everywhere other others rest wherever везде все всё всех всюду остальные остальных";
+const ALL_WORDS: &str = "all both every everything everywhere other others rest wherever везде все всё всех всюду оба обе остальные остальных";
 
 impl Lead<'_, '_> {
     /// A name that no file has is offered too. The model would otherwise be forced to pick another file for it.
@@ -49,14 +48,18 @@ impl Lead<'_, '_> {
         is_editable(path) || (is_word_file(path) && self.folder.mentions.files.contains(path))
     }
 
-    fn speaks_of_unnamed_files(&self) -> bool {
-        let (mentions, message) = (&self.folder.mentions, self.cx.message.to_lowercase());
-        let mut words = message.split(|letter: char| !letter.is_alphabetic());
+    pub(super) fn speaks_of_unnamed_files(&self) -> bool {
+        let mentions = &self.folder.mentions;
         mentions.files.is_empty()
             || mentions.folders.len() > 1
             || !self.folder.targets().is_empty()
-            || message.contains('*')
-            || words.any(|word| ALL_WORDS.split_whitespace().any(|known| known == word))
+            || self.speaks_of_all()
+    }
+
+    pub(super) fn speaks_of_all(&self) -> bool {
+        let message = self.cx.message.to_lowercase();
+        let mut words = message.split(|letter: char| !letter.is_alphabetic());
+        message.contains('*') || words.any(|word| ALL_WORDS.split_whitespace().any(|known| known == word))
     }
 
     /// If the message names a new text file: that name, in any folder that the message speaks of.

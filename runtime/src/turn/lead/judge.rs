@@ -1,11 +1,13 @@
 //! Decides what a message wants done, from the model's scores and what the host knows.
 
-use levpro_prompts::lead::{Evidence, Intent, Verdict};
+use levpro_jobs::Part;
+use levpro_prompts::lead::{Evidence, Intent};
 
 use crate::Error;
 use crate::folder::Folder;
-use crate::model::LocalModel;
+use crate::turn::jobs;
 use crate::turn::prepare::TurnContext;
+use crate::turn::tools::DOCUMENTS;
 
 /// A model goes by the first verb, as in "find the number and put it in list.md".
 const ORDER_ON_A_FILE: f32 = 3.0;
@@ -14,38 +16,41 @@ const QUESTION_WORDS: &str = "\
     how what when where which who whom whose why \
     где зачем как какая какие каким каких какое какой каком какую когда кто почему сколько чей что";
 
-pub(super) async fn judge(
-    cx: &TurnContext<'_>,
-    model: &LocalModel,
-    folder: &Folder,
-) -> Result<Verdict, Error> {
-    let recorder = cx.recorder;
-    let show_progress = |read, total| recorder.count_reading(read, total);
+/// The message's parts, each with what it wants. Most messages have one.
+pub(super) async fn parts(cx: &mut TurnContext<'_>, folder: &Folder) -> Result<Vec<Part>, Error> {
     let names_a_file = !folder.mentions.files.is_empty() || !folder.mentions.unknown.is_empty();
-    let evidence = Evidence {
-        change_factor: change_factor(&cx.message, names_a_file, routed_as_change(cx)),
-        is_first: cx.earlier.is_empty(),
+    let (routed_as_change, is_first, message) =
+        (routed_as_change(cx), cx.earlier.is_empty(), cx.message.clone());
+    let evidence = |text: &str| Evidence {
+        change_factor: change_factor(text, names_a_file, routed_as_change),
+        is_first,
     };
-    let score = async |message: &str| {
-        let model = cx.lease_local(model).await?;
-        let scores = model.score(Intent::question(model.format(), message), &show_progress).await?;
-        tracing::debug!("intents: {:.2?}", Vec::from_iter(scores.iter().map(|score| score.exp())));
-        Ok::<_, Error>(Intent::from_scores(&scores, evidence))
+    let mut parts = if cx.may_use(DOCUMENTS) && !cx.is_skill_in_words() && !folder.listing.files.is_empty() {
+        jobs::split(cx, folder, &message, &evidence).await?
+    } else {
+        vec![jobs::judge(cx, folder, &message, &evidence).await?]
     };
-    let verdict = score(&cx.message).await?;
-    match cx.earlier.last() {
-        Some(previous) if verdict.intent == Intent::More => {
-            score(&format!("{} {}", previous.message.text, cx.message)).await
-        }
-        _ => Ok(verdict),
+    // A job that was kept knows better what is to be done again.
+    if let ([only], Some(previous)) = (&mut parts[..], cx.earlier.clone().last())
+        && only.verdict.intent == Intent::More
+        && previous.job().is_none()
+    {
+        only.verdict = jobs::judge(cx, folder, &format!("{} {message}", previous.message.text), &evidence)
+            .await?
+            .verdict;
     }
+    Ok(parts)
 }
 
 /// Whether the message has something made of its material, and names no file to put that in.
 pub(super) fn has_no_target(intent: Intent, message: &str, folder: &Folder) -> bool {
     let names_only_files =
         message.starts_with('/') && message.split_whitespace().count() <= 1 + folder.mentions.files.len();
-    folder.mentions.unknown.is_empty() && (intent == Intent::Convert || names_only_files)
+    let is_made = matches!(
+        intent,
+        Intent::Convert | Intent::Summary | Intent::Extract | Intent::Collect | Intent::Translate
+    );
+    folder.mentions.unknown.is_empty() && (is_made || names_only_files)
 }
 
 /// The router's share for the kinds of task that change files.

@@ -1,14 +1,13 @@
 //! Leads a weak model through a message.
 //!
 //! Given tools, such a model calls one whatever it is asked, and seldom the right one. It does well at ranking
-//! labels, at answering from a short passage, and at following worked examples. So its scores and the folder's
-//! facts pick a job, each job shows it only what that job needs, and the host makes the calls. They pass the
-//! same gate as any other.
+//! labels, at answering from a short passage, and at following worked examples. So its scores say what each part of
+//! a message wants. Work on documents and tables then goes to [`levpro_jobs`]. What needs the chat, another server,
+//! a program or free steps is led here. Either way the host makes the calls, and they pass the same gate as any other.
 
 mod answer;
 mod choices;
 mod debug;
-mod export;
 mod judge;
 mod needs;
 mod pictures;
@@ -17,137 +16,190 @@ mod program;
 mod scope;
 mod server;
 mod steps;
-mod table;
 mod web;
 
 use std::sync::Arc;
 
-use levpro_prompts::lead::{Form, Intent, Primer, Verdict};
+use levpro_jobs::{Outcome, Part};
+use levpro_prompts::lead::{Choice, Form, Intent, Primer, Verdict};
 use levpro_prompts::{Prompt, hints};
 use serde_json::{Value, json};
 
 use super::history::is_left_to_tools;
+use super::jobs::forms::{self, Watching};
 use super::prepare::TurnContext;
-use super::tools::{DOCUMENTS, FILESYSTEM, Proposals, SANDBOX};
-use super::{sight, undo};
+use super::tools::{DOCUMENTS, FILESYSTEM, Proposals};
+use super::{jobs, sight, undo};
 use crate::folder::{Folder, Needs};
 use crate::mcp::tool_alias;
-use crate::model::{LocalModel, ReplyEvent};
+use crate::model::LocalModel;
 use crate::web::WEB;
-use crate::{AttachmentContent, CallResult, CallStatus, EndReason, Error, Mode, Notice, Stage, TurnEvent};
+use crate::{AttachmentContent, CallResult, CallStatus, EndReason, Error, Mode, Notice, TurnEvent};
 
 /// Each token of a result is read at a processor's pace.
 const MAX_RESULT_TOKENS: usize = 1200;
 const MAX_FILES_READ: usize = 3;
-const MAX_ATTACHED_CHARS: usize = 2000;
+const MAX_ATTACHED_CHARS: usize = 8000;
 
 struct Lead<'a, 's> {
     cx: &'a mut TurnContext<'s>,
-    model: Arc<LocalModel>,
     folder: Arc<Folder>,
     intent: Intent,
     /// What the model was shown of the folder.
     context: String,
     /// The files in that, if a call had to read them.
     files_read: Vec<String>,
-    /// The latest form was cut at the limit that the user set.
-    hit_token_limit: bool,
+}
+
+/// How one part of a message ended.
+enum Ending {
+    Done(EndReason),
+    /// The parts after it would rest on nothing.
+    NotDone,
 }
 
 /// The whole turn.
-pub(super) async fn run(cx: &mut TurnContext<'_>, model: Arc<LocalModel>) -> Result<EndReason, Error> {
-    let folder = cx.look_at_folder().await?;
-    let Verdict { intent, may_be_change, may_be_calculation } = judge::judge(cx, &model, &folder).await?;
-    let is_in_words = cx.is_skill_in_words() && judge::has_no_target(intent, &cx.message, &folder);
-    let intent = match &folder.mentions.files[..] {
-        _ if !is_in_words => intent,
-        [] => Intent::Lookup,
-        _ => Intent::Summary,
-    };
-    tracing::debug!("intent: {intent:?}");
-    let is_planner = cx.request.options.mode == Mode::Planner;
-    let may_change = intent.changes_files() && !is_planner;
-    cx.proposals = match intent {
-        _ if !may_change => Proposals::Discard,
-        Intent::Delete => Proposals::Apply,
-        _ => Proposals::ApplyUnlessDeleting,
-    };
-    cx.wants_change = may_be_change && !is_in_words && !is_planner && intent != Intent::Undo;
-    let mut lead = Lead {
-        cx,
-        model,
-        folder,
-        intent,
-        context: String::new(),
-        files_read: Vec::new(),
-        hit_token_limit: false,
-    };
-
-    if intent == Intent::Undo && may_change {
-        return undo::run_command(lead.cx.request, lead.cx.recorder).await;
+pub(super) async fn run(cx: &mut TurnContext<'_>) -> Result<EndReason, Error> {
+    let mut folder = cx.look_at_folder().await?;
+    let parts = judge::parts(cx, &folder).await?;
+    for (done, Part { text, verdict }) in parts.iter().enumerate() {
+        if parts.len() > 1 {
+            cx.message.clone_from(text);
+            folder = cx.look_at_folder().await?;
+        }
+        let mut lead = Lead {
+            cx,
+            folder: folder.clone(),
+            intent: verdict.intent,
+            context: String::new(),
+            files_read: Vec::new(),
+        };
+        match lead.run_part(*verdict, parts.len() > 1).await? {
+            Ending::Done(EndReason::Stop) => {}
+            Ending::Done(other) => return Ok(other),
+            Ending::NotDone => {
+                let rest = Vec::from_iter(parts[done + 1..].iter().map(|part| part.text.clone()));
+                if !rest.is_empty() {
+                    cx.say(format!("\n\n{}", levpro_jobs::not_done(cx.language().0, &rest)));
+                }
+                break;
+            }
+        }
     }
-    if let Some(reason) = lead.look_at_pictures(may_change).await? {
-        return Ok(reason);
-    }
-    let server = lead.choose_server();
-    if let Some(reason) = lead.use_web(server.as_ref().is_some_and(|server| server.id == WEB)).await? {
-        return Ok(reason);
-    }
-    if let Some(server) = server {
-        return lead.use_server(&server).await;
-    }
-    // From a few rows of a table, a model would make up a count or a total.
-    if intent == Intent::Lookup && lead.is_about_a_table() && (may_be_calculation || lead.spans_rows()) {
-        lead.intent = Intent::Calculate;
-    }
-    if may_change
-        && matches!(intent, Intent::Convert | Intent::Create)
-        && let Some(reason) = lead.export().await?
-    {
-        return Ok(reason);
-    }
-    if lead.suits_sql(may_be_calculation)
-        && let Some(path) = lead.table()
-        && let Some(reason) = lead.query_table(&path, lead.chart_file().as_deref()).await?
-    {
-        return Ok(reason);
-    }
-    if lead.intent == Intent::Calculate && !lead.can_calculate() {
-        lead.intent = Intent::Lookup;
-    }
-    lead.gather_context(lead.needs()).await?;
-    match lead.intent {
-        Intent::Calculate => lead.calculate().await,
-        Intent::Lookup => lead.look_up().await,
-        Intent::Where => lead.locate().await,
-        _ if !may_change => lead.cx.answer().await,
-        Intent::Convert | Intent::Delete if lead.can_run_code() => lead.change_by_program().await,
-        Intent::Debug => lead.debug().await,
-        _ => lead.change_by_steps().await,
-    }
+    Ok(if cx.hit_token_limit { EndReason::Length } else { EndReason::Stop })
 }
 
-/// The examples of each job, the commonest first.
+/// The examples of the commonest forms. Those of a long job are read when it first needs them.
 pub(super) fn prefixes(model: &LocalModel, instructions: &str) -> Result<Vec<Prompt>, Error> {
-    let mut prompts = vec![Intent::question(model.format(), "")?.0];
-    for primer in [Primer::STEPS, Primer::QUERY, Primer::PROGRAM] {
-        prompts.push(Form::new(primer, instructions, String::new()).prompt(model.format())?);
-    }
-    prompts.push(Form::new(Primer::CALL, "", String::new()).prompt(model.format())?);
-    Ok(prompts)
+    let mut forms = vec![Choice::intent("").form];
+    forms.extend(
+        [Primer::STEPS, Primer::QUERY, Primer::PROGRAM]
+            .map(|primer| Form::new(primer, instructions, String::new())),
+    );
+    forms.extend(
+        [Primer::CALL, Primer::DETAIL, Primer::PICK].map(|primer| Form::new(primer, "", String::new())),
+    );
+    forms.extend([Choice::relation("", "").form, Choice::saving("").form]);
+    forms.iter().map(|form| Ok(form.prompt(model.format())?)).collect()
 }
 
 impl Lead<'_, '_> {
+    async fn run_part(&mut self, verdict: Verdict, is_one_of_several: bool) -> Result<Ending, Error> {
+        let is_in_words =
+            self.cx.is_skill_in_words() && judge::has_no_target(self.intent, &self.cx.message, &self.folder);
+        if is_in_words {
+            self.intent =
+                if self.folder.mentions.files.is_empty() { Intent::Lookup } else { Intent::Summary };
+        }
+        tracing::debug!("intent: {:?}", self.intent);
+        let is_planner = self.cx.request.options.mode == Mode::Planner;
+        let may_change = self.intent.changes_files() && !is_planner;
+        self.cx.proposals = match self.intent {
+            _ if !may_change => Proposals::Discard,
+            Intent::Delete => Proposals::Apply,
+            _ => Proposals::ApplyUnlessDeleting,
+        };
+        self.cx.wants_change =
+            verdict.may_be_change && !is_in_words && !is_planner && self.intent != Intent::Undo;
+
+        if self.intent == Intent::Undo && may_change {
+            return undo::run_command(self.cx.request, self.cx.recorder).await.map(Ending::Done);
+        }
+        if let Some(reason) = self.use_other_source(may_change).await? {
+            return Ok(Ending::Done(reason));
+        }
+        if !is_in_words && let Some(ending) = self.run_job(verdict).await? {
+            return Ok(ending);
+        }
+        if is_one_of_several {
+            self.cx.recorder.emit(TurnEvent::Hint(hints::only_this_part(&self.cx.message)));
+            if !self.cx.recorder.turn().reply().is_empty() {
+                self.cx.say("\n\n".to_owned());
+            }
+        }
+        self.intent = levpro_jobs::simpler(self.intent);
+        self.run_simply(may_change).await.map(Ending::Done)
+    }
+
+    /// A picture, the web or another server. `None` if the message is for none of them.
+    async fn use_other_source(&mut self, may_change: bool) -> Result<Option<EndReason>, Error> {
+        if let Some(reason) = self.look_at_pictures(may_change).await? {
+            return Ok(Some(reason));
+        }
+        let server = self.choose_server();
+        if let Some(reason) = self.use_web(server.as_ref().is_some_and(|server| server.id == WEB)).await? {
+            return Ok(Some(reason));
+        }
+        match server {
+            Some(server) => self.use_server(&server).await.map(Some),
+            None => Ok(None),
+        }
+    }
+
+    /// `None` if it is no job.
+    async fn run_job(&mut self, verdict: Verdict) -> Result<Option<Ending>, Error> {
+        if !self.cx.may_use(DOCUMENTS) {
+            return Ok(None);
+        }
+        let ending = match jobs::run(self.cx, &self.folder, verdict).await? {
+            Outcome::Passed => return Ok(None),
+            Outcome::Done(_) => Ending::Done(EndReason::Stop),
+            Outcome::NotDone(_) => Ending::NotDone,
+        };
+        self.cx.wants_change = false;
+        Ok(Some(ending))
+    }
+
+    /// By one answer, one program or one list of steps.
+    async fn run_simply(&mut self, may_change: bool) -> Result<EndReason, Error> {
+        if self.intent == Intent::Calculate && !self.can_calculate() {
+            self.intent = Intent::Lookup;
+        }
+        self.gather_context(self.needs()).await?;
+        match self.intent {
+            Intent::Calculate => self.calculate().await,
+            Intent::Lookup => self.look_up().await,
+            Intent::Where => self.locate().await,
+            _ if !may_change => self.cx.answer().await,
+            Intent::Convert | Intent::Delete if self.can_run_code() => self.change_by_program().await,
+            Intent::Debug => self.debug().await,
+            _ => self.change_by_steps().await,
+        }
+    }
+
     async fn gather_context(&mut self, needs: Needs) -> Result<(), Error> {
         if !self.folder.is_searched() {
             self.context = self.read_by_calls(&needs.files).await?;
             return Ok(());
         }
         self.context = self.cx.give_context(&self.folder, needs).await?;
-        if self.intent == Intent::Summary {
+        // Of a table only the columns matter to a program, and an edit needs only the lines that it changes.
+        if matches!(self.intent, Intent::Summary | Intent::Lookup | Intent::Chat | Intent::Create) {
             let sources = self.cx.recorder.turn().context().map(|context| context.sources.clone());
             for source in sources.into_iter().flatten().filter(|source| !source.is_whole) {
-                self.cx.notify(Notice::ReadInPart { path: source.path });
+                if self.intent == Intent::Summary || self.folder.mentions.files.contains(&source.path) {
+                    self.cx.notify(Notice::ReadInPart { path: source.path });
+                }
             }
         }
         Ok(())
@@ -177,16 +229,16 @@ impl Lead<'_, '_> {
 
     /// The context, whatever "that" may refer to, and the message.
     fn request(&self) -> String {
-        self.request_for(&self.cx.message)
-    }
-
-    fn request_for(&self, message: &str) -> String {
         let turn = self.cx.recorder.turn();
         let mut parts = vec![self.context.clone()];
         parts.extend(self.cx.briefing());
         for attachment in turn.message.attachments.iter().filter(|file| !is_left_to_tools(&turn, &file.name))
         {
             if let AttachmentContent::Text(text) = &attachment.content {
+                let notice = Notice::ReadInPart { path: attachment.name.clone() };
+                if text.chars().count() > MAX_ATTACHED_CHARS && !turn.notices().any(|told| *told == notice) {
+                    self.cx.notify(notice);
+                }
                 parts.push(hints::attachment(&attachment.name, &hints::clip(text, MAX_ATTACHED_CHARS)));
             }
             parts.extend(sight::description_of(&turn, &attachment.name));
@@ -194,7 +246,7 @@ impl Lead<'_, '_> {
         if let Some(previous) = self.cx.earlier.last() {
             parts.push(hints::previous_exchange(&previous.message.text, &previous.reply()));
         }
-        parts.push(hints::request(message));
+        parts.push(hints::request(&self.cx.message));
         parts.join("\n").trim_start().to_owned()
     }
 
@@ -204,23 +256,10 @@ impl Lead<'_, '_> {
 
     /// `None` if the reply did not end within `max_tokens`.
     async fn fill(&mut self, form: &Form, max_tokens: u32) -> Result<Option<String>, Error> {
-        let cx = &*self.cx;
-        let users_limit = cx.request.overrides.max_tokens.filter(|limit| *limit < max_tokens);
-        let max_tokens = users_limit.unwrap_or(max_tokens);
-        let model = cx.lease_local(&self.model).await?;
-        let mut stage = stage_of(form);
-        let mut show_progress = |event| {
-            let stage = stage.take_if(|_| matches!(event, ReplyEvent::Token));
-            cx.show_progress(event);
-            stage.into_iter().for_each(|stage| cx.recorder.emit(TurnEvent::Stage(stage)));
-        };
-        let (reply, usage) = model.fill(form, max_tokens, &mut show_progress).await?;
-        cx.recorder.count_reply(usage, cx.model.context_size());
-        self.hit_token_limit = usage.was_cut && users_limit.is_some();
-        tracing::debug!("form: {reply:?}");
+        let reply = forms::fill(self.cx, form, max_tokens, Watching::Progress).await?;
         // A model spells a new name in the commoner way.
         let respell = |reply: String, name: &String| reply.replace(&name.replace('ё', "е"), name);
-        Ok((!usage.was_cut).then(|| self.folder.mentions.unknown.iter().fold(reply, respell)))
+        Ok(reply.map(|reply| self.folder.mentions.unknown.iter().fold(reply, respell)))
     }
 
     async fn call(&mut self, server: &str, tool: &str, arguments: Value) -> Result<CallResult, Error> {
@@ -241,20 +280,8 @@ impl Lead<'_, '_> {
 
     fn end_with(&self, text: String) -> Result<EndReason, Error> {
         self.cx.say(text);
-        Ok(if self.hit_token_limit { EndReason::Length } else { EndReason::Stop })
+        Ok(if self.cx.hit_token_limit { EndReason::Length } else { EndReason::Stop })
     }
-}
-
-/// The call that a form becomes, where that is known beforehand.
-fn stage_of(form: &Form) -> Option<Stage> {
-    let calls = [
-        (Primer::PROGRAM, SANDBOX, "execute"),
-        (Primer::QUERY, DOCUMENTS, "query_table"),
-        (Primer::STEPS, FILESYSTEM, "edit_file"),
-        (Primer::FIX, FILESYSTEM, "edit_file"),
-    ];
-    let (_, server, tool) = calls.into_iter().find(|(primer, ..)| *primer == form.primer)?;
-    Some(Stage::WritingCall { server: server.to_owned(), tool: tool.to_owned() })
 }
 
 fn unfinished() -> CallResult {

@@ -1,6 +1,7 @@
 //! What each job is shown of the folder. A token that it does not need is a wait, and a distraction.
 
 use levpro_prompts::lead::Intent;
+use levpro_search::words::tokens_in;
 
 use super::Lead;
 use super::choices::is_editable;
@@ -10,6 +11,10 @@ use crate::folder::{Budget, Kind, Needs, View};
 pub(super) const MIN_FIT: f32 = 0.15;
 /// A passage that holds this share of a message's words is on its subject.
 pub(super) const GOOD_COVERAGE: f32 = 0.5;
+/// About two pages. A named file up to this length is read whole.
+const SHORT_FILE_TOKENS: usize = 1200;
+/// For the parts of a longer one.
+const EXCERPT_TOKENS: usize = 500;
 
 impl Lead<'_, '_> {
     pub(super) fn needs(&self) -> Needs {
@@ -23,16 +28,18 @@ impl Lead<'_, '_> {
             Intent::Chat if coverage < GOOD_COVERAGE && !self.cx.message.contains('?') => {
                 (budget(0, 600, 0), Vec::new())
             }
-            Intent::Chat | Intent::Lookup | Intent::More if names_files => (budget(0, 500, 120), Vec::new()),
+            Intent::Chat | Intent::Lookup | Intent::More if names_files => {
+                (budget(0, self.room_for_named_files(), 200), Vec::new())
+            }
             Intent::Chat | Intent::Lookup | Intent::More => (budget(30, 0, 450), Vec::new()),
             Intent::Summary => (budget(0, 1100, 0), self.subject(is_prose)),
             Intent::Where => (budget(160, 0, 260), Vec::new()),
             Intent::Calculate => (budget(0, 220, 0), self.subject(|path| Kind::of(path) == Kind::Table)),
-            Intent::Move | Intent::Sort | Intent::Delete | Intent::Undo => (budget(200, 0, 0), Vec::new()),
             Intent::Edit => (budget(60, 240, 150), self.subject(is_editable)),
-            Intent::Create => (budget(40, 240, 260), Vec::new()),
+            Intent::Create => (budget(40, self.room_for_named_files(), 260), Vec::new()),
             Intent::Convert => (budget(100, 120, 0), self.subject(is_editable)),
             Intent::Debug => (budget(0, 2400, 0), self.code_under_test()),
+            _ => (budget(200, 0, 0), Vec::new()),
         };
         let view = match self.intent {
             Intent::Sort => View::Kinds,
@@ -48,6 +55,15 @@ impl Lead<'_, '_> {
         }
     }
 
+    /// The files share it evenly, so each gets what the largest needs.
+    fn room_for_named_files(&self) -> usize {
+        let files = &self.folder.mentions.files;
+        let lengths = files.iter().filter_map(|path| self.folder.text(path)).map(|text| tokens_in(&text));
+        let room =
+            lengths.map(|tokens| if tokens <= SHORT_FILE_TOKENS { tokens + 50 } else { EXCERPT_TOKENS });
+        room.max().unwrap_or(0) * files.len()
+    }
+
     /// Whether the answer should stand in the folder.
     pub(super) fn seeks_fact(&self) -> bool {
         self.intent == Intent::Lookup
@@ -55,23 +71,26 @@ impl Lead<'_, '_> {
             && self.cx.recorder.turn().message.attachments.is_empty()
     }
 
-    /// The file that the message is about without naming it: the one that fits its words, or else the one that
-    /// the turn before was about.
+    /// The file that the message is about without naming it: the one that the turn before worked on, unless the
+    /// message plainly fits another.
     pub(super) fn subject(&self, is_suitable: impl Fn(&str) -> bool) -> Vec<String> {
         if !self.folder.mentions.files.is_empty() {
             return Vec::new();
         }
-        let likely =
-            self.folder.likely_files().into_iter().find(|(path, fit)| *fit >= MIN_FIT && is_suitable(path));
-        let recent = || self.recent_files().into_iter().find(|path| is_suitable(path));
-        Vec::from_iter(likely.map(|(path, _)| path.to_owned()).or_else(recent))
+        let recent = self.recent_files().into_iter().find(|path| is_suitable(path));
+        let ranked = self.folder.likely_files();
+        let least = match &recent {
+            Some(recent) => {
+                GOOD_COVERAGE
+                    + ranked.iter().find(|(path, _)| path == recent).map_or(0.0, |(_, fit)| *fit) / 2.0
+            }
+            None => MIN_FIT,
+        };
+        let likely = ranked.into_iter().find(|(path, fit)| *fit >= least && is_suitable(path));
+        Vec::from_iter(likely.map(|(path, _)| path.to_owned()).or(recent))
     }
 
-    /// What the turn before changed, and then what it was shown.
     pub(super) fn recent_files(&self) -> Vec<String> {
-        let Some(previous) = self.cx.earlier.last() else { return Vec::new() };
-        let changed = self.cx.runner.chats.changes_of(previous).files.into_iter().map(|file| file.path);
-        let shown = previous.context().into_iter().flat_map(|context| context.paths()).map(str::to_owned);
-        changed.chain(shown).filter(|path| self.folder.listing.has_file(path)).collect()
+        crate::turn::jobs::recent_files(self.cx, &self.folder)
     }
 }

@@ -31,6 +31,7 @@ pub(super) struct Planner<'a> {
     pub(super) last_reply: &'a str,
     pub(super) language: Language,
     pub(super) is_one_of_many: bool,
+    pub(super) message: &'a str,
 }
 
 impl Planner<'_> {
@@ -56,6 +57,7 @@ impl Planner<'_> {
             }
             Step::Edit { path, old, new } | Step::ReplaceAll { path, old, new } => {
                 self.ensure_exists(path)?;
+                self.ensure_not_widened(step, path, old)?;
                 let tool = if is_word_file(path) { "edit_document" } else { "edit_file" };
                 let arguments = if is_word_file(path) {
                     json!({ "path": path, "oldText": old, "newText": new })
@@ -100,6 +102,19 @@ impl Planner<'_> {
         })
     }
 
+    /// A text that the user did not quote is replaced in one place only: the fax may have the same number as the phone.
+    fn ensure_not_widened(&self, step: &Step, path: &str, old: &str) -> Result<(), CallResult> {
+        let replaces_all = is_word_file(path) || matches!(step, Step::ReplaceAll { .. });
+        let count = self.folder.text(path).map_or(0, |text| text.matches(old).count());
+        if replaces_all && count > 1 && !self.message.to_lowercase().contains(&old.trim().to_lowercase()) {
+            let problem = format!(
+                "\"{old}\" stands {count} times in {path}, so it was left. Quote the line that is meant."
+            );
+            return Err(CallResult::of(CallStatus::Failed, problem));
+        }
+        Ok(())
+    }
+
     /// By itself, such an edit means that the model copied the text and forgot the change.
     fn without_effect(&self) -> Result<Option<Planned>, CallResult> {
         if self.is_one_of_many {
@@ -138,6 +153,10 @@ impl Planner<'_> {
         // In sorting a folder, a kind of file that it lacks is no failure.
         if count == 0 && self.is_one_of_many && self.workspace.is_pattern(source) {
             return Ok(None);
+        }
+        if !is_copy && self.workspace.plan_moves(source, destination).is_ok_and(|moves| moves.is_empty()) {
+            let refusal = CallResult::of(CallStatus::Refused, format!("{source} is there already."));
+            return if self.is_one_of_many { Ok(None) } else { Err(refusal) };
         }
         let mut arguments = json!({ "source": source, "destination": destination });
         let mut verb = self.language.pick("Moved", "Перемещено:");

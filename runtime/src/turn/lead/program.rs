@@ -14,8 +14,6 @@ use crate::{CallResult, CallStatus, EndReason, Error, Mode};
 const MAX_TOKENS: u32 = 500;
 const ATTEMPTS: usize = 3;
 const MAX_QUOTED_BYTES: usize = 200;
-/// More rows than this do not all fit in a passage.
-const MAX_ROWS_SHOWN: usize = 2;
 
 impl Lead<'_, '_> {
     pub(super) fn can_run_code(&self) -> bool {
@@ -47,22 +45,13 @@ impl Lead<'_, '_> {
             || (has_figures && text_fit < MIN_FIT)
     }
 
-    pub(super) fn is_about_a_table(&self) -> bool {
+    fn is_about_a_table(&self) -> bool {
         let named = &self.folder.mentions.files;
         if !named.is_empty() {
             return named.iter().all(|path| Kind::of(path) == Kind::Table);
         }
         let fit = self.best_fit(|kind| kind == Kind::Table);
         fit >= MIN_FIT && fit >= self.best_fit(|kind| kind != Kind::Table) * 0.7
-    }
-
-    /// Whether the message plainly speaks of a table, and of no one row in it.
-    pub(super) fn spans_rows(&self) -> bool {
-        let likely = self.folder.likely_files().into_iter().take_while(|(_, fit)| *fit >= GOOD_COVERAGE);
-        let named = self.folder.mentions.files.iter().map(String::as_str);
-        let table =
-            named.chain(likely.map(|(path, _)| path)).next().filter(|path| Kind::of(path) == Kind::Table);
-        table.is_some_and(|path| self.folder.best_rows(path) > MAX_ROWS_SHOWN)
     }
 
     fn best_fit(&self, is_wanted: impl Fn(Kind) -> bool) -> f32 {

@@ -1,14 +1,19 @@
 //! Keeps a model's steps to the files that the message is about.
 //!
-//! A weak model gets the first step right and then carries on down the list that it was shown. It also takes
-//! the few files that it was shown for all that there are.
+//! A weak model gets the first step right and then carries on down the list that it was shown, or writes to a file
+//! that the search merely turned up.
 
 use std::collections::HashSet;
 
 use levpro_prompts::lead::{Intent, Step};
+use levpro_search::words::stems;
 
 use super::Lead;
-use crate::folder::{extension, split_path};
+use super::choices::is_editable;
+use crate::folder::{extension, split_path, title};
+
+/// Fewer are a value that is being corrected.
+const MIN_LOST_WORDS: usize = 4;
 
 impl Lead<'_, '_> {
     pub(super) fn keep_in_scope(&self, mut steps: Vec<Step>) -> Vec<Step> {
@@ -25,25 +30,107 @@ impl Lead<'_, '_> {
                     .any(|other| other.destination == own.destination && other.rank > own.rank)
         };
         let kept = steps.iter().zip(&fits).filter(|(_, fit)| !is_outdone(fit));
-        self.widen_replacements(kept.map(|(step, _)| step.clone()).collect())
+        kept.map(|(step, _)| self.keeping_old_text(step.clone())).collect()
     }
 
-    /// The first file that the steps would change though nothing points to it. Held to paths that exist, a model
-    /// that wants a made-up one ends at any other.
-    pub(super) fn first_guess<'s>(&self, steps: &'s [Step]) -> Option<&'s str> {
-        let (mentions, targets, recent) = (&self.folder.mentions, self.folder.targets(), self.recent_files());
-        let is_guess = |path: &&String| {
-            self.folder.listing.has_file(path)
-                && !targets.contains(path.as_str())
-                && !self.context.contains(path.as_str())
-                && [&mentions.files, &mentions.described, &recent].iter().all(|known| !known.contains(path))
+    /// The first file that the steps would change, or copy, though the user has not pointed to it.
+    pub(super) fn first_outside_subject(&self, steps: &[Step]) -> Option<String> {
+        let (mentions, targets) = (&self.folder.mentions, self.folder.targets());
+        let names_none = mentions.files.is_empty() && mentions.described.is_empty();
+        let mut meant = [&mentions.files[..], &mentions.described, &self.recent_files()].concat();
+        if names_none {
+            meant.extend(self.subject(is_editable));
+        }
+        let is_in_named_folder = |path: &str| {
+            mentions.folders.iter().any(|folder| format!("{path}/").starts_with(&format!("{folder}/")))
         };
-        let paths = steps.iter().filter_map(|step| match step {
-            Step::Move { source, .. } | Step::Copy { source, .. } => Some(source),
-            Step::Rename { path, .. } | Step::Append { path, .. } | Step::Read { path } => Some(path),
+        // A file that is not listed was made by an earlier step, or is not there.
+        let is_there = |path: &str| self.cx.workspace.info(path).is_ok();
+        let may_edit = |path: &String| meant.contains(path) || !is_there(path);
+        let may_move = |path: &String| {
+            let is_loose = self.intent == Intent::Sort && mentions.folders.is_empty() && !path.contains('/');
+            may_edit(path) || targets.contains(path.as_str()) || is_in_named_folder(path) || is_loose
+        };
+        let matching = |pattern: &str| self.cx.workspace.matching(pattern).unwrap_or_default();
+        steps.iter().find_map(|step| match step {
+            Step::Move { source, .. } | Step::Copy { source, .. } | Step::Rename { path: source, .. } => {
+                matching(source).into_iter().find(|path| !may_move(path))
+            }
+            // Text that the user quotes points to the files that hold it.
+            Step::ReplaceAll { old, .. } if self.is_quoted(old) && self.speaks_of_unnamed_files() => None,
+            Step::ReplaceAll { path, .. } => matching(path).into_iter().find(|path| !may_edit(path)),
+            Step::Edit { path, .. }
+            | Step::Append { path, .. }
+            | Step::Write { path, .. }
+            | Step::Overwrite { path, .. }
+            | Step::Read { path } => matching(path).into_iter().find(|path| !may_edit(path)),
+            Step::MakeFolder { .. } | Step::Python | Step::Cannot => None,
+        })
+    }
+
+    /// Files of one name, of which the steps change some though the message does not tell them apart.
+    pub(super) fn namesakes(&self, steps: &[Step]) -> Option<Vec<&String>> {
+        let (mentions, recent) = (&self.folder.mentions, self.recent_files());
+        let mut changed = steps.iter().filter_map(|step| match step {
+            Step::Move { source: path, .. }
+            | Step::Rename { path, .. }
+            | Step::Edit { path, .. }
+            | Step::Append { path, .. }
+            | Step::Overwrite { path, .. } => Some(path),
             _ => None,
         });
-        paths.into_iter().find(is_guess).map(String::as_str)
+        let spoken_of = if mentions.files.is_empty() { &mentions.described } else { &mentions.files };
+        changed.find_map(|path| {
+            let alike = Vec::from_iter(
+                spoken_of.iter().filter(|other| title(other).to_lowercase() == title(path).to_lowercase()),
+            );
+            let says_type =
+                |path: &str| stems(&self.cx.message).any(|word| word == extension(path).to_lowercase());
+            let marks: [&dyn Fn(&String) -> bool; 3] =
+                [&|path| mentions.holds(path), &|path| recent.contains(path), &|path| says_type(path)];
+            let is_told_apart =
+                marks.iter().any(|mark| mark(path) && alike.iter().filter(|other| mark(other)).count() == 1);
+            (alike.len() > 1 && !is_told_apart && !self.speaks_of_all()).then_some(alike)
+        })
+    }
+
+    fn is_quoted(&self, text: &str) -> bool {
+        !text.trim().is_empty() && self.cx.message.to_lowercase().contains(&text.trim().to_lowercase())
+    }
+
+    /// A model that is to add a line may put it in place of another. Words go only if the message has some of them,
+    /// and a heading gives way only to a heading.
+    fn keeping_old_text(&self, step: Step) -> Step {
+        let Step::Edit { path, old, new } = &step else { return step };
+        let words = |text: &str| HashSet::<String>::from_iter(stems(text));
+        let (before, lost) = (words(old), &words(old) - &words(new));
+        let loses_most = lost.len() >= MIN_LOST_WORDS && lost.len() * 2 > before.len();
+        let is_heading = |line: &str| line.trim_start_matches('#').starts_with(' ') && line.starts_with('#');
+        let loses_heading = is_heading(old) && !is_heading(new) && lost == before && !self.is_quoted(old);
+        let is_unasked = loses_heading || (loses_most && lost.is_disjoint(&words(&self.cx.message)));
+        if is_unasked && !new.trim().is_empty() {
+            return Step::Edit { path: path.clone(), old: old.clone(), new: format!("{old}\n{new}") };
+        }
+        step
+    }
+
+    /// The files that still hold a text which the user had replaced in others.
+    pub(super) fn still_holding(&self, steps: &[Step]) -> Vec<String> {
+        let changed = self.cx.changes().files;
+        let replaced = Vec::from_iter(steps.iter().filter_map(|step| match step {
+            Step::ReplaceAll { old, .. } if self.is_quoted(old) && self.folder.mentions.files.is_empty() => {
+                Some(old)
+            }
+            _ => None,
+        }));
+        let likely =
+            self.folder.likely_files().into_iter().take_while(|(_, fit)| *fit > 0.0).map(|(path, _)| path);
+        let holds = |path: &&str| {
+            self.folder.text(path).is_some_and(|text| replaced.iter().any(|old| text.contains(*old)))
+        };
+        let unchanged =
+            likely.filter(|path| !replaced.is_empty() && changed.iter().all(|file| file.path != *path));
+        unchanged.filter(holds).map(str::to_owned).collect()
     }
 
     /// Told to put a fact into a file, a model may move or rename the file that holds the fact. So a file that the
@@ -81,33 +168,6 @@ impl Lead<'_, '_> {
         let is_target = !files.is_empty() && files.iter().all(|path| targets.contains(path.as_str()));
         let rank = if is_named { (false, true) } else { (mentions.holds(source), is_target) };
         Some(Fit { destination, is_named, rank })
-    }
-
-    /// The same replacement in several files that the user did not name is meant for all files like them.
-    fn widen_replacements(&self, steps: Vec<Step>) -> Vec<Step> {
-        let mentions = &self.folder.mentions;
-        let is_unnamed = |path: &String| !mentions.files.contains(path) && !mentions.described.contains(path);
-        let mut widened = Vec::new();
-        for step in &steps {
-            let mut step = step.clone();
-            if let Step::ReplaceAll { path, old, new } = &mut step {
-                let is_alike = |other: &&Step| matches!(other, Step::ReplaceAll { path, old: from, new: to } if is_unnamed(path) && (&*old, &*new) == (from, to));
-                if is_unnamed(path)
-                    && !self.cx.workspace.is_pattern(path)
-                    && steps.iter().filter(is_alike).count() > 1
-                {
-                    match mentions.folders.iter().find(|folder| path.starts_with(&format!("{folder}/"))) {
-                        Some(folder) => *path = format!("{folder}/**/*"),
-                        None if mentions.folders.is_empty() => *path = "**/*".to_owned(),
-                        None => continue,
-                    }
-                }
-            }
-            if !widened.contains(&step) {
-                widened.push(step);
-            }
-        }
-        widened
     }
 }
 

@@ -6,7 +6,6 @@ use levpro_prompts::lead::{Form, Step};
 use super::plan::Planner;
 use super::{Lead, unfinished};
 use crate::folder::{Budget, Kind, Needs};
-use crate::turn::report::Language;
 use crate::{CallResult, CallStatus, EndReason, Error};
 
 const MAX_TOKENS: u32 = 700;
@@ -28,7 +27,7 @@ impl Lead<'_, '_> {
         let mut request = self.request();
         // The examples are in English, and so a letter would be.
         let writes_prose = self.folder.mentions.unknown.iter().any(|name| Kind::of(name) == Kind::Document);
-        if writes_prose && self.cx.language() == Language::Russian {
+        if writes_prose && self.cx.language().is_russian() {
             request = format!("{request}\n{}", hints::WRITE_IN_RUSSIAN);
         }
         Form::steps(self.instructions(), request, &self.choices())
@@ -44,8 +43,15 @@ impl Lead<'_, '_> {
                 .iter()
                 .filter_map(|step| if let Step::Read { path } = step { Some(path.clone()) } else { None });
             let unseen: Vec<String> = unseen.filter(|path| self.folder.listing.has_file(path)).collect();
-            if let Some(path) = self.first_guess(&steps) {
-                return self.end_with(self.cx.language().which_file(path));
+            if let Some(path) = self.first_outside_subject(&steps) {
+                return self.end_with(self.cx.language().which_file(&path));
+            }
+            if let Some(paths) = self.namesakes(&steps) {
+                let opening = self.cx.language().pick(
+                    "I changed nothing yet. Which do you mean",
+                    "Пока ничего не менял. Какой из них нужен",
+                );
+                return self.end_with(format!("{opening}: {}?", levpro_jobs::markdown::paths(&paths)));
             }
             match &steps[..] {
                 [] => {
@@ -96,6 +102,7 @@ impl Lead<'_, '_> {
                 last_reply: &last_reply,
                 language: self.cx.language(),
                 is_one_of_many: steps.len() > 1,
+                message: &self.cx.message,
             };
             let planned = match planner.plan(step) {
                 Ok(Some(planned)) => planned,
@@ -107,6 +114,11 @@ impl Lead<'_, '_> {
                 return Ok(Outcome { failure: Some(result), ..outcome });
             }
             outcome.done.push(planned.report);
+        }
+        let others = self.still_holding(steps);
+        if !others.is_empty() {
+            let opening = self.cx.language().pick("The old text also stands in", "Старый текст остался в");
+            outcome.done.push(format!("{opening} {}.", levpro_jobs::markdown::paths(&others)));
         }
         Ok(outcome)
     }

@@ -70,7 +70,7 @@ pub(super) fn normalise(arguments: &mut Arguments, schema: &Value) {
 }
 
 /// Text as our servers read it, where a number or a list of one will do.
-pub(super) fn text(arguments: &Arguments, name: &str) -> Option<String> {
+pub(in crate::turn) fn text(arguments: &Arguments, name: &str) -> Option<String> {
     let letters = |name: &str| name.replace('_', "").to_lowercase();
     let respelled =
         || arguments.iter().find(|(key, _)| letters(key) == letters(name)).map(|(_, value)| value);

@@ -75,7 +75,7 @@ impl TurnContext<'_> {
     }
 
     /// The turn's servers hold the folder that it began in, wherever that is now.
-    fn ensure_folder_stays(&self) -> Result<(), Error> {
+    pub(super) fn ensure_folder_stays(&self) -> Result<(), Error> {
         self.workspace.ensure_in_place().map_err(|error| ErrorKind::MissingFolder.caused_by(error))
     }
 
@@ -86,17 +86,10 @@ impl TurnContext<'_> {
         arguments: &Arguments,
     ) -> Result<CallResult, Error> {
         let mut effects = tool.handler.effects(self, &tool.name, arguments).await;
-        let entry = self.entry_of(tool)?;
-        effects.only_reads |= gate::is_read_only(&entry, &tool.name);
-        effects.sends_data_out = self.catalog.get(&tool.server).is_some_and(|server| server.sends_data_out);
-        self.activity.tried_to_write |= !effects.only_reads && !effects.writes.is_empty();
-        if let Some(refusal) = self.pass_gate(call, &entry, &effects).await? {
+        if let Some(refusal) = self.admit(tool, call, &mut effects).await? {
             return Ok(refusal);
         }
         let started = Instant::now();
-        if let Some(server) = self.catalog.get(&tool.server).cloned() {
-            self.switch_on(&server)?;
-        }
         let result = tool.handler.run(self, call, arguments.clone()).await?;
         if result.status == CallStatus::Succeeded && !effects.only_reads && tool.server != WEB {
             self.activity.actions += 1;
@@ -105,6 +98,26 @@ impl TurnContext<'_> {
         // A chart is what was asked for, though no file holds it.
         self.activity.has_unrecorded_effects |= draws_charts(&tool.server) && !result.images.is_empty();
         Ok(CallResult { duration_ms: started.elapsed().as_millis() as u64, ..result })
+    }
+
+    /// Takes a call through the gate, and switches its server on. Returns its result if it may not go on.
+    pub(super) async fn admit(
+        &mut self,
+        tool: &Tool,
+        call: &Call,
+        effects: &mut Effects,
+    ) -> Result<Option<CallResult>, Error> {
+        let entry = self.entry_of(tool)?;
+        effects.only_reads |= gate::is_read_only(&entry, &tool.name);
+        effects.sends_data_out = self.catalog.get(&tool.server).is_some_and(|server| server.sends_data_out);
+        self.activity.tried_to_write |= !effects.only_reads && !effects.writes.is_empty();
+        let refusal = self.pass_gate(call, &entry, effects).await?;
+        if refusal.is_none()
+            && let Some(server) = self.catalog.get(&tool.server).cloned()
+        {
+            self.switch_on(&server)?;
+        }
+        Ok(refusal)
     }
 
     /// The rules for the tool's server. The host's own tools need no approval.

@@ -4,6 +4,7 @@
 //! `dispatch` takes each call through the gate, and knows no tool by name.
 
 mod arguments;
+mod batch;
 mod code;
 mod dispatch;
 mod documents;
@@ -22,6 +23,7 @@ mod web;
 use async_trait::async_trait;
 use serde_json::{Map, Value};
 
+pub(super) use self::arguments::text;
 pub(super) use self::dispatch::Activity;
 pub(super) use self::documents::DOCUMENTS;
 pub(super) use self::files::FILESYSTEM;

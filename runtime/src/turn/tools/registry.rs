@@ -4,13 +4,15 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use levpro_catalog::{Catalog, Server, ServerEntry, is_built_in};
+use levpro_prompts::lead::job_tool;
 use levpro_prompts::{ToolSpec, hints, schema_for_endpoint};
 use serde_json::Value;
 
 use super::host::{EnableServer, FindTools, Undo};
 use super::shortlist::{Allowance, FIND_TOOLS, Shortlist, find_tools_spec};
-use super::{Handler, handler_of};
+use super::{DOCUMENTS, Handler, handler_of};
 use crate::mcp::{as_declared, is_marked_as_writing};
+use crate::turn::jobs::RunJob;
 use crate::{Mode, Turn, gate};
 
 const SUGGESTIONS: usize = 3;
@@ -53,7 +55,7 @@ pub(super) struct Tool {
 }
 
 impl Tool {
-    fn of(server: &str, name: &str) -> Self {
+    pub(super) fn of(server: &str, name: &str) -> Self {
         let (handler, server, name) = (handler_of(server), server.to_owned(), name.to_owned());
         Self { server, name, handler, is_the_hosts: false, schema: Value::Null }
     }
@@ -75,10 +77,13 @@ impl Registry {
         Self::new(self.mode, self.is_for_endpoint)
     }
 
-    /// Lets the model undo, and ask for these servers. Those that are on are listed too, so the text stays the same.
+    /// Lets the model undo, start a job, and ask for these servers. Those that are on are listed too, so the text stays the same.
     pub(in crate::turn) fn declare_host_tools(&mut self, servers: &[&Server]) {
         if self.mode != Mode::Planner {
             self.tools.push(DeclaredTool::of_host("", hints::UNDO, hints::undo_tool(), &Undo));
+        }
+        if servers.iter().any(|server| server.id == DOCUMENTS) {
+            self.tools.push(DeclaredTool::of_host("", job_tool::NAME, job_tool::spec(), &RunJob));
         }
         let optional = servers.iter().filter(|server| !server.always_on);
         let offered: Vec<_> = optional.map(|server| (&*server.id, server.summary())).collect();

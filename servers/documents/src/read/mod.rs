@@ -13,7 +13,7 @@ mod symbols;
 use anydoc::Format;
 use levpro_workspace::{decode_text, is_pdf};
 
-pub use self::pdf::page_at;
+pub use self::pdf::{has_unread_pages, page_at};
 use crate::{ReadError, Sheet, archive};
 
 /// The container of old Office files, of Outlook's messages, and of any encrypted Office file.

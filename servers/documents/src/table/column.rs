@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::Note;
 use super::date::{Date, DateOrder};
 use super::number::{DecimalMark, Number, is_code, is_currency, is_placeholder};
 use crate::Cell;
@@ -16,7 +17,7 @@ pub enum ColumnType {
     Date,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Column {
     pub name: String,
     pub kind: ColumnType,
@@ -24,7 +25,7 @@ pub struct Column {
     /// The currency or unit that was taken off its numbers.
     pub(super) unit: String,
     /// What a query that reads it must be told.
-    pub(super) notes: Vec<String>,
+    pub(super) notes: Vec<Note>,
 }
 
 /// How to read a spelling that has two meanings.
@@ -69,6 +70,19 @@ impl Column {
         column
     }
 
+    /// Its type is known beforehand. Most of the world puts the day first, so that is assumed where no date proves it.
+    pub fn of_type(name: String, kind: ColumnType, cells: Vec<Cell>) -> Self {
+        let mut column = Self { name, kind, cells, unit: String::new(), notes: Vec::new() };
+        if kind == ColumnType::Date {
+            let proofs = column.cells.iter().filter_map(|cell| Date::parse(cell.text()?)?.order());
+            match column.as_dates(Convention::Assumed(DateOrder::DayFirst).given(proofs)) {
+                Some(values) => column.convert(kind, values),
+                None => column.kind = ColumnType::Text,
+            }
+        }
+        column
+    }
+
     fn as_numbers(&mut self, mark: Convention<DecimalMark>) -> Option<Vec<Cell>> {
         let numbers: Vec<_> = self.cells.iter().map(Number::of).collect();
         if !self.is_mostly(numbers.iter().flatten().count())
@@ -83,11 +97,14 @@ impl Column {
         if units.len() > 1 {
             let units: Vec<&str> =
                 units.iter().map(|unit| if unit.is_empty() { "none" } else { unit }).take(5).collect();
-            self.notes.push(format!(
-                "\"{}\" mixes units ({}), so it is text and cannot be added or compared.",
-                self.name,
-                units.join(", ")
-            ));
+            self.notes.push(
+                format!(
+                    "\"{}\" mixes units ({}), so it is text and cannot be added or compared.",
+                    self.name,
+                    units.join(", ")
+                )
+                .into(),
+            );
             return None;
         }
         let values: Vec<Cell> = numbers
@@ -97,14 +114,11 @@ impl Column {
             })
             .collect();
         let doubt = numbers.iter().position(|number| number.as_ref().is_some_and(Number::is_ambiguous));
+        self.unit = units.into_iter().collect();
         if let (Convention::Assumed(mark), Some(row)) = (mark, doubt) {
             let other = if mark == DecimalMark::Point { "," } else { "." };
-            self.notes.push(format!(
-                "\"{}\" is ambiguous: {} was read as {}. If that is wrong, set decimal to \"{other}\".",
-                self.name, self.cells[row], values[row]
-            ));
+            self.note_doubt(row, &values[row], &format!("decimal to \"{other}\""));
         }
-        self.unit = units.into_iter().collect();
         Some(values)
     }
 
@@ -122,12 +136,16 @@ impl Column {
         let doubt = dates.iter().position(|date| date.as_ref().is_some_and(Date::is_ambiguous));
         if let (Convention::Assumed(order), Some(row)) = (order, doubt) {
             let other = if order == DateOrder::DayFirst { "month-first" } else { "day-first" };
-            self.notes.push(format!(
-                "\"{}\" is ambiguous: {} was read as {}. If that is wrong, set dates to \"{other}\".",
-                self.name, self.cells[row], values[row]
-            ));
+            self.note_doubt(row, &values[row], &format!("dates to \"{other}\""));
         }
         Some(values)
+    }
+
+    fn note_doubt(&mut self, row: usize, value: &Cell, setting: &str) {
+        self.notes.push(Note::with_advice(
+            format!("\"{}\" is ambiguous: {} was read as {value}.", self.name, self.cells[row]),
+            format!("If that is wrong, set {setting}."),
+        ));
     }
 
     fn is_mostly(&self, count: usize) -> bool {
@@ -144,12 +162,15 @@ impl Column {
             let examples: Vec<String> =
                 strays.iter().take(3).map(|cell| format!("'{:.40}'", cell.to_string())).collect();
             let what = if kind == ColumnType::Date { "dates" } else { "numbers" };
-            self.notes.push(format!(
-                "Cells of \"{}\" that are not {what} count as empty ({}): {}.",
-                self.name,
-                strays.len(),
-                examples.join(", ")
-            ));
+            self.notes.push(
+                format!(
+                    "Cells of \"{}\" that are not {what} count as empty ({}): {}.",
+                    self.name,
+                    strays.len(),
+                    examples.join(", ")
+                )
+                .into(),
+            );
         }
         (self.kind, self.cells) = (kind, values);
     }

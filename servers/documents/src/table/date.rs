@@ -3,30 +3,40 @@
 use std::sync::LazyLock;
 
 use chrono::{NaiveDate, NaiveTime};
+use pure_rust_locales::{Locale, locale_match};
 use regex::Regex;
 
-const MONTHS: [[&str; 3]; 12] = [
-    ["january", "январь", "января"],
-    ["february", "февраль", "февраля"],
-    ["march", "март", "марта"],
-    ["april", "апрель", "апреля"],
-    ["may", "май", "мая"],
-    ["june", "июнь", "июня"],
-    ["july", "июль", "июля"],
-    ["august", "август", "августа"],
-    ["september", "сентябрь", "сентября"],
-    ["october", "октябрь", "октября"],
-    ["november", "ноябрь", "ноября"],
-    ["december", "декабрь", "декабря"],
+/// The languages whose months are known.
+const LOCALES: [Locale; 8] = [
+    Locale::en_US,
+    Locale::ru_RU,
+    Locale::de_DE,
+    Locale::es_ES,
+    Locale::fr_FR,
+    Locale::it_IT,
+    Locale::nl_NL,
+    Locale::pt_PT,
 ];
 /// Two-digit years from this one on are of the last century, as in POSIX.
 const PIVOT_YEAR: u32 = 69;
 
+/// Three parts, of which the first or the second may be a month's name.
+pub(super) const DAY: &str = concat!(
+    r"([0-9]{1,4}|\p{L}{3,10})(?:st|nd|rd|th|er)?(?:\sde\s|[-./\s年]+)",
+    r"([0-9]{1,4}|\p{L}{3,10})(?:st|nd|rd|th)?(?:\sdel?\s|[-./,\s月]+)([0-9]{1,4})日?",
+);
+
 static DATE: LazyLock<Option<Regex>> = LazyLock::new(|| {
-    let part = r"([0-9]{1,4}|\p{L}{3,9})(?:st|nd|rd|th)?";
     let time = r"(?:,?[T\s]+([0-9]{1,2}):([0-9]{2})(?::([0-9]{2})(?:\.[0-9]+)?)?\s*([AaPp][Mm])?(?:Z|\s?[-+][0-9:]{4,5})?)?";
-    Regex::new(&format!(r"^(?:\p{{L}}+,\s)?{part}[-./\s]+{part}[-./,\s]+([0-9]{{1,4}})(?:\s?г\.?)?{time}$"))
-        .ok()
+    Regex::new(&format!(r"^(?:\p{{L}}+,\s)?{DAY}(?:\s?г\.?)?{time}$")).ok()
+});
+
+/// Each month's names in lower case, as they stand alone and in a date.
+static MONTHS: LazyLock<Vec<(u32, String)>> = LazyLock::new(|| {
+    let names =
+        |locale| [Some(locale_match!(locale => LC_TIME::MON)), locale_match!(locale => LC_TIME::ALT_MON)];
+    let lists = LOCALES.into_iter().flat_map(names).flatten();
+    lists.flat_map(|names| (1..).zip(names.iter().map(|name| name.to_lowercase()))).collect()
 });
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -115,10 +125,9 @@ fn year_of(digits: &str) -> Option<i32> {
 
 fn month_of(word: &str) -> Option<u32> {
     let word = word.to_lowercase();
-    (1..)
-        .zip(MONTHS)
-        .find(|(_, names)| names.iter().any(|name| name.starts_with(&word)))
-        .map(|(number, _)| number)
+    let mut fitting = MONTHS.iter().filter(|(_, name)| name.starts_with(&word)).map(|(number, _)| *number);
+    let month = fitting.next()?;
+    fitting.all(|other| other == month).then_some(month)
 }
 
 #[cfg(test)]
@@ -135,6 +144,10 @@ mod tests {
             "03-Feb-31",
             "February 3rd, 2031",
             "3 февраля 2031 г.",
+            "3. Februar 2031",
+            "3 de febrero de 2031",
+            "3 février 2031",
+            "2031年2月3日",
             "2031-02-03T00:00:00Z",
         ];
         for text in spellings {

@@ -1,34 +1,91 @@
-//! What a model needs to know of a table to write a query.
+//! What a model needs to know of tables to write a query.
 
 use std::collections::HashSet;
 
 use super::report::NOTE;
-use super::{Column, ColumnType, Table, quoted, sql};
+use super::{Column, ColumnType, Table, identifier, links, quoted};
 use crate::Cell;
 
 /// A column with no more values than this is shown whole.
 const FEW_VALUES: usize = 12;
 const SAMPLES: usize = 3;
 
-impl Table {
-    /// The columns with sample values, and every note.
-    pub fn describe(&self) -> String {
-        let notes = self.columns.iter().flat_map(|column| &column.notes).chain(&self.notes);
-        notes.fold(self.schema(""), |text, note| format!("{text}\n{NOTE}{note}"))
+/// Each table's columns with sample values, every note, and the columns by which tables can be joined.
+pub fn describe(tables: &[Table]) -> String {
+    let mut parts = Vec::new();
+    for (position, table) in tables.iter().enumerate() {
+        let name = match (position, tables.len()) {
+            (_, 1) => "t".to_owned(),
+            (0, _) => format!("t, or {},", identifier(&table.name)),
+            _ => identifier(&table.name),
+        };
+        let notes = table.columns.iter().flat_map(|column| &column.notes).chain(&table.notes);
+        parts.push(notes.fold(table.schema_as(&name, ""), |text, note| format!("{text}\n{NOTE}{note}")));
     }
-
-    /// The columns with sample values. Values that `question` speaks of come first, so that they are spelt right.
-    pub fn schema(&self, question: &str) -> String {
-        let question = question.to_lowercase();
-        let lines: Vec<String> = self.columns.iter().map(|column| line(column, &question)).collect();
-        format!("Table t has {} rows. Columns:\n{}", self.row_count(), lines.join("\n"))
-    }
+    parts.extend(joins(tables));
+    parts.join("\n\n")
 }
 
-/// The names in a [`Table::schema`], in their quotes.
-pub fn column_names(schema: &str) -> Vec<String> {
-    let lines = schema.lines().filter(|line| line.starts_with('"'));
-    lines.filter_map(|line| Some(sql::tokens(line).next()?.as_str().to_owned())).collect()
+/// Several tables in few tokens: their columns, how they join, and the values that `question` speaks of.
+pub fn outline(tables: &[Table], question: &str) -> String {
+    let question = question.to_lowercase();
+    let column = |column: &Column| {
+        let name = identifier(&column.name);
+        let texts = || column.cells.iter().filter(|cell| cell.text().is_some());
+        let mut samples: Vec<&Cell> = Vec::new();
+        for cell in texts().filter(|cell| cell.text().is_some_and(|text| is_spoken_of(text, &question))) {
+            if samples.len() < SAMPLES && !samples.contains(&cell) {
+                samples.push(cell);
+            }
+        }
+        // A status or a kind is asked for in other words than the table's.
+        let values = column.distinct(SAMPLES + 2);
+        if column.kind == ColumnType::Text
+            && values.len() <= SAMPLES + 1
+            && values.len() * 2 <= texts().count()
+        {
+            samples = values;
+        }
+        if samples.is_empty() {
+            samples.extend(texts().take(1));
+        }
+        match &samples[..] {
+            [] => name,
+            samples => {
+                format!("{name} [{}]", Vec::from_iter(samples.iter().map(|cell| literal(cell))).join(", "))
+            }
+        }
+    };
+    let table = |table: &Table| {
+        format!(
+            "{}({})",
+            identifier(&table.name),
+            Vec::from_iter(table.columns.iter().map(column)).join(", ")
+        )
+    };
+    Vec::from_iter(tables.iter().map(table).chain(joins(tables))).join("\n")
+}
+
+fn joins(tables: &[Table]) -> Option<String> {
+    let name = |(table, column): (usize, usize)| {
+        format!("{}.{}", identifier(&tables[table].name), identifier(&tables[table].columns[column].name))
+    };
+    let pairs =
+        Vec::from_iter(links(tables).iter().map(|link| format!("{} = {}", name(link.from), name(link.to))));
+    (!pairs.is_empty()).then(|| format!("Joins: {}", pairs.join(", ")))
+}
+
+impl Table {
+    /// The columns of `t` with sample values. Values that `question` speaks of come first, so that they are spelt right.
+    pub fn schema(&self, question: &str) -> String {
+        self.schema_as("t", question)
+    }
+
+    fn schema_as(&self, name: &str, question: &str) -> String {
+        let question = question.to_lowercase();
+        let lines: Vec<String> = self.columns.iter().map(|column| line(column, &question)).collect();
+        format!("Table {name} has {} rows. Columns:\n{}", self.row_count(), lines.join("\n"))
+    }
 }
 
 fn line(column: &Column, question: &str) -> String {

@@ -1,10 +1,13 @@
-//! A CSV file or a sheet as one clean table, however it was saved, and SQL on it.
+//! A CSV file or a sheet as one clean table, however it was saved, and SQL on one or several.
 
 mod column;
 mod date;
 mod delimited;
 mod describe;
+pub mod find;
 mod header;
+mod links;
+mod note;
 mod number;
 mod query;
 mod report;
@@ -15,6 +18,7 @@ mod totals;
 
 use std::collections::HashSet;
 use std::mem;
+use std::path::Path;
 
 use levpro_workspace::{MAX_FILE_MIB, Workspace};
 use unicode_normalization::UnicodeNormalization;
@@ -23,14 +27,15 @@ use self::column::Convention;
 pub use self::column::{Column, ColumnType};
 use self::date::Date;
 pub use self::date::DateOrder;
-pub use self::describe::column_names;
+pub use self::describe::{describe, outline};
 use self::header::{Header, filled};
+pub use self::links::{Link, links};
+pub use self::note::Note;
 pub use self::number::DecimalMark;
 use self::number::Number;
-pub use self::query::Answer;
-pub use self::report::Report;
-pub use self::sql::quoted;
-use crate::{Cell, Error, Reader, is_document, sheet};
+pub use self::query::{Answer, query};
+pub use self::sql::{adds_or_ranks, identifier, quoted, values_of};
+use crate::{Cell, Error, Reader, Sheet, is_document, sheet};
 
 /// SQLite allows 2,000.
 const MAX_COLUMNS: usize = 1000;
@@ -45,52 +50,107 @@ pub struct Options {
     pub dates: Option<DateOrder>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Table {
+    /// That of its file or its sheet, as SQL can write it bare.
+    pub name: String,
     pub columns: Vec<Column>,
     /// What was left out or guessed, which goes with every result.
-    notes: Vec<String>,
+    notes: Vec<Note>,
 }
 
 impl Table {
+    /// A file's tables: one, or each sheet that has data. The sheet that `options` names comes first, or else the longest.
     pub fn open(
         reader: &Reader,
         workspace: &Workspace,
         path: &str,
         options: &Options,
-    ) -> Result<Self, Error> {
-        let bytes = workspace.read_bytes(path, MAX_FILE_MIB)?;
+    ) -> Result<Vec<Self>, Error> {
+        Self::read(reader, path, &workspace.read_bytes(path, MAX_FILE_MIB)?, options)
+    }
+
+    pub fn read(reader: &Reader, path: &str, bytes: &[u8], options: &Options) -> Result<Vec<Self>, Error> {
         let refused = |reason: String| Error::Refused(format!("{path}: {reason}"));
-        if !is_document(path, &bytes) {
-            let decoded = reader.text(path, &bytes, options.encoding.as_deref())?;
+        let name = sql::table_name(&Path::new(path).file_stem().unwrap_or_default().to_string_lossy());
+        if !is_document(path, bytes) {
+            let decoded = reader.text(path, bytes, options.encoding.as_deref())?;
             let mut table = Self::from_text(&decoded.text, options).map_err(refused)?;
-            table.notes.extend(decoded.note());
-            return Ok(table);
+            table.notes.extend(decoded.guess.map(|name| {
+                let advice = "If letters look wrong, set encoding to another.".to_owned();
+                Note::with_advice(format!("The encoding was guessed as {name}."), advice)
+            }));
+            return Ok(vec![Self { name, ..table }]);
         }
-        let mut sheets = reader.sheets(path, &bytes)?;
+        let mut sheets = reader.sheets(path, bytes)?;
         sheets.retain(|sheet| sheet.rows.iter().any(|row| filled(row) > 0));
-        let names = sheets.iter().map(|sheet| quoted(&sheet.name)).collect::<Vec<_>>().join(", ");
-        let has_others = sheets.len() > 1;
-        let sheet = match &options.sheet {
-            Some(name) => sheets.into_iter().find(|sheet| sheet.name.to_lowercase() == name.to_lowercase()),
+        let first = match &options.sheet {
+            Some(name) => sheets.iter().position(|sheet| sheet.name.to_lowercase() == name.to_lowercase()),
             // A cover or a summary often comes first.
-            None => sheets.into_iter().rev().max_by_key(|sheet| sheet.rows.len()),
+            None => (0..sheets.len()).rev().max_by_key(|&at| sheets[at].rows.len()),
         };
-        let sheet = sheet.ok_or_else(|| {
-            refused(format!("There is no such sheet with data. Those with data are: [{names}]."))
-        })?;
-        let mut table = Self::from_rows(sheet.rows, None, options).map_err(refused)?;
-        if has_others && options.sheet.is_none() {
-            table.notes.push(format!(
-                "Only the sheet {} was read. Set sheet for another of: {names}.",
-                quoted(&sheet.name)
-            ));
+        let Some(first) = first else {
+            let names = Vec::from_iter(sheets.iter().map(|sheet| quoted(&sheet.name))).join(", ");
+            return Err(refused(format!(
+                "There is no such sheet with data. Those with data are: [{names}]."
+            )));
+        };
+        let first = sheets.remove(first);
+        if sheets.is_empty() {
+            return Ok(vec![Self { name, ..Self::from_rows(first.rows, None, options).map_err(refused)? }]);
         }
+        let mut tables = vec![Self::of_sheet(first, options).map_err(refused)?];
+        for sheet in sheets {
+            let name = quoted(&sheet.name);
+            match Self::of_sheet(sheet, options) {
+                Ok(table) => tables.push(table),
+                Err(reason) => {
+                    tables[0].notes.push(format!("The sheet {name} was left out. {reason}").into())
+                }
+            }
+        }
+        Ok(tables)
+    }
+
+    fn of_sheet(sheet: Sheet, options: &Options) -> Result<Self, String> {
+        let mut table = Self::from_rows(sheet.rows, None, options)?;
+        table.name = sql::table_name(&sheet.name);
+        table.notes.push(Note::with_advice(
+            format!("The sheet {} is one of several in its workbook.", quoted(&sheet.name)),
+            "Each is a table, and query_table without sql shows them all.".to_owned(),
+        ));
         Ok(table)
     }
 
+    /// A table of values that were gathered one by one, so that no row is taken for a header or a total.
+    pub fn of_columns(name: &str, columns: Vec<(String, ColumnType, Vec<Cell>)>) -> Self {
+        let mut taken = HashSet::new();
+        let column = |(name, kind, cells)| Column::of_type(unique(name, &mut taken), kind, cells);
+        Self {
+            name: sql::table_name(name),
+            columns: columns.into_iter().map(column).collect(),
+            notes: Vec::new(),
+        }
+    }
+
+    /// Adds a column, under a name that no other has.
+    pub fn push(&mut self, column: Column) {
+        let mut taken = self.columns.iter().map(|column| column.name.to_lowercase()).collect();
+        self.columns.push(Column { name: unique(column.name, &mut taken), ..column });
+    }
+
+    /// The rows for which `keep` holds.
+    pub fn filtered(&self, keep: impl Fn(usize) -> bool) -> Self {
+        let mut table = self.clone();
+        for column in &mut table.columns {
+            let cells = mem::take(&mut column.cells).into_iter().enumerate();
+            column.cells = cells.filter(|(row, _)| keep(*row)).map(|(_, cell)| cell).collect();
+        }
+        table
+    }
+
     /// Reads delimited text. The error is for the user.
-    pub(crate) fn from_text(text: &str, options: &Options) -> Result<Self, String> {
+    pub fn from_text(text: &str, options: &Options) -> Result<Self, String> {
         let (rows, separator) = delimited::rows(text)?;
         Self::from_rows(rows, Some(separator), options)
     }
@@ -106,7 +166,7 @@ impl Table {
         note_rows(&mut notes, "Above the header, left out", rows[..header.row].iter());
         let heading = rows.drain(..header.row + usize::from(!header.is_missing)).next_back();
         if header.is_missing {
-            notes.push("There is no header, so the columns are numbered.".into());
+            notes.push("There is no header, so the columns are numbered.".to_owned());
         }
         note_rows(&mut notes, "Below the table, left out", take_footer(&mut rows, header.names.len()).iter());
         rows.retain(|row| !is_blank(row) && (header.is_missing || Some(row) != heading.as_ref()));
@@ -149,7 +209,16 @@ impl Table {
                 columns.push(Column::new(name, cells, marks[at], orders[at]));
             }
         }
-        Ok(Self { columns, notes })
+        Ok(Self { name: "t".to_owned(), columns, notes: notes.into_iter().map(Note::from).collect() })
+    }
+}
+
+/// Numbers the tables that share a name. Only the first may be called `t`.
+pub fn name_apart(tables: &mut [Table]) {
+    let mut taken = HashSet::new();
+    for table in tables {
+        table.name = unique(mem::take(&mut table.name), &mut taken).replace(' ', "_");
+        taken.extend(["t".to_owned(), table.name.clone()]);
     }
 }
 

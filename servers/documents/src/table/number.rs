@@ -6,7 +6,7 @@ use regex::Regex;
 
 use crate::Cell;
 
-const CURRENCY: &str =
+pub(super) const CURRENCY: &str =
     r"[A-Z]{0,2}\p{Sc}|USD|EUR|GBP|CHF|RUB|JPY|CNY|INR|CAD|AUD|PLN|SEK|NOK|DKK|CZK|UAH|KZT|BRL";
 /// A longer run of digits is a card or an account, and would lose its end.
 const MAX_DIGITS: usize = 15;
@@ -44,7 +44,7 @@ impl<'a> Number<'a> {
         }
     }
 
-    fn parse(text: &'a str) -> Option<Self> {
+    pub(super) fn parse(text: &'a str) -> Option<Self> {
         let (digits, sign, unit) = if text.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.') {
             (text, 1.0, "")
         } else {

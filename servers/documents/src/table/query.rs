@@ -1,4 +1,4 @@
-//! Runs one read-only query on a table, in SQLite's memory.
+//! Runs one read-only query on tables, in SQLite's memory.
 
 use std::collections::HashSet;
 use std::sync::mpsc;
@@ -13,7 +13,7 @@ use rusqlite::types::{Value, ValueRef};
 use rusqlite::{Connection, ErrorCode, params_from_iter};
 use unicode_normalization::UnicodeNormalization;
 
-use super::{ColumnType, Table, quoted, sql};
+use super::{Column, ColumnType, Note, Table, quoted, sql};
 use crate::{Cell, Error};
 
 const TIME_LIMIT: Duration = Duration::from_secs(10);
@@ -27,82 +27,113 @@ pub struct Answer {
     pub rows: Vec<Vec<Cell>>,
     /// How many rows passed its `WHERE`. Not known for joins and the like.
     pub rows_used: Option<usize>,
+    /// Of all the tables that it names.
     pub table_rows: usize,
-    pub notes: Vec<String>,
+    pub notes: Vec<Note>,
 }
 
-impl Table {
-    /// The table's name in the query is `t`.
-    pub fn query(&self, query: &str) -> Result<Answer, Error> {
-        self.run(&query.trim().nfc().collect::<String>()).map_err(|error| Error::Refused(self.advice(&error)))
-    }
-
-    fn run(&self, query: &str) -> rusqlite::Result<Answer> {
-        let mut db = self.load()?;
-        let read_columns = confine(&mut db)?;
-        let strict = sql::strict(query);
-        let mut statement = db.prepare(&strict)?;
-        let columns: Vec<String> = statement.column_names().map(sql::as_written).collect();
-        let (mut found, mut rows, mut bytes) = (statement.query([])?, Vec::new(), 0);
-        while let Some(row) = found.next()? {
-            let cells =
-                (0..columns.len()).map(|at| row.get_ref(at).map(cell)).collect::<Result<Vec<_>, _>>()?;
-            bytes +=
-                cells.iter().map(|cell| size_of::<Cell>() + cell.text().map_or(0, str::len)).sum::<usize>();
-            if bytes > MAX_RESULT_BYTES {
-                return Err(failure("the result is too large; add WHERE or LIMIT".into()));
-            }
-            rows.push(cells);
+impl Answer {
+    /// Rows that no query gave. The first is the header.
+    pub fn of_rows(rows: Vec<Vec<Cell>>) -> Self {
+        let mut rows = rows.into_iter();
+        let columns = Vec::from_iter(rows.next().unwrap_or_default().iter().map(Cell::to_string));
+        let mut rows = Vec::from_iter(rows);
+        for row in &mut rows {
+            row.resize(columns.len(), Cell::Empty);
         }
-        let count =
-            |source| db.query_row(&format!("SELECT count(*) {source}"), [], |row| row.get::<_, u32>(0)).ok();
-        let rows_used = sql::row_source(&strict).and_then(count).map(|count| count as usize);
-        let read: HashSet<String> = read_columns.try_iter().collect();
-        let of_columns =
-            self.columns.iter().filter(|column| read.contains(&column.name)).flat_map(|column| &column.notes);
-        let notes = of_columns.chain(&self.notes).cloned().collect();
-        Ok(Answer { sql: query.to_owned(), columns, rows, rows_used, table_rows: self.row_count(), notes })
+        Self { sql: String::new(), columns, table_rows: rows.len(), rows, rows_used: None, notes: Vec::new() }
     }
+}
 
-    fn load(&self) -> rusqlite::Result<Connection> {
-        let mut db = Connection::open_in_memory()?;
-        // Otherwise a misspelt name in double quotes is a string, and sums to 0.
-        db.set_db_config(DbConfig::SQLITE_DBCONFIG_DQS_DML, false)?;
-        add_functions(&mut db)?;
-        let define = |column: &super::Column| {
-            let kind = if column.kind == ColumnType::Number { "NUMERIC" } else { "TEXT COLLATE NOCASE" };
-            format!("{} {kind}", quoted(&column.name))
-        };
-        let definitions: Vec<String> = self.columns.iter().map(define).collect();
-        db.execute_batch(&format!(
-            "PRAGMA temp_store = MEMORY; CREATE TABLE t ({}); BEGIN",
-            definitions.join(", ")
-        ))?;
-        let mut insert =
-            db.prepare(&format!("INSERT INTO t VALUES ({})", vec!["?"; self.columns.len()].join(", ")))?;
-        for row in 0..self.row_count() {
-            insert.execute(params_from_iter(self.columns.iter().map(|column| value(&column.cells[row]))))?;
+/// Each table goes by its name, and the first by `t` too.
+pub fn query(tables: &[Table], query: &str) -> Result<Answer, Error> {
+    run(tables, &query.trim().nfc().collect::<String>())
+        .map_err(|error| Error::Refused(advice(tables, &error)))
+}
+
+fn run(tables: &[Table], query: &str) -> rusqlite::Result<Answer> {
+    let (mut db, used) = load(tables, query)?;
+    let read_columns = confine(&mut db)?;
+    let strict = sql::strict(query);
+    let mut statement = db.prepare(&strict)?;
+    let columns: Vec<String> = statement.column_names().map(sql::as_written).collect();
+    let (mut found, mut rows, mut bytes) = (statement.query([])?, Vec::new(), 0);
+    while let Some(row) = found.next()? {
+        let cells = (0..columns.len()).map(|at| row.get_ref(at).map(cell)).collect::<Result<Vec<_>, _>>()?;
+        bytes += cells.iter().map(|cell| size_of::<Cell>() + cell.text().map_or(0, str::len)).sum::<usize>();
+        if bytes > MAX_RESULT_BYTES {
+            return Err(failure("the result is too large; add WHERE or LIMIT".into()));
         }
-        drop(insert);
-        db.execute_batch("COMMIT")?;
-        Ok(db)
+        rows.push(cells);
     }
+    let count =
+        |source| db.query_row(&format!("SELECT count(*) {source}"), [], |row| row.get::<_, u32>(0)).ok();
+    let rows_used = match used[..] {
+        [_] => sql::row_source(&strict).and_then(count).map(|count| count as usize),
+        _ => None,
+    };
+    let read: HashSet<String> = read_columns.try_iter().collect();
+    let mut notes = Vec::new();
+    for table in &used {
+        let read = table.columns.iter().filter(|column| read.contains(&column.name));
+        notes.extend(read.flat_map(|column| &column.notes).chain(&table.notes).cloned());
+    }
+    let table_rows = used.iter().map(|table| table.row_count()).sum();
+    Ok(Answer { sql: query.to_owned(), columns, rows, rows_used, table_rows, notes })
+}
 
-    fn advice(&self, error: &rusqlite::Error) -> String {
-        let cause = match (error.sqlite_error_code(), error) {
-            (Some(ErrorCode::OperationInterrupted), _) => {
-                format!("it took more than {} s", TIME_LIMIT.as_secs())
+/// Loads the tables that the query names, and returns them too.
+fn load<'a>(tables: &'a [Table], query: &str) -> rusqlite::Result<(Connection, Vec<&'a Table>)> {
+    let mut db = Connection::open_in_memory()?;
+    // Otherwise a misspelt name in double quotes is a string, and sums to 0.
+    db.set_db_config(DbConfig::SQLITE_DBCONFIG_DQS_DML, false)?;
+    add_functions(&mut db)?;
+    db.execute_batch("PRAGMA temp_store = MEMORY; BEGIN")?;
+    let mut wanted = sql::names_in(query);
+    let mut used: Vec<&Table> = Vec::new();
+    let named = tables.iter().map(|table| (table.name.as_str(), table));
+    for (name, table) in tables.first().map(|first| ("t", first)).into_iter().chain(named) {
+        if wanted.remove(name) {
+            create(&db, name, table)?;
+            if !used.iter().any(|known| std::ptr::eq(*known, table)) {
+                used.push(table);
             }
-            (Some(ErrorCode::AuthorizationForStatementDenied), _) => "only SELECT is allowed".into(),
-            (_, rusqlite::Error::SqlInputError { msg, .. }) => msg.clone(),
-            _ => error.to_string(),
-        };
-        let names: Vec<String> = self.columns.iter().map(|column| quoted(&column.name)).collect();
-        format!(
-            "The query failed: {cause}. Write one SQLite SELECT on the table t, whose columns are {}.",
-            names.join(", ")
-        )
+        }
     }
+    db.execute_batch("COMMIT")?;
+    Ok((db, used))
+}
+
+fn create(db: &Connection, name: &str, table: &Table) -> rusqlite::Result<()> {
+    let define = |column: &Column| {
+        let kind = if column.kind == ColumnType::Number { "NUMERIC" } else { "TEXT COLLATE NOCASE" };
+        format!("{} {kind}", quoted(&column.name))
+    };
+    let (name, definitions) = (quoted(name), Vec::from_iter(table.columns.iter().map(define)));
+    db.execute_batch(&format!("CREATE TABLE {name} ({})", definitions.join(", ")))?;
+    let places = vec!["?"; table.columns.len()].join(", ");
+    let mut insert = db.prepare(&format!("INSERT INTO {name} VALUES ({places})"))?;
+    for row in 0..table.row_count() {
+        insert.execute(params_from_iter(table.columns.iter().map(|column| value(&column.cells[row]))))?;
+    }
+    Ok(())
+}
+
+fn advice(tables: &[Table], error: &rusqlite::Error) -> String {
+    let cause = match (error.sqlite_error_code(), error) {
+        (Some(ErrorCode::OperationInterrupted), _) => format!("it took more than {} s", TIME_LIMIT.as_secs()),
+        (Some(ErrorCode::AuthorizationForStatementDenied), _) => "only SELECT is allowed".into(),
+        (_, rusqlite::Error::SqlInputError { msg, .. }) => msg.clone(),
+        _ => error.to_string(),
+    };
+    let columns =
+        |table: &Table| Vec::from_iter(table.columns.iter().map(|column| quoted(&column.name))).join(", ");
+    let subject = match tables {
+        [only] => format!("the table t, whose columns are {}", columns(only)),
+        _ => Vec::from_iter(tables.iter().map(|table| format!("{}({})", table.name, columns(table))))
+            .join(", "),
+    };
+    format!("The query failed: {cause}. Write one SQLite SELECT on {subject}.")
 }
 
 /// Allows only reading, and only for a while. The receiver gets the name of each column that is read.

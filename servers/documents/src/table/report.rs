@@ -1,4 +1,4 @@
-//! A query's result as text, and that text read back.
+//! A query's result as text.
 
 use std::fmt;
 
@@ -7,8 +7,6 @@ use crate::sheet;
 
 const SHOWN_ROWS: usize = 100;
 const SHOWN_BYTES: usize = 16_000;
-const QUERY: &str = "Query: ";
-const ROWS_USED: &str = "Rows used: ";
 const NO_VALUE: &str = "(no value)";
 pub(super) const NOTE: &str = "Note: ";
 
@@ -16,11 +14,11 @@ impl Answer {
     /// The query, how many rows it used, and the notes.
     pub fn account(&self) -> String {
         let used = match self.rows_used {
-            Some(used) => format!("{ROWS_USED}{used} of {}", self.table_rows),
+            Some(used) => format!("Rows used: {used} of {}", self.table_rows),
             None => format!("Rows in the table: {}", self.table_rows),
         };
-        let notes: String = self.notes.iter().flat_map(|note| ["\n", NOTE, note]).collect();
-        format!("{QUERY}{}\n{used}{notes}", self.sql)
+        let notes: String = self.notes.iter().map(|note| format!("\n{NOTE}{note}")).collect();
+        if self.sql.is_empty() { used } else { format!("Query: {}\n{used}{notes}", self.sql) }
     }
 }
 
@@ -47,33 +45,5 @@ impl fmt::Display for Answer {
             )?;
         }
         write!(f, "\n{}", lines.join("\n"))
-    }
-}
-
-/// What a tool's text says of a query.
-pub struct Report<'a> {
-    pub sql: &'a str,
-    /// The header first. Empty if the result was written to a file.
-    pub rows: Vec<Vec<&'a str>>,
-    pub rows_used: Option<usize>,
-    pub notes: Vec<&'a str>,
-}
-
-impl<'a> Report<'a> {
-    pub fn has_no_value(&self) -> bool {
-        self.rows.split_first().is_some_and(|(_header, rows)| rows.iter().all(|row| *row == [NO_VALUE]))
-    }
-
-    pub fn read(text: &'a str) -> Self {
-        let text = &text[text.find(QUERY).unwrap_or(0)..];
-        let (account, rows) = text.split_once("\n\n").unwrap_or((text, ""));
-        Self {
-            sql: account.lines().find_map(|line| line.strip_prefix(QUERY)).unwrap_or_default(),
-            rows: rows.lines().map(|line| line.split('\t').collect()).collect(),
-            rows_used: account
-                .lines()
-                .find_map(|line| line.strip_prefix(ROWS_USED)?.split(' ').next()?.parse().ok()),
-            notes: account.lines().filter_map(|line| line.strip_prefix(NOTE)).collect(),
-        }
     }
 }

@@ -1,8 +1,11 @@
-//! Mends the places where SQLite would give a wrong number in silence, on the query's tokens.
+//! Reads and mends a query by its tokens, above all where SQLite would give a wrong number in silence.
 
+use std::collections::HashSet;
 use std::sync::LazyLock;
 
 use regex::Regex;
+use rusqlite::Connection;
+use unicode_normalization::UnicodeNormalization;
 
 static TOKEN: LazyLock<Option<Regex>> = LazyLock::new(|| {
     Regex::new(r#"(?s)'(?:[^']|'')*'|"(?:[^"]|"")*"|`[^`]*`|\[[^\]]*\]|--[^\n]*|/\*.*?\*/|\w+|\S"#).ok()
@@ -13,7 +16,65 @@ pub fn quoted(name: &str) -> String {
     format!("\"{}\"", name.replace('"', "\"\""))
 }
 
-pub(super) fn tokens(sql: &str) -> impl Iterator<Item = regex::Match<'_>> {
+/// The same, but bare where SQL allows, as a model likes to write it.
+pub fn identifier(name: &str) -> String {
+    let is_word =
+        name.starts_with(char::is_alphabetic) && name.chars().all(|c| c.is_alphanumeric() || c == '_');
+    let is_keyword = || {
+        Connection::open_in_memory()
+            .and_then(|db| db.execute_batch(&format!("CREATE TABLE x ({name})")))
+            .is_err()
+    };
+    if is_word && !is_keyword() { name.to_owned() } else { quoted(name) }
+}
+
+/// A file's or a sheet's name in lower case, with `_` between its words.
+pub(super) fn table_name(title: &str) -> String {
+    let title = title.nfc().collect::<String>().to_lowercase();
+    let words = Vec::from_iter(title.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()));
+    if words.is_empty() { "sheet".to_owned() } else { words.join("_") }
+}
+
+/// Every word of the query that may name a table, in lower case.
+pub(super) fn names_in(sql: &str) -> HashSet<String> {
+    tokens(sql).map(|token| token.as_str().trim_matches(['"', '\'', '`', '[', ']']).to_lowercase()).collect()
+}
+
+/// Whether the query adds or compares the values of different rows.
+pub fn adds_or_ranks(sql: &str) -> bool {
+    let tokens = Vec::from_iter(tokens(sql).map(|token| token.as_str()));
+    let is_call =
+        |pair: &[&str]| pair[1] == "(" && is_one_of(pair[0], &["sum", "avg", "total", "max", "min"]);
+    tokens.windows(2).any(is_call) || tokens.iter().any(|token| is_one_of(token, &["limit"]))
+}
+
+/// A query whose last column is `column` of the rows that `sql` lists, or else of those that it adds up.
+pub fn values_of(sql: &str, column: &str) -> Option<String> {
+    with_column(sql, column).or_else(|| Some(format!("SELECT {} {}", quoted(column), row_source(sql)?)))
+}
+
+/// `None` unless the query lists rows of its table, one for one.
+fn with_column(sql: &str, column: &str) -> Option<String> {
+    let (mut depth, mut from, mut previous) = (0, None, "");
+    for token in tokens(sql) {
+        match token.as_str() {
+            "(" if depth == 0 && is_one_of(previous, &["count", "sum", "avg", "total", "max", "min"]) => {
+                return None;
+            }
+            "(" => depth += 1,
+            ")" => depth -= 1,
+            _ if depth > 0 => {}
+            word if is_one_of(word, &["distinct", "group", "union", "except", "intersect"]) => return None,
+            word if is_one_of(word, &["from"]) => from = from.or(Some(token.start())),
+            _ => {}
+        }
+        previous = token.as_str();
+    }
+    let (selection, rest) = sql.split_at(from?);
+    Some(format!("{}, {} {rest}", selection.trim_end(), quoted(column)))
+}
+
+fn tokens(sql: &str) -> impl Iterator<Item = regex::Match<'_>> {
     TOKEN.iter().flat_map(move |token| token.find_iter(sql))
 }
 

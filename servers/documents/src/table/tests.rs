@@ -4,6 +4,12 @@ fn table(text: &str) -> Table {
     Table::from_text(text, &Options::default()).unwrap()
 }
 
+impl Table {
+    pub(crate) fn query(self, sql: &str) -> Result<Answer, Error> {
+        query(&[self], sql)
+    }
+}
+
 fn first_row(text: &str, sql: &str) -> String {
     sheet::line(&table(text).query(sql).unwrap().rows[0])
 }
@@ -43,7 +49,7 @@ fn a_firm_named_total_is_no_total() {
 #[test]
 fn what_is_ambiguous_is_named_to_the_query_that_reads_it_and_can_be_settled() {
     let text = "day,item,cost\n01/02/2031,Paint,1.234\n";
-    let notes = |sql| table(text).query(sql).unwrap().notes.concat();
+    let notes = |sql| table(text).query(sql).unwrap().notes.iter().map(Note::to_string).collect::<String>();
     assert!(notes("SELECT sum(cost) FROM t").contains("1.234 was read as 1.234"));
     assert!(notes("SELECT day FROM t").contains("01/02/2031 was read as 2031-01-02"));
     assert_eq!(notes("SELECT item FROM t"), "");
@@ -60,7 +66,7 @@ fn a_stray_word_among_numbers_passes_no_comparison_and_is_named() {
         .query("SELECT item FROM t WHERE cost > 5")
         .unwrap();
     assert_eq!((answer.rows_used, answer.table_rows), (Some(1), 5));
-    assert!(answer.notes[0].contains("(1): 'ask Bo'"), "{:?}", answer.notes);
+    assert!(answer.notes[0].fact.contains("(1): 'ask Bo'"), "{:?}", answer.notes);
 }
 
 #[test]
@@ -107,4 +113,46 @@ fn a_broken_row_is_refused_and_shown() {
     let refusal = |text| Table::from_text(text, &Options::default()).unwrap_err();
     assert!(refusal("item,cost\nPaint,5\nNails,1,200\nGlue,3\n").contains("Nails | 1 | 200"));
     assert!(refusal("item,cost\n\"Paint,5\nNails,1\n").contains("never closed"));
+}
+
+fn named(name: &str, text: &str) -> Table {
+    Table { name: name.to_owned(), ..table(text) }
+}
+
+#[test]
+fn tables_are_joined_by_their_names_and_only_those_that_are_read_add_notes() {
+    let tables = [
+        named("order", "id,client id,sum\n1,7,10\n2,7,5\n3,8,1\n"),
+        named("client", "id,name\n7,Ada\n8,Bo\nTotal,\n"),
+        named("other", "Title\n\na,b\n1,2\n"),
+    ];
+    let sql = r#"SELECT name, sum(sum) FROM t JOIN Client ON client.id = "client id" GROUP BY 1"#;
+    let answer = query(&tables, sql).unwrap();
+    assert_eq!(Vec::from_iter(answer.rows.iter().map(sheet::line)), ["Ada\t15", "Bo\t1"]);
+    assert!(answer.notes.iter().all(|note| !note.fact.contains("Title")));
+    assert_eq!(query(&tables, r#"SELECT max(rowid) FROM "order""#).unwrap().rows, [[Cell::Number(3.0)]]);
+    assert!(
+        query(&tables, "SELECT * FROM lost").unwrap_err().to_string().contains(r#"client("id", "name")"#)
+    );
+}
+
+#[test]
+fn a_key_is_known_by_its_name_or_by_its_texts_and_never_by_small_numbers_alone() {
+    let tables = [
+        named("orders", "id,client_id,item,count\n1,2,Nail,1\n2,2,Glue,2\n3,1,Nail,2\n"),
+        named("clients", "id,name\n1,Ada\n2,Bo\n"),
+        named("prices", "product,price\nNail,1\nGlue,2\nSaw,3\n"),
+    ];
+    let joins = "Joins: orders.client_id = clients.id, orders.item = prices.product";
+    assert_eq!(outline(&tables, "").lines().last(), Some(joins));
+}
+
+#[test]
+fn the_rows_behind_a_list_or_a_total_can_be_had() {
+    let files = |sql| {
+        let answer = table("file,a\nx,1\ny,2\nz,3\n").query(&values_of(sql, "file").unwrap()).unwrap();
+        String::from_iter(answer.rows.iter().filter_map(|row| row.last()?.text()))
+    };
+    assert_eq!(files("SELECT a FROM t ORDER BY a DESC LIMIT 1"), "z");
+    assert_eq!(files("SELECT sum(a) FROM t WHERE a < (SELECT max(a) FROM t)"), "xy");
 }

@@ -30,6 +30,13 @@ pub fn page_at(text: &str, offset: usize) -> u32 {
     numbers.last().unwrap_or(1)
 }
 
+/// Whether a PDF's text says of any page that it was not read.
+pub fn has_unread_pages(text: &str) -> bool {
+    [Caveat::Garbled, Caveat::Empty, Caveat::MostlyPicture]
+        .iter()
+        .any(|caveat| text.contains(caveat.remark()))
+}
+
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Page {
     pub(crate) number: u32,
@@ -45,6 +52,20 @@ pub(crate) enum Caveat {
     Recognised,
 }
 
+impl Caveat {
+    /// What follows the page's number in its mark.
+    fn remark(self) -> &'static str {
+        match self {
+            Self::Garbled => {
+                " has text that cannot be recovered, because its font does not name its letters. Run it through OCR."
+            }
+            Self::Empty => " has no text; it may be a scan.",
+            Self::MostlyPicture => " is mostly a picture, which was not read; it may be a scan.",
+            Self::Recognised => " was recognised from a scan, and may have mistakes.",
+        }
+    }
+}
+
 pub(super) fn text(bytes: &[u8]) -> Result<String, ReadError> {
     join(&pages(bytes)?)
 }
@@ -52,12 +73,7 @@ pub(super) fn text(bytes: &[u8]) -> Result<String, ReadError> {
 pub(crate) fn join(pages: &[Page]) -> Result<String, ReadError> {
     let section = |Page { number, text, caveat }: &Page| {
         let remark = match caveat {
-            Some(Caveat::Garbled) => {
-                " has text that cannot be recovered, because its font does not name its letters. Run it through OCR."
-            }
-            Some(Caveat::Empty) => " has no text; it may be a scan.",
-            Some(Caveat::MostlyPicture) => " is mostly a picture, which was not read; it may be a scan.",
-            Some(Caveat::Recognised) => " was recognised from a scan, and may have mistakes.",
+            Some(caveat) => caveat.remark(),
             None if *number == 1 => return text.trim_end().to_owned(),
             None => "",
         };

@@ -1,0 +1,42 @@
+//! The forms whose reply is a text for the user: a translation, a summary or a letter.
+
+use super::{Form, Primer};
+use crate::hints;
+
+impl Form {
+    /// The reply is the language's English name.
+    pub fn language(request: &str) -> Self {
+        Self::detail(request, "Into which language?")
+    }
+
+    pub fn translation(text: &str, language: &str) -> Self {
+        let task = format!("Translate this into {language}. Keep its names, numbers and lines as they are.");
+        Self::new(Primer::PROSE, "", format!("{text}\n\n{task}"))
+    }
+
+    /// Of one part of a text that is too long to read at once.
+    pub fn notes(part: &str) -> Self {
+        let task = "Note its main points in a few lines, with their names, amounts and dates.";
+        Self::new(Primer::PROSE, "", format!("{}\n{task}", hints::framed("text", "", part)))
+    }
+
+    pub fn summary(instructions: &str, text: &str, request: &str) -> Self {
+        let task = "Write only the summary of this text, with its main amounts and dates, in the language of the request.";
+        Self::new(
+            Primer::PROSE,
+            instructions,
+            format!("{}\n{request}\n{task}", hints::framed("text", "", text)),
+        )
+    }
+
+    /// `request` follows the material that the letter draws on.
+    pub fn draft(instructions: &str, request: String) -> Self {
+        Self::new(Primer::DRAFT, instructions, request)
+    }
+
+    /// The reply is a letter with names of columns in braces.
+    pub fn template(instructions: &str, columns: &[String], request: &str) -> Self {
+        let columns = Vec::from_iter(columns.iter().map(|name| format!("{{{name}}}"))).join(", ");
+        Self::new(Primer::TEMPLATE, instructions, format!("Columns: {columns}\n{request}"))
+    }
+}

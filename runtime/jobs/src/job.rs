@@ -1,0 +1,87 @@
+//! What a turn keeps of its job, so that a later message can revise it or work on its result.
+
+use levpro_prompts::lead::{Intent, Plan};
+use serde::{Deserialize, Serialize};
+
+use crate::Move;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Operation {
+    /// SQL on tables, or on what was read from each of many documents.
+    #[default]
+    Query,
+    /// Moves or renames files.
+    Arrange,
+    Collect,
+    Summarise,
+    Compare,
+    Translate,
+    Draft,
+    Mailing,
+    Convert,
+}
+
+impl Operation {
+    /// The one to try. It passes if the subject turns out not to suit it.
+    pub(crate) fn of(intent: Intent) -> Option<Self> {
+        Some(match intent {
+            Intent::Lookup | Intent::Calculate | Intent::Extract | Intent::Reconcile | Intent::More => {
+                Self::Query
+            }
+            Intent::Classify | Intent::Move | Intent::Sort => Self::Arrange,
+            Intent::Convert | Intent::Create => Self::Convert,
+            Intent::Collect => Self::Collect,
+            Intent::Summary => Self::Summarise,
+            Intent::Compare => Self::Compare,
+            Intent::Translate => Self::Translate,
+            Intent::Draft => Self::Draft,
+            Intent::Mailing => Self::Mailing,
+            Intent::Chat | Intent::Where | Intent::Edit | Intent::Delete | Intent::Debug | Intent::Undo => {
+                return None;
+            }
+        })
+    }
+}
+
+/// It is stored with the chat. A table is kept as the way to it, since what was read from each file is cached.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Job {
+    pub operation: Operation,
+    /// The message, and those that have corrected it.
+    pub requests: Vec<String>,
+    /// The documents of its subject, where they lay when it ended.
+    pub documents: Vec<String>,
+    pub tables: Vec<String>,
+    /// The model chose the subject among several, so a correction may be about that.
+    pub is_guessed: bool,
+    /// What was read from each document.
+    pub plan: Option<Plan>,
+    /// The plan is for each row that is printed in one document, and not for each document.
+    pub has_printed_rows: bool,
+    /// The first table, or the documents, were matched against the last table.
+    pub is_matched: bool,
+    pub query: Option<String>,
+    /// The documents whose rows the result lists.
+    pub listed: Vec<String>,
+    /// The result, if it is a text.
+    pub text: Option<String>,
+    pub outputs: Vec<Output>,
+    pub moves: Vec<Move>,
+}
+
+/// A file that the job wrote.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Output {
+    pub path: String,
+    /// A correction may write it again only while it has this.
+    pub digest: String,
+}
+
+impl Job {
+    /// Every file that it read or wrote.
+    pub fn files(&self) -> impl Iterator<Item = &String> {
+        self.outputs.iter().map(|output| &output.path).chain(&self.documents).chain(&self.tables)
+    }
+}

@@ -1,0 +1,124 @@
+//! Takes a model through work on many files.
+//!
+//! A small model cannot plan, but it ranks a few choices and fills a short form well. So this crate owns the loop:
+//! it splits a message into parts, settles each part's subject, runs one operation on it, checks the changes against
+//! that subject, and words the report from what happened. It knows no chat, server or disk: all that is behind [`Host`].
+
+#[macro_use]
+mod language;
+
+mod changes;
+mod context;
+mod host;
+mod job;
+pub mod markdown;
+mod meter;
+mod operations;
+mod parts;
+mod subject;
+mod target;
+mod text;
+mod words;
+
+use levpro_prompts::lead::{Choice, Intent, Relation};
+
+pub use self::changes::{Change, Content, Move};
+use self::context::{Context, Stop, weigh};
+pub use self::host::{Host, HostError, Previous, Progress, Reuse, Scene};
+pub use self::job::{Job, Operation};
+pub use self::language::Language;
+pub use self::parts::{Part, Weigh, judge, not_done, split};
+
+/// More likely than all the other answers together.
+const SURE: f32 = 0.5;
+
+#[derive(Debug)]
+pub enum Outcome {
+    /// The user has been told the result.
+    Done(Job),
+    /// The user has been told why not. The job is kept, since their next message may correct it.
+    NotDone(Job),
+    /// It is no job of this crate's. Nothing was said or changed, and the host goes on with the [`simpler`] intent.
+    Passed,
+}
+
+/// Does one part of a message.
+pub async fn run(host: &mut dyn Host, scene: &Scene) -> Result<Outcome, HostError> {
+    let mut cx = Context::new(host, scene);
+    match settle_and_run(&mut cx).await {
+        Ok(()) => Ok(Outcome::Done(cx.finish())),
+        Err(Stop::Declined(reason)) => {
+            cx.report(reason);
+            Ok(Outcome::NotDone(cx.finish()))
+        }
+        Err(Stop::Passed | Stop::Instead(_)) => Ok(Outcome::Passed),
+        Err(Stop::Failed(error)) => Err(error),
+    }
+}
+
+async fn settle_and_run(cx: &mut Context<'_>) -> Result<(), Stop> {
+    let asked_for = Operation::of(cx.scene.verdict.intent);
+    let relation = relation(cx, asked_for).await?;
+    cx.relate(relation);
+    cx.job.operation = match (cx.relation, cx.previous) {
+        (Relation::Correction | Relation::Save, Some(previous)) => previous.operation,
+        _ => asked_for.ok_or(Stop::Passed)?,
+    };
+    match operations::run(cx).await {
+        Err(Stop::Instead(operation)) => {
+            cx.job.operation = operation;
+            operations::run(cx).await
+        }
+        outcome => outcome,
+    }
+}
+
+async fn relation(cx: &mut Context<'_>, asked_for: Option<Operation>) -> Result<Relation, Stop> {
+    let intent = cx.scene.verdict.intent;
+    let (previous, is_latest) = match &cx.scene.previous {
+        None => return Ok(Relation::New),
+        Some(Previous::Part(_)) if matches!(intent, Intent::Create | Intent::Convert) => {
+            return Ok(Relation::Save);
+        }
+        Some(Previous::Part(_)) => return Ok(Relation::Next),
+        Some(Previous::LastTurn(job)) => (job, true),
+        Some(Previous::EarlierTurn(job)) => (job, false),
+    };
+    let choice = Choice::relation(&previous.requests.join(". "), &cx.scene.message);
+    let shares = weigh(cx.host, choice, Reuse::Discard).await?;
+    let share = |relation| shares.iter().find(|(own, _)| *own == relation).map_or(0.0, |(_, share)| *share);
+    // The model tells whether two messages belong together. How they do, their labels tell better.
+    let names_another_file = cx.scene.named.iter().any(|path| !previous.files().any(|own| own == path));
+    let is_again = match intent {
+        Intent::Edit | Intent::Create if names_another_file => return Ok(Relation::New),
+        Intent::Chat | Intent::More | Intent::Edit | Intent::Create | Intent::Delete => true,
+        Intent::Reconcile => false,
+        _ if asked_for == Some(previous.operation) => {
+            previous.operation != Operation::Query || shares[0].0 == Relation::Correction
+        }
+        Intent::Translate | Intent::Compare | Intent::Mailing | Intent::Draft | Intent::Collect => false,
+        _ => share(Relation::Correction) > SURE,
+    };
+    let may_only_save =
+        !matches!(intent, Intent::Classify | Intent::Move | Intent::Translate | Intent::Reconcile);
+    Ok(if share(Relation::New) > SURE || (intent == Intent::Chat && shares[0].0 == Relation::New) {
+        Relation::New
+    } else if is_latest && may_only_save && share(Relation::Save) > SURE {
+        Relation::Save
+    } else if is_latest && is_again {
+        Relation::Correction
+    } else {
+        Relation::Next
+    })
+}
+
+/// What the host does for a message whose job does not apply, or cannot be had.
+pub fn simpler(intent: Intent) -> Intent {
+    match intent {
+        Intent::Extract | Intent::Reconcile | Intent::Compare | Intent::Collect => Intent::Lookup,
+        Intent::Translate | Intent::Draft => Intent::Chat,
+        Intent::Classify => Intent::Move,
+        Intent::Mailing => Intent::Create,
+        other => other,
+    }
+}

@@ -1,0 +1,257 @@
+//! Moves and renames files by what they say, or moves the files of the job before.
+
+use levpro_documents::Cell;
+use levpro_documents::table::Table;
+use levpro_prompts::lead::{Arrangement, FieldType, Form, Intent, Plan, Relation, Role, placeholders};
+use levpro_search::listing::{extension, split_path, title};
+
+use super::{extract, query};
+use crate::changes::{self, Change, FreePaths, Move, safe_name};
+use crate::context::{Context, Stop};
+use crate::markdown::{self, code};
+use crate::subject::{self, Candidate, Set, still_there};
+use crate::words::Words;
+use crate::{Job, Operation, Reuse};
+
+const MAX_TOKENS: u32 = 200;
+const MAX_MOVES_SHOWN: usize = 40;
+
+pub(super) async fn run(cx: &mut Context<'_>) -> Result<(), Stop> {
+    let verdict = cx.scene.verdict;
+    let may_need_reading = verdict.intent == Intent::Classify || verdict.may_span_files;
+    // "For each kind, how many?" sounds like sorting, and is a question on rows.
+    let is_on_a_table = cx.scene.matches.first().is_some_and(|(path, _)| subject::is_table(path));
+    if verdict.intent == Intent::Classify && is_on_a_table && cx.scene.message.contains('?') {
+        return Err(Stop::Instead(Operation::Query));
+    }
+    if !cx.scene.may_change || (cx.previous.is_none() && !may_need_reading) {
+        return Err(Stop::Passed);
+    }
+    let form = Form::arrangement(cx.request());
+    let mut wanted = Arrangement::read(&form, &cx.fill(&form, MAX_TOKENS, Reuse::Keep).await?);
+    keep_to_request(cx, &mut wanted);
+    let reads = !wanted.plan.fields.is_empty();
+    let follows_up = settle_subject(cx, &wanted).await?;
+    if wanted.folder.is_none() && wanted.name.is_none() {
+        return Err(Stop::Declined(t!(cx.language, "no-pattern")));
+    }
+
+    // A correction starts from where the files lay before.
+    let origins = cx.corrected().map_or(&[][..], |job| &job.moves);
+    let origin = |path: &String| {
+        origins.iter().find(|moved| moved.to == *path).map_or(path, |moved| &moved.from).clone()
+    };
+    let base = subject::common_folder(&Vec::from_iter(cx.job.documents.iter().map(origin)));
+    let mut table = None;
+    if reads {
+        let known =
+            cx.previous.filter(|job| follows_up && !job.has_printed_rows).and_then(|job| job.plan.clone());
+        wanted.plan = after(known, wanted.plan);
+        table = Some(extract::run(cx, &wanted.plan).await?.table);
+    }
+    let rows = match &table {
+        Some(table) if wanted.is_selective => query::pick_rows(cx, table).await?,
+        _ => (0..cx.job.documents.len()).collect(),
+    };
+
+    let (mut moves, mut free, mut left) = (Vec::new(), FreePaths::default(), Vec::new());
+    for row in rows {
+        let from = cx.job.documents[row].clone();
+        let values = |name: &str| value(table.as_ref()?, &wanted.plan, name, row);
+        match destination(cx, &wanted, &base, &origin(&from), values) {
+            Some(to) if to == from => {}
+            Some(to) => moves.push(Change::Move(Move { to: free.take(cx, &to), from })),
+            None => left.push(from),
+        }
+    }
+    if !left.is_empty() {
+        cx.note(t!(cx.language, "left-in-place", paths = markdown::paths(&left)));
+    }
+    if moves.is_empty() {
+        return Err(Stop::Declined(t!(cx.language, "nothing-to-move")));
+    }
+    changes::apply(cx, moves).await?;
+    let made = cx
+        .job
+        .moves
+        .iter()
+        .take(MAX_MOVES_SHOWN)
+        .map(|moved| format!("{} → {}", code(&moved.from), code(&moved.to)));
+    let list = markdown::list(made);
+    cx.report(format!("{}\n{list}", t!(cx.language, "moved", count = cx.job.moves.len())));
+    for moved in &mut cx.job.moves {
+        moved.from = origin(&moved.from);
+    }
+    Ok(())
+}
+
+/// A word of a pattern that the user never wrote has leaked from an example.
+fn keep_to_request(cx: &Context, wanted: &mut Arrangement) {
+    let said = Words::of(&cx.job.requests.join(" "));
+    let is_founded = |part: &&str| {
+        let fixed = placeholders(part)
+            .fold((*part).to_owned(), |rest, name| rest.replace(&format!("{{{name}}}"), " "));
+        Words::of(&fixed).terms().all(|term| said.has(term)) && part.contains(char::is_alphanumeric)
+    };
+    let folder =
+        wanted.folder.as_ref().map(|folder| Vec::from_iter(folder.split('/').filter(is_founded)).join("/"));
+    wanted.folder = folder.filter(|folder| !folder.is_empty());
+    if wanted.name.as_deref().is_some_and(|name| !is_founded(&name) && placeholders(name).next().is_none()) {
+        wanted.name = None;
+    }
+    if !wanted.is_selective {
+        let patterns = format!("{:?}{:?}", wanted.folder, wanted.name).to_lowercase();
+        wanted.plan.fields.retain(|field| patterns.contains(&format!("{{{}}}", field.name.to_lowercase())));
+    }
+}
+
+/// Returns whether the files are those of the job before.
+async fn settle_subject(cx: &mut Context<'_>, wanted: &Arrangement) -> Result<bool, Stop> {
+    let reads = !wanted.plan.fields.is_empty();
+    let is_destination = |set: &Set| {
+        let name = Words::of(subject::folder_name(&set.name));
+        set.is_folder()
+            && wanted
+                .folder
+                .as_ref()
+                .is_some_and(|folder| Words::of(folder.split('{').next().unwrap_or_default()).has_all(&name))
+    };
+    let mut sets = subject::sets(cx);
+    if sets.iter().any(|set| !is_destination(set)) || !reads {
+        sets.retain(|set| !is_destination(set));
+    }
+    let named = Vec::from_iter(cx.scene.named.iter().filter(|path| cx.scene.files.contains(path)).cloned());
+    if let Some(previous) = cx.previous {
+        let is_own = |path: &String| previous.files().any(|own| own == path);
+        let (said, kinds) = (subject::free_words(cx.scene), |plan: &Plan| Words::of(&plan.kinds.join(" ")));
+        let own_kinds = previous.plan.as_ref().map(kinds).unwrap_or_default();
+        let (own_folders, other_folders): (Vec<_>, Vec<_>) =
+            sets.iter().filter(|set| set.is_named(cx)).partition(|set| set.files.iter().any(is_own));
+        let names_the_set = said.shares_any(&own_kinds) || !own_folders.is_empty();
+        let names_another_set =
+            !other_folders.is_empty() || (said.shares_any(&kinds(&wanted.plan)) && !own_kinds.is_empty());
+        let names_others = named.iter().any(|path| !is_own(path))
+            || (cx.relation == Relation::Next && names_another_set && !names_the_set);
+        if !names_others {
+            cx.job.documents =
+                if named.is_empty() { of_previous(cx, previous, reads, names_the_set).await? } else { named };
+            return if cx.job.documents.is_empty() { Err(Stop::Passed) } else { Ok(true) };
+        }
+    }
+    if !reads {
+        return Err(Stop::Passed);
+    }
+    cx.job.documents = named.into_iter().filter(|path| subject::may_be_document(path)).collect();
+    if cx.job.documents.is_empty() {
+        let candidates = Vec::from_iter(sets.iter().map(Set::candidate));
+        let chosen = if sets.len() > 1 { subject::among(cx, &candidates, Role::Source).await? } else { None };
+        cx.job.documents = subject::members(cx, sets.get(chosen.unwrap_or(0)), &wanted.plan.kinds).await?;
+    }
+    if cx.job.documents.is_empty() { Err(Stop::Declined(t!(cx.language, "no-files"))) } else { Ok(false) }
+}
+
+/// "Them" is the rows that were just listed, and "it" may be the file that was just written.
+async fn of_previous(
+    cx: &mut Context<'_>,
+    previous: &Job,
+    reads: bool,
+    names_the_set: bool,
+) -> Result<Vec<String>, Stop> {
+    let is_narrowed = previous.query.is_some() && !(reads && (names_the_set || previous.listed.len() < 2));
+    let documents =
+        still_there(cx, previous, if is_narrowed { &previous.listed } else { &previous.documents });
+    let outputs =
+        still_there(cx, previous, &Vec::from_iter(previous.outputs.iter().map(|output| output.path.clone())));
+    let has_a_set = previous.plan.is_some() || !previous.moves.is_empty();
+    Ok(match &outputs[..] {
+        [] => documents,
+        _ if !has_a_set => outputs,
+        [output] if !reads => {
+            let set = Set { name: subject::common_folder(&documents), files: documents };
+            match subject::among(cx, &[set.candidate(), Candidate::file(cx, output)], Role::Moved).await? {
+                Some(0) => set.files,
+                Some(_) => outputs,
+                None => return Err(Stop::Declined(t!(cx.language, "no-file"))),
+            }
+        }
+        _ => documents,
+    })
+}
+
+/// The fields that were read before come first, so that they are not read again.
+fn after(known: Option<Plan>, new: Plan) -> Plan {
+    let Some(mut plan) = known else { return new };
+    for field in new.fields {
+        match plan.fields.iter_mut().find(|known| known.name.to_lowercase() == field.name.to_lowercase()) {
+            Some(known) if known.kind != field.kind => *known = field,
+            _ => plan.add(field),
+        }
+    }
+    plan
+}
+
+fn value(table: &Table, plan: &Plan, name: &str, row: usize) -> Option<String> {
+    let at = plan.fields.iter().position(|field| field.name.to_lowercase() == name.to_lowercase())?;
+    let cell = &table.columns.get(at)?.cells[row];
+    let length = match plan.fields[at].kind {
+        FieldType::Year => "2031".len(),
+        FieldType::Month => "2031-02".len(),
+        _ => usize::MAX,
+    };
+    let text = match cell {
+        Cell::Text(text) if length < usize::MAX => {
+            text.get(..length).filter(|start| start.starts_with(char::is_numeric))?.to_owned()
+        }
+        Cell::Number(number) if number.fract() != 0.0 => format!("{number:.2}"),
+        other => other.to_string(),
+    };
+    Some(safe_name(&text)).filter(|text| !text.is_empty())
+}
+
+/// `None` if the file lacks a value that its path needs.
+fn destination(
+    cx: &Context,
+    wanted: &Arrangement,
+    base: &str,
+    origin: &str,
+    value: impl Fn(&str) -> Option<String>,
+) -> Option<String> {
+    let fill = |pattern: &str| {
+        let filled = placeholders(pattern).try_fold(pattern.to_owned(), |text, name| {
+            Some(text.replace(&format!("{{{name}}}"), &value(name)?))
+        });
+        filled.map(|text| safe_name(&text)).filter(|text| !text.is_empty())
+    };
+    let folder = match &wanted.folder {
+        None => split_path(origin).0.to_owned(),
+        Some(pattern) => {
+            let parts: Option<Vec<String>> = pattern.split('/').map(fill).collect();
+            place(cx, base, pattern, &parts?)
+        }
+    };
+    let name = match &wanted.name {
+        None => split_path(origin).1.to_owned(),
+        Some(pattern) if extension(origin).is_empty() => fill(pattern)?,
+        Some(pattern) => {
+            let has_extension = (2..=4).contains(&extension(pattern).len())
+                && extension(pattern).chars().all(|c| c.is_ascii_alphabetic());
+            format!("{}.{}", fill(if has_extension { title(pattern) } else { pattern })?, extension(origin))
+        }
+    };
+    Some(folder + &name)
+}
+
+/// A folder that is named and exists is that folder, wherever it lies. Any other is made beside the files.
+fn place(cx: &Context, base: &str, pattern: &str, parts: &[String]) -> String {
+    let below = |parts: &[String]| String::from_iter(parts.iter().map(|part| format!("{part}/")));
+    let is_fixed = !pattern.split('/').next().unwrap_or_default().contains('{');
+    let has_name =
+        |folder: &&str| is_fixed && subject::folder_name(folder).to_lowercase() == parts[0].to_lowercase();
+    let existing = subject::folders(cx.scene).into_iter().filter(has_name);
+    match existing.min_by_key(|folder| (!folder.starts_with(base) && !base.starts_with(folder), folder.len()))
+    {
+        Some(folder) => format!("{folder}{}", below(&parts[1..])),
+        None if is_fixed && cx.host.exists(&parts[0]) => below(parts),
+        None => format!("{base}{}", below(parts)),
+    }
+}

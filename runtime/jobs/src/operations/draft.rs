@@ -1,0 +1,83 @@
+//! Writes a letter or a message, having read what it answers. It stays in the chat unless a file is asked for.
+
+use levpro_prompts::hints;
+use levpro_prompts::lead::{Form, Relation, Role};
+use levpro_search::excerpt;
+use levpro_search::words::{Query, tokens_in};
+
+use crate::context::{Context, Stop};
+use crate::markdown::code;
+use crate::{subject, target, text};
+
+/// Of each file that a draft draws on.
+const MAX_SOURCE_TOKENS: usize = 2500;
+const MAX_RESULT_TOKENS: usize = 800;
+const MAX_DRAFT_TOKENS: u32 = 900;
+
+pub(super) async fn run(cx: &mut Context<'_>) -> Result<(), Stop> {
+    // A letter with a table to go by is one for each row.
+    if cx.scene.verdict.may_be_mailing
+        && !subject::likely(cx, subject::is_table).is_empty()
+        && cx.previous.is_none()
+    {
+        return Err(Stop::Instead(crate::Operation::Mailing));
+    }
+    let builds_on_result = cx.relation == Relation::Next;
+    cx.job.documents = cx.scene.named.iter().filter(|path| subject::is_document(path)).cloned().collect();
+    if cx.job.documents.is_empty() {
+        match cx.corrected() {
+            Some(job) if !job.is_guessed => cx.job.documents = subject::still_there(cx, job, &job.documents),
+            _ if builds_on_result => {}
+            _ => {
+                cx.job.documents =
+                    Vec::from_iter(subject::pick(cx, Role::Source, subject::is_document).await?)
+            }
+        }
+    }
+    // With nothing to read and nothing to save, the chat's own history serves better.
+    if cx.job.documents.is_empty() && cx.previous.is_none() && target::find(cx, "", "").await?.is_none() {
+        return Err(Stop::Passed);
+    }
+    let mut material = Vec::new();
+    for path in cx.job.documents.clone() {
+        material.push(source(cx, &path).await?);
+    }
+    if builds_on_result {
+        material.push(hints::result(text::start_of(&cx.scene.last_reply, MAX_RESULT_TOKENS)));
+    }
+    material.extend(cx.scene.briefing.iter().cloned());
+
+    let earlier =
+        cx.corrected().filter(|job| job.documents == cx.job.documents).and_then(|job| job.text.as_ref());
+    let form = match earlier {
+        Some(earlier) => {
+            material.push(hints::corrected_request(&cx.job.requests[..cx.job.requests.len() - 1]));
+            let mut form = Form::draft(&cx.scene.instructions, material.join("\n"));
+            form.retry(earlier, hints::write_again(&cx.scene.message));
+            form
+        }
+        None => {
+            material.push(cx.request());
+            Form::draft(&cx.scene.instructions, material.join("\n"))
+        }
+    };
+    let draft = cx.write(&form, MAX_DRAFT_TOKENS).await?;
+    target::keep(cx, draft, &t!(cx.language, "name-draft"), "docx").await
+}
+
+async fn source(cx: &mut Context<'_>, path: &str) -> Result<String, Stop> {
+    let whole = cx.read(path).await?;
+    if tokens_in(&whole) <= MAX_SOURCE_TOKENS {
+        cx.note(t!(cx.language, "read-whole", paths = code(path)));
+        return Ok(hints::file(path, &whole));
+    }
+    let query = Query::among(&cx.job.requests.join(" "), whole.lines());
+    let shown = excerpt::join(&whole, &excerpt::relevant(&whole, &query, MAX_SOURCE_TOKENS));
+    cx.note(t!(
+        cx.language,
+        "read-share",
+        path = code(path),
+        percent = (100 * shown.len() / whole.len()).max(1)
+    ));
+    Ok(hints::excerpt(path, &shown))
+}

@@ -1,0 +1,148 @@
+//! Has the model write a query, and again if it fails or its result is suspect.
+
+use std::collections::HashSet;
+
+use levpro_documents::Cell;
+use levpro_documents::table::{self, Answer, Table, quoted};
+use levpro_prompts::hints;
+use levpro_prompts::lead::{Form, Query, QueryKind, Relation};
+use levpro_search::listing::split_path;
+
+use crate::Reuse;
+use crate::context::{Context, Stop};
+
+const MAX_TOKENS: u32 = 250;
+const ATTEMPTS: usize = 2;
+/// Nobody wants a longer list of numbers with no labels.
+const MAX_BARE_NUMBERS: usize = 12;
+
+/// A query that has run.
+pub(super) struct Written {
+    pub(super) answer: Answer,
+    pub(super) chart: Option<&'static str>,
+}
+
+impl Written {
+    pub(super) fn run(tables: &[Table], sql: &str, chart: Option<&'static str>) -> Result<Self, String> {
+        Ok(Self { answer: table::query(tables, sql).map_err(|error| error.to_string())?, chart })
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.answer.rows_used == Some(0) || self.answer.rows.iter().flatten().all(Cell::is_empty)
+    }
+}
+
+/// `None` if SQL did not do it.
+pub(super) async fn write(
+    cx: &mut Context<'_>,
+    tables: &[Table],
+    file_column: Option<&str>,
+    kind: QueryKind,
+) -> Result<Option<Written>, Stop> {
+    let mut form = match (tables, file_column) {
+        // Shown the paths, a model judges a document by its name.
+        ([only], Some(hidden)) => {
+            let mut shown = only.filtered(|_| true);
+            shown.columns.retain(|column| column.name != hidden);
+            form(cx, &[shown], kind)
+        }
+        _ => form(cx, tables, kind),
+    };
+    let (mut best, mut tried) = (None, Vec::new());
+    // An error names its cause, so a join gets one more try for that.
+    while tried.len() < ATTEMPTS + usize::from(tables.len() > 1 && best.is_none()) {
+        let Some(reply) = cx.host.fill(&form, MAX_TOKENS, Reuse::Discard).await? else { break };
+        let Some(query) = Query::read(&reply).filter(|_| !tried.contains(&reply)) else { break };
+        let query = query.with_chart_named_in(&cx.scene.message);
+        let feedback = match Written::run(tables, query.sql, query.chart) {
+            Ok(written) => {
+                // Asked again, a model finds rows by asking something else. Of documents, it has seen how all are spelt.
+                let is_final = written.is_empty() && (cx.job.plan.is_some() || cx.job.is_matched);
+                let doubt = if is_final { None } else { doubt(&written) };
+                best = Some(written);
+                let Some(doubt) = doubt else { break };
+                doubt.to_owned()
+            }
+            // Among several tables, a model loses sight of the request.
+            Err(error) if tables.len() > 1 => {
+                format!("{}\n{}", hints::try_again(&error), hints::request(&cx.scene.message))
+            }
+            Err(error) => hints::try_again(&error),
+        };
+        form.retry(&reply, feedback);
+        tried.push(reply);
+    }
+    Ok(best)
+}
+
+/// The positions of the rows that the request is about.
+pub(in crate::operations) async fn pick_rows(
+    cx: &mut Context<'_>,
+    table: &Table,
+) -> Result<Vec<usize>, Stop> {
+    let tables = std::slice::from_ref(table);
+    let written = write(cx, tables, None, QueryKind::Rows).await?;
+    let sql = written.map(|written| written.answer.sql).unwrap_or_default();
+    let numbered = table::query(tables, &sql.replacen("SELECT *", "SELECT rowid", 1));
+    let numbered = numbered.map_err(|_| Stop::Declined(t!(cx.language, "no-query")))?;
+    let numbers = numbered.rows.iter().filter_map(|row| row.first()?.number());
+    let rows = Vec::from_iter(
+        numbers.filter_map(|number| (number as usize).checked_sub(1)).filter(|row| *row < table.row_count()),
+    );
+    if rows.len() < table.row_count() {
+        cx.note(t!(
+            cx.language,
+            "picked-rows",
+            rows = rows.len(),
+            total = table.row_count(),
+            query = crate::markdown::code(&sql)
+        ));
+    }
+    Ok(rows)
+}
+
+fn form(cx: &Context, tables: &[Table], kind: QueryKind) -> Form {
+    let earlier = cx.previous.map(|job| job.requests.join(". ")).unwrap_or_default();
+    let about = format!("{} {earlier}", cx.scene.message);
+    let mut lines = vec![match tables {
+        [only] => only.schema(&about),
+        _ => table::outline(tables, &about),
+    }];
+    lines.extend(cx.scene.briefing.iter().cloned());
+    let mut message = cx.scene.message.clone();
+    match cx.previous.and_then(|job| job.query.as_ref()) {
+        Some(sql) => lines.push(hints::previous_query(&earlier, sql)),
+        None if cx.relation == Relation::Correction => message = cx.job.requests.join(". "),
+        None => {}
+    }
+    let [only] = tables else {
+        lines.push(hints::request(&message));
+        return Form::join(&cx.scene.instructions, lines.join("\n"));
+    };
+    // A model would take the words and digits of the file's name for a condition.
+    if let ([path], None) = (&cx.job.tables[..], &cx.job.plan) {
+        message = message.replace(path, "t").replace(split_path(path).1, "t");
+    }
+    lines.push(hints::request(&message));
+    let columns = Vec::from_iter(only.columns.iter().map(|column| quoted(&column.name)));
+    Form::query(&cx.scene.instructions, lines.join("\n"), &columns, kind)
+}
+
+/// Why the query should be written again, if it should.
+fn doubt(written: &Written) -> Option<&'static str> {
+    let (sql, rows) = (written.answer.sql.to_lowercase(), &written.answer.rows);
+    let different = || HashSet::<String>::from_iter(rows.iter().map(|row| format!("{row:?}"))).len();
+    let most_bare = if sql.contains("group by") { 1 } else { MAX_BARE_NUMBERS };
+    if written.is_empty() {
+        Some(hints::NO_ROWS)
+    } else if written.chart.is_some() {
+        None
+    // Asked who has the most, a model may seek the row with the most. Then the same name comes up again and again.
+    } else if (sql.contains("max(") || sql.contains("min(")) && different() < rows.len() {
+        Some(hints::REPEATED_ROWS)
+    } else if rows.iter().filter(|row| matches!(row[..], [Cell::Number(_)])).count() > most_bare {
+        Some(hints::BARE_NUMBERS)
+    } else {
+        None
+    }
+}

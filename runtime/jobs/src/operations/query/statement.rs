@@ -1,0 +1,143 @@
+//! States a query's result, which a model would miscopy, and saves or draws it.
+
+use std::collections::BTreeSet;
+
+use levpro_documents::Cell;
+use levpro_documents::table::{self, Answer};
+use levpro_documents::write::is_writable;
+use levpro_prompts::lead::{Intent, Relation};
+use levpro_search::listing::{extension, title};
+
+use super::Data;
+use super::sql::Written;
+use crate::changes::Content;
+use crate::context::{Context, Stop};
+use crate::markdown::{self, code, literal};
+use crate::{subject, target};
+
+const MAX_ROWS_SHOWN: usize = 100;
+/// Beside a file that holds them all.
+const MAX_SAVED_ROWS_SHOWN: usize = 20;
+const WHOLE_TABLE: &str = "SELECT * FROM t";
+
+pub(super) async fn tell(cx: &mut Context<'_>, data: &Data, written: Written) -> Result<(), Stop> {
+    let (is_empty, chart) = (written.is_empty(), written.chart);
+    let mut answer = written.answer;
+    cx.job.query = Some(answer.sql.clone());
+    note_source(cx, &answer);
+    if let Some(column) = &data.file_column {
+        cx.job.listed = listed_files(data, &answer, column);
+        if let Some(currencies) = data.currencies.as_ref().filter(|_| table::adds_or_ranks(&answer.sql)) {
+            answer = for_each_currency(cx, data, currencies, answer);
+        }
+    }
+    let header = Vec::from_iter(answer.columns.iter().map(|name| Cell::from_text(&name.replace('"', ""))));
+    let rows: Vec<Vec<Cell>> = Vec::from_iter([header].into_iter().chain(std::mem::take(&mut answer.rows)));
+    if is_empty {
+        let has_rows = answer.rows_used != Some(0) && rows.len() > 1;
+        cx.report(if has_rows { t!(cx.language, "no-values") } else { t!(cx.language, "no-rows") });
+        return Ok(());
+    }
+
+    let path = destination(cx, data).await?;
+    match (chart, &rows[..]) {
+        _ if path.as_ref().is_some_and(|path| is_picture(path)) || cx.relation == Relation::Save => {}
+        (Some(kind), _) if path.is_none() => {
+            if let Err(cause) = cx.host.draw(kind, &rows).await? {
+                return Err(Stop::Declined(t!(cx.language, "no-chart", cause = literal(&cause))));
+            }
+            cx.report(t!(cx.language, "chart"));
+        }
+        (_, [_, only]) if only.len() == 1 => cx.report(format!("**{}**", markdown::cell(&only[0]))),
+        _ => {
+            let shown =
+                (rows.len() - 1).min(if path.is_some() { MAX_SAVED_ROWS_SHOWN } else { MAX_ROWS_SHOWN });
+            cx.report(markdown::table(&rows[..=shown]));
+            if shown < rows.len() - 1 {
+                cx.note(t!(cx.language, "rows-shown", shown = shown, total = (rows.len() - 1)));
+            }
+        }
+    }
+    let Some(path) = path else { return Ok(()) };
+    let content = match &cx.job.tables[..] {
+        _ if is_picture(&path) => Content::Chart { kind: chart.unwrap_or("bar"), rows },
+        // The rows of a large table would swell the stored chat. A copy also keeps the title and the totals.
+        [source]
+            if is_writable(&path)
+                && cx.job.plan.is_none()
+                && extension(source).eq_ignore_ascii_case("csv") =>
+        {
+            Content::Copy { source: source.clone(), sql: (answer.sql != WHOLE_TABLE).then_some(answer.sql) }
+        }
+        _ => target::rows_for(&path, rows),
+    };
+    target::save(cx, &path, content).await
+}
+
+fn is_picture(path: &str) -> bool {
+    extension(path).eq_ignore_ascii_case("png")
+}
+
+async fn destination(cx: &mut Context<'_>, data: &Data) -> Result<Option<String>, Stop> {
+    let is_plain_question = matches!(
+        cx.scene.verdict.intent,
+        Intent::Lookup | Intent::Calculate | Intent::Summary | Intent::Classify
+    ) && cx.relation != Relation::Save
+        && cx.corrected().is_none_or(|job| job.outputs.is_empty());
+    if is_plain_question {
+        return if cx.scene.may_change { target::new_name(cx).await } else { Ok(None) };
+    }
+    let stem = match (&data.file_column, cx.job.tables.first()) {
+        (None, Some(path)) => path
+            .strip_suffix(extension(path))
+            .map_or(title(path), |stem| stem.trim_end_matches('.'))
+            .to_owned(),
+        _ => subject::folder_name(&subject::common_folder(&cx.job.documents)).to_owned(),
+    };
+    let stem = if stem.is_empty() { t!(cx.language, "name-table") } else { stem };
+    target::find(cx, &stem, "xlsx").await
+}
+
+/// The query is how a person sees that the wrong column was added.
+fn note_source(cx: &mut Context, answer: &Answer) {
+    let used = answer
+        .rows_used
+        .map(|used| format!(" ({})", t!(cx.language, "rows-used", rows = used)))
+        .unwrap_or_default();
+    if cx.job.plan.is_none() {
+        cx.note(t!(
+            cx.language,
+            "from-tables",
+            paths = markdown::paths(&cx.job.tables),
+            used = used,
+            query = code(&answer.sql)
+        ));
+    } else if answer.sql != WHOLE_TABLE {
+        cx.note(t!(cx.language, "from-documents", used = used, query = code(&answer.sql)));
+    }
+    for note in &answer.notes {
+        cx.note(literal(&note.fact));
+    }
+}
+
+/// The documents behind a list of rows, or else those that a total was taken over.
+fn listed_files(data: &Data, answer: &Answer, column: &str) -> Vec<String> {
+    let found = table::values_of(&answer.sql, column).and_then(|sql| table::query(&data.tables, &sql).ok());
+    let rows = found.map(|found| found.rows).unwrap_or_default();
+    rows.iter().filter_map(|row| Some(row.last()?.text()?.to_owned())).collect()
+}
+
+/// Amounts in different currencies are neither added nor ranked together.
+fn for_each_currency(cx: &Context, data: &Data, currencies: &[Option<String>], mixed: Answer) -> Answer {
+    let mut rows = Vec::new();
+    for currency in BTreeSet::from_iter(currencies) {
+        let own = data.tables[0].filtered(|row| currencies[row] == *currency);
+        let found = table::query(&[own], &mixed.sql).map(|answer| answer.rows).unwrap_or_default();
+        for mut row in found.into_iter().filter(|row| !row.iter().all(Cell::is_empty)) {
+            row.push(Cell::from_text(currency.as_deref().unwrap_or("?")));
+            rows.push(row);
+        }
+    }
+    let columns = [mixed.columns, vec![t!(cx.language, "column-currency")]].concat();
+    Answer { columns, rows, ..mixed }
+}

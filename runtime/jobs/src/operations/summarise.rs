@@ -1,0 +1,89 @@
+//! Sums up a document, or each of several. A long one is read part by part, and nothing is skipped.
+
+use levpro_prompts::lead::{Form, Role};
+use levpro_search::listing::title;
+use levpro_search::words::tokens_in;
+
+use super::query;
+use crate::context::{Context, Stop};
+use crate::markdown::{self, code};
+use crate::meter::Meter;
+use crate::{Operation, Reuse, subject, target, text};
+
+/// A text up to this length is read at once.
+const MAX_PART_TOKENS: usize = 2500;
+const MAX_NOTE_TOKENS: u32 = 300;
+const MAX_SUMMARY_TOKENS: u32 = 600;
+
+pub(super) async fn run(cx: &mut Context<'_>) -> Result<(), Stop> {
+    if cx.corrected().is_none() {
+        cx.job.operation = Operation::Query;
+        match query::on_tables(cx).await {
+            Err(Stop::Passed) => {
+                cx.job = crate::Job {
+                    requests: cx.job.requests.clone(),
+                    operation: Operation::Summarise,
+                    ..Default::default()
+                }
+            }
+            outcome => return outcome,
+        }
+    }
+    if cx.scene.named.iter().any(|path| !subject::is_document(path)) {
+        return Err(Stop::Passed);
+    }
+    cx.job.documents = subject::texts(cx, Role::Source).await?;
+    if cx.job.documents.is_empty() {
+        return Err(if target::unknown_names(cx.scene).is_empty() {
+            Stop::Passed
+        } else {
+            cx.no_such_file()
+        });
+    }
+
+    let (mut costs, mut readable) = (Vec::new(), Vec::new());
+    for path in cx.job.documents.clone() {
+        let Some(whole) = cx.read_or_note(&path).await? else { continue };
+        costs.extend(
+            parts(&whole)
+                .iter()
+                .map(|part| if cx.host.has_kept(&Form::notes(part)) { 0 } else { tokens_in(part) }),
+        );
+        readable.push(path);
+    }
+    let (mut meter, mut summaries) = (Meter::new(costs), Vec::new());
+    for path in &readable {
+        let mut parts_left = parts(&cx.read(path).await?);
+        if parts_left.len() == 1 {
+            meter.advance(cx).await?;
+        }
+        let mut is_source = true;
+        while parts_left.len() > 1 {
+            let mut notes = Vec::new();
+            for part in &parts_left {
+                if is_source {
+                    meter.advance(cx).await?;
+                }
+                notes.push(cx.fill(&Form::notes(part), MAX_NOTE_TOKENS, Reuse::Keep).await?);
+            }
+            (parts_left, is_source) = (parts(&notes.join("\n")), false);
+        }
+        let request = [&cx.scene.briefing[..], &[cx.request()]].concat().join("\n");
+        let form = Form::summary(&cx.scene.instructions, &parts_left.concat(), &request);
+        let heading = if readable.len() > 1 { format!("{}:\n", code(path)) } else { String::new() };
+        if !heading.is_empty() {
+            cx.host.say(heading.clone());
+        }
+        summaries.push(heading + &cx.write(&form, MAX_SUMMARY_TOKENS).await?);
+    }
+    cx.note(t!(cx.language, "read-whole", paths = markdown::paths(&readable)));
+    let stem = t!(cx.language, "name-summary", name = title(&cx.job.documents[0]));
+    target::keep(cx, summaries.join("\n\n"), &stem, "md").await
+}
+
+fn parts(whole: &str) -> Vec<String> {
+    if tokens_in(whole) <= MAX_PART_TOKENS {
+        return vec![whole.to_owned()];
+    }
+    text::parts(&text::sentences(whole), MAX_PART_TOKENS).iter().map(|part| part.join(" ")).collect()
+}

@@ -1,0 +1,67 @@
+//! Translates a document or the last result, a few paragraphs at a time.
+
+use levpro_prompts::lead::{Form, Relation, Role};
+use levpro_search::listing::{extension, split_path, title};
+use levpro_search::words::tokens_in;
+
+use crate::changes::safe_name;
+use crate::context::{Context, Stop};
+use crate::markdown;
+use crate::meter::Meter;
+use crate::{Reuse, subject, target, text};
+
+/// From a longer part, a small model drops sentences.
+const PART_TOKENS: usize = 300;
+const MAX_LANGUAGE_TOKENS: u32 = 12;
+
+pub(super) async fn run(cx: &mut Context<'_>) -> Result<(), Stop> {
+    let last_text = cx.previous.and_then(|job| job.text.clone());
+    let is_of_last_text = cx.scene.named.is_empty()
+        && (cx.relation == Relation::Next || cx.corrected().is_some_and(|job| job.documents.is_empty()));
+    let (source, stem, format) = match last_text {
+        Some(text) if is_of_last_text => (text, t!(cx.language, "name-result"), "md".to_owned()),
+        _ => {
+            let Some(path) = subject::pick(cx, Role::Source, subject::may_be_document).await? else {
+                // The text may stand in the message, or in the chat.
+                return Err(if target::unknown_names(cx.scene).is_empty() {
+                    Stop::Passed
+                } else {
+                    cx.no_such_file()
+                });
+            };
+            cx.job.documents.push(path.clone());
+            cx.note(t!(cx.language, "read-whole", paths = markdown::code(&path)));
+            let folder = if cx.host.exists(&path) { split_path(&path).0 } else { "" };
+            let format = Some(extension(&path)).filter(|own| ["txt", "md"].contains(own)).unwrap_or("docx");
+            (cx.read(&path).await?, format!("{folder}{}", title(&path)), format.to_owned())
+        }
+    };
+    let language = cx.fill(&Form::language(&cx.request()), MAX_LANGUAGE_TOKENS, Reuse::Discard).await?;
+    let language = language.trim();
+
+    let lines = units(&source);
+    let parts =
+        Vec::from_iter(text::parts(&lines, PART_TOKENS).iter().map(|part| part.join("\n").trim().to_owned()));
+    let forms = Vec::from_iter(
+        parts
+            .iter()
+            .filter(|part| !part.is_empty())
+            .map(|part| (Form::translation(part, language), tokens_in(part))),
+    );
+    let mut meter =
+        Meter::new(forms.iter().map(|(form, cost)| if cx.host.has_kept(form) { 0 } else { *cost }).collect());
+    let mut translated = Vec::new();
+    for (form, cost) in &forms {
+        meter.advance(cx).await?;
+        translated.push(cx.fill(form, 4 * *cost as u32 + 50, Reuse::Keep).await?.trim().to_owned());
+    }
+    target::deliver(cx, translated.join("\n\n"), &format!("{stem} ({})", safe_name(language)), &format).await
+}
+
+/// Lines, but the sentences of one that is too long by itself.
+fn units(source: &str) -> Vec<String> {
+    let lines = text::lines(source).into_iter().filter(|line| !text::is_page_mark(line));
+    lines
+        .flat_map(|line| if tokens_in(&line) > PART_TOKENS { text::sentences(&line) } else { vec![line] })
+        .collect()
+}

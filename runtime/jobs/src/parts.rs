@@ -1,0 +1,175 @@
+//! What a message wants done, and its parts if it asks for several things.
+
+use levpro_prompts::lead::{Choice, Evidence, Intent, Verdict};
+
+use crate::context::weigh;
+use crate::markdown::literal;
+use crate::words::is_ideograph;
+use crate::{Host, HostError, Language, Reuse};
+
+/// A second job can begin only after one of these, or after a punctuation mark.
+const CONJUNCTIONS: [&str; 17] = [
+    "and",
+    "then",
+    "also",
+    "и",
+    "а",
+    "потом",
+    "затем",
+    "und",
+    "dann",
+    "danach",
+    "y",
+    "luego",
+    "después",
+    "et",
+    "然后",
+    "并且",
+    "再",
+];
+const MARKS: [char; 9] = ['.', ',', ';', '?', '!', '，', '。', '；', '？'];
+const MIN_PART_CHARS: usize = 12;
+/// A longer message is mostly pasted text.
+const MAX_MESSAGE_BYTES: usize = 800;
+const MAX_PARTS: usize = 3;
+/// Each is labelled, which takes half a second.
+const MAX_BREAKS: usize = 4;
+/// With this chance of a second job, the places where it might begin are looked at.
+const MIN_CHANCE: f32 = 0.25;
+/// How far a part's own label must agree with the second job that the whole message suggests.
+const MIN_AGREEMENT: f32 = 0.2;
+/// A later break that agrees nearly as well wins, since an earlier one only takes along the end of the first part.
+const NEAR_TIE: f32 = 0.8;
+
+/// In the message's own words.
+pub struct Part {
+    pub text: String,
+    pub verdict: Verdict,
+}
+
+/// Gives what the host knows of a text.
+pub type Weigh<'a> = &'a (dyn Fn(&str) -> Evidence + Sync);
+
+pub async fn judge(host: &mut dyn Host, text: &str, evidence: Weigh<'_>) -> Result<Part, HostError> {
+    let shares = weigh(host, Choice::intent(text), Reuse::Discard).await?;
+    Ok(Part { text: text.to_owned(), verdict: Intent::from_shares(&shares, evidence(text)) })
+}
+
+/// At least one part.
+pub async fn split(host: &mut dyn Host, message: &str, evidence: Weigh<'_>) -> Result<Vec<Part>, HostError> {
+    let whole = judge(host, message, evidence).await?;
+    let (mut parts, mut rest) = (Vec::new(), Part { text: whole.text.clone(), verdict: whole.verdict });
+    while parts.len() + 1 < MAX_PARTS
+        && let Some((first, second)) = cut(host, &rest, evidence).await?
+    {
+        parts.push(first);
+        rest = second;
+    }
+    parts.push(rest);
+    Ok(if is_one_chore(&parts) { vec![whole] } else { parts })
+}
+
+/// The model tells well whether a second job follows and what it is, and badly where it begins. So each place is tried.
+async fn cut(
+    host: &mut dyn Host,
+    whole: &Part,
+    evidence: Weigh<'_>,
+) -> Result<Option<(Part, Part)>, HostError> {
+    let (text, intent, breaks) = (&whole.text, whole.verdict.intent, breaks(&whole.text));
+    if breaks.is_empty() || text.len() > MAX_MESSAGE_BYTES {
+        return Ok(None);
+    }
+    let goes_on = weigh(host, Choice::has_second_job(text, intent), Reuse::Discard).await?;
+    if !goes_on.iter().any(|(goes_on, share)| *goes_on && *share >= MIN_CHANCE) {
+        return Ok(None);
+    }
+    let expected = weigh(host, Choice::second_intent(text, intent), Reuse::Discard).await?;
+    // Saving its result is a part of the first job.
+    if expected[0].0 == Intent::Create {
+        return Ok(None);
+    }
+    let mut best: Option<(f32, usize, Part)> = None;
+    for &(end, start) in breaks.iter().rev().take(MAX_BREAKS) {
+        let shares = weigh(host, Choice::intent(&text[start..]), Reuse::Discard).await?;
+        let agrees = |(intent, share): &(Intent, f32)| {
+            expected.iter().find(|(own, _)| own == intent).map(|(_, own)| own * share)
+        };
+        let agreement: f32 = shares.iter().filter_map(agrees).sum();
+        if agreement >= best.as_ref().map_or(MIN_AGREEMENT, |(best, ..)| best / NEAR_TIE) {
+            let evidence = Evidence { is_first: true, ..evidence(&text[start..]) };
+            best = Some((
+                agreement,
+                end,
+                Part { text: text[start..].to_owned(), verdict: Intent::from_shares(&shares, evidence) },
+            ));
+        }
+    }
+    let Some((_, end, second)) = best else { return Ok(None) };
+    Ok(Some((judge(host, text[..end].trim(), evidence).await?, second)))
+}
+
+/// Whether the parts are better done together. Steps can mix moves, edits and a fact that they look up.
+fn is_one_chore(parts: &[Part]) -> bool {
+    use Intent::*;
+    let intents = || parts.iter().map(|part| part.verdict.intent);
+    intents().all(|intent| matches!(intent, Lookup | Where | Move | Sort | Edit | Create))
+        || intents().any(|intent| matches!(intent, Chat | More | Debug | Undo))
+}
+
+/// What the user is told of the parts after one that failed.
+pub fn not_done(language: Language, parts: &[String]) -> String {
+    t!(language, "parts-not-done", parts = literal(&parts.join("; ")))
+}
+
+/// Where one part would end and the next begin.
+fn breaks(message: &str) -> Vec<(usize, usize)> {
+    let mut breaks = Vec::new();
+    let mut at = 0;
+    while at < message.len() {
+        let start = at + joint_length(message, at);
+        let is_long_enough = |part: &str| {
+            part.chars().map(|letter| if is_ideograph(letter) { 3 } else { 1 }).sum::<usize>()
+                >= MIN_PART_CHARS
+        };
+        if start > at && is_long_enough(&message[..at]) && is_long_enough(&message[start..]) {
+            breaks.push((at, start));
+        }
+        at = message.ceil_char_boundary(start.max(at + 1));
+    }
+    breaks
+}
+
+/// The length of the marks and conjunctions that stand at `at`.
+fn joint_length(message: &str, at: usize) -> usize {
+    let mut end = at;
+    loop {
+        let rest = &message[end..];
+        let is_word_start =
+            !message[..end].ends_with(|letter: char| letter.is_alphanumeric() && !is_ideograph(letter));
+        let ends_well = |joint: &str| {
+            joint.contains(|letter| letter > '\u{3000}') || rest[joint.len()..].starts_with([' ', '\n', ','])
+        };
+        let mark = rest.strip_prefix(MARKS).map(|after| &rest[..rest.len() - after.len()]);
+        let conjunction = CONJUNCTIONS.iter().find_map(|word| {
+            rest.get(..word.len())
+                .filter(|own| is_word_start && own.to_lowercase() == *word && ends_well(own))
+        });
+        let Some(joint) = mark.filter(|mark| ends_well(mark)).or(conjunction) else { return end - at };
+        end = message.len() - rest[joint.len()..].trim_start().len();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_part_can_begin_only_after_a_mark_or_a_conjunction() {
+        let starts = |message: &'static str| {
+            Vec::from_iter(breaks(message).into_iter().map(|(_, start)| &message[start..]))
+        };
+        assert_eq!(starts("Convert the.brand.md file, and then move it to Print"), ["move it to Print"]);
+        assert_eq!(starts("把发票做成表格，然后按公司分类"), ["按公司分类"]);
+        assert!(starts("Hi, who built the island's sandy mill? Thanks").is_empty());
+    }
+}

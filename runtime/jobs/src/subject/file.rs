@@ -1,0 +1,221 @@
+//! One file: the one that is named, or else the one that the model picks among those that fit.
+
+use levpro_prompts::hints;
+use levpro_prompts::lead::{Choice, Form, Relation, Role};
+use levpro_search::listing::{split_path, title};
+
+use super::{free_words, still_there};
+use crate::context::{Context, Stop, weigh};
+use crate::markdown::{self, code};
+use crate::target::unknown_names;
+use crate::words::{Words, is_outdone};
+use crate::{Operation, Reuse};
+
+/// Each is a wait of half a second.
+const MAX_CANDIDATES: usize = 6;
+const OPENING_CHARS: usize = 70;
+const MIN_FIT: f32 = 0.1;
+/// A runner-up with this much of the winner's probability leaves real doubt.
+const DOUBTFUL_RATIO: f32 = 0.75;
+const MAX_DESCRIPTION_TOKENS: u32 = 40;
+const MAX_TYPOS: usize = 2;
+
+/// A file or a folder, as the model is shown it.
+pub(crate) struct Candidate {
+    pub(crate) name: String,
+    pub(crate) about: String,
+}
+
+impl Candidate {
+    pub(crate) fn file(cx: &Context, path: &str) -> Self {
+        let opening = crate::text::squeezed(&cx.host.opening(path).unwrap_or_default());
+        let kind = if super::is_table(path) { "table: " } else { "" };
+        Self { name: path.to_owned(), about: format!("{kind}{}", hints::clip(&opening, OPENING_CHARS)) }
+    }
+}
+
+/// The position of the candidate that the model picks, if it picks any.
+pub(crate) async fn among(
+    cx: &mut Context<'_>,
+    candidates: &[Candidate],
+    role: Role,
+) -> Result<Option<usize>, Stop> {
+    Ok(ranked(cx, candidates, role).await?[0].0)
+}
+
+async fn ranked(
+    cx: &mut Context<'_>,
+    candidates: &[Candidate],
+    role: Role,
+) -> Result<Vec<(Option<usize>, f32)>, Stop> {
+    let files = Vec::from_iter(candidates.iter().map(|it| (it.name.clone(), it.about.clone())));
+    let choice = Choice::file(&cx.request(), &files, role);
+    cx.job.is_guessed |= candidates.len() > 1;
+    Ok(weigh(cx.host, choice, Reuse::Discard).await?)
+}
+
+/// The files that suit, by how well their names and their texts fit the request.
+pub(crate) fn likely(cx: &Context, suits: impl Fn(&str) -> bool) -> Vec<String> {
+    let earlier = Words::of(&cx.job.requests[..cx.job.requests.len() - 1].join(" "));
+    let words = free_words(cx.scene);
+    let by_text = std::collections::HashMap::<&str, f32>::from_iter(
+        cx.scene.matches.iter().map(|(path, fit)| (&**path, *fit)),
+    );
+    let fit = |path: &str| {
+        let name = Words::of(title(path));
+        let share =
+            (words.count_of(&name) + earlier.count_of(&name)) as f32 / (name.terms().count() + 1) as f32;
+        2.0 * share + by_text.get(path).copied().unwrap_or(0.0)
+    };
+    let suitable = cx.scene.files.iter().filter(|path| suits(path));
+    let mut ranked =
+        Vec::from_iter(suitable.map(|path| (fit(path), path)).filter(|(fit, _)| *fit >= MIN_FIT));
+    ranked.sort_by(|(one, _), (other, _)| other.total_cmp(one));
+    ranked.into_iter().take(MAX_CANDIDATES).map(|(_, path)| path.clone()).collect()
+}
+
+/// The file that the job is to read in this role. Those that it has taken already are passed over.
+pub(crate) async fn pick(
+    cx: &mut Context<'_>,
+    role: Role,
+    is_of_kind: fn(&str) -> bool,
+) -> Result<Option<String>, Stop> {
+    let taken = Vec::from_iter(cx.job.files().cloned());
+    let suits = |path: &str| is_of_kind(path) && !taken.iter().any(|own| own == path);
+    let named = Vec::from_iter(cx.scene.named.iter().filter(|path| suits(path)));
+    if let Some(first) = named.first() {
+        let namesakes = Vec::from_iter(named.iter().filter(|path| split_path(path).1 == split_path(first).1));
+        let words = free_words(cx.scene);
+        let in_named_folder =
+            Vec::from_iter(namesakes.iter().filter(|path| words.shares_any(&Words::of(split_path(path).0))));
+        return match (&namesakes[..], &in_named_folder[..]) {
+            ([only], _) | (_, &[only]) => Ok(Some((**only).clone())),
+            _ => Err(Stop::Declined(t!(cx.language, "which-file", paths = markdown::paths(&namesakes)))),
+        };
+    }
+    if let Some(path) = misspelt(cx, &suits) {
+        cx.misspelt_names = 1;
+        return Ok(Some(path));
+    }
+    // Another file must not take the place of one that is named and is not there.
+    let unknown = unknown_names(cx.scene).len() - cx.misspelt_names;
+    if unknown > 1 || (unknown == 1 && !crate::target::is_new_name(cx).await?) {
+        return Err(cx.no_such_file());
+    }
+
+    let mut before = Vec::new();
+    if let Some(previous) = cx.previous {
+        let outputs =
+            previous.outputs.iter().filter(|_| cx.relation == Relation::Next).map(|output| &output.path);
+        before = still_there(
+            cx,
+            previous,
+            &Vec::from_iter(outputs.chain(&previous.documents).chain(&previous.tables).cloned()),
+        );
+        before.retain(|path| suits(path));
+        if cx.relation == Relation::Correction
+            && !previous.is_guessed
+            && !before.is_empty()
+            && !names_another(cx, &suits)
+        {
+            return Ok(before.into_iter().next());
+        }
+    } else {
+        before.extend(cx.scene.recent_files.iter().filter(|path| suits(path)).take(1).cloned());
+    }
+    before.truncate(2);
+    let mut paths = likely(cx, suits);
+    paths.retain(|path| !before.contains(path));
+    if role == Role::Source && cx.corrected().is_none() {
+        drop_outdone(cx, &mut paths);
+    }
+    let mut candidates = Vec::from_iter(before.iter().chain(&paths).map(|path| Candidate::file(cx, path)));
+    for candidate in candidates.iter_mut().take(before.len()) {
+        candidate.about.insert_str(0, "(used just now) ");
+    }
+    match ranked(cx, &candidates, role).await?[..] {
+        [(Some(best), share), (Some(next), next_share), ..]
+            if role == Role::Source && next_share > share * DOUBTFUL_RATIO =>
+        {
+            let paths = markdown::paths(&[&candidates[best].name, &candidates[next].name]);
+            Err(Stop::Declined(t!(cx.language, "which-file", paths = paths)))
+        }
+        [(Some(best), _), ..] if best < before.len() || role != Role::Source => {
+            Ok(Some(candidates.swap_remove(best).name))
+        }
+        [(Some(best), _), ..] => verified(cx, candidates.swap_remove(best).name).await,
+        _ => Ok(None),
+    }
+}
+
+/// A model would take `letter.txt` for "the letter from Ada", though another file has both words.
+fn drop_outdone(cx: &Context, paths: &mut Vec<String>) {
+    let words = free_words(cx.scene);
+    let held = |path: &String| words.among(&Words::of(title(path)));
+    let all = Vec::from_iter(paths.iter().map(held));
+    paths.retain(|path| held(path).is_empty() || !all.iter().any(|rival| is_outdone(&held(path), rival)));
+}
+
+/// A model picks the nearest file even where the one that is meant is not there. So it quotes how the request
+/// describes the file, and the host looks for those words in it.
+pub(super) async fn verified(cx: &mut Context<'_>, path: String) -> Result<Option<String>, Stop> {
+    let message = cx.job.requests.join(" ");
+    let reply = cx.fill(&Form::description(&cx.request()), MAX_DESCRIPTION_TOKENS, Reuse::Discard).await?;
+    let Some(description) = crate::text::quotation(&message, &reply) else {
+        // A letter need not answer any.
+        let is_needless = cx.job.operation == Operation::Draft
+            && free_words(cx.scene).count_of(&Words::of(title(&path))) < 2;
+        return Ok((!is_needless).then_some(path));
+    };
+    let own = Words::of(&format!("{path} {}", cx.host.read(&path).await.unwrap_or_default()));
+    let wanted = Words::of(&description);
+    let (held, total) = (own.count_of(&wanted), wanted.terms().count());
+    let mut names = description.split_whitespace().filter(|word| word.starts_with(char::is_uppercase));
+    // With no word in common, the file is in another language.
+    if held > 0
+        && (held * 2 < total
+            || names.any(|name| !own.shares_any(&Words::of(name)) && !Words::of(name).is_empty()))
+    {
+        let reason = t!(
+            cx.language,
+            "only-a-guess",
+            description = markdown::literal(&description),
+            path = code(&path)
+        );
+        (cx.job.documents, cx.job.is_guessed) = (vec![path], false);
+        return Err(Stop::Declined(reason));
+    }
+    Ok(Some(path))
+}
+
+fn names_another(cx: &Context, suits: &impl Fn(&str) -> bool) -> bool {
+    let words = free_words(cx.scene);
+    cx.scene.files.iter().any(|path| suits(path) && words.has_all(&Words::of(title(path)).without_numbers()))
+}
+
+/// The one file whose name is a slip of the finger away from a name that no file has. Its digits must be the same.
+fn misspelt(cx: &Context, suits: &impl Fn(&str) -> bool) -> Option<String> {
+    let digits = |name: &str| String::from_iter(name.chars().filter(char::is_ascii_digit));
+    let readings = unknown_names(cx.scene).into_iter().next()?;
+    let is_near = |path: &&String| {
+        let own = split_path(path).1.to_lowercase();
+        let typos = MAX_TYPOS.min(title(path).chars().count() / 4);
+        readings.iter().any(|name| {
+            digits(name) == digits(&own) && strsim::osa_distance(&name.to_lowercase(), &own) <= typos
+        })
+    };
+    match Vec::from_iter(cx.scene.files.iter().filter(|path| suits(path)).filter(is_near))[..] {
+        [only] => Some(only.clone()),
+        _ => None,
+    }
+}
+
+impl Context<'_> {
+    /// What to say when a job's file is not to be found.
+    pub(crate) fn no_such_file(&self) -> Stop {
+        Stop::Declined(match unknown_names(self.scene).first().and_then(|readings| readings.first()) {
+            Some(name) => t!(self.language, "no-such-file", name = code(name)),
+            None => t!(self.language, "no-file"),
+        })
+    }
+}

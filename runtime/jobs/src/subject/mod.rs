@@ -1,0 +1,117 @@
+//! Settles what a job works on. Facts come first: a name, a folder, the job before. The model ranks what is left.
+
+mod file;
+mod set;
+
+use std::collections::BTreeSet;
+
+use levpro_prompts::lead::Role;
+use levpro_search::listing::{Kind, extension, has_picture_name, split_path, title};
+
+pub(crate) use self::file::{Candidate, among, likely, pick};
+pub(crate) use self::set::{Set, members, sets};
+use crate::context::{Context, Stop};
+use crate::words::Words;
+use crate::{Job, Scene};
+
+pub(crate) fn is_table(path: &str) -> bool {
+    Kind::of(path) == Kind::Table
+}
+
+/// Prose that a person would read, as against tables, data and code.
+pub(crate) fn is_document(path: &str) -> bool {
+    Kind::of(path) == Kind::Document
+        || matches!(&*extension(path).to_lowercase(), "txt" | "md" | "html" | "htm")
+}
+
+/// A picture may be a scan.
+pub(crate) fn may_be_document(path: &str) -> bool {
+    is_document(path) || has_picture_name(path)
+}
+
+/// The documents that a message names, or the one or the set that it describes.
+pub(crate) async fn texts(cx: &mut Context<'_>, role: Role) -> Result<Vec<String>, Stop> {
+    let named = Vec::from_iter(cx.scene.named.iter().filter(|path| may_be_document(path)));
+    let names = BTreeSet::from_iter(named.iter().map(|path| split_path(path).1));
+    if names.len() > 1 {
+        return Ok(named.into_iter().cloned().collect());
+    }
+    let mut sets = if named.is_empty() { sets(cx) } else { Vec::new() };
+    if let Some(previous) = cx.previous
+        && named.is_empty()
+        && previous.documents.len() > 1
+    {
+        let files = still_there(cx, previous, &previous.documents);
+        if sets.is_empty() {
+            return Ok(files);
+        }
+        sets.insert(0, Set { name: common_folder(&files), files });
+    }
+    if !sets.is_empty() {
+        let files = likely(cx, is_document).into_iter().take(3).map(|path| Candidate::file(cx, &path));
+        let candidates = Vec::from_iter(sets.iter().map(Set::candidate).chain(files));
+        match among(cx, &candidates, role).await? {
+            Some(chosen) if chosen < sets.len() => return Ok(sets.swap_remove(chosen).files),
+            Some(chosen) if crate::target::unknown_names(cx.scene).is_empty() => {
+                return Ok(Vec::from_iter(file::verified(cx, candidates[chosen].name.clone()).await?));
+            }
+            _ => {}
+        }
+    }
+    Ok(Vec::from_iter(pick(cx, role, may_be_document).await?))
+}
+
+/// The message's words, without those of the files that it spells out.
+pub(crate) fn free_words(scene: &Scene) -> Words {
+    let mut message = scene.message.to_lowercase();
+    for path in &scene.named {
+        for spelling in [path, split_path(path).1, title(path)] {
+            message = message.replacen(&spelling.to_lowercase(), " ", 1);
+        }
+    }
+    for name in crate::target::unknown_names(scene).iter().filter_map(|readings| readings.first()) {
+        message = message.replace(&name.to_lowercase(), " ");
+    }
+    Words::of(&message)
+}
+
+/// Each folder that holds a file, at any depth, with its final slash.
+pub(crate) fn folders(scene: &Scene) -> BTreeSet<&str> {
+    scene.files.iter().flat_map(|path| path.match_indices('/').map(|(slash, _)| &path[..=slash])).collect()
+}
+
+pub(crate) fn folder_name(folder: &str) -> &str {
+    split_path(folder.trim_end_matches('/')).1
+}
+
+/// The deepest folder that holds all the files, with its final slash.
+pub(crate) fn common_folder<S: AsRef<str>>(paths: &[S]) -> String {
+    let mut folder = paths.first().map_or("", |path| split_path(path.as_ref()).0);
+    while !paths.iter().all(|path| path.as_ref().starts_with(folder)) {
+        folder = split_path(folder.trim_end_matches('/')).0;
+    }
+    folder.to_owned()
+}
+
+/// The one folder whose name the message spells out, though no source lies in it. Or else the root.
+pub(crate) fn named_destination(cx: &Context) -> String {
+    let words = free_words(cx.scene);
+    let is_destination = |folder: &&str| {
+        cx.scene.message.contains(folder_name(folder))
+            && words.has_all(&Words::of(folder_name(folder)))
+            && !cx.job.files().any(|path| path.starts_with(folder))
+    };
+    match Vec::from_iter(folders(cx.scene).into_iter().filter(is_destination))[..] {
+        [only] => only.to_owned(),
+        _ => String::new(),
+    }
+}
+
+/// Where an earlier job's files lie now. Its moves may have been undone.
+pub(crate) fn still_there(cx: &Context, job: &Job, paths: &[String]) -> Vec<String> {
+    let locate = |path: &String| {
+        let before = job.moves.iter().find(|moved| moved.to == *path).map(|moved| &moved.from);
+        [path].into_iter().chain(before).find(|path| cx.host.exists(path)).cloned()
+    };
+    paths.iter().filter_map(locate).collect()
+}

@@ -1,0 +1,157 @@
+//! Many documents: those of a folder, or those that are called or headed alike.
+
+use std::cmp::Reverse;
+
+use levpro_prompts::lead::Role;
+use levpro_search::listing::{split_path, title};
+
+use super::{Candidate, folder_name, folders, free_words, is_document, may_be_document};
+use crate::context::{Context, Stop};
+use crate::words::{Words, is_outdone};
+
+/// Fewer files with a word in common are chance.
+const MIN_GROUP: usize = 3;
+const MAX_SETS: usize = 4;
+const MAX_FOLDERS_SHOWN: usize = 12;
+/// A document says what it is within about this many characters.
+const HEADING_CHARS: usize = 300;
+/// Only the files that the search has found are looked into for a common heading.
+const MAX_MATCHES: usize = 40;
+
+#[derive(Clone)]
+pub(crate) struct Set {
+    /// A folder with its final slash, or the word that the files share.
+    pub(crate) name: String,
+    pub(crate) files: Vec<String>,
+}
+
+impl Set {
+    pub(crate) fn is_folder(&self) -> bool {
+        self.name.ends_with('/')
+    }
+
+    /// Whether the message has every word of the folder's name. That is a fact, where a shared word is a guess.
+    pub(crate) fn is_named(&self, cx: &Context) -> bool {
+        self.is_folder() && free_words(cx.scene).has_all(&Words::of(folder_name(&self.name)))
+    }
+
+    pub(crate) fn candidate(&self) -> Candidate {
+        let sample = self.files.iter().find(|path| is_document(path)).map_or("", |path| split_path(path).1);
+        let name = if self.is_folder() { self.name.clone() } else { format!("*{}*", self.name) };
+        Candidate { name, about: format!("{} documents, like \"{sample}\"", self.files.len()) }
+    }
+
+    fn of_folder(cx: &Context, folder: &str) -> Self {
+        let inside = cx.scene.files.iter().filter(|path| path.starts_with(folder) && may_be_document(path));
+        Self { name: folder.to_owned(), files: inside.cloned().collect() }
+    }
+}
+
+/// The folders that the message names, or else the sets that share a word with it.
+pub(crate) fn sets(cx: &Context) -> Vec<Set> {
+    let words = free_words(cx.scene);
+    let is_named = |folder: &&str| {
+        let name = Words::of(folder_name(folder));
+        words.has_all(&name) || words.shares_any(&name.without_numbers())
+    };
+    let mut named = Vec::from_iter(folders(cx.scene).into_iter().filter(is_named));
+    let fit =
+        |folder: &str| (words.has_all(&Words::of(folder_name(folder))), words.count_of(&Words::of(folder)));
+    named.sort_by_key(|folder| Reverse(fit(folder)));
+    let mut sets =
+        Vec::from_iter(named.into_iter().take(MAX_FOLDERS_SHOWN).map(|folder| Set::of_folder(cx, folder)));
+    sets.retain(|set| set.files.len() > 1 && set.files.iter().any(|path| is_document(path)));
+
+    if sets.iter().any(|set| set.is_named(cx)) {
+        sets.retain(|set| set.is_named(cx));
+        let names = Vec::from_iter(sets.iter().map(|set| words.among(&Words::of(&set.name))));
+        sets.retain(|set| !names.iter().any(|other| is_outdone(&words.among(&Words::of(&set.name)), other)));
+        sets.truncate(MAX_SETS);
+        return sets;
+    }
+
+    let documents = cx.scene.files.iter().filter(|path| is_document(path));
+    let mut labels = Vec::from_iter(documents.map(|path| (path, Words::of(title(path)))));
+    for (path, _) in cx.scene.matches.iter().take(MAX_MATCHES) {
+        if let Some((_, label)) = labels.iter_mut().find(|(own, _)| *own == path) {
+            *label = Words::of(&format!("{} {}", title(path), first_line(cx, path)));
+        }
+    }
+    let mut groups = Vec::new();
+    for term in words.without_numbers().terms() {
+        let files = Vec::from_iter(
+            labels.iter().filter(|(_, label)| label.has(term)).map(|(path, _)| (*path).clone()),
+        );
+        let is_covered = |set: &Set| files.iter().all(|path| set.files.contains(path));
+        if files.len() >= MIN_GROUP && !sets.iter().chain(&groups).any(is_covered) {
+            groups.push(Set { name: term.to_owned(), files });
+        }
+    }
+    sets.extend(groups);
+    sets.truncate(MAX_SETS);
+    sets
+}
+
+fn first_line(cx: &Context, path: &str) -> String {
+    let opening = cx.host.opening(path).unwrap_or_default();
+    opening
+        .lines()
+        .find(|line| !line.trim().is_empty() && !crate::text::is_page_mark(line))
+        .unwrap_or_default()
+        .to_owned()
+}
+
+/// The documents that a job on files of these kinds is to look at: a folder that was chosen, or else all that may be such.
+pub(crate) async fn members(
+    cx: &mut Context<'_>,
+    chosen: Option<&Set>,
+    kinds: &[String],
+) -> Result<Vec<String>, Stop> {
+    if let Some(folder) = chosen.filter(|set| set.is_folder()) {
+        return Ok(folder.files.clone());
+    }
+    let found = by_kinds(cx, kinds);
+    if let Some(group) = chosen.filter(|group| !group.files.iter().any(|path| found.contains(path))) {
+        return Ok(group.files.clone());
+    }
+    if !found.is_empty() {
+        return Ok(found);
+    }
+    let mut folders = folders_of_documents(cx);
+    if folders.is_empty() {
+        return Ok(Set::of_folder(cx, "").files);
+    }
+    let chosen = super::among(cx, &Vec::from_iter(folders.iter().map(Set::candidate)), Role::Source).await?;
+    Ok(chosen.map(|chosen| folders.swap_remove(chosen).files).unwrap_or_default())
+}
+
+/// Every document whose name, folder or heading has one of these words, and the rest of a folder that is mostly such.
+fn by_kinds(cx: &Context, kinds: &[String]) -> Vec<String> {
+    let kinds = Vec::from_iter(kinds.iter().map(|kind| Words::of(kind)));
+    let is_of_kind = |path: &&String| {
+        let heading =
+            String::from_iter(cx.host.opening(path).unwrap_or_default().chars().take(HEADING_CHARS));
+        let words = Words::of(&format!("{} {} {heading}", folder_name(split_path(path).0), title(path)));
+        kinds.iter().any(|kind| words.has_all(kind))
+    };
+    let mut by_folder = std::collections::BTreeMap::<&str, Vec<&String>>::new();
+    for path in cx.scene.files.iter().filter(|path| is_document(path)) {
+        by_folder.entry(split_path(path).0).or_default().push(path);
+    }
+    let mut files = Vec::new();
+    for documents in by_folder.into_values() {
+        let found = Vec::from_iter(documents.iter().copied().filter(is_of_kind));
+        files.extend(if found.len() * 2 > documents.len() { documents } else { found }.into_iter().cloned());
+    }
+    files
+}
+
+/// For a message that has no word in common with any: the folders with most documents.
+fn folders_of_documents(cx: &Context) -> Vec<Set> {
+    let holders = cx.scene.files.iter().filter(|path| is_document(path)).map(|path| split_path(path).0);
+    let holders = std::collections::BTreeSet::from_iter(holders.filter(|folder| !folder.is_empty()));
+    let mut sets = Vec::from_iter(holders.into_iter().map(|folder| Set::of_folder(cx, folder)));
+    sets.sort_by_key(|set| Reverse(set.files.len()));
+    sets.truncate(MAX_FOLDERS_SHOWN);
+    sets
+}

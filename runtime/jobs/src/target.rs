@@ -1,0 +1,189 @@
+//! Where a result goes: to the chat alone, or to a file too.
+
+use std::sync::LazyLock;
+
+use levpro_documents::Cell;
+use levpro_documents::write::is_writable;
+use levpro_prompts::hints;
+use levpro_prompts::lead::{Choice, Relation, Saving};
+use levpro_search::listing::{extension, split_path, title};
+use regex::Regex;
+
+use crate::changes::{self, Change, Content, FreePaths, safe_name};
+use crate::context::{Context, Stop, weigh};
+use crate::markdown::{self, code};
+use crate::words::is_ideograph;
+use crate::{Reuse, Scene, subject};
+
+const MAX_WORDS_OF_A_NAME: usize = 5;
+const QUOTES: [char; 8] = ['"', '\'', '`', '«', '»', '“', '„', '‘'];
+
+static EXTENSION: LazyLock<Option<Regex>> =
+    LazyLock::new(|| Regex::new(r"(?i)[\w)]\.(xlsx|csv|docx|pdf|txt|md|png|eml|json)(?-u:\b)").ok());
+
+/// For each name in the message that no file has: the ways to read it, which differ in where it begins.
+pub(crate) fn unknown_names(scene: &Scene) -> Vec<Vec<String>> {
+    let (mut names, mut start) = (Vec::new(), 0);
+    for found in EXTENSION.iter().flat_map(|pattern| pattern.find_iter(&scene.message)) {
+        let before = &scene.message[start..found.end()];
+        start = found.end();
+        let is_it = |path: &String| before.to_lowercase().ends_with(&split_path(path).1.to_lowercase());
+        if !scene.named.iter().any(is_it) {
+            names.push(readings(
+                before,
+                scene.message[start..].starts_with(|c| QUOTES.contains(&c) || c == '”'),
+            ));
+        }
+    }
+    names
+}
+
+/// The ends of `text`, the shortest first.
+fn readings(text: &str, is_quoted: bool) -> Vec<String> {
+    if is_quoted && let Some((_, name)) = text.rsplit_once(QUOTES) {
+        return vec![name.to_owned()];
+    }
+    let clause = text.rsplit([',', ':', ';', '\n', '，', '：']).next().unwrap_or(text);
+    let begins_word = |&(at, letter): &(usize, char)| {
+        let before = clause[..at].chars().next_back();
+        !letter.is_whitespace() && before.is_none_or(|before| before.is_whitespace() || is_ideograph(before))
+    };
+    let starts = clause.char_indices().rev().filter(begins_word).filter(|(_, letter)| *letter != '.');
+    let limit = if clause.contains(is_ideograph) { 2 * MAX_WORDS_OF_A_NAME } else { MAX_WORDS_OF_A_NAME };
+    starts.take(limit).map(|(at, _)| clause[at..].trim_start_matches(QUOTES).to_owned()).collect()
+}
+
+/// Whether the message's last name that no file has is for a new file, and not that of a file to read.
+pub(crate) async fn is_new_name(cx: &mut Context<'_>) -> Result<bool, Stop> {
+    let readings = unknown_names(cx.scene).pop().unwrap_or_default();
+    Ok(cx.choose(Choice::new_name(&hints::request(&cx.scene.message), &readings)).await?.is_some())
+}
+
+pub(crate) async fn saving(cx: &mut Context<'_>) -> Result<Saving, Stop> {
+    // A source called minutes.pdf would be taken for the format of the result.
+    let names = cx.scene.named.iter().map(|path| split_path(path).1);
+    let message = names.fold(cx.scene.message.clone(), |message, name| message.replace(name, title(name)));
+    let shares = weigh(cx.host, Choice::saving(&message), Reuse::Discard).await?;
+    // The formats share the chance that a file is wanted.
+    let stays = shares.iter().any(|(saving, share)| *saving == Saving::Chat && *share > crate::SURE);
+    let best_file = shares.iter().map(|(saving, _)| *saving).find(|saving| *saving != Saving::Chat);
+    Ok(best_file.filter(|_| !stays).unwrap_or(Saving::Chat))
+}
+
+/// The last name in the message that no file has, as the user meant it.
+pub(crate) async fn new_name(cx: &mut Context<'_>) -> Result<Option<String>, Stop> {
+    let names = unknown_names(cx.scene).into_iter().skip(cx.misspelt_names);
+    let Some(readings) = names.last().filter(|readings| !readings.is_empty()) else { return Ok(None) };
+    let chosen =
+        cx.choose(Choice::new_name(&hints::request(&cx.scene.message), &readings).without_none()).await?;
+    let name = &readings[chosen.unwrap_or(0)];
+    let path = Vec::from_iter(name.split('/').map(safe_name).filter(|part| !part.is_empty())).join("/");
+    Ok(Some(if path.contains('/') { path } else { subject::named_destination(cx) + &path }))
+}
+
+/// The file that the result is to be saved as, if any. Without a name it is called `stem`, and without a format `usual`.
+pub(crate) async fn find(cx: &mut Context<'_>, stem: &str, usual: &str) -> Result<Option<String>, Stop> {
+    if !cx.scene.may_change {
+        return Ok(None);
+    }
+    if let Some(path) = new_name(cx).await? {
+        return Ok(Some(path));
+    }
+    let saving = saving(cx).await?;
+    let earlier = cx.corrected().and_then(|job| job.outputs.first()).map(|output| output.path.as_str());
+    // A file that the message names, and that was not read, can only be meant for the result.
+    let is_spelled_out = |path: &&String| cx.scene.message.contains(split_path(path).1);
+    let is_alike = |path: &&String| subject::is_table(path) == (usual == "xlsx");
+    let mut named = cx.scene.named.iter().filter(is_spelled_out).filter(is_alike);
+    let unread = named.find(|path| !cx.job.files().any(|own| own == *path));
+    Ok(match (saving, earlier, unread) {
+        (Saving::As(format), Some(path), _)
+            if format != extension(path) && names_format(cx.scene, format) =>
+        {
+            Some(format!("{}{format}", path.strip_suffix(extension(path)).unwrap_or(path)))
+        }
+        (_, Some(path), _) => Some(path.to_owned()),
+        (Saving::Chat, ..) if cx.relation != Relation::Save => None,
+        (_, None, Some(path)) => Some(path.clone()),
+        (Saving::As(format), ..) => Some(format!("{stem}.{format}")),
+        (Saving::Chat | Saving::File, ..) => Some(format!("{stem}.{usual}")),
+    })
+}
+
+/// A correction such as "sort the table" would otherwise turn a CSV file into a workbook.
+fn names_format(scene: &Scene, format: &str) -> bool {
+    format != "xlsx"
+        || scene.message.to_lowercase().contains("xls")
+        || scene.message.to_lowercase().contains("excel")
+}
+
+/// Writes one file, and says so. A file that is there already is never replaced: the new one gets a number.
+pub(crate) async fn save(cx: &mut Context<'_>, wanted: &str, content: Content) -> Result<(), Stop> {
+    let path = FreePaths::default().take(cx, wanted);
+    changes::apply(cx, vec![Change::Write { path: path.clone(), content }]).await?;
+    cx.report(t!(cx.language, "wrote", path = code(&path)));
+    if path != wanted {
+        cx.note(t!(cx.language, "name-taken", path = code(wanted)));
+    }
+    Ok(())
+}
+
+/// Rows as the file at `path` holds them. The first is the header.
+pub(crate) fn rows_for(path: &str, rows: Vec<Vec<Cell>>) -> Content {
+    match &*extension(path).to_lowercase() {
+        _ if is_writable(path) => Content::Rows(rows),
+        "csv" => Content::Text(as_csv(&rows)),
+        _ => Content::Text(markdown::table(&rows) + "\n"),
+    }
+}
+
+fn as_csv(rows: &[Vec<Cell>]) -> String {
+    // A spreadsheet would run such a cell as a formula.
+    let field = |cell: &Cell| match cell {
+        Cell::Text(text) if text.starts_with(['=', '+', '-', '@']) => format!("'{text}"),
+        _ => cell.to_string(),
+    };
+    let mut writer = csv::WriterBuilder::new().flexible(true).from_writer(Vec::new());
+    for row in rows {
+        writer.write_record(row.iter().map(field)).expect("memory takes any record");
+    }
+    String::from_utf8_lossy(&writer.into_inner().expect("memory takes any record")).into_owned()
+}
+
+/// Gives a text as the result, and saves it too if the message asks for that.
+pub(crate) async fn deliver(cx: &mut Context<'_>, text: String, stem: &str, usual: &str) -> Result<(), Stop> {
+    cx.report(text.clone());
+    keep(cx, text, stem, usual).await
+}
+
+/// The same for a text that the user has read already.
+pub(crate) async fn keep(cx: &mut Context<'_>, text: String, stem: &str, usual: &str) -> Result<(), Stop> {
+    cx.job.text = Some(text.clone());
+    match find(cx, stem, usual).await? {
+        Some(path) => save(cx, &path, Content::Text(text + "\n")).await,
+        None => Ok(()),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_name_may_begin_at_any_of_its_last_words_unless_it_is_quoted() {
+        assert_eq!(
+            readings("add it up, save as Fees 2031.xlsx", false)[..2],
+            ["2031.xlsx", "Fees 2031.xlsx"]
+        );
+        assert_eq!(readings("save as \"a, b.csv", true), ["a, b.csv"]);
+        assert!(readings("保存为汇总.xlsx", false).contains(&"汇总.xlsx".to_owned()));
+    }
+
+    #[test]
+    fn a_cell_that_looks_like_a_formula_stays_text_in_a_csv_file() {
+        assert_eq!(
+            as_csv(&[vec![Cell::from_text("=1+1"), Cell::Number(-2.0), Cell::from_text("a,b")]]),
+            "'=1+1,-2,\"a,b\"\n"
+        );
+    }
+}

@@ -1,0 +1,7 @@
+//! Jobs on a folder in memory, with a scripted model and with one that answers at random.
+
+#![allow(clippy::unwrap_used, reason = "a test fails by panicking")]
+
+mod desk;
+mod invariants;
+mod operations;

@@ -1,0 +1,199 @@
+//! What each operation makes of a model that answers well.
+
+use levpro_prompts::lead::Intent::*;
+
+use crate::desk::{DAMAGED, Desk, Scripted};
+
+const PLAN: &str = " bill\nfirm (text): who sent it\nday (date): when\nsum (number): the total";
+const VALUES: [&str; 9] = [
+    " Holt Ltd",
+    " 3 May 2030",
+    " 1,200.00",
+    " HOLT LTD.",
+    " 2031-02-01",
+    " 40.50",
+    " Oban Rope",
+    " 13.03.2031",
+    " 7,00",
+];
+const ALL: &str = "SELECT * FROM t";
+
+fn bills() -> Desk<Scripted> {
+    let files = [
+        ("Post/a.pdf", "Bill from Holt Ltd, 3 May 2030. Due: £1,200.00"),
+        ("Post/b.pdf", "HOLT LTD.\nBill 2031-02-01\nTotal 40.50"),
+        ("Post/c.txt", "Oban Rope. Bill of 13.03.2031: 7,00 GBP"),
+        ("Post/torn.pdf", DAMAGED),
+        ("bank.csv", "day,text,out\n2031-02-09,DD HOLT,-40.50\n2031-03-02,CAFE,-3\n"),
+    ];
+    Desk::new(Scripted::default(), &files)
+}
+
+fn with_sheet() -> Desk<Scripted> {
+    let mut desk = bills();
+    let replies = [&[PLAN][..], &VALUES, &[ALL]].concat();
+    desk.ask(Extract, "A sheet of the post, as Spring bills.xlsx", &["Post/", "Spring bills.xlsx"], &replies);
+    desk
+}
+
+#[test]
+fn a_folder_becomes_a_sheet_and_a_file_that_cannot_be_read_is_named() {
+    let desk = with_sheet();
+    let rows = "firm|day|sum|file\nHolt Ltd|2030-05-03|1200|Post/a.pdf\nHolt Ltd|2031-02-01|40.5|Post/b.pdf\nOban Rope|2031-03-13|7|Post/c.txt\n";
+    assert_eq!(desk.files["Spring bills.xlsx"], rows);
+    assert!(
+        desk.said.contains("Read 3 of 4 files in `Post/`")
+            && desk.said.contains("`Post/torn.pdf`: It is damaged."),
+        "{}",
+        desk.said
+    );
+    assert_eq!(desk.progress, [(0, 4), (1, 4), (2, 4), (3, 4)]);
+}
+
+#[test]
+fn a_correction_reads_nothing_again_and_replaces_the_sheet_only_while_it_is_untouched() {
+    let mut desk = with_sheet();
+    let narrowed = r#"SELECT * FROM t WHERE "day" LIKE '2031%'"#;
+    desk.ask(More, "only this year's", &["correction"], &["", narrowed]);
+    assert_eq!((desk.asked.len(), desk.files["Spring bills.xlsx"].lines().count()), (2, 3));
+
+    desk.files.insert("Spring bills.xlsx".into(), "the user's own".into());
+    desk.ask(More, "no, all of them", &["correction"], &["", ALL]);
+    assert_eq!(desk.files["Spring bills.xlsx"], "the user's own");
+    assert_eq!(desk.files["Spring bills (2).xlsx"].lines().count(), 4);
+}
+
+#[test]
+fn a_second_run_reads_only_the_new_file() {
+    let mut desk = with_sheet();
+    desk.job = None;
+    desk.files.insert("Post/d.txt".into(), "Bill. Weir & Son, 2031-04-04, 9".into());
+    let message = "A sheet of the post, as Spring bills.xlsx";
+    desk.files.remove("Spring bills.xlsx");
+    desk.ask(Extract, message, &["Post/", "Spring bills.xlsx"], &[" Weir & Son", " 2031-04-04", " 9", ALL]);
+    assert!(desk.files["Spring bills.xlsx"].ends_with("Weir & Son|2031-04-04|9|Post/d.txt\n"));
+}
+
+#[test]
+fn the_unpaid_bills_are_found_and_then_those_alone_are_moved() {
+    let mut desk = with_sheet();
+    let unpaid = r#"SELECT "firm" FROM t WHERE "found in bank.csv" = 'no'"#;
+    let reply = desk.ask(Reconcile, "Which are not in bank.csv?", &["next"], &[unpaid]);
+    assert!(reply.starts_with("| firm |\n|---|\n| Holt Ltd |\n| Oban Rope |\n\n"), "{reply}");
+
+    desk.ask(Move, "Put those in Unpaid", &["next"], &[" any\nAction: sort\nFolder: Unpaid\nWhich: all"]);
+    let post = Vec::from_iter(desk.files.keys().filter(|path| path.starts_with("Post/")).map(String::as_str));
+    assert_eq!(post, ["Post/Unpaid/a.pdf", "Post/Unpaid/c.txt", "Post/b.pdf", "Post/torn.pdf"]);
+}
+
+#[test]
+fn files_are_sorted_by_what_they_say_and_a_correction_starts_from_where_they_lay() {
+    let mut desk = bills();
+    let by_firm = " bill\nAction: sort\nFolder: Invented/{firm}\nWhich: all\nfirm (text): who sent it";
+    desk.ask(Classify, "File the post by firm", &[], &[by_firm, " Holt Ltd", " HOLT LTD.", " Somebody else"]);
+    assert!(
+        desk.files.contains_key("Post/Holt Ltd/b.pdf") && desk.files.contains_key("Post/c.txt"),
+        "{}",
+        desk.said
+    );
+    assert!(desk.said.contains("for lack of a value: `Post/c.txt`"), "{}", desk.said);
+
+    let by_year = " bill\nAction: sort\nFolder: {year}\nWhich: all\nyear (year): when";
+    desk.ask(More, "no, by year", &["correction"], &[by_year, " 3 May 2030", " 2031-02-01", " 13.03.2031"]);
+    assert!(
+        ["Post/2030/a.pdf", "Post/2031/b.pdf", "Post/2031/c.txt"]
+            .iter()
+            .all(|path| desk.files.contains_key(*path)),
+        "{}",
+        desk.said
+    );
+}
+
+#[test]
+fn two_currencies_are_not_added() {
+    let mut desk = Desk::new(
+        Scripted::default(),
+        &[("Fares/a.txt", "Fare €10"), ("Fares/b.txt", "Fare $5"), ("Fares/c.txt", "Fare 2 EUR")],
+    );
+    let replies = [" any\nsum (number): the fare", " 10", " 5", " 2", r#"SELECT sum("sum") FROM t"#];
+    let reply = desk.ask(Calculate, "Add up the fares", &["Fares/"], &replies);
+    assert!(reply.contains("| 12 | EUR |\n| 5 | USD |"), "{reply}");
+}
+
+#[test]
+fn a_question_takes_in_the_tables_that_hold_its_other_words_and_the_one_between() {
+    let files = [
+        ("authors.csv", "id,name\n1,Ada\n2,Bo\n"),
+        ("wrote.csv", "author_id,book_id\n1,1\n1,2\n2,2\n"),
+        ("books.csv", "id,pages\n1,10\n2,5\n"),
+        ("plants.csv", "id,kind\n1,Fern\n"),
+    ];
+    let mut desk = Desk::new(Scripted::default(), &files);
+    let sql = "SELECT sum(pages) FROM authors JOIN wrote ON author_id = authors.id JOIN books ON book_id = books.id WHERE name = 'Ada'";
+    assert!(desk.ask(Calculate, "How many pages has Ada in authors.csv?", &[], &[sql]).starts_with("**15**"));
+    assert!(
+        desk.asked[0].contains("wrote.book_id = books.id") && !desk.asked[0].contains("plants"),
+        "{:?}",
+        desk.asked
+    );
+}
+
+#[test]
+fn every_part_of_a_long_text_is_searched_for_quotations() {
+    let talk =
+        String::from_iter((0..60).map(|day| format!("On day {day} the members talked of this and that. ")));
+    let minutes = format!("We agreed to buy a boat. {talk}We agreed to sell the shed.");
+    let mut desk = Desk::new(Scripted::default(), &[("minutes.md", &minutes)]);
+    let replies = ["decisions", "We agreed to buy a boat.", "We agreed to sell the shed."];
+    let reply = desk.ask(Collect, "Every decision in minutes.md", &[], &replies);
+    assert_eq!(
+        reply,
+        "- We agreed to buy a boat.\n- We agreed to sell the shed.\n\nRead all of `minutes.md`."
+    );
+}
+
+#[test]
+fn a_reply_has_read_its_letter_and_stays_in_the_chat_until_it_is_to_be_saved() {
+    let mut desk = Desk::new(Scripted::default(), &[("yard.txt", "Job B-2207 is ready.")]);
+    desk.ask(Draft, "Answer yard.txt", &[], &["Thanks for B-2207."]);
+    assert!(desk.asked[0].contains("Job B-2207 is ready.") && desk.files.len() == 1);
+    desk.ask(Create, "Keep that as answer.txt", &["save", "answer.txt"], &[]);
+    assert_eq!(desk.files["answer.txt"], "Thanks for B-2207.\n");
+}
+
+#[test]
+fn a_translation_is_saved_beside_its_source_and_a_missing_file_has_no_stand_in() {
+    let mut desk = Desk::new(Scripted::default(), &[("in/menu.txt", "Soup")]);
+    desk.ask(Translate, "Save menu.txt in German", &["file"], &["German", "Suppe"]);
+    assert_eq!(desk.files["in/menu (German).txt"], "Suppe\n");
+    assert!(
+        desk.ask(Translate, "Translate the menu card.docx", &["in/menu.txt"], &[])
+            .starts_with("I did not find a file")
+    );
+}
+
+#[test]
+fn each_chosen_row_gets_a_letter_whose_values_stay_text() {
+    let files = [
+        ("dues.csv", "name,owed\nAda [x](y),12.5\nBo,0\n../Cy,3\n"),
+        ("form.docx", "Dear [Name], pay {sum}."),
+    ];
+    let mut desk = Desk::new(Scripted::default(), &files);
+    let replies = [r#"SELECT * FROM t WHERE "owed" > 0"#, "Out"];
+    desk.ask(Mailing, "form.docx for all who owe in dues.csv, into Out", &["owed"], &replies);
+    assert_eq!(desk.files["Out/Ada x (y).docx"], "Dear Ada \\[x](y), pay 12.50.\n");
+    assert!(desk.files.contains_key("Out/Cy.docx") && desk.files.len() == 4, "{:?}", desk.files);
+}
+
+#[test]
+fn two_files_of_one_name_are_asked_about() {
+    let mut desk = Desk::new(Scripted::default(), &[("home/lease.txt", "A"), ("shop/lease.txt", "B")]);
+    assert!(
+        desk.ask(Translate, "lease.txt in German", &[], &[])
+            .starts_with("Which do you mean: `home/lease.txt`, `shop/lease.txt`?")
+    );
+    assert!(
+        desk.ask(More, "the shop one", &["correction", "shop/lease.txt"], &["", "German", "Be"])
+            .starts_with("Be")
+    );
+}

@@ -1,0 +1,69 @@
+//! Finds the columns by which tables can be joined.
+
+use std::collections::HashSet;
+
+use super::{Column, ColumnType, Table};
+
+/// A column whose values stand in a key of another table. Each end is a table's position and a column's.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Link {
+    pub from: (usize, usize),
+    pub to: (usize, usize),
+}
+
+struct Profile<'a> {
+    place: (usize, usize),
+    table: &'a Table,
+    column: &'a Column,
+    values: HashSet<String>,
+    is_key: bool,
+}
+
+/// For each column, the key that it most likely refers to.
+pub fn links(tables: &[Table]) -> Vec<Link> {
+    let mut profiles = Vec::new();
+    for (position, table) in tables.iter().enumerate() {
+        for (at, column) in table.columns.iter().enumerate().filter(|(_, it)| it.kind != ColumnType::Date) {
+            let filled = column.cells.iter().filter(|cell| !cell.is_empty());
+            let values: HashSet<String> =
+                filled.clone().map(|cell| cell.to_string().to_lowercase()).collect();
+            let is_key = values.len() == filled.count();
+            profiles.push(Profile { place: (position, at), table, column, values, is_key });
+        }
+    }
+    let mut links: Vec<Link> = Vec::new();
+    for from in &profiles {
+        let keys = profiles.iter().rev().filter(|to| to.place.0 != from.place.0 && refers_to(from, to));
+        // A table's own key comes early in it, and a table that only links two others is narrow.
+        let key = keys.max_by_key(|to| (to.place.1 == 0, to.values.len(), to.table.columns.len()));
+        if let Some(to) = key
+            && !links.contains(&Link { from: to.place, to: from.place })
+        {
+            links.push(Link { from: from.place, to: to.place });
+        }
+    }
+    links
+}
+
+fn refers_to(from: &Profile, to: &Profile) -> bool {
+    if !to.is_key || from.values.is_empty() {
+        return false;
+    }
+    let shared = from.values.intersection(&to.values).count();
+    if shared * 2 < from.values.len().min(to.values.len()).max(1) {
+        return false;
+    }
+    // Any two columns of small numbers share values, so there the names must agree too.
+    let (own, key) = (letters(&from.column.name), letters(&to.column.name));
+    let names_the_table = own
+        .strip_suffix(&key)
+        .is_some_and(|start| !start.is_empty() && letters(&to.table.name).starts_with(start));
+    let is_own_number = from.is_key && own == "id";
+    (from.column.kind == ColumnType::Text && shared > 1)
+        || names_the_table
+        || (own == key && !is_own_number && (from.place.1 == 0 || to.place.1 == 0))
+}
+
+fn letters(name: &str) -> String {
+    name.chars().filter(|letter| letter.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}
