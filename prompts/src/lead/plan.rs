@@ -50,6 +50,8 @@ pub struct Arrangement {
     pub name: Option<String>,
     /// Only the files that meet a condition are meant.
     pub is_selective: bool,
+    /// That condition is on a file's name or type, and not on what it says.
+    pub is_by_name: bool,
 }
 
 impl Form {
@@ -72,7 +74,9 @@ impl Form {
     pub fn arrangement(request: String) -> Self {
         let action =
             r#"("sort\nFolder: " line | "rename\nName: " line | "both\nFolder: " line "\nName: " line)"#;
-        let root = format!(r#"line "\nAction: " {action} "\nWhich: " ("all" | "some") field{{0,4}} "\n"?"#);
+        let root = format!(
+            r#"line "\nAction: " {action} "\nWhich: " ("all" | "some" | "by file name") field{{0,4}} "\n"?"#
+        );
         let grammar = format!("{FIELD_RULES}root ::= {root}\n");
         Self { opening: FILES.to_owned(), grammar: Some(grammar), ..Self::new(Primer::ARRANGE, "", request) }
     }
@@ -160,7 +164,9 @@ impl Arrangement {
         for used in folder.iter().chain(&name).flat_map(|pattern| placeholders(pattern)) {
             plan.add(Field { name: used.to_owned(), kind: FieldType::Text, meaning: format!("its {used}") });
         }
-        Self { plan, folder, name, is_selective: value_of(reply, "Which:") == Some("some") }
+        let is_by_name = value_of(reply, "Which:") == Some("by file name");
+        let is_selective = is_by_name || value_of(reply, "Which:") == Some("some");
+        Self { plan, folder, name, is_selective, is_by_name }
     }
 }
 

@@ -99,8 +99,9 @@ async fn relation(cx: &mut Context<'_>, asked_for: Option<Operation>) -> Result<
         Intent::Translate | Intent::Compare | Intent::Mailing | Intent::Draft | Intent::Collect => false,
         _ => share(Relation::Correction) > SURE,
     };
-    let may_only_save =
-        !matches!(intent, Intent::Classify | Intent::Move | Intent::Translate | Intent::Reconcile);
+    let gave_nothing = previous.operation == Operation::Query && previous.query.is_none();
+    let may_only_save = !gave_nothing
+        && !matches!(intent, Intent::Classify | Intent::Move | Intent::Translate | Intent::Reconcile);
     Ok(if share(Relation::New) > SURE || (intent == Intent::Chat && shares[0].0 == Relation::New) {
         Relation::New
     } else if is_latest && may_only_save && share(Relation::Save) > SURE {

@@ -204,6 +204,20 @@ fn an_edit_that_changes_nothing_is_tried_again_unless_the_second_try_does_more()
 }
 
 #[test]
+fn a_move_to_where_the_file_lies_is_not_reported_as_one() {
+    let mut scene = Scene::new(&[("box/a.txt", "Tea")]);
+    let reply = scene.ask("move", "Move a.txt to box", &[r#"move("box/a.txt", "box/")"#]).reply();
+    assert!(reply.contains("is there already") && !reply.contains("Moved"), "{reply}");
+}
+
+#[test]
+fn a_line_that_would_replace_a_heading_is_added_below_it() {
+    let mut scene = Scene::new(&[("a.md", "# Jobs\n")]);
+    scene.ask("edit", "Put oil the gate in a.md", &[r##"edit("a.md", "# Jobs", "- Oil the gate")"##]);
+    assert_eq!(scene.read("a.md"), "# Jobs\n- Oil the gate\n");
+}
+
+#[test]
 fn the_host_says_where_a_named_file_lies_if_the_model_does_not() {
     let mut scene = Scene::new(&[("box/a.txt", "Tea")]);
     assert!(scene.ask("where", "Find a.txt", &["Found."]).reply().ends_with("`box/a.txt`."));

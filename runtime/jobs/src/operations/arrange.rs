@@ -30,6 +30,11 @@ pub(super) async fn run(cx: &mut Context<'_>) -> Result<(), Stop> {
     let form = Form::arrangement(cx.request());
     let mut wanted = Arrangement::read(&form, &cx.fill(&form, MAX_TOKENS, Reuse::Keep).await?);
     keep_to_request(cx, &mut wanted);
+    // A glob picks by name exactly, where a model that reads each file only guesses.
+    let has_blanks = wanted.folder.iter().chain(&wanted.name).any(|it| placeholders(it).next().is_some());
+    if wanted.is_by_name && !has_blanks {
+        return Err(Stop::Passed);
+    }
     let reads = !wanted.plan.fields.is_empty();
     let follows_up = settle_subject(cx, &wanted).await?;
     if wanted.folder.is_none() && wanted.name.is_none() {

@@ -11,7 +11,8 @@ use levpro_search::words::{Query, tokens_in};
 use crate::context::{Context, Stop, weigh};
 use crate::markdown::{self, code, literal};
 use crate::meter::Meter;
-use crate::{Reuse, text};
+use crate::words::Words;
+use crate::{Reuse, subject, text};
 
 /// About three pages. Of a longer document, the start and the passages on the fields are read.
 const MAX_DOCUMENT_TOKENS: usize = 1600;
@@ -82,6 +83,12 @@ pub(super) async fn run(cx: &mut Context<'_>, plan: &Plan) -> Result<Extracted, 
         }
     }
 
+    // A model may give the folder's name as the files' kind. If most deny it, it says only where they lie.
+    let folder = Words::of(subject::folder_name(&subject::common_folder(&paths)));
+    let is_a_place = !plan.kinds.is_empty() && plan.kinds.iter().all(|kind| folder.has_all(&Words::of(kind)));
+    if is_a_place && other_kinds.len() > read.len() {
+        return Box::pin(run(cx, &Plan { kinds: Vec::new(), ..plan.clone() })).await;
+    }
     cx.note(t!(
         cx.language,
         "read-files",
@@ -148,7 +155,7 @@ async fn printed_rows(cx: &mut Context<'_>, plan: &Plan) -> Result<Extracted, St
 fn place(cx: &Context, paths: &[String]) -> String {
     let folders = BTreeSet::from_iter(paths.iter().map(|path| levpro_search::listing::split_path(path).0));
     let name = |folder: &str| if folder.is_empty() { t!(cx.language, "top-folder") } else { code(folder) };
-    match crate::subject::common_folder(paths) {
+    match subject::common_folder(paths) {
         common if common.is_empty() && folders.len() <= 5 => {
             Vec::from_iter(folders.into_iter().map(name)).join(", ")
         }
@@ -257,7 +264,16 @@ async fn read_row(cx: &mut Context<'_>, fields: &[Field], source: &str) -> Resul
     let (mut form, mut row) = (Form::document(source), Row::default());
     for field in fields {
         let asked = form.field(field, &values(field, source));
-        let reply = cx.host.fill(&asked, MAX_VALUE_TOKENS, Reuse::Keep).await?;
+        let mut reply = cx.host.fill(&asked, MAX_VALUE_TOKENS, Reuse::Keep).await?;
+        // A mail's header gives an address where a name is wanted. It stays if the rest has nothing better.
+        if let Some(address) =
+            reply.as_deref().map(str::trim).filter(|value| is_unwanted_address(field, value))
+        {
+            let rest = Vec::from_iter(source.lines().filter(|line| !line.contains(address))).join("\n");
+            let again = Form::document(&rest).field(field, &[]);
+            let better = cx.host.fill(&again, MAX_VALUE_TOKENS, Reuse::Keep).await?;
+            reply = better.filter(|value| text::quotation(&rest, value.trim()).is_some()).or(reply);
+        }
         let copied = reply.as_deref().map_or(NO_VALUE, str::trim);
         let cell = match copied {
             NO_VALUE => None,
@@ -267,6 +283,10 @@ async fn read_row(cx: &mut Context<'_>, fields: &[Field], source: &str) -> Resul
         row.cells.push(cell.unwrap_or(Cell::Empty));
     }
     Ok(row)
+}
+
+fn is_unwanted_address(field: &Field, value: &str) -> bool {
+    value.contains('@') && !value.contains(' ') && !field.meaning.to_lowercase().contains("mail")
 }
 
 /// `None` if the source lacks what was copied.

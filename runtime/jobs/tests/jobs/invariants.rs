@@ -147,10 +147,10 @@ fn no_value_or_quotation_is_one_that_its_source_lacks() {
 fn a_result_on_a_folder_names_the_file_that_was_not_read() {
     after_each_message(|desk, before| {
         let reads_the_folder =
-            desk.said.contains("of 4 files in `Bills/`") && before.contains_key("Bills/torn.pdf");
+            desk.said.contains("of 4 files in `Bills/`.") && before.contains_key("Bills/torn.pdf");
         assert!(!reads_the_folder || desk.said.contains("`Bills/torn.pdf`: It is damaged."), "{}", desk.said);
         assert!(
-            !desk.said.contains("Read 4 of 4 files in `Bills/`") || !before.contains_key("Bills/torn.pdf"),
+            !desk.said.contains("Read 4 of 4 files in `Bills/`.") || !before.contains_key("Bills/torn.pdf"),
             "{}",
             desk.said
         );

@@ -110,6 +110,44 @@ fn files_are_sorted_by_what_they_say_and_a_correction_starts_from_where_they_lay
 }
 
 #[test]
+fn a_mails_address_stands_for_a_name_only_if_the_text_has_none() {
+    let files =
+        [("Post/a.txt", "From: x@post.example\nHolt Ltd"), ("Post/b.txt", "From: y@post.example\nHello")];
+    let mut desk = Desk::new(Scripted::default(), &files);
+    let plan = " any\nfirm (text): who sent it";
+    let replies = [plan, " x@post.example", " Holt Ltd", " y@post.example", " none", ALL];
+    desk.ask(Extract, "A sheet of the post, as all.xlsx", &["Post/", "all.xlsx"], &replies);
+    assert_eq!(desk.files["all.xlsx"], "firm|file\nHolt Ltd|Post/a.txt\ny@post.example|Post/b.txt\n");
+}
+
+#[test]
+fn files_that_are_picked_by_name_are_not_read() {
+    let mut desk = bills();
+    let plan = " any\nAction: sort\nFolder: Old\nWhich: by file name\ntorn (yes / no): whether it is torn";
+    desk.model.replies.push_back(plan.to_owned());
+    assert!(!desk.send(Classify, "What is called torn in Post goes to Old"), "{}", desk.said);
+    assert_eq!(desk.asked.len(), 1);
+}
+
+#[test]
+fn a_folders_name_that_is_given_as_the_kind_leaves_no_file_out() {
+    let mut desk = Desk::new(Scripted::default(), &[("Post/a.txt", "Holt"), ("Post/b.txt", "Vane")]);
+    let replies = [" Post\nfirm (text): who sent it", " Holt", " Vane", ALL];
+    desk.ask(Extract, "A sheet of Post, as all.xlsx", &["no", "Post/", "all.xlsx"], &replies);
+    assert_eq!(desk.files["all.xlsx"], "firm|file\nHolt|Post/a.txt\nVane|Post/b.txt\n");
+}
+
+#[test]
+fn a_job_that_gave_nothing_is_done_again_and_not_saved() {
+    let mut desk = Desk::new(Scripted::default(), &[("Post/a.txt", ""), ("Post/b.txt", "")]);
+    let (message, plan) = ("A sheet of Post, as all.xlsx", " any\nfirm (text): who sent it");
+    desk.ask(Extract, message, &["Post/", "all.xlsx"], &[plan]);
+    desk.files.insert("Post/a.txt".into(), "Holt".into());
+    desk.ask(Extract, message, &["save", "Post/", "all.xlsx"], &[" Holt", ALL]);
+    assert_eq!(desk.files["all.xlsx"], "firm|file\nHolt|Post/a.txt\n");
+}
+
+#[test]
 fn two_currencies_are_not_added() {
     let mut desk = Desk::new(
         Scripted::default(),

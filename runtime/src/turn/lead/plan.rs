@@ -155,8 +155,11 @@ impl Planner<'_> {
             return Ok(None);
         }
         if !is_copy && self.workspace.plan_moves(source, destination).is_ok_and(|moves| moves.is_empty()) {
-            let refusal = CallResult::of(CallStatus::Refused, format!("{source} is there already."));
-            return if self.is_one_of_many { Ok(None) } else { Err(refusal) };
+            if self.is_one_of_many || !self.folder.mentions.files.iter().any(|named| named == source) {
+                return Ok(None);
+            }
+            let place = self.language.pick("is there already", "уже там");
+            return Err(CallResult::of(CallStatus::Refused, format!("{source} {place}.")));
         }
         let mut arguments = json!({ "source": source, "destination": destination });
         let mut verb = self.language.pick("Moved", "Перемещено:");

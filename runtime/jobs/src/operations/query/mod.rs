@@ -44,9 +44,12 @@ async fn answer(cx: &mut Context<'_>, plan: Option<Plan>) -> Result<(), Stop> {
     let wants_a_file = matches!(cx.scene.verdict.intent, Intent::Convert | Intent::Create);
     let is_question = data.file_column.is_none() && !wants_a_file && cx.job.requests.len() == 1;
     let kind = if is_question && data.tables.len() == 1 { QueryKind::AnyOrProgram } else { QueryKind::Any };
-    match sql::write(cx, &data.tables, data.file_column.as_deref(), kind).await? {
-        // A fact may be there under words that only a search finds.
-        Some(query) if query.is_empty() && is_question && cx.scene.verdict.intent == Intent::Lookup => {
+    let written = sql::write(cx, &data.tables, data.file_column.as_deref(), kind).await?;
+    let is_lookup = cx.scene.verdict.intent == Intent::Lookup && cx.job.requests.len() == 1;
+    let seeks_words = |query: &sql::Written| !cx.job.is_matched && query.answer.sql.contains("LIKE '%");
+    match written {
+        // A fact may be there under words that only a search finds, or in a part of a document that no column holds.
+        Some(query) if query.is_empty() && is_lookup && (is_question || seeks_words(&query)) => {
             Err(Stop::Passed)
         }
         Some(query) => statement::tell(cx, &data, query).await,

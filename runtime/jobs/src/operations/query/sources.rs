@@ -171,8 +171,10 @@ async fn first_message(cx: &mut Context<'_>) -> Result<Option<Plan>, Stop> {
             let is_in_a_set = |path: &String| {
                 is_settled || sets.iter().any(|set| set.is_folder() && set.files.contains(path))
             };
+            // A sum or a maximum from one document of a set would be wrong. From all, it is only slower.
+            let takes_all = lists || verdict.intent == Intent::Calculate;
             let document = best(cx.scene, is_document)
-                .filter(|(path, fit)| *fit >= GOOD_FIT && !(lists && is_in_a_set(path)));
+                .filter(|(path, fit)| *fit >= GOOD_FIT && !(takes_all && is_in_a_set(path)));
             files.extend(document.map(|(path, _)| path.clone()));
         }
         let candidates =
