@@ -156,3 +156,71 @@ zhangdan = chaguan.papers("待付 账单", [
     "{who}\n账单编号：{no}\n客户：清风茶馆\n日期：{date}\n项目：{tag}\n税前：{net} 元\n税额：{tax} 元\n应付合计：{sum} 元",
     "付款通知\n清风茶馆：\n贵店{tag}费用共计 {sum} 元，账单 {no} 于{date}开具，请于{due}前付清。\n{who}",
 ], (300, 9000), "扫描 1.docx;杭州*云峰*茶业有限公司;茶叶;3|未命名.txt;*绿源*物业公司;保洁;3|邮件.eml;*景泰*瓷器厂;茶具;4|新文档.md;*顺达*快递;运输;5")
+
+lettings = Desk("tune lettings", "English", Theme(
+    "Office|Office/2025|Viewings|Keys and meters|stuff", "diary|viewing notes|to do|meter list|untitled", "Priya|Tom|Agnes|Leo", "front window|key cabinet|phone rota|signboard",
+    "{person} thought the {thing} looked fine.|The {thing} took {n} minutes to sort out.|{person} had nothing new on the {thing}.", "date,agent,place,minutes", 2026,
+), Style("{d} {month} {y}|{d:02}/{m:02}/{y}|{y}-{m:02}-{d:02}", ENGLISH_MONTHS, ",.", "Thank you."))
+estimates = lettings.papers("Repairs/From contractors", [
+    "Estimate {no}\n{who}\nFor: Kestrel Lettings\n{date}\nTrade: {tag}\nLabour and parts £{net}, tax £{tax}\nWe can do the work for £{sum}.",
+    "Our price\nHello Kestrel Lettings,\nthe {tag} job would come to {sum} pounds all in. Estimate {no}, made on {date}, good until {due}.\n{who}",
+], (200, 2400), (
+    "img_2210.pdf;*Dunmore Roofing;roofing;2|attachment.docx;*Felix Pipes Ltd;plumbing;2|re leak.eml;*Ashgrove Heating;plumbing;3|doc1.txt;*Sparrow Electrics;wiring;4|img_2214.pdf;*Tolley & Son;roofing;4"
+), "Call us with any questions.")
+claims = lettings.papers("Expenses", [
+    "Expense claim\nClaimed by: {who}\nDate: {date}\nCategory: {tag}\nAmount: £{sum}\nApproved by: Ruth Kestrel",
+    "Claim form\nTo Ruth Kestrel\nOn {date} I spent £{sum} on {tag}. Please pay it back.\n{who}",
+], (15, 480), (
+    "form.docx;Priya *Anand;travel;1|form (1).docx;Tom *Beckett;postage;2|claim.txt;Agnes *Czerny;travel;2|mine.pdf;Leo *Duarte;meals;3|form (2).docx;Hana *Eklund;travel;3"
+), "The receipt is attached.")
+kettle = "Expenses/kettle instructions.txt"
+lettings.write(kettle, "The kettle\nFill it to the line, close the lid and press the switch. Descale it once a month.")
+lettings.statement("Money/paid out.xlsx", "When,To,Sum", {claims[0]: "ANAND P", claims[2]: "A CZERNY", claims[3]: "DUARTE LEO"}, "RATES|BROADBAND")
+unrefunded = [claims[1], claims[4]]
+TENANTS = [("Flat 1", "Rosa Imrie", 640, 0), ("Flat 2", "Dev Malhotra", 715, 715), ("Flat 3", "Carl Jessop", 590, 120), ("Flat 4", "Wendy Oakes", 805, 0)]
+lettings.table("Money/tenants.xlsx", "Flat,Tenant,Rent,Arrears", TENANTS)
+lettings.write("Letters/rent rise template.docx", "Your rent\nDear {Tenant},\nThe rent for {Flat} is £{Rent} a month from 1 September.\nKestrel Lettings")
+lettings.write("Letters/Jessop about the boiler.txt", "Boiler\nThe boiler in Flat 3 has been off since 4 March. I bought a heater for 45 pounds and would like that back. When can somebody come?\nCarl Jessop")
+lettings.write("Letters/Brief vom Eigentümer.docx", "Wohnung 4\nDer Balkon wird am Montag gestrichen. Die Kosten betragen 350 Euro. Bitte informieren Sie die Mieter.\nKlaus Wendt")
+lettings.minutes("Office/team meeting June.docx", "Team meeting", 420, [
+    "Tom is to order new signboards by Friday.", "Somebody brought a cake.", "Agnes will ring the insurer about the flood.", "Action: Leo to renew the gas certificates.",
+])
+ACTIONS = ["signboards", "insurer", "gas"]
+lettings.contracts("Office/house rules.docx", "Office/house rules NEW.docx", "House rules", [
+    "Bins go out on Tuesday.>Bins go out on Thursday.", "No smoking on the stairs.", ">Bicycles must be kept in the yard.", "Parties end at midnight.>", "Report leaks at once.",
+])
+RULES = ["Thursday", "bicycles", "parties"]
+for shot in ("Viewings/front DUPLICATE.txt", "Viewings/hall duplicate.txt"):
+    lettings.write(shot, f"Viewing\nA second copy of {shot}.")
+
+studio = Desk("tune studio", "Russian", Theme(
+    "Студия|Студия/Прошлый год|Фото и прочее|разобрать", "заметки|расписание|покупки|черновик", "Инна|Марк|Зоя", "витрина|кладовка|раздевалка",
+    "{person} считает, что {thing} выглядит неплохо.|{thing} отняла {n} минут.", "дата,кто,место,минуты", 2026,
+), Style("{d:02}.{m:02}.{y}|{d} {month} {y} г.", RUSSIAN_MONTHS, " ,", "Спасибо."))
+ankety = studio.papers("Анкеты", [
+    "Анкета\nРебёнок: {who}\nКружок: {tag}\nЗаполнено {date}",
+    "Заявление\nДиректору студии Лапиной И. П.\nПрошу записать моего ребёнка на занятия ({tag}). Ребёнка зовут {who}.\n{date}",
+], (1, 2), (
+    "скан.docx;Миша *Громыко;живопись;8|скан (2).docx;Аня *Седых;лепка;8|от родителей.eml;Лев *Черных;живопись;9|новая.txt;Ева *Бойко;шахматы;9"
+), "С правилами студии ознакомлены.")
+akty = studio.papers("Подрядчики", [
+    "Акт № {no} от {date}\nИсполнитель: {who}\nЗаказчик: студия «Радуга»\nРаботы: {tag}\nИтого: {sum} руб., в том числе НДС {tax}",
+    "Акт приёмки работ\nСтудия «Радуга» приняла, а {who} сдало работы ({tag}) на {sum} рублей. Документ {no} составлен {date}",
+], (2000, 30_000), (
+    "док1.docx;ООО «*Светлячок»;лампы;3|док2.docx;ООО «*Маляр»;покраска;4|вложение.eml;ООО «*Замок»;двери;4|копия.txt;ООО «*Чистюля»;уборка;5"
+), "Стороны претензий не имеют.")
+studio.statement("Деньги/выписка.csv", "Дата,Кому,Сумма", {akty[0]: "СВЕТЛЯЧОК ООО", akty[3]: "ЧИСТЮЛЯ"}, "Аренда|Связь")
+dolgi = [akty[1], akty[2]]
+PRAJS = [("Живопись", 900), ("Лепка", 750), ("Шахматы", 680)]
+studio.write("Студия/прайс-лист.docx", "\n".join(["Цены за занятие", *(f"{name} — {price} руб." for name, price in PRAJS)]))
+PEDAGOGI = [("П1", "Орлова", "Синий зал"), ("П2", "Белкин", "Мансарда"), ("П3", "Юдина", "Веранда")]
+studio.table("Студия/педагоги.csv", "Код,Фамилия,Зал", PEDAGOGI)
+ZANYATIYA = [(date(2026, 9, 1 + n), PEDAGOGI[n * n % 5 % 3 if n % 4 else 2][0], 1 + n % 3) for n in range(14)]
+studio.table("Студия/занятия.xlsx", "Дата,Педагог,Часы", ZANYATIYA)
+CHASY = {name: sum(hours for _, who, hours in ZANYATIYA if who == code) for code, name, _ in PEDAGOGI}
+studio.write("Студия/план выставки.docx", "План выставки\nЗа выставку отвечает Зоя Крамер. Работы сдать до 12 мая. В прошлый раз гостям понравился чай. Рамы заказать не позже 19 мая. Афиши должны висеть к 26 мая.")
+studio.write("разобрать/контакты.txt", "Контакты\nИнна Лапина: 555-2090.\nЗоя Крамер: 555-4417.\nМарк Ильин: 555-7731.")
+studio.contracts("Студия/Прошлый год/правила.docx", "Студия/правила 2026.docx", "Правила", [
+    "Взнос составляет 1200 рублей.>Взнос составляет 1500 рублей.", "Фото делаются с согласия родителей.", ">Нужна сменная обувь.",
+])
+studio.write("разобрать/письмо Мироновой.txt", "Здравствуйте\nСын болел и пропустил три занятия в октябре. Прошу вернуть 2700 рублей.\nЕлена Миронова")

@@ -3,9 +3,19 @@
 import job_checks as c
 import tune_desks as d
 from jobs import in_folders, job
-from papers import over
+from papers import Desk, over
 from task import Task
-from tune_desks import applications, bills, caterer, garage, scheta, unpaid
+from tune_desks import (
+    applications,
+    bills,
+    caterer,
+    claims,
+    estimates,
+    garage,
+    lettings,
+    scheta,
+    unpaid,
+)
 
 
 def tasks() -> list[Task]:
@@ -71,4 +81,73 @@ def tasks() -> list[Task]:
         job("rename,correct", d.tienda, "Renombra las facturas pendientes con el nombre del proveedor", c.renamed(d.facturas, "key"), "pon también el número de factura", c.renamed(d.facturas, "key number")),
         job("extract", d.chaguan, "把待付账单整理成一个Excel表格，要有公司、日期和金额", c.sheet(d.zhangdan, "key day amount")),
         job("maximum", d.chaguan, "待付账单里哪家公司的金额最高？", c.largest(d.zhangdan)),
+        *lettings_jobs(),
+        *studio_jobs(),
     ])
+
+
+def lettings_jobs() -> list[tuple[Desk, Task]]:
+    """Short documents that are no bills, so that a run is quick and tests the choices around the reading."""
+    travel, roofers = [it for it in claims if it.tag == "travel"], [it for it in estimates if it.tag == "roofing"]
+    limit, dear = over(estimates, 2)
+    owing: list[c.Item] = [("", [name, arrears]) for _, name, _, arrears in d.TENANTS if arrears]
+    rents: list[c.Item] = [("", [name, rent]) for _, name, rent, _ in d.TENANTS]
+    sorted_claims = c.sorted_by(claims, "tag", [d.kettle])
+    return [
+        job("extract,maximum,move", lettings, "overview of the contractors estimates pls: who, what trade, price", c.table(estimates, "key tag amount"),
+            "cheapest?", c.largest(estimates, -1), "put that one in a folder Accepted", c.moved([min(estimates, key=lambda it: it.amount)], "Accepted")),
+        job("total,total", lettings, "how much has been claimed in expenses", c.total(claims), "and just travel?", c.total(travel)),
+        job("match+move", lettings, "move the expense claims that arent in paid out.xlsx to a folder To pay", c.moved(d.unrefunded, "To pay")),
+        job("select+move", lettings, f"estimates over {limit} should go in a Too much folder", c.moved(dear, "Too much")),
+        job("sort,rename", lettings, "group the expense forms by category", sorted_claims, "now give them the persons name as filename", c.relocated(
+            claims, lambda paper, path: paper.key in path.stem and paper.tag in path.parent.name.lower(), [d.kettle])),
+        job("match,total", lettings, "whos still waiting for their expenses? check against what we paid out", c.names(d.unrefunded, claims),
+            "total?", c.total(d.unrefunded)),
+        job("extract,narrow,sort", lettings, "excel of the estimates from contractors with firm, trade and price", c.sheet(estimates, "key tag amount"),
+            "roofing only", c.table(roofers, "key amount"), "ok now sort all the estimates into folders by trade", c.sorted_by(estimates, "tag")),
+        job("rename+extract", lettings, "name the files in Expenses after whoever claimed, then give me a csv with name and amount",
+            c.renamed(claims, "key", spare=[d.kettle]), c.sheet(claims, "key amount", r".*\.csv")),
+        job("letters", lettings, "chase the tenants who are in arrears, a letter each saying how much", c.letters(owing)),
+        job("letters,correct", lettings, "do the rent rise letter for all tenants", c.letters(rents), "as pdfs please", c.letters(rents)),
+        job("collect+translate", lettings, "what are the action points from the june team meeting? I need them in Spanish", c.writes(["Tom", "Agnes", "Leo", "viernes"], ["Friday"])),
+        job("collect,save", lettings, "who has to do what after the team meeting", c.lists(d.ACTIONS, ["cake"]), "stick that in todo.txt", c.lists(d.ACTIONS, ["cake"], r"todo\.txt")),
+        job("compare,draft", lettings, "how do the new house rules differ", c.lists(d.RULES, ["smoking"]), "write a short notice to tenants about that", c.writes(["Thursday", "bicycle|bicycles"])),
+        job("translate+move", lettings, "put the owners german letter into english, save it, and move the original to Done", c.writes(["balcony", "350"], pattern=c.DOCUMENT),
+            lambda attempt: (any(name.endswith("Done/Brief vom Eigentümer.docx") for name in attempt.after), [name for name in {*attempt.before, *attempt.after} if "Brief" in name])),
+        job("reply,correct", lettings, "answer carl jessop: engineer comes thursday, heater will be refunded", c.writes(["Thursday", "heater"]),
+            "make it wednesday", c.writes(["Wednesday", "heater"], ["Thursday"])),
+        job("by-name", lettings, "anything in Viewings with duplicate in its name can go in a subfolder Dupes", lambda attempt: (
+            sum("Dupes/" in name for name in attempt.after) == 2, [name for name in {*attempt.before, *attempt.after} if "duplicate" in name.lower()])),
+        job("select,rename", lettings, "which of the estimates are for roofing", c.names(roofers, estimates), "rename those to the firms name", c.renamed(roofers, "key")),
+        job("rename,correct", lettings, "Переименуй заявки в Expenses по дате", c.renamed(claims, "day", spare=[d.kettle]),
+            "нет, по фамилии", c.renamed(claims, "key", "day", [d.kettle])),
+        job("total+maximum", lettings, "what do the estimates add up to and whose is the highest?", c.answer(sum(it.amount for it in estimates)), c.largest(estimates)),
+        job("extract,correct", lettings, "Tabelle der Spesen im Ordner Expenses: Name und Betrag", c.table(claims, "key amount"), "mit Datum bitte", c.table(claims, "key amount day")),
+        job("missing", lettings, "make a spreadsheet of the insurance policies with insurer and premium", c.declines),
+        job("group", lettings, "expenses per category?", c.rows([("", [tag, sum(it.amount for it in claims if it.tag == tag)]) for tag in ("travel", "postage", "meals")])),
+    ]
+
+
+def studio_jobs() -> list[tuple[Desk, Task]]:
+    studio, ankety, akty = d.studio, d.ankety, d.akty
+    painters = [it for it in ankety if it.tag == "живопись"]
+    limit, dear = over(akty, 2)
+    return [
+        job("extract,sort", studio, "сведи анкеты в табличку: имя, кружок", c.table(ankety, "key tag"), "а теперь раскидай их по кружкам", c.sorted_by(ankety, "tag")),
+        job("select,count", studio, "кто записался на живопись?", c.names(painters, ankety), "сколько их", c.answer(len(painters))),
+        job("total,correct", studio, "на какую сумму у нас актов от подрядчиков", c.total(akty), "без Светлячка", c.total([it for it in akty if it.key != "Светлячок"])),
+        job("match+move", studio, "проверь акты по выписке и неоплаченные положи в папку Долги", c.moved(d.dolgi, "Долги")),
+        job("extract+maximum", studio, "сделай эксель по актам с исполнителем и суммой и скажи какой самый дорогой", c.sheet(akty, "key amount")),
+        job("select+move,undo", studio, f"акты дороже {limit} перенеси в Крупные", c.moved(dear, "Крупные"), "отмени", c.restored),
+        job("rename,correct", studio, "rename the acts in Подрядчики by contractor", c.renamed(akty, "key"), "add the number too", c.renamed(akty, "key number")),
+        job("rows", studio, "перегони прайс из прайс-лист.docx в эксель", c.rows([("", [name, price]) for name, price in d.PRAJS], r".*\.xlsx")),
+        job("join,correct", studio, "сколько часов провёл каждый педагог? по занятиям и списку педагогов", c.rows([("", [name, hours]) for name, hours in d.CHASY.items()]),
+            "только Орлова", c.answer(d.CHASY["Орлова"], without=["Белкин"])),
+        job("two-documents", studio, "какой телефон у того, кто отвечает за выставку?", c.answer("4417")),
+        job("compare+save", studio, "сравни старые и новые правила и запиши отличия в изменения.txt", c.lists(["1500", "сменная"], ["фото"], r"изменения\.txt")),
+        job("collect,translate", studio, "выпиши сроки из плана выставки", c.lists(["12", "19", "26"], ["чай"]), "на английский это", c.writes(["May", "12"], ["мая"])),
+        job("reply+save", studio, "ответь Мироновой что деньги за пропуск вернем, и сохрани в ворд", c.writes(["Миронова|Елена"], pattern=r".*\.docx")),
+        job("letters", studio, "escribe una carta a cada profesor de педагоги.csv con su sala", c.letters([("", [name, room]) for _, name, room in d.PEDAGOGI])),
+        job("missing", studio, "переименуй договоры аренды по дате", c.declines),
+        job("extract,save", studio, "which kids signed up for what? its in Анкеты", c.table(ankety, "key tag"), "save as kids.csv", c.sheet(ankety, "key tag", r"kids\.csv")),
+    ]
