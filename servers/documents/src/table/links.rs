@@ -31,18 +31,23 @@ pub fn links(tables: &[Table]) -> Vec<Link> {
             profiles.push(Profile { place: (position, at), table, column, values, is_key });
         }
     }
-    let mut links: Vec<Link> = Vec::new();
+    let mut links: Vec<(Link, bool)> = Vec::new();
     for from in &profiles {
         let keys = profiles.iter().rev().filter(|to| to.place.0 != from.place.0 && refers_to(from, to));
-        // A table's own key comes early in it, and a table that only links two others is narrow.
-        let key = keys.max_by_key(|to| (to.place.1 == 0, to.values.len(), to.table.columns.len()));
+        // A table that only links two others is narrow, and need not have every key.
+        let key = keys.max_by_key(|to| (is_by_name(from, to), to.values.len(), to.table.columns.len()));
         if let Some(to) = key
-            && !links.contains(&Link { from: to.place, to: from.place })
+            && links.iter().all(|(link, _)| *link != Link { from: to.place, to: from.place })
         {
-            links.push(Link { from: from.place, to: to.place });
+            links.push((Link { from: from.place, to: to.place }, is_by_name(from, to)));
         }
     }
-    links
+    // Where names say how two tables join, values that also agree are chance, as a town that is a capital.
+    let ends = |link: &Link| (link.from.0.min(link.to.0), link.from.0.max(link.to.0));
+    let named =
+        HashSet::<_>::from_iter(links.iter().filter(|(_, by_name)| *by_name).map(|(link, _)| ends(link)));
+    links.retain(|(link, by_name)| *by_name || !named.contains(&ends(link)));
+    links.into_iter().map(|(link, _)| link).collect()
 }
 
 fn refers_to(from: &Profile, to: &Profile) -> bool {
@@ -54,14 +59,17 @@ fn refers_to(from: &Profile, to: &Profile) -> bool {
         return false;
     }
     // Any two columns of small numbers share values, so there the names must agree too.
+    (from.column.kind == ColumnType::Text && shared > 1) || is_by_name(from, to)
+}
+
+fn is_by_name(from: &Profile, to: &Profile) -> bool {
     let (own, key) = (letters(&from.column.name), letters(&to.column.name));
     let names_the_table = own
         .strip_suffix(&key)
         .is_some_and(|start| !start.is_empty() && letters(&to.table.name).starts_with(start));
     let is_own_number = from.is_key && own == "id";
-    (from.column.kind == ColumnType::Text && shared > 1)
-        || names_the_table
-        || (own == key && !is_own_number && (from.place.1 == 0 || to.place.1 == 0))
+    let looks_like_a_key = from.place.1 == 0 || to.place.1 == 0 || own.ends_with("id");
+    names_the_table || (own == key && !is_own_number && looks_like_a_key)
 }
 
 fn letters(name: &str) -> String {

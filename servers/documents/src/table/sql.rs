@@ -1,6 +1,6 @@
 //! Reads and mends a query by its tokens, above all where SQLite would give a wrong number in silence.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::sync::LazyLock;
 
 use regex::Regex;
@@ -53,8 +53,8 @@ pub fn values_of(sql: &str, column: &str) -> Option<String> {
     with_column(sql, column).or_else(|| Some(format!("SELECT {} {}", quoted(column), row_source(sql)?)))
 }
 
-/// `None` unless the query lists rows of its table, one for one.
-fn with_column(sql: &str, column: &str) -> Option<String> {
+/// The query with one more column. `None` unless it lists rows of its table, one for one.
+pub fn with_column(sql: &str, column: &str) -> Option<String> {
     let (mut depth, mut from, mut previous) = (0, None, "");
     for token in tokens(sql) {
         match token.as_str() {
@@ -72,6 +72,37 @@ fn with_column(sql: &str, column: &str) -> Option<String> {
     }
     let (selection, rest) = sql.split_at(from?);
     Some(format!("{}, {} {rest}", selection.trim_end(), quoted(column)))
+}
+
+/// Gives its table to a bare column on which an inner join is made. It is ambiguous, but the same in both.
+pub(super) fn qualified(sql: &str) -> String {
+    let found = Vec::from_iter(tokens(sql));
+    let words = Vec::from_iter(found.iter().map(regex::Match::as_str));
+    let mut owners = HashMap::new();
+    for window in words.windows(8) {
+        if let [on, table, ".", column, "=", _, ".", other] = *window
+            && is_one_of(on, &["on"])
+            && column == other
+        {
+            owners.entry(column).or_insert(table);
+        }
+    }
+    // An outer join has nulls on one side, and a subquery has its own tables.
+    let selects = words.iter().filter(|word| is_one_of(word, &["select"])).count();
+    if selects > 1 || words.iter().any(|word| is_one_of(word, &["left", "right", "full"])) {
+        return sql.to_owned();
+    }
+    let mut mended = sql.to_owned();
+    for at in (1..words.len()).rev() {
+        let is_bare = !is_one_of(words[at - 1], &[".", "as", "from", "join"])
+            && !matches!(words.get(at + 1), Some(&"." | &"("));
+        if let Some(table) = owners.get(words[at])
+            && is_bare
+        {
+            mended.insert_str(found[at].start(), &format!("{table}."));
+        }
+    }
+    mended
 }
 
 fn tokens(sql: &str) -> impl Iterator<Item = regex::Match<'_>> {

@@ -156,3 +156,20 @@ fn the_rows_behind_a_list_or_a_total_can_be_had() {
     assert_eq!(files("SELECT a FROM t ORDER BY a DESC LIMIT 1"), "z");
     assert_eq!(files("SELECT sum(a) FROM t WHERE a < (SELECT max(a) FROM t)"), "xy");
 }
+
+#[test]
+fn tables_join_by_the_columns_whose_names_agree_and_such_a_column_needs_no_table() {
+    let table = |name: &str, text| Table {
+        name: name.into(),
+        ..Table::from_text(text, &Options::default()).unwrap()
+    };
+    let tables = [
+        table("town", "name,land\nOban,Scotland\nCork,Ireland\nAyr,Scotland\n"),
+        table("land", "land,port\nScotland,Oban\nIreland,Cork\n"),
+    ];
+    assert_eq!(links(&tables), [Link { from: (0, 1), to: (1, 0) }]);
+    let sql =
+        |join| format!("SELECT land, port FROM town {join} land ON town.land = land.land WHERE name = 'Ayr'");
+    assert_eq!(query(&tables, &sql("JOIN")).unwrap().rows, [["Scotland", "Oban"].map(Cell::from_text)]);
+    assert!(query(&tables, &sql("LEFT JOIN")).is_err());
+}
