@@ -180,6 +180,10 @@ pub(crate) fn framed(tag: &str, attributes: &str, text: &str) -> String {
     format!("<{tag}{attributes}>\n{text}\n</{tag}>")
 }
 
+/// What tells a job's two files apart.
+pub const JUST_WRITTEN: &str = "the new file, just written";
+pub const ITS_SOURCE: &str = "the original";
+
 /// The exchange before a led request, which "that" and "it" refer to.
 pub fn previous_exchange(request: &str, reply: &str) -> String {
     format!(

@@ -124,6 +124,14 @@ impl Choice<Relation> {
     }
 }
 
+impl Choice<bool> {
+    /// Whether a question takes every document of a kind, and not the one that has the answer.
+    pub fn spans_documents(question: &str) -> Self {
+        let form = Form::listing(Primer::SPAN, &format!("\"{}\"\nRead:", shorten(question)));
+        Self::of(form, [(" one", false), (" all", true)])
+    }
+}
+
 impl Choice<Saving> {
     pub fn saving(message: &str) -> Self {
         let options = [

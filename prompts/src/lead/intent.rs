@@ -65,6 +65,8 @@ pub struct Evidence {
     pub change_factor: f32,
     /// A chat's first message can neither undo nor follow up.
     pub is_first: bool,
+    /// The files that fit the message best are all tables.
+    pub is_on_tables: bool,
 }
 
 const DOUBTFUL_ODDS: f32 = 0.3;
@@ -147,16 +149,18 @@ impl Intent {
             .max_by(|(_, one), (_, other)| one.total_cmp(other));
         let intent = best.map_or(Self::Chat, |(intent, _)| intent);
         let spans_files = |other: Self| match other {
-            Self::Classify => intent.changes_files(),
+            Self::Classify | Self::Reconcile => intent.changes_files(),
             Self::Extract | Self::Calculate => !matches!(intent, Self::Move | Self::Sort),
             _ => false,
         };
+        // A move that skips the reading takes the wrong files, where a question is only answered worse.
+        let least_to_span = if intent == Self::Move { WORTH_A_LOOK / 2.0 } else { WORTH_A_LOOK };
         Verdict {
             intent,
             may_be_change: intent.changes_files() || (intent.only_answers() && odds > DOUBTFUL_ODDS),
             may_be_calculation: weight(&|intent| intent == Self::Calculate) > NEGLIGIBLE,
             may_be_mailing: weight(&|intent| intent == Self::Mailing) > WORTH_A_LOOK * weight(&|_| true),
-            may_span_files: weight(&spans_files) > WORTH_A_LOOK * weight(&|_| true),
+            may_span_files: weight(&spans_files) > least_to_span * weight(&|_| true),
         }
     }
 
@@ -164,6 +168,12 @@ impl Intent {
     pub fn changes_files(self) -> bool {
         use Intent::*;
         matches!(self, Move | Sort | Edit | Create | Convert | Delete | Debug | Undo | Classify | Mailing)
+    }
+
+    /// It is work on the user's documents, whatever else its words bring to mind.
+    pub fn is_job(self) -> bool {
+        use Intent::*;
+        matches!(self, Extract | Reconcile | Classify | Collect | Mailing | Calculate | Translate | Draft)
     }
 
     fn only_answers(self) -> bool {
@@ -175,7 +185,7 @@ impl Intent {
 mod tests {
     use super::*;
 
-    const NEUTRAL: Evidence = Evidence { change_factor: 1.0, is_first: false };
+    const NEUTRAL: Evidence = Evidence { change_factor: 1.0, is_first: false, is_on_tables: false };
 
     fn intent(shares: &[(&str, f32)], evidence: Evidence) -> Intent {
         let share = |label| shares.iter().find(|(named, _)| *named == label).map_or(0.0, |(_, share)| *share);

@@ -10,6 +10,7 @@ pub mod job_tool;
 mod plan;
 mod prose;
 mod query;
+mod record;
 mod steps;
 mod structured;
 
@@ -18,8 +19,9 @@ pub use copy::NO_VALUE;
 pub use intent::{Evidence, Intent, Verdict};
 pub use plan::{Arrangement, Field, FieldType, Plan, placeholders};
 pub use query::{Query, QueryKind};
+pub use record::{Record, RecordForm};
 pub use steps::{Step, StepChoices, Text};
-pub use structured::{Record, chosen};
+pub use structured::chosen;
 
 use serde_json::Value;
 
@@ -45,18 +47,17 @@ impl Primer {
     pub const INTENT: Self = Self(include_str!("../../texts/lead/intents.md"));
     pub const SAVING: Self = Self(include_str!("../../texts/lead/saving.md"));
     pub const FOLLOW_UP: Self = Self(include_str!("../../texts/lead/follow_up.md"));
+    pub const SPAN: Self = Self(include_str!("../../texts/lead/span.md"));
     pub const DETAIL: Self = Self(include_str!("../../texts/lead/detail.md"));
     pub const PICK: Self = Self(include_str!("../../texts/lead/pick.md"));
     pub const COLUMNS: Self = Self(include_str!("../../texts/lead/columns.md"));
     pub const ARRANGE: Self = Self(include_str!("../../texts/lead/arrange.md"));
-    pub const COPY: Self = Self(include_str!("../../texts/lead/copy.md"));
     pub const ROWS: Self = Self(include_str!("../../texts/lead/rows.md"));
     pub const JOIN: Self = Self(include_str!("../../texts/lead/join.md"));
     pub const COLLECT: Self = Self(include_str!("../../texts/lead/collect.md"));
     pub const DRAFT: Self = Self(include_str!("../../texts/lead/draft.md"));
     pub const TEMPLATE: Self = Self(include_str!("../../texts/lead/template.md"));
-    pub const RECORD: Self =
-        Self("You copy values from a file, exactly as they stand in it. If the file lacks one, give null.");
+    pub const RECORD: Self = Self("You extract data from documents. Copy each value exactly as it stands.");
     pub const PROSE: Self = Self("You work on the text that you are given. Reply with the result alone.");
 
     pub fn rules(self) -> &'static str {
@@ -93,6 +94,8 @@ pub struct Form {
     /// Of the reply, for an endpoint.
     pub schema: Option<Value>,
     pub stop: Option<&'static str>,
+    /// What the reply depends on, if that is less than the whole prompt.
+    identity: Option<String>,
 }
 
 impl Form {
@@ -112,6 +115,7 @@ impl Form {
             grammar: None,
             schema: None,
             stop: None,
+            identity: None,
         }
     }
 
@@ -134,6 +138,7 @@ impl Form {
             grammar: None,
             schema: None,
             stop: None,
+            identity: None,
         }
     }
 
@@ -171,6 +176,11 @@ impl Form {
             Some(Message::User(parts)) => format!("{}\n{}", Part::text_of(parts), self.opening),
             _ => self.opening.clone(),
         }
+    }
+
+    /// Two forms that agree in this may share one reply.
+    pub fn cache_key(&self) -> String {
+        self.identity.clone().unwrap_or_else(|| format!("{:?}", (self.conversation(), &self.grammar)))
     }
 
     /// Asks again, after a reply that did not work.

@@ -8,6 +8,7 @@ use super::{Form, Primer};
 
 const FILES: &str = "Files:";
 const ANY: &str = "any";
+const THOSE: &str = "those";
 const MAX_FIELDS: usize = 10;
 const FIELD_RULES: &str = r#"field ::= "\n" [^\n(){}:]{1,40} "(" type "): " [^\n]{1,100}
 type ::= "text" | "number" | "date" | "year" | "month" | label (" / " label){1,9}
@@ -52,6 +53,8 @@ pub struct Arrangement {
     pub is_selective: bool,
     /// That condition is on a file's name or type, and not on what it says.
     pub is_by_name: bool,
+    /// The request points to the files of the result before it.
+    pub is_of_result: bool,
 }
 
 impl Form {
@@ -63,6 +66,12 @@ impl Form {
         };
         let grammar = format!("{FIELD_RULES}root ::= {root} \"\\n\"?\n");
         Self { opening, grammar: Some(grammar), ..Self::new(Primer::COLUMNS, "", request) }
+    }
+
+    /// The reply is a field or two that the plan lacks.
+    pub fn missing_columns(request: String, known: &Plan) -> Self {
+        let grammar = format!("{FIELD_RULES}root ::= field{{1,2}} \"\\n\"?\n");
+        Self { grammar: Some(grammar), ..Self::columns(request, Some(known)) }
     }
 
     /// The reply is only what such a file is called, which [`Plan::read`] reads.
@@ -87,7 +96,7 @@ impl Plan {
         let text = format!("{}{reply}", form.opening);
         let kinds = value_of(&text, FILES).unwrap_or_default().split(',').map(str::trim);
         let mut kinds = Vec::from_iter(kinds.filter(|kind| !kind.is_empty()).map(str::to_owned));
-        if kinds.first().is_some_and(|kind| kind == ANY) {
+        if kinds.first().is_some_and(|kind| kind == ANY || kind == THOSE) {
             kinds.clear();
         }
         let mut plan = Self { kinds, fields: Vec::new() };
@@ -102,6 +111,11 @@ impl Plan {
         if self.field(&field.name).is_none() {
             self.fields.push(field);
         }
+    }
+
+    /// The field that holds the same under any name.
+    pub fn like(&self, other: &Field) -> Option<&Field> {
+        self.fields.iter().find(|field| (&field.kind, &field.meaning) == (&other.kind, &other.meaning))
     }
 
     pub fn field(&self, name: &str) -> Option<&Field> {
@@ -129,7 +143,11 @@ impl fmt::Display for Plan {
 
 impl Field {
     pub fn party(name: String) -> Self {
-        Self { name, kind: FieldType::Text, meaning: "the name of the business that issued it".to_owned() }
+        Self {
+            name,
+            kind: FieldType::Text,
+            meaning: "the full name of the company that issued it, or else of the person".to_owned(),
+        }
     }
 
     pub fn date(name: String) -> Self {
@@ -152,7 +170,13 @@ impl Field {
             labels => FieldType::Choice(labels.split('/').map(|label| label.trim().to_owned()).collect()),
         };
         let is_field = !name.trim().is_empty() && !name.contains(':');
-        is_field.then(|| Self { name: name.trim().to_owned(), kind, meaning: meaning.trim().to_owned() })
+        // A model may give the request's limit for the meaning, and would then copy that from every document.
+        let meaning = if meaning.contains(char::is_alphabetic) {
+            meaning.trim().to_owned()
+        } else {
+            format!("the total {}", name.trim())
+        };
+        is_field.then(|| Self { name: name.trim().to_owned(), kind, meaning })
     }
 }
 
@@ -166,7 +190,8 @@ impl Arrangement {
         }
         let is_by_name = value_of(reply, "Which:") == Some("by file name");
         let is_selective = is_by_name || value_of(reply, "Which:") == Some("some");
-        Self { plan, folder, name, is_selective, is_by_name }
+        let is_of_result = reply.trim_start().starts_with(THOSE);
+        Self { plan, folder, name, is_selective, is_by_name, is_of_result }
     }
 }
 

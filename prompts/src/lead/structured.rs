@@ -2,40 +2,12 @@
 
 use serde_json::{Map, Value, json};
 
-use super::{FieldType, Form, Plan, Primer};
+use super::Form;
 use crate::{Conversation, Message, Part, hints, json};
 
-const IS_OF_KIND: &str = "is_of_kind";
 const CHOICE: &str = "answer";
 
-/// What a model has copied from one document.
-pub struct Record {
-    pub is_of_kind: bool,
-    /// In the order of the plan's fields.
-    pub values: Vec<Option<String>>,
-}
-
 impl Form {
-    /// All the plan's fields at once. [`Record::read`] reads the reply.
-    pub fn record(text: &str, plan: &Plan) -> Self {
-        let mut properties = Map::new();
-        if !plan.kinds.is_empty() {
-            let question = format!("Whether the file is a {}", plan.kinds.join(" or "));
-            properties.insert(IS_OF_KIND.to_owned(), json!({ "type": "boolean", "description": question }));
-        }
-        for field in &plan.fields {
-            let mut value = json!({ "type": ["string", "null"], "description": field.meaning });
-            if let FieldType::Choice(labels) = &field.kind {
-                value["enum"] = labels.iter().map(|label| json!(label)).chain([Value::Null]).collect();
-            }
-            properties.insert(field.name.clone(), value);
-        }
-        Self {
-            schema: Some(object(properties)),
-            ..Self::new(Primer::RECORD, "", hints::framed("file", "", text))
-        }
-    }
-
     /// The reply is one of the options, which [`chosen`] reads.
     pub fn one_of(&self, options: &[String]) -> Self {
         let options = Vec::from_iter(options.iter().map(|option| plain(option)));
@@ -72,7 +44,7 @@ impl Form {
     }
 }
 
-fn object(properties: Map<String, Value>) -> Value {
+pub(super) fn object(properties: Map<String, Value>) -> Value {
     let required = Vec::from_iter(properties.keys().cloned());
     json!({ "type": "object", "properties": properties, "required": required, "additionalProperties": false })
 }
@@ -82,7 +54,7 @@ fn plain(option: &str) -> String {
 }
 
 /// A server that ignores the schema may put words or a fence around the object.
-fn object_in(reply: &str) -> Option<Value> {
+pub(super) fn object_in(reply: &str) -> Option<Value> {
     json::read(reply.get(reply.find('{')?..=reply.rfind('}')?)?).ok()
 }
 
@@ -91,17 +63,4 @@ pub fn chosen(reply: &str, options: &[String]) -> Option<usize> {
     let answer = object_in(reply).and_then(|object| Some(object[CHOICE].as_str()?.to_owned()));
     let answer = answer.unwrap_or_else(|| plain(reply));
     options.iter().position(|option| plain(option) == answer)
-}
-
-impl Record {
-    pub fn read(reply: &str, plan: &Plan) -> Option<Self> {
-        let object = object_in(reply)?;
-        let value = |name: &str| match &object[name] {
-            Value::String(text) => Some(text.clone()),
-            Value::Number(number) => Some(number.to_string()),
-            _ => None,
-        };
-        let values = plan.fields.iter().map(|field| value(&field.name)).collect();
-        Some(Self { is_of_kind: object[IS_OF_KIND] != false, values })
-    }
 }

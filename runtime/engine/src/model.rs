@@ -175,6 +175,9 @@ impl Model {
         let text = |token: LlamaToken| String::from_utf8_lossy(&self.piece(token)).into_owned();
         let architecture = setting("general.architecture").unwrap_or_default();
         let name = setting("general.name").unwrap_or_else(|| architecture.clone());
+        let layer_width =
+            self.llama.meta_val_str(&format!("{architecture}.embedding_length_per_layer_input"));
+        let has_layer_embeddings = layer_width.is_ok_and(|width| width != "0");
         let facts = ModelFacts {
             architecture,
             chat_template: setting("tokenizer.chat_template"),
@@ -182,7 +185,7 @@ impl Model {
             eos_token: text(vocab.eos()),
             special_tokens: vocab.tokens().filter(|&token| self.is_special(token)).map(text).collect(),
         };
-        ModelInfo { name, facts, context_size: self.context_size as u32 }
+        ModelInfo { name, facts, context_size: self.context_size as u32, has_layer_embeddings }
     }
 }
 

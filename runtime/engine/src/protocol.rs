@@ -180,6 +180,9 @@ pub struct ModelInfo {
     #[serde(flatten)]
     pub facts: ModelFacts,
     pub context_size: u32,
+    /// As Gemma's E2B and E4B have. They fill half of the file, and only one row is read for a token.
+    #[serde(default)]
+    pub has_layer_embeddings: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -57,6 +57,12 @@ pub(crate) async fn apply(cx: &mut Context<'_>, changes: Vec<Change>) -> Result<
     if let Some(change) = changes.iter().find(|change| !is_permitted(cx, change)) {
         return Err(Stop::Declined(t!(cx.language, "outside-subject", path = code(change.path()))));
     }
+    for change in &changes {
+        if let Change::Move(Move { to, .. }) = change {
+            let folders = to.match_indices('/').filter(|(slash, _)| !cx.host.exists(&to[..*slash]));
+            cx.job.folders.extend(folders.map(|(slash, _)| to[..=slash].to_owned()));
+        }
+    }
     let outcomes = cx.host.apply(&changes).await?;
     let (mut made, mut failures) = (Vec::new(), Vec::<(String, Vec<String>)>::new());
     for (change, outcome) in changes.into_iter().zip(outcomes) {
@@ -82,6 +88,15 @@ pub(crate) async fn apply(cx: &mut Context<'_>, changes: Vec<Change>) -> Result<
         cx.note(told);
     }
     Ok(made)
+}
+
+/// Of those that the corrected job made. Any that is still in use is this job's from now on.
+pub(crate) fn remove_emptied_folders(cx: &mut Context) {
+    for folder in cx.corrected().into_iter().flat_map(|job| job.folders.iter().rev()) {
+        if !cx.host.remove_if_empty(folder) {
+            cx.job.folders.insert(folder.clone());
+        }
+    }
 }
 
 fn is_permitted(cx: &Context, change: &Change) -> bool {

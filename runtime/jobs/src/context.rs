@@ -83,7 +83,9 @@ impl<'a> Context<'a> {
 
     /// Adds to what follows the result: its sources, and whatever was left out.
     pub(crate) fn note(&mut self, text: String) {
-        self.account.push(text);
+        if !self.account.contains(&text) {
+            self.account.push(text);
+        }
     }
 
     pub(crate) fn finish(mut self) -> Job {
@@ -116,9 +118,8 @@ impl<'a> Context<'a> {
         if text.trim().is_empty() {
             return Err(Stop::Declined(t!(self.language, "empty-file", path = code(path))));
         }
-        let note = t!(self.language, "unread-pages", path = code(path));
-        if crate::text::has_unread_pages(&text) && !self.account.contains(&note) {
-            self.note(note);
+        if crate::text::has_unread_pages(&text) {
+            self.note(t!(self.language, "unread-pages", path = code(path)));
         }
         Ok(text)
     }
@@ -142,6 +143,14 @@ impl<'a> Context<'a> {
             cause = crate::markdown::literal(cause)
         ))
     }
+}
+
+pub(crate) async fn share_of_yes(
+    host: &mut dyn Host,
+    choice: Choice<bool>,
+    reuse: Reuse,
+) -> Result<f32, HostError> {
+    Ok(weigh(host, choice, reuse).await?.iter().filter(|(is_yes, _)| *is_yes).map(|(_, share)| share).sum())
 }
 
 /// The options with their shares of the probability, the likeliest first. A choice has at least one.

@@ -103,6 +103,9 @@ pub trait Host: Send + Sync {
     /// Asks for approval once, where that is needed, and gives an outcome for each change. They are of one kind.
     async fn apply(&mut self, changes: &[Change]) -> Result<Vec<Result<(), String>>, HostError>;
 
+    /// Whether the folder was empty, and is gone.
+    fn remove_if_empty(&mut self, folder: &str) -> bool;
+
     /// Shows a chart of the rows, the first of which is the header.
     async fn draw(&mut self, kind: &str, rows: &[Vec<Cell>]) -> Result<Result<(), String>, HostError>;
 

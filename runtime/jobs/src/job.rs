@@ -1,5 +1,7 @@
 //! What a turn keeps of its job, so that a later message can revise it or work on its result.
 
+use std::collections::BTreeSet;
+
 use levpro_prompts::lead::{Intent, Plan};
 use serde::{Deserialize, Serialize};
 
@@ -26,9 +28,12 @@ impl Operation {
     /// The one to try. It passes if the subject turns out not to suit it.
     pub(crate) fn of(intent: Intent) -> Option<Self> {
         Some(match intent {
-            Intent::Lookup | Intent::Calculate | Intent::Extract | Intent::Reconcile | Intent::More => {
-                Self::Query
-            }
+            Intent::Lookup
+            | Intent::Calculate
+            | Intent::Extract
+            | Intent::Reconcile
+            | Intent::More
+            | Intent::Where => Self::Query,
             Intent::Classify | Intent::Move | Intent::Sort => Self::Arrange,
             Intent::Convert | Intent::Create => Self::Convert,
             Intent::Collect => Self::Collect,
@@ -37,7 +42,7 @@ impl Operation {
             Intent::Translate => Self::Translate,
             Intent::Draft => Self::Draft,
             Intent::Mailing => Self::Mailing,
-            Intent::Chat | Intent::Where | Intent::Edit | Intent::Delete | Intent::Debug | Intent::Undo => {
+            Intent::Chat | Intent::Edit | Intent::Delete | Intent::Debug | Intent::Undo => {
                 return None;
             }
         })
@@ -69,6 +74,8 @@ pub struct Job {
     pub text: Option<String>,
     pub outputs: Vec<Output>,
     pub moves: Vec<Move>,
+    /// Those that its moves made, each with its final slash.
+    pub folders: BTreeSet<String>,
 }
 
 /// A file that the job wrote.

@@ -8,6 +8,7 @@
 mod language;
 
 mod changes;
+mod claims;
 mod context;
 mod host;
 mod job;
@@ -23,6 +24,7 @@ mod words;
 use levpro_prompts::lead::{Choice, Intent, Relation};
 
 pub use self::changes::{Change, Content, Move};
+pub use self::claims::ClaimFilter;
 use self::context::{Context, Stop, weigh};
 pub use self::host::{Host, HostError, Previous, Progress, Reuse, Scene};
 pub use self::job::{Job, Operation};
@@ -92,15 +94,18 @@ async fn relation(cx: &mut Context<'_>, asked_for: Option<Operation>) -> Result<
     let is_again = match intent {
         Intent::Edit | Intent::Create if names_another_file => return Ok(Relation::New),
         Intent::Chat | Intent::More | Intent::Edit | Intent::Create | Intent::Delete => true,
+        // Its result is its files, so another format for them is the job again.
+        Intent::Convert | Intent::Where if previous.operation == Operation::Mailing => !names_another_file,
         Intent::Reconcile => false,
+        Intent::Where => share(Relation::Correction) > SURE,
         _ if asked_for == Some(previous.operation) => {
             previous.operation != Operation::Query || shares[0].0 == Relation::Correction
         }
         Intent::Translate | Intent::Compare | Intent::Mailing | Intent::Draft | Intent::Collect => false,
         _ => share(Relation::Correction) > SURE,
     };
-    let gave_nothing = previous.operation == Operation::Query && previous.query.is_none();
-    let may_only_save = !gave_nothing
+    let has_result = previous.query.is_some() || previous.text.is_some();
+    let may_only_save = has_result
         && !matches!(intent, Intent::Classify | Intent::Move | Intent::Translate | Intent::Reconcile);
     Ok(if share(Relation::New) > SURE || (intent == Intent::Chat && shares[0].0 == Relation::New) {
         Relation::New

@@ -24,8 +24,19 @@ pub fn paths<S: AsRef<str>>(paths: &[S]) -> String {
 
 /// Text on one line.
 pub(crate) fn literal(text: &str) -> String {
-    let escaped = |letter| "\\`*_[<|~".contains(letter).then_some('\\').into_iter().chain([letter]);
-    text.replace(['\n', '\r', '\t'], " ").chars().flat_map(escaped).collect()
+    let text = text.replace(['\n', '\r', '\t'], " ");
+    let mut escaped = String::new();
+    for (at, letter) in text.char_indices() {
+        // Within a word an underscore is no markup, and a terminal would show the backslash.
+        let is_inner = letter == '_'
+            && text[..at].ends_with(char::is_alphanumeric)
+            && text[at + 1..].starts_with(char::is_alphanumeric);
+        if "\\`*_[<|~".contains(letter) && !is_inner {
+            escaped.push('\\');
+        }
+        escaped.push(letter);
+    }
+    escaped
 }
 
 /// Long fractions are cut to what a person reads.
@@ -45,6 +56,12 @@ pub(crate) fn table(rows: &[Vec<Cell>]) -> String {
         rows.first().map(|header| format!("|{}", "---|".repeat(header.len()))),
     );
     lines.join("\n")
+}
+
+/// One row, as a line.
+pub(crate) fn record(header: &[Cell], row: &[Cell]) -> String {
+    let filled = header.iter().zip(row).filter(|(_, value)| !value.is_empty());
+    list([Vec::from_iter(filled.map(|(name, value)| format!("{}: {}", cell(name), cell(value)))).join("; ")])
 }
 
 pub(crate) fn list(items: impl IntoIterator<Item = String>) -> String {

@@ -2,10 +2,10 @@
 
 use levpro_prompts::lead::{Choice, Evidence, Intent, Verdict};
 
-use crate::context::weigh;
+use crate::context::{share_of_yes, weigh};
 use crate::markdown::literal;
 use crate::words::is_ideograph;
-use crate::{Host, HostError, Language, Reuse};
+use crate::{Host, HostError, Language, Operation, Reuse};
 
 /// A second job can begin only after one of these, or after a punctuation mark.
 const CONJUNCTIONS: [&str; 17] = [
@@ -36,6 +36,8 @@ const MAX_PARTS: usize = 3;
 const MAX_BREAKS: usize = 4;
 /// With this chance of a second job, the places where it might begin are looked at.
 const MIN_CHANCE: f32 = 0.25;
+/// With this, the message is cut at the best of them, however poor.
+const LIKELY: f32 = 0.7;
 /// How far a part's own label must agree with the second job that the whole message suggests.
 const MIN_AGREEMENT: f32 = 0.2;
 /// A later break that agrees nearly as well wins, since an earlier one only takes along the end of the first part.
@@ -66,7 +68,8 @@ pub async fn split(host: &mut dyn Host, message: &str, evidence: Weigh<'_>) -> R
         rest = second;
     }
     parts.push(rest);
-    Ok(if is_one_chore(&parts) { vec![whole] } else { parts })
+    let is_one_query = evidence(message).is_on_tables && parts.iter().all(asks_of_rows);
+    Ok(if is_one_chore(&parts) || is_one_query { vec![whole] } else { parts })
 }
 
 /// The model tells well whether a second job follows and what it is, and badly where it begins. So each place is tried.
@@ -79,23 +82,27 @@ async fn cut(
     if breaks.is_empty() || text.len() > MAX_MESSAGE_BYTES {
         return Ok(None);
     }
-    let goes_on = weigh(host, Choice::has_second_job(text, intent), Reuse::Discard).await?;
-    if !goes_on.iter().any(|(goes_on, share)| *goes_on && *share >= MIN_CHANCE) {
+    let chance = share_of_yes(host, Choice::has_second_job(text, intent), Reuse::Discard).await?;
+    if chance < MIN_CHANCE {
         return Ok(None);
     }
     let expected = weigh(host, Choice::second_intent(text, intent), Reuse::Discard).await?;
-    // Saving its result is a part of the first job.
-    if expected[0].0 == Intent::Create {
+    // Saving its result is a part of the first job, if that has one.
+    if expected[0].0 == Intent::Create && !intent.changes_files() {
         return Ok(None);
     }
+    let least = if chance < LIKELY { MIN_AGREEMENT } else { 0.0 };
     let mut best: Option<(f32, usize, Part)> = None;
     for &(end, start) in breaks.iter().rev().take(MAX_BREAKS) {
         let shares = weigh(host, Choice::intent(&text[start..]), Reuse::Discard).await?;
         let agrees = |(intent, share): &(Intent, f32)| {
-            expected.iter().find(|(own, _)| own == intent).map(|(_, own)| own * share)
+            let is_alike = |other: Intent| {
+                other == *intent || Operation::of(other).is_some_and(|it| Operation::of(*intent) == Some(it))
+            };
+            share * expected.iter().filter(|(other, _)| is_alike(*other)).map(|(_, own)| own).sum::<f32>()
         };
-        let agreement: f32 = shares.iter().filter_map(agrees).sum();
-        if agreement >= best.as_ref().map_or(MIN_AGREEMENT, |(best, ..)| best / NEAR_TIE) {
+        let agreement: f32 = shares.iter().map(agrees).sum();
+        if agreement >= best.as_ref().map_or(least, |(best, ..)| best / NEAR_TIE) {
             let evidence = Evidence { is_first: true, ..evidence(&text[start..]) };
             best = Some((
                 agreement,
@@ -114,6 +121,15 @@ fn is_one_chore(parts: &[Part]) -> bool {
     let intents = || parts.iter().map(|part| part.verdict.intent);
     intents().all(|intent| matches!(intent, Lookup | Where | Move | Sort | Edit | Create))
         || intents().any(|intent| matches!(intent, Chat | More | Debug | Undo))
+}
+
+/// One query gives several things of a table, and a second sentence mostly says which and in what order.
+fn asks_of_rows(part: &Part) -> bool {
+    use Intent::*;
+    matches!(
+        part.verdict.intent,
+        Lookup | Where | Calculate | Extract | Summary | Classify | Compare | Collect
+    )
 }
 
 /// What the user is told of the parts after one that failed.

@@ -34,8 +34,9 @@ impl LocalModel {
     pub(super) async fn load(data: &DataFolder, executable: &Path, load: Load) -> Result<Self, Error> {
         let (path, requested_context, sees) =
             (load.path.clone(), load.context_size, load.projector.is_some());
-        let is_small = path.metadata().is_ok_and(|file| file.len() < SMALL_MODEL_BYTES);
         let (worker, info) = SharedModel::join(data, executable, load).await?;
+        let is_small =
+            info.has_layer_embeddings || path.metadata().is_ok_and(|file| file.len() < SMALL_MODEL_BYTES);
         let format = ChatFormat::detect(info.facts);
         Ok(Self { worker, path, format, context_size: info.context_size, requested_context, is_small, sees })
     }
@@ -133,7 +134,7 @@ impl LocalModel {
         on_progress: ProgressSink<'_>,
     ) -> Result<Vec<f32>, Error> {
         // Its fields are filled next, from the state that has just read the document.
-        let keep = if form.primer == Primer::COPY { Slot::Chat } else { Slot::Router };
+        let keep = if form.primer == Primer::RECORD { Slot::Chat } else { Slot::Router };
         self.score_in(keep, form.prompt(&self.format)?, options.to_vec(), on_progress).await
     }
 

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 
+use levpro_prompts::lead::Primer;
 use levpro_prompts::{Message, Part, ToolCall, hints};
 
 use super::report::Language;
@@ -13,16 +14,34 @@ use crate::{Attachment, AttachmentContent, Call, Compaction, Echo, EndReason, En
 pub(super) const SHORT_BYTES: usize = 200;
 const TABLE_START_BYTES: usize = 600;
 
+/// What kind of model reads the chat.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) enum Style {
+    /// It chooses its own calls, and sees each with its result.
+    #[default]
+    Free,
+    /// It is told of no tools, so it sees worked examples, and a turn's last result beside the message.
+    Led,
+    /// It only answers about pictures, and would take examples or the date for a part of the question.
+    Bare,
+}
+
+/// What stands for a picture.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) enum Pictures {
+    /// The picture itself, for a local model that sees. Those of results too.
+    Shown,
+    #[default]
+    Described,
+}
+
 #[derive(Default)]
 pub(super) struct History {
     pub(super) messages: Vec<Message>,
     /// By the position of their message.
     pub(super) echoes: BTreeMap<usize, Echo>,
-    /// A led model is told of no tools, so it sees a turn's last result beside the message, and no calls.
-    is_led: bool,
-    /// The model is a local one that is shown pictures, those of results too.
-    sees: bool,
-    is_undated: bool,
+    style: Style,
+    pictures: Pictures,
     /// The skills that stand in the messages so far.
     briefed: HashSet<String>,
     /// How many more of the results and contexts that follow are left out.
@@ -44,13 +63,13 @@ fn result_of(call: &Call) -> &str {
 }
 
 impl History {
-    /// `opening` comes before the chat.
-    pub(super) fn after(opening: Vec<Message>, is_led: bool, sees: bool) -> Self {
-        Self { messages: opening, is_led, sees, ..Self::default() }
+    pub(super) fn new(style: Style, pictures: Pictures) -> Self {
+        let messages = if style == Style::Led { Primer::ANSWER.examples() } else { Vec::new() };
+        Self { messages, style, pictures, ..Self::default() }
     }
 
-    pub(super) fn undated(self) -> Self {
-        Self { is_undated: true, ..self }
+    fn is_led(&self) -> bool {
+        self.style != Style::Free
     }
 
     /// `note_for` may put a note of the host's before a turn's message.
@@ -71,7 +90,7 @@ impl History {
             }
             let mut notes = Vec::from_iter(preface.take().into_iter().chain(note_for(turn)));
             let date = turn.message.sent_at.format("%A, %Y-%m-%d").to_string();
-            if !self.is_undated && known_date.as_ref() != Some(&date) {
+            if self.style != Style::Bare && known_date.as_ref() != Some(&date) {
                 notes.push(hints::today(&date));
                 known_date = Some(date);
             }
@@ -81,7 +100,7 @@ impl History {
             let is_foreign = material.as_ref().is_some_and(|text| !is_russian(text));
             notes.extend(material);
             notes.extend(briefing::recalled_in(turn));
-            if self.is_led && is_foreign && is_russian(&turn.message.text) {
+            if self.is_led() && is_foreign && is_russian(&turn.message.text) {
                 notes.push(hints::ANSWER_IN_RUSSIAN.to_owned());
             }
             self.push_request(turn, notes);
@@ -104,7 +123,7 @@ impl History {
     /// What goes with the message: the folder's context or, for a led model, the result that took its place.
     fn material(&self, entries: &[(&Entry, bool)]) -> Option<String> {
         let is_material = |entry: &Entry| match entry {
-            Entry::Call(call) => self.is_led && call.step != Call::OF_AN_AGENT,
+            Entry::Call(call) => self.is_led() && call.step != Call::OF_AN_AGENT,
             other => matches!(other, Entry::Context(_)),
         };
         match entries.iter().rfind(|(entry, _)| is_material(entry))? {
@@ -117,7 +136,7 @@ impl History {
     /// The user's own words come last, nearest to the reply. Only a skill follows them, or a weak model would forget it.
     fn push_request(&mut self, turn: &Turn, notes: Vec<String>) {
         let mut parts: Vec<Part> = notes.into_iter().map(Part::Text).collect();
-        if self.is_led {
+        if self.is_led() {
             parts.extend(turn.calls().flat_map(|call| self.pictures_of(call)));
         }
         for Attachment { name, content, path } in &turn.message.attachments {
@@ -134,7 +153,9 @@ impl History {
                     );
                 }
                 AttachmentContent::Text(text) => parts.push(Part::Text(hints::attachment(name, text))),
-                AttachmentContent::Image(image) if self.sees => parts.push(picture(image)),
+                AttachmentContent::Image(image) if self.pictures == Pictures::Shown => {
+                    parts.push(picture(image))
+                }
                 AttachmentContent::Image(image) => match sight::description_of(turn, name) {
                     Some(description) => parts.push(Part::Text(description)),
                     None => parts.extend([Part::Text(hints::attached_image(name)), picture(image)]),
@@ -142,7 +163,10 @@ impl History {
             }
             // A led model calls no tools.
             parts.extend(
-                path.as_deref().filter(|_| !self.is_led).map(hints::attachment_in_workspace).map(Part::Text),
+                path.as_deref()
+                    .filter(|_| !self.is_led())
+                    .map(hints::attachment_in_workspace)
+                    .map(Part::Text),
             );
         }
         parts.push(Part::Text(turn.message.text.clone()));
@@ -154,7 +178,7 @@ impl History {
     fn pictures_of(&self, call: &Call) -> Vec<Part> {
         call.result
             .iter()
-            .filter(|_| self.sees)
+            .filter(|_| self.pictures == Pictures::Shown)
             .flat_map(|result| sight::returned(call, result))
             .map(|image| picture(&image))
             .collect()
@@ -168,7 +192,7 @@ impl History {
             let ends_reply = match entry {
                 Entry::Text(_) => reply.step.is_some(),
                 _ if is_agents => continue,
-                Entry::Call(call) if !self.is_led => reply.step.is_some_and(|step| step != call.step),
+                Entry::Call(call) if !self.is_led() => reply.step.is_some_and(|step| step != call.step),
                 Entry::Reasoning(_) | Entry::Echo(_) => reply.step.is_some(),
                 Entry::Hint(_) => true,
                 _ => continue,

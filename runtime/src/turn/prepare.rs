@@ -49,6 +49,8 @@ pub(super) struct TurnContext<'a> {
     pub(super) activity: Activity,
     /// The message asks for a change to files.
     pub(super) wants_change: bool,
+    /// The reply is a text that the user will send or keep, and not the model's own word.
+    pub(super) is_drafting: bool,
     pub(super) proposals: Proposals,
     /// The latest form was cut at the limit that the user set.
     pub(super) hit_token_limit: bool,
@@ -80,6 +82,7 @@ pub(super) async fn prepare<'a>(
         route: Route::default(),
         activity: Activity::default(),
         wants_change: false,
+        is_drafting: false,
         proposals: Proposals::Apply,
         hit_token_limit: false,
         routing_failure: None,

@@ -6,7 +6,7 @@ use levpro_catalog::{Catalog, Server};
 use levpro_prompts::lead::Primer;
 use levpro_prompts::{Conversation, ToolSpec, hints};
 
-use super::history::History;
+use super::history::{History, Pictures, Style};
 use super::sight::has_attached;
 use super::tools::Registry;
 use crate::core_config::SystemPrompt;
@@ -49,8 +49,7 @@ pub(super) struct PromptBuilder {
     thinking: bool,
     /// The host makes the calls, so the chat's prompt names no tool.
     pub(super) is_led: bool,
-    /// It is a local model that sees.
-    sees: bool,
+    pictures: Pictures,
     /// It sees, is led, and was trained on no tools.
     pub(super) is_looker: bool,
     /// A server that joins in mid-chat is declared where it joins, so nothing is read again. An endpoint takes
@@ -70,7 +69,7 @@ impl PromptBuilder {
             _ => None,
         };
         Self {
-            sees: seeing.is_some(),
+            pictures: if seeing.is_some() { Pictures::Shown } else { Pictures::Described },
             is_looker: is_led && seeing.is_some_and(|local| !local.format().is_tool_trained()),
             system,
             tools: Registry::new(mode, matches!(model, Model::Endpoint(_))),
@@ -120,13 +119,12 @@ impl PromptBuilder {
     ) -> ReplyRequest {
         let mut request = ReplyRequest::default();
         let history = if self.is_looker && earlier.iter().chain(current).any(has_attached) {
-            // It would take examples and rules for a part of the question.
-            let mut history = History::after(Vec::new(), true, true).undated();
+            let mut history = History::new(Style::Bare, self.pictures);
             request.conversation.system.clone_from(&self.system.instructions);
             history.extend(earlier, current, compaction, |_| None);
             history
         } else if self.is_led {
-            let mut history = History::after(Primer::ANSWER.examples(), true, self.sees);
+            let mut history = History::new(Style::Led, self.pictures);
             request.examples = history.messages.len();
             request.conversation.system = self.system.with_rules(Primer::ANSWER.rules());
             history.extend(earlier, current, compaction, |_| None);
@@ -137,7 +135,7 @@ impl PromptBuilder {
             request.joined_tools = late.iter().flat_map(|id| self.tools.specs_of(id)).collect();
             request.conversation.system = self.system.with_rules(&rules_for(&self.system.tool_rules, &tools));
             request.conversation.tools = tools;
-            let mut history = History::after(Vec::new(), false, self.sees);
+            let mut history = History::new(Style::Free, self.pictures);
             history.extend(earlier, current, compaction, |turn| {
                 let joining =
                     turn.servers.iter().filter(|id| late.remove(id.as_str()) && !asked_for(turn, id));

@@ -1,5 +1,6 @@
 //! One reply of the model to the chat so far, streamed to the user.
 
+use levpro_jobs::ClaimFilter;
 use levpro_prompts::Piece;
 use serde_json::Value;
 use tokio_util::sync::CancellationToken;
@@ -78,7 +79,8 @@ impl TurnContext<'_> {
             (None, Model::Endpoint(_)) => MAX_ENDPOINT_TOKENS,
         });
         let (runaway, mut tokens) = (CancellationToken::new(), 0);
-        let mut on_event = |event| {
+        let mut claims = self.must_not_claim().then(ClaimFilter::default);
+        let mut on_event = |mut event| {
             for event in news.drain(..) {
                 self.recorder.emit(event);
             }
@@ -91,12 +93,18 @@ impl TurnContext<'_> {
             if runs_away {
                 runaway.cancel();
             }
+            if let (ReplyEvent::Piece(Piece::Text(text)), Some(claims)) = (&mut event, &mut claims) {
+                *text = claims.push(text);
+            }
             if !runaway.is_cancelled() {
                 self.pass_on(event, &mut reply);
             }
         };
         let model = self.lease().await?;
         let usage = runaway.run_until_cancelled(model.reply(request, &mut on_event)).await.transpose()?;
+        if let Some(claims) = claims {
+            self.pass_on(ReplyEvent::Piece(Piece::Text(claims.finish(self.language().0))), &mut reply);
+        }
         reply.usage = usage.unwrap_or(Usage { output_tokens: tokens, ..Usage::default() });
         self.recorder.count_reply(reply.usage, self.model.context_size());
         self.tell_of_omissions(request, reply.usage);
@@ -110,6 +118,11 @@ impl TurnContext<'_> {
             reply.early_end = Some(EndReason::Length);
         }
         Ok(reply)
+    }
+
+    /// A led model changes files only through the host, which then tells of it. A letter may say what it likes.
+    fn must_not_claim(&self) -> bool {
+        self.prompt.is_led && !self.is_drafting && !self.activity.has_unrecorded_effects
     }
 
     /// What an endpoint refuses is said once in a chat, and a cut once in a turn.
@@ -138,7 +151,8 @@ impl TurnContext<'_> {
                 }
             }
             // Blank lines around a call are not a message to the user.
-            ReplyEvent::Piece(Piece::Text(text)) if !reply.has_text && text.trim().is_empty() => {}
+            ReplyEvent::Piece(Piece::Text(text))
+                if text.is_empty() || (!reply.has_text && text.trim().is_empty()) => {}
             ReplyEvent::Piece(Piece::Text(text)) => {
                 reply.has_text = true;
                 self.recorder.emit(TurnEvent::Text(text));

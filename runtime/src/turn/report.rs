@@ -54,6 +54,23 @@ impl Language {
         cause(error).map_or_else(|| format!("{opening}."), |cause| format!("{opening}: {}", code(cause)))
     }
 
+    pub(super) fn not_understood(self) -> String {
+        self.pick(
+            "I did not find a way to do that, so I changed nothing. Name the file, and say what it should hold or where it should go.",
+            "Не нашёл, как это сделать, поэтому ничего не менял. Назовите файл и скажите, что в нём должно быть или куда его положить.",
+        )
+        .to_owned()
+    }
+
+    /// Its traceback is in the call, for whoever wants it.
+    pub(super) fn program_failed(self) -> String {
+        self.pick(
+            "The program that I wrote for that did not work, so I changed nothing. Put it another way, and name the file.",
+            "Программа, которую я для этого написал, не сработала, поэтому ничего не менял. Скажите иначе и назовите файл.",
+        )
+        .to_owned()
+    }
+
     pub(super) fn which_file(self, guess: &str) -> String {
         let guess = code(guess);
         if self.is_russian() {

@@ -8,7 +8,7 @@ use levpro_workspace::jail::Outcome;
 use levpro_workspace::{
     COMMAND_HOME, EntryKind, Error, VENV, WORKING_COPIES, WorkingCopy, Workspace, platform,
 };
-use rmcp::model::{CallToolResult, ContentBlock, Resource};
+use rmcp::model::{CallToolResult, ContentBlock, MetaObject, Resource};
 use url::Url;
 
 use super::folders::Folders;
@@ -21,6 +21,8 @@ use crate::server::{ToolError, ToolResult};
 use crate::wording::{first_few, lines, without_fence};
 use crate::{media, suggest};
 
+/// In the result's `_meta`, for a host that installs it itself.
+const MISSING_PACKAGE: &str = "levpro/missingPackage";
 const MAX_SECONDS: usize = 600;
 const MAX_WATCHED_FILES: usize = 5000;
 const MAX_NAMED_FILES: usize = 20;
@@ -80,7 +82,10 @@ pub(super) async fn execute(venv: &Venv<'_>, arguments: &Arguments, proposes: bo
     let links = written.iter().take(MAX_NAMED_FILES).filter_map(|path| link(sandbox, path));
     let content = [ContentBlock::text(summary)].into_iter().chain(images).chain(links).collect();
     if !outcome.succeeded() || is_refused {
-        return Ok(CallToolResult::error(content));
+        let package = report::missing_package(&outcome, workspace.unwrap_or(sandbox));
+        let meta =
+            package.map(|name| MetaObject([(MISSING_PACKAGE.to_owned(), name.into())].into_iter().collect()));
+        return Ok(CallToolResult::error(content).with_meta(meta));
     }
     Ok(CallToolResult::success(content).with_meta(meta))
 }

@@ -68,6 +68,12 @@ pub(super) fn advice(
     }
 }
 
+/// The well-known package whose absence made the run fail.
+pub(super) fn missing_package(outcome: &Outcome, workspace: &Workspace) -> Option<String> {
+    let module = missing_module(outcome.stderr.trim_end().lines().last()?)?;
+    if own_module(workspace, module).is_some() { None } else { package_of_module(module).map(Into::into) }
+}
+
 fn advice_on_module(module: &str, workspace: &Workspace) -> String {
     if let Some(path) = own_module(workspace, module) {
         let folder = path.rsplit_once('/').map_or(".", |(folder, _)| folder);

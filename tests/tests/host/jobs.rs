@@ -29,6 +29,17 @@ fn a_sheet_is_made_of_a_folder_then_the_files_are_sorted_unread_and_that_is_undo
 }
 
 #[test]
+fn a_corrected_sort_removes_the_folders_that_it_emptied_and_undo_brings_them_back() {
+    let mut scene = Scene::new(&BILLS);
+    scene.ask("classify", "File the bills by firm", &[BY_FIRM, " Holt", " Vane"]);
+    let by_sum = " any\nAction: sort\nFolder: {sum}\nWhich: all\nsum (number): the total";
+    let turn = scene.ask("more|correction", "no, by sum", &[by_sum, " 12.50", " 7"]);
+    assert!(scene.has("Bills/7/b.md") && !scene.has("Bills/Vane"), "{turn:#?}");
+    scene.ask("", "Undo", &[]);
+    assert!(scene.has("Bills/Vane/b.md") && !scene.has("Bills/7"));
+}
+
+#[test]
 fn a_part_that_fails_stops_the_rest_and_the_user_is_told() {
     let mut scene = Scene::new(&BILLS);
     let turn = scene.ask("translate|then", "Translate ghost.docx and then move it to Done", &[]);

@@ -72,6 +72,27 @@ fn a_question_is_answered_from_a_passage_and_is_offered_no_tool() {
 }
 
 #[test]
+fn a_claim_to_have_changed_a_file_is_not_shown_but_a_letter_may_make_one() {
+    let mut scene = Scene::new(&[("shed.txt", "The padlock was changed to 4471.")]);
+    let said = "It is 4471. I've saved it in the spreadsheet.";
+    let reply = scene.ask("lookup", "What is the padlock's code?", &[said]).reply();
+    assert!(reply.starts_with("It is 4471.\n\nI changed no file") && !reply.contains("saved"), "{reply}");
+    assert_eq!(scene.ask("draft", "Write to Bo that all is done", &[said]).reply(), said);
+}
+
+#[test]
+fn a_failure_is_told_in_plain_words_and_a_move_that_found_nothing_is_one() {
+    let mut scene = Scene::new(&[("in/a.txt", "1")]);
+    let reply = scene.ask("convert", "Make a.json of a.txt", &["len(1)", "len(1)"]).reply();
+    assert!(reply.contains("Put it another way") && !reply.contains("TypeError"), "{reply}");
+    let reply =
+        scene.ask("move", "Put all the drafts in x", &["mkdir(\"x\")\nmove(\"in/draft*\", \"x/\")"]).reply();
+    assert!(reply.contains("did not work"), "{reply}");
+    scene.ask("move", "Put the last one in y", &[r#"write("y/last.txt", "1")"#]);
+    assert!(!scene.has("y"));
+}
+
+#[test]
 fn the_model_is_told_when_no_passage_fits_a_question() {
     let mut scene = Scene::new(&[("shed.txt", "The padlock was changed to 4471.")]);
     let mut is_told =
@@ -95,7 +116,7 @@ fn a_question_on_many_rows_of_a_table_goes_to_a_query_and_one_on_a_single_row_do
     let turn =
         scene.ask("lookup", "Which members are in Oslo?", &[r#"SELECT "name" FROM t WHERE "town" = 'Oslo'"#]);
     assert!(
-        turn.reply().contains("| Ann |\n| Bo |\n| Cy |\n\nFrom `members.csv` (rows used: 3)"),
+        turn.reply().contains("| Ann |\n| Bo |\n| Cy |\n\nFrom `members.csv` (rows used: 3 of 4)"),
         "{turn:#?}"
     );
     assert_eq!(scene.ask("lookup", "Which members are in Riga?", &["Di."]).calls().count(), 0);

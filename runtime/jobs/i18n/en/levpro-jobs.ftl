@@ -27,6 +27,8 @@ read-whole = Read all of { $paths }.
 read-share = Read only part of { $path }, about { $percent }%: the passages on your request.
 read-in-part = Read only part of these, which are long or have pages with no text: { $paths }.
 unread-pages = Read only part of { $path }: some of its pages have no text that I can read.
+others-named = Not read, as no part of this: { $paths }.
+others-counted = The other { $count } documents there were not read.
 other-kind = Left out, as no { $kind }: { $paths }.
 not-read = Could not read:
 no-text = It has no text.
@@ -34,7 +36,7 @@ no-record = The model's answer on it was of no use.
 no-value = Left out the { $field } of { $paths }, where I did not find it.
 from-tables = From { $paths }{ $used }: { $query }
 from-documents = Based on the query{ $used }: { $query }
-rows-used = rows used: { $rows }
+rows-used = rows used: { $rows } of { $total }
 rows-shown = Only { $shown } of its { $total } rows are shown here.
 picked-rows = Based on { $rows } of { $total } rows: { $query }
 matched = Checked against the { $rows } rows of { $path }.
@@ -49,6 +51,7 @@ earlier-stay = These earlier letters are still there: { $paths }.
 ## What was not done, and what to try
 
 parts-not-done = So I did not go on to the rest: { $parts }
+changed-nothing = I changed no file just now. To have one changed, name it and say what should become of it.
 no-end = I could not finish that, so I did nothing. Ask for a smaller piece of it.
 cut-off = That is as far as I could write, so I saved nothing. Ask for something shorter.
 no-file = I am not sure which file you mean, so I did nothing. Give its name.

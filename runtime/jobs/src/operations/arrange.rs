@@ -2,23 +2,27 @@
 
 use levpro_documents::Cell;
 use levpro_documents::table::Table;
+use levpro_prompts::hints;
 use levpro_prompts::lead::{Arrangement, FieldType, Form, Intent, Plan, Relation, Role, placeholders};
 use levpro_search::listing::{extension, split_path, title};
 
-use super::{extract, query};
+use super::query;
 use crate::changes::{self, Change, FreePaths, Move, safe_name};
 use crate::context::{Context, Stop};
 use crate::markdown::{self, code};
 use crate::subject::{self, Candidate, Set, still_there};
 use crate::words::Words;
-use crate::{Job, Operation, Reuse};
+use crate::{Job, Operation, Previous, Reuse};
 
 const MAX_TOKENS: u32 = 200;
 const MAX_MOVES_SHOWN: usize = 40;
 
 pub(super) async fn run(cx: &mut Context<'_>) -> Result<(), Stop> {
     let verdict = cx.scene.verdict;
-    let may_need_reading = verdict.intent == Intent::Classify || verdict.may_span_files;
+    // "Move the claims that are not in paid.csv" is labelled like any move.
+    let has_a_table =
+        matches!(&cx.scene.named[..], [only] if subject::is_table(only)) && !subject::sets(cx).is_empty();
+    let may_need_reading = verdict.intent == Intent::Classify || verdict.may_span_files || has_a_table;
     // "For each kind, how many?" sounds like sorting, and is a question on rows.
     let is_on_a_table = cx.scene.matches.first().is_some_and(|(path, _)| subject::is_table(path));
     if verdict.intent == Intent::Classify && is_on_a_table && cx.scene.message.contains('?') {
@@ -30,12 +34,16 @@ pub(super) async fn run(cx: &mut Context<'_>) -> Result<(), Stop> {
     let form = Form::arrangement(cx.request());
     let mut wanted = Arrangement::read(&form, &cx.fill(&form, MAX_TOKENS, Reuse::Keep).await?);
     keep_to_request(cx, &mut wanted);
+    // After "check the bills against the bank", the next part says which of the two halves is to go.
+    if let Some(Previous::Part(job)) = &cx.scene.previous {
+        wanted.is_selective |= job.is_matched && !wanted.is_of_result && wanted.plan.fields.is_empty();
+    }
     // A glob picks by name exactly, where a model that reads each file only guesses.
     let has_blanks = wanted.folder.iter().chain(&wanted.name).any(|it| placeholders(it).next().is_some());
     if wanted.is_by_name && !has_blanks {
         return Err(Stop::Passed);
     }
-    let reads = !wanted.plan.fields.is_empty();
+    let reads = !wanted.plan.fields.is_empty() || wanted.is_selective;
     let follows_up = settle_subject(cx, &wanted).await?;
     if wanted.folder.is_none() && wanted.name.is_none() {
         return Err(Stop::Declined(t!(cx.language, "no-pattern")));
@@ -51,8 +59,11 @@ pub(super) async fn run(cx: &mut Context<'_>) -> Result<(), Stop> {
     if reads {
         let known =
             cx.previous.filter(|job| follows_up && !job.has_printed_rows).and_then(|job| job.plan.clone());
-        wanted.plan = after(known, wanted.plan);
-        table = Some(extract::run(cx, &wanted.plan).await?.table);
+        if wanted.is_selective {
+            settle_lookup_table(cx, &mut wanted);
+        }
+        build_on(known, &mut wanted);
+        table = Some(query::table_of_documents(cx, wanted.plan.clone()).await?);
     }
     let rows = match &table {
         Some(table) if wanted.is_selective => query::pick_rows(cx, table).await?,
@@ -76,6 +87,7 @@ pub(super) async fn run(cx: &mut Context<'_>) -> Result<(), Stop> {
         return Err(Stop::Declined(t!(cx.language, "nothing-to-move")));
     }
     changes::apply(cx, moves).await?;
+    changes::remove_emptied_folders(cx);
     let made = cx
         .job
         .moves
@@ -105,14 +117,19 @@ fn keep_to_request(cx: &Context, wanted: &mut Arrangement) {
         wanted.name = None;
     }
     if !wanted.is_selective {
-        let patterns = format!("{:?}{:?}", wanted.folder, wanted.name).to_lowercase();
-        wanted.plan.fields.retain(|field| patterns.contains(&format!("{{{}}}", field.name.to_lowercase())));
+        keep_fields_of_patterns(wanted);
     }
+}
+
+fn keep_fields_of_patterns(Arrangement { plan, folder, name, .. }: &mut Arrangement) {
+    let used =
+        Vec::from_iter(folder.iter().chain(&*name).flat_map(|it| placeholders(it)).map(str::to_lowercase));
+    plan.fields.retain(|field| used.contains(&field.name.to_lowercase()));
 }
 
 /// Returns whether the files are those of the job before.
 async fn settle_subject(cx: &mut Context<'_>, wanted: &Arrangement) -> Result<bool, Stop> {
-    let reads = !wanted.plan.fields.is_empty();
+    let reads = !wanted.plan.fields.is_empty() || wanted.is_selective;
     let is_destination = |set: &Set| {
         let name = Words::of(subject::folder_name(&set.name));
         set.is_folder()
@@ -125,21 +142,35 @@ async fn settle_subject(cx: &mut Context<'_>, wanted: &Arrangement) -> Result<bo
     if sets.iter().any(|set| !is_destination(set)) || !reads {
         sets.retain(|set| !is_destination(set));
     }
-    let named = Vec::from_iter(cx.scene.named.iter().filter(|path| cx.scene.files.contains(path)).cloned());
+    // A table that goes with a condition is where the files are looked up.
+    let is_to_be_moved =
+        |path: &&String| cx.scene.files.contains(path) && !(wanted.is_selective && subject::is_table(path));
+    let named = Vec::from_iter(cx.scene.named.iter().filter(is_to_be_moved).cloned());
     if let Some(previous) = cx.previous {
         let is_own = |path: &String| previous.files().any(|own| own == path);
         let (said, kinds) = (subject::free_words(cx.scene), |plan: &Plan| Words::of(&plan.kinds.join(" ")));
         let own_kinds = previous.plan.as_ref().map(kinds).unwrap_or_default();
         let (own_folders, other_folders): (Vec<_>, Vec<_>) =
             sets.iter().filter(|set| set.is_named(cx)).partition(|set| set.files.iter().any(is_own));
-        let names_the_set = said.shares_any(&own_kinds) || !own_folders.is_empty();
-        let names_another_set =
-            !other_folders.is_empty() || (said.shares_any(&kinds(&wanted.plan)) && !own_kinds.is_empty());
+        let names_a_kind = said.shares_any(&kinds(&wanted.plan));
+        let names_the_set =
+            said.shares_any(&own_kinds) || !own_folders.is_empty() || (names_a_kind && own_kinds.is_empty());
+        let names_another_set = !other_folders.is_empty()
+            || (names_a_kind && subject::by_kinds(cx, &wanted.plan.kinds).iter().any(|path| !is_own(path)));
         let names_others = named.iter().any(|path| !is_own(path))
             || (cx.relation == Relation::Next && names_another_set && !names_the_set);
         if !names_others {
-            cx.job.documents =
-                if named.is_empty() { of_previous(cx, previous, reads, names_the_set).await? } else { named };
+            cx.job.documents = if named.is_empty() {
+                of_previous(
+                    cx,
+                    previous,
+                    reads,
+                    (names_the_set || wanted.is_selective) && !wanted.is_of_result,
+                )
+                .await?
+            } else {
+                named
+            };
             return if cx.job.documents.is_empty() { Err(Stop::Passed) } else { Ok(true) };
         }
     }
@@ -160,9 +191,9 @@ async fn of_previous(
     cx: &mut Context<'_>,
     previous: &Job,
     reads: bool,
-    names_the_set: bool,
+    is_of_all: bool,
 ) -> Result<Vec<String>, Stop> {
-    let is_narrowed = previous.query.is_some() && !(reads && (names_the_set || previous.listed.len() < 2));
+    let is_narrowed = previous.query.is_some() && !(reads && (is_of_all || previous.listed.len() < 2));
     let documents =
         still_there(cx, previous, if is_narrowed { &previous.listed } else { &previous.documents });
     let outputs =
@@ -170,6 +201,15 @@ async fn of_previous(
     let has_a_set = previous.plan.is_some() || !previous.moves.is_empty();
     Ok(match &outputs[..] {
         [] => documents,
+        [output] if !has_a_set && previous.documents.len() == 1 => {
+            let mut paths = [output.clone(), previous.documents[0].clone()];
+            let candidate =
+                |(path, about): (&String, &str)| Candidate { name: path.clone(), about: about.to_owned() };
+            let candidates =
+                Vec::from_iter(paths.iter().zip([hints::JUST_WRITTEN, hints::ITS_SOURCE]).map(candidate));
+            let chosen = subject::among(cx, &candidates, Role::Moved).await?;
+            vec![std::mem::take(&mut paths[chosen.unwrap_or(0)])]
+        }
         _ if !has_a_set => outputs,
         [output] if !reads => {
             let set = Set { name: subject::common_folder(&documents), files: documents };
@@ -184,15 +224,40 @@ async fn of_previous(
 }
 
 /// The fields that were read before come first, so that they are not read again.
-fn after(known: Option<Plan>, new: Plan) -> Plan {
-    let Some(mut plan) = known else { return new };
-    for field in new.fields {
+fn build_on(known: Option<Plan>, wanted: &mut Arrangement) {
+    let Some(mut plan) = known else { return };
+    if plan.kinds.is_empty() {
+        plan.kinds.clone_from(&wanted.plan.kinds);
+    }
+    for field in std::mem::take(&mut wanted.plan.fields) {
+        if let Some(same) = plan.like(&field) {
+            for pattern in wanted.folder.iter_mut().chain(&mut wanted.name) {
+                *pattern = pattern.replace(&format!("{{{}}}", field.name), &format!("{{{}}}", same.name));
+            }
+            continue;
+        }
         match plan.fields.iter_mut().find(|known| known.name.to_lowercase() == field.name.to_lowercase()) {
             Some(known) if known.kind != field.kind => *known = field,
             _ => plan.add(field),
         }
     }
-    plan
+    wanted.plan = plan;
+}
+
+/// Whether a bill is paid stands in a table, and not in the bill, where a model would guess at it.
+fn settle_lookup_table(cx: &mut Context, wanted: &mut Arrangement) {
+    let words = subject::free_words(cx.scene);
+    let described =
+        subject::likely(cx, |path| subject::is_table(path) && words.shares_any(&Words::of(title(path))));
+    let is_output =
+        |path: &String| cx.previous.is_some_and(|job| job.outputs.iter().any(|it| it.path == *path));
+    let is_kind = |path: &String| Words::of(&wanted.plan.kinds.join(" ")).shares_any(&Words::of(title(path)));
+    let named = cx.scene.named.iter().filter(|path| subject::is_table(path));
+    let matched = cx.previous.filter(|job| job.is_matched).and_then(|job| job.tables.last());
+    let described = described.iter().filter(|path| !is_output(path) && !is_kind(path));
+    let Some(path) = named.chain(matched).chain(described).next().cloned() else { return };
+    cx.job.tables = vec![path];
+    keep_fields_of_patterns(wanted);
 }
 
 fn value(table: &Table, plan: &Plan, name: &str, row: usize) -> Option<String> {

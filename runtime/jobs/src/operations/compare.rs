@@ -13,7 +13,7 @@ use super::query;
 use crate::context::{Context, Stop};
 use crate::markdown::{self, code, literal};
 use crate::subject::{self, is_table};
-use crate::{Language, target, text};
+use crate::{Language, Operation, target, text};
 
 /// Two sentences with this share of their words in common are one that was changed.
 const MIN_SIMILARITY: f32 = 0.5;
@@ -47,6 +47,16 @@ pub(super) async fn run(cx: &mut Context<'_>) -> Result<(), Stop> {
     let [old, new] = [0, 1].map(|at| cx.job.documents[at].clone());
     let differences = if is_table(&old) && is_table(&new) {
         let (old, new) = (query::open(cx, &old).await?, query::open(cx, &new).await?);
+        // Tables with no column in common are no versions of one, and the message is a question on them.
+        let names = |tables: &[Table]| {
+            HashSet::<String>::from_iter(
+                tables.iter().flat_map(|it| &it.columns).map(|it| it.name.to_lowercase()),
+            )
+        };
+        if cx.scene.named.len() < 2 && names(&old).is_disjoint(&names(&new)) {
+            cx.job.documents.clear();
+            return Err(Stop::Instead(Operation::Query));
+        }
         of_workbooks(&old, &new)
     } else {
         of_texts(&text::sentences(&cx.read(&old).await?), &text::sentences(&cx.read(&new).await?))

@@ -97,10 +97,11 @@ async fn template(cx: &mut Context<'_>, table: &Table) -> Result<(String, String
     }
     let names = Vec::from_iter(table.columns.iter().map(|column| column.name.clone()));
     let form = Form::template(&cx.scene.instructions, &names, &cx.request());
-    Ok((
-        cx.fill(&form, MAX_TEMPLATE_TOKENS, Reuse::Discard).await?.trim().to_owned() + "\n",
-        "docx".to_owned(),
-    ))
+    let written = cx.fill(&form, MAX_TEMPLATE_TOKENS, Reuse::Discard).await?;
+    // A model signs with "[Your Name]".
+    let lines =
+        written.trim().lines().filter(|line| !(line.starts_with('[') && line.trim_end().ends_with(']')));
+    Ok((Vec::from_iter(lines).join("\n").trim_end().to_owned() + "\n", "docx".to_owned()))
 }
 
 fn name_of<'t>(found: &Captures<'t>) -> &'t str {

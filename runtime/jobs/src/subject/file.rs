@@ -126,6 +126,10 @@ pub(crate) async fn pick(
     before.truncate(2);
     let mut paths = likely(cx, suits);
     paths.retain(|path| !before.contains(path));
+    // Any document with blanks would be taken, though it is a letter on something else.
+    if role == Role::Template {
+        paths.retain(|path| Words::of(&cx.job.requests.join(" ")).shares_any(&Words::of(title(path))));
+    }
     if role == Role::Source && cx.corrected().is_none() {
         drop_outdone(cx, &mut paths);
     }
@@ -167,6 +171,14 @@ pub(super) async fn verified(cx: &mut Context<'_>, path: String) -> Result<Optio
             && free_words(cx.scene).count_of(&Words::of(title(&path))) < 2;
         return Ok((!is_needless).then_some(path));
     };
+    // The model has quoted something else, where the request has a word of this file's name.
+    let name = Words::of(title(&path));
+    if cx.job.operation == Operation::Draft
+        && free_words(cx.scene).shares_any(&name)
+        && !Words::of(&description).shares_any(&name)
+    {
+        return Ok(Some(path));
+    }
     let own = Words::of(&format!("{path} {}", cx.host.read(&path).await.unwrap_or_default()));
     let wanted = Words::of(&description);
     let (held, total) = (own.count_of(&wanted), wanted.terms().count());

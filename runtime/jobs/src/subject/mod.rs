@@ -9,7 +9,7 @@ use levpro_prompts::lead::Role;
 use levpro_search::listing::{Kind, extension, has_picture_name, split_path, title};
 
 pub(crate) use self::file::{Candidate, among, likely, pick};
-pub(crate) use self::set::{Set, members, sets};
+pub(crate) use self::set::{Set, by_kinds, members, sets};
 use crate::context::{Context, Stop};
 use crate::words::Words;
 use crate::{Job, Scene};

@@ -41,7 +41,7 @@ impl Set {
         Candidate { name, about: format!("{} documents, like \"{sample}\"", self.files.len()) }
     }
 
-    fn of_folder(cx: &Context, folder: &str) -> Self {
+    pub(crate) fn of_folder(cx: &Context, folder: &str) -> Self {
         let inside = cx.scene.files.iter().filter(|path| path.starts_with(folder) && may_be_document(path));
         Self { name: folder.to_owned(), files: inside.cloned().collect() }
     }
@@ -88,8 +88,19 @@ pub(crate) fn sets(cx: &Context) -> Vec<Set> {
         }
     }
     sets.extend(groups);
+    if sets.is_empty() {
+        sets.extend(folder_of_matches(cx));
+    }
     sets.truncate(MAX_SETS);
     sets
+}
+
+/// The folder of the best match, if several more of the best lie in it.
+fn folder_of_matches(cx: &Context) -> Option<Set> {
+    let best = cx.scene.matches.iter().filter(|(path, _)| is_document(path)).take(2 * MIN_GROUP - 1);
+    let folders = Vec::from_iter(best.map(|(path, _)| split_path(path).0));
+    let first = folders.first().filter(|folder| !folder.is_empty())?;
+    (folders.iter().filter(|folder| *folder == first).count() >= MIN_GROUP).then(|| Set::of_folder(cx, first))
 }
 
 fn first_line(cx: &Context, path: &str) -> String {
@@ -126,7 +137,7 @@ pub(crate) async fn members(
 }
 
 /// Every document whose name, folder or heading has one of these words, and the rest of a folder that is mostly such.
-fn by_kinds(cx: &Context, kinds: &[String]) -> Vec<String> {
+pub(crate) fn by_kinds(cx: &Context, kinds: &[String]) -> Vec<String> {
     let kinds = Vec::from_iter(kinds.iter().map(|kind| Words::of(kind)));
     let is_of_kind = |path: &&String| {
         let heading =

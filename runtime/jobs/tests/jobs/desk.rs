@@ -145,13 +145,13 @@ impl<M: Model> Host for Desk<M> {
     }
 
     async fn fill(&mut self, form: &Form, _: u32, reuse: Reuse) -> Result<Option<String>, HostError> {
-        if let Some(reply) = self.kept.get(&form.request()) {
+        if let Some(reply) = self.kept.get(&form.cache_key()) {
             return Ok(Some(reply.clone()));
         }
         self.asked.push(form.request());
         let reply = self.model.fill(form);
         if reuse == Reuse::Keep {
-            self.kept.extend(reply.clone().map(|reply| (form.request(), reply)));
+            self.kept.extend(reply.clone().map(|reply| (form.cache_key(), reply)));
         }
         Ok(reply)
     }
@@ -171,7 +171,7 @@ impl<M: Model> Host for Desk<M> {
     }
 
     fn has_kept(&self, form: &Form) -> bool {
-        self.kept.contains_key(&form.request())
+        self.kept.contains_key(&form.cache_key())
     }
 
     async fn read(&mut self, path: &str) -> Result<String, String> {
@@ -198,6 +198,10 @@ impl<M: Model> Host for Desk<M> {
 
     async fn apply(&mut self, changes: &[Change]) -> Result<Vec<Result<(), String>>, HostError> {
         Ok(changes.iter().map(|change| self.make(change)).collect())
+    }
+
+    fn remove_if_empty(&mut self, folder: &str) -> bool {
+        !self.exists(folder.trim_end_matches('/'))
     }
 
     async fn draw(&mut self, _: &str, _: &[Vec<Cell>]) -> Result<Result<(), String>, HostError> {

@@ -61,9 +61,10 @@ impl Model for Random {
                 " any\nFolder: ../{y}/..\nName: {y}/x.exe\nWhich: some\ny (year): when",
                 " diary\nFolder: Private\nName: diary\nWhich: all",
                 " any\nAction: sort\nFolder: Done\nWhich: all",
+                " those\nAction: sort\nFolder: Done\nWhich: some",
                 " will\nAction: rename\nName: {sum}\nWhich: all\nsum (number): all",
             ],
-            Primer::COPY => {
+            Primer::RECORD => {
                 &[" Holt Ltd", " ../Vane", " 40.50", " 3 May 2030", " none", MADE_UP, " 98765", ""]
             }
             Primer::QUERY | Primer::JOIN => &[
@@ -154,6 +155,15 @@ fn a_result_on_a_folder_names_the_file_that_was_not_read() {
             "{}",
             desk.said
         );
+    });
+}
+
+#[test]
+fn a_count_of_files_that_were_read_leaves_no_file_beside_them_untold() {
+    after_each_message(|desk, before| {
+        if desk.said.contains(" files in `Bills/`.") && before.contains_key("Bills/torn.pdf") {
+            assert!(desk.said.contains("`Bills/torn.pdf`"), "{}", desk.said);
+        }
     });
 }
 

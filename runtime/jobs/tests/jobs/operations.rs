@@ -90,7 +90,12 @@ fn the_unpaid_bills_are_found_and_then_those_alone_are_moved() {
 fn files_are_sorted_by_what_they_say_and_a_correction_starts_from_where_they_lay() {
     let mut desk = bills();
     let by_firm = " bill\nAction: sort\nFolder: Invented/{firm}\nWhich: all\nfirm (text): who sent it";
-    desk.ask(Classify, "File the post by firm", &[], &[by_firm, " Holt Ltd", " HOLT LTD.", " Somebody else"]);
+    desk.ask(
+        Classify,
+        "File the post by firm",
+        &[],
+        &[by_firm, " Holt Ltd", " HOLT LTD.", " Somebody else", " null"],
+    );
     assert!(
         desk.files.contains_key("Post/Holt Ltd/b.pdf") && desk.files.contains_key("Post/c.txt"),
         "{}",
@@ -99,7 +104,12 @@ fn files_are_sorted_by_what_they_say_and_a_correction_starts_from_where_they_lay
     assert!(desk.said.contains("for lack of a value: `Post/c.txt`"), "{}", desk.said);
 
     let by_year = " bill\nAction: sort\nFolder: {year}\nWhich: all\nyear (year): when";
-    desk.ask(More, "no, by year", &["correction"], &[by_year, " 3 May 2030", " 2031-02-01", " 13.03.2031"]);
+    desk.ask(
+        More,
+        "no, by year",
+        &["correction"],
+        &[by_year, r#" "3 May 2030""#, r#" "2031-02-01""#, r#" "13.03.2031""#],
+    );
     assert!(
         ["Post/2030/a.pdf", "Post/2031/b.pdf", "Post/2031/c.txt"]
             .iter()
@@ -109,15 +119,114 @@ fn files_are_sorted_by_what_they_say_and_a_correction_starts_from_where_they_lay
     );
 }
 
+fn sheet_of(files: &[(&str, &str)], preferred: &[&str], replies: &[&str]) -> Desk<Scripted> {
+    let mut desk = Desk::new(Scripted::default(), files);
+    let preferred = [preferred, &["Post/", "all.xlsx"]].concat();
+    desk.ask(Extract, "A sheet of the bills in Post, as all.xlsx", &preferred, replies);
+    desk
+}
+
 #[test]
-fn a_mails_address_stands_for_a_name_only_if_the_text_has_none() {
-    let files =
-        [("Post/a.txt", "From: x@post.example\nHolt Ltd"), ("Post/b.txt", "From: y@post.example\nHello")];
-    let mut desk = Desk::new(Scripted::default(), &files);
-    let plan = " any\nfirm (text): who sent it";
-    let replies = [plan, " x@post.example", " Holt Ltd", " y@post.example", " none", ALL];
-    desk.ask(Extract, "A sheet of the post, as all.xlsx", &["Post/", "all.xlsx"], &replies);
-    assert_eq!(desk.files["all.xlsx"], "firm|file\nHolt Ltd|Post/a.txt\ny@post.example|Post/b.txt\n");
+fn a_mails_bare_address_is_not_shown_for_a_name() {
+    let files = [("Post/a.txt", "From: x@post.example\nHolt"), ("Post/b.txt", "Vane")];
+    let desk = sheet_of(&files, &[], &[" any\nfirm (text): who sent it", " Holt", " Vane", ALL]);
+    assert!(desk.asked.iter().all(|request| !request.contains('@')), "{:?}", desk.asked);
+}
+
+#[test]
+fn the_reader_of_all_the_documents_is_no_sender_and_an_empty_cell_is_asked_for_with_an_example() {
+    let files = ["Holt", "Vane", "Weir", "Oban"]
+        .map(|firm| (format!("Post/{firm}.txt"), format!("Dear Ada, pay. {firm}")));
+    let files = files.each_ref().map(|(path, text)| (path.as_str(), text.as_str()));
+    let replies =
+        [" any\nfirm (text): who sent it", " Holt", " Ada", " null", " Weir", " Oban", " Vane", ALL];
+    let desk = sheet_of(&files, &[], &replies);
+    let firms = Vec::from_iter(desk.files["all.xlsx"].lines().filter_map(|line| line.split('|').next()));
+    assert_eq!(firms, ["firm", "Holt", "Oban", "Vane", "Weir"]);
+    assert!(desk.asked[5].contains(r#""addressee": "Ada""#) && desk.asked[6].contains(r#"such as "Holt""#));
+}
+
+#[test]
+fn a_number_that_its_source_lacks_is_asked_for_again_among_those_that_it_has() {
+    let files = [("Post/a.txt", "Net 10, due 12"), ("Post/b.txt", "Due 1.200,50")];
+    let replies = [" any\nsum (number): the total", " null", " 22,", r#" "12","#, " null", " 1200.5", ALL];
+    assert_eq!(
+        sheet_of(&files, &[], &replies).files["all.xlsx"],
+        "from|sum|file\n|12|Post/a.txt\n|1200.5|Post/b.txt\n"
+    );
+}
+
+#[test]
+fn documents_that_call_their_kind_otherwise_than_the_user_are_read_all_the_same() {
+    let files = [("Post/a.txt", "Invoice, Holt"), ("Post/b.txt", "Invoice, Vane")];
+    let desk = sheet_of(&files, &["No"], &[" bill\nfirm (text): who sent it", " Holt", " Vane", ALL]);
+    assert_eq!(desk.files["all.xlsx"].lines().count(), 3, "{}", desk.said);
+}
+
+#[test]
+fn a_condition_on_a_table_moves_the_documents_that_it_lacks_though_no_name_was_read() {
+    let mut desk = bills();
+    let plan = " bill\nAction: sort\nFolder: Unpaid\nWhich: some\npaid (yes / no): whether it is paid";
+    let values = [
+        " Due",
+        " 3 May 2030",
+        " 1,200.00",
+        " Total",
+        " 2031-02-01",
+        " 40.50",
+        " GBP",
+        " 13.03.2031",
+        " 7,00",
+    ];
+    desk.files.insert("bank.csv".into(), "day,text,out\n2031-02-09,HOLT,-40.50\n2031-03-02,CAFE,-7\n".into());
+    let replies = [&[plan][..], &values, &[r#"SELECT * FROM t WHERE "found in bank.csv" = 'no'"#]].concat();
+    desk.ask(Move, "Move the bills in Post that are not in bank.csv to Unpaid", &[], &replies);
+    let moved = Vec::from_iter(desk.files.keys().filter(|path| path.contains("Unpaid/")).map(String::as_str));
+    assert_eq!(moved, ["Post/Unpaid/a.pdf", "Post/Unpaid/c.txt"], "{}", desk.said);
+}
+
+#[test]
+fn after_a_narrowed_list_those_are_its_rows_and_the_bills_are_all() {
+    for (kind, message, moved) in
+        [("those", "File those bills by firm", 2), ("bill", "File the bills by firm", 3)]
+    {
+        let mut desk = with_sheet();
+        desk.ask(
+            More,
+            "only this year's",
+            &["correction"],
+            &["", r#"SELECT * FROM t WHERE "day" LIKE '2031%'"#],
+        );
+        let plan =
+            format!(" {kind}\nAction: sort\nFolder: {{sender}}\nWhich: all\nsender (text): who sent it");
+        assert!(
+            desk.ask(Classify, message, &["next"], &[&plan]).starts_with(&format!("Moved {moved} files"))
+        );
+    }
+}
+
+#[test]
+fn a_question_that_takes_every_document_of_a_named_folder_reads_them_all() {
+    let mut desk =
+        Desk::new(Scripted::default(), &[("Forms/a.txt", "Ada, chess"), ("Forms/b.txt", "Bo, clay")]);
+    assert!(!desk.send(Lookup, "What does Ada play, by the forms?"));
+    let (plan, more) = (" any\nname (text): the child", "\nclub (text): the club");
+    let query = |column| format!(r#"SELECT "name" FROM t WHERE "{column}" LIKE '%chess%'"#);
+    let replies = [plan, " Ada", " Bo", &query("name"), more, " chess", " clay", &query("club")];
+    assert!(desk.ask(Lookup, "Who plays chess, by the forms?", &["all"], &replies).starts_with("**Ada**"));
+}
+
+#[test]
+fn the_original_of_a_translation_can_be_moved_in_its_place() {
+    let mut desk = Desk::new(Scripted::default(), &[("menu.txt", "Soup")]);
+    desk.ask(Translate, "Save menu.txt in German", &["file"], &["German", "Suppe"]);
+    desk.ask(
+        Move,
+        "Put the original in Done",
+        &["next", "menu.txt"],
+        &[" any\nAction: sort\nFolder: Done\nWhich: all"],
+    );
+    assert_eq!(Vec::from_iter(desk.files.keys()), ["Done/menu.txt", "menu (German).txt"]);
 }
 
 #[test]
@@ -133,7 +242,7 @@ fn files_that_are_picked_by_name_are_not_read() {
 fn a_folders_name_that_is_given_as_the_kind_leaves_no_file_out() {
     let mut desk = Desk::new(Scripted::default(), &[("Post/a.txt", "Holt"), ("Post/b.txt", "Vane")]);
     let replies = [" Post\nfirm (text): who sent it", " Holt", " Vane", ALL];
-    desk.ask(Extract, "A sheet of Post, as all.xlsx", &["no", "Post/", "all.xlsx"], &replies);
+    desk.ask(Extract, "A sheet of Post, as all.xlsx", &["No", "B", "Post/", "all.xlsx"], &replies);
     assert_eq!(desk.files["all.xlsx"], "firm|file\nHolt|Post/a.txt\nVane|Post/b.txt\n");
 }
 
@@ -153,7 +262,16 @@ fn two_currencies_are_not_added() {
         Scripted::default(),
         &[("Fares/a.txt", "Fare €10"), ("Fares/b.txt", "Fare $5"), ("Fares/c.txt", "Fare 2 EUR")],
     );
-    let replies = [" any\nsum (number): the fare", " 10", " 5", " 2", r#"SELECT sum("sum") FROM t"#];
+    let replies = [
+        " any\nsum (number): the fare",
+        " null",
+        " 10",
+        " null",
+        " 5",
+        " null",
+        " 2",
+        r#"SELECT sum("sum") FROM t"#,
+    ];
     let reply = desk.ask(Calculate, "Add up the fares", &["Fares/"], &replies);
     assert!(reply.contains("| 12 | EUR |\n| 5 | USD |"), "{reply}");
 }
@@ -178,8 +296,7 @@ fn a_question_takes_in_the_tables_that_hold_its_other_words_and_the_one_between(
 
 #[test]
 fn every_part_of_a_long_text_is_searched_for_quotations() {
-    let talk =
-        String::from_iter((0..60).map(|day| format!("On day {day} the members talked of this and that. ")));
+    let talk = String::from_iter((0..90).map(|day| format!("Day {day} was dull. ")));
     let minutes = format!("We agreed to buy a boat. {talk}We agreed to sell the shed.");
     let mut desk = Desk::new(Scripted::default(), &[("minutes.md", &minutes)]);
     let replies = ["decisions", "We agreed to buy a boat.", "We agreed to sell the shed."];

@@ -10,7 +10,7 @@ use levpro_documents::write::is_writable;
 use levpro_jobs::{Change, Content, Host, HostError, Move, Progress, Reuse};
 use levpro_prompts::lead::Form;
 use levpro_search::{FormCache, IndexFolder};
-use levpro_workspace::MAX_FILE_MIB;
+use levpro_workspace::{Editor, MAX_FILE_MIB};
 use serde_json::{Value, json};
 
 use super::forms::{self, Watching};
@@ -65,8 +65,7 @@ impl<'a, 's, 'c> JobHost<'a, 's, 'c> {
     }
 
     fn key(&self, form: &Form) -> String {
-        let (model, asked) = (self.cx.model.identity(), format!("{:?}", form.conversation()));
-        digest([&*model, &asked, form.grammar.as_deref().unwrap_or_default()])
+        digest([&*self.cx.model.identity(), &form.cache_key()])
     }
 
     fn kept(&self, form: &Form, reuse: Reuse) -> Option<String> {
@@ -239,6 +238,11 @@ impl Host for JobHost<'_, '_, '_> {
         let calls = Vec::from_iter(changes.iter().map(call_for));
         let Some(&(server, tool, _)) = calls.first() else { return Ok(Vec::new()) };
         Ok(self.call(server, tool, calls.into_iter().map(|(.., arguments)| arguments).collect()).await?)
+    }
+
+    fn remove_if_empty(&mut self, folder: &str) -> bool {
+        let (journal, turn) = (self.cx.runner.chats.journal(), self.cx.recorder.id.as_str());
+        Editor::new(&self.cx.workspace, Some((&journal, turn))).delete_if_empty(folder).unwrap_or(false)
     }
 
     async fn draw(&mut self, kind: &str, rows: &[Vec<Cell>]) -> Result<Result<(), String>, HostError> {

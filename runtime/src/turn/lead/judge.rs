@@ -4,7 +4,7 @@ use levpro_jobs::Part;
 use levpro_prompts::lead::{Evidence, Intent};
 
 use crate::Error;
-use crate::folder::Folder;
+use crate::folder::{Folder, Kind};
 use crate::turn::jobs;
 use crate::turn::prepare::TurnContext;
 use crate::turn::tools::DOCUMENTS;
@@ -21,9 +21,14 @@ pub(super) async fn parts(cx: &mut TurnContext<'_>, folder: &Folder) -> Result<V
     let names_a_file = !folder.mentions.files.is_empty() || !folder.mentions.unknown.is_empty();
     let (routed_as_change, is_first, message) =
         (routed_as_change(cx), cx.earlier.is_empty(), cx.message.clone());
+    let best = Vec::from_iter(folder.likely_files().into_iter().take(2).filter(|(_, fit)| *fit > 0.0));
+    let is_on_tables = !best.is_empty()
+        && folder.mentions.folders.is_empty()
+        && best.iter().all(|(path, _)| Kind::of(path) == Kind::Table);
     let evidence = |text: &str| Evidence {
         change_factor: change_factor(text, names_a_file, routed_as_change),
         is_first,
+        is_on_tables,
     };
     let mut parts = if cx.may_use(DOCUMENTS) && !cx.is_skill_in_words() && !folder.listing.files.is_empty() {
         jobs::split(cx, folder, &message, &evidence).await?

@@ -99,7 +99,7 @@ pub(super) fn prefixes(model: &LocalModel, instructions: &str) -> Result<Vec<Pro
     forms.extend(
         [Primer::CALL, Primer::DETAIL, Primer::PICK].map(|primer| Form::new(primer, "", String::new())),
     );
-    forms.extend([Choice::relation("", "").form, Choice::saving("").form]);
+    forms.extend([Choice::relation("", "").form, Choice::saving("").form, Choice::spans_documents("").form]);
     forms.iter().map(|form| Ok(form.prompt(model.format())?)).collect()
 }
 
@@ -137,6 +137,7 @@ impl Lead<'_, '_> {
                 self.cx.say("\n\n".to_owned());
             }
         }
+        self.cx.is_drafting = matches!(self.intent, Intent::Draft | Intent::Translate);
         self.intent = levpro_jobs::simpler(self.intent);
         self.run_simply(may_change).await.map(Ending::Done)
     }
@@ -275,7 +276,11 @@ impl Lead<'_, '_> {
     /// The host's own account of a job that did not work. The model would say that it had.
     fn trouble(&self, result: &CallResult) -> String {
         let language = self.cx.language();
-        if result.status == CallStatus::Denied { language.denied() } else { language.failed(&result.text) }
+        match result.status {
+            CallStatus::Denied => language.denied(),
+            _ if result.text.is_empty() => language.not_understood(),
+            _ => language.failed(&result.text),
+        }
     }
 
     fn end_with(&self, text: String) -> Result<EndReason, Error> {
@@ -284,6 +289,7 @@ impl Lead<'_, '_> {
     }
 }
 
+/// For a reply of the model that came to no call. It has no cause that would help the user.
 fn unfinished() -> CallResult {
-    CallResult::of(CallStatus::Failed, "The model's reply did not end.")
+    CallResult::of(CallStatus::Failed, "")
 }

@@ -31,6 +31,8 @@ pub(super) struct Planner<'a> {
     pub(super) last_reply: &'a str,
     pub(super) language: Language,
     pub(super) is_one_of_many: bool,
+    /// The steps move several kinds of file.
+    pub(super) is_sorting: bool,
     pub(super) message: &'a str,
 }
 
@@ -151,7 +153,7 @@ impl Planner<'_> {
         self.ensure_exists(source)?;
         let count = self.workspace.matching(source).map_or(0, |files| files.len());
         // In sorting a folder, a kind of file that it lacks is no failure.
-        if count == 0 && self.is_one_of_many && self.workspace.is_pattern(source) {
+        if count == 0 && self.is_sorting && self.workspace.is_pattern(source) {
             return Ok(None);
         }
         if !is_copy && self.workspace.plan_moves(source, destination).is_ok_and(|moves| moves.is_empty()) {

@@ -2,7 +2,7 @@
 
 use levpro_prompts::hints;
 use levpro_prompts::lead::Form;
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::needs::{GOOD_COVERAGE, MIN_FIT};
 use super::{Lead, unfinished};
@@ -62,7 +62,7 @@ impl Lead<'_, '_> {
     pub(super) async fn calculate(&mut self) -> Result<EndReason, Error> {
         let result = self.run_program().await?;
         if result.status != CallStatus::Succeeded {
-            return self.end_with(self.trouble(&result));
+            return self.end_with(self.failure_of_program(&result));
         }
         if !result.images.is_empty() {
             return self.end_with(self.cx.language().pick("Here is the chart.", "Вот график.").to_owned());
@@ -79,7 +79,7 @@ impl Lead<'_, '_> {
         let result = self.run_program().await?;
         let changes = self.cx.changes();
         if result.status != CallStatus::Succeeded {
-            self.end_with(self.trouble(&result))
+            self.end_with(self.failure_of_program(&result))
         } else if changes.files.is_empty() {
             let text = self.cx.language().pick(
                 "My program found nothing to change. Name the file, and say what should become of it.",
@@ -90,6 +90,14 @@ impl Lead<'_, '_> {
             let is_gone = |path: &str| self.cx.workspace.info(path).is_err();
             self.end_with(self.cx.language().changed_or_removed(&changes, is_gone))
         }
+    }
+
+    /// Once a program has proposed its changes, the cause is the host's own, and in plain words.
+    fn failure_of_program(&self, result: &CallResult) -> String {
+        if result.status == CallStatus::Failed && !self.cx.activity.tried_to_write {
+            return self.cx.language().program_failed();
+        }
+        self.trouble(result)
     }
 
     /// A failed run changes nothing, so another try is cheap.
@@ -115,7 +123,8 @@ impl Lead<'_, '_> {
         let mut installed = Vec::new();
         loop {
             let result = self.call(SANDBOX, "execute", json!({ "code": code })).await?;
-            let Some(package) = missing_package(&result).filter(|package| !installed.contains(package))
+            let Some(package) =
+                self.cx.activity.missing_package.take().filter(|package| !installed.contains(package))
             else {
                 return Ok(result);
             };
@@ -134,14 +143,4 @@ fn leaves_out_figure(reply: &str, output: &str) -> bool {
     let mut numbers = output.split(|letter: char| !letter.is_ascii_digit() && letter != '.');
     output.len() <= MAX_QUOTED_BYTES
         && numbers.any(|number| !digits.contains(number.split('.').next().unwrap_or_default()))
-}
-
-/// Only a well-known one, since a program may itself print such advice.
-fn missing_package(result: &CallResult) -> Option<String> {
-    let (_, advice) = result.text.rsplit_once("Call install_library with ")?;
-    let arguments = serde_json::Deserializer::from_str(advice).into_iter::<Value>().next()?.ok()?;
-    arguments["name"]
-        .as_str()
-        .filter(|name| levpro_workspace::packages::is_well_known(name))
-        .map(str::to_owned)
 }

@@ -1,11 +1,11 @@
 //! Leads the model through any other server: documentation, code tools, agents, and those that the user added.
 
-use levpro_catalog::{Server, TaskKind};
+use levpro_catalog::{Origin, Server, TaskKind};
 use levpro_prompts::lead::{Form, Intent, read_call};
 use levpro_prompts::{ToolSpec, hints};
 use serde_json::{Value, json};
 
-use super::needs::GOOD_COVERAGE;
+use super::needs::{GOOD_COVERAGE, MIN_FIT};
 use super::{Lead, unfinished};
 use crate::folder::{Budget, Kind, Needs};
 use crate::mcp::tool_alias;
@@ -42,10 +42,17 @@ impl Lead<'_, '_> {
             has_code
                 && self.intent != Intent::Debug
                 && (is_sure || !(folder_answers || self.intent.changes_files()))
+        } else if self.intent.is_job() && server.origin != Origin::Added && self.folder_fits() {
+            false
         } else {
             is_sure || (!folder_answers && self.folder.mentions.files.is_empty())
         };
         is_used.then(|| server.clone())
+    }
+
+    fn folder_fits(&self) -> bool {
+        !self.folder.mentions.folders.is_empty()
+            || self.folder.likely_files().first().is_some_and(|(_, fit)| *fit >= MIN_FIT)
     }
 
     pub(super) async fn use_server(&mut self, server: &Server) -> Result<EndReason, Error> {

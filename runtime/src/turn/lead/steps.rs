@@ -1,7 +1,7 @@
 //! Changes files by the steps that the model writes.
 
 use levpro_prompts::hints;
-use levpro_prompts::lead::{Form, Step};
+use levpro_prompts::lead::{Form, Intent, Step};
 
 use super::plan::Planner;
 use super::{Lead, unfinished};
@@ -58,6 +58,7 @@ impl Lead<'_, '_> {
                     outcome.failure = Some(unfinished());
                     break;
                 }
+                _ if self.intent == Intent::Move && steps.iter().all(writes) => break,
                 _ if !first_try.is_empty() && strays(&first_try, &steps) => break,
                 [Step::Python] if self.can_run_code() => return self.change_by_program().await,
                 [Step::Python | Step::Cannot] => break,
@@ -81,10 +82,7 @@ impl Lead<'_, '_> {
         let mut lines = outcome.done;
         lines.extend(outcome.failure.map(|failure| self.trouble(&failure)));
         if lines.is_empty() {
-            let language = self.cx.language();
-            let lack = language
-                .pick("I did not find what that takes in your files.", "В ваших файлах я не нашёл нужного.");
-            lines.push(lack.to_owned());
+            lines.push(self.cx.language().not_understood());
         }
         self.end_with(as_list(lines))
     }
@@ -102,6 +100,7 @@ impl Lead<'_, '_> {
                 last_reply: &last_reply,
                 language: self.cx.language(),
                 is_one_of_many: steps.len() > 1,
+                is_sorting: steps.iter().filter(|step| matches!(step, Step::Move { .. })).count() > 1,
                 message: &self.cx.message,
             };
             let planned = match planner.plan(step) {
@@ -122,6 +121,11 @@ impl Lead<'_, '_> {
         }
         Ok(outcome)
     }
+}
+
+/// Told to move what it cannot find, a model writes a file in its place.
+fn writes(step: &Step) -> bool {
+    matches!(step, Step::Write { .. } | Step::Overwrite { .. })
 }
 
 /// A second try that does more than the first, or turns to making files, has lost sight of the request.

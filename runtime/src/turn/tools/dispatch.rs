@@ -25,6 +25,8 @@ pub(in crate::turn) struct Activity {
     pub(in crate::turn) has_unrecorded_effects: bool,
     /// How many calls have run that do more than read.
     pub(in crate::turn) actions: usize,
+    /// The well-known package that the latest program lacked.
+    pub(in crate::turn) missing_package: Option<String>,
 }
 
 impl TurnContext<'_> {

@@ -50,6 +50,8 @@ impl Handler for Sandbox {
     ) -> Result<CallResult, Error> {
         let meta = Map::from_iter([("levpro/propose".to_owned(), true.into())]);
         let mut output = cx.send(call, arguments, meta).await?;
+        let package = output.meta.remove("levpro/missingPackage");
+        cx.activity.missing_package = package.and_then(|name| serde_json::from_value(name).ok());
         let proposal = output.meta.remove("levpro/proposal").map(serde_json::from_value::<Proposal>);
         let proposal = proposal.transpose().map_err(|error| ErrorKind::Server.caused_by(error))?;
         let mut result = CallResult::from(output);

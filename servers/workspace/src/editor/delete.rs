@@ -42,6 +42,14 @@ impl Workspace {
 }
 
 impl Editor<'_> {
+    /// Returns whether it was an empty folder.
+    pub fn delete_if_empty(&self, folder: &str) -> Result<bool, Error> {
+        let [(path, EntryKind::Folder)] = &self.workspace.doomed(folder)?[..] else { return Ok(false) };
+        let mut plan = Plan::new(self.workspace);
+        plan.remove_folder(path.clone());
+        self.commit(plan).map(|()| true)
+    }
+
     /// Deletes all of it or nothing, and returns the files and links that went.
     pub fn delete(&self, source: &str) -> Result<Vec<String>, Error> {
         let (doomed, mut plan) = (self.workspace.doomed(source)?, Plan::new(self.workspace));

@@ -7,7 +7,7 @@ mod statement;
 mod tables;
 
 use levpro_documents::table::{ColumnType, Table};
-use levpro_prompts::lead::{Field, Form, Intent, Plan, QueryKind, Relation};
+use levpro_prompts::lead::{Field, FieldType, Form, Intent, Plan, QueryKind, Relation};
 
 pub(super) use self::sql::pick_rows;
 pub(super) use self::tables::open;
@@ -19,6 +19,8 @@ use crate::subject;
 use crate::words::Words;
 
 const MAX_PLAN_TOKENS: u32 = 250;
+/// Who a document is from stands within its first page.
+const MATCHED_TOKENS: usize = 300;
 
 /// What the query runs on.
 struct Data {
@@ -40,22 +42,44 @@ pub(super) async fn on_tables(cx: &mut Context<'_>) -> Result<(), Stop> {
 }
 
 async fn answer(cx: &mut Context<'_>, plan: Option<Plan>) -> Result<(), Stop> {
-    let data = load(cx, plan.as_ref()).await?;
+    let mut data = load(cx, plan.as_ref()).await?;
     let wants_a_file = matches!(cx.scene.verdict.intent, Intent::Convert | Intent::Create);
     let is_question = data.file_column.is_none() && !wants_a_file && cx.job.requests.len() == 1;
     let kind = if is_question && data.tables.len() == 1 { QueryKind::AnyOrProgram } else { QueryKind::Any };
-    let written = sql::write(cx, &data.tables, data.file_column.as_deref(), kind).await?;
+    let mut written = sql::write(cx, &data.tables, data.file_column.as_deref(), kind).await?;
+    let seeks_words = |query: &sql::Written| query.answer.sql.contains("LIKE '%");
+    // The plan had no column for the condition, so the model has sought its words in another.
+    if let (Some(plan), Some(query)) = (&plan, &written)
+        && query.is_empty()
+        && seeks_words(query)
+    {
+        let form = Form::missing_columns(cx.request(), plan);
+        let wider = Plan::read(&form, &cx.fill(&form, MAX_PLAN_TOKENS, Reuse::Keep).await?);
+        data = load(cx, Some(&wider)).await?;
+        written = sql::write(cx, &data.tables, data.file_column.as_deref(), kind).await?;
+    }
     let is_lookup = cx.scene.verdict.intent == Intent::Lookup && cx.job.requests.len() == 1;
-    let seeks_words = |query: &sql::Written| !cx.job.is_matched && query.answer.sql.contains("LIKE '%");
     match written {
         // A fact may be there under words that only a search finds, or in a part of a document that no column holds.
-        Some(query) if query.is_empty() && is_lookup && (is_question || seeks_words(&query)) => {
+        Some(query)
+            if query.is_empty()
+                && is_lookup
+                && (is_question || (!cx.job.is_matched && seeks_words(&query))) =>
+        {
             Err(Stop::Passed)
         }
         Some(query) => statement::tell(cx, &data, query).await,
         None if is_question && !cx.job.is_matched => Err(Stop::Passed),
         None => Err(Stop::Declined(t!(cx.language, "no-query"))),
     }
+}
+
+/// What the job's documents say, with a column for whether its table has each, if it has a table.
+pub(super) async fn table_of_documents(cx: &mut Context<'_>, mut plan: Plan) -> Result<Table, Stop> {
+    if let Some(path) = cx.job.tables.last().cloned() {
+        (plan, cx.job.is_matched) = (plan_for_matching(cx, Some(&plan), &path).await?, true);
+    }
+    Ok(load(cx, Some(&plan)).await?.tables.swap_remove(0))
 }
 
 /// Runs the job's query again, and saves its result.
@@ -77,10 +101,17 @@ async fn load(cx: &mut Context<'_>, plan: Option<&Plan>) -> Result<Data, Stop> {
         for path in cx.job.tables.clone() {
             data.tables.push(open(cx, &path).await?.swap_remove(0));
         }
+        let mut sources = Vec::new();
+        if plan.is_some() && !cx.job.has_printed_rows {
+            for path in &cx.job.documents {
+                let whole = cx.host.read(path).await.unwrap_or_default();
+                sources.push(reconcile::terms(crate::text::start_of(&whole, MATCHED_TOKENS)));
+            }
+        }
         if let ([first, .., other], Some(path)) = (&mut data.tables[..], cx.job.tables.last()) {
             let name = t!(cx.language, "column-found", name = levpro_search::listing::split_path(path).1);
             let path = code(path);
-            let doubts = reconcile::mark(first, other, name, data.file_column.as_deref());
+            let doubts = reconcile::mark(first, other, name, data.file_column.as_deref(), &sources);
             let doubts = doubts
                 .ok_or_else(|| Stop::Declined(t!(cx.language, "nothing-in-common", path = path.as_str())))?;
             cx.note(t!(cx.language, "matched", path = path, rows = other.row_count()));
@@ -103,11 +134,24 @@ async fn plan(cx: &mut Context<'_>, known: Option<&Plan>) -> Result<Plan, Stop> 
         return plan_for_matching(cx, known, &path).await;
     }
     let mut requests = cx.job.requests.clone();
-    if let Some(previous) = cx.previous.filter(|_| known.is_some() && cx.relation == Relation::Next) {
+    // "And the smallest?" needs the message before it. A new table does not, and it would only distract.
+    let leans_on_previous =
+        known.is_some() && cx.relation == Relation::Next && cx.scene.verdict.intent != Intent::Extract;
+    if let Some(previous) = cx.previous
+        && leans_on_previous
+    {
         requests.splice(..0, previous.requests.clone());
     }
     let form = Form::columns(levpro_prompts::hints::corrected_request(&requests), known);
-    Ok(Plan::read(&form, &cx.fill(&form, MAX_PLAN_TOKENS, Reuse::Keep).await?))
+    let mut plan = Plan::read(&form, &cx.fill(&form, MAX_PLAN_TOKENS, Reuse::Keep).await?);
+    if let Some(known) = known {
+        plan.fields.retain(|field| known.field(&field.name).is_some() || known.like(field).is_none());
+    }
+    // Without it, "which?" is answered with the names of files.
+    if !cx.job.has_printed_rows && plan.fields.iter().all(|field| field.kind != FieldType::Text) {
+        plan.fields.insert(0, Field::party(t!(cx.language, "column-party")));
+    }
+    Ok(plan)
 }
 
 /// What documents are matched by is known from the table, so the model only says what they are called.

@@ -11,6 +11,8 @@ use crate::words::Words;
 
 /// With the same amount, a little of the name is enough.
 const MIN_LIKENESS_WITH_AMOUNT: f32 = 0.25;
+/// Among all the words of a document, some of any name may stand by chance.
+const MIN_LIKENESS_IN_SOURCE: f32 = 0.6;
 const MIN_LIKENESS: f32 = 0.7;
 /// Banks cut names short, but not below this.
 const MIN_PREFIX: usize = 4;
@@ -18,6 +20,7 @@ const MIN_PREFIX: usize = 4;
 const EARLY_DAY: i64 = 20;
 
 /// What a row can be known by.
+#[derive(Default)]
 struct Row {
     /// In hundredths, without their signs.
     amounts: Vec<i64>,
@@ -30,14 +33,17 @@ struct Row {
 
 /// Adds to `table` a column that says of each row whether `other` has it. Returns the pairs that were not counted
 /// though their amounts agree, or `None` if the tables have nothing in common.
+///
+/// `sources` are the [`terms`] of each row's document, if it has one. The name may stand there though it was misread.
 pub(super) fn mark(
     table: &mut Table,
     other: &Table,
     name: String,
     file_column: Option<&str>,
+    sources: &[Vec<String>],
 ) -> Option<Vec<String>> {
     let (ours, theirs) = (rows(table, file_column), rows(other, None));
-    let weights = rarities(&ours);
+    let (weights, their_weights) = (rarities(&ours), rarities(&theirs));
     let mut by_amount = HashMap::<i64, Vec<usize>>::new();
     for (at, row) in theirs.iter().enumerate() {
         for amount in &row.amounts {
@@ -47,10 +53,18 @@ pub(super) fn mark(
     let mut pairs = Vec::new();
     for (at, row) in ours.iter().enumerate() {
         let same_amount = row.amounts.iter().filter_map(|amount| by_amount.get(amount)).flatten();
-        pairs.extend(same_amount.map(|&found| (at, found, likeness(row, &theirs[found], &weights))));
+        let source = Row { texts: Vec::from_iter(sources.get(at).cloned()), ..Row::default() };
+        let named = |other: &Row| match likeness(other, &source, &their_weights) {
+            share if share >= MIN_LIKENESS_IN_SOURCE => share,
+            _ => likeness(row, other, &weights),
+        };
+        pairs.extend(same_amount.map(|&found| (at, found, named(&theirs[found]))));
     }
 
-    let is_named = |pair: &&(usize, usize, f32)| pair.2 >= MIN_LIKENESS_WITH_AMOUNT;
+    // A row whose name was not found has only its amount to go by.
+    let is_named = |&&(at, _, likeness): &&(usize, usize, f32)| {
+        likeness >= MIN_LIKENESS_WITH_AMOUNT || ours[at].texts.is_empty()
+    };
     let by_name = by_name(&ours, &theirs, &weights);
     let has_amounts = pairs.iter().filter(is_named).count() * 3 >= by_name.iter().flatten().count();
     let found = match (pairs.iter().any(|pair| is_named(&pair)), by_name.iter().any(Option::is_some)) {
@@ -75,15 +89,17 @@ pub(super) fn mark(
     ))
 }
 
+/// In Latin letters.
+pub(super) fn terms(text: &str) -> Vec<String> {
+    Words::of(text).terms().map(|term| deunicode::deunicode(term).to_lowercase()).collect()
+}
+
 fn rows(table: &Table, skipped: Option<&str>) -> Vec<Row> {
     let row = |at: usize| {
         let cells = |kind| {
             let columns =
                 table.columns.iter().filter(move |it| it.kind == kind && Some(&*it.name) != skipped);
             columns.map(move |column| &column.cells[at])
-        };
-        let terms = |text: &str| {
-            Vec::from_iter(Words::of(text).terms().map(|term| deunicode::deunicode(term).to_lowercase()))
         };
         let amounts = cells(ColumnType::Number)
             .filter_map(Cell::number)
@@ -157,7 +173,7 @@ fn by_name(ours: &[Row], theirs: &[Row], weights: &HashMap<&str, f32>) -> Vec<Op
         }
     }
     let find = |text: &Vec<String>| {
-        let probe = Row { amounts: Vec::new(), texts: vec![text.clone()], day: None, label: String::new() };
+        let probe = Row { texts: vec![text.clone()], ..Row::default() };
         let rarest =
             text.iter().filter_map(|term| by_start.get(&start(term))).min_by_key(|rows| rows.len())?;
         rarest.iter().copied().find(|&at| likeness(&probe, &theirs[at], weights) >= MIN_LIKENESS)
@@ -177,7 +193,7 @@ mod tests {
     fn found(ours: &str, theirs: &str) -> (String, Vec<String>) {
         let [mut ours, theirs] =
             [ours, theirs].map(|text| Table::from_text(text, &Options::default()).unwrap());
-        let doubts = mark(&mut ours, &theirs, "found".into(), None).unwrap();
+        let doubts = mark(&mut ours, &theirs, "found".into(), None, &[]).unwrap();
         (Vec::from_iter(ours.columns.pop().unwrap().cells.iter().map(Cell::to_string)).join(" "), doubts)
     }
 

@@ -1,13 +1,14 @@
 //! Settles what a question is asked of: tables, many documents, or both.
 
-use levpro_prompts::lead::{Intent, Plan, Relation, Role, Saving};
-use levpro_search::listing::{Kind, title};
+use levpro_prompts::lead::{Choice, Intent, Plan, Relation, Role, Saving};
+use levpro_search::listing::{Kind, split_path, title};
+use levpro_search::words::tokens_in;
 
 use super::plan;
-use crate::context::{Context, Stop};
+use crate::context::{Context, Stop, share_of_yes};
 use crate::subject::{self, Candidate, Set, is_document, is_table, may_be_document, still_there};
 use crate::words::Words;
-use crate::{Job, Scene, target};
+use crate::{Job, Reuse, Scene, target};
 
 /// A file that fits a message less well than this is not what the message is about.
 const MIN_FIT: f32 = 0.15;
@@ -16,6 +17,11 @@ const GOOD_FIT: f32 = 0.5;
 /// A table's few words fit worse than a text's many.
 const TABLE_HANDICAP: f32 = 0.7;
 const NEAR_TIE: f32 = 0.8;
+/// How sure a model must be that a question takes all the documents of a folder, and less so if it names the folder.
+const MIN_SPAN: f32 = 0.55;
+const MIN_SPAN_OF_NAMED: f32 = 0.33;
+/// Longer documents are no forms of one kind, and would take long to read.
+const MAX_TOKENS_OF_A_FORM: usize = 600;
 /// More rows than this do not all fit in a passage.
 const MAX_ROWS_SHOWN: usize = 2;
 
@@ -25,6 +31,10 @@ pub(super) async fn settle(cx: &mut Context<'_>) -> Result<Option<Plan>, Stop> {
         return Err(Stop::Passed);
     }
     let plan = match cx.previous {
+        _ if cx.scene.verdict.intent == Intent::Where && cx.corrected().is_none() => {
+            let set = set_of_question(cx).await?.ok_or(Stop::Passed)?;
+            Some(documents(cx, Some(&set)).await?)
+        }
         Some(previous) if goes_on_with(cx, previous) => follow_up(cx, previous).await?,
         _ if cx.scene.verdict.intent == Intent::Reconcile => to_reconcile(cx).await?,
         _ => first_message(cx).await?,
@@ -149,16 +159,14 @@ async fn first_message(cx: &mut Context<'_>) -> Result<Option<Plan>, Stop> {
         return Err(Stop::Passed);
     }
 
-    let mut sets = if lists || tables.is_empty() { subject::sets(cx) } else { Vec::new() };
-    if !lists && !verdict.may_span_files {
-        // A plain question is on a whole set only if it fits several of its files, and nothing else better.
-        let best = &cx.scene.matches[..cx.scene.matches.len().min(2)];
-        sets.retain(|set| {
-            set.is_folder()
-                && best.len() == 2
-                && best.iter().all(|(path, fit)| set.files.contains(path) && *fit >= best[0].1 * NEAR_TIE)
-        });
+    if verdict.intent == Intent::Lookup
+        && let Some(set) = set_of_question(cx).await?
+    {
+        return documents(cx, Some(&set)).await.map(Some);
     }
+    let takes_all = lists || verdict.intent == Intent::Calculate;
+    let may_be_on_a_set = lists || (tables.is_empty() && (takes_all || verdict.may_span_files));
+    let sets = if may_be_on_a_set { subject::sets(cx) } else { Vec::new() };
     if !sets.is_empty() || (lists && tables.is_empty()) {
         let mut files = tables.clone();
         if files.is_empty() {
@@ -172,7 +180,6 @@ async fn first_message(cx: &mut Context<'_>) -> Result<Option<Plan>, Stop> {
                 is_settled || sets.iter().any(|set| set.is_folder() && set.files.contains(path))
             };
             // A sum or a maximum from one document of a set would be wrong. From all, it is only slower.
-            let takes_all = lists || verdict.intent == Intent::Calculate;
             let document = best(cx.scene, is_document)
                 .filter(|(path, fit)| *fit >= GOOD_FIT && !(takes_all && is_in_a_set(path)));
             files.extend(document.map(|(path, _)| path.clone()));
@@ -204,6 +211,38 @@ async fn first_message(cx: &mut Context<'_>) -> Result<Option<Plan>, Stop> {
         && !cx.scene.message.contains(char::is_numeric)
         && best(cx.scene, is_document).is_none_or(|(_, fit)| fit < GOOD_FIT);
     if lists || has_no_other_source { documents(cx, None).await.map(Some) } else { Err(Stop::Passed) }
+}
+
+/// "Who signed up for chess?" is labelled like any question, and from one passage its answer would be a part of the truth.
+async fn set_of_question(cx: &mut Context<'_>) -> Result<Option<Set>, Stop> {
+    let mut sets = if cx.scene.named.is_empty() { subject::sets(cx) } else { Vec::new() };
+    sets.retain(Set::is_folder);
+    let least = match sets.iter().find(|set| set.is_named(cx)) {
+        Some(_) if cx.scene.verdict.intent == Intent::Lookup => MIN_SPAN_OF_NAMED,
+        Some(_) => MIN_SPAN,
+        None => {
+            sets = Vec::from_iter(folder_of_tie(cx).await);
+            MIN_SPAN
+        }
+    };
+    let Some(set) = sets.into_iter().next() else { return Ok(None) };
+    let span = share_of_yes(cx.host, Choice::spans_documents(&cx.scene.message), Reuse::Discard).await?;
+    Ok((span > least).then_some(set))
+}
+
+/// The folder of two short documents that fit the message alike, and better than any other.
+async fn folder_of_tie(cx: &mut Context<'_>) -> Option<Set> {
+    let [(one, fit), (other, next_fit), ..] = &cx.scene.matches[..] else { return None };
+    let folder = split_path(one).0;
+    if folder.is_empty() || folder != split_path(other).0 || *next_fit < MIN_FIT.max(fit * NEAR_TIE) {
+        return None;
+    }
+    for path in [one, other] {
+        if !is_document(path) || tokens_in(&cx.host.read(path).await.ok()?) > MAX_TOKENS_OF_A_FORM {
+            return None;
+        }
+    }
+    Some(Set::of_folder(cx, folder))
 }
 
 /// A spreadsheet of one document has the rows that are printed in it. Any other list of it is one of passages.

@@ -58,7 +58,7 @@ pub(super) async fn write(
             Ok(written) => {
                 // Asked again, a model finds rows by asking something else. Of documents, it has seen how all are spelt.
                 let is_final = written.is_empty() && (cx.job.plan.is_some() || cx.job.is_matched);
-                let doubt = if is_final { None } else { doubt(&written) };
+                let doubt = if is_final { None } else { doubt(&written, file_column.is_some()) };
                 best = Some(written);
                 let Some(doubt) = doubt else { break };
                 doubt.to_owned()
@@ -129,10 +129,10 @@ fn form(cx: &Context, tables: &[Table], kind: QueryKind) -> Form {
 }
 
 /// Why the query should be written again, if it should.
-fn doubt(written: &Written) -> Option<&'static str> {
+fn doubt(written: &Written, is_of_documents: bool) -> Option<&'static str> {
     let (sql, rows) = (written.answer.sql.to_lowercase(), &written.answer.rows);
     let different = || HashSet::<String>::from_iter(rows.iter().map(|row| format!("{row:?}"))).len();
-    let most_bare = if sql.contains("group by") { 1 } else { MAX_BARE_NUMBERS };
+    let most_bare = if is_of_documents || sql.contains("group by") { 1 } else { MAX_BARE_NUMBERS };
     if written.is_empty() {
         Some(hints::NO_ROWS)
     } else if written.chart.is_some() {

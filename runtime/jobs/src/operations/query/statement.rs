@@ -29,6 +29,8 @@ pub(super) async fn tell(cx: &mut Context<'_>, data: &Data, written: Written) ->
         cx.job.listed = listed_files(data, &answer, column);
         if let Some(currencies) = data.currencies.as_ref().filter(|_| table::adds_or_ranks(&answer.sql)) {
             answer = for_each_currency(cx, data, currencies, answer);
+        } else if answer.columns.len() > 1 {
+            answer = with_sources(cx, data, column, answer);
         }
     }
     let header = Vec::from_iter(answer.columns.iter().map(|name| Cell::from_text(&name.replace('"', ""))));
@@ -49,6 +51,7 @@ pub(super) async fn tell(cx: &mut Context<'_>, data: &Data, written: Written) ->
             cx.report(t!(cx.language, "chart"));
         }
         (_, [_, only]) if only.len() == 1 => cx.report(format!("**{}**", markdown::cell(&only[0]))),
+        (_, [header, only]) if data.file_column.is_some() => cx.report(markdown::record(header, only)),
         _ => {
             let shown =
                 (rows.len() - 1).min(if path.is_some() { MAX_SAVED_ROWS_SHOWN } else { MAX_ROWS_SHOWN });
@@ -100,10 +103,9 @@ async fn destination(cx: &mut Context<'_>, data: &Data) -> Result<Option<String>
 
 /// The query is how a person sees that the wrong column was added.
 fn note_source(cx: &mut Context, answer: &Answer) {
-    let used = answer
-        .rows_used
-        .map(|used| format!(" ({})", t!(cx.language, "rows-used", rows = used)))
-        .unwrap_or_default();
+    let used =
+        |rows: usize| format!(" ({})", t!(cx.language, "rows-used", rows = rows, total = answer.table_rows));
+    let used = answer.rows_used.map(used).unwrap_or_default();
     if cx.job.plan.is_none() {
         cx.note(t!(
             cx.language,
@@ -125,6 +127,21 @@ fn listed_files(data: &Data, answer: &Answer, column: &str) -> Vec<String> {
     let found = table::values_of(&answer.sql, column).and_then(|sql| table::query(&data.tables, &sql).ok());
     let rows = found.map(|found| found.rows).unwrap_or_default();
     rows.iter().filter_map(|row| Some(row.last()?.text()?.to_owned())).collect()
+}
+
+/// A row is checked by its file, and an amount means nothing without its currency, whatever the model has selected.
+fn with_sources(cx: &Context, data: &Data, file_column: &str, mut answer: Answer) -> Answer {
+    let currency = data.currencies.as_ref().map(|_| t!(cx.language, "column-currency"));
+    for column in currency.iter().map(String::as_str).chain([file_column]) {
+        let wider =
+            table::with_column(&answer.sql, column).and_then(|sql| table::query(&data.tables, &sql).ok());
+        if let Some(wider) = wider
+            && !answer.columns.iter().any(|own| own == column)
+        {
+            answer = wider;
+        }
+    }
+    answer
 }
 
 /// Amounts in different currencies are neither added nor ranked together.

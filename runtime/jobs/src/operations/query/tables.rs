@@ -47,11 +47,12 @@ pub(super) async fn needed(cx: &mut Context<'_>) -> Result<Vec<Table>, Stop> {
     let links = table::links(&tables);
     let spoken = Vec::from_iter(tables.iter().map(|table| spoken_of(table, &words)));
     while taken.len() < MAX_TABLES {
-        // A word that is the whole name of a column at hand needs no table.
+        // A word that is the whole name of a column at hand needs no table, unless that column holds only codes.
         let is_named = |at: usize| {
             let name = Words::of(&tables[at].name);
             let mut columns = taken.iter().flat_map(|&own| &tables[own].columns);
-            words.has_all(&name) && !columns.any(|column| name.has_all(&Words::of(&column.name)))
+            words.has_all(&name)
+                && !columns.any(|column| name.has_all(&Words::of(&column.name)) && !holds_codes(column))
         };
         let gain = |at: usize| spoken[at].difference(&covered).count() + usize::from(is_named(at));
         let open = (0..tables.len()).filter(|at| !taken.contains(at) && gain(*at) > 0);
@@ -69,6 +70,14 @@ pub(super) async fn needed(cx: &mut Context<'_>) -> Result<Vec<Table>, Stop> {
     let mut kept = Vec::from_iter(kept.map(|(_, table)| table));
     table::name_apart(&mut kept);
     Ok(kept)
+}
+
+fn holds_codes(column: &table::Column) -> bool {
+    column
+        .cells
+        .iter()
+        .take(MAX_VALUES)
+        .all(|cell| cell.is_empty() || cell.to_string().contains(char::is_numeric))
 }
 
 /// The tables beside the first, and those that the search found, if any of them has a word that is still wanted.

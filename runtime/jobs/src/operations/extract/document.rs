@@ -1,0 +1,266 @@
+//! Reads one document's row. A value stands in its source, or its cell is empty.
+
+use levpro_documents::Cell;
+use levpro_documents::table::find;
+use levpro_prompts::lead::{Field, FieldType, Form, NO_VALUE, Plan, Record, RecordForm};
+use levpro_search::excerpt;
+use levpro_search::words::{Query, tokens_in};
+
+use crate::context::{Context, Stop, share_of_yes};
+use crate::{Reuse, text};
+
+/// About three pages. Of a longer document, the start and the passages on the fields are read.
+pub(super) const MAX_TOKENS: usize = 1600;
+const MAX_VALUE_TOKENS: u32 = 100;
+/// Writing a value takes as long as reading this many tokens.
+const FIELD_COST: usize = 45;
+/// A model leans far to no on whether a document is of a kind, so these shares of yes are enough.
+const MIN_SHARE_OF_KIND: f32 = 0.08;
+const MIN_SHARE_OF_RELATED: f32 = 0.03;
+/// Of a value that the document truly lacks, a model is all but certain.
+const MIN_SHARE_OF_A_VALUE: f32 = 0.1;
+
+/// Which documents count as of the plan's kind.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Strictness {
+    Exact,
+    Related,
+    Any,
+}
+
+#[derive(Default)]
+pub(super) struct Row {
+    pub(super) cells: Vec<Cell>,
+    pub(super) currency: Option<String>,
+}
+
+pub(super) enum Reading {
+    Row(Row),
+    OtherKind,
+    /// The model's reply was of no use.
+    Failed,
+}
+
+/// In tokens. What has been read before costs nothing.
+pub(super) fn cost(cx: &Context, plan: &Plan, whole: &str) -> usize {
+    let shown = shown_part(whole, plan);
+    let record = RecordForm::new(&shown, plan);
+    let last: Form = match plan.fields.last() {
+        Some(field) if cx.host.records_at_once().is_none() => {
+            record.field(field, &first_choices(field, &shown))
+        }
+        _ => record.whole(),
+    };
+    if whole.is_empty() || cx.host.has_kept(&last) {
+        0
+    } else {
+        tokens_in(&shown) + FIELD_COST * plan.fields.len()
+    }
+}
+
+pub(super) async fn read_all(
+    cx: &mut Context<'_>,
+    plan: &Plan,
+    texts: &[&str],
+    strictness: Strictness,
+) -> Result<Vec<Reading>, Stop> {
+    let shown = Vec::from_iter(texts.iter().map(|whole| shown_part(whole, plan)));
+    let mut readings = Vec::new();
+    if cx.host.records_at_once().is_none() {
+        for source in &shown {
+            readings.push(if is_of_kind(cx, &RecordForm::new(source, plan), strictness).await? {
+                Reading::Row(read_by_fields(cx, plan, source).await?)
+            } else {
+                Reading::OtherKind
+            });
+        }
+        return Ok(readings);
+    }
+    let forms = Vec::from_iter(shown.iter().map(|source| RecordForm::new(source, plan).whole()));
+    for (reply, source) in cx.host.fill_records(&forms).await?.iter().zip(&shown) {
+        readings.push(match reply.as_deref().and_then(|reply| Record::read(reply, plan)) {
+            None => Reading::Failed,
+            Some(record) if record.is_of_kind || strictness == Strictness::Any => {
+                Reading::Row(checked(&plan.fields, record.values, source))
+            }
+            Some(_) => Reading::OtherKind,
+        });
+    }
+    Ok(readings)
+}
+
+pub(super) fn checked(fields: &[Field], mut values: Vec<Option<String>>, source: &str) -> Row {
+    values.resize(fields.len(), None);
+    let mut row = Row::default();
+    for (field, copied) in fields.iter().zip(values) {
+        let cell = match copied.as_deref() {
+            None | Some(NO_VALUE) => None,
+            Some(copied) => cell_for(field, copied, source, &mut row.currency),
+        };
+        row.cells.push(cell.unwrap_or(Cell::Empty));
+    }
+    row
+}
+
+/// What the other documents tell of a field.
+pub(super) enum Clue {
+    /// This is no value of it, but the name of their reader.
+    Addressee(String),
+    Example(String),
+}
+
+pub(super) async fn read_again(
+    cx: &mut Context<'_>,
+    plan: &Plan,
+    field: &Field,
+    whole: &str,
+    clue: &Clue,
+    currency: &mut Option<String>,
+) -> Result<Option<Cell>, Stop> {
+    let source = shown_part(whole, plan);
+    let record = RecordForm::new(&source, plan);
+    let form = match clue {
+        Clue::Addressee(name) => record.field_beside_addressee(field, name),
+        Clue::Example(value) => record.field_like(field, value),
+    };
+    Ok(value(cx, &form).await?.and_then(|copied| cell_for(field, &copied, &source, currency)))
+}
+
+async fn is_of_kind(
+    cx: &mut Context<'_>,
+    record: &RecordForm<'_>,
+    strictness: Strictness,
+) -> Result<bool, Stop> {
+    let (choice, least) = match strictness {
+        Strictness::Exact => (record.is_of_kind(), MIN_SHARE_OF_KIND),
+        Strictness::Related => (record.is_related(), MIN_SHARE_OF_RELATED),
+        Strictness::Any => return Ok(true),
+    };
+    Ok(share_of_yes(cx.host, choice, Reuse::Keep).await? >= least)
+}
+
+async fn read_by_fields(cx: &mut Context<'_>, plan: &Plan, source: &str) -> Result<Row, Stop> {
+    let (mut record, mut row) = (RecordForm::new(source, plan), Row::default());
+    for field in &plan.fields {
+        let mut copied = value(cx, &record.field(field, &first_choices(field, source))).await?;
+        if copied.is_none()
+            && !matches!(field.kind, FieldType::Choice(_))
+            && share_of_yes(cx.host, record.has(field), Reuse::Keep).await? >= MIN_SHARE_OF_A_VALUE
+        {
+            copied = value(cx, &record.field_that_is_there(field)).await?;
+        }
+        let mut cell =
+            copied.as_deref().and_then(|copied| cell_for(field, copied, source, &mut row.currency));
+        // A grammar derails a model that wants to spell a value its own way, so it comes only after that has failed.
+        let printed = printed_values(field, source);
+        if copied.is_some() && cell.is_none() && !printed.is_empty() {
+            copied = value(cx, &record.field(field, &printed)).await?;
+            cell = copied.as_deref().and_then(|copied| cell_for(field, copied, source, &mut row.currency));
+        }
+        record.answer(field, cell.as_ref().and(copied.as_deref()));
+        row.cells.push(cell.unwrap_or(Cell::Empty));
+    }
+    Ok(row)
+}
+
+async fn value(cx: &mut Context<'_>, form: &Form) -> Result<Option<String>, Stop> {
+    Ok(cx.host.fill(form, MAX_VALUE_TOKENS, Reuse::Keep).await?.as_deref().and_then(Record::value))
+}
+
+fn shown_part(whole: &str, plan: &Plan) -> String {
+    // A mail's bare address would be given for its sender's name.
+    let wants_addresses = plan.fields.iter().any(|field| field.meaning.to_lowercase().contains("mail"));
+    let is_bare_address = |line: &str| {
+        line.strip_prefix("From: ").is_some_and(|value| value.contains('@') && !value.trim().contains(' '))
+    };
+    let whole = &String::from_iter(
+        whole.split_inclusive('\n').filter(|line| wants_addresses || !is_bare_address(line)),
+    );
+    if tokens_in(whole) <= MAX_TOKENS {
+        return whole.clone();
+    }
+    let start = text::start_of(whole, MAX_TOKENS / 2);
+    let rest = &whole[start.len()..];
+    let wanted =
+        String::from_iter(plan.fields.iter().map(|field| format!("{} {} ", field.name, field.meaning)));
+    let spans = excerpt::relevant(rest, &Query::among(&wanted, rest.lines()), MAX_TOKENS / 3);
+    format!("{start}\n{}", excerpt::join(rest, &spans))
+}
+
+/// What the model is held to from the start. Asked for a month, it would give no date.
+fn first_choices(field: &Field, text: &str) -> Vec<String> {
+    match &field.kind {
+        FieldType::Choice(labels) => labels.clone(),
+        FieldType::Year | FieldType::Month => printed_values(field, text),
+        FieldType::Text | FieldType::Number | FieldType::Date => Vec::new(),
+    }
+}
+
+fn printed_values(field: &Field, text: &str) -> Vec<String> {
+    match &field.kind {
+        FieldType::Text | FieldType::Choice(_) => Vec::new(),
+        FieldType::Number => find::figures(text).iter().map(|figure| figure.text.to_owned()).collect(),
+        FieldType::Date | FieldType::Year | FieldType::Month => {
+            find::days(text).iter().map(|day| day.text.to_owned()).collect()
+        }
+    }
+}
+
+/// `None` if the source lacks what was copied.
+fn cell_for(field: &Field, copied: &str, source: &str, currency: &mut Option<String>) -> Option<Cell> {
+    match &field.kind {
+        FieldType::Choice(labels) => {
+            labels.iter().find(|label| *label == copied).map(|label| Cell::from_text(label))
+        }
+        FieldType::Text => {
+            text::quotation(source, copied).map(|value| Cell::Text(up_to_label(source, value)))
+        }
+        FieldType::Number => {
+            let mut figures = find::figures(source);
+            // A model adds the currency, or respells the number.
+            let first = find::figures(copied).into_iter().next()?;
+            let stands_so = figures.iter().any(|figure| figure.text == first.text);
+            figures.retain(|figure| {
+                if stands_so { figure.text == first.text } else { figure.value.abs() == first.value.abs() }
+            });
+            if let Some(code) = figures.iter().find_map(|figure| figure.currency) {
+                *currency = Some(code.to_owned());
+            }
+            // A sum stands last, and before it may stand a discount or a payment of the same size.
+            figures.iter().map(|figure| figure.value).reduce(f64::max).map(Cell::Number)
+        }
+        FieldType::Date | FieldType::Year | FieldType::Month => {
+            let days = find::days(source);
+            let respelt = find::days(copied).into_iter().next().and_then(|day| day.value);
+            let is_meant =
+                |day: &&find::Day| copied.contains(day.text) || (respelt.is_some() && day.value == respelt);
+            match days.iter().find(is_meant) {
+                Some(day) => Some(Cell::Text(day.value.clone().unwrap_or_else(|| day.text.to_owned()))),
+                None if days.is_empty() => text::quotation(source, copied).map(Cell::Text),
+                None => None,
+            }
+        }
+    }
+}
+
+/// A value of several lines does not run on into one that has a label of its own, such as "Tel: …".
+fn up_to_label(source: &str, mut value: String) -> String {
+    for line in source.lines().map(text::squeezed) {
+        let label = line.split_once(':').map(|(label, _)| format!(" {label}:"));
+        if let Some(start) = label.and_then(|label| value.find(&label)) {
+            value.truncate(start);
+        }
+    }
+    value
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_value_ends_before_a_line_with_its_own_label() {
+        let source = "Address: 2 Quay Road\nOban\n(Tax no.: 4)\nTel: 555";
+        assert_eq!(up_to_label(source, "2 Quay Road Oban (Tax no.: 4) Tel: 555".into()), "2 Quay Road Oban");
+    }
+}
