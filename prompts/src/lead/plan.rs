@@ -146,7 +146,7 @@ impl Field {
         Self {
             name,
             kind: FieldType::Text,
-            meaning: "the full name of the company that issued it, or else of the person".to_owned(),
+            meaning: "the full name of the company or person that issued it".to_owned(),
         }
     }
 
@@ -167,6 +167,8 @@ impl Field {
             "date" => FieldType::Date,
             "year" => FieldType::Year,
             "month" => FieldType::Month,
+            // The model has begun its meaning too early.
+            labels if labels.contains(':') => FieldType::Text,
             labels => FieldType::Choice(labels.split('/').map(|label| label.trim().to_owned()).collect()),
         };
         let is_field = !name.trim().is_empty() && !name.contains(':');

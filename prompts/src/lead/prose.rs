@@ -34,9 +34,12 @@ impl Form {
         Self::new(Primer::DRAFT, instructions, request)
     }
 
-    /// The reply is a letter with names of columns in braces.
-    pub fn template(instructions: &str, columns: &[String], request: &str) -> Self {
-        let columns = Vec::from_iter(columns.iter().map(|name| format!("{{{name}}}"))).join(", ");
+    /// The reply is a letter with names of columns in braces. Each column comes with one of its values.
+    pub fn template(instructions: &str, columns: &[(String, String)], request: &str) -> Self {
+        let columns = Vec::from_iter(
+            columns.iter().map(|(name, value)| format!("{{{name}}} ({})", hints::clip(value, 30))),
+        )
+        .join(", ");
         Self::new(Primer::TEMPLATE, instructions, format!("Columns: {columns}\n{request}"))
     }
 }

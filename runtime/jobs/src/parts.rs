@@ -94,7 +94,9 @@ async fn cut(
     let least = if chance < LIKELY { MIN_AGREEMENT } else { 0.0 };
     let mut best: Option<(f32, usize, Part)> = None;
     for &(end, start) in breaks.iter().rev().take(MAX_BREAKS) {
-        let shares = weigh(host, Choice::intent(&text[start..]), Reuse::Discard).await?;
+        let mut shares = weigh(host, Choice::intent(&text[start..]), Reuse::Discard).await?;
+        // By itself, "and what do they come to?" sounds like a search for files.
+        shares.retain(|(own, _)| *own != Intent::Where || expected[0].0 == Intent::Where);
         let agrees = |(intent, share): &(Intent, f32)| {
             let is_alike = |other: Intent| {
                 other == *intent || Operation::of(other).is_some_and(|it| Operation::of(*intent) == Some(it))

@@ -16,6 +16,8 @@ use crate::words::is_ideograph;
 use crate::{Reuse, Scene, subject};
 
 const MAX_WORDS_OF_A_NAME: usize = 5;
+/// A format that the message spells out is meant, unless the model rules that out, as for "the PDF folder".
+const MIN_SHARE_OF_SPELLED: f32 = 0.05;
 const QUOTES: [char; 8] = ['"', '\'', '`', '«', '»', '“', '„', '‘'];
 
 static EXTENSION: LazyLock<Option<Regex>> =
@@ -64,6 +66,15 @@ pub(crate) async fn saving(cx: &mut Context<'_>) -> Result<Saving, Stop> {
     let names = cx.scene.named.iter().map(|path| split_path(path).1);
     let message = names.fold(cx.scene.message.clone(), |message, name| message.replace(name, title(name)));
     let shares = weigh(cx.host, Choice::saving(&message), Reuse::Discard).await?;
+    let is_spelled = |format: &str| {
+        message.split(|c: char| !c.is_alphanumeric()).any(|word| word.eq_ignore_ascii_case(format))
+    };
+    let spelled = shares.iter().find(|(saving, share)| {
+        matches!(saving, Saving::As(format) if is_spelled(format)) && *share > MIN_SHARE_OF_SPELLED
+    });
+    if let Some((saving, _)) = spelled {
+        return Ok(*saving);
+    }
     // The formats share the chance that a file is wanted.
     let stays = shares.iter().any(|(saving, share)| *saving == Saving::Chat && *share > crate::SURE);
     let best_file = shares.iter().map(|(saving, _)| *saving).find(|saving| *saving != Saving::Chat);

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use levpro_search::words::stems;
+use levpro_search::words::{is_cyrillic, stems};
 
 /// A shorter word is one letter away from too many others.
 const MIN_LETTERS_OF_A_TYPO: usize = 6;
@@ -84,7 +84,9 @@ pub(crate) fn is_same(one: &str, other: &str) -> bool {
     let (length, other_length) = (one.chars().count(), other.chars().count());
     let shared = one.chars().zip(other.chars()).take_while(|(one, other)| one == other).count();
     let (shorter, longer) = (length.min(other_length), length.max(other_length));
-    (shared == shorter && shared >= MIN_SHARED_LETTERS && longer - shorter <= MAX_ENDING)
+    // The Russian stemmer takes some nouns for verbs, and cuts one form shorter than the others.
+    let least = MIN_SHARED_LETTERS - usize::from(one.contains(is_cyrillic) && longer - shorter == 2);
+    (shared == shorter && shared >= least && longer - shorter <= MAX_ENDING)
         || (shorter >= MIN_LETTERS_OF_A_TYPO && shared > 0 && strsim::osa_distance(one, other) == 1)
 }
 
@@ -97,6 +99,7 @@ mod tests {
         let speaks_of = |message, name| Words::of(message).has_all(&Words::of(name));
         assert!(speaks_of("alle Rechnungen", "Rechnung") && speaks_of("the invioces", "Invoice"));
         assert!(speaks_of("把所有发票做成表格", "发票") && speaks_of("из счетов", "Счета"));
+        assert!(speaks_of("в правилах", "правила"));
         assert!(!speaks_of("report 2031", "report 2032") && !speaks_of("the bill", "billiards"));
     }
 }

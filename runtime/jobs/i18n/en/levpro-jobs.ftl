@@ -64,6 +64,7 @@ empty-file = Could not read { $path }: it has no text.
 nothing-read = None of the files could be used, so I did nothing. Name the folder, or say what they are.
 nothing-in-common = I found none of them in { $path }, by name or by amount, so I cannot match them. Check that it is the right table.
 no-printed-rows = I found no such rows in { $path }, so I did nothing. Name the columns as they are printed.
+no-versions = I did not find two versions to compare. The nearest, { $old } and { $new }, have little in common. Name both files.
 no-query = I could not work that out from the table. Put it another way, and name the columns.
 no-chart = I could not draw that. { $cause }
 no-pattern = I did not understand where the files should go, so I moved none. Say it like "a folder for each sender" or "name them by date".

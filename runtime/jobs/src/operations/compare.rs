@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use levpro_documents::Cell;
 use levpro_documents::table::Table;
 use levpro_prompts::lead::Role;
+use levpro_search::listing::title;
 use similar::{Algorithm, DiffTag, capture_diff_slices_deadline};
 use unicode_segmentation::UnicodeSegmentation;
 
@@ -13,6 +14,7 @@ use super::query;
 use crate::context::{Context, Stop};
 use crate::markdown::{self, code, literal};
 use crate::subject::{self, is_table};
+use crate::words::Words;
 use crate::{Language, Operation, target, text};
 
 /// Two sentences with this share of their words in common are one that was changed.
@@ -59,7 +61,18 @@ pub(super) async fn run(cx: &mut Context<'_>) -> Result<(), Stop> {
         }
         of_workbooks(&old, &new)
     } else {
-        of_texts(&text::sentences(&cx.read(&old).await?), &text::sentences(&cx.read(&new).await?))
+        let (before, after) =
+            (text::sentences(&cx.read(&old).await?), text::sentences(&cx.read(&new).await?));
+        let differences = of_texts(&before, &after);
+        let added = differences.iter().filter(|it| matches!(it, Difference::Added(_))).count();
+        let is_described = |path: &str| subject::free_words(cx.scene).shares_any(&Words::of(title(path)));
+        if added * 4 > after.len() * 3
+            && cx.scene.named.is_empty()
+            && !(is_described(&old) && is_described(&new))
+        {
+            return Err(Stop::Declined(t!(cx.language, "no-versions", old = code(&old), new = code(&new))));
+        }
+        differences
     };
     cx.note(t!(cx.language, "compared", old = code(&old), new = code(&new)));
     if differences.is_empty() {

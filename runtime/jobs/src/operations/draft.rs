@@ -43,7 +43,10 @@ pub(super) async fn run(cx: &mut Context<'_>) -> Result<(), Stop> {
         material.push(source(cx, &path).await?);
     }
     if builds_on_result {
-        material.push(hints::result(text::start_of(&cx.scene.last_reply, MAX_RESULT_TOKENS)));
+        // Shown the host's account that follows a result, a model writes one of its own.
+        let shown = cx.scene.last_reply.split("\n\n").next().unwrap_or_default();
+        let result = cx.previous.and_then(|job| job.text.as_deref()).unwrap_or(shown);
+        material.push(hints::result(text::start_of(result, MAX_RESULT_TOKENS)));
     }
     material.extend(cx.scene.briefing.iter().cloned());
 

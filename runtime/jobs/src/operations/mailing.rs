@@ -95,8 +95,11 @@ async fn template(cx: &mut Context<'_>, table: &Table) -> Result<(String, String
             return Err(Stop::Declined(t!(cx.language, "no-blanks", path = code(&path))));
         }
     }
-    let names = Vec::from_iter(table.columns.iter().map(|column| column.name.clone()));
-    let form = Form::template(&cx.scene.instructions, &names, &cx.request());
+    let sample = |column: &Column| {
+        column.cells.iter().map(Cell::to_string).max_by_key(String::len).unwrap_or_default()
+    };
+    let columns = Vec::from_iter(table.columns.iter().map(|column| (column.name.clone(), sample(column))));
+    let form = Form::template(&cx.scene.instructions, &columns, &cx.request());
     let written = cx.fill(&form, MAX_TEMPLATE_TOKENS, Reuse::Discard).await?;
     // A model signs with "[Your Name]".
     let lines =

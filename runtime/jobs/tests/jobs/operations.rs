@@ -64,6 +64,15 @@ fn a_correction_reads_nothing_again_and_replaces_the_sheet_only_while_it_is_unto
 }
 
 #[test]
+fn a_total_never_takes_the_place_of_the_sheet_that_it_is_of() {
+    let mut desk = with_sheet();
+    let sheet = desk.files["Spring bills.xlsx"].clone();
+    let reply = desk.ask(Calculate, "and in all", &["correction"], &["", r#"SELECT sum("sum") FROM t"#]);
+    assert!(reply.starts_with("**1247.5**"), "{reply}");
+    assert_eq!(desk.files["Spring bills.xlsx"], sheet);
+}
+
+#[test]
 fn a_second_run_reads_only_the_new_file() {
     let mut desk = with_sheet();
     desk.job = None;

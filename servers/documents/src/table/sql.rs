@@ -74,6 +74,34 @@ pub fn with_column(sql: &str, column: &str) -> Option<String> {
     Some(format!("{}, {} {rest}", selection.trim_end(), quoted(column)))
 }
 
+/// Makes a number of a part of a date that is compared with one. As text, '04' would equal no number.
+pub(super) fn numeric_dates(sql: &str) -> String {
+    let found = Vec::from_iter(tokens(sql));
+    let (mut open, mut ends) = (Vec::new(), Vec::new());
+    for (at, token) in found.iter().enumerate() {
+        match token.as_str() {
+            "(" => open.push(at > 0 && is_one_of(found[at - 1].as_str(), &["strftime", "substr"])),
+            ")" if open.pop() == Some(true) => {
+                let is_comparison =
+                    |word: &&str| is_one_of(word, &["=", "<", ">", "!", "(", "not", "in", "between"]);
+                let mut rest = found[at + 1..].iter().map(regex::Match::as_str).peekable();
+                let compares = rest.peek().is_some_and(is_comparison);
+                if compares
+                    && rest.find(|word| !is_comparison(word)).is_some_and(|word| word.parse::<u32>().is_ok())
+                {
+                    ends.push(token.end());
+                }
+            }
+            _ => {}
+        }
+    }
+    let mut mended = sql.to_owned();
+    for end in ends.into_iter().rev() {
+        mended.insert_str(end, "+0");
+    }
+    mended
+}
+
 /// Gives its table to a bare column on which an inner join is made. It is ambiguous, but the same in both.
 pub(super) fn qualified(sql: &str) -> String {
     let found = Vec::from_iter(tokens(sql));

@@ -173,3 +173,17 @@ fn tables_join_by_the_columns_whose_names_agree_and_such_a_column_needs_no_table
     assert_eq!(query(&tables, &sql("JOIN")).unwrap().rows, [["Scotland", "Oban"].map(Cell::from_text)]);
     assert!(query(&tables, &sql("LEFT JOIN")).is_err());
 }
+
+#[test]
+fn a_month_is_found_as_a_number_and_as_text() {
+    for test in [
+        "strftime('%m', day) = 4",
+        "strftime('%m', day) = '04'",
+        "substr(day, 6, 2) IN (4, 5)",
+        "substr(day, 6, 2) < 6",
+    ] {
+        let found =
+            table("day,n\n2031-04-13,1\n2031-06-13,2\n").query(&format!("SELECT n FROM t WHERE {test}"));
+        assert_eq!(found.unwrap().rows, [[Cell::Number(1.0)]], "{test}");
+    }
+}

@@ -110,8 +110,15 @@ async fn load(cx: &mut Context<'_>, plan: Option<&Plan>) -> Result<Data, Stop> {
         }
         if let ([first, .., other], Some(path)) = (&mut data.tables[..], cx.job.tables.last()) {
             let name = t!(cx.language, "column-found", name = levpro_search::listing::split_path(path).1);
-            let path = code(path);
+            let (is_named, path) = (cx.scene.named.contains(path), code(path));
             let doubts = reconcile::mark(first, other, name, data.file_column.as_deref(), &sources);
+            // The other table was a guess, so the first may well have the answer in a column of its own.
+            if doubts.is_none() && plan.is_none() && !is_named {
+                cx.job.is_matched = false;
+                cx.job.tables.truncate(1);
+                data.tables.truncate(1);
+                return Ok(data);
+            }
             let doubts = doubts
                 .ok_or_else(|| Stop::Declined(t!(cx.language, "nothing-in-common", path = path.as_str())))?;
             cx.note(t!(cx.language, "matched", path = path, rows = other.row_count()));

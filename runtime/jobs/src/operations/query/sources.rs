@@ -22,6 +22,7 @@ const MIN_SPAN: f32 = 0.55;
 const MIN_SPAN_OF_NAMED: f32 = 0.33;
 /// Longer documents are no forms of one kind, and would take long to read.
 const MAX_TOKENS_OF_A_FORM: usize = 600;
+const MAX_SAMPLED: usize = 10;
 /// More rows than this do not all fit in a passage.
 const MAX_ROWS_SHOWN: usize = 2;
 
@@ -117,6 +118,9 @@ async fn to_reconcile(cx: &mut Context<'_>) -> Result<Option<Plan>, Stop> {
     if tables.is_empty() {
         tables.extend(subject::pick(cx, Role::Lookup, is_table).await?);
     }
+    if tables.is_empty() {
+        tables.extend(table_with_their_names(cx).await?);
+    }
     let Some(first) = tables.first().cloned() else { return first_message(cx).await };
     let mut sets = Vec::new();
     if tables.len() == 1 {
@@ -142,6 +146,22 @@ async fn to_reconcile(cx: &mut Context<'_>) -> Result<Option<Plan>, Stop> {
             }
         }
     }
+}
+
+/// "Which bills are unpaid?" names no statement. It is among the tables that have the bills' own words.
+async fn table_with_their_names(cx: &mut Context<'_>) -> Result<Option<String>, Stop> {
+    let Some(set) = subject::sets(cx).into_iter().next() else { return Ok(None) };
+    let openings =
+        Vec::from_iter(set.files.iter().take(MAX_SAMPLED).filter_map(|path| cx.host.opening(path)));
+    let words = Words::of(&openings.join(" ")).without_numbers();
+    let shared = |path: &String| Words::of(&cx.host.opening(path).unwrap_or_default()).among(&words).len();
+    let tables = cx.scene.files.iter().filter(|path| is_table(path));
+    let mut ranked =
+        Vec::from_iter(tables.map(|path| (shared(path), path)).filter(|(shared, _)| *shared > 1));
+    ranked.sort_by_key(|(shared, _)| std::cmp::Reverse(*shared));
+    let mut candidates = Vec::from_iter(ranked.iter().take(3).map(|(_, path)| Candidate::file(cx, path)));
+    let chosen = subject::among(cx, &candidates, Role::Lookup).await?;
+    Ok(chosen.map(|chosen| candidates.swap_remove(chosen).name))
 }
 
 async fn first_message(cx: &mut Context<'_>) -> Result<Option<Plan>, Stop> {
@@ -215,34 +235,39 @@ async fn first_message(cx: &mut Context<'_>) -> Result<Option<Plan>, Stop> {
 
 /// "Who signed up for chess?" is labelled like any question, and from one passage its answer would be a part of the truth.
 async fn set_of_question(cx: &mut Context<'_>) -> Result<Option<Set>, Stop> {
-    let mut sets = if cx.scene.named.is_empty() { subject::sets(cx) } else { Vec::new() };
-    sets.retain(Set::is_folder);
-    let least = match sets.iter().find(|set| set.is_named(cx)) {
-        Some(_) if cx.scene.verdict.intent == Intent::Lookup => MIN_SPAN_OF_NAMED,
-        Some(_) => MIN_SPAN,
-        None => {
-            sets = Vec::from_iter(folder_of_tie(cx).await);
-            MIN_SPAN
+    if !cx.scene.named.is_empty() {
+        return Ok(None);
+    }
+    let mut sets = subject::sets(cx);
+    // A table that fits better than any document is what the question is on.
+    sets.retain(|set| {
+        set.is_folder()
+            && (set.is_named(cx)
+                || cx.scene.matches.first().is_some_and(|(best, _)| set.files.contains(best)))
+    });
+    let Some(set) = sets.into_iter().next().or_else(|| folder_of_tie(cx)) else { return Ok(None) };
+    if !set.is_named(cx) {
+        for path in set.files.iter().filter(|path| is_document(path)).take(3) {
+            if tokens_in(&cx.host.read(path).await.unwrap_or_default()) > MAX_TOKENS_OF_A_FORM {
+                return Ok(None);
+            }
         }
+    }
+    let least = if set.is_named(cx) && cx.scene.verdict.intent == Intent::Lookup {
+        MIN_SPAN_OF_NAMED
+    } else {
+        MIN_SPAN
     };
-    let Some(set) = sets.into_iter().next() else { return Ok(None) };
     let span = share_of_yes(cx.host, Choice::spans_documents(&cx.scene.message), Reuse::Discard).await?;
     Ok((span > least).then_some(set))
 }
 
-/// The folder of two short documents that fit the message alike, and better than any other.
-async fn folder_of_tie(cx: &mut Context<'_>) -> Option<Set> {
+/// The folder of two documents that fit the message alike, and better than any other file.
+fn folder_of_tie(cx: &Context) -> Option<Set> {
     let [(one, fit), (other, next_fit), ..] = &cx.scene.matches[..] else { return None };
     let folder = split_path(one).0;
-    if folder.is_empty() || folder != split_path(other).0 || *next_fit < MIN_FIT.max(fit * NEAR_TIE) {
-        return None;
-    }
-    for path in [one, other] {
-        if !is_document(path) || tokens_in(&cx.host.read(path).await.ok()?) > MAX_TOKENS_OF_A_FORM {
-            return None;
-        }
-    }
-    Some(Set::of_folder(cx, folder))
+    let is_tie = is_document(one) && is_document(other) && *next_fit >= MIN_FIT.max(fit * NEAR_TIE);
+    (is_tie && !folder.is_empty() && folder == split_path(other).0).then(|| Set::of_folder(cx, folder))
 }
 
 /// A spreadsheet of one document has the rows that are printed in it. Any other list of it is one of passages.

@@ -41,7 +41,19 @@ pub(super) async fn tell(cx: &mut Context<'_>, data: &Data, written: Written) ->
         return Ok(());
     }
 
-    let path = destination(cx, data).await?;
+    // A total or a single row answers a question on the earlier sheet, and must not take its place.
+    let earlier = cx.corrected().map(|job| &job.outputs).filter(|outputs| !outputs.is_empty());
+    let is_question = cx.scene.message.contains(['?', '？']) && cx.scene.verdict.intent != Intent::Extract;
+    let path = match earlier {
+        Some(outputs)
+            if rows.len() == 2
+                && (is_question || table::adds_or_ranks(&answer.sql) || rows[1].len() == 1) =>
+        {
+            cx.job.outputs.clone_from(outputs);
+            None
+        }
+        _ => destination(cx, data).await?,
+    };
     match (chart, &rows[..]) {
         _ if path.as_ref().is_some_and(|path| is_picture(path)) || cx.relation == Relation::Save => {}
         (Some(kind), _) if path.is_none() => {
