@@ -183,6 +183,10 @@ impl Field {
 }
 
 impl Arrangement {
+    pub fn needs_reading(&self) -> bool {
+        self.is_selective || !self.plan.fields.is_empty()
+    }
+
     /// A name in braces that the model did not define becomes a field of text.
     pub fn read(form: &Form, reply: &str) -> Self {
         let pattern = |key| value_of(reply, key).map(str::to_owned);

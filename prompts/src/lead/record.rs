@@ -90,6 +90,13 @@ impl<'a> RecordForm<'a> {
         self.field(field, &[]).going_on_with(" \"", "is there")
     }
 
+    /// Whether `larger` is the total, where a model has taken `smaller` for it.
+    pub fn includes_tax(&self, larger: &str, smaller: &str) -> Choice<bool> {
+        let question =
+            format!("Which is the total including tax?\nA. {smaller}\nB. {larger}\nAnswer with the letter.");
+        Choice::of(self.about(&question), [("A", false), ("B", true)])
+    }
+
     /// The field again, with what another document has for it.
     pub fn field_like(&self, field: &Field, example: &str) -> Form {
         let field = Field {

@@ -114,7 +114,11 @@ async fn cut(
         }
     }
     let Some((_, end, second)) = best else { return Ok(None) };
-    Ok(Some((judge(host, text[..end].trim(), evidence).await?, second)))
+    let first = judge(host, text[..end].trim(), evidence).await?;
+    // A remark that only leads up to the request must not become a change of its own.
+    let is_new_change =
+        first.verdict.intent.changes_files() && Operation::of(first.verdict.intent) != Operation::of(intent);
+    Ok((!is_new_change).then_some((first, second)))
 }
 
 /// Whether the parts are better done together. Steps can mix moves, edits and a fact that they look up.

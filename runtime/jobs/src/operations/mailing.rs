@@ -6,7 +6,7 @@ use levpro_documents::Cell;
 use levpro_documents::table::{Column, ColumnType, Table};
 use levpro_documents::write::is_writable;
 use levpro_prompts::lead::{Choice, Form, Role, Saving};
-use levpro_search::listing::{extension, split_path};
+use levpro_search::listing::{extension, split_path, title};
 use regex::{Captures, Regex};
 
 use super::query;
@@ -26,11 +26,19 @@ static PLACEHOLDER: LazyLock<Option<Regex>> = LazyLock::new(|| {
 
 pub(super) async fn run(cx: &mut Context<'_>) -> Result<(), Stop> {
     let path = subject::pick(cx, Role::Rows, subject::is_table).await?.ok_or_else(|| cx.no_such_file())?;
+    // A message that was only taken for a mailing would have letters written to whatever list there is.
+    let is_meant = cx.scene.named.contains(&path)
+        || cx.previous.is_some_and(|job| job.tables.contains(&path))
+        || Words::of(&cx.job.requests.join(" ")).shares_any(&Words::of(title(&path)));
+    if !is_meant {
+        cx.job.tables.push(path.clone());
+        return Err(Stop::Declined(t!(cx.language, "which-list", path = code(&path))));
+    }
     let table = query::open(cx, &path).await?.swap_remove(0);
     cx.job.tables.push(path.clone());
     let (template, format) = template(cx, &table).await?;
     let columns = columns_for(cx, &template, &table).await?;
-    let rows = query::pick_rows(cx, &table).await?;
+    let (rows, _) = query::pick_rows(cx, &table).await?;
     if rows.is_empty() || rows.len() > MAX_LETTERS {
         return Err(Stop::Declined(t!(
             cx.language,

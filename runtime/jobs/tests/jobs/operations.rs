@@ -1,5 +1,6 @@
 //! What each operation makes of a model that answers well.
 
+use levpro_jobs::Job;
 use levpro_prompts::lead::Intent::*;
 
 use crate::desk::{DAMAGED, Desk, Scripted};
@@ -166,6 +167,21 @@ fn a_number_that_its_source_lacks_is_asked_for_again_among_those_that_it_has() {
 }
 
 #[test]
+fn a_total_that_another_figure_exceeds_by_a_rate_of_tax_is_asked_about() {
+    let files = [("Post/a.txt", "Holt asks 120, or 100 without tax"), ("Post/b.txt", "Vane asks 7")];
+    let replies = [" any\nfirm (text): who\nsum (number): the total", " Holt", " 100", " Vane", " 7", ALL];
+    assert!(sheet_of(&files, &["B"], &replies).files["all.xlsx"].contains("Holt|120|"));
+}
+
+#[test]
+fn letters_are_not_written_to_a_list_that_the_message_does_not_speak_of() {
+    let mut desk = Desk::new(Scripted::default(), &[("crew.csv", "name\nAda\n")]);
+    desk.job = Some(Job { documents: vec!["crew.csv".into()], ..Job::default() });
+    let reply = desk.ask(Mailing, "Those names are useless", &["next", "crew.csv"], &[]);
+    assert!(reply.starts_with("I wrote nothing yet"), "{reply}");
+}
+
+#[test]
 fn documents_that_call_their_kind_otherwise_than_the_user_are_read_all_the_same() {
     let files = [("Post/a.txt", "Invoice, Holt"), ("Post/b.txt", "Invoice, Vane")];
     let desk = sheet_of(&files, &["No"], &[" bill\nfirm (text): who sent it", " Holt", " Vane", ALL]);
@@ -192,6 +208,17 @@ fn a_condition_on_a_table_moves_the_documents_that_it_lacks_though_no_name_was_r
     desk.ask(Move, "Move the bills in Post that are not in bank.csv to Unpaid", &[], &replies);
     let moved = Vec::from_iter(desk.files.keys().filter(|path| path.contains("Unpaid/")).map(String::as_str));
     assert_eq!(moved, ["Post/Unpaid/a.pdf", "Post/Unpaid/c.txt"], "{}", desk.said);
+}
+
+#[test]
+fn a_condition_that_picks_nothing_out_moves_nothing() {
+    let plan = " any\nAction: sort\nFolder: Old\nWhich: some";
+    let with_field = format!("{plan}\nfirm (text): who sent it");
+    for replies in [&[plan][..], &[&with_field, " Holt", " Vane", ALL]] {
+        let mut desk = Desk::new(Scripted::default(), &[("Post/a.txt", "Holt"), ("Post/b.txt", "Vane")]);
+        let reply = desk.ask(Classify, "The dull ones in Post go to Old", &[], replies);
+        assert!(reply.contains("so I moved none"), "{reply}");
+    }
 }
 
 #[test]

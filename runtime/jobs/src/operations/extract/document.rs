@@ -1,13 +1,13 @@
 //! Reads one document's row. A value stands in its source, or its cell is empty.
 
 use levpro_documents::Cell;
-use levpro_documents::table::find;
+use levpro_documents::table::find::{self, Figure};
 use levpro_prompts::lead::{Field, FieldType, Form, NO_VALUE, Plan, Record, RecordForm};
 use levpro_search::excerpt;
 use levpro_search::words::{Query, tokens_in};
 
 use crate::context::{Context, Stop, share_of_yes};
-use crate::{Reuse, text};
+use crate::{Reuse, SURE, text};
 
 /// About three pages. Of a longer document, the start and the passages on the fields are read.
 pub(super) const MAX_TOKENS: usize = 1600;
@@ -18,7 +18,8 @@ const FIELD_COST: usize = 45;
 const MIN_SHARE_OF_KIND: f32 = 0.08;
 const MIN_SHARE_OF_RELATED: f32 = 0.03;
 /// Of a value that the document truly lacks, a model is all but certain.
-const MIN_SHARE_OF_A_VALUE: f32 = 0.1;
+const MIN_SHARE_OF_A_VALUE: f32 = 0.04;
+const TAX_PERCENT: std::ops::RangeInclusive<u8> = 5..=27;
 
 /// Which documents count as of the plan's kind.
 #[derive(Clone, Copy, PartialEq)]
@@ -157,10 +158,30 @@ async fn read_by_fields(cx: &mut Context<'_>, plan: &Plan, source: &str) -> Resu
             copied = value(cx, &record.field(field, &printed)).await?;
             cell = copied.as_deref().and_then(|copied| cell_for(field, copied, source, &mut row.currency));
         }
+        if let Some((net, gross)) = cell.as_ref().and_then(|cell| with_tax(field, cell, source))
+            && share_of_yes(cx.host, record.includes_tax(gross.text, net.text), Reuse::Keep).await? > SURE
+        {
+            (copied, cell) = (Some(gross.text.to_owned()), Some(Cell::Number(gross.value)));
+        }
         record.answer(field, cell.as_ref().and(copied.as_deref()));
         row.cells.push(cell.unwrap_or(Cell::Empty));
     }
     Ok(row)
+}
+
+/// A total that was read, and a figure of the same document that is a whole rate of tax more.
+fn with_tax<'a>(field: &Field, cell: &Cell, source: &'a str) -> Option<(Figure<'a>, Figure<'a>)> {
+    let (net, meaning) = (cell.number()?, field.meaning.to_lowercase());
+    if !meaning.contains("total")
+        || ["net", "sub", "before", "without", "excl"].iter().any(|word| meaning.contains(word))
+    {
+        return None;
+    }
+    let is_gross = |it: &Figure| {
+        TAX_PERCENT.into_iter().any(|rate| (net * f64::from(100 + rate) / 100.0 - it.value).abs() < 0.011)
+    };
+    let figures = || find::figures(source).into_iter();
+    Some((figures().find(|it| it.value == net && net >= 1.0)?, figures().find(is_gross)?))
 }
 
 async fn value(cx: &mut Context<'_>, form: &Form) -> Result<Option<String>, Stop> {
@@ -168,10 +189,12 @@ async fn value(cx: &mut Context<'_>, form: &Form) -> Result<Option<String>, Stop
 }
 
 fn shown_part(whole: &str, plan: &Plan) -> String {
-    // A mail's bare address would be given for its sender's name.
+    // A mail's bare address would be given for a name.
     let wants_addresses = plan.fields.iter().any(|field| field.meaning.to_lowercase().contains("mail"));
     let is_bare_address = |line: &str| {
-        line.strip_prefix("From: ").is_some_and(|value| value.contains('@') && !value.trim().contains(' '))
+        line.strip_prefix("From: ")
+            .or(line.strip_prefix("To: "))
+            .is_some_and(|value| value.contains('@') && !value.trim().contains(' '))
     };
     let whole = &String::from_iter(
         whole.split_inclusive('\n').filter(|line| wants_addresses || !is_bare_address(line)),

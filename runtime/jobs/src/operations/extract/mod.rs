@@ -1,6 +1,7 @@
 //! Reads the same fields from each of many documents, into a table, and says what was left out.
 
 mod document;
+mod doubts;
 
 use std::collections::{BTreeSet, HashSet};
 
@@ -10,7 +11,7 @@ use levpro_prompts::lead::{FieldType, Form, Plan};
 use levpro_search::listing::split_path;
 use levpro_search::words::tokens_in;
 
-use self::document::{Clue, Reading, Row, Strictness};
+use self::document::{Reading, Row, Strictness};
 use crate::context::{Context, Stop};
 use crate::markdown::{self, code, literal};
 use crate::meter::Meter;
@@ -19,8 +20,6 @@ use crate::{Reuse, subject, text};
 
 /// Of a printed table.
 const PART_TOKENS: usize = 600;
-/// A name that stands in this many other documents stands in all.
-const WITNESSES: usize = 6;
 const MIN_OF_A_KIND: usize = 2;
 const MAX_NAMED_OTHERS: usize = 5;
 
@@ -51,9 +50,13 @@ pub(super) async fn run(cx: &mut Context<'_>, plan: &Plan) -> Result<Extracted, 
         return printed_rows(cx, plan).await;
     }
     let mut readings = Readings::default();
-    for strictness in tries(cx, plan) {
-        readings = read(cx, plan, strictness).await?;
-        if readings.read.len() >= MIN_OF_A_KIND || readings.other_kinds.is_empty() {
+    let tries = tries(cx, plan);
+    for strictness in &tries {
+        readings = read(cx, plan, *strictness).await?;
+        // A folder that is called after the kind holds mostly that.
+        let least =
+            if tries.contains(&Strictness::Any) { readings.other_kinds.len() + 1 } else { MIN_OF_A_KIND };
+        if readings.read.len() >= least || readings.other_kinds.is_empty() {
             break;
         }
     }
@@ -63,7 +66,7 @@ pub(super) async fn run(cx: &mut Context<'_>, plan: &Plan) -> Result<Extracted, 
         return Err(Stop::Declined(t!(cx.language, "nothing-read")));
     }
     (cx.job.documents, cx.job.plan) = (read, Some(plan.clone()));
-    mend(cx, plan, &mut rows).await?;
+    doubts::mend(cx, plan, &mut rows).await?;
     note_empty_cells(cx, plan, &rows);
     Ok(table_of(cx, plan, rows, &cx.job.documents))
 }
@@ -218,49 +221,6 @@ async fn costs(cx: &mut Context<'_>, plan: &Plan, paths: &[String]) -> Vec<usize
         costs.push(document::cost(cx, plan, &whole));
     }
     costs
-}
-
-/// Asks again where the other rows cast doubt on a cell. An endpoint's model needs no such help.
-async fn mend(cx: &mut Context<'_>, plan: &Plan, rows: &mut [Row]) -> Result<(), Stop> {
-    if rows.len() < 3 || cx.host.records_at_once().is_some() {
-        return Ok(());
-    }
-    let (paths, mut witnesses) = (cx.job.documents.clone(), Vec::new());
-    for path in paths.iter().step_by(paths.len().div_ceil(WITNESSES)) {
-        witnesses.push(cx.host.read(path).await.unwrap_or_default().to_lowercase());
-    }
-    for (at, field) in
-        plan.fields.iter().enumerate().filter(|(_, it)| !matches!(it.kind, FieldType::Choice(_)))
-    {
-        let clues = clues(&Vec::from_iter(rows.iter().map(|row| &row.cells[at])), &witnesses);
-        for ((row, path), clue) in rows.iter_mut().zip(&paths).zip(clues) {
-            let Some(clue) = clue else { continue };
-            let whole = cx.host.read(path).await.unwrap_or_default();
-            if let Some(cell) =
-                document::read_again(cx, plan, field, &whole, &clue, &mut row.currency).await?
-            {
-                row.cells[at] = cell;
-            }
-        }
-    }
-    Ok(())
-}
-
-/// A name that stands in every document, yet is the value of only some, is their reader's. And a value that most
-/// documents have is likely to be in the rest, under other words.
-fn clues(column: &[&Cell], witnesses: &[String]) -> Vec<Option<Clue>> {
-    let stands_in_all = |cell: &Cell| {
-        cell.text().is_some_and(|name| witnesses.iter().all(|text| text.contains(&name.to_lowercase())))
-    };
-    let sound = Vec::from_iter(column.iter().filter(|cell| !cell.is_empty() && !stands_in_all(cell)));
-    let clue = |cell: &&Cell| match sound.first()? {
-        example if cell.is_empty() && sound.len() * 2 >= column.len() => {
-            Some(Clue::Example(example.to_string()))
-        }
-        _ if stands_in_all(cell) => Some(Clue::Addressee(cell.to_string())),
-        _ => None,
-    };
-    column.iter().map(clue).collect()
 }
 
 fn note_empty_cells(cx: &mut Context, plan: &Plan, rows: &[Row]) {

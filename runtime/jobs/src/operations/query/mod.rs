@@ -2,6 +2,7 @@
 
 mod reconcile;
 mod sources;
+mod span;
 mod sql;
 mod statement;
 mod tables;
@@ -94,7 +95,10 @@ pub(super) async fn save_again(cx: &mut Context<'_>) -> Result<(), Stop> {
 async fn load(cx: &mut Context<'_>, plan: Option<&Plan>) -> Result<Data, Stop> {
     let mut data = Data { tables: Vec::new(), file_column: None, currencies: None };
     if let Some(plan) = plan {
-        let Extracted { table, file_column, currencies } = extract::run(cx, plan).await?;
+        let Extracted { mut table, file_column, currencies } = extract::run(cx, plan).await?;
+        if cx.scene.verdict.intent == Intent::Calculate {
+            drop_repeated_columns(&mut table);
+        }
         data = Data { tables: vec![table], file_column: Some(file_column), currencies };
     }
     if cx.job.is_matched {
@@ -133,6 +137,13 @@ async fn load(cx: &mut Context<'_>, plan: Option<&Plan>) -> Result<Data, Stop> {
     Ok(data)
 }
 
+/// A plan for a total may have a field for the total too, which repeats the amounts and misleads the query.
+fn drop_repeated_columns(table: &mut Table) {
+    table.columns.dedup_by(|next, first| {
+        next.kind == ColumnType::Number && next.cells.len() > 2 && next.cells == first.cells
+    });
+}
+
 /// What is to be read from each document. A follow-up only adds to what the job before has read.
 async fn plan(cx: &mut Context<'_>, known: Option<&Plan>) -> Result<Plan, Stop> {
     if cx.scene.verdict.intent == Intent::Reconcile
@@ -152,7 +163,9 @@ async fn plan(cx: &mut Context<'_>, known: Option<&Plan>) -> Result<Plan, Stop> 
     let form = Form::columns(levpro_prompts::hints::corrected_request(&requests), known);
     let mut plan = Plan::read(&form, &cx.fill(&form, MAX_PLAN_TOKENS, Reuse::Keep).await?);
     if let Some(known) = known {
-        plan.fields.retain(|field| known.field(&field.name).is_some() || known.like(field).is_none());
+        // A model gives a known field a second name, or makes a field of the request's limit.
+        let is_new = |field: &Field| known.like(field).is_none() && !field.meaning.contains(char::is_numeric);
+        plan.fields.retain(|field| known.field(&field.name).is_some() || is_new(field));
     }
     // Without it, "which?" is answered with the names of files.
     if !cx.job.has_printed_rows && plan.fields.iter().all(|field| field.kind != FieldType::Text) {

@@ -1,27 +1,21 @@
 //! Settles what a question is asked of: tables, many documents, or both.
 
-use levpro_prompts::lead::{Choice, Intent, Plan, Relation, Role, Saving};
-use levpro_search::listing::{Kind, split_path, title};
-use levpro_search::words::tokens_in;
+use levpro_prompts::lead::{Intent, Plan, Relation, Role, Saving};
+use levpro_search::listing::{Kind, title};
 
 use super::plan;
-use crate::context::{Context, Stop, share_of_yes};
+use super::span::{document_to_go_through, set_of_question};
+use crate::context::{Context, Stop};
 use crate::subject::{self, Candidate, Set, is_document, is_table, may_be_document, still_there};
 use crate::words::Words;
-use crate::{Job, Reuse, Scene, target};
+use crate::{Job, Scene, target};
 
 /// A file that fits a message less well than this is not what the message is about.
-const MIN_FIT: f32 = 0.15;
+pub(super) const MIN_FIT: f32 = 0.15;
 /// One that fits this well is on its subject.
 const GOOD_FIT: f32 = 0.5;
 /// A table's few words fit worse than a text's many.
 const TABLE_HANDICAP: f32 = 0.7;
-const NEAR_TIE: f32 = 0.8;
-/// How sure a model must be that a question takes all the documents of a folder, and less so if it names the folder.
-const MIN_SPAN: f32 = 0.55;
-const MIN_SPAN_OF_NAMED: f32 = 0.33;
-/// Longer documents are no forms of one kind, and would take long to read.
-const MAX_TOKENS_OF_A_FORM: usize = 600;
 const MAX_SAMPLED: usize = 10;
 /// More rows than this do not all fit in a passage.
 const MAX_ROWS_SHOWN: usize = 2;
@@ -175,6 +169,12 @@ async fn first_message(cx: &mut Context<'_>) -> Result<Option<Plan>, Stop> {
     if let ([only], true) = (&named_documents[..], lists && tables.is_empty()) {
         return one_document(cx, only.clone()).await.map(Some);
     }
+    if verdict.intent == Intent::Lookup
+        && let Some(path) = document_to_go_through(cx).await?
+    {
+        cx.job.documents = vec![path];
+        return Err(Stop::Instead(crate::Operation::Collect));
+    }
     if cx.scene.named.len() > tables.len() {
         return Err(Stop::Passed);
     }
@@ -231,43 +231,6 @@ async fn first_message(cx: &mut Context<'_>) -> Result<Option<Plan>, Stop> {
         && !cx.scene.message.contains(char::is_numeric)
         && best(cx.scene, is_document).is_none_or(|(_, fit)| fit < GOOD_FIT);
     if lists || has_no_other_source { documents(cx, None).await.map(Some) } else { Err(Stop::Passed) }
-}
-
-/// "Who signed up for chess?" is labelled like any question, and from one passage its answer would be a part of the truth.
-async fn set_of_question(cx: &mut Context<'_>) -> Result<Option<Set>, Stop> {
-    if !cx.scene.named.is_empty() {
-        return Ok(None);
-    }
-    let mut sets = subject::sets(cx);
-    // A table that fits better than any document is what the question is on.
-    sets.retain(|set| {
-        set.is_folder()
-            && (set.is_named(cx)
-                || cx.scene.matches.first().is_some_and(|(best, _)| set.files.contains(best)))
-    });
-    let Some(set) = sets.into_iter().next().or_else(|| folder_of_tie(cx)) else { return Ok(None) };
-    if !set.is_named(cx) {
-        for path in set.files.iter().filter(|path| is_document(path)).take(3) {
-            if tokens_in(&cx.host.read(path).await.unwrap_or_default()) > MAX_TOKENS_OF_A_FORM {
-                return Ok(None);
-            }
-        }
-    }
-    let least = if set.is_named(cx) && cx.scene.verdict.intent == Intent::Lookup {
-        MIN_SPAN_OF_NAMED
-    } else {
-        MIN_SPAN
-    };
-    let span = share_of_yes(cx.host, Choice::spans_documents(&cx.scene.message), Reuse::Discard).await?;
-    Ok((span > least).then_some(set))
-}
-
-/// The folder of two documents that fit the message alike, and better than any other file.
-fn folder_of_tie(cx: &Context) -> Option<Set> {
-    let [(one, fit), (other, next_fit), ..] = &cx.scene.matches[..] else { return None };
-    let folder = split_path(one).0;
-    let is_tie = is_document(one) && is_document(other) && *next_fit >= MIN_FIT.max(fit * NEAR_TIE);
-    (is_tie && !folder.is_empty() && folder == split_path(other).0).then(|| Set::of_folder(cx, folder))
 }
 
 /// A spreadsheet of one document has the rows that are printed in it. Any other list of it is one of passages.

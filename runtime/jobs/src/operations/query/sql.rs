@@ -75,11 +75,11 @@ pub(super) async fn write(
     Ok(best)
 }
 
-/// The positions of the rows that the request is about.
+/// The positions of the rows that the request is about, and whether any condition picked them.
 pub(in crate::operations) async fn pick_rows(
     cx: &mut Context<'_>,
     table: &Table,
-) -> Result<Vec<usize>, Stop> {
+) -> Result<(Vec<usize>, bool), Stop> {
     let tables = std::slice::from_ref(table);
     let written = write(cx, tables, None, QueryKind::Rows).await?;
     let sql = written.map(|written| written.answer.sql).unwrap_or_default();
@@ -98,7 +98,7 @@ pub(in crate::operations) async fn pick_rows(
             query = crate::markdown::code(&sql)
         ));
     }
-    Ok(rows)
+    Ok((rows, sql.contains(" WHERE ") || sql.contains(" LIMIT ")))
 }
 
 fn form(cx: &Context, tables: &[Table], kind: QueryKind) -> Form {

@@ -1,0 +1,102 @@
+//! Settles which files are to be moved.
+
+use levpro_prompts::hints;
+use levpro_prompts::lead::{Arrangement, Plan, Relation, Role};
+
+use crate::Job;
+use crate::context::{Context, Stop};
+use crate::subject::{self, Candidate, Set, still_there};
+use crate::words::Words;
+
+/// Returns whether the files are those of the job before.
+pub(super) async fn settle(cx: &mut Context<'_>, wanted: &Arrangement) -> Result<bool, Stop> {
+    let reads = wanted.needs_reading();
+    let is_destination = |set: &Set| {
+        let name = Words::of(subject::folder_name(&set.name));
+        set.is_folder()
+            && wanted
+                .folder
+                .as_ref()
+                .is_some_and(|folder| Words::of(folder.split('{').next().unwrap_or_default()).has_all(&name))
+    };
+    let mut sets = subject::sets(cx);
+    if sets.iter().any(|set| !is_destination(set)) || !reads {
+        sets.retain(|set| !is_destination(set));
+    }
+    // A table that goes with a condition is where the files are looked up.
+    let is_to_be_moved =
+        |path: &&String| cx.scene.files.contains(path) && !(wanted.is_selective && subject::is_table(path));
+    let named = Vec::from_iter(cx.scene.named.iter().filter(is_to_be_moved).cloned());
+    if let Some(previous) = cx.previous {
+        let is_own = |path: &String| previous.files().any(|own| own == path);
+        let (said, kinds) = (subject::free_words(cx.scene), |plan: &Plan| Words::of(&plan.kinds.join(" ")));
+        let own_kinds = previous.plan.as_ref().map(kinds).unwrap_or_default();
+        let (own_folders, other_folders): (Vec<_>, Vec<_>) =
+            sets.iter().filter(|set| set.is_named(cx)).partition(|set| set.files.iter().any(is_own));
+        let names_a_kind = said.shares_any(&kinds(&wanted.plan));
+        let names_the_set =
+            said.shares_any(&own_kinds) || !own_folders.is_empty() || (names_a_kind && own_kinds.is_empty());
+        let names_another_set = !other_folders.is_empty()
+            || (names_a_kind && subject::by_kinds(cx, &wanted.plan.kinds).iter().any(|path| !is_own(path)));
+        let names_others = named.iter().any(|path| !is_own(path))
+            || (cx.relation == Relation::Next && names_another_set && !names_the_set);
+        if !names_others {
+            cx.job.documents = if named.is_empty() {
+                of_previous(cx, previous, wanted, names_the_set).await?
+            } else {
+                named
+            };
+            return if cx.job.documents.is_empty() { Err(Stop::Passed) } else { Ok(true) };
+        }
+    }
+    if !reads {
+        return Err(Stop::Passed);
+    }
+    cx.job.documents = named.into_iter().filter(|path| subject::may_be_document(path)).collect();
+    if cx.job.documents.is_empty() {
+        let candidates = Vec::from_iter(sets.iter().map(Set::candidate));
+        let chosen = if sets.len() > 1 { subject::among(cx, &candidates, Role::Source).await? } else { None };
+        cx.job.documents = subject::members(cx, sets.get(chosen.unwrap_or(0)), &wanted.plan.kinds).await?;
+    }
+    if cx.job.documents.is_empty() { Err(Stop::Declined(t!(cx.language, "no-files"))) } else { Ok(false) }
+}
+
+/// "Them" is the rows that were just listed, and "it" may be the file that was just written.
+async fn of_previous(
+    cx: &mut Context<'_>,
+    previous: &Job,
+    wanted: &Arrangement,
+    names_the_set: bool,
+) -> Result<Vec<String>, Stop> {
+    let reads = wanted.needs_reading();
+    let is_of_all =
+        reads && !wanted.is_of_result && (names_the_set || wanted.is_selective || previous.listed.len() < 2);
+    let is_narrowed = previous.query.is_some() && !is_of_all;
+    let documents =
+        still_there(cx, previous, if is_narrowed { &previous.listed } else { &previous.documents });
+    let outputs =
+        still_there(cx, previous, &Vec::from_iter(previous.outputs.iter().map(|output| output.path.clone())));
+    let has_a_set = previous.plan.is_some() || !previous.moves.is_empty();
+    Ok(match &outputs[..] {
+        [] => documents,
+        [output] if !has_a_set && previous.documents.len() == 1 => {
+            let mut paths = [output.clone(), previous.documents[0].clone()];
+            let candidate =
+                |(path, about): (&String, &str)| Candidate { name: path.clone(), about: about.to_owned() };
+            let candidates =
+                Vec::from_iter(paths.iter().zip([hints::JUST_WRITTEN, hints::ITS_SOURCE]).map(candidate));
+            let chosen = subject::among(cx, &candidates, Role::Moved).await?;
+            vec![std::mem::take(&mut paths[chosen.unwrap_or(0)])]
+        }
+        _ if !has_a_set => outputs,
+        [output] if !reads => {
+            let set = Set { name: subject::common_folder(&documents), files: documents };
+            match subject::among(cx, &[set.candidate(), Candidate::file(cx, output)], Role::Moved).await? {
+                Some(0) => set.files,
+                Some(_) => outputs,
+                None => return Err(Stop::Declined(t!(cx.language, "no-file"))),
+            }
+        }
+        _ => documents,
+    })
+}
