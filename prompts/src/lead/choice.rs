@@ -141,6 +141,7 @@ impl Choice<Saving> {
             (" csv", Saving::As("csv")),
             (" word", Saving::As("docx")),
             (" pdf", Saving::As("pdf")),
+            (" text", Saving::As("txt")),
         ];
         Self::of(Form::listing(Primer::SAVING, &format!("\"{}\"\nResult:", shorten(message))), options)
     }
