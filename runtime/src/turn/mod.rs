@@ -161,7 +161,11 @@ async fn answer(
             stop.run_until_cancelled(delegate::run_command(request, recorder, arguments)).await
         }
         Work::Remember(note) => Some(briefing::remember(request, recorder, note)),
-        Work::Undo => Some(undo::run_command(request, recorder).await),
+        // It is meant for the turn before it, which may still be running.
+        Work::Undo => {
+            stop.run_until_cancelled(wait_for_predecessors(request, recorder)).await?;
+            Some(undo::run_command(request, recorder).await)
+        }
     }
 }
 
@@ -203,11 +207,15 @@ where
     F: Future<Output = Result<EndReason, Error>>,
 {
     let runner = &recorder.runner;
+    wait_for_predecessors(request, recorder).await;
+    recorder.start_timing();
+    let (cx, _no_restarts) = prepare::prepare(runner, request, recorder).await?;
+    talk(cx).await
+}
+
+async fn wait_for_predecessors(request: &TurnRequest, recorder: &Recorder) {
     for ending in request.predecessors.iter().filter(|ending| !ending.is_cancelled()) {
         recorder.emit(TurnEvent::Stage(Stage::Queued));
         ending.cancelled().await;
     }
-    recorder.start_timing();
-    let (cx, _no_restarts) = prepare::prepare(runner, request, recorder).await?;
-    talk(cx).await
 }

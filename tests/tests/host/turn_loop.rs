@@ -163,6 +163,20 @@ fn an_open_approval_holds_up_its_own_chat_and_no_other() {
 }
 
 #[test]
+fn an_undo_waits_for_the_turn_before_it_and_takes_back_that_one() {
+    let (stage, release) = (Stage::new(), CancellationToken::new());
+    let (folder, mut app) = (stage.folder("a", &[]), stage.app());
+    let write = Reply::call("mcp_filesystem_write_file", json!({ "path": "new", "content": "" }));
+    stage.model.reply(write.held_until(&release)).reply(Reply::text("Written."));
+    let chat = app.start(Some(&folder), "Write it");
+    app.submit(Ask::message(chat, Some(folder.clone()), "Undo"));
+    app.wait_in_turn(|event| (*event == TurnEvent::Stage(Waiting::Queued)).then_some(()));
+    release.cancel();
+    assert_eq!([app.finish().reply(), app.finish().reply()], ["Written.", "Undone: `new`."]);
+    assert!(!folder.join("new").exists());
+}
+
+#[test]
 fn a_message_in_another_chat_is_stored_at_once_and_waits_its_turn() {
     let stage = Stage::new();
     let mut app = stage.app();
