@@ -3,6 +3,7 @@
 //! Such a model chooses badly among tools, but it ranks a few labels well and follows worked examples. So each
 //! job has a short prompt of its own, whose examples are read once and cached.
 
+mod attempts;
 mod choice;
 mod copy;
 mod intent;
@@ -14,6 +15,7 @@ mod record;
 mod steps;
 mod structured;
 
+pub use attempts::Attempts;
 pub use choice::{Choice, Relation, Role, Saving};
 pub use copy::NO_VALUE;
 pub use intent::{Evidence, Intent, Verdict};
@@ -183,8 +185,8 @@ impl Form {
         self.identity.clone().unwrap_or_else(|| format!("{:?}", (self.conversation(), &self.grammar)))
     }
 
-    /// Asks again, after a reply that did not work.
-    pub fn retry(&mut self, reply: &str, feedback: String) {
+    /// Goes on after a reply, with what is to be different.
+    pub fn follow_with(&mut self, reply: &str, feedback: String) {
         let closing = self.stop.unwrap_or_default();
         self.conversation.messages.push(Message::said(&format!("{}{reply}{closing}", self.opening)));
         self.conversation.messages.push(Message::user(feedback));

@@ -106,6 +106,11 @@ impl<'a> Context<'a> {
         reply.ok_or_else(|| Stop::Declined(t!(self.language, "no-end")))
     }
 
+    /// `None` if the reply did not end.
+    pub(crate) async fn try_fill(&mut self, form: Form, max_tokens: u32) -> Result<Option<String>, Stop> {
+        Ok(self.host.fill(&form, max_tokens, Reuse::Discard).await?)
+    }
+
     /// A text that the user reads as it is written.
     pub(crate) async fn write(&mut self, form: &Form, max_tokens: u32) -> Result<String, Stop> {
         let reply = self.host.write(form, max_tokens).await?;

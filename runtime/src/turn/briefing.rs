@@ -5,10 +5,12 @@ use std::collections::HashSet;
 use levpro_prompts::hints;
 use levpro_workspace::Editor;
 
-use super::TurnRequest;
-use super::prepare::TurnContext;
+use super::context::TurnContext;
+use super::entries::skill_of;
+use super::model::TurnModel;
 use super::record::Recorder;
 use super::report::Language;
+use super::{TurnRequest, compaction};
 use crate::notes::{Note, Notebook};
 use crate::skills::{self, Skills};
 use crate::{EndReason, Error, ErrorKind, Notice, Skill, Turn, TurnEvent};
@@ -25,85 +27,70 @@ pub(super) fn remember(request: &TurnRequest, recorder: &Recorder, note: Note) -
     Ok(EndReason::Stop)
 }
 
-/// What the model reads of the turn's skill.
-pub(super) fn skill_of(turn: &Turn) -> Option<&str> {
-    turn.notices().find_map(|notice| match notice {
-        Notice::SkillUsed { instructions, .. } => Some(instructions.as_str()),
-        _ => None,
-    })
-}
-
-/// What the model reads of the notes that came back with the turn.
-pub(super) fn recalled_in(turn: &Turn) -> Option<String> {
-    turn.notices().find_map(|notice| match notice {
-        Notice::NotesRecalled { notes } => Some(hints::notes(notes)),
-        _ => None,
-    })
-}
-
-impl TurnContext<'_> {
-    /// Records both, and the prompt then takes them from the turn.
-    pub(super) async fn brief(&self) -> Result<(), Error> {
-        let (skills, project) = (Skills(self.runner.env.clone()), self.request.chat.project.as_deref());
-        if self.model.may_see_folder(&self.settings) {
-            let known = HashSet::from_iter(
-                self.in_view().iter().flat_map(Turn::notices).flat_map(notes_of).map(String::as_str),
-            );
-            let notes = Notebook(&self.runner.env.data).recall(project, &self.message, &known)?;
-            if !notes.is_empty() {
-                self.notify(Notice::NotesRecalled { notes });
-            }
-        }
-        if let Some(skill) = skills::choose(&skills.list(project)?.skills, &self.message)? {
-            self.notify(Notice::SkillUsed {
-                name: skill.name.clone(),
-                instructions: self.instructions_of(skill).await?,
-            });
-        }
-        Ok(())
-    }
-
-    /// For a request that is made without the chat: all its notes, and this turn's skill.
-    pub(super) fn briefing(&self) -> Vec<String> {
-        let turn = self.recorder.turn();
-        let notes = Vec::from_iter(
-            self.in_view().iter().chain([&turn]).flat_map(Turn::notices).flat_map(notes_of).cloned(),
+/// Records both, and the prompt then takes them from the turn.
+pub(super) async fn brief(cx: &TurnContext<'_>, model: &TurnModel<'_>) -> Result<(), Error> {
+    let (skills, project) = (Skills(cx.runner.env.clone()), cx.request.chat.project.as_deref());
+    if model.may_see_folder() {
+        let known = HashSet::from_iter(
+            in_view(cx).iter().flat_map(Turn::notices).flat_map(notes_of).map(String::as_str),
         );
-        let skill = skill_of(&turn).map(str::to_owned);
-        (!notes.is_empty()).then(|| hints::notes(&notes)).into_iter().chain(skill).collect()
-    }
-
-    /// This turn has a skill, and that names no script to run.
-    pub(super) fn is_skill_in_words(&self) -> bool {
-        let has_script = |text: &str| [".py", ".sh"].iter().any(|extension| text.contains(extension));
-        skill_of(&self.recorder.turn()).is_some_and(|instructions| !has_script(instructions))
-    }
-
-    fn in_view(&self) -> &[Turn] {
-        self.earlier.get(self.compaction.turns..).unwrap_or_default()
-    }
-
-    /// Its files are copied into the sandbox, where tools can read them and the jail can run them.
-    async fn instructions_of(&self, skill: &Skill) -> Result<String, Error> {
-        let mut files = skills::files_of(skill)?;
-        let fitting = self.fitting_bytes(&skill.instructions, self.context_size() / 4).await?;
-        let mut text = skill.instructions[..fitting].to_owned();
-        if fitting < skill.instructions.len() {
-            text += hints::SKILL_GOES_ON;
-            files.insert(0, ("SKILL.md".to_owned(), skill.instructions.clone().into()));
+        let notes = Notebook(&cx.runner.env.data).recall(project, &cx.message, &known)?;
+        if !notes.is_empty() {
+            cx.notify(Notice::NotesRecalled { notes });
         }
-        let folder = self.selection.root.in_sandbox(&format!("skills/{}", skill.name));
-        let names =
-            Vec::from_iter(files.iter().take(MOST_NAMED_FILES).map(|(name, _)| format!("{folder}/{name}")));
-        let copy = |(name, bytes): (String, Vec<u8>)| {
-            if self.selection.root.is_project {
-                self.workspace.ensure_sandbox()?;
-            }
-            Editor::new(&self.workspace, None).write_bytes(&format!("{folder}/{name}"), bytes)
-        };
-        files.into_iter().try_for_each(copy).map_err(|error| ErrorKind::Storage.caused_by(error))?;
-        Ok(hints::skill(&skill.name, &text, &names))
     }
+    if let Some(skill) = skills::choose(&skills.list(project)?.skills, &cx.message)? {
+        cx.notify(Notice::SkillUsed {
+            name: skill.name.clone(),
+            instructions: instructions_of(cx, model, skill).await?,
+        });
+    }
+    Ok(())
+}
+
+/// For a request that is made without the chat: all its notes, and this turn's skill.
+pub(super) fn briefing(cx: &TurnContext<'_>) -> Vec<String> {
+    let turn = cx.recorder.turn();
+    let notes =
+        Vec::from_iter(in_view(cx).iter().chain([&turn]).flat_map(Turn::notices).flat_map(notes_of).cloned());
+    let skill = skill_of(&turn).map(str::to_owned);
+    (!notes.is_empty()).then(|| hints::notes(&notes)).into_iter().chain(skill).collect()
+}
+
+/// This turn has a skill, and that names no script to run.
+pub(super) fn is_skill_in_words(cx: &TurnContext<'_>) -> bool {
+    let has_script = |text: &str| [".py", ".sh"].iter().any(|extension| text.contains(extension));
+    skill_of(&cx.recorder.turn()).is_some_and(|instructions| !has_script(instructions))
+}
+
+fn in_view<'a>(cx: &'a TurnContext<'_>) -> &'a [Turn] {
+    cx.earlier.get(compaction::of_turn(cx).turns..).unwrap_or_default()
+}
+
+/// Its files are copied into the sandbox, where tools can read them and the jail can run them.
+async fn instructions_of(
+    cx: &TurnContext<'_>,
+    model: &TurnModel<'_>,
+    skill: &Skill,
+) -> Result<String, Error> {
+    let mut files = skills::files_of(skill)?;
+    let fitting = model.fitting_bytes(&skill.instructions, model.context_size() / 4).await?;
+    let mut text = skill.instructions[..fitting].to_owned();
+    if fitting < skill.instructions.len() {
+        text += hints::SKILL_GOES_ON;
+        files.insert(0, ("SKILL.md".to_owned(), skill.instructions.clone().into()));
+    }
+    let folder = cx.root.in_sandbox(&format!("skills/{}", skill.name));
+    let names =
+        Vec::from_iter(files.iter().take(MOST_NAMED_FILES).map(|(name, _)| format!("{folder}/{name}")));
+    let copy = |(name, bytes): (String, Vec<u8>)| {
+        if cx.root.is_project {
+            cx.workspace.ensure_sandbox()?;
+        }
+        Editor::new(&cx.workspace, None).write_bytes(&format!("{folder}/{name}"), bytes)
+    };
+    files.into_iter().try_for_each(copy).map_err(|error| ErrorKind::Storage.caused_by(error))?;
+    Ok(hints::skill(&skill.name, &text, &names))
 }
 
 fn notes_of(notice: &Notice) -> &[String] {

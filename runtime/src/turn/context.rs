@@ -1,40 +1,76 @@
-//! Gives the model a view of the folder with each message.
+//! What is known when a turn starts. Every part of the turn reads it, and none changes it.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use super::prepare::TurnContext;
-use crate::folder::{Budget, Folder, Kind, Needs};
-use crate::model::Model;
-use crate::{Error, Notice, Stage, TurnEvent};
+use levpro_catalog::{Catalog, Server};
+use levpro_workspace::Workspace;
 
-/// For a model that chooses its own calls. On a processor, each token is a wait.
-const LOCAL: Budget = Budget { map: 120, files: 400, passages: 300 };
-const ENDPOINT: Budget = Budget { map: 400, files: 1600, passages: 800 };
+use super::record::Recorder;
+use super::report::Language;
+use super::{TurnRequest, TurnRunner};
+use crate::settings::Settings;
+use crate::web::WEB;
+use crate::workspace_root::WorkspaceRoot;
+use crate::{ChatOptions, Error, Mode, Notice, Turn, TurnChanges, TurnEvent};
 
-impl TurnContext<'_> {
-    pub(super) fn shows_folder(&self) -> bool {
-        self.selection.root.is_project && self.model.may_see_folder(&self.settings)
+pub(super) struct TurnContext<'a> {
+    pub(super) runner: &'a Arc<TurnRunner>,
+    pub(super) request: &'a TurnRequest,
+    pub(super) recorder: &'a Recorder,
+    /// The text of the user's message.
+    pub(super) message: String,
+    pub(super) settings: Settings,
+    pub(super) catalog: Catalog,
+    pub(super) root: WorkspaceRoot,
+    pub(super) workspace: Arc<Workspace>,
+    /// The chat's turns before this one.
+    pub(super) earlier: Arc<Vec<Turn>>,
+}
+
+impl<'a> TurnContext<'a> {
+    pub(super) fn open(request: &'a TurnRequest, recorder: &'a Recorder) -> Result<Self, Error> {
+        let runner = &recorder.runner;
+        let (settings, catalog) = (runner.env.settings.read()?, runner.servers.catalog_for(&request.chat.id));
+        let root = WorkspaceRoot::of_chat(&runner.env.data, &request.chat);
+        let workspace = Arc::new(root.open(&runner.env.data)?);
+        runner.servers.release_if_replaced(&root.path);
+        let (earlier, message) = (runner.store.ancestors(&recorder.id)?, recorder.turn().message.text);
+        Ok(Self { runner, request, recorder, message, settings, catalog, root, workspace, earlier })
     }
 
-    /// The folder's names and, where it may be shown, its content. A failed index costs only the search.
-    pub(super) async fn look_at_folder(&self) -> Result<Arc<Folder>, Error> {
-        let reader = self.runner.projects.folder_reader(&self.selection.root);
-        if self.shows_folder() {
-            self.recorder.emit(TurnEvent::Stage(Stage::SearchingFolder));
-            let earlier = self.earlier.last().map_or("", |turn| &turn.message.text);
-            match reader.search(&self.message, earlier).await {
-                Ok(folder) => return Ok(Arc::new(folder)),
-                Err(error) => self.notify(Notice::FolderNotSearched { cause: error.message }),
-            }
-        }
-        let mut folder = reader.list(&self.message).await?;
-        // A message that names no file is about the table that was attached last.
-        if folder.mentions.files.is_empty() {
-            let is_table = |path: &String| Kind::of(path) == Kind::Table && folder.listing.has_file(path);
-            let latest = self.attached_files().pop().filter(is_table);
-            folder.mentions.files.extend(latest);
-        }
-        Ok(Arc::new(folder))
+    pub(super) fn notify(&self, notice: Notice) {
+        self.recorder.emit(TurnEvent::Notice(notice));
+    }
+
+    /// Answers in the model's place.
+    pub(super) fn say(&self, text: String) {
+        self.recorder.emit(TurnEvent::Text(text));
+    }
+
+    pub(super) fn language(&self) -> Language {
+        Language::of(&self.message)
+    }
+
+    /// The files that this turn has changed so far.
+    pub(super) fn changes(&self) -> TurnChanges {
+        self.runner.chats.changes_of(&self.recorder.turn())
+    }
+
+    pub(super) fn last_step(&self) -> u32 {
+        self.recorder.turn().calls().next_back().map_or(0, |call| call.step)
+    }
+
+    /// Whether the user's choices let this turn use the server.
+    pub(super) fn may_use(&self, id: &str) -> bool {
+        let TurnRequest { options, overrides, .. } = self.request;
+        let Some(server) = self.catalog.get(id) else { return false };
+        is_usable(server, &self.settings, &self.root, options, overrides.servers.as_ref())
+    }
+
+    /// All that the user has written in this chat.
+    pub(super) fn messages(&self) -> impl Iterator<Item = &str> {
+        self.earlier.iter().map(|turn| turn.message.text.as_str()).chain([self.message.as_str()])
     }
 
     /// The chat's attachments that lie in its sandbox, oldest first.
@@ -43,38 +79,21 @@ impl TurnContext<'_> {
         let attachments = self.earlier.iter().chain([&turn]).flat_map(|turn| &turn.message.attachments);
         attachments.filter_map(|attachment| attachment.path.clone()).collect()
     }
+}
 
-    /// Records the context, which the prompt then takes from the turn. Returns its text.
-    pub(super) async fn give_context(&self, folder: &Arc<Folder>, mut needs: Needs) -> Result<String, Error> {
-        let Budget { map, files, passages } = needs.budget;
-        let (wanted, room) = (map + files + passages, self.context_size() / 4);
-        if wanted > room {
-            let cut = |tokens| tokens * room / wanted;
-            needs.budget = Budget { map: cut(map), files: cut(files), passages: cut(passages) };
-        }
-        let context = folder.context(needs).await?;
-        let text = context.text.clone();
-        if !text.is_empty() {
-            self.recorder.emit(TurnEvent::Context(context));
-        }
-        if folder.unread() > 0 {
-            self.notify(Notice::IndexBehind { files: folder.unread() });
-        }
-        if self.earlier.is_empty() && folder.unread_scans() > 0 {
-            self.notify(Notice::ScansUnread { files: folder.unread_scans() });
-        }
-        if folder.is_searched() && folder.listing.is_cut && self.earlier.is_empty() {
-            self.notify(Notice::FolderTooLarge { files: folder.listing.files.len() });
-        }
-        Ok(text)
-    }
-
-    /// For a model that is not led, and so may want any of it.
-    pub(super) async fn give_whole_context(&self) -> Result<(), Error> {
-        if self.shows_folder() {
-            let budget = if matches!(self.model, Model::Local(_)) { LOCAL } else { ENDPOINT };
-            self.give_context(&self.look_at_folder().await?, Needs { budget, ..Needs::default() }).await?;
-        }
-        Ok(())
+/// Whether the user's choices let a chat use the server. `named` are the only ones that a turn was given.
+pub(super) fn is_usable(
+    server: &Server,
+    settings: &Settings,
+    root: &WorkspaceRoot,
+    options: &ChatOptions,
+    named: Option<&BTreeSet<String>>,
+) -> bool {
+    match named {
+        _ if server.always_on => true,
+        _ if server.id == WEB && options.mode == Mode::Planner => false,
+        _ if server.needs_project && !root.is_project => false,
+        Some(named) => named.contains(&server.id),
+        None => settings.can_route_to(server) && !options.removes(&server.id),
     }
 }

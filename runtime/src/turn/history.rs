@@ -5,10 +5,10 @@ use std::collections::{BTreeMap, HashSet};
 use levpro_prompts::lead::Primer;
 use levpro_prompts::{Message, Part, ToolCall, hints};
 
+use super::entries::{description_of, is_left_to_tools, is_read_in_parts, recalled_in, returned, skill_of};
 use super::report::Language;
-use super::{briefing, sight};
 use crate::mcp::tool_alias;
-use crate::{Attachment, AttachmentContent, Call, Compaction, Echo, EndReason, Entry, Image, Notice, Turn};
+use crate::{Attachment, AttachmentContent, Call, Compaction, Echo, EndReason, Entry, Image, Turn};
 
 /// A result this short is never dropped, since the note in its place would be as long.
 pub(super) const SHORT_BYTES: usize = 200;
@@ -99,7 +99,7 @@ impl History {
             let is_russian = |text: &str| Language::of(text).is_russian();
             let is_foreign = material.as_ref().is_some_and(|text| !is_russian(text));
             notes.extend(material);
-            notes.extend(briefing::recalled_in(turn));
+            notes.extend(recalled_in(turn));
             if self.is_led() && is_foreign && is_russian(&turn.message.text) {
                 notes.push(hints::ANSWER_IN_RUSSIAN.to_owned());
             }
@@ -156,7 +156,7 @@ impl History {
                 AttachmentContent::Image(image) if self.pictures == Pictures::Shown => {
                     parts.push(picture(image))
                 }
-                AttachmentContent::Image(image) => match sight::description_of(turn, name) {
+                AttachmentContent::Image(image) => match description_of(turn, name) {
                     Some(description) => parts.push(Part::Text(description)),
                     None => parts.extend([Part::Text(hints::attached_image(name)), picture(image)]),
                 },
@@ -170,7 +170,7 @@ impl History {
             );
         }
         parts.push(Part::Text(turn.message.text.clone()));
-        let skill = briefing::skill_of(turn).map(str::to_owned);
+        let skill = skill_of(turn).map(str::to_owned);
         parts.extend(skill.filter(|text| self.briefed.insert(text.clone())).map(Part::Text));
         self.messages.push(Message::User(parts));
     }
@@ -179,7 +179,7 @@ impl History {
         call.result
             .iter()
             .filter(|_| self.pictures == Pictures::Shown)
-            .flat_map(|result| sight::returned(call, result))
+            .flat_map(|result| returned(call, result))
             .map(|image| picture(&image))
             .collect()
     }
@@ -266,16 +266,6 @@ impl AssistantStep {
         });
         self.calls.push(ToolCall { id: call.id.to_string(), name, arguments: call.arguments.clone() });
     }
-}
-
-pub(super) fn is_left_to_tools(turn: &Turn, attachment: &str) -> bool {
-    turn.entries.contains(&Entry::Notice(Notice::TableAsFile { name: attachment.to_owned() }))
-}
-
-pub(super) fn is_read_in_parts(turn: &Turn, attachment: &str) -> bool {
-    turn.entries.iter().any(
-        |entry| matches!(entry, Entry::Notice(Notice::AttachmentInParts { name, .. }) if name == attachment),
-    )
 }
 
 /// A message that failed before any reply, perhaps for its length, must not fail the later ones too.

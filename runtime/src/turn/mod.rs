@@ -1,26 +1,32 @@
 //! One turn, from the stored message to the end of the reply.
 //!
-//! `submit` stores the message, and `prepare` routes and starts servers. Then `tool_loop` loops between the
+//! `submit` stores the message, and `converse` routes and starts servers. Then `tool_loop` loops between the
 //! model and its `tools`, or `lead` takes a weak model through the job. Stop drops the future that does all this, so it works at every stage.
 //! In a chat with an ACP agent, `agent` takes the place of all but `submit`.
 
 mod agent;
+mod attachments;
 mod briefing;
-mod budget;
 mod compaction;
 mod context;
+mod converse;
 mod delegate;
+mod entries;
+mod folder;
+mod forms;
 mod history;
 mod interaction;
 mod jobs;
 mod lead;
+mod model;
 mod prefixes;
-mod prepare;
 mod prompt;
 mod record;
 mod reply;
 mod report;
+mod routing;
 mod runaway;
+mod server_ids;
 mod sight;
 mod submit;
 mod title;
@@ -30,29 +36,28 @@ mod undo;
 mod wait;
 mod warm;
 
+use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex};
 
 use serde_json::{Map, Value};
 use tokio_util::sync::CancellationToken;
 
 use self::agent::DelegatedTask;
-use self::prepare::TurnContext;
+use self::converse::Purpose;
 use self::record::Recorder;
-use self::tools::Activity;
 use crate::agents::Agents;
 use crate::approvals::Approvals;
 use crate::chats::Chats;
 use crate::code::CODE;
 use crate::environment::Environment;
 use crate::events::Topic;
-use crate::model::{Model, Models};
+use crate::model::Models;
 use crate::notes::Note;
 use crate::projects::Projects;
 use crate::servers::Servers;
 use crate::store::Store;
 use crate::{
-    AgentChoice, ChatId, ChatOptions, ChatSummary, EndReason, Error, Mode, Notice, Overrides, Stage,
-    TurnEvent,
+    AgentChoice, ChatId, ChatOptions, ChatSummary, EndReason, Error, Mode, Overrides, Stage, TurnEvent,
 };
 
 /// The owner of running turns. It uses every other owner, and none of them knows it.
@@ -155,11 +160,9 @@ async fn answer(
     stop: &CancellationToken,
 ) -> Option<Result<EndReason, Error>> {
     match work {
-        Work::Model => stop.run_until_cancelled(ask_model(request, recorder, converse)).await,
+        Work::Model => stop.run_until_cancelled(ask_model(request, recorder, Purpose::Answer)).await,
         Work::Agent(choice) => Some(agent::run(request, &choice, recorder, stop).await),
-        Work::Delegate(arguments) => {
-            stop.run_until_cancelled(delegate::run_command(request, recorder, arguments)).await
-        }
+        Work::Delegate(arguments) => stop.run_until_cancelled(hand_over(request, recorder, arguments)).await,
         Work::Remember(note) => Some(briefing::remember(request, recorder, note)),
         // It is meant for the turn before it, which may still be running.
         Work::Undo => {
@@ -169,48 +172,21 @@ async fn answer(
     }
 }
 
-async fn converse(mut cx: TurnContext<'_>) -> Result<EndReason, Error> {
-    let turn = cx.recorder.turn();
-    let is_continued = turn.context().is_some() || turn.calls().next().is_some() || !turn.reply().is_empty();
-    if !is_continued {
-        for reversal in undo::untold_reversals(cx.runner, &cx.earlier, &turn) {
-            cx.recorder.emit(TurnEvent::Reversed(reversal));
-        }
-        cx.brief().await?;
+async fn hand_over(
+    request: &mut TurnRequest,
+    recorder: &Recorder,
+    arguments: Map<String, Value>,
+) -> Result<EndReason, Error> {
+    if let Some(reason) = delegate::run_command(request, recorder, arguments).await? {
+        return Ok(reason);
     }
-    cx.digest_attachments().await?;
-    let reason = match &cx.model {
-        Model::Local(_) if cx.prompt.is_led && (is_continued || cx.only_looks()) => cx.answer().await?,
-        Model::Local(_) if cx.prompt.is_led => lead::run(&mut cx).await?,
-        _ => {
-            if !is_continued {
-                cx.give_whole_context().await?;
-            }
-            cx.run_tool_loop().await?
-        }
-    };
-    cx.tell_sources();
-    // A model will say that it did what it was asked, whether or not it did.
-    let Activity { tried_to_write, has_unrecorded_effects, .. } = cx.activity;
-    if (cx.wants_change || tried_to_write) && !has_unrecorded_effects && cx.changes().files.is_empty() {
-        cx.notify(Notice::NothingChanged);
-    }
-    Ok(reason)
+    request.overrides.servers = Some(BTreeSet::new());
+    ask_model(request, recorder, Purpose::Review).await
 }
 
-async fn ask_model<'a, F>(
-    request: &'a TurnRequest,
-    recorder: &'a Recorder,
-    talk: impl FnOnce(TurnContext<'a>) -> F,
-) -> Result<EndReason, Error>
-where
-    F: Future<Output = Result<EndReason, Error>>,
-{
-    let runner = &recorder.runner;
+async fn ask_model(request: &TurnRequest, recorder: &Recorder, purpose: Purpose) -> Result<EndReason, Error> {
     wait_for_predecessors(request, recorder).await;
-    recorder.start_timing();
-    let (cx, _no_restarts) = prepare::prepare(runner, request, recorder).await?;
-    talk(cx).await
+    converse::run(request, recorder, purpose).await
 }
 
 async fn wait_for_predecessors(request: &TurnRequest, recorder: &Recorder) {

@@ -7,7 +7,11 @@ use std::time::Instant;
 use levpro_catalog::{Catalog, is_built_in};
 use levpro_prompts::{Prompt, common_length};
 
-use super::prompt::{Offer, PromptBuilder, is_usable};
+use super::context::is_usable;
+use super::jobs::RunJob;
+use super::model::is_led;
+use super::prompt::PromptBuilder;
+use super::tools::{Offer, Registry};
 use super::wait::Wait;
 use super::{TurnRunner, compaction, lead};
 use crate::model::{LocalModel, Model, shows_picture};
@@ -48,10 +52,10 @@ impl<'a> Prefixes<'a> {
     ) -> Result<(), Error> {
         let earlier =
             chat.as_ref().map(|chat| self.runner.store.branch(chat)).transpose()?.unwrap_or_default();
-        let (builder, prompt) = self.prompt_after(&earlier, BTreeSet::new(), root, options).await?;
+        let (instructions, prompt) = self.prompt_after(&earlier, BTreeSet::new(), root, options).await?;
         self.add(prompt, if earlier.is_empty() { None } else { chat });
-        if builder.is_led {
-            for prompt in lead::prefixes(&self.model, &builder.system.instructions)? {
+        if is_led(&Model::Local(self.model.clone()), &self.settings) {
+            for prompt in lead::prefixes(&self.model, &instructions)? {
                 self.add(prompt, None);
             }
         }
@@ -80,19 +84,19 @@ impl<'a> Prefixes<'a> {
         }
     }
 
-    /// The prompt of an empty message that is routed to `servers`.
+    /// The prompt of an empty message that is routed to `servers`, after the user's instructions in it.
     async fn prompt_after(
         &self,
         earlier: &[Turn],
         servers: BTreeSet<String>,
         root: &WorkspaceRoot,
         options: &ChatOptions,
-    ) -> Result<(PromptBuilder, Prompt), Error> {
+    ) -> Result<(String, Prompt), Error> {
         let Self { runner, settings, catalog, .. } = self;
         root.open(&runner.env.data)?;
         let system = runner.servers.core_config(settings, root, &|_| {}).system_prompt(options.mode);
-        let mut builder =
-            PromptBuilder::new(system, options.mode, settings, &Model::Local(self.model.clone()));
+        let (model, instructions) = (Model::Local(self.model.clone()), system.instructions.clone());
+        let mut registry = Registry::new(options.mode, &model, settings, &RunJob);
         let sent_at = runner.env.clock.now().fixed_offset();
         let next = Turn {
             servers,
@@ -100,15 +104,19 @@ impl<'a> Prefixes<'a> {
         };
         let turns = Vec::from_iter(earlier.iter().chain([&next]));
         // A led model's prompt names no tool, so no server need be asked for its list.
-        if !builder.is_led {
+        if !is_led(&model, settings) {
             let usable =
                 catalog.servers().iter().filter(|server| is_usable(server, settings, root, options, None));
             let offer = Offer { catalog, usable: &Vec::from_iter(usable), root, is_on: &|_| false };
-            builder.declare_tools(&runner.servers, offer, &turns).await?;
+            registry.declare_all(&runner.servers, offer, &turns).await?;
         }
-        let prompt =
-            self.model.render(&builder.request(earlier, Some(&next), &compaction::latest(&turns)))?;
-        Ok((builder, prompt))
+        let prompt = self.model.render(&PromptBuilder::new(system, settings, &model).request(
+            &registry,
+            earlier,
+            Some(&next),
+            &compaction::latest(&turns),
+        ))?;
+        Ok((instructions, prompt))
     }
 
     /// What the cache has already costs only its restoring.

@@ -56,7 +56,7 @@ pub(super) async fn run(cx: &mut Context<'_>) -> Result<(), Stop> {
         Some(earlier) => {
             material.push(hints::corrected_request(&cx.job.requests[..cx.job.requests.len() - 1]));
             let mut form = Form::draft(&cx.scene.instructions, material.join("\n"));
-            form.retry(earlier, hints::write_again(&cx.scene.message));
+            form.follow_with(earlier, hints::write_again(&cx.scene.message));
             form
         }
         None => {

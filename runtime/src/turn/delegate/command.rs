@@ -1,14 +1,11 @@
 //! `/delegate [-m MODEL] TASK`: the user sends a task directly, so nothing is routed or asked.
 
-use std::collections::BTreeSet;
-
 use serde_json::{Map, Value};
 
 use super::RUN;
 use crate::acp::DELEGATE;
-use crate::turn::prepare::TurnContext;
+use crate::turn::TurnRequest;
 use crate::turn::record::Recorder;
-use crate::turn::{TurnRequest, ask_model};
 use crate::{Call, CallResult, CallStatus, EndReason, Error, ErrorKind, Mode, TurnEvent};
 
 /// The arguments of `run`, if the message is this command.
@@ -29,12 +26,12 @@ pub(in crate::turn) fn parse_command(message: &str) -> Result<Option<Map<String,
     Ok(Some(arguments))
 }
 
-/// The local model reviews the report. Where it has no part in the chat, the agent's reply stands.
+/// `None` if the chat's model is to review the report. Where it has no part in the chat, the agent's reply stands.
 pub(in crate::turn) async fn run_command(
-    request: &mut TurnRequest,
+    request: &TurnRequest,
     recorder: &Recorder,
     arguments: Map<String, Value>,
-) -> Result<EndReason, Error> {
+) -> Result<Option<EndReason>, Error> {
     // A reply that is continued does not run the task again.
     let made = recorder
         .turn()
@@ -60,10 +57,9 @@ pub(in crate::turn) async fn run_command(
         || runner.models.choice(&runner.env.settings.read()?, request.overrides.model.as_ref()).is_err()
     {
         recorder.emit(TurnEvent::Text(report["reply"].as_str().unwrap_or_default().to_owned()));
-        return Ok(EndReason::Stop);
+        return Ok(Some(EndReason::Stop));
     }
-    request.overrides.servers = Some(BTreeSet::new());
-    ask_model(request, recorder, TurnContext::review).await
+    Ok(None)
 }
 
 async fn call(request: &TurnRequest, recorder: &Recorder, mut arguments: Map<String, Value>) -> CallResult {

@@ -6,16 +6,13 @@ mod task;
 
 use std::time::Instant;
 
-use async_trait::async_trait;
 use serde_json::{Map, Value, json};
 
 pub(super) use self::command::{parse_command, run_command};
 use self::report::{Detail, Report};
 use self::task::Task;
 use super::agent::DelegatedTask;
-use super::prepare::TurnContext;
 use super::record::Recorder;
-use super::tools::{Arguments, Handler};
 use super::{TurnRequest, TurnRunner};
 use crate::store::SessionKey;
 use crate::workspace_root::WorkspaceRoot;
@@ -24,32 +21,10 @@ use crate::{
     TurnEvent,
 };
 
-const RUN: &str = "run";
-
-pub(super) struct Delegate;
-
-#[async_trait]
-impl Handler for Delegate {
-    /// Fills in the agent, so that the user sees who is to get the task before they approve it.
-    async fn complete(&self, cx: &TurnContext<'_>, tool: &str, arguments: &mut Arguments) {
-        if tool == RUN && !arguments.contains_key("agent") {
-            let agent = cx.runner.agents.pick_for(&cx.message).await;
-            arguments.extend(agent.map(|agent| ("agent".to_owned(), agent.into())));
-        }
-    }
-
-    async fn run(
-        &self,
-        cx: &mut TurnContext<'_>,
-        call: &Call,
-        arguments: Arguments,
-    ) -> Result<CallResult, Error> {
-        Ok(serve(cx.request, cx.recorder, call, arguments).await)
-    }
-}
+pub(super) const RUN: &str = "run";
 
 /// What goes wrong is the call's result.
-async fn serve(
+pub(super) async fn serve(
     request: &TurnRequest,
     recorder: &Recorder,
     call: &Call,

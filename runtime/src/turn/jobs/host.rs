@@ -13,13 +13,14 @@ use levpro_search::{FormCache, IndexFolder};
 use levpro_workspace::{Editor, MAX_FILE_MIB};
 use serde_json::{Value, json};
 
-use super::forms::{self, Watching};
 use crate::digest::{digest, digest_of_bytes};
 use crate::folder::Folder;
-use crate::model::Model;
 use crate::sync::Locked;
-use crate::turn::prepare::TurnContext;
-use crate::turn::tools::{Arguments, DOCUMENTS, FILESYSTEM};
+use crate::turn::context::TurnContext;
+use crate::turn::forms::{self, Watching};
+use crate::turn::model::TurnModel;
+use crate::turn::server_ids::{DOCUMENTS, FILESYSTEM};
+use crate::turn::tools::{Arguments, Tools};
 use crate::{AttachmentContent, Call, CallResult, CallStatus, Error, Stage, TurnEvent};
 
 const OPENING_CHARS: usize = 600;
@@ -27,33 +28,36 @@ const OPENING_CHARS: usize = 600;
 const FORMS_AT_ONCE: usize = 16;
 
 /// The call of a model that has started the job. The job's report becomes its result.
-pub(super) struct Caller<'c> {
-    pub(super) call: &'c Call,
-    pub(super) result: CallResult,
+pub(super) struct Caller<'a> {
+    pub(super) call: &'a Call,
+    pub(super) result: &'a mut CallResult,
 }
 
-pub(super) struct JobHost<'a, 's, 'c> {
-    pub(super) cx: &'a mut TurnContext<'s>,
+pub(in crate::turn) struct JobHost<'a, 't> {
+    pub(super) cx: &'a TurnContext<'t>,
+    pub(super) model: &'a TurnModel<'t>,
     pub(super) folder: &'a Folder,
-    caller: Option<&'a mut Caller<'c>>,
+    tools: &'a mut Tools<'t>,
+    caller: Option<Caller<'a>>,
     /// Only a project has one, and only once a job has kept a reply or asked for one.
     cache: Mutex<Option<FormCache>>,
     /// The user is being told how many files are done, which the model's own progress would only interrupt.
     is_counting: bool,
 }
 
-impl<'a, 's, 'c> JobHost<'a, 's, 'c> {
-    pub(super) fn new(
-        cx: &'a mut TurnContext<'s>,
-        folder: &'a Folder,
-        caller: Option<&'a mut Caller<'c>>,
-    ) -> Self {
-        Self { cx, folder, caller, cache: Mutex::default(), is_counting: false }
+impl<'a, 't> JobHost<'a, 't> {
+    pub(in crate::turn) fn new(tools: &'a mut Tools<'t>, folder: &'a Folder) -> Self {
+        let (cx, model) = tools.turn();
+        Self { cx, model, folder, tools, caller: None, cache: Mutex::default(), is_counting: false }
+    }
+
+    pub(super) fn called_by(self, caller: Caller<'a>) -> Self {
+        Self { caller: Some(caller), ..self }
     }
 
     /// A cache that fails costs only time.
     fn with_cache<T>(&self, work: impl FnOnce(&FormCache) -> Result<T, levpro_search::Error>) -> Option<T> {
-        let root = &self.cx.selection.root;
+        let root = &self.cx.root;
         let mut cache = self.cache.locked();
         let attempt = || {
             if cache.is_none() && root.is_project {
@@ -65,7 +69,7 @@ impl<'a, 's, 'c> JobHost<'a, 's, 'c> {
     }
 
     fn key(&self, form: &Form) -> String {
-        digest([&*self.cx.model.identity(), &form.cache_key()])
+        digest([&*self.model.get().identity(), &form.cache_key()])
     }
 
     fn kept(&self, form: &Form, reuse: Reuse) -> Option<String> {
@@ -110,7 +114,7 @@ impl<'a, 's, 'c> JobHost<'a, 's, 'c> {
         let each =
             each.into_iter().filter_map(|arguments| serde_json::from_value::<Arguments>(arguments).ok());
         let within = self.caller.as_ref().map(|caller| caller.call);
-        let results = self.cx.call_each(server, tool, each.collect(), within).await?;
+        let results = self.tools.call_each(server, tool, each.collect(), within).await?;
         if let Some(caller) = &mut self.caller {
             caller.result.images.extend(results.iter().flat_map(|result| result.images.clone()));
             if results.iter().any(|result| result.status == CallStatus::Denied) {
@@ -138,12 +142,12 @@ impl<'a, 's, 'c> JobHost<'a, 's, 'c> {
 }
 
 #[async_trait]
-impl Host for JobHost<'_, '_, '_> {
+impl Host for JobHost<'_, '_> {
     async fn rank(&mut self, form: &Form, options: &[String], reuse: Reuse) -> Result<Vec<f32>, HostError> {
         if let Some(scores) = self.kept(form, reuse).and_then(|kept| serde_json::from_str(&kept).ok()) {
             return Ok(scores);
         }
-        let scores = forms::rank(self.cx, form, options, self.watching(reuse)).await?;
+        let scores = forms::rank(self.cx, self.model, form, options, self.watching(reuse)).await?;
         self.keep(form, reuse, &json!(scores).to_string());
         Ok(scores)
     }
@@ -157,7 +161,7 @@ impl Host for JobHost<'_, '_, '_> {
         if let Some(reply) = self.kept(form, reuse) {
             return Ok(Some(reply));
         }
-        let reply = forms::fill(self.cx, form, max_tokens, self.watching(reuse)).await?;
+        let reply = forms::fill(self.cx, self.model, form, max_tokens, self.watching(reuse)).await?;
         if let Some(reply) = &reply {
             self.keep(form, reuse, reply);
         }
@@ -171,18 +175,18 @@ impl Host for JobHost<'_, '_, '_> {
             return Ok(reply);
         }
         self.say(String::new());
-        Ok(forms::fill(self.cx, form, max_tokens, Watching::Text).await?)
+        Ok(forms::fill(self.cx, self.model, form, max_tokens, Watching::Text).await?)
     }
 
     fn records_at_once(&self) -> Option<usize> {
-        matches!(self.cx.model, Model::Endpoint(_)).then_some(FORMS_AT_ONCE)
+        (!self.model.is_local()).then_some(FORMS_AT_ONCE)
     }
 
     async fn fill_records(&mut self, records: &[Form]) -> Result<Vec<Option<String>>, HostError> {
         let mut replies = Vec::from_iter(records.iter().map(|form| self.kept(form, Reuse::Keep)));
         let open = Vec::from_iter((0..records.len()).filter(|&at| replies[at].is_none()));
         let filled =
-            forms::fill_at_endpoint(self.cx, &Vec::from_iter(open.iter().map(|&at| &records[at]))).await?;
+            forms::fill_at_endpoint(self.model, &Vec::from_iter(open.iter().map(|&at| &records[at]))).await?;
         for (at, reply) in open.into_iter().zip(filled) {
             if let Some(reply) = &reply {
                 self.keep(&records[at], Reuse::Keep, reply);
@@ -254,7 +258,7 @@ impl Host for JobHost<'_, '_, '_> {
     }
 
     async fn confirm(&mut self, files: &[String], wait: Duration) -> Result<bool, HostError> {
-        Ok(self.cx.confirm_reading(files, wait, self.caller.as_ref().map(|caller| caller.call)).await?)
+        Ok(self.tools.confirm_reading(files, wait, self.caller.as_ref().map(|caller| caller.call)).await?)
     }
 
     fn show_progress(&mut self, Progress { done, total, left }: Progress) {

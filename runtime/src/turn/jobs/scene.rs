@@ -4,13 +4,21 @@ use levpro_jobs::{Previous, Scene};
 use levpro_prompts::lead::Verdict;
 
 use crate::folder::{Folder, Kind};
-use crate::turn::prepare::TurnContext;
+use crate::turn::briefing::briefing;
+use crate::turn::context::TurnContext;
+use crate::turn::model::TurnModel;
 use crate::{AttachmentContent, Mode, Turn};
 
 /// A job is still "it" after a thank-you, or a question on something else.
 const MAX_TURNS_BACK: usize = 3;
 
-pub(super) fn of(cx: &TurnContext<'_>, folder: &Folder, verdict: Verdict) -> Scene {
+pub(super) fn of(
+    cx: &TurnContext<'_>,
+    model: &TurnModel<'_>,
+    folder: &Folder,
+    message: &str,
+    verdict: Verdict,
+) -> Scene {
     let turn = cx.recorder.turn();
     let attached =
         turn.message.attachments.iter().filter(|file| matches!(file.content, AttachmentContent::Text(_)));
@@ -25,15 +33,15 @@ pub(super) fn of(cx: &TurnContext<'_>, folder: &Folder, verdict: Verdict) -> Sce
     let best_table = matches.first().filter(|(path, _)| Kind::of(path) == Kind::Table);
     let own_reply = turn.reply();
     Scene {
-        message: cx.message.clone(),
+        message: message.to_owned(),
         verdict,
-        instructions: cx.prompt.system.instructions.clone(),
-        briefing: cx.briefing(),
+        instructions: model.system().instructions.clone(),
+        briefing: briefing(cx),
         files: folder.listing.paths().map(str::to_owned).collect(),
         named,
         matching_rows: best_table.map_or(0, |(path, _)| folder.best_rows(path)),
         matches,
-        previous: previous(cx, &turn),
+        previous: previous(cx, model, &turn),
         recent_files: recent_files(cx, folder),
         last_reply: match cx.earlier.last() {
             Some(previous) if own_reply.is_empty() => previous.reply(),
@@ -43,10 +51,10 @@ pub(super) fn of(cx: &TurnContext<'_>, folder: &Folder, verdict: Verdict) -> Sce
     }
 }
 
-fn previous(cx: &TurnContext<'_>, current: &Turn) -> Option<Previous> {
+fn previous(cx: &TurnContext<'_>, model: &TurnModel<'_>, current: &Turn) -> Option<Previous> {
     if let Some(job) = current.job().cloned() {
         // Each call of a model that is not led is a request of its own.
-        return Some(if cx.prompt.is_led { Previous::Part(job) } else { Previous::LastTurn(job) });
+        return Some(if model.is_led() { Previous::Part(job) } else { Previous::LastTurn(job) });
     }
     let mut turns = cx.earlier.iter().rev().take(MAX_TURNS_BACK).enumerate();
     let (back, job) = turns.find_map(|(back, turn)| Some((back, turn.job()?.clone())))?;

@@ -7,8 +7,9 @@ use levpro_prompts::lead::{Verdict, job_tool};
 
 use super::host::{Caller, JobHost};
 use crate::gate::Effects;
-use crate::turn::prepare::TurnContext;
-use crate::turn::tools::{Arguments, Handler, text};
+use crate::turn::context::TurnContext;
+use crate::turn::folder;
+use crate::turn::tools::{Arguments, Handler, Tools, text};
 use crate::{Call, CallResult, CallStatus, Error};
 
 pub(in crate::turn) struct RunJob;
@@ -22,7 +23,7 @@ impl Handler for RunJob {
 
     async fn run(
         &self,
-        cx: &mut TurnContext<'_>,
+        tools: &mut Tools<'_>,
         call: &Call,
         arguments: Arguments,
     ) -> Result<CallResult, Error> {
@@ -31,21 +32,16 @@ impl Handler for RunJob {
             return Ok(CallResult::of(CallStatus::Failed, job_tool::usage()));
         };
         let verdict = Verdict { intent, may_span_files: true, ..Verdict::default() };
-        let message = std::mem::replace(&mut cx.message, request);
-        let result = run(cx, call, verdict).await;
-        cx.message = message;
-        result
+        let (cx, model) = tools.turn();
+        let folder = folder::look(cx, model, &request).await?;
+        let mut result = CallResult::of(CallStatus::Succeeded, "");
+        let caller = Caller { call, result: &mut result };
+        let outcome = JobHost::new(tools, &folder).called_by(caller).run(&request, verdict).await?;
+        Ok(match outcome {
+            Outcome::Done(_) => result,
+            Outcome::NotDone(_) if result.status == CallStatus::Denied => result,
+            Outcome::NotDone(_) => CallResult { status: CallStatus::Failed, ..result },
+            Outcome::Passed => CallResult::of(CallStatus::Failed, hints::NO_JOB),
+        })
     }
-}
-
-async fn run(cx: &mut TurnContext<'_>, call: &Call, verdict: Verdict) -> Result<CallResult, Error> {
-    let folder = cx.look_at_folder().await?;
-    let mut caller = Caller { call, result: CallResult::of(CallStatus::Succeeded, "") };
-    let outcome = super::run_on(&mut JobHost::new(cx, &folder, Some(&mut caller)), verdict).await?;
-    Ok(match outcome {
-        Outcome::Done(_) => caller.result,
-        Outcome::NotDone(_) if caller.result.status == CallStatus::Denied => caller.result,
-        Outcome::NotDone(_) => CallResult { status: CallStatus::Failed, ..caller.result },
-        Outcome::Passed => CallResult::of(CallStatus::Failed, hints::NO_JOB),
-    })
 }

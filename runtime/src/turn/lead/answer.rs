@@ -6,13 +6,14 @@ use levpro_search::words::stems;
 
 use super::needs::{GOOD_COVERAGE, MIN_FIT};
 use super::{Lead, MAX_FILES_READ};
+use crate::turn::briefing::briefing;
 use crate::turn::report::{Language, code};
 use crate::{EndReason, Error};
 
 impl Lead<'_, '_> {
     /// A model that is shown nothing to the point answers from memory, and it reads like a fact from the files.
     pub(super) async fn look_up(&mut self) -> Result<EndReason, Error> {
-        let reason = self.cx.answer().await?;
+        let reason = self.answer().await?;
         let is_weak_match = self.seeks_fact()
             && self.folder.is_searched()
             && self.folder.mentions.files.is_empty()
@@ -25,7 +26,7 @@ impl Lead<'_, '_> {
             self.cx.say(format!("\n\n{remark}"));
         }
         // A request to find a file may be taken for a question on its text, and is then only echoed.
-        if words(&self.cx.recorder.turn().reply()).is_subset(&words(&self.cx.message)) {
+        if words(&self.cx.recorder.turn().reply()).is_subset(&words(self.message)) {
             self.tell_places();
         }
         Ok(reason)
@@ -38,16 +39,16 @@ impl Lead<'_, '_> {
         if has_passage && Language::of(&self.context) != self.cx.language() {
             return false;
         }
-        let mut shown = self.context.clone() + &self.cx.briefing().concat();
+        let mut shown = self.context.clone() + &briefing(self.cx).concat();
         if let Some(previous) = self.cx.earlier.last() {
             shown += &format!(" {} {}", previous.message.text, previous.reply());
             shown += previous.context().map_or("", |context| &context.text);
         }
-        is_unfounded(&turn.reply(), &self.cx.message, &shown)
+        is_unfounded(&turn.reply(), self.message, &shown)
     }
 
     pub(super) async fn locate(&mut self) -> Result<EndReason, Error> {
-        let reason = self.cx.answer().await?;
+        let reason = self.answer().await?;
         self.tell_places();
         if let Some(path) = self.untold_match() {
             let opening = self.cx.language().pick("The closest match is", "Больше всего подходит");
@@ -72,7 +73,7 @@ impl Lead<'_, '_> {
 
     /// The host knows where a named file lies, and adds that if the model has left it out.
     fn tell_places(&self) {
-        let said = self.cx.message.clone() + &self.cx.recorder.turn().reply();
+        let said = self.message.to_owned() + &self.cx.recorder.turn().reply();
         let untold = self.folder.mentions.files.iter().filter(|path| !said.contains(path.as_str()));
         for path in untold.take(MAX_FILES_READ) {
             let opening = self.cx.language().pick("It is at", "Файл здесь:");

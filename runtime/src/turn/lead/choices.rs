@@ -57,7 +57,7 @@ impl Lead<'_, '_> {
     }
 
     pub(super) fn speaks_of_all(&self) -> bool {
-        let message = self.cx.message.to_lowercase();
+        let message = self.message.to_lowercase();
         let mut words = message.split(|letter: char| !letter.is_alphabetic());
         message.contains('*') || words.any(|word| ALL_WORDS.split_whitespace().any(|known| known == word))
     }
@@ -69,7 +69,7 @@ impl Lead<'_, '_> {
             return Vec::new();
         }
         let folders =
-            new_folders(&self.cx.message).into_iter().chain(mentions.folders.iter().map(String::as_str));
+            new_folders(self.message).into_iter().chain(mentions.folders.iter().map(String::as_str));
         let folders = folders.map(|folder| format!("{folder}/"));
         let beside_named = mentions.files.iter().map(|path| split_path(path).0.to_owned());
         let mut paths = mentions.files.clone();

@@ -3,12 +3,13 @@
 use std::collections::HashSet;
 
 use levpro_prompts::hints;
-use levpro_prompts::lead::{Form, test_runner};
+use levpro_prompts::lead::{Attempts, Form, test_runner};
 use serde_json::json;
 
 use super::Lead;
 use crate::folder::{extension, split_path, title};
-use crate::turn::tools::{FILESYSTEM, Proposals};
+use crate::turn::server_ids::FILESYSTEM;
+use crate::turn::tools::Proposals;
 use crate::{CallStatus, EndReason, Error};
 
 /// The model writes the file out again, which for a longer one takes minutes.
@@ -24,7 +25,7 @@ impl Lead<'_, '_> {
             Some(test) if self.can_run_code() && !modules.is_empty() => test,
             _ => return self.change_by_steps().await,
         };
-        self.cx.proposals = Proposals::Discard;
+        self.tools.set_proposals(Proposals::Discard);
         let language = self.cx.language();
         let passes = language.pick("The tests pass.", "Тесты проходят.");
         let mut run = self.execute(&test_runner(&test, None)).await?;
@@ -40,16 +41,15 @@ impl Lead<'_, '_> {
         if source.len() > MAX_MODULE_BYTES {
             return self.change_by_steps().await;
         }
-        let mut form = Form::fix(self.instructions(), self.request(), module);
-        for _ in 0..ATTEMPTS {
-            let Some(code) = self.fill(&form, MAX_TOKENS).await? else { break };
+        let mut attempts = Attempts::new(Form::fix(self.instructions(), self.request(), module), ATTEMPTS);
+        while let Some(code) = attempts.next(|form| self.fill(form, MAX_TOKENS)).await? {
             // Models head their code with the file's name.
             let fixed =
                 format!("{}\n", code.strip_prefix(&format!("# {module}\n")).unwrap_or(&code).trim_end());
             if let Some(lost) =
                 definitions(&source).find(|name| !definitions(&fixed).any(|kept| kept == *name))
             {
-                form.retry(&code, hints::try_again(&format!("{lost} is missing from the file.")));
+                attempts.reject(hints::try_again(&format!("{lost} is missing from the file.")));
                 continue;
             }
             run = self.execute(&test_runner(&test, Some((module, &fixed)))).await?;
@@ -60,7 +60,7 @@ impl Lead<'_, '_> {
             if run.status != CallStatus::Failed {
                 break;
             }
-            form.retry(&code, hints::try_again(&run.text));
+            attempts.reject(hints::try_again(&run.text));
         }
         if run.status != CallStatus::Succeeded {
             return self.end_with(self.trouble(&run));

@@ -5,9 +5,12 @@ use levpro_prompts::lead::{Evidence, Intent};
 
 use crate::Error;
 use crate::folder::{Folder, Kind};
-use crate::turn::jobs;
-use crate::turn::prepare::TurnContext;
-use crate::turn::tools::DOCUMENTS;
+use crate::router::Route;
+use crate::turn::briefing::is_skill_in_words;
+use crate::turn::context::TurnContext;
+use crate::turn::jobs::JobHost;
+use crate::turn::server_ids::DOCUMENTS;
+use crate::turn::tools::Tools;
 
 /// A model goes by the first verb, as in "find the number and put it in list.md".
 const ORDER_ON_A_FILE: f32 = 3.0;
@@ -17,10 +20,12 @@ const QUESTION_WORDS: &str = "\
     где зачем как какая какие каким каких какое какой каком какую когда кто почему сколько чей что";
 
 /// The message's parts, each with what it wants. Most messages have one.
-pub(super) async fn parts(cx: &mut TurnContext<'_>, folder: &Folder) -> Result<Vec<Part>, Error> {
+pub(super) async fn parts(tools: &mut Tools<'_>, folder: &Folder, route: &Route) -> Result<Vec<Part>, Error> {
+    let (cx, _) = tools.turn();
+    let mut host = JobHost::new(tools, folder);
     let names_a_file = !folder.mentions.files.is_empty() || !folder.mentions.unknown.is_empty();
     let (routed_as_change, is_first, message) =
-        (routed_as_change(cx), cx.earlier.is_empty(), cx.message.clone());
+        (routed_as_change(cx, route), cx.earlier.is_empty(), cx.message.clone());
     let best = Vec::from_iter(folder.likely_files().into_iter().take(2).filter(|(_, fit)| *fit > 0.0));
     let is_on_tables = !best.is_empty()
         && folder.mentions.folders.is_empty()
@@ -30,19 +35,17 @@ pub(super) async fn parts(cx: &mut TurnContext<'_>, folder: &Folder) -> Result<V
         is_first,
         is_on_tables,
     };
-    let mut parts = if cx.may_use(DOCUMENTS) && !cx.is_skill_in_words() && !folder.listing.files.is_empty() {
-        jobs::split(cx, folder, &message, &evidence).await?
+    let mut parts = if cx.may_use(DOCUMENTS) && !is_skill_in_words(cx) && !folder.listing.files.is_empty() {
+        host.split(&message, &evidence).await?
     } else {
-        vec![jobs::judge(cx, folder, &message, &evidence).await?]
+        vec![host.judge(&message, &evidence).await?]
     };
     // A job that was kept knows better what is to be done again.
     if let ([only], Some(previous)) = (&mut parts[..], cx.earlier.clone().last())
         && only.verdict.intent == Intent::More
         && previous.job().is_none()
     {
-        only.verdict = jobs::judge(cx, folder, &format!("{} {message}", previous.message.text), &evidence)
-            .await?
-            .verdict;
+        only.verdict = host.judge(&format!("{} {message}", previous.message.text), &evidence).await?.verdict;
     }
     Ok(parts)
 }
@@ -59,9 +62,9 @@ pub(super) fn has_no_target(intent: Intent, message: &str, folder: &Folder) -> b
 }
 
 /// The router's share for the kinds of task that change files.
-fn routed_as_change(cx: &TurnContext<'_>) -> f32 {
+fn routed_as_change(cx: &TurnContext<'_>, route: &Route) -> f32 {
     let kinds = cx.catalog.servers().iter().flat_map(|server| &server.routing);
-    kinds.filter(|kind| kind.is_change).filter_map(|kind| cx.route.shares.get(&kind.label)).sum()
+    kinds.filter(|kind| kind.is_change).filter_map(|kind| route.shares.get(&kind.label)).sum()
 }
 
 /// What the form of a message, and the router's view of it, say of the odds that it asks for a change.

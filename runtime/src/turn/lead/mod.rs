@@ -25,14 +25,20 @@ use levpro_prompts::lead::{Choice, Form, Intent, Primer, Verdict};
 use levpro_prompts::{Prompt, hints};
 use serde_json::{Value, json};
 
-use super::history::is_left_to_tools;
-use super::jobs::forms::{self, Watching};
-use super::prepare::TurnContext;
-use super::tools::{DOCUMENTS, FILESYSTEM, Proposals};
-use super::{jobs, sight, undo};
+use super::briefing::{briefing, is_skill_in_words};
+use super::context::TurnContext;
+use super::entries::{description_of, is_left_to_tools};
+use super::forms::{self, Watching};
+use super::jobs::JobHost;
+use super::model::TurnModel;
+use super::reply::Replier;
+use super::server_ids::{DOCUMENTS, FILESYSTEM};
+use super::tools::{Proposals, Tools};
+use super::{folder, undo};
 use crate::folder::{Folder, Needs};
 use crate::mcp::tool_alias;
 use crate::model::LocalModel;
+use crate::router::Route;
 use crate::web::WEB;
 use crate::{AttachmentContent, CallResult, CallStatus, EndReason, Error, Mode, Notice, TurnEvent};
 
@@ -41,8 +47,23 @@ const MAX_RESULT_TOKENS: usize = 1200;
 const MAX_FILES_READ: usize = 3;
 const MAX_ATTACHED_CHARS: usize = 8000;
 
-struct Lead<'a, 's> {
-    cx: &'a mut TurnContext<'s>,
+/// How a led turn ended.
+pub(super) struct Led {
+    pub(super) reason: EndReason,
+    /// Its last part may have asked for a change to files, of which the host has not told.
+    pub(super) wants_change: bool,
+}
+
+/// One part of a message.
+struct Lead<'a, 't> {
+    cx: &'a TurnContext<'t>,
+    model: &'a TurnModel<'t>,
+    tools: &'a mut Tools<'t>,
+    replier: &'a mut Replier<'t>,
+    /// What the router said, before the user's choices.
+    route: &'a Route,
+    message: &'a str,
+    wants_change: bool,
     folder: Arc<Folder>,
     intent: Intent,
     /// What the model was shown of the folder.
@@ -59,24 +80,37 @@ enum Ending {
 }
 
 /// The whole turn.
-pub(super) async fn run(cx: &mut TurnContext<'_>) -> Result<EndReason, Error> {
-    let mut folder = cx.look_at_folder().await?;
-    let parts = judge::parts(cx, &folder).await?;
+pub(super) async fn run<'t>(
+    tools: &mut Tools<'t>,
+    replier: &mut Replier<'t>,
+    route: &Route,
+) -> Result<Led, Error> {
+    let (cx, model) = tools.turn();
+    let mut folder = folder::look(cx, model, &cx.message).await?;
+    let parts = judge::parts(tools, &folder, route).await?;
+    let mut wants_change = false;
     for (done, Part { text, verdict }) in parts.iter().enumerate() {
         if parts.len() > 1 {
-            cx.message.clone_from(text);
-            folder = cx.look_at_folder().await?;
+            folder = folder::look(cx, model, text).await?;
         }
         let mut lead = Lead {
             cx,
+            model,
+            tools,
+            replier,
+            route,
+            message: text,
+            wants_change: false,
             folder: folder.clone(),
             intent: verdict.intent,
             context: String::new(),
             files_read: Vec::new(),
         };
-        match lead.run_part(*verdict, parts.len() > 1).await? {
+        let ending = lead.run_part(*verdict, parts.len() > 1).await?;
+        wants_change = lead.wants_change;
+        match ending {
             Ending::Done(EndReason::Stop) => {}
-            Ending::Done(other) => return Ok(other),
+            Ending::Done(reason) => return Ok(Led { reason, wants_change }),
             Ending::NotDone => {
                 let rest = Vec::from_iter(parts[done + 1..].iter().map(|part| part.text.clone()));
                 if !rest.is_empty() {
@@ -86,7 +120,7 @@ pub(super) async fn run(cx: &mut TurnContext<'_>) -> Result<EndReason, Error> {
             }
         }
     }
-    Ok(if cx.hit_token_limit { EndReason::Length } else { EndReason::Stop })
+    Ok(Led { reason: model.end_reason(), wants_change })
 }
 
 /// The examples of the commonest forms. Those of a long job are read when it first needs them.
@@ -106,7 +140,7 @@ pub(super) fn prefixes(model: &LocalModel, instructions: &str) -> Result<Vec<Pro
 impl Lead<'_, '_> {
     async fn run_part(&mut self, verdict: Verdict, is_one_of_several: bool) -> Result<Ending, Error> {
         let is_in_words =
-            self.cx.is_skill_in_words() && judge::has_no_target(self.intent, &self.cx.message, &self.folder);
+            is_skill_in_words(self.cx) && judge::has_no_target(self.intent, self.message, &self.folder);
         if is_in_words {
             self.intent =
                 if self.folder.mentions.files.is_empty() { Intent::Lookup } else { Intent::Summary };
@@ -114,12 +148,12 @@ impl Lead<'_, '_> {
         tracing::debug!("intent: {:?}", self.intent);
         let is_planner = self.cx.request.options.mode == Mode::Planner;
         let may_change = self.intent.changes_files() && !is_planner;
-        self.cx.proposals = match self.intent {
+        self.tools.set_proposals(match self.intent {
             _ if !may_change => Proposals::Discard,
             Intent::Delete => Proposals::Apply,
             _ => Proposals::ApplyUnlessDeleting,
-        };
-        self.cx.wants_change =
+        });
+        self.wants_change =
             verdict.may_be_change && !is_in_words && !is_planner && self.intent != Intent::Undo;
 
         if self.intent == Intent::Undo && may_change {
@@ -132,12 +166,12 @@ impl Lead<'_, '_> {
             return Ok(ending);
         }
         if is_one_of_several {
-            self.cx.recorder.emit(TurnEvent::Hint(hints::only_this_part(&self.cx.message)));
+            self.cx.recorder.emit(TurnEvent::Hint(hints::only_this_part(self.message)));
             if !self.cx.recorder.turn().reply().is_empty() {
                 self.cx.say("\n\n".to_owned());
             }
         }
-        self.cx.is_drafting = matches!(self.intent, Intent::Draft | Intent::Translate);
+        self.replier.set_drafting(matches!(self.intent, Intent::Draft | Intent::Translate));
         self.intent = levpro_jobs::simpler(self.intent);
         self.run_simply(may_change).await.map(Ending::Done)
     }
@@ -162,12 +196,12 @@ impl Lead<'_, '_> {
         if !self.cx.may_use(DOCUMENTS) {
             return Ok(None);
         }
-        let ending = match jobs::run(self.cx, &self.folder, verdict).await? {
+        let ending = match JobHost::new(self.tools, &self.folder).run(self.message, verdict).await? {
             Outcome::Passed => return Ok(None),
             Outcome::Done(_) => Ending::Done(EndReason::Stop),
             Outcome::NotDone(_) => Ending::NotDone,
         };
-        self.cx.wants_change = false;
+        self.wants_change = false;
         Ok(Some(ending))
     }
 
@@ -181,7 +215,7 @@ impl Lead<'_, '_> {
             Intent::Calculate => self.calculate().await,
             Intent::Lookup => self.look_up().await,
             Intent::Where => self.locate().await,
-            _ if !may_change => self.cx.answer().await,
+            _ if !may_change => self.answer().await,
             Intent::Convert | Intent::Delete if self.can_run_code() => self.change_by_program().await,
             Intent::Debug => self.debug().await,
             _ => self.change_by_steps().await,
@@ -193,7 +227,7 @@ impl Lead<'_, '_> {
             self.context = self.read_by_calls(&needs.files).await?;
             return Ok(());
         }
-        self.context = self.cx.give_context(&self.folder, needs).await?;
+        self.context = folder::give_context(self.cx, self.model, &self.folder, needs).await?;
         // Of a table only the columns matter to a program, and an edit needs only the lines that it changes.
         if matches!(self.intent, Intent::Summary | Intent::Lookup | Intent::Chat | Intent::Create) {
             let sources = self.cx.recorder.turn().context().map(|context| context.sources.clone());
@@ -232,7 +266,7 @@ impl Lead<'_, '_> {
     fn request(&self) -> String {
         let turn = self.cx.recorder.turn();
         let mut parts = vec![self.context.clone()];
-        parts.extend(self.cx.briefing());
+        parts.extend(briefing(self.cx));
         for attachment in turn.message.attachments.iter().filter(|file| !is_left_to_tools(&turn, &file.name))
         {
             if let AttachmentContent::Text(text) = &attachment.content {
@@ -242,22 +276,26 @@ impl Lead<'_, '_> {
                 }
                 parts.push(hints::attachment(&attachment.name, &hints::clip(text, MAX_ATTACHED_CHARS)));
             }
-            parts.extend(sight::description_of(&turn, &attachment.name));
+            parts.extend(description_of(&turn, &attachment.name));
         }
         if let Some(previous) = self.cx.earlier.last() {
             parts.push(hints::previous_exchange(&previous.message.text, &previous.reply()));
         }
-        parts.push(hints::request(&self.cx.message));
+        parts.push(hints::request(self.message));
         parts.join("\n").trim_start().to_owned()
     }
 
+    async fn answer(&mut self) -> Result<EndReason, Error> {
+        self.replier.answer(self.tools).await
+    }
+
     fn instructions(&self) -> &str {
-        &self.cx.prompt.system.instructions
+        &self.model.system().instructions
     }
 
     /// `None` if the reply did not end within `max_tokens`.
-    async fn fill(&mut self, form: &Form, max_tokens: u32) -> Result<Option<String>, Error> {
-        let reply = forms::fill(self.cx, form, max_tokens, Watching::Progress).await?;
+    async fn fill(&self, form: Form, max_tokens: u32) -> Result<Option<String>, Error> {
+        let reply = forms::fill(self.cx, self.model, &form, max_tokens, Watching::Progress).await?;
         // A model spells a new name in the commoner way.
         let respell = |reply: String, name: &String| reply.replace(&name.replace('ё', "е"), name);
         Ok(reply.map(|reply| self.folder.mentions.unknown.iter().fold(reply, respell)))
@@ -268,8 +306,8 @@ impl Lead<'_, '_> {
     }
 
     async fn call_by_alias(&mut self, alias: &str, arguments: Value) -> Result<CallResult, Error> {
-        let budget = self.cx.result_budget(0, 1).min(MAX_RESULT_TOKENS);
-        let call = self.cx.call(self.cx.last_step() + 1, alias, arguments, budget).await?;
+        let budget = self.model.result_budget(0, 1).min(MAX_RESULT_TOKENS);
+        let call = self.tools.call(self.cx.last_step() + 1, alias, arguments, budget).await?;
         Ok(call.result.unwrap_or_else(|| CallResult::of(CallStatus::Cancelled, hints::CANCELLED)))
     }
 
@@ -285,7 +323,7 @@ impl Lead<'_, '_> {
 
     fn end_with(&self, text: String) -> Result<EndReason, Error> {
         self.cx.say(text);
-        Ok(if self.cx.hit_token_limit { EndReason::Length } else { EndReason::Stop })
+        Ok(self.model.end_reason())
     }
 }
 

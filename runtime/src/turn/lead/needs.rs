@@ -25,7 +25,7 @@ impl Lead<'_, '_> {
         let is_prose = |path: &str| Kind::of(path) != Kind::Binary;
         let (budget, files) = match self.intent {
             _ if has_attachment && !self.intent.changes_files() => (budget(0, 400, 0), Vec::new()),
-            Intent::Chat if coverage < GOOD_COVERAGE && !self.cx.message.contains('?') => {
+            Intent::Chat if coverage < GOOD_COVERAGE && !self.message.contains('?') => {
                 (budget(0, 600, 0), Vec::new())
             }
             Intent::Chat | Intent::Lookup | Intent::More if names_files => {

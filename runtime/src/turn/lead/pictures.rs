@@ -5,8 +5,9 @@ use serde_json::json;
 
 use super::Lead;
 use crate::folder::has_picture_name;
-use crate::turn::sight::has_attached;
-use crate::turn::tools::FILESYSTEM;
+use crate::turn::entries::has_attached;
+use crate::turn::server_ids::FILESYSTEM;
+use crate::turn::sight::describe;
 use crate::{AttachmentContent, CallStatus, EndReason, Error};
 
 impl Lead<'_, '_> {
@@ -16,9 +17,9 @@ impl Lead<'_, '_> {
         let names_a_file = !(mentions.files.is_empty() && mentions.unknown.is_empty());
         if has_attached(&turn) && may_change && names_a_file {
             // The forms by which files are changed hold only text.
-            for attachment in turn.message.attachments.iter().filter(|_| !self.cx.is_blind()) {
+            for attachment in turn.message.attachments.iter().filter(|_| !self.model.is_blind()) {
                 if let AttachmentContent::Image(image) = &attachment.content {
-                    self.cx.describe(&attachment.name, image).await?;
+                    describe(self.cx, &attachment.name, image).await?;
                 }
             }
             return Ok(None);
@@ -33,7 +34,7 @@ impl Lead<'_, '_> {
                 return self.end_with(self.trouble(&result)).map(Some);
             }
         }
-        self.cx.wants_change = false;
-        self.cx.answer().await.map(Some)
+        self.wants_change = false;
+        self.answer().await.map(Some)
     }
 }

@@ -1,14 +1,16 @@
 //! Turns a step into a call of a bundled server, checking it against the folder first.
 
 use levpro_prompts::lead::{Step, Text};
-use levpro_workspace::{EntryKind, Workspace};
+use levpro_workspace::EntryKind;
 use serde_json::{Value, json};
 
 use super::choices::is_word_file;
 use crate::folder::{Folder, extension, split_path};
-use crate::turn::report::{Language, code};
-use crate::turn::tools::{DOCUMENTS, FILESYSTEM};
-use crate::{CallResult, CallStatus, Source};
+use crate::turn::context::TurnContext;
+use crate::turn::report::code;
+use crate::turn::server_ids::{DOCUMENTS, FILESYSTEM};
+use crate::turn::tools::{Seen, seen};
+use crate::{CallResult, CallStatus};
 
 pub(super) struct Planned {
     pub(super) tool: &'static str,
@@ -24,12 +26,9 @@ impl Planned {
 }
 
 pub(super) struct Planner<'a> {
-    pub(super) workspace: &'a Workspace,
+    pub(super) cx: &'a TurnContext<'a>,
     pub(super) folder: &'a Folder,
-    /// What the model was shown.
-    pub(super) sources: &'a [Source],
     pub(super) last_reply: &'a str,
-    pub(super) language: Language,
     pub(super) is_one_of_many: bool,
     /// The steps move several kinds of file.
     pub(super) is_sorting: bool,
@@ -43,7 +42,7 @@ impl Planner<'_> {
             Some(Planned {
                 tool,
                 arguments,
-                report: format!("{} {what}.", self.language.pick(english, russian)),
+                report: format!("{} {what}.", self.cx.language().pick(english, russian)),
             })
         };
         Ok(match step {
@@ -127,7 +126,7 @@ impl Planner<'_> {
 
     fn append(&self, path: &str, text: &str) -> Option<Planned> {
         let arguments = json!({ "path": path, "content": text.trim_matches('\n'), "append": true });
-        let report = format!("{} {}.", self.language.pick("Added to", "Дописано в"), code(path));
+        let report = format!("{} {}.", self.cx.language().pick("Added to", "Дописано в"), code(path));
         Some(Planned { tool: "write_file", arguments, report })
     }
 
@@ -135,7 +134,7 @@ impl Planner<'_> {
     fn would_lose_most(&self, path: &str, new: &str) -> bool {
         let mentions = &self.folder.mentions;
         let is_named = mentions.files.iter().chain(&mentions.described).any(|named| named == path);
-        let old = self.workspace.read_plain_text(path).unwrap_or_default();
+        let old = self.cx.workspace.read_plain_text(path).unwrap_or_default();
         let lines = || old.lines().map(str::trim).filter(|line| !line.is_empty());
         is_named && lines().filter(|line| new.contains(line)).count() * 2 < lines().count()
     }
@@ -151,25 +150,25 @@ impl Planner<'_> {
             return Ok(None);
         }
         self.ensure_exists(source)?;
-        let count = self.workspace.matching(source).map_or(0, |files| files.len());
+        let count = self.cx.workspace.matching(source).map_or(0, |files| files.len());
         // In sorting a folder, a kind of file that it lacks is no failure.
-        if count == 0 && self.is_sorting && self.workspace.is_pattern(source) {
+        if count == 0 && self.is_sorting && self.cx.workspace.is_pattern(source) {
             return Ok(None);
         }
-        if !is_copy && self.workspace.plan_moves(source, destination).is_ok_and(|moves| moves.is_empty()) {
+        if !is_copy && self.cx.workspace.plan_moves(source, destination).is_ok_and(|moves| moves.is_empty()) {
             if self.is_one_of_many || !self.folder.mentions.files.iter().any(|named| named == source) {
                 return Ok(None);
             }
-            let place = self.language.pick("is there already", "уже там");
+            let place = self.cx.language().pick("is there already", "уже там");
             return Err(CallResult::of(CallStatus::Refused, format!("{source} {place}.")));
         }
         let mut arguments = json!({ "source": source, "destination": destination });
-        let mut verb = self.language.pick("Moved", "Перемещено:");
+        let mut verb = self.cx.language().pick("Moved", "Перемещено:");
         if is_copy {
             arguments["copy"] = true.into();
-            verb = self.language.pick("Copied", "Скопировано:");
+            verb = self.cx.language().pick("Copied", "Скопировано:");
         }
-        let count = if self.workspace.is_pattern(source) { format!(" ({count})") } else { String::new() };
+        let count = if self.cx.workspace.is_pattern(source) { format!(" ({count})") } else { String::new() };
         let report = format!("{verb} {}{count} → {}.", code(source), code(destination));
         Ok(Some(Planned { tool: "move_file", arguments, report }))
     }
@@ -222,12 +221,12 @@ impl Planner<'_> {
     }
 
     fn kind(&self, path: &str) -> Option<EntryKind> {
-        self.workspace.info(path).ok().map(|info| info.kind)
+        self.cx.workspace.info(path).ok().map(|info| info.kind)
     }
 
     /// Trying again could only pick a file that the user did not mean.
     fn ensure_exists(&self, path: &str) -> Result<(), CallResult> {
-        if self.kind(path).is_some() || self.workspace.is_pattern(path) {
+        if self.kind(path).is_some() || self.cx.workspace.is_pattern(path) {
             return Ok(());
         }
         Err(CallResult::of(CallStatus::Refused, format!("There is no file {path}.")))
@@ -235,11 +234,7 @@ impl Planner<'_> {
 
     /// What the model has not seen whole, it would lose.
     fn ensure_replaceable(&self, path: &str) -> Result<(), CallResult> {
-        let is_seen = self.sources.iter().any(|source| source.path == path && source.is_whole);
-        // Its text is not all that an office file holds.
-        if (is_seen && !levpro_documents::has_document_name(path))
-            || !self.workspace.info(path).is_ok_and(|info| info.size > 0)
-        {
+        if seen(self.cx, path) == Seen::Whole {
             return Ok(());
         }
         Err(CallResult::of(CallStatus::Failed, format!("{path} already exists, and was not overwritten.")))

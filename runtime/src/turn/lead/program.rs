@@ -1,14 +1,14 @@
 //! Jobs that take a program, which runs in the sandbox on a copy of the folder.
 
 use levpro_prompts::hints;
-use levpro_prompts::lead::Form;
+use levpro_prompts::lead::{Attempts, Form};
 use serde_json::json;
 
 use super::needs::{GOOD_COVERAGE, MIN_FIT};
 use super::{Lead, unfinished};
 use crate::folder::Kind;
 use crate::turn::report::code;
-use crate::turn::tools::SANDBOX;
+use crate::turn::server_ids::SANDBOX;
 use crate::{CallResult, CallStatus, EndReason, Error, Mode};
 
 const MAX_TOKENS: u32 = 500;
@@ -32,13 +32,13 @@ impl Lead<'_, '_> {
             return named.iter().any(|path| !levpro_documents::has_document_name(path));
         }
         let turn = self.cx.recorder.turn();
-        let has_figures = self.cx.message.contains(char::is_numeric);
+        let has_figures = self.message.contains(char::is_numeric);
         if self.cx.earlier.iter().chain([&turn]).any(|turn| !turn.message.attachments.is_empty()) {
             return has_figures;
         }
         let follows_a_program =
             self.cx.earlier.last().is_some_and(|turn| turn.calls().any(|call| call.server == SANDBOX));
-        let is_routed = follows_a_program || self.cx.route.servers.contains(SANDBOX);
+        let is_routed = follows_a_program || self.route.servers.contains(SANDBOX);
         let text_fit = self.best_fit(|kind| kind != Kind::Table);
         self.is_about_a_table()
             || (is_routed && text_fit < GOOD_COVERAGE)
@@ -67,7 +67,7 @@ impl Lead<'_, '_> {
         if !result.images.is_empty() {
             return self.end_with(self.cx.language().pick("Here is the chart.", "Вот график.").to_owned());
         }
-        let reason = self.cx.answer().await?;
+        let reason = self.answer().await?;
         if leaves_out_figure(&self.cx.recorder.turn().reply(), &result.text) {
             let opening = self.cx.language().pick("The program printed", "Программа вывела");
             self.cx.say(format!("\n\n{opening}: {}", code(result.text.trim())));
@@ -94,7 +94,7 @@ impl Lead<'_, '_> {
 
     /// Once a program has proposed its changes, the cause is the host's own, and in plain words.
     fn failure_of_program(&self, result: &CallResult) -> String {
-        if result.status == CallStatus::Failed && !self.cx.activity.tried_to_write {
+        if result.status == CallStatus::Failed && !self.tools.activity().tried_to_write {
             return self.cx.language().program_failed();
         }
         self.trouble(result)
@@ -102,18 +102,14 @@ impl Lead<'_, '_> {
 
     /// A failed run changes nothing, so another try is cheap.
     async fn run_program(&mut self) -> Result<CallResult, Error> {
-        let mut form = Form::program(self.instructions(), self.request());
-        let (mut result, mut tried) = (unfinished(), Vec::new());
-        while tried.len() < ATTEMPTS {
-            let Some(code) = self.fill(&form, MAX_TOKENS).await?.filter(|code| !tried.contains(code)) else {
-                break;
-            };
+        let mut attempts = Attempts::new(Form::program(self.instructions(), self.request()), ATTEMPTS);
+        let mut result = unfinished();
+        while let Some(code) = attempts.next(|form| self.fill(form, MAX_TOKENS)).await? {
             result = self.execute(&code).await?;
             if result.status != CallStatus::Failed {
                 break;
             }
-            form.retry(&code, hints::try_again(&result.text));
-            tried.push(code);
+            attempts.reject(hints::try_again(&result.text));
         }
         Ok(result)
     }
@@ -124,7 +120,7 @@ impl Lead<'_, '_> {
         loop {
             let result = self.call(SANDBOX, "execute", json!({ "code": code })).await?;
             let Some(package) =
-                self.cx.activity.missing_package.take().filter(|package| !installed.contains(package))
+                self.tools.activity().missing_package.clone().filter(|package| !installed.contains(package))
             else {
                 return Ok(result);
             };

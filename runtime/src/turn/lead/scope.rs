@@ -85,7 +85,7 @@ impl Lead<'_, '_> {
                 spoken_of.iter().filter(|other| title(other).to_lowercase() == title(path).to_lowercase()),
             );
             let says_type =
-                |path: &str| stems(&self.cx.message).any(|word| word == extension(path).to_lowercase());
+                |path: &str| stems(self.message).any(|word| word == extension(path).to_lowercase());
             let marks: [&dyn Fn(&String) -> bool; 3] =
                 [&|path| mentions.holds(path), &|path| recent.contains(path), &|path| says_type(path)];
             let is_told_apart =
@@ -95,7 +95,7 @@ impl Lead<'_, '_> {
     }
 
     fn is_quoted(&self, text: &str) -> bool {
-        !text.trim().is_empty() && self.cx.message.to_lowercase().contains(&text.trim().to_lowercase())
+        !text.trim().is_empty() && self.message.to_lowercase().contains(&text.trim().to_lowercase())
     }
 
     /// A model that is to add a line may put it in place of another. Words go only if the message has some of them,
@@ -107,7 +107,7 @@ impl Lead<'_, '_> {
         let loses_most = lost.len() >= MIN_LOST_WORDS && lost.len() * 2 > before.len();
         let is_heading = |line: &str| line.trim_start_matches('#').starts_with(' ') && line.starts_with('#');
         let loses_heading = is_heading(old) && !is_heading(new) && lost == before && !self.is_quoted(old);
-        let is_unasked = loses_heading || (loses_most && lost.is_disjoint(&words(&self.cx.message)));
+        let is_unasked = loses_heading || (loses_most && lost.is_disjoint(&words(self.message)));
         if is_unasked && !new.trim().is_empty() {
             return Step::Edit { path: path.clone(), old: old.clone(), new: format!("{old}\n{new}") };
         }

@@ -1,7 +1,7 @@
 //! Leads the model through any other server: documentation, code tools, agents, and those that the user added.
 
 use levpro_catalog::{Origin, Server, TaskKind};
-use levpro_prompts::lead::{Form, Intent, read_call};
+use levpro_prompts::lead::{Attempts, Form, Intent, read_call};
 use levpro_prompts::{ToolSpec, hints};
 use serde_json::{Value, json};
 
@@ -9,7 +9,8 @@ use super::needs::{GOOD_COVERAGE, MIN_FIT};
 use super::{Lead, unfinished};
 use crate::folder::{Budget, Kind, Needs};
 use crate::mcp::tool_alias;
-use crate::turn::tools::DOCUMENTS;
+use crate::turn::folder;
+use crate::turn::server_ids::DOCUMENTS;
 use crate::{CallResult, CallStatus, EndReason, Error};
 
 const MAX_TOKENS: u32 = 400;
@@ -20,12 +21,12 @@ const SURE: f32 = 0.7;
 impl Lead<'_, '_> {
     /// The server that the router named, unless the folder's facts say that the message is about the folder.
     pub(super) fn choose_server(&self) -> Option<Server> {
-        let (cx, route) = (&*self.cx, &self.cx.route);
+        let (cx, route) = (self.cx, self.route);
         let previous = cx.earlier.last().and_then(|turn| turn.calls().next_back()).map(|call| &call.server);
         let is_wanted = |server: &&Server| {
             route.servers.contains(&server.id) || (route.is_follow_up() && previous == Some(&server.id))
         };
-        let servers = cx.selection.servers.iter().filter_map(|id| cx.catalog.get(id));
+        let servers = self.tools.servers().filter_map(|id| cx.catalog.get(id));
         let is_named = |server: &&Server| {
             cx.request.overrides.servers.is_some() && self.intent != Intent::Chat && !server.needs_project
         };
@@ -57,13 +58,13 @@ impl Lead<'_, '_> {
 
     pub(super) async fn use_server(&mut self, server: &Server) -> Result<EndReason, Error> {
         // What a server changes may lie anywhere.
-        self.cx.wants_change = false;
-        let share = |kind: &&TaskKind| self.cx.route.shares.get(&kind.label).copied().unwrap_or(0.0);
+        self.wants_change = false;
+        let share = |kind: &&TaskKind| self.route.shares.get(&kind.label).copied().unwrap_or(0.0);
         let kind = server.routing.iter().max_by(|one, other| share(one).total_cmp(&share(other)));
         let kind = kind.cloned().unwrap_or_default();
         if server.needs_project {
             let needs = Needs { budget: Budget { map: 80, ..Budget::default() }, ..Needs::default() };
-            self.context = self.cx.give_context(&self.folder, needs).await?;
+            self.context = folder::give_context(self.cx, self.model, &self.folder, needs).await?;
         }
         let any_tool = [Vec::new()];
         for names in if kind.steps.is_empty() { &any_tool[..] } else { &kind.steps } {
@@ -71,7 +72,7 @@ impl Lead<'_, '_> {
             let result = match (&tools[..], &kind.message_argument) {
                 ([], _) => break,
                 ([tool], Some(argument)) => {
-                    self.call_by_alias(&tool.name, json!({ argument: self.cx.message })).await?
+                    self.call_by_alias(&tool.name, json!({ argument: self.message })).await?
                 }
                 _ => self.fill_and_call(&tools).await?,
             };
@@ -83,12 +84,12 @@ impl Lead<'_, '_> {
             }
             self.context = hints::result(&result.text);
         }
-        self.cx.answer().await
+        self.answer().await
     }
 
     /// With no names, all that fit the message. Of several, a question gets none that is known to write.
     fn tools_for(&self, server: &Server, names: &[String]) -> Vec<ToolSpec> {
-        let registry = &self.cx.prompt.tools;
+        let registry = self.tools.registry();
         let mut tools = registry.offered_by(&server.id);
         if !names.is_empty() {
             tools.retain(|tool| names.iter().any(|name| tool_alias(&server.id, name) == tool.name));
@@ -103,16 +104,15 @@ impl Lead<'_, '_> {
     }
 
     async fn fill_and_call(&mut self, tools: &[ToolSpec]) -> Result<CallResult, Error> {
-        let mut form = Form::call(tools, self.request());
+        let mut attempts = Attempts::new(Form::call(tools, self.request()), ATTEMPTS);
         let mut result = unfinished();
-        for _ in 0..ATTEMPTS {
-            let Some(reply) = self.fill(&form, MAX_TOKENS).await? else { break };
+        while let Some(reply) = attempts.next(|form| self.fill(form, MAX_TOKENS)).await? {
             let Some((name, arguments)) = read_call(&reply) else { break };
             result = self.call_by_alias(&name, arguments).await?;
             if result.status != CallStatus::Failed {
                 break;
             }
-            form.retry(&reply, hints::try_again(&result.text));
+            attempts.reject(hints::try_again(&result.text));
         }
         Ok(result)
     }

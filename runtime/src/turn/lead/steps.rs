@@ -1,10 +1,10 @@
 //! Changes files by the steps that the model writes.
 
 use levpro_prompts::hints;
-use levpro_prompts::lead::{Form, Intent, Step};
+use levpro_prompts::lead::{Attempts, Form, Intent, Step};
 
+use super::Lead;
 use super::plan::Planner;
-use super::{Lead, unfinished};
 use crate::folder::{Budget, Kind, Needs};
 use crate::{CallResult, CallStatus, EndReason, Error};
 
@@ -34,10 +34,9 @@ impl Lead<'_, '_> {
     }
 
     pub(super) async fn change_by_steps(&mut self) -> Result<EndReason, Error> {
-        let mut form = self.steps_form();
+        let mut attempts = Attempts::new(self.steps_form(), ATTEMPTS);
         let (mut outcome, mut first_try) = (Outcome::default(), Vec::new());
-        for _ in 0..ATTEMPTS {
-            let reply = self.fill(&form, MAX_TOKENS).await?.unwrap_or_default();
+        while let Some(reply) = attempts.next(|form| self.fill(form, MAX_TOKENS)).await? {
             let steps = self.keep_in_scope(Step::read_all(&reply).unwrap_or_default());
             let unseen = steps
                 .iter()
@@ -54,10 +53,7 @@ impl Lead<'_, '_> {
                 return self.end_with(format!("{opening}: {}?", levpro_jobs::markdown::paths(&paths)));
             }
             match &steps[..] {
-                [] => {
-                    outcome.failure = Some(unfinished());
-                    break;
-                }
+                [] => break,
                 _ if self.intent == Intent::Move && steps.iter().all(writes) => break,
                 _ if !first_try.is_empty() && strays(&first_try, &steps) => break,
                 [Step::Python] if self.can_run_code() => return self.change_by_program().await,
@@ -65,7 +61,7 @@ impl Lead<'_, '_> {
                 _ if !unseen.is_empty() => {
                     let budget = Budget { files: UNSEEN_TOKENS, ..Budget::default() };
                     self.gather_context(Needs { budget, files: unseen, ..Needs::default() }).await?;
-                    form = self.steps_form();
+                    attempts.start_over(self.steps_form());
                     continue;
                 }
                 steps => outcome = self.take_steps(steps).await?,
@@ -73,7 +69,7 @@ impl Lead<'_, '_> {
             // After a step that worked, a second try could only do it twice.
             match &outcome.failure {
                 Some(failure) if outcome.done.is_empty() && failure.status == CallStatus::Failed => {
-                    form.retry(&reply, hints::try_again(&failure.text));
+                    attempts.reject(hints::try_again(&failure.text));
                     first_try = steps;
                 }
                 _ => break,
@@ -90,18 +86,15 @@ impl Lead<'_, '_> {
     /// Stops at the first step that fails, since later ones may depend on it.
     async fn take_steps(&mut self, steps: &[Step]) -> Result<Outcome, Error> {
         let mut outcome = Outcome::default();
-        let turn = self.cx.recorder.turn();
         let last_reply = self.cx.earlier.last().map(|turn| turn.reply()).unwrap_or_default();
         for step in steps {
             let planner = Planner {
-                workspace: &self.cx.workspace,
+                cx: self.cx,
                 folder: &self.folder,
-                sources: turn.context().map(|context| &context.sources[..]).unwrap_or_default(),
                 last_reply: &last_reply,
-                language: self.cx.language(),
                 is_one_of_many: steps.len() > 1,
                 is_sorting: steps.iter().filter(|step| matches!(step, Step::Move { .. })).count() > 1,
-                message: &self.cx.message,
+                message: self.message,
             };
             let planned = match planner.plan(step) {
                 Ok(Some(planned)) => planned,

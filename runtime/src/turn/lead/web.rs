@@ -14,25 +14,25 @@ impl Lead<'_, '_> {
         let is_copied = self.intent.changes_files()
             && self.intent != Intent::Create
             && !self.folder.mentions.files.is_empty();
-        let given = addresses_in(&self.cx.message).next().filter(|_| self.cx.may_use(WEB) && !is_copied);
+        let given = addresses_in(self.message).next().filter(|_| self.cx.may_use(WEB) && !is_copied);
         let result = match given {
             Some(url) => self.call(WEB, FETCH, json!({ "url": url.as_str() })).await?,
             None if is_routed => self.search_and_read().await?,
             None => return Ok(None),
         };
         let writes = self.intent == Intent::Create && !self.folder.mentions.unknown.is_empty();
-        self.cx.wants_change &= writes;
+        self.wants_change &= writes;
         if result.status != CallStatus::Succeeded {
             return self.end_with(self.trouble(&result)).map(Some);
         }
         self.context = hints::result(&result.text);
-        if writes { self.change_by_steps().await } else { self.cx.answer().await }.map(Some)
+        if writes { self.change_by_steps().await } else { self.answer().await }.map(Some)
     }
 
     /// The first of the results that can be read.
     async fn search_and_read(&mut self) -> Result<CallResult, Error> {
         const MOST_TRIES: usize = 3;
-        let mut result = self.call(WEB, SEARCH, json!({ "query": self.cx.message })).await?;
+        let mut result = self.call(WEB, SEARCH, json!({ "query": self.message })).await?;
         let found = Vec::from_iter(addresses_in(&result.text).take(MOST_TRIES));
         for url in found {
             result = self.call(WEB, FETCH, json!({ "url": url.as_str() })).await?;

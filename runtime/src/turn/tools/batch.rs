@@ -6,14 +6,14 @@ use levpro_prompts::hints;
 use serde_json::{Value, json};
 
 use super::registry::Tool;
-use super::{Arguments, FILESYSTEM};
+use super::{Arguments, Tools};
 use crate::gate::{self, Effects};
-use crate::turn::prepare::TurnContext;
+use crate::turn::server_ids::FILESYSTEM;
 use crate::{Call, CallResult, CallStatus, Error, TurnEvent};
 
 const MAX_LISTED_FILES: usize = 100;
 
-impl TurnContext<'_> {
+impl Tools<'_> {
     /// Shows as one call, whose paths are lists, or as a part of the call `within`. The gate judges them together,
     /// and each has its own result.
     pub(in crate::turn) async fn call_each(
@@ -27,7 +27,7 @@ impl TurnContext<'_> {
         let tool = Tool::of(server, name);
         let mut effects = Effects { is_journaled: true, ..Effects::default() };
         for arguments in &each {
-            let own = tool.handler.effects(self, name, arguments).await;
+            let own = tool.handler.effects(self.cx, name, arguments).await;
             effects.batch.extend(if own.batch.is_empty() { own.writes.clone() } else { own.batch });
             effects.writes.extend(own.writes);
         }
@@ -76,10 +76,10 @@ impl TurnContext<'_> {
     }
 
     fn begin(&self, tool: &Tool, arguments: Value, within: Option<&Call>) -> Call {
-        let mut call = Call::new(self.last_step() + 1, &tool.server, &tool.name, arguments);
+        let mut call = Call::new(self.cx.last_step() + 1, &tool.server, &tool.name, arguments);
         match within {
             Some(outer) => call.id = outer.id.clone(),
-            None => self.recorder.emit(TurnEvent::CallStarted(call.clone())),
+            None => self.cx.recorder.emit(TurnEvent::CallStarted(call.clone())),
         }
         call
     }
@@ -88,10 +88,10 @@ impl TurnContext<'_> {
         if within.is_some() {
             return;
         }
-        if self.request.overrides.tells_each_change {
-            self.recorder.emit(TurnEvent::Changed(self.changes()));
+        if self.cx.request.overrides.tells_each_change {
+            self.cx.recorder.emit(TurnEvent::Changed(self.cx.changes()));
         }
-        self.recorder.emit(TurnEvent::CallFinished { call: call.id.clone(), result });
+        self.cx.recorder.emit(TurnEvent::CallFinished { call: call.id.clone(), result });
     }
 }
 

@@ -3,10 +3,11 @@
 use async_trait::async_trait;
 use serde_json::{Map, Value};
 
-use super::{Arguments, Handler};
+use super::approval::ask_user;
+use super::{Arguments, Handler, Tools};
 use crate::code::{RUN_COMMAND, is_allowed, repeatable_command, wants_network};
 use crate::gate::{self, Effects};
-use crate::turn::prepare::TurnContext;
+use crate::turn::context::TurnContext;
 use crate::{ApprovalReason, Call, CallResult, Decision, Error};
 
 pub(super) struct Code;
@@ -26,8 +27,7 @@ impl Handler for Code {
             wants_network: wants_network(arguments),
             is_jailed: true,
             is_agreed: is_allowed(arguments, &settings.preferences.allowed_commands)
-                || command
-                    .is_some_and(|command| settings.code.allows_command(&cx.selection.root.path, command)),
+                || command.is_some_and(|command| settings.code.allows_command(&cx.root.path, command)),
             command: command.map(str::to_owned),
             ..Effects::default()
         }
@@ -37,18 +37,19 @@ impl Handler for Code {
     /// asked, and the call is sent again; after a refusal it makes do with a text search.
     async fn run(
         &self,
-        cx: &mut TurnContext<'_>,
+        tools: &mut Tools<'_>,
         call: &Call,
         arguments: Arguments,
     ) -> Result<CallResult, Error> {
-        let (runner, project) = (cx.runner, cx.selection.root.path.clone());
+        let cx = tools.cx;
+        let (runner, project) = (cx.runner, cx.root.path.clone());
         let mut output =
-            cx.send(call, arguments.clone(), meta(runner.servers.code_consent(&project)?)).await?;
+            tools.send(call, arguments.clone(), meta(runner.servers.code_consent(&project)?)).await?;
         if let Some(command) = output.meta.get("levpro/would-start").and_then(Value::as_str) {
             let reason = ApprovalReason::LanguageServer(command.to_owned());
-            let is_given = cx.ask_user(call, reason, true).await != Decision::Denied;
+            let is_given = ask_user(cx, call, reason, true).await != Decision::Denied;
             runner.env.events.report(runner.servers.note_code_consent(&project, is_given));
-            output = cx.send(call, arguments, meta(Some(is_given))).await?;
+            output = tools.send(call, arguments, meta(Some(is_given))).await?;
         }
         runner.servers.refresh_code_activity(&project).await;
         Ok(output.into())

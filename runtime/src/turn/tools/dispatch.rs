@@ -7,29 +7,16 @@ use levpro_prompts::hints;
 use serde_json::Value;
 use tracing::Instrument;
 
+use super::approval::{pass_gate, server_entry};
 use super::registry::Tool;
-use super::{Arguments, arguments};
-use crate::gate::{self, Effects, Facts, Refusal, Verdict};
-use crate::turn::interaction::CallAttendant;
-use crate::turn::prepare::TurnContext;
-use crate::turn::sight::draws_charts;
+use super::{Arguments, Tools, arguments};
+use crate::gate::{self, Effects};
+use crate::turn::entries::draws_charts;
+use crate::turn::sight::describe_returned;
 use crate::web::WEB;
-use crate::{ApprovalReason, Call, CallResult, CallStatus, Decision, Error, ErrorKind, TurnEvent};
+use crate::{Call, CallResult, CallStatus, Error, ErrorKind, TurnEvent};
 
-/// What a turn's calls have come to.
-#[derive(Default)]
-pub(in crate::turn) struct Activity {
-    /// A call set out to write a file.
-    pub(in crate::turn) tried_to_write: bool,
-    /// A call may have changed something that the journal does not show.
-    pub(in crate::turn) has_unrecorded_effects: bool,
-    /// How many calls have run that do more than read.
-    pub(in crate::turn) actions: usize,
-    /// The well-known package that the latest program lacked.
-    pub(in crate::turn) missing_package: Option<String>,
-}
-
-impl TurnContext<'_> {
+impl Tools<'_> {
     /// Fails only when the turn cannot go on. What goes wrong with the call is its result.
     pub(in crate::turn) async fn call(
         &mut self,
@@ -39,23 +26,23 @@ impl TurnContext<'_> {
         budget: usize,
     ) -> Result<Call, Error> {
         self.ensure_folder_stays()?;
-        let tool = self.prompt.tools.find(&self.catalog, name);
-        let tool = tool.filter(|tool| tool.server.is_empty() || self.may_use(&tool.server));
+        let tool = self.registry.find(&self.cx.catalog, name);
+        let tool = tool.filter(|tool| tool.server.is_empty() || self.cx.may_use(&tool.server));
         if let (Some(tool), Some(arguments)) = (&tool, given.as_object_mut()) {
             arguments::decode_nested(arguments, &tool.schema);
             if is_built_in(&tool.server) {
                 arguments::normalise(arguments, &tool.schema);
             }
-            tool.handler.complete(self, &tool.name, arguments).await;
+            tool.handler.complete(self.cx, &tool.name, arguments).await;
         }
         let call = match &tool {
             Some(tool) => Call::new(step, &tool.server, &tool.name, given),
             None => Call::new(step, "", name, given),
         };
-        self.recorder.emit(TurnEvent::CallStarted(call.clone()));
+        self.cx.recorder.emit(TurnEvent::CallStarted(call.clone()));
 
         let mut result = match (&tool, call.arguments.as_object()) {
-            (None, _) => self.unknown_tool(name),
+            (None, _) => self.registry.unknown_tool(name),
             (_, None) => {
                 CallResult::of(CallStatus::Refused, hints::malformed_call("the arguments are not an object"))
             }
@@ -66,19 +53,19 @@ impl TurnContext<'_> {
                 attempt.unwrap_or_else(|error| CallResult::of(CallStatus::Failed, error.message))
             }
         };
-        if self.request.overrides.tells_each_change {
-            self.recorder.emit(TurnEvent::Changed(self.changes()));
+        if self.cx.request.overrides.tells_each_change {
+            self.cx.recorder.emit(TurnEvent::Changed(self.cx.changes()));
         }
-        self.describe_returned(&call, &mut result).await;
+        describe_returned(self.cx, self.model, &call, &mut result).await;
         result.text = self.first_page(&call, result.text, budget).await?;
-        self.recorder.emit(TurnEvent::CallFinished { call: call.id.clone(), result: result.clone() });
+        self.cx.recorder.emit(TurnEvent::CallFinished { call: call.id.clone(), result: result.clone() });
         self.ensure_folder_stays()?;
         Ok(Call { result: Some(result), ..call })
     }
 
     /// The turn's servers hold the folder that it began in, wherever that is now.
     pub(super) fn ensure_folder_stays(&self) -> Result<(), Error> {
-        self.workspace.ensure_in_place().map_err(|error| ErrorKind::MissingFolder.caused_by(error))
+        self.cx.workspace.ensure_in_place().map_err(|error| ErrorKind::MissingFolder.caused_by(error))
     }
 
     async fn gate_and_run(
@@ -87,7 +74,7 @@ impl TurnContext<'_> {
         call: &Call,
         arguments: &Arguments,
     ) -> Result<CallResult, Error> {
-        let mut effects = tool.handler.effects(self, &tool.name, arguments).await;
+        let mut effects = tool.handler.effects(self.cx, &tool.name, arguments).await;
         if let Some(refusal) = self.admit(tool, call, &mut effects).await? {
             return Ok(refusal);
         }
@@ -111,11 +98,12 @@ impl TurnContext<'_> {
     ) -> Result<Option<CallResult>, Error> {
         let entry = self.entry_of(tool)?;
         effects.only_reads |= gate::is_read_only(&entry, &tool.name);
-        effects.sends_data_out = self.catalog.get(&tool.server).is_some_and(|server| server.sends_data_out);
+        effects.sends_data_out =
+            self.cx.catalog.get(&tool.server).is_some_and(|server| server.sends_data_out);
         self.activity.tried_to_write |= !effects.only_reads && !effects.writes.is_empty();
-        let refusal = self.pass_gate(call, &entry, effects).await?;
+        let refusal = pass_gate(self.cx, &self.registry, call, &entry, effects).await?;
         if refusal.is_none()
-            && let Some(server) = self.catalog.get(&tool.server).cloned()
+            && let Some(server) = self.cx.catalog.get(&tool.server).cloned()
         {
             self.switch_on(&server)?;
         }
@@ -127,61 +115,6 @@ impl TurnContext<'_> {
         if tool.is_the_hosts {
             return Ok(ServerEntry { requires_approval: false, ..ServerEntry::default() });
         }
-        self.server_entry(&tool.server)
-    }
-
-    pub(super) fn server_entry(&self, id: &str) -> Result<ServerEntry, Error> {
-        self.runner.servers.entry(&self.catalog, &self.runner.env.settings.read()?, id, &self.selection.root)
-    }
-
-    /// Asks the user for as long as the gate has a question. Returns the call's result if it may not go on.
-    pub(super) async fn pass_gate(
-        &self,
-        call: &Call,
-        entry: &ServerEntry,
-        effects: &Effects,
-    ) -> Result<Option<CallResult>, Error> {
-        // Read anew: a grant may have been revoked since the turn began.
-        let settings = self.runner.env.settings.read()?;
-        let protected: Vec<_> =
-            effects.writes.iter().filter_map(|path| gate::protected_path(&self.workspace, path)).collect();
-        let mut facts = Facts {
-            entry,
-            tool: &call.tool,
-            effects,
-            mode: self.request.options.mode,
-            switched_off: settings.has_switched_off(&call.server, &call.tool),
-            granted: self.catalog.get(&call.server).is_some_and(|server| settings.has_granted(server)),
-            allowed: self.request.overrides.allowed_servers.contains(&call.server),
-            has_read_web: self.web_results().next().is_some(),
-            protected_path: (!protected.is_empty()).then(|| protected.join(", ")),
-        };
-        loop {
-            let reason = match gate::decide(facts.clone()) {
-                Verdict::Run => return Ok(None),
-                Verdict::Refuse(Refusal::NotAllowed) => return Ok(Some(self.unknown_tool(&call.tool))),
-                Verdict::Refuse(Refusal::NotReadOnly) => {
-                    return Ok(Some(CallResult::of(CallStatus::Refused, hints::READ_ONLY)));
-                }
-                Verdict::Ask(reason) => reason,
-            };
-            // A yes to one protected file is no yes to all the others in a batch.
-            let has_more = matches!(reason, ApprovalReason::ProtectedPath(_)) && !effects.batch.is_empty();
-            if self.ask_user(call, reason, effects.is_jailed).await == Decision::Denied {
-                return Ok(Some(CallResult::of(CallStatus::Denied, hints::DENIED)));
-            }
-            if !has_more {
-                return Ok(None);
-            }
-            (facts.protected_path, facts.granted) = (None, true);
-        }
-    }
-
-    pub(super) async fn ask_user(&self, call: &Call, reason: ApprovalReason, is_jailed: bool) -> Decision {
-        CallAttendant { recorder: self.recorder, call }.approve(reason, is_jailed).await
-    }
-
-    fn unknown_tool(&self, name: &str) -> CallResult {
-        CallResult::of(CallStatus::Refused, hints::unknown_tool(name, &self.prompt.tools.closest_names(name)))
+        server_entry(self.cx, &tool.server)
     }
 }

@@ -5,9 +5,7 @@ use async_trait::async_trait;
 use super::arguments::text;
 use super::{Arguments, Handler};
 use crate::gate::Effects;
-use crate::turn::prepare::TurnContext;
-
-pub(in crate::turn) const DOCUMENTS: &str = "documents";
+use crate::turn::context::TurnContext;
 
 pub(super) struct Documents;
 

@@ -7,12 +7,10 @@ use serde_json::{Map, Value};
 
 use super::arguments::text;
 use super::seen::{Seen, seen};
-use super::{Arguments, Handler};
+use super::{Arguments, Handler, Tools};
 use crate::gate::{self, Effects};
-use crate::turn::prepare::TurnContext;
+use crate::turn::context::TurnContext;
 use crate::{Call, CallResult, CallStatus, Error};
-
-pub(in crate::turn) const FILESYSTEM: &str = "filesystem";
 
 pub(super) struct Files;
 
@@ -37,28 +35,25 @@ impl Handler for Files {
 
     async fn run(
         &self,
-        cx: &mut TurnContext<'_>,
+        tools: &mut Tools<'_>,
         call: &Call,
         arguments: Arguments,
     ) -> Result<CallResult, Error> {
         if call.tool == "write_file"
             && arguments.get("append") != Some(&Value::Bool(true))
             && let Some(refusal) =
-                gate::paths_among(&arguments).find_map(|path| refusal_to_overwrite(cx, path))
+                gate::paths_among(&arguments).find_map(|path| refusal_to_overwrite(tools.cx, path))
         {
             return Ok(CallResult::of(CallStatus::Failed, refusal));
         }
-        Ok(cx.send(call, arguments, Map::new()).await?.into())
+        Ok(tools.send(call, arguments, Map::new()).await?.into())
     }
 }
 
 /// A file that is not plain text is the server's to refuse.
 fn refusal_to_overwrite(cx: &TurnContext<'_>, path: &str) -> Option<String> {
-    let (file, text) = (cx.workspace.resolve(path).ok()?, cx.workspace.read_plain_text(path).ok()?);
-    let is_it = |other: &str| cx.workspace.resolve(other).is_ok_and(|other| other == file);
-    match seen(cx.earlier.iter().chain([&cx.recorder.turn()]), &text, is_it) {
-        _ if text.trim().is_empty() => None,
-        Seen::Whole => None,
+    match seen(cx, path) {
+        Seen::Whole | Seen::NotText => None,
         Seen::Otherwise => Some(hints::seen_otherwise(path)),
         Seen::Never => Some(hints::never_seen(path)),
     }

@@ -4,9 +4,9 @@ use async_trait::async_trait;
 use levpro_prompts::hints;
 
 use super::arguments::text;
-use super::{Arguments, Handler};
+use super::{Arguments, Handler, Tools};
 use crate::gate::Effects;
-use crate::turn::prepare::TurnContext;
+use crate::turn::context::TurnContext;
 use crate::turn::undo::undo_latest;
 use crate::{Call, CallResult, CallStatus, Error};
 
@@ -19,25 +19,21 @@ impl Handler for EnableServer {
         Effects { only_reads: true, ..Effects::default() }
     }
 
-    async fn run(
-        &self,
-        cx: &mut TurnContext<'_>,
-        _: &Call,
-        arguments: Arguments,
-    ) -> Result<CallResult, Error> {
+    async fn run(&self, tools: &mut Tools<'_>, _: &Call, arguments: Arguments) -> Result<CallResult, Error> {
+        let cx = tools.cx;
         let id = text(&arguments, "id").unwrap_or_default();
         if cx.may_use(&id)
             && let Some(server) = cx.catalog.get(&id).cloned()
         {
-            cx.switch_on(&server)?;
-            cx.declare_tools().await?;
+            tools.switch_on(&server)?;
+            tools.declare_tools().await?;
         }
-        Ok(match &cx.prompt.tools.specs_of(&id)[..] {
+        Ok(match &tools.registry.specs_of(&id)[..] {
             [] => CallResult::of(CallStatus::Refused, hints::NO_SUCH_SERVER),
-            tools if cx.prompt.declares_late => {
-                CallResult::of(CallStatus::Succeeded, hints::more_tools(tools))
+            specs if tools.model.is_local() => {
+                CallResult::of(CallStatus::Succeeded, hints::more_tools(specs))
             }
-            tools => CallResult::of(CallStatus::Succeeded, hints::server_enabled(tools)),
+            specs => CallResult::of(CallStatus::Succeeded, hints::server_enabled(specs)),
         })
     }
 }
@@ -51,9 +47,9 @@ impl Handler for FindTools {
         Effects { only_reads: true, ..Effects::default() }
     }
 
-    async fn run(&self, cx: &mut TurnContext<'_>, call: &Call, _: Arguments) -> Result<CallResult, Error> {
-        cx.fit_tools();
-        let found = cx.prompt.tools.offered_by(&call.server);
+    async fn run(&self, tools: &mut Tools<'_>, call: &Call, _: Arguments) -> Result<CallResult, Error> {
+        tools.fit_tools();
+        let found = tools.registry.offered_by(&call.server);
         Ok(CallResult::of(CallStatus::Succeeded, hints::server_enabled(&found)))
     }
 }
@@ -62,7 +58,8 @@ pub(super) struct Undo;
 
 #[async_trait]
 impl Handler for Undo {
-    async fn run(&self, cx: &mut TurnContext<'_>, _: &Call, _: Arguments) -> Result<CallResult, Error> {
+    async fn run(&self, tools: &mut Tools<'_>, _: &Call, _: Arguments) -> Result<CallResult, Error> {
+        let cx = tools.cx;
         let undone = undo_latest(cx.runner, &cx.request.chat.id, &cx.earlier).await?;
         Ok(match undone {
             Some((turn, _)) => {

@@ -2,14 +2,12 @@
 
 use levpro_workspace::packages::{is_well_known, normal_name, own_module};
 
-use crate::turn::prepare::TurnContext;
+use crate::turn::context::TurnContext;
 
 /// The package of a requirement, unless it is well known or the user has named it.
 pub(super) fn unknown_package(cx: &TurnContext<'_>, requirement: &str) -> Option<String> {
     let package = words(requirement).next()?;
-    let messages = cx.earlier.iter().map(|turn| &turn.message.text).chain([&cx.message]);
-    let is_named =
-        messages.flat_map(|message| words(message)).any(|word| normal_name(word) == normal_name(package));
+    let is_named = cx.messages().flat_map(words).any(|word| normal_name(word) == normal_name(package));
     // The user may well speak of their own module.
     let is_wanted = is_well_known(package)
         || (is_named && own_module(&cx.workspace, &package.replace('-', "_")).is_none());

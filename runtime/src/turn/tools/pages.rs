@@ -6,26 +6,26 @@
 use levpro_prompts::hints;
 use levpro_workspace::Editor;
 
-use super::FILESYSTEM;
+use super::Tools;
 use crate::mcp::tool_alias;
-use crate::turn::prepare::TurnContext;
+use crate::turn::server_ids::FILESYSTEM;
 use crate::{Call, Error};
 
 const READER: (&str, &str) = (FILESYSTEM, "read_text_file");
 
-impl TurnContext<'_> {
+impl Tools<'_> {
     pub(super) async fn first_page(&self, call: &Call, text: String, budget: usize) -> Result<String, Error> {
-        let fitting = self.fitting_bytes(&text, budget).await?;
+        let fitting = self.model.fitting_bytes(&text, budget).await?;
         if fitting == text.len() {
             return Ok(text);
         }
         // A led model has no tool to read on with.
-        if self.prompt.is_led {
+        if self.model.is_led() {
             return Ok(hints::cut_result(&text, fitting));
         }
         let arguments = &call.arguments;
         let is_given = |name: &str| !arguments[name].is_null() && arguments[name] != 0;
-        let source = match self.catalog.get(&call.server) {
+        let source = match self.cx.catalog.get(&call.server) {
             Some(server) if !server.always_on => self.keep(call, &text).map(|path| (path, 0)),
             _ if (&*call.server, &*call.tool) == READER && !is_given("head") && !is_given("tail") => {
                 let skipped = &arguments["skip_chars"];
@@ -43,13 +43,13 @@ impl TurnContext<'_> {
 
     /// The file's path in the workspace.
     fn keep(&self, call: &Call, text: &str) -> Option<String> {
-        let is_project = self.selection.root.is_project;
-        let path = self.selection.root.kept_result(&call.id);
+        let is_project = self.cx.root.is_project;
+        let path = self.cx.root.kept_result(&call.id);
         let write = || {
             if is_project {
-                self.workspace.ensure_sandbox()?;
+                self.cx.workspace.ensure_sandbox()?;
             }
-            Editor::new(&self.workspace, None).write(&path, text)
+            Editor::new(&self.cx.workspace, None).write(&path, text)
         };
         write().inspect_err(|error| tracing::warn!("a long result was not kept: {error}")).ok().map(|()| path)
     }

@@ -10,16 +10,33 @@ use serde_json::Value;
 
 use super::host::{EnableServer, FindTools, Undo};
 use super::shortlist::{Allowance, FIND_TOOLS, Shortlist, find_tools_spec};
-use super::{DOCUMENTS, Handler, handler_of};
+use super::{Handler, handler_of};
 use crate::mcp::{as_declared, is_marked_as_writing};
-use crate::turn::jobs::RunJob;
-use crate::{Mode, Turn, gate};
+use crate::model::Model;
+use crate::servers::Servers;
+use crate::settings::Settings;
+use crate::turn::model::is_led;
+use crate::turn::server_ids::DOCUMENTS;
+use crate::workspace_root::WorkspaceRoot;
+use crate::{CallResult, CallStatus, Error, Mode, Notice, Turn, gate};
 
 const SUGGESTIONS: usize = 3;
+
+/// The servers that a chat may be told of.
+pub(in crate::turn) struct Offer<'a> {
+    pub(in crate::turn) catalog: &'a Catalog,
+    pub(in crate::turn) usable: &'a [&'a Server],
+    pub(in crate::turn) root: &'a WorkspaceRoot,
+    /// Such a server is started. Another is declared from its cached list.
+    pub(in crate::turn) is_on: &'a (dyn Fn(&Server) -> bool + Sync),
+}
 
 pub(in crate::turn) struct Registry {
     mode: Mode,
     is_for_endpoint: bool,
+    is_led: bool,
+    /// A job makes calls itself, so its handler is given from above.
+    run_job: &'static dyn Handler,
     tools: Vec<DeclaredTool>,
 }
 
@@ -69,21 +86,56 @@ impl DeclaredTool {
 }
 
 impl Registry {
-    pub(in crate::turn) fn new(mode: Mode, is_for_endpoint: bool) -> Self {
-        Self { mode, is_for_endpoint, tools: Vec::new() }
+    /// With no tools yet.
+    pub(in crate::turn) fn new(
+        mode: Mode,
+        model: &Model,
+        settings: &Settings,
+        run_job: &'static dyn Handler,
+    ) -> Self {
+        let (is_for_endpoint, is_led) = (matches!(model, Model::Endpoint(_)), is_led(model, settings));
+        Self { mode, is_for_endpoint, is_led, run_job, tools: Vec::new() }
     }
 
-    pub(in crate::turn) fn emptied(&self) -> Self {
-        Self::new(self.mode, self.is_for_endpoint)
+    /// The servers of earlier turns stay declared though they are off, and keep their order, because any change to
+    /// the tools invalidates the KV cache. Returns a notice for each optional server that failed.
+    pub(in crate::turn) async fn declare_all(
+        &mut self,
+        servers: &Servers,
+        offer: Offer<'_>,
+        turns: &[&Turn],
+    ) -> Result<Vec<Notice>, Error> {
+        let ids = Self::servers_of(offer.catalog, turns.iter().copied());
+        let declared: Vec<&Server> = ids
+            .iter()
+            .filter_map(|id| offer.usable.iter().find(|server| server.id == *id).copied())
+            .collect();
+        let listings: Vec<_> = declared
+            .iter()
+            .map(|server| servers.list_tools(server, offer.root, (offer.is_on)(server)))
+            .collect();
+        let (mut registry, mut notices) = (Self { tools: Vec::new(), ..*self }, Vec::new());
+        for (server, listing) in declared.iter().zip(futures::future::join_all(listings).await) {
+            match listing {
+                Ok((entry, tools)) => registry.declare(server, &entry, tools),
+                Err(error) if server.always_on => return Err(error),
+                Err(error) => notices
+                    .push(Notice::ServerUnavailable { server: server.id.clone(), cause: error.message }),
+            }
+        }
+        registry.declare_host_tools(offer.usable);
+        registry.fit_to(turns);
+        *self = registry;
+        Ok(notices)
     }
 
     /// Lets the model undo, start a job, and ask for these servers. Those that are on are listed too, so the text stays the same.
-    pub(in crate::turn) fn declare_host_tools(&mut self, servers: &[&Server]) {
+    fn declare_host_tools(&mut self, servers: &[&Server]) {
         if self.mode != Mode::Planner {
             self.tools.push(DeclaredTool::of_host("", hints::UNDO, hints::undo_tool(), &Undo));
         }
         if servers.iter().any(|server| server.id == DOCUMENTS) {
-            self.tools.push(DeclaredTool::of_host("", job_tool::NAME, job_tool::spec(), &RunJob));
+            self.tools.push(DeclaredTool::of_host("", job_tool::NAME, job_tool::spec(), self.run_job));
         }
         let optional = servers.iter().filter(|server| !server.always_on);
         let offered: Vec<_> = optional.map(|server| (&*server.id, server.summary())).collect();
@@ -94,10 +146,7 @@ impl Registry {
     }
 
     /// The servers that are always on, then those of the turns in the order in which they joined.
-    pub(in crate::turn) fn servers_of<'a>(
-        catalog: &Catalog,
-        turns: impl Iterator<Item = &'a Turn>,
-    ) -> Vec<String> {
+    fn servers_of<'a>(catalog: &Catalog, turns: impl Iterator<Item = &'a Turn>) -> Vec<String> {
         let always_on = catalog.servers().iter().filter(|server| server.always_on);
         let mut ids: Vec<String> = always_on.map(|server| server.id.clone()).collect();
         for id in turns.flat_map(|turn| &turn.servers) {
@@ -109,7 +158,7 @@ impl Registry {
     }
 
     /// Tools that the server had before are replaced, in their place.
-    pub(in crate::turn) fn declare(&mut self, server: &Server, entry: &ServerEntry, tools: Vec<ToolSpec>) {
+    pub(super) fn declare(&mut self, server: &Server, entry: &ServerEntry, tools: Vec<ToolSpec>) {
         let allowed = tools.into_iter().filter(|tool| gate::may_offer(entry, &tool.name, self.mode));
         let declared: Vec<_> = allowed
             .map(|tool| {
@@ -130,7 +179,7 @@ impl Registry {
     }
 
     /// Leaves out the tools of large servers that fit none of the requests. Ours are short, and stay whole.
-    pub(in crate::turn) fn fit_to(&mut self, turns: &[&Turn], is_led: bool) {
+    pub(super) fn fit_to(&mut self, turns: &[&Turn]) {
         self.tools.retain(|tool| tool.standing != Standing::Host || tool.target.server.is_empty());
         let servers = self.tools.iter().map(|tool| tool.target.server.clone());
         for server in
@@ -140,7 +189,7 @@ impl Registry {
             let tools: Vec<_> =
                 self.tools[range.clone()].iter().map(|tool| (&*tool.target.name, &tool.spec)).collect();
             let has_own_finder = tools.iter().any(|(name, _)| *name == FIND_TOOLS);
-            let allowance = if is_led { Allowance::LED } else { Allowance::USUAL };
+            let allowance = if self.is_led { Allowance::LED } else { Allowance::USUAL };
             let Some(list) = Shortlist::of(&server, &tools, turns, allowance) else { continue };
             for (at, tool) in self.tools[range.clone()].iter_mut().enumerate() {
                 tool.standing = match (list.fitting.contains(&at), list.declared.contains(&at)) {
@@ -149,7 +198,7 @@ impl Registry {
                     (false, false) => Standing::LeftOut,
                 };
             }
-            if !is_led && !has_own_finder {
+            if !self.is_led && !has_own_finder {
                 let spec = find_tools_spec(&server, range.len());
                 self.tools.insert(range.end, DeclaredTool::of_host(&server, FIND_TOOLS, spec, &FindTools));
             }
@@ -179,7 +228,7 @@ impl Registry {
         self.tools.iter().filter(|tool| tool.standing != Standing::LeftOut)
     }
 
-    pub(in crate::turn) fn declares(&self, server: &str) -> bool {
+    pub(super) fn declares(&self, server: &str) -> bool {
         self.of(server).next().is_some()
     }
 
@@ -219,7 +268,11 @@ impl Registry {
         self.find(catalog, name).map(|tool| (tool.server, tool.name))
     }
 
-    pub(in crate::turn) fn closest_names(&self, name: &str) -> Vec<&str> {
+    pub(super) fn unknown_tool(&self, name: &str) -> CallResult {
+        CallResult::of(CallStatus::Refused, hints::unknown_tool(name, &self.closest_names(name)))
+    }
+
+    fn closest_names(&self, name: &str) -> Vec<&str> {
         let name: String = name.chars().take(100).collect();
         let mut names: Vec<&str> = self.tools.iter().map(|tool| tool.spec.name.as_str()).collect();
         names.sort_by_cached_key(|known| {

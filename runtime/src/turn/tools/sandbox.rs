@@ -4,14 +4,15 @@ use async_trait::async_trait;
 use levpro_workspace::{Editor, Proposal};
 use serde_json::{Map, Value};
 
+use super::approval::{pass_gate, server_entry};
 use super::arguments::text;
 use super::installs::unknown_package;
-use super::{Arguments, Handler};
+use super::{Arguments, Handler, Tools};
 use crate::gate::Effects;
-use crate::turn::prepare::TurnContext;
+use crate::turn::context::TurnContext;
+use crate::turn::server_ids::SANDBOX;
 use crate::{Call, CallResult, CallStatus, Error, ErrorKind};
 
-pub(in crate::turn) const SANDBOX: &str = "code-sandbox";
 const MAX_LISTED_CHANGES: usize = 10;
 
 /// What becomes of the changes that a program makes to its copy of the folder.
@@ -34,29 +35,24 @@ impl Handler for Sandbox {
             || text(arguments, "name").unwrap_or_else(|| Value::from(arguments.clone()).to_string());
         let unknown_package =
             if tool == "install_library" { unknown_package(cx, &requirement()) } else { None };
-        Effects {
-            unknown_package,
-            is_jailed: true,
-            is_journaled: cx.selection.root.is_project,
-            ..Effects::default()
-        }
+        Effects { unknown_package, is_jailed: true, is_journaled: cx.root.is_project, ..Effects::default() }
     }
 
     async fn run(
         &self,
-        cx: &mut TurnContext<'_>,
+        tools: &mut Tools<'_>,
         call: &Call,
         arguments: Arguments,
     ) -> Result<CallResult, Error> {
         let meta = Map::from_iter([("levpro/propose".to_owned(), true.into())]);
-        let mut output = cx.send(call, arguments, meta).await?;
+        let mut output = tools.send(call, arguments, meta).await?;
         let package = output.meta.remove("levpro/missingPackage");
-        cx.activity.missing_package = package.and_then(|name| serde_json::from_value(name).ok());
+        tools.activity.missing_package = package.and_then(|name| serde_json::from_value(name).ok());
         let proposal = output.meta.remove("levpro/proposal").map(serde_json::from_value::<Proposal>);
         let proposal = proposal.transpose().map_err(|error| ErrorKind::Server.caused_by(error))?;
         let mut result = CallResult::from(output);
         if let Some(proposal) = proposal.filter(|proposal| !proposal.is_empty()) {
-            let outcome = apply(cx, call, proposal).await?;
+            let outcome = apply(tools, call, proposal).await?;
             // A failure opens with its cause, which is what the user is told.
             let parts = match outcome.status {
                 CallStatus::Failed => [outcome.text, result.text],
@@ -69,12 +65,13 @@ impl Handler for Sandbox {
     }
 }
 
-async fn apply(cx: &mut TurnContext<'_>, call: &Call, proposal: Proposal) -> Result<CallResult, Error> {
-    if cx.proposals == Proposals::Discard {
+async fn apply(tools: &mut Tools<'_>, call: &Call, proposal: Proposal) -> Result<CallResult, Error> {
+    let cx = tools.cx;
+    if tools.proposals == Proposals::Discard {
         return Ok(CallResult::of(CallStatus::Succeeded, "The user's files were left as they are."));
     }
-    cx.activity.tried_to_write = true;
-    if cx.proposals == Proposals::ApplyUnlessDeleting && proposal.deletions() > 0 {
+    tools.activity.tried_to_write = true;
+    if tools.proposals == Proposals::ApplyUnlessDeleting && proposal.deletions() > 0 {
         return Ok(CallResult::of(
             CallStatus::Failed,
             "The program must not delete files. Nothing was changed.",
@@ -82,7 +79,8 @@ async fn apply(cx: &mut TurnContext<'_>, call: &Call, proposal: Proposal) -> Res
     }
     let effects =
         Effects { writes: proposal.paths(), batch: proposal.lines(), is_agreed: true, ..Effects::default() };
-    if let Some(refusal) = cx.pass_gate(call, &cx.server_entry(SANDBOX)?, &effects).await? {
+    if let Some(refusal) = pass_gate(cx, &tools.registry, call, &server_entry(cx, SANDBOX)?, &effects).await?
+    {
         return Ok(CallResult::of(
             refusal.status,
             "The user denied the program's changes, so no file was changed.",

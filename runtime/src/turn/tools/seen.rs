@@ -5,23 +5,36 @@
 use levpro_prompts::hints;
 use serde_json::Value;
 
-use super::FILESYSTEM;
+use crate::turn::context::TurnContext;
+use crate::turn::server_ids::FILESYSTEM;
 use crate::{Call, CallStatus, Turn};
 
 #[derive(Debug, PartialEq)]
-pub(super) enum Seen {
+pub(in crate::turn) enum Seen {
+    /// Or it has nothing to lose.
     Whole,
+    /// Its text is not all that it holds.
+    NotText,
     /// In part, or as it was before a change.
     Otherwise,
     Never,
 }
 
+pub(in crate::turn) fn seen(cx: &TurnContext<'_>, path: &str) -> Seen {
+    let workspace = &cx.workspace;
+    match (workspace.resolve(path), workspace.read_plain_text(path)) {
+        _ if !workspace.info(path).is_ok_and(|info| info.size > 0) => Seen::Whole,
+        (_, Ok(text)) if text.trim().is_empty() => Seen::Whole,
+        (Ok(file), Ok(text)) => {
+            let is_it = |other: &str| workspace.resolve(other).is_ok_and(|other| other == file);
+            seen_in(cx.earlier.iter().chain([&cx.recorder.turn()]), &text, is_it)
+        }
+        _ => Seen::NotText,
+    }
+}
+
 /// `is_it` tells whether a path names the file, which now holds `text`.
-pub(super) fn seen<'a>(
-    turns: impl Iterator<Item = &'a Turn>,
-    text: &str,
-    is_it: impl Fn(&str) -> bool,
-) -> Seen {
+fn seen_in<'a>(turns: impl Iterator<Item = &'a Turn>, text: &str, is_it: impl Fn(&str) -> bool) -> Seen {
     let (text, unix_text) = (text.trim_end(), text.replace("\r\n", "\n"));
     let (mut was_shown, mut read_bytes) = (false, 0);
     for turn in turns {

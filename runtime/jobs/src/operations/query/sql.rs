@@ -5,10 +5,9 @@ use std::collections::HashSet;
 use levpro_documents::Cell;
 use levpro_documents::table::{self, Answer, Table, quoted};
 use levpro_prompts::hints;
-use levpro_prompts::lead::{Form, Query, QueryKind, Relation};
+use levpro_prompts::lead::{Attempts, Form, Query, QueryKind, Relation};
 use levpro_search::listing::split_path;
 
-use crate::Reuse;
 use crate::context::{Context, Stop};
 
 const MAX_TOKENS: u32 = 250;
@@ -39,7 +38,7 @@ pub(super) async fn write(
     file_column: Option<&str>,
     kind: QueryKind,
 ) -> Result<Option<Written>, Stop> {
-    let mut form = match (tables, file_column) {
+    let form = match (tables, file_column) {
         // Shown the paths, a model judges a document by its name.
         ([only], Some(hidden)) => {
             let mut shown = only.filtered(|_| true);
@@ -48,17 +47,17 @@ pub(super) async fn write(
         }
         _ => form(cx, tables, kind),
     };
-    let (mut best, mut tried) = (None, Vec::new());
-    // An error names its cause, so a join gets one more try for that.
-    while tried.len() < ATTEMPTS + usize::from(tables.len() > 1 && best.is_none()) {
-        let Some(reply) = cx.host.fill(&form, MAX_TOKENS, Reuse::Discard).await? else { break };
-        let Some(query) = Query::read(&reply).filter(|_| !tried.contains(&reply)) else { break };
+    // A join has more ways to fail, and each error names its cause.
+    let (mut attempts, mut best) = (Attempts::new(form, ATTEMPTS + usize::from(tables.len() > 1)), None);
+    while let Some(reply) = attempts.next(|form| cx.try_fill(form, MAX_TOKENS)).await? {
+        let Some(query) = Query::read(&reply) else { break };
         let query = query.with_chart_named_in(&cx.scene.message);
         let feedback = match Written::run(tables, query.sql, query.chart) {
             Ok(written) => {
                 // Asked again, a model finds rows by asking something else. Of documents, it has seen how all are spelt.
                 let is_final = written.is_empty() && (cx.job.plan.is_some() || cx.job.is_matched);
-                let doubt = if is_final { None } else { doubt(&written, file_column.is_some()) };
+                let doubt =
+                    if is_final || best.is_some() { None } else { doubt(&written, file_column.is_some()) };
                 best = Some(written);
                 let Some(doubt) = doubt else { break };
                 doubt.to_owned()
@@ -69,8 +68,7 @@ pub(super) async fn write(
             }
             Err(error) => hints::try_again(&error),
         };
-        form.retry(&reply, feedback);
-        tried.push(reply);
+        attempts.reject(feedback);
     }
     Ok(best)
 }

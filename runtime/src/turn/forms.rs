@@ -3,14 +3,15 @@
 use levpro_prompts::Piece;
 use levpro_prompts::lead::{Form, Primer, chosen};
 
+use super::context::TurnContext;
+use super::model::TurnModel;
+use super::server_ids::{DOCUMENTS, FILESYSTEM, SANDBOX};
 use crate::model::{Model, ReplyEvent, ReplyRequest, SamplingParams};
-use crate::turn::prepare::TurnContext;
-use crate::turn::tools::{DOCUMENTS, FILESYSTEM, SANDBOX};
 use crate::{Error, Stage, TurnEvent};
 
 /// What the user sees meanwhile.
 #[derive(Clone, Copy, PartialEq)]
-pub(in crate::turn) enum Watching {
+pub(super) enum Watching {
     Nothing,
     Progress,
     /// The reply itself.
@@ -18,45 +19,48 @@ pub(in crate::turn) enum Watching {
 }
 
 /// `None` if the reply did not end within `max_tokens`, or within the user's own limit.
-pub(in crate::turn) async fn fill(
-    cx: &mut TurnContext<'_>,
+pub(super) async fn fill(
+    cx: &TurnContext<'_>,
+    model: &TurnModel<'_>,
     form: &Form,
     max_tokens: u32,
     watching: Watching,
 ) -> Result<Option<String>, Error> {
-    let Model::Local(model) = &cx.model else { return Ok(fill_at_endpoint(cx, &[form]).await?.remove(0)) };
+    let Model::Local(local) = model.get() else {
+        return Ok(fill_at_endpoint(model, &[form]).await?.remove(0));
+    };
     let users_limit = cx.request.overrides.max_tokens.filter(|limit| *limit < max_tokens);
-    let (model, mut stage) = (cx.lease_local(model).await?, stage_of(form));
-    let watcher = &*cx;
+    let (lease, mut stage) = (model.lease_local(local).await?, stage_of(form));
     let mut show = |event| match (event, watching) {
-        (ReplyEvent::Piece(Piece::Text(text)), Watching::Text) => watcher.say(text),
+        (ReplyEvent::Piece(Piece::Text(text)), Watching::Text) => cx.say(text),
         (_, Watching::Nothing) => {}
         (event, _) => {
             let stage = stage.take_if(|_| matches!(event, ReplyEvent::Token));
-            watcher.show_progress(event);
+            model.show_progress(event);
             if let Some(stage) = stage {
-                watcher.recorder.emit(TurnEvent::Stage(stage));
+                cx.recorder.emit(TurnEvent::Stage(stage));
             }
         }
     };
-    let (reply, usage) = model.fill(form, users_limit.unwrap_or(max_tokens), &mut show).await?;
+    let (reply, usage) = lease.fill(form, users_limit.unwrap_or(max_tokens), &mut show).await?;
     if watching != Watching::Nothing {
-        cx.recorder.count_reply(usage, cx.model.context_size());
+        cx.recorder.count_reply(usage, model.get().context_size());
     }
-    cx.hit_token_limit = usage.was_cut && users_limit.is_some();
+    model.note_form(usage.was_cut && users_limit.is_some());
     tracing::debug!("form: {reply:?}");
     Ok((!usage.was_cut).then_some(reply))
 }
 
 /// The log-probability of each option as the reply.
-pub(in crate::turn) async fn rank(
+pub(super) async fn rank(
     cx: &TurnContext<'_>,
+    model: &TurnModel<'_>,
     form: &Form,
     options: &[String],
     watching: Watching,
 ) -> Result<Vec<f32>, Error> {
-    let Model::Local(model) = &cx.model else {
-        let reply = fill_at_endpoint(cx, &[&form.one_of(options)]).await?.remove(0);
+    let Model::Local(local) = model.get() else {
+        let reply = fill_at_endpoint(model, &[&form.one_of(options)]).await?.remove(0);
         // The first option is always the one that does least.
         let winner = reply.and_then(|reply| chosen(&reply, options)).unwrap_or(0);
         return Ok((0..options.len()).map(|at| if at == winner { 0.0 } else { f32::MIN }).collect());
@@ -66,7 +70,7 @@ pub(in crate::turn) async fn rank(
             cx.recorder.count_reading(read, total);
         }
     };
-    let scores = cx.lease_local(model).await?.rank(form, options, &show_progress).await?;
+    let scores = model.lease_local(local).await?.rank(form, options, &show_progress).await?;
     tracing::debug!(
         "choice: {:.2?}",
         Vec::from_iter(options.iter().zip(scores.iter().map(|score| score.exp())))
@@ -76,19 +80,19 @@ pub(in crate::turn) async fn rank(
 
 /// All at once. A server may spend any number of tokens on thinking, so only the user's limit holds.
 pub(super) async fn fill_at_endpoint(
-    cx: &TurnContext<'_>,
+    model: &TurnModel<'_>,
     forms: &[&Form],
 ) -> Result<Vec<Option<String>>, Error> {
-    let model = cx.lease().await?;
+    let lease = model.lease().await?;
     let fill = async |form: &Form| {
-        let sampling = SamplingParams { temperature: Some(0.0), ..cx.sampling() };
+        let sampling = SamplingParams { temperature: Some(0.0), ..model.sampling() };
         let request = ReplyRequest {
             conversation: form.conversation(),
             schema: form.schema.clone(),
             sampling,
             ..ReplyRequest::default()
         };
-        let (reply, usage) = model.complete_counting(&request).await?;
+        let (reply, usage) = lease.complete_counting(&request).await?;
         Ok((!usage.was_cut && !usage.prompt_was_cut).then(|| form.after_opening(&reply)))
     };
     let mut replies = Vec::new();
