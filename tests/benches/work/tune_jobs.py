@@ -5,6 +5,7 @@ import tune_desks as d
 from jobs import in_folders, job
 from papers import Desk, over
 from task import Task
+from tune_charity import charity_jobs, house_jobs
 from tune_desks import (
     applications,
     bills,
@@ -83,6 +84,8 @@ def tasks() -> list[Task]:
         job("maximum", d.chaguan, "待付账单里哪家公司的金额最高？", c.largest(d.zhangdan)),
         *lettings_jobs(),
         *studio_jobs(),
+        *charity_jobs(),
+        *house_jobs(),
     ])
 
 
