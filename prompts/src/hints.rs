@@ -200,7 +200,11 @@ pub fn previous_query(request: &str, sql: &str) -> String {
 
 /// A request, and the messages that have corrected it since.
 pub fn corrected_request(messages: &[String]) -> String {
-    request(&messages.join("\nThen: "))
+    request(&messages.join(&format!("\n{}", correction(""))))
+}
+
+pub fn correction(text: &str) -> String {
+    format!("Then: {text}")
 }
 
 pub fn request(text: &str) -> String {

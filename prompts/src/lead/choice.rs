@@ -49,7 +49,7 @@ pub enum Role {
 }
 
 impl Form {
-    fn listing(primer: Primer, case: &str) -> Self {
+    pub(super) fn listing(primer: Primer, case: &str) -> Self {
         Self::list(primer, primer.rules(), primer.exchanges(), case)
     }
 
@@ -89,6 +89,11 @@ impl Choice<Option<usize>> {
     /// Which of `names` the request gives a new file. They differ in where they begin.
     pub fn new_name(request: &str, names: &[String]) -> Self {
         Self::among(Form::detail(request, "What is the new file called?"), names)
+    }
+
+    /// Which of a request's `words` is a condition on the files.
+    pub fn condition(request: &str, words: &[String]) -> Self {
+        Self::among(Form::detail(request, "Which word picks out only some of the files?"), words)
     }
 
     /// Which column fills a template's blank.

@@ -1,6 +1,5 @@
 //! The forms in which a model copies from a text: the rows that are printed in it, or every sentence of a kind.
 
-use super::steps::one_of;
 use super::{Choice, Field, Form, Primer};
 use crate::hints;
 
@@ -18,16 +17,10 @@ impl Form {
         Self { grammar: Some(grammar), ..Self::new(Primer::ROWS, "", request) }
     }
 
-    /// The reply is those of `sentences` that are `wanted`, one a line, or [`NO_VALUE`].
+    /// For an endpoint. The reply is those of `sentences` that are `wanted`, one a line, or [`NO_VALUE`].
     pub fn collect(sentences: &[String], wanted: &str) -> Self {
         let request = format!("{}\nCopy all: {wanted}", hints::framed("text", "", &sentences.join(" ")));
-        let grammar = one_of(sentences).map(|sentence| {
-            let more = sentences.len() - 1;
-            format!(
-                "one ::= {sentence}\nroot ::= (\"{NO_VALUE}\" | one (\"\\n\" one){{0,{more}}}) \"\\n\"?\n"
-            )
-        });
-        Self { grammar, ..Self::new(Primer::COLLECT, "", request) }
+        Self::new(Primer::COLLECT, "", request)
     }
 
     /// The reply is what [`Self::collect`] wants.
@@ -37,6 +30,12 @@ impl Form {
 }
 
 impl Choice<bool> {
+    /// Quick, since the sentence is all that is new. It misses hardly any, and lets many pass that are not wanted.
+    pub fn may_be_wanted(sentence: &str, wanted: &str) -> Self {
+        let case = format!("Would it go on a list of {wanted}?\n\"{sentence}\"");
+        Self::of(Form::listing(Primer::SIFT, &case), [(" no", false), (" yes", true)])
+    }
+
     pub fn is_wanted(sentence: &str, wanted: &str) -> Self {
         let request =
             format!("Sentence: \"{sentence}\"\nWould this go on a list of {wanted}? Answer yes or no.");

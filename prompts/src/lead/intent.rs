@@ -61,8 +61,6 @@ pub struct Verdict {
 /// What the host knows of a message, and the model's scores do not reflect.
 #[derive(Clone, Copy)]
 pub struct Evidence {
-    /// Multiplies the odds that files are to change.
-    pub change_factor: f32,
     /// A chat's first message can neither undo nor follow up.
     pub is_first: bool,
     /// The files that fit the message best are all tables.
@@ -73,7 +71,7 @@ const DOUBTFUL_ODDS: f32 = 0.3;
 const NEGLIGIBLE: f32 = 0.01;
 const WORTH_A_LOOK: f32 = 0.15;
 
-const LABELS: [(&str, Intent); 22] = [
+pub(super) const LABELS: [(&str, Intent); 22] = [
     ("chat", Intent::Chat),
     ("lookup", Intent::Lookup),
     ("summary", Intent::Summary),
@@ -130,7 +128,7 @@ impl Choice<bool> {
 }
 
 impl Intent {
-    fn label(self) -> &'static str {
+    pub(super) fn label(self) -> &'static str {
         LABELS.iter().find(|(_, intent)| *intent == self).map_or("", |(label, _)| label)
     }
 
@@ -141,7 +139,7 @@ impl Intent {
         let weight = |is_counted: &dyn Fn(Self) -> bool| -> f32 {
             scored().filter(|(intent, _)| is_counted(*intent)).map(|(_, weight)| weight).sum()
         };
-        let odds = evidence.change_factor * weight(&Self::changes_files) / weight(&Self::only_answers);
+        let odds = weight(&Self::changes_files) / weight(&Self::only_answers);
         let is_open =
             |intent: Self| if odds > 1.0 { !intent.only_answers() } else { !intent.changes_files() };
         let best = scored()
@@ -185,7 +183,7 @@ impl Intent {
 mod tests {
     use super::*;
 
-    const NEUTRAL: Evidence = Evidence { change_factor: 1.0, is_first: false, is_on_tables: false };
+    const NEUTRAL: Evidence = Evidence { is_first: false, is_on_tables: false };
 
     fn intent(shares: &[(&str, f32)], evidence: Evidence) -> Intent {
         let share = |label| shares.iter().find(|(named, _)| *named == label).map_or(0.0, |(_, share)| *share);
@@ -200,9 +198,8 @@ mod tests {
 
     #[test]
     fn a_job_that_only_may_save_is_weighed_by_itself() {
-        let on_a_file = Evidence { change_factor: 3.0, ..NEUTRAL };
         assert_eq!(
-            intent(&[("translate", 0.6), ("convert", 0.3), ("lookup", 0.1)], on_a_file),
+            intent(&[("translate", 0.6), ("convert", 0.3), ("lookup", 0.1)], NEUTRAL),
             Intent::Translate
         );
     }

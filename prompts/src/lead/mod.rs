@@ -14,6 +14,7 @@ mod query;
 mod record;
 mod steps;
 mod structured;
+mod wording;
 
 pub use attempts::Attempts;
 pub use choice::{Choice, Relation, Role, Saving};
@@ -24,6 +25,7 @@ pub use query::{Query, QueryKind};
 pub use record::{Record, RecordForm};
 pub use steps::{Step, StepChoices, Text};
 pub use structured::chosen;
+pub use wording::{by_wording, shares_of, with_wording};
 
 use serde_json::Value;
 
@@ -52,11 +54,13 @@ impl Primer {
     pub const SPAN: Self = Self(include_str!("../../texts/lead/span.md"));
     pub const DETAIL: Self = Self(include_str!("../../texts/lead/detail.md"));
     pub const PICK: Self = Self(include_str!("../../texts/lead/pick.md"));
+    pub const KINDS: Self = Self(include_str!("../../texts/lead/kinds.md"));
     pub const COLUMNS: Self = Self(include_str!("../../texts/lead/columns.md"));
     pub const ARRANGE: Self = Self(include_str!("../../texts/lead/arrange.md"));
     pub const ROWS: Self = Self(include_str!("../../texts/lead/rows.md"));
     pub const JOIN: Self = Self(include_str!("../../texts/lead/join.md"));
     pub const COLLECT: Self = Self(include_str!("../../texts/lead/collect.md"));
+    pub const SIFT: Self = Self(include_str!("../../texts/lead/sift.md"));
     pub const DRAFT: Self = Self(include_str!("../../texts/lead/draft.md"));
     pub const TEMPLATE: Self = Self(include_str!("../../texts/lead/template.md"));
     pub const RECORD: Self = Self("You extract data from documents. Copy each value exactly as it stands.");

@@ -5,12 +5,15 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use super::{Form, Primer};
+use crate::router::shorten;
+use crate::{hints, json};
 
 const FILES: &str = "Files:";
 const ANY: &str = "any";
 const THOSE: &str = "those";
 const MAX_FIELDS: usize = 10;
-const FIELD_RULES: &str = r#"field ::= "\n" [^\n(){}:]{1,40} "(" type "): " [^\n]{1,100}
+const FIELD_RULES: &str = r#"field ::= "\n" entry
+entry ::= [^\n(){}:]{1,40} "(" type "): " [^\n]{1,100}
 type ::= "text" | "number" | "date" | "year" | "month" | label (" / " label){1,9}
 label ::= [^\n/() ] [^\n/()]{0,30}
 line ::= [^\n]{1,80}
@@ -58,25 +61,41 @@ pub struct Arrangement {
 }
 
 impl Form {
-    /// [`Plan::read`] reads the reply. With `known`, the model only adds to it, so that what was read stays valid.
-    pub fn columns(request: String, known: Option<&Plan>) -> Self {
-        let (opening, root) = match known {
-            Some(plan) => (plan.to_string(), format!("field{{0,{MAX_FIELDS}}}")),
-            None => (FILES.to_owned(), format!("line field{{1,{MAX_FIELDS}}}")),
-        };
-        let grammar = format!("{FIELD_RULES}root ::= {root} \"\\n\"?\n");
-        Self { opening, grammar: Some(grammar), ..Self::new(Primer::COLUMNS, "", request) }
+    /// [`Plan::with_fields_of`] reads the reply. `sample` is the start of one of the files, without which a model
+    /// names fields that they lack. The model only adds to the `known` fields, so that what was read stays valid.
+    pub fn columns(request: &str, sample: &str, known: &Plan) -> Self {
+        let first = if known.fields.is_empty() { "entry " } else { "" };
+        Self::with_fields(request, sample, known, &format!("{first}field{{0,{MAX_FIELDS}}}"))
     }
 
     /// The reply is a field or two that the plan lacks.
-    pub fn missing_columns(request: String, known: &Plan) -> Self {
-        let grammar = format!("{FIELD_RULES}root ::= field{{1,2}} \"\\n\"?\n");
-        Self { grammar: Some(grammar), ..Self::columns(request, Some(known)) }
+    pub fn missing_columns(request: &str, sample: &str, known: &Plan) -> Self {
+        Self::with_fields(request, sample, known, "field{1,2}")
     }
 
-    /// The reply is only what such a file is called, which [`Plan::read`] reads.
-    pub fn kinds(request: String) -> Self {
-        Self { opening: FILES.to_owned(), stop: Some("\n"), ..Self::new(Primer::COLUMNS, "", request) }
+    /// The reply is the one field that says whose a file is.
+    pub fn party(sample: &str, kinds: &Plan) -> Self {
+        Self::with_fields(&hints::request("who is each of them from?"), sample, kinds, "entry")
+    }
+
+    fn with_fields(request: &str, sample: &str, known: &Plan, root: &str) -> Self {
+        let lines = Vec::from_iter(sample.lines().map(str::trim).filter(|line| !line.is_empty()));
+        let shown = format!("File: {}\n{request}", json::spaced(&lines.join(" / ")));
+        Self {
+            opening: Vec::from_iter(known.fields.iter().map(Field::to_string)).join("\n"),
+            grammar: Some(format!("{FIELD_RULES}root ::= {root} \"\\n\"?\n")),
+            // Another sample must not bring other fields, for which every file would be read again.
+            identity: Some(format!("{:?}", (request, known, root))),
+            ..Self::new(Primer::COLUMNS, "", shown)
+        }
+    }
+
+    /// The reply is what such a file is called, which [`Plan::of_kinds`] reads.
+    pub fn kinds(message: &str) -> Self {
+        Self {
+            stop: Some("\n"),
+            ..Self::listing(Primer::KINDS, &format!("\"{}\"\n{FILES}", shorten(message)))
+        }
     }
 
     /// [`Arrangement::read`] reads the reply.
@@ -92,18 +111,21 @@ impl Form {
 }
 
 impl Plan {
-    pub fn read(form: &Form, reply: &str) -> Self {
-        let text = format!("{}{reply}", form.opening);
-        let kinds = value_of(&text, FILES).unwrap_or_default().split(',').map(str::trim);
+    /// With no fields yet.
+    pub fn of_kinds(reply: &str) -> Self {
+        let kinds = reply.lines().next().unwrap_or_default().split([',', '(', ')', '，']).map(str::trim);
         let mut kinds = Vec::from_iter(kinds.filter(|kind| !kind.is_empty()).map(str::to_owned));
         if kinds.first().is_some_and(|kind| kind == ANY || kind == THOSE) {
             kinds.clear();
         }
-        let mut plan = Self { kinds, fields: Vec::new() };
-        for field in text.lines().skip(1).filter_map(Field::read) {
-            plan.add(field);
+        Self { kinds, fields: Vec::new() }
+    }
+
+    pub fn with_fields_of(mut self, reply: &str) -> Self {
+        for field in reply.lines().filter_map(Field::read) {
+            self.add(field);
         }
-        plan
+        self
     }
 
     /// Unless it has a field of that name.
@@ -113,9 +135,15 @@ impl Plan {
         }
     }
 
-    /// The field that holds the same under any name.
+    /// The field that holds the same under any name: its meaning has all the words of the other's.
     pub fn like(&self, other: &Field) -> Option<&Field> {
-        self.fields.iter().find(|field| (&field.kind, &field.meaning) == (&other.kind, &other.meaning))
+        let has_its_words = |field: &Field| {
+            other
+                .meaning
+                .split_whitespace()
+                .all(|word| field.meaning.split_whitespace().any(|own| own == word))
+        };
+        self.fields.iter().find(|field| field.kind == other.kind && has_its_words(field))
     }
 
     pub fn field(&self, name: &str) -> Option<&Field> {
@@ -123,21 +151,17 @@ impl Plan {
     }
 }
 
-impl fmt::Display for Plan {
+impl fmt::Display for Field {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{FILES} {}", if self.kinds.is_empty() { ANY.to_owned() } else { self.kinds.join(", ") })?;
-        for Field { name, kind, meaning } in &self.fields {
-            let kind = match kind {
-                FieldType::Text => "text".to_owned(),
-                FieldType::Number => "number".to_owned(),
-                FieldType::Date => "date".to_owned(),
-                FieldType::Year => "year".to_owned(),
-                FieldType::Month => "month".to_owned(),
-                FieldType::Choice(labels) => labels.join(" / "),
-            };
-            write!(f, "\n{name} ({kind}): {meaning}")?;
-        }
-        Ok(())
+        let kind = match &self.kind {
+            FieldType::Text => "text".to_owned(),
+            FieldType::Number => "number".to_owned(),
+            FieldType::Date => "date".to_owned(),
+            FieldType::Year => "year".to_owned(),
+            FieldType::Month => "month".to_owned(),
+            FieldType::Choice(labels) => labels.join(" / "),
+        };
+        write!(f, "{} ({kind}): {}", self.name, self.meaning)
     }
 }
 
@@ -188,9 +212,10 @@ impl Arrangement {
     }
 
     /// A name in braces that the model did not define becomes a field of text.
-    pub fn read(form: &Form, reply: &str) -> Self {
+    pub fn read(reply: &str) -> Self {
         let pattern = |key| value_of(reply, key).map(str::to_owned);
-        let (mut plan, folder, name) = (Plan::read(form, reply), pattern("Folder:"), pattern("Name:"));
+        let (mut plan, folder, name) =
+            (Plan::of_kinds(reply).with_fields_of(reply), pattern("Folder:"), pattern("Name:"));
         for used in folder.iter().chain(&name).flat_map(|pattern| placeholders(pattern)) {
             plan.add(Field { name: used.to_owned(), kind: FieldType::Text, meaning: format!("its {used}") });
         }
@@ -217,10 +242,10 @@ mod tests {
 
     #[test]
     fn every_worked_plan_is_written_back_as_it_stands() {
-        let form = Form::columns(String::new(), None);
         for example in Primer::COLUMNS.examples() {
             if let Message::Assistant { text, .. } = example {
-                assert_eq!(Plan::read(&form, text.strip_prefix(FILES).unwrap()).to_string(), text);
+                let fields = Plan::default().with_fields_of(&text).fields;
+                assert_eq!(Vec::from_iter(fields.iter().map(Field::to_string)).join("\n"), text);
             }
         }
     }
@@ -228,7 +253,7 @@ mod tests {
     #[test]
     fn a_placeholder_always_has_a_field() {
         let reply = " any\nAction: sort\nFolder: {town}/{year}\nWhich: all\nyear (year): when it was sent";
-        let Arrangement { plan, name, .. } = Arrangement::read(&Form::arrangement(String::new()), reply);
+        let Arrangement { plan, name, .. } = Arrangement::read(reply);
         assert_eq!(Vec::from_iter(plan.fields.iter().map(|field| field.name.as_str())), ["year", "town"]);
         assert_eq!((plan.kinds.len(), name), (0, None));
     }

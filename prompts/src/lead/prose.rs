@@ -34,6 +34,11 @@ impl Form {
         Self::new(Primer::DRAFT, instructions, request)
     }
 
+    pub fn changed_template(template: &str, correction: &str) -> Self {
+        let task = "Write this letter again, with its blanks in brackets as they are, and with this change:";
+        Self::new(Primer::PROSE, "", format!("{}\n{task} {correction}", hints::framed("text", "", template)))
+    }
+
     /// The reply is a letter with names of columns in braces. Each column comes with one of its values.
     pub fn template(instructions: &str, columns: &[(String, String)], request: &str) -> Self {
         let columns = Vec::from_iter(

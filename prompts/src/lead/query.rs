@@ -8,8 +8,10 @@ use crate::grammar::{Grammar, JSON};
 const WORDS: &str = "\
     SELECT DISTINCT FROM WHERE GROUP ORDER BY HAVING LIMIT OFFSET ASC DESC AS AND OR NOT IN IS NULL LIKE BETWEEN EXISTS \
     CASE WHEN THEN ELSE END CAST INTEGER REAL UNION ALL \
-    count sum avg min max abs round length lower substr instr replace strftime julianday date coalesce \
+    count sum avg min max abs round length lower substr instr replace coalesce \
     COUNT SUM AVG MIN MAX ABS ROUND t rowid total average month year n";
+/// Without a column of dates, a model would take a limit such as 2000 for a year.
+const DATE_WORDS: &str = "strftime julianday date";
 const CHART: &str = r#"("BAR " | "LINE " | "PIE ")?"#;
 const CHARTS: [(&str, &str); 3] = [("BAR ", "bar"), ("LINE ", "line"), ("PIE ", "pie")];
 /// "Bar", "line" and "pie" alone may be what the table is about.
@@ -37,9 +39,16 @@ pub struct Query<'a> {
 
 impl Form {
     /// `columns` are in quotes, as SQL writes them. [`Query::read`] reads the reply.
-    pub fn query(instructions: &str, request: String, columns: &[String], kind: QueryKind) -> Self {
+    pub fn query(
+        instructions: &str,
+        request: String,
+        columns: &[String],
+        has_dates: bool,
+        kind: QueryKind,
+    ) -> Self {
         let mut grammar = Grammar::new(&JSON);
-        let words: Vec<String> = WORDS.split_whitespace().map(str::to_owned).collect();
+        let words = format!("{WORDS} {}", if has_dates { DATE_WORDS } else { "" });
+        let words = Vec::from_iter(words.split_whitespace().map(str::to_owned));
         grammar.define("word", &one_of(&words).unwrap_or_default());
         let others =
             [r#"[-+*/%=<>!|(),. 0-9] | "'" [^'\n]* "'""#.to_owned()].into_iter().chain(one_of(columns));
@@ -111,7 +120,10 @@ mod tests {
             .flat_map(|sql| sql.split(|c: char| !c.is_alphabetic()))
             .filter(|word| !word.is_empty())
         {
-            assert!(WORDS.split_whitespace().any(|known| known == word), "{word}");
+            assert!(
+                WORDS.split_whitespace().chain(DATE_WORDS.split(' ')).any(|known| known == word),
+                "{word}"
+            );
         }
     }
 }

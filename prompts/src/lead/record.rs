@@ -98,13 +98,13 @@ impl<'a> RecordForm<'a> {
     }
 
     /// The field again, with what another document has for it.
-    pub fn field_like(&self, field: &Field, example: &str) -> Form {
+    pub fn field_like(&self, field: &Field, example: &str, values: &[String]) -> Form {
         let field = Field {
             meaning: format!("{}, such as {}", field.meaning, json::spaced(&example)),
             ..field.clone()
         };
         let plan = Plan { kinds: Vec::new(), fields: vec![field.clone()] };
-        RecordForm::new(self.text, &plan).field(&field, &[])
+        RecordForm::new(self.text, &plan).field(&field, values)
     }
 
     /// The field again, for a model that has taken the document's reader for its value.

@@ -129,8 +129,8 @@ impl StepChoices {
             ));
         }
         if let Some(root) = one_of(&roots) {
-            // Only a name may come before the star, so a folder cannot be made up.
-            grammar.define("glob", &format!(r#"{root} [^"\\/*\n]{{0,40}} "*" [^"\\\n]{{0,40}} "\"""#));
+            // Only a name may come before the star, and only `**/` leads deeper, so a folder cannot be made up.
+            grammar.define("glob", &format!(r#"{root} [^"\\/*\n]{{0,40}} "*" "*/"? [^"\\/\n]{{0,40}} "\"""#));
             sources.push("glob".to_owned());
             editable.push("glob".to_owned());
         }

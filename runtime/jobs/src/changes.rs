@@ -1,4 +1,4 @@
-//! The one way by which a job changes files. It moves only its subject, and replaces only what it wrote itself.
+//! The one way by which a job changes files. It moves only its subject, and replaces or removes only what it wrote itself.
 
 use std::collections::HashSet;
 
@@ -17,6 +17,7 @@ const MAX_NAME_BYTES: usize = 120;
 pub enum Change {
     Write { path: String, content: Content },
     Move(Move),
+    Remove(String),
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -43,8 +44,8 @@ pub struct Move {
 }
 
 impl Change {
-    fn path(&self) -> &str {
-        let (Self::Write { path, .. } | Self::Move(Move { from: path, .. })) = self;
+    pub(crate) fn path(&self) -> &str {
+        let (Self::Write { path, .. } | Self::Move(Move { from: path, .. }) | Self::Remove(path)) = self;
         path
     }
 }
@@ -103,11 +104,12 @@ fn is_permitted(cx: &Context, change: &Change) -> bool {
     match change {
         Change::Write { path, .. } => !cx.host.exists(path) || is_own(cx, path),
         Change::Move(Move { from, to }) => cx.job.files().any(|own| own == from) && !cx.host.exists(to),
+        Change::Remove(path) => is_own(cx, path),
     }
 }
 
 /// Whether the job that is being corrected wrote the file, and nobody has touched it since.
-fn is_own(cx: &Context, path: &str) -> bool {
+pub(crate) fn is_own(cx: &Context, path: &str) -> bool {
     let mut outputs = cx.corrected().into_iter().flat_map(|job| &job.outputs);
     outputs.any(|output| output.path == path && cx.host.digest(path).as_ref() == Some(&output.digest))
 }
@@ -128,6 +130,7 @@ fn record(cx: &mut Context, change: &Change) {
             }
             job.moves.push(moved.clone());
         }
+        Change::Remove(_) => {}
     }
 }
 

@@ -1,7 +1,7 @@
 //! What every operation works with: the host, the message, and the job so far.
 
 use levpro_prompts::hints;
-use levpro_prompts::lead::{Choice, Form, Relation};
+use levpro_prompts::lead::{Choice, Form, Relation, shares_of};
 
 use crate::markdown::code;
 use crate::{Host, HostError, Job, Language, Operation, Reuse, Scene};
@@ -12,6 +12,8 @@ pub(crate) enum Stop {
     Declined(String),
     /// The message is not for this operation after all.
     Passed,
+    /// Its answer stands in one document, where the host is to look it up.
+    InText,
     /// Its subject, which is in the job, calls for this operation.
     Instead(Operation),
     Failed(HostError),
@@ -167,10 +169,5 @@ pub(crate) async fn weigh<T>(
     let (texts, meanings): (Vec<String>, Vec<T>) = choice.options.into_iter().unzip();
     let mut scores = if texts.len() > 1 { host.rank(&choice.form, &texts, reuse).await? } else { Vec::new() };
     scores.resize(texts.len(), f32::MIN);
-    let best = scores.iter().copied().fold(f32::MIN, f32::max);
-    let total: f32 = scores.iter().map(|score| (score - best).exp()).sum();
-    let mut shares =
-        Vec::from_iter(meanings.into_iter().zip(scores.iter().map(|score| (score - best).exp() / total)));
-    shares.sort_by(|(_, one), (_, other)| other.total_cmp(one));
-    Ok(shares)
+    Ok(shares_of(meanings.into_iter().zip(scores).collect()))
 }

@@ -22,6 +22,8 @@ pub enum Operation {
     Draft,
     Mailing,
     Convert,
+    /// Of another server. The host makes it, and keeps what it told the user as the job's text.
+    Call,
 }
 
 impl Operation {
@@ -63,6 +65,8 @@ pub struct Job {
     pub is_guessed: bool,
     /// What was read from each document.
     pub plan: Option<Plan>,
+    /// The words that have picked out some of the documents.
+    pub keywords: Vec<String>,
     /// The plan is for each row that is printed in one document, and not for each document.
     pub has_printed_rows: bool,
     /// The first table, or the documents, were matched against the last table.
@@ -72,6 +76,8 @@ pub struct Job {
     pub listed: Vec<String>,
     /// The result, if it is a text.
     pub text: Option<String>,
+    /// Of its letters, if a correction has changed their text.
+    pub template: Option<String>,
     pub outputs: Vec<Output>,
     pub moves: Vec<Move>,
     /// Those that its moves made, each with its final slash.

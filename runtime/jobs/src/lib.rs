@@ -29,7 +29,7 @@ use self::context::{Context, Stop, weigh};
 pub use self::host::{Host, HostError, Previous, Progress, Reuse, Scene};
 pub use self::job::{Job, Operation};
 pub use self::language::Language;
-pub use self::parts::{Part, Weigh, judge, not_done, split};
+pub use self::parts::{Part, judge, not_done, split};
 
 /// More likely than all the other answers together.
 const SURE: f32 = 0.5;
@@ -40,8 +40,8 @@ pub enum Outcome {
     Done(Job),
     /// The user has been told why not. The job is kept, since their next message may correct it.
     NotDone(Job),
-    /// It is no job of this crate's. Nothing was said or changed, and the host goes on with the [`simpler`] intent.
-    Passed,
+    /// It is no job of this crate's. Nothing was said or changed, and the host goes on with this intent.
+    Passed(Intent),
 }
 
 /// Does one part of a message.
@@ -53,7 +53,8 @@ pub async fn run(host: &mut dyn Host, scene: &Scene) -> Result<Outcome, HostErro
             cx.report(reason);
             Ok(Outcome::NotDone(cx.finish()))
         }
-        Err(Stop::Passed | Stop::Instead(_)) => Ok(Outcome::Passed),
+        Err(Stop::Passed | Stop::Instead(_)) => Ok(Outcome::Passed(simpler(scene.verdict.intent))),
+        Err(Stop::InText) => Ok(Outcome::Passed(Intent::Lookup)),
         Err(Stop::Failed(error)) => Err(error),
     }
 }
@@ -107,9 +108,11 @@ async fn relation(cx: &mut Context<'_>, asked_for: Option<Operation>) -> Result<
     let has_result = previous.query.is_some() || previous.text.is_some();
     let may_only_save = has_result
         && !matches!(intent, Intent::Classify | Intent::Move | Intent::Translate | Intent::Reconcile);
+    let is_saved = share(Relation::Save) > SURE
+        || (shares[0].0 == Relation::Save && matches!(intent, Intent::Convert | Intent::Create));
     Ok(if share(Relation::New) > SURE || (intent == Intent::Chat && shares[0].0 == Relation::New) {
         Relation::New
-    } else if is_latest && may_only_save && share(Relation::Save) > SURE {
+    } else if is_latest && may_only_save && is_saved {
         Relation::Save
     } else if is_latest && is_again {
         Relation::Correction

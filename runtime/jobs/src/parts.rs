@@ -1,11 +1,11 @@
 //! What a message wants done, and its parts if it asks for several things.
 
-use levpro_prompts::lead::{Choice, Evidence, Intent, Verdict};
+use levpro_prompts::lead::{Choice, Evidence, Intent, Verdict, by_wording, with_wording};
 
 use crate::context::{share_of_yes, weigh};
 use crate::markdown::literal;
 use crate::words::is_ideograph;
-use crate::{Host, HostError, Language, Operation, Reuse};
+use crate::{Host, HostError, Language, Operation, Reuse, SURE};
 
 /// A second job can begin only after one of these, or after a punctuation mark.
 const CONJUNCTIONS: [&str; 17] = [
@@ -42,25 +42,28 @@ const LIKELY: f32 = 0.7;
 const MIN_AGREEMENT: f32 = 0.2;
 /// A later break that agrees nearly as well wins, since an earlier one only takes along the end of the first part.
 const NEAR_TIE: f32 = 0.8;
+/// By their words alone, two texts are this surely of two different jobs.
+const PLAINLY: f32 = 0.8;
 
 /// In the message's own words.
+#[derive(Clone)]
 pub struct Part {
     pub text: String,
     pub verdict: Verdict,
+    /// Of several jobs a model names the first, where the words may speak more of a later one.
+    models_label: Intent,
 }
 
-/// Gives what the host knows of a text.
-pub type Weigh<'a> = &'a (dyn Fn(&str) -> Evidence + Sync);
-
-pub async fn judge(host: &mut dyn Host, text: &str, evidence: Weigh<'_>) -> Result<Part, HostError> {
+pub async fn judge(host: &mut dyn Host, text: &str, evidence: Evidence) -> Result<Part, HostError> {
     let shares = weigh(host, Choice::intent(text), Reuse::Discard).await?;
-    Ok(Part { text: text.to_owned(), verdict: Intent::from_shares(&shares, evidence(text)) })
+    let verdict = Intent::from_shares(&with_wording(text, &shares), evidence);
+    Ok(Part { text: text.to_owned(), verdict, models_label: shares[0].0 })
 }
 
 /// At least one part.
-pub async fn split(host: &mut dyn Host, message: &str, evidence: Weigh<'_>) -> Result<Vec<Part>, HostError> {
+pub async fn split(host: &mut dyn Host, message: &str, evidence: Evidence) -> Result<Vec<Part>, HostError> {
     let whole = judge(host, message, evidence).await?;
-    let (mut parts, mut rest) = (Vec::new(), Part { text: whole.text.clone(), verdict: whole.verdict });
+    let (mut parts, mut rest) = (Vec::new(), whole.clone());
     while parts.len() + 1 < MAX_PARTS
         && let Some((first, second)) = cut(host, &rest, evidence).await?
     {
@@ -68,7 +71,7 @@ pub async fn split(host: &mut dyn Host, message: &str, evidence: Weigh<'_>) -> R
         rest = second;
     }
     parts.push(rest);
-    let is_one_query = evidence(message).is_on_tables && parts.iter().all(asks_of_rows);
+    let is_one_query = evidence.is_on_tables && parts.iter().all(asks_of_rows);
     Ok(if is_one_chore(&parts) || is_one_query { vec![whole] } else { parts })
 }
 
@@ -76,49 +79,75 @@ pub async fn split(host: &mut dyn Host, message: &str, evidence: Weigh<'_>) -> R
 async fn cut(
     host: &mut dyn Host,
     whole: &Part,
-    evidence: Weigh<'_>,
+    evidence: Evidence,
 ) -> Result<Option<(Part, Part)>, HostError> {
-    let (text, intent, breaks) = (&whole.text, whole.verdict.intent, breaks(&whole.text));
+    let (text, label, mut breaks) = (&whole.text, whole.models_label, breaks(&whole.text));
+    // From "who, when and how much" on, a message only says more of its job.
+    let is_detail =
+        |rest: &str| matches!(by_wording(rest)[0], (Intent::More | Intent::Chat, share) if share > SURE);
+    breaks.truncate(breaks.iter().position(|&(_, start)| is_detail(&text[start..])).unwrap_or(usize::MAX));
     if breaks.is_empty() || text.len() > MAX_MESSAGE_BYTES {
         return Ok(None);
     }
-    let chance = share_of_yes(host, Choice::has_second_job(text, intent), Reuse::Discard).await?;
-    if chance < MIN_CHANCE {
+    let is_plain = breaks.iter().any(|&(end, start)| are_plainly_two(&text[..end], &text[start..]));
+    let chance = share_of_yes(host, Choice::has_second_job(text, label), Reuse::Discard).await?;
+    if chance < MIN_CHANCE && !is_plain {
         return Ok(None);
     }
-    let expected = weigh(host, Choice::second_intent(text, intent), Reuse::Discard).await?;
+    let expected = weigh(host, Choice::second_intent(text, label), Reuse::Discard).await?;
     // Saving its result is a part of the first job, if that has one.
-    if expected[0].0 == Intent::Create && !intent.changes_files() {
+    if expected[0].0 == Intent::Create && !label.changes_files() {
         return Ok(None);
     }
     let least = if chance < LIKELY { MIN_AGREEMENT } else { 0.0 };
     let mut best: Option<(f32, usize, Part)> = None;
     for &(end, start) in breaks.iter().rev().take(MAX_BREAKS) {
-        let mut shares = weigh(host, Choice::intent(&text[start..]), Reuse::Discard).await?;
+        let rest = &text[start..];
+        let mut shares = weigh(host, Choice::intent(rest), Reuse::Discard).await?;
         // By itself, "and what do they come to?" sounds like a search for files.
         shares.retain(|(own, _)| *own != Intent::Where || expected[0].0 == Intent::Where);
-        let agrees = |(intent, share): &(Intent, f32)| {
-            let is_alike = |other: Intent| {
-                other == *intent || Operation::of(other).is_some_and(|it| Operation::of(*intent) == Some(it))
-            };
-            share * expected.iter().filter(|(other, _)| is_alike(*other)).map(|(_, own)| own).sum::<f32>()
+        let (models_label, shares) = (shares[0].0, with_wording(rest, &shares));
+        let agrees = |&(intent, share): &(Intent, f32)| {
+            share
+                * expected
+                    .iter()
+                    .filter(|(other, _)| is_alike(intent, *other))
+                    .map(|(_, own)| own)
+                    .sum::<f32>()
         };
         let agreement: f32 = shares.iter().map(agrees).sum();
         if agreement >= best.as_ref().map_or(least, |(best, ..)| best / NEAR_TIE) {
-            let evidence = Evidence { is_first: true, ..evidence(&text[start..]) };
-            best = Some((
-                agreement,
-                end,
-                Part { text: text[start..].to_owned(), verdict: Intent::from_shares(&shares, evidence) },
-            ));
+            let verdict = Intent::from_shares(&shares, Evidence { is_first: true, ..evidence });
+            best = Some((agreement, end, Part { text: rest.to_owned(), verdict, models_label }));
         }
     }
     let Some((_, end, second)) = best else { return Ok(None) };
     let first = judge(host, text[..end].trim(), evidence).await?;
+    let intent = first.verdict.intent;
     // A remark that only leads up to the request must not become a change of its own.
     let is_new_change =
-        first.verdict.intent.changes_files() && Operation::of(first.verdict.intent) != Operation::of(intent);
-    Ok((!is_new_change).then_some((first, second)))
+        intent.changes_files() && !is_alike(intent, label) && !is_alike(intent, whole.verdict.intent);
+    // "Which are unpaid? Check the statement" says one thing twice, where "the total, and the highest" asks for two.
+    let is_repeated = intent == second.verdict.intent
+        && intent.is_job()
+        && !matches!(intent, Intent::Calculate | Intent::Translate);
+    let is_doubtful = chance < SURE && is_alike(intent, second.verdict.intent);
+    Ok((!is_new_change && !is_repeated && !is_doubtful).then_some((first, second)))
+}
+
+fn is_alike(one: Intent, other: Intent) -> bool {
+    one == other || Operation::of(one).is_some_and(|it| Operation::of(other) == Some(it))
+}
+
+/// What a letter is to say may be worded like any request.
+fn are_plainly_two(first: &str, second: &str) -> bool {
+    let [(one, share), (other, other_share)] = [first, second].map(|text| by_wording(text)[0]);
+    share.min(other_share) > PLAINLY
+        && one.is_job()
+        && !matches!(one, Intent::Draft | Intent::Mailing)
+        && Operation::of(other).is_some()
+        && other != Intent::More
+        && !is_alike(one, other)
 }
 
 /// Whether the parts are better done together. Steps can mix moves, edits and a fact that they look up.

@@ -4,6 +4,8 @@ pub(crate) use levpro_documents::has_unread_pages;
 use levpro_search::words::tokens_in;
 use unicode_segmentation::UnicodeSegmentation;
 
+const MAIL_HEADERS: usize = 6;
+
 /// A line this long that ends with no full stop was wrapped by a PDF or a mail program.
 const MIN_WRAPPED_CHARS: usize = 60;
 const MAX_ABBREVIATION_CHARS: usize = 3;
@@ -149,6 +151,13 @@ fn words_of(text: &str) -> Vec<(usize, &str)> {
         }
     }
     words
+}
+
+/// Its first line, or a mail's subject.
+pub(crate) fn heading(text: &str) -> &str {
+    let mut lines = text.lines().filter(|line| !line.trim().is_empty() && !is_page_mark(line));
+    let subject = lines.clone().take(MAIL_HEADERS).find_map(|line| line.strip_prefix("Subject: "));
+    subject.or_else(|| lines.next()).unwrap_or_default()
 }
 
 #[cfg(test)]

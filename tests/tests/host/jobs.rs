@@ -7,7 +7,7 @@ use serde_json::json;
 use crate::leading::Scene;
 use crate::support::{Stage, notices, read, results};
 
-const PLAN: &str = " any\nfirm (text): who sent it\nsum (number): the total";
+const PLAN: &str = "firm (text): who sent it\nsum (number): the total";
 const BY_FIRM: &str = " any\nAction: sort\nFolder: {firm}\nWhich: all\nfirm (text): who sent it";
 const BILLS: [(&str, &str); 2] =
     [("Bills/a 1.txt", "Holt asks for 12.50"), ("Bills/b.md", "Vane asks for 7")];
@@ -15,7 +15,7 @@ const BILLS: [(&str, &str); 2] =
 #[test]
 fn a_sheet_is_made_of_a_folder_then_the_files_are_sorted_unread_and_that_is_undone() {
     let mut scene = Scene::new(&BILLS);
-    let replies = [PLAN, " Holt", " 12.50", " Vane", " 7", "SELECT * FROM t"];
+    let replies = [" any", PLAN, " Holt", " 12.50", " Vane", " 7", "SELECT * FROM t"];
     let turn = scene.ask("tabulate|Bills/|all.xlsx", "List the bills in all.xlsx", &replies);
     assert!(turn.reply().contains("Wrote `all.xlsx`.") && notices(&turn).is_empty(), "{turn:#?}");
     let total = scene.ask("calculate", "Total in all.xlsx?", &[r#"SELECT sum("sum") FROM t"#]);
@@ -72,7 +72,7 @@ fn an_endpoint_starts_a_job_by_a_tool_and_fills_records_whose_values_are_checked
         .reply(Reply::call("run_job", json!({ "operation": "extract", "request": "Put Bills in all.csv" })));
     let record = r#"{"firm": "HOLT", "sum": "GBP 12.5"}"#;
     let choose = |answer: &str| json!({ "answer": answer }).to_string();
-    for reply in [&*format!("Files:{PLAN}"), record, record, "SELECT * FROM t", &choose("all.csv"), "Done."] {
+    for reply in ["any", PLAN, record, record, "SELECT * FROM t", &choose("all.csv"), "Done."] {
         stage.model.reply(Reply::text(reply));
     }
     let (_, turn) = stage.app().ask(Some(&folder), "List my bills");

@@ -46,7 +46,8 @@ left-in-place = Left out, and where they were, for lack of a value: { $paths }.
 name-taken = There is a file { $path } already, and it stays as it was.
 blanks-left = The table lacks a value for { $paths }, so the blank stays there.
 no-column-for = No column fills { $names }, so that stays in each letter.
-earlier-stay = These earlier letters are still there: { $paths }.
+earlier-removed = Removed the earlier letters: { $paths }.
+earlier-stay = You have changed these earlier letters, so they stay: { $paths }.
 
 ## What was not done, and what to try
 
@@ -86,6 +87,7 @@ column-party = from
 column-date = date
 column-amount = amount
 column-currency = currency
+column-mentions = mentions { $word }
 column-found = found in { $name }
 name-table = Table
 name-result = Result

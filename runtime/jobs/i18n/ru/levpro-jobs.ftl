@@ -40,7 +40,8 @@ left-in-place = Пропущено и осталось на месте, так �
 name-taken = Файл { $path } уже есть, и он остался как был.
 blanks-left = В таблице нет значения для { $paths }, поэтому там остался пропуск.
 no-column-for = Для { $names } нет столбца, поэтому это осталось в каждом письме.
-earlier-stay = Прежние письма остались на месте: { $paths }.
+earlier-removed = Прежние письма убраны: { $paths }.
+earlier-stay = Эти прежние письма вы меняли, поэтому они остались: { $paths }.
 
 ## What was not done, and what to try
 
@@ -80,6 +81,7 @@ column-party = от кого
 column-date = дата
 column-amount = сумма
 column-currency = валюта
+column-mentions = упоминается { $word }
 column-found = есть в { $name }
 name-table = Таблица
 name-result = Результат

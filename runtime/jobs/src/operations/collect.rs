@@ -1,7 +1,5 @@
 //! Lists every sentence of one kind, such as the decisions in the minutes. All of the text is read, and each is a quotation.
 
-use std::collections::HashSet;
-
 use levpro_prompts::lead::{Choice, Form, Role};
 use levpro_search::listing::title;
 use levpro_search::words::tokens_in;
@@ -11,14 +9,13 @@ use crate::markdown::{self, code, literal};
 use crate::meter::Meter;
 use crate::{Reuse, SURE, subject, target, text};
 
-/// In a longer part, a small model overlooks some.
+/// Progress is told by parts. From a longer one, an endpoint's model would overlook some.
 const PART_TOKENS: usize = 400;
 const MAX_KIND_TOKENS: u32 = 20;
-/// A model that has copied more from one part has most likely run on.
-const MAX_LIKELY: usize = 5;
-const VERY_SURE: f32 = 0.8;
-/// In copying, a model overlooks some. Of so short a text, each sentence can be asked about within a minute.
-const MAX_ASKED_ONE_BY_ONE: usize = 80;
+/// The first question leans far to yes, and the second to no.
+const LIKELY: f32 = 0.85;
+const CERTAIN: f32 = 0.98;
+const NOT_RULED_OUT: f32 = 0.2;
 
 pub(super) async fn run(cx: &mut Context<'_>) -> Result<(), Stop> {
     if cx.job.documents.is_empty() {
@@ -34,7 +31,8 @@ pub(super) async fn run(cx: &mut Context<'_>) -> Result<(), Stop> {
     for path in cx.job.documents.clone() {
         let Some(whole) = cx.read_or_note(&path).await? else { continue };
         for part in text::parts(&text::sentences(&whole), PART_TOKENS) {
-            let is_kept = cx.host.has_kept(&Form::collect(part, wanted));
+            let last = Choice::may_be_wanted(part.last().map_or("", String::as_str), wanted).form;
+            let is_kept = cx.host.has_kept(&last) || cx.host.has_kept(&Form::collect(part, wanted));
             costs.push(if is_kept { 0 } else { tokens_in(&part.concat()) });
         }
         readable.push(path);
@@ -42,10 +40,9 @@ pub(super) async fn run(cx: &mut Context<'_>) -> Result<(), Stop> {
     let (mut meter, mut sections) = (Meter::new(costs), Vec::new());
     for path in &readable {
         let (sentences, mut found) = (text::sentences(&cx.read(path).await?), Vec::new());
-        let is_short = readable.len() == 1 && sentences.len() <= MAX_ASKED_ONE_BY_ONE;
         for part in text::parts(&sentences, PART_TOKENS) {
             meter.advance(cx).await?;
-            found.extend(of_part(cx, part, wanted, is_short).await?.into_iter().map(|it| literal(it)));
+            found.extend(of_part(cx, part, wanted).await?.into_iter().map(|it| literal(it)));
         }
         if !found.is_empty() {
             let heading = if readable.len() > 1 { format!("{}:\n", code(path)) } else { String::new() };
@@ -61,20 +58,25 @@ pub(super) async fn run(cx: &mut Context<'_>) -> Result<(), Stop> {
     target::deliver(cx, sections.join("\n\n"), &stem, "md").await
 }
 
-/// The model copies sentences, and is then asked about each. `asks_about_all` has it asked about the others too.
+/// In copying from a text a small model overlooks some, so it is asked about each sentence.
 async fn of_part<'a>(
     cx: &mut Context<'_>,
     part: &'a [String],
     wanted: &str,
-    asks_about_all: bool,
 ) -> Result<Vec<&'a String>, Stop> {
-    let limit = 2 * tokens_in(&part.concat()) as u32 + 50;
-    let reply = cx.fill(&Form::collect(part, wanted), limit, Reuse::Keep).await?;
-    let copied = HashSet::<&str>::from_iter(reply.lines());
-    let mut found = Vec::new();
-    for sentence in part.iter().filter(|it| asks_about_all || copied.contains(it.as_str())) {
-        let least =
-            if copied.contains(sentence.as_str()) && copied.len() <= MAX_LIKELY { SURE } else { VERY_SURE };
+    if cx.host.records_at_once().is_some() {
+        let limit = 2 * tokens_in(&part.concat()) as u32 + 50;
+        let reply = cx.fill(&Form::collect(part, wanted), limit, Reuse::Keep).await?;
+        return Ok(part.iter().filter(|sentence| reply.contains(sentence.as_str())).collect());
+    }
+    let (mut likely, mut found) = (Vec::new(), Vec::new());
+    for sentence in part {
+        let share = share_of_yes(cx.host, Choice::may_be_wanted(sentence, wanted), Reuse::Keep).await?;
+        if share > LIKELY {
+            likely.push((sentence, if share > CERTAIN { NOT_RULED_OUT } else { SURE }));
+        }
+    }
+    for (sentence, least) in likely {
         if share_of_yes(cx.host, Choice::is_wanted(sentence, wanted), Reuse::Keep).await? > least {
             found.push(sentence);
         }

@@ -37,7 +37,10 @@ pub(super) async fn run(cx: &mut Context<'_>) -> Result<(), Stop> {
     let table = query::open(cx, &path).await?.swap_remove(0);
     cx.job.tables.push(path.clone());
     let (template, format) = template(cx, &table).await?;
-    let columns = columns_for(cx, &template, &table).await?;
+    cx.job.template =
+        cx.corrected().filter(|job| job.documents == cx.job.documents).and_then(|job| job.template.clone());
+    let mut template = cx.job.template.clone().unwrap_or(template);
+    let mut columns = columns_for(cx, &template, &table).await?;
     let (rows, _) = query::pick_rows(cx, &table).await?;
     if rows.is_empty() || rows.len() > MAX_LETTERS {
         return Err(Stop::Declined(t!(
@@ -56,12 +59,23 @@ pub(super) async fn run(cx: &mut Context<'_>) -> Result<(), Stop> {
     let is_text = |column: &&Column| column.kind == ColumnType::Text;
     let naming =
         columns.iter().map(|(_, column)| *column).find(is_text).or(table.columns.iter().find(is_text));
-    let (mut letters, mut free, mut incomplete) = (Vec::new(), FreePaths::default(), Vec::new());
-    for row in rows {
+    let mut free = FreePaths::default();
+    let paths = Vec::from_iter(rows.iter().map(|&row| {
         let name =
             naming.map(|column| safe_name(&column.cells[row].to_string())).filter(|name| !name.is_empty());
-        let name = name.unwrap_or_else(|| (row + 1).to_string());
-        let path = free.take(cx, &format!("{folder}{name}.{format}"));
+        free.take(cx, &format!("{folder}{}.{format}", name.unwrap_or_else(|| (row + 1).to_string())))
+    }));
+    // A correction that leads to the same files is about what they say.
+    let is_reworded =
+        cx.corrected().is_some_and(|job| job.outputs.iter().map(|output| &output.path).eq(&paths));
+    if is_reworded && !cx.job.documents.is_empty() {
+        let form = Form::changed_template(&template, &cx.scene.message);
+        template = cx.fill(&form, MAX_TEMPLATE_TOKENS, Reuse::Discard).await?.trim().to_owned() + "\n";
+        columns = columns_for(cx, &template, &table).await?;
+        cx.job.template = Some(template.clone());
+    }
+    let (mut letters, mut incomplete) = (Vec::new(), Vec::new());
+    for (row, path) in rows.into_iter().zip(paths) {
         if columns.iter().any(|(_, column)| column.cells[row].is_empty()) {
             incomplete.push(path.clone());
         }
@@ -79,10 +93,21 @@ pub(super) async fn run(cx: &mut Context<'_>) -> Result<(), Stop> {
     if !incomplete.is_empty() {
         cx.note(t!(cx.language, "blanks-left", paths = markdown::paths(&incomplete)));
     }
+    remove_stale(cx, &written).await
+}
+
+/// A letter that the correction has left out might still be sent. One that the user has touched is theirs.
+async fn remove_stale(cx: &mut Context<'_>, written: &[String]) -> Result<(), Stop> {
     let earlier = cx.corrected().into_iter().flat_map(|job| &job.outputs).map(|output| &output.path);
-    let stale = Vec::from_iter(earlier.filter(|path| !written.contains(path) && cx.host.exists(path)));
-    if !stale.is_empty() {
-        cx.note(t!(cx.language, "earlier-stay", paths = markdown::paths(&stale)));
+    let stale = earlier.filter(|path| !written.contains(path) && cx.host.exists(path)).cloned();
+    let (own, touched): (Vec<_>, Vec<_>) = stale.partition(|path| changes::is_own(cx, path));
+    if !touched.is_empty() {
+        cx.note(t!(cx.language, "earlier-stay", paths = markdown::paths(&touched)));
+    }
+    if !own.is_empty() {
+        let removed = changes::apply(cx, own.into_iter().map(Change::Remove).collect()).await?;
+        let paths = Vec::from_iter(removed.iter().map(Change::path));
+        cx.note(t!(cx.language, "earlier-removed", paths = markdown::paths(&paths)));
     }
     Ok(())
 }

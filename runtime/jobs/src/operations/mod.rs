@@ -30,6 +30,7 @@ pub(crate) async fn run(cx: &mut Context<'_>) -> Result<(), Stop> {
         Operation::Draft => draft::run(cx).await,
         Operation::Mailing => mailing::run(cx).await,
         Operation::Convert => convert::run(cx).await,
+        Operation::Call => Err(Stop::Passed),
     }
 }
 

@@ -19,6 +19,9 @@ const MIN_FIT: f32 = 0.1;
 const DOUBTFUL_RATIO: f32 = 0.75;
 const MAX_DESCRIPTION_TOKENS: u32 = 40;
 const MAX_TYPOS: usize = 2;
+/// A request with this many words of a letter is about that letter.
+const MIN_SHARED_WORDS: usize = 3;
+const MAX_DETECTED: usize = 1000;
 
 /// A file or a folder, as the model is shown it.
 pub(crate) struct Candidate {
@@ -29,7 +32,11 @@ pub(crate) struct Candidate {
 impl Candidate {
     pub(crate) fn file(cx: &Context, path: &str) -> Self {
         let opening = crate::text::squeezed(&cx.host.opening(path).unwrap_or_default());
-        let kind = if super::is_table(path) { "table: " } else { "" };
+        let kind = match language_of(&opening) {
+            _ if super::is_table(path) => "table: ".to_owned(),
+            Some(language) if cx.job.operation == Operation::Translate => format!("(in {language}) "),
+            _ => String::new(),
+        };
         Self { name: path.to_owned(), about: format!("{kind}{}", hints::clip(&opening, OPENING_CHARS)) }
     }
 }
@@ -133,6 +140,20 @@ pub(crate) async fn pick(
     if role == Role::Source && cx.corrected().is_none() {
         drop_outdone(cx, &mut paths);
     }
+    if let [only] =
+        &Vec::from_iter(paths.iter().filter(|path| free_words(cx.scene).has_all(&Words::of(title(path)))))[..]
+        && role == Role::Rows
+    {
+        return Ok(Some((*only).clone()));
+    }
+    if cx.job.operation == Operation::Translate {
+        paths.splice(
+            ..0,
+            Vec::from_iter(
+                foreign(cx).into_iter().filter(|path| !paths.contains(path) && !before.contains(path)),
+            ),
+        );
+    }
     let mut candidates = Vec::from_iter(before.iter().chain(&paths).map(|path| Candidate::file(cx, path)));
     for candidate in candidates.iter_mut().take(before.len()) {
         candidate.about.insert_str(0, "(used just now) ");
@@ -152,6 +173,29 @@ pub(crate) async fn pick(
     }
 }
 
+/// "The German letter" has neither word, in its name or its text. So the few that are in a rare language are offered.
+fn foreign(cx: &Context) -> Vec<String> {
+    let documents =
+        Vec::from_iter(cx.scene.files.iter().filter(|path| super::is_document(path)).take(MAX_DETECTED));
+    let mut by_language = std::collections::BTreeMap::<&str, Vec<String>>::new();
+    for path in &documents {
+        if let Some(language) = language_of(&cx.host.opening(path).unwrap_or_default()) {
+            by_language.entry(language).or_default().push((*path).clone());
+        }
+    }
+    by_language
+        .into_values()
+        .filter(|paths| paths.len() * 4 < documents.len())
+        .flatten()
+        .take(MAX_CANDIDATES / 2)
+        .collect()
+}
+
+/// Its name in English.
+fn language_of(text: &str) -> Option<&'static str> {
+    whatlang::detect(text).filter(whatlang::Info::is_reliable).map(|found| found.lang().eng_name())
+}
+
 /// A model would take `letter.txt` for "the letter from Ada", though another file has both words.
 fn drop_outdone(cx: &Context, paths: &mut Vec<String>) {
     let words = free_words(cx.scene);
@@ -165,10 +209,12 @@ fn drop_outdone(cx: &Context, paths: &mut Vec<String>) {
 pub(super) async fn verified(cx: &mut Context<'_>, path: String) -> Result<Option<String>, Stop> {
     let message = cx.job.requests.join(" ");
     let reply = cx.fill(&Form::description(&cx.request()), MAX_DESCRIPTION_TOKENS, Reuse::Discard).await?;
+    let own = Words::of(&format!("{path} {}", cx.host.read(&path).await.unwrap_or_default()));
     let Some(description) = crate::text::quotation(&message, &reply) else {
         // A letter need not answer any.
         let is_needless = cx.job.operation == Operation::Draft
-            && free_words(cx.scene).count_of(&Words::of(title(&path))) < 2;
+            && free_words(cx.scene).count_of(&Words::of(title(&path))) < 2
+            && free_words(cx.scene).among(&own).len() < MIN_SHARED_WORDS;
         return Ok((!is_needless).then_some(path));
     };
     // The model has quoted something else, where the request has a word of this file's name.
@@ -179,7 +225,6 @@ pub(super) async fn verified(cx: &mut Context<'_>, path: String) -> Result<Optio
     {
         return Ok(Some(path));
     }
-    let own = Words::of(&format!("{path} {}", cx.host.read(&path).await.unwrap_or_default()));
     let wanted = Words::of(&description);
     let (held, total) = (own.count_of(&wanted), wanted.terms().count());
     let mut names = description.split_whitespace().filter(|word| word.starts_with(char::is_uppercase));

@@ -9,7 +9,7 @@ use levpro_prompts::lead::Role;
 use levpro_search::listing::{Kind, extension, has_picture_name, split_path, title};
 
 pub(crate) use self::file::{Candidate, among, likely, pick};
-pub(crate) use self::set::{Set, by_kinds, members, sets};
+pub(crate) use self::set::{Set, by_kinds, folders_of_forms, is_headed_as, members, sets, typical};
 use crate::context::{Context, Stop};
 use crate::words::Words;
 use crate::{Job, Scene};
@@ -49,7 +49,7 @@ pub(crate) async fn texts(cx: &mut Context<'_>, role: Role) -> Result<Vec<String
     }
     if !sets.is_empty() {
         let files = likely(cx, is_document).into_iter().take(3).map(|path| Candidate::file(cx, &path));
-        let candidates = Vec::from_iter(sets.iter().map(Set::candidate).chain(files));
+        let candidates = Vec::from_iter(sets.iter().map(|set| set.candidate(cx)).chain(files));
         match among(cx, &candidates, role).await? {
             Some(chosen) if chosen < sets.len() => return Ok(sets.swap_remove(chosen).files),
             Some(chosen) if crate::target::unknown_names(cx.scene).is_empty() => {

@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 
+use levpro_documents::table::find;
 use levpro_prompts::lead::Role;
 use levpro_search::listing::{split_path, title};
 
@@ -15,8 +16,11 @@ const MAX_SETS: usize = 4;
 const MAX_FOLDERS_SHOWN: usize = 12;
 /// A document says what it is within about this many characters.
 const HEADING_CHARS: usize = 300;
+/// A word this early is what the document calls itself, and no mere mention.
+const TITLE_CHARS: usize = 100;
 /// Only the files that the search has found are looked into for a common heading.
 const MAX_MATCHES: usize = 40;
+const MAX_SAMPLED: usize = 8;
 
 #[derive(Clone)]
 pub(crate) struct Set {
@@ -35,16 +39,57 @@ impl Set {
         self.is_folder() && free_words(cx.scene).has_all(&Words::of(folder_name(&self.name)))
     }
 
-    pub(crate) fn candidate(&self) -> Candidate {
-        let sample = self.files.iter().find(|path| is_document(path)).map_or("", |path| split_path(path).1);
+    pub(crate) fn candidate(&self, cx: &Context) -> Candidate {
+        let sample =
+            typical(cx, &self.files, &[]).map(|path| Candidate::file(cx, path).about).unwrap_or_default();
         let name = if self.is_folder() { self.name.clone() } else { format!("*{}*", self.name) };
         Candidate { name, about: format!("{} documents, like \"{sample}\"", self.files.len()) }
+    }
+
+    pub(crate) fn has_a_best_match(&self, cx: &Context) -> bool {
+        cx.scene.matches.iter().take(MIN_GROUP).any(|(path, _)| self.files.contains(path))
+    }
+
+    /// Bills, orders and applications have a date or a sum near their top, and notes seldom do.
+    fn is_of_forms(&self, cx: &Context) -> bool {
+        let sampled = Vec::from_iter(self.files.iter().filter(|path| is_document(path)).take(MAX_SAMPLED));
+        let forms = sampled.iter().filter(|path| is_form(&cx.host.opening(path).unwrap_or_default())).count();
+        forms >= MIN_GROUP && forms * 2 > sampled.len()
     }
 
     pub(crate) fn of_folder(cx: &Context, folder: &str) -> Self {
         let inside = cx.scene.files.iter().filter(|path| path.starts_with(folder) && may_be_document(path));
         Self { name: folder.to_owned(), files: inside.cloned().collect() }
     }
+}
+
+fn is_form(opening: &str) -> bool {
+    !find::days(opening).is_empty() || find::figures(opening).iter().any(|figure| figure.currency.is_some())
+}
+
+/// The one to show a model for them all: of their kind, and with most labels.
+pub(crate) fn typical<'a>(cx: &Context, paths: &'a [String], kinds: &[String]) -> Option<&'a String> {
+    paths.iter().take(MAX_SAMPLED).rev().max_by_key(|path| {
+        let opening = cx.host.opening(path).unwrap_or_default();
+        let labels = opening.lines().filter(|line| line.contains([':', '：']) && !line.contains('@')).count();
+        (is_headed_as(kinds, path, &opening), is_form(&opening), labels)
+    })
+}
+
+/// Whether its name or its first words have the last word of a kind: "order" of "stock order".
+pub(crate) fn is_headed_as(kinds: &[String], path: &str, text: &str) -> bool {
+    let heading =
+        Words::of(&format!("{} {}", title(path), String::from_iter(text.chars().take(TITLE_CHARS))));
+    kinds.iter().any(|kind| Words::of(kind).terms().last().is_some_and(|term| heading.has(term)))
+}
+
+/// For a request in other words than any folder's. Those with the best match come first.
+pub(crate) fn folders_of_forms(cx: &Context) -> Vec<Set> {
+    let mut folders = folders_of_documents(cx);
+    folders.retain(|folder| folder.is_of_forms(cx));
+    folders.sort_by_key(|folder| !folder.has_a_best_match(cx));
+    folders.truncate(MAX_SETS);
+    folders
 }
 
 /// The folders that the message names, or else the sets that share a word with it.
@@ -74,7 +119,11 @@ pub(crate) fn sets(cx: &Context) -> Vec<Set> {
     let mut labels = Vec::from_iter(documents.map(|path| (path, Words::of(title(path)))));
     for (path, _) in cx.scene.matches.iter().take(MAX_MATCHES) {
         if let Some((_, label)) = labels.iter_mut().find(|(own, _)| *own == path) {
-            *label = Words::of(&format!("{} {}", title(path), first_line(cx, path)));
+            *label = Words::of(&format!(
+                "{} {}",
+                title(path),
+                crate::text::heading(&cx.host.opening(path).unwrap_or_default())
+            ));
         }
     }
     let mut groups = Vec::new();
@@ -103,25 +152,24 @@ fn folder_of_matches(cx: &Context) -> Option<Set> {
     (folders.iter().filter(|folder| *folder == first).count() >= MIN_GROUP).then(|| Set::of_folder(cx, first))
 }
 
-fn first_line(cx: &Context, path: &str) -> String {
-    let opening = cx.host.opening(path).unwrap_or_default();
-    opening
-        .lines()
-        .find(|line| !line.trim().is_empty() && !crate::text::is_page_mark(line))
-        .unwrap_or_default()
-        .to_owned()
-}
-
 /// The documents that a job on files of these kinds is to look at: a folder that was chosen, or else all that may be such.
 pub(crate) async fn members(
     cx: &mut Context<'_>,
     chosen: Option<&Set>,
     kinds: &[String],
 ) -> Result<Vec<String>, Stop> {
+    let mut found = by_kinds(cx, kinds);
     if let Some(folder) = chosen.filter(|set| set.is_folder()) {
-        return Ok(folder.files.clone());
+        found.retain(|path| path.starts_with(&folder.name));
+        // "The orders for the shop" lie in a subfolder of their own, among all else that the shop keeps.
+        let is_in_subfolders =
+            found.iter().filter(|path| split_path(path).0 != folder.name).count() >= MIN_GROUP;
+        return Ok(if is_in_subfolders && found.len() * 2 < folder.files.len() {
+            found
+        } else {
+            folder.files.clone()
+        });
     }
-    let found = by_kinds(cx, kinds);
     if let Some(group) = chosen.filter(|group| !group.files.iter().any(|path| found.contains(path))) {
         return Ok(group.files.clone());
     }
@@ -132,18 +180,18 @@ pub(crate) async fn members(
     if folders.is_empty() {
         return Ok(Set::of_folder(cx, "").files);
     }
-    let chosen = super::among(cx, &Vec::from_iter(folders.iter().map(Set::candidate)), Role::Source).await?;
+    let chosen =
+        super::among(cx, &Vec::from_iter(folders.iter().map(|set| set.candidate(cx))), Role::Source).await?;
     Ok(chosen.map(|chosen| folders.swap_remove(chosen).files).unwrap_or_default())
 }
 
-/// Every document whose name, folder or heading has one of these words, and the rest of a folder that is mostly such.
+/// Every document whose name, folder or heading has one of these words, and the rest of a folder that has many such.
 pub(crate) fn by_kinds(cx: &Context, kinds: &[String]) -> Vec<String> {
-    let kinds = Vec::from_iter(kinds.iter().map(|kind| Words::of(kind)));
     let is_of_kind = |path: &&String| {
         let heading =
             String::from_iter(cx.host.opening(path).unwrap_or_default().chars().take(HEADING_CHARS));
         let words = Words::of(&format!("{} {} {heading}", folder_name(split_path(path).0), title(path)));
-        kinds.iter().any(|kind| words.has_all(kind))
+        kinds.iter().any(|kind| words.has_all(&Words::of(kind))) || is_headed_as(kinds, path, &heading)
     };
     let mut by_folder = std::collections::BTreeMap::<&str, Vec<&String>>::new();
     for path in cx.scene.files.iter().filter(|path| is_document(path)) {
@@ -152,17 +200,21 @@ pub(crate) fn by_kinds(cx: &Context, kinds: &[String]) -> Vec<String> {
     let mut files = Vec::new();
     for documents in by_folder.into_values() {
         let found = Vec::from_iter(documents.iter().copied().filter(is_of_kind));
-        files.extend(if found.len() * 2 > documents.len() { documents } else { found }.into_iter().cloned());
+        files.extend(
+            if found.len() * 3 >= documents.len().max(MIN_GROUP + 1) { documents } else { found }
+                .into_iter()
+                .cloned(),
+        );
     }
     files
 }
 
-/// For a message that has no word in common with any: the folders with most documents.
+/// For a message that has no word in common with any: the folders of forms, and those with most documents.
 fn folders_of_documents(cx: &Context) -> Vec<Set> {
     let holders = cx.scene.files.iter().filter(|path| is_document(path)).map(|path| split_path(path).0);
     let holders = std::collections::BTreeSet::from_iter(holders.filter(|folder| !folder.is_empty()));
     let mut sets = Vec::from_iter(holders.into_iter().map(|folder| Set::of_folder(cx, folder)));
-    sets.sort_by_key(|set| Reverse(set.files.len()));
+    sets.sort_by_cached_key(|set| Reverse((set.is_of_forms(cx), set.files.len())));
     sets.truncate(MAX_FOLDERS_SHOWN);
     sets
 }

@@ -14,7 +14,7 @@ use levpro_tests::gbnf::Matcher;
 pub(crate) const DAMAGED: &str = "\0";
 
 pub(crate) trait Model: Send + Sync {
-    fn rank(&mut self, options: &[String]) -> Vec<f32>;
+    fn rank(&mut self, form: &Form, options: &[String]) -> Vec<f32>;
     fn fill(&mut self, form: &Form) -> Option<String>;
 }
 
@@ -23,13 +23,19 @@ pub(crate) trait Model: Send + Sync {
 pub(crate) struct Scripted {
     pub(crate) preferred: Vec<String>,
     pub(crate) replies: VecDeque<String>,
+    /// It says yes to any question that holds this.
+    pub(crate) affirmed: Option<&'static str>,
 }
 
 impl Model for Scripted {
-    fn rank(&mut self, options: &[String]) -> Vec<f32> {
+    fn rank(&mut self, form: &Form, options: &[String]) -> Vec<f32> {
         let is_preferred =
             |option: &String| self.preferred.iter().any(|own| own == option.trim_matches([' ', '"']));
-        let winner = options.iter().position(is_preferred).unwrap_or(0);
+        let affirms = self.affirmed.is_some_and(|text| form.request().contains(text));
+        let winner = options
+            .iter()
+            .position(|it| is_preferred(it) || (affirms && it.trim().eq_ignore_ascii_case("yes")))
+            .unwrap_or(0);
         (0..options.len()).map(|at| if at == winner { 0.0 } else { -20.0 }).collect()
     }
 
@@ -94,7 +100,7 @@ impl<M: Model> Desk<M> {
         (self.asked, self.progress) = (Vec::new(), Vec::new());
         match futures::executor::block_on(levpro_jobs::run(self, &scene)).unwrap() {
             Outcome::Done(job) | Outcome::NotDone(job) => self.job = Some(job),
-            Outcome::Passed => return false,
+            Outcome::Passed(_) => return false,
         }
         true
     }
@@ -108,6 +114,7 @@ impl<M: Model> Desk<M> {
         let (path, text) = match change {
             _ if self.refuses_changes => return Err("That was not allowed.".to_owned()),
             Change::Move(Move { from, to }) => (to, self.files.remove(from).ok_or("It is gone.")?),
+            Change::Remove(path) => return self.files.remove(path).map(drop).ok_or("It is gone.".to_owned()),
             Change::Write { path, content: Content::Text(text) } => (path, text.clone()),
             Change::Write { path, content: Content::Rows(rows) | Content::Chart { rows, .. } } => {
                 (path, as_text(rows))
@@ -140,8 +147,8 @@ impl Desk<Scripted> {
 
 #[async_trait]
 impl<M: Model> Host for Desk<M> {
-    async fn rank(&mut self, _: &Form, options: &[String], _: Reuse) -> Result<Vec<f32>, HostError> {
-        Ok(self.model.rank(options))
+    async fn rank(&mut self, form: &Form, options: &[String], _: Reuse) -> Result<Vec<f32>, HostError> {
+        Ok(self.model.rank(form, options))
     }
 
     async fn fill(&mut self, form: &Form, _: u32, reuse: Reuse) -> Result<Option<String>, HostError> {

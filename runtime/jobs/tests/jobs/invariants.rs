@@ -44,16 +44,17 @@ const INTENTS: [Intent; 14] = {
 struct Random(Rng);
 
 impl Model for Random {
-    fn rank(&mut self, options: &[String]) -> Vec<f32> {
+    fn rank(&mut self, _: &Form, options: &[String]) -> Vec<f32> {
         options.iter().map(|_| self.0.f32() * -5.0).collect()
     }
 
     fn fill(&mut self, form: &Form) -> Option<String> {
         let replies: &[&str] = match form.primer {
+            Primer::KINDS => &[" bill", " any", " diary", ""],
             Primer::COLUMNS => &[
-                " bill\nfirm (text): who\nsum (number): all\nday (date): when",
-                " any\nfile (a / b): x",
-                " diary\nx (year): y",
+                "firm (text): who\nsum (number): all\nday (date): when",
+                "file (a / b): x",
+                "x (year): y",
                 "",
             ],
             Primer::ARRANGE => &[
@@ -75,7 +76,6 @@ impl Model for Random {
                 "BAR SELECT * FROM t",
                 "PYTHON",
             ],
-            Primer::COLLECT => &["none", MADE_UP, "Total 40.50"],
             _ => &["Words", "../..", "", "Dear {text}"],
         };
         (self.0.u8(..20) > 0).then(|| (*self.0.choice(replies).unwrap()).to_owned())

@@ -5,7 +5,7 @@ use levpro_prompts::lead::Intent::*;
 
 use crate::desk::{DAMAGED, Desk, Scripted};
 
-const PLAN: &str = " bill\nfirm (text): who sent it\nday (date): when\nsum (number): the total";
+const PLAN: [&str; 2] = [" bill", "firm (text): who sent it\nday (date): when\nsum (number): the total"];
 const VALUES: [&str; 9] = [
     " Holt Ltd",
     " 3 May 2030",
@@ -32,7 +32,7 @@ fn bills() -> Desk<Scripted> {
 
 fn with_sheet() -> Desk<Scripted> {
     let mut desk = bills();
-    let replies = [&[PLAN][..], &VALUES, &[ALL]].concat();
+    let replies = [&PLAN[..], &VALUES, &[ALL]].concat();
     desk.ask(Extract, "A sheet of the post, as Spring bills.xlsx", &["Post/", "Spring bills.xlsx"], &replies);
     desk
 }
@@ -139,8 +139,8 @@ fn sheet_of(files: &[(&str, &str)], preferred: &[&str], replies: &[&str]) -> Des
 #[test]
 fn a_mails_bare_address_is_not_shown_for_a_name() {
     let files = [("Post/a.txt", "From: x@post.example\nHolt"), ("Post/b.txt", "Vane")];
-    let desk = sheet_of(&files, &[], &[" any\nfirm (text): who sent it", " Holt", " Vane", ALL]);
-    assert!(desk.asked.iter().all(|request| !request.contains('@')), "{:?}", desk.asked);
+    let desk = sheet_of(&files, &[], &[" any", "firm (text): who sent it", " Holt", " Vane", ALL]);
+    assert!(desk.asked[2..].iter().all(|request| !request.contains('@')), "{:?}", desk.asked);
 }
 
 #[test]
@@ -149,17 +149,27 @@ fn the_reader_of_all_the_documents_is_no_sender_and_an_empty_cell_is_asked_for_w
         .map(|firm| (format!("Post/{firm}.txt"), format!("Dear Ada, pay. {firm}")));
     let files = files.each_ref().map(|(path, text)| (path.as_str(), text.as_str()));
     let replies =
-        [" any\nfirm (text): who sent it", " Holt", " Ada", " null", " Weir", " Oban", " Vane", ALL];
+        [" any", "firm (text): who sent it", " Holt", " Ada", " null", " Weir", " Oban", " Vane", ALL];
     let desk = sheet_of(&files, &[], &replies);
     let firms = Vec::from_iter(desk.files["all.xlsx"].lines().filter_map(|line| line.split('|').next()));
     assert_eq!(firms, ["firm", "Holt", "Oban", "Vane", "Weir"]);
-    assert!(desk.asked[5].contains(r#""addressee": "Ada""#) && desk.asked[6].contains(r#"such as "Holt""#));
+    assert!(desk.asked[6].contains(r#""addressee": "Ada""#) && desk.asked[7].contains(r#"such as "Holt""#));
 }
 
 #[test]
 fn a_number_that_its_source_lacks_is_asked_for_again_among_those_that_it_has() {
     let files = [("Post/a.txt", "Net 10, due 12"), ("Post/b.txt", "Due 1.200,50")];
-    let replies = [" any\nsum (number): the total", " null", " 22,", r#" "12","#, " null", " 1200.5", ALL];
+    let replies = [
+        " any",
+        "sum (number): the total",
+        "from (text): who",
+        " null",
+        " 22,",
+        r#" "12","#,
+        " null",
+        " 1200.5",
+        ALL,
+    ];
     assert_eq!(
         sheet_of(&files, &[], &replies).files["all.xlsx"],
         "from|sum|file\n|12|Post/a.txt\n|1200.5|Post/b.txt\n"
@@ -169,7 +179,7 @@ fn a_number_that_its_source_lacks_is_asked_for_again_among_those_that_it_has() {
 #[test]
 fn a_total_that_another_figure_exceeds_by_a_rate_of_tax_is_asked_about() {
     let files = [("Post/a.txt", "Holt asks 120, or 100 without tax"), ("Post/b.txt", "Vane asks 7")];
-    let replies = [" any\nfirm (text): who\nsum (number): the total", " Holt", " 100", " Vane", " 7", ALL];
+    let replies = [" any", "firm (text): who\nsum (number): the total", " Holt", " 100", " Vane", " 7", ALL];
     assert!(sheet_of(&files, &["B"], &replies).files["all.xlsx"].contains("Holt|120|"));
 }
 
@@ -184,7 +194,7 @@ fn letters_are_not_written_to_a_list_that_the_message_does_not_speak_of() {
 #[test]
 fn documents_that_call_their_kind_otherwise_than_the_user_are_read_all_the_same() {
     let files = [("Post/a.txt", "Invoice, Holt"), ("Post/b.txt", "Invoice, Vane")];
-    let desk = sheet_of(&files, &["No"], &[" bill\nfirm (text): who sent it", " Holt", " Vane", ALL]);
+    let desk = sheet_of(&files, &["No"], &[" bill", "firm (text): who sent it", " Holt", " Vane", ALL]);
     assert_eq!(desk.files["all.xlsx"].lines().count(), 3, "{}", desk.said);
 }
 
@@ -204,7 +214,9 @@ fn a_condition_on_a_table_moves_the_documents_that_it_lacks_though_no_name_was_r
         " 7,00",
     ];
     desk.files.insert("bank.csv".into(), "day,text,out\n2031-02-09,HOLT,-40.50\n2031-03-02,CAFE,-7\n".into());
-    let replies = [&[plan][..], &values, &[r#"SELECT * FROM t WHERE "found in bank.csv" = 'no'"#]].concat();
+    let replies =
+        [&[plan, "from (text): who"][..], &values, &[r#"SELECT * FROM t WHERE "found in bank.csv" = 'no'"#]]
+            .concat();
     desk.ask(Move, "Move the bills in Post that are not in bank.csv to Unpaid", &[], &replies);
     let moved = Vec::from_iter(desk.files.keys().filter(|path| path.contains("Unpaid/")).map(String::as_str));
     assert_eq!(moved, ["Post/Unpaid/a.pdf", "Post/Unpaid/c.txt"], "{}", desk.said);
@@ -246,9 +258,9 @@ fn a_question_that_takes_every_document_of_a_named_folder_reads_them_all() {
     let mut desk =
         Desk::new(Scripted::default(), &[("Forms/a.txt", "Ada, chess"), ("Forms/b.txt", "Bo, clay")]);
     assert!(!desk.send(Lookup, "What does Ada play, by the forms?"));
-    let (plan, more) = (" any\nname (text): the child", "\nclub (text): the club");
+    let (plan, more) = ("name (text): the child", "\nclub (text): the club");
     let query = |column| format!(r#"SELECT "name" FROM t WHERE "{column}" LIKE '%chess%'"#);
-    let replies = [plan, " Ada", " Bo", &query("name"), more, " chess", " clay", &query("club")];
+    let replies = [" any", plan, " Ada", " Bo", &query("name"), more, " chess", " clay", &query("club")];
     assert!(desk.ask(Lookup, "Who plays chess, by the forms?", &["all"], &replies).starts_with("**Ada**"));
 }
 
@@ -277,7 +289,7 @@ fn files_that_are_picked_by_name_are_not_read() {
 #[test]
 fn a_folders_name_that_is_given_as_the_kind_leaves_no_file_out() {
     let mut desk = Desk::new(Scripted::default(), &[("Post/a.txt", "Holt"), ("Post/b.txt", "Vane")]);
-    let replies = [" Post\nfirm (text): who sent it", " Holt", " Vane", ALL];
+    let replies = [" Post", "firm (text): who sent it", " Holt", " Vane", ALL];
     desk.ask(Extract, "A sheet of Post, as all.xlsx", &["No", "B", "Post/", "all.xlsx"], &replies);
     assert_eq!(desk.files["all.xlsx"], "firm|file\nHolt|Post/a.txt\nVane|Post/b.txt\n");
 }
@@ -285,11 +297,72 @@ fn a_folders_name_that_is_given_as_the_kind_leaves_no_file_out() {
 #[test]
 fn a_job_that_gave_nothing_is_done_again_and_not_saved() {
     let mut desk = Desk::new(Scripted::default(), &[("Post/a.txt", ""), ("Post/b.txt", "")]);
-    let (message, plan) = ("A sheet of Post, as all.xlsx", " any\nfirm (text): who sent it");
-    desk.ask(Extract, message, &["Post/", "all.xlsx"], &[plan]);
+    let (message, plan) = ("A sheet of Post, as all.xlsx", "firm (text): who sent it");
+    desk.ask(Extract, message, &["Post/", "all.xlsx"], &[" any", plan]);
     desk.files.insert("Post/a.txt".into(), "Holt".into());
     desk.ask(Extract, message, &["save", "Post/", "all.xlsx"], &[" Holt", ALL]);
     assert_eq!(desk.files["all.xlsx"], "firm|file\nHolt|Post/a.txt\n");
+}
+
+#[test]
+fn a_condition_that_no_column_holds_is_found_in_the_documents_and_nothing_is_read_again() {
+    let files = [("Post/a.txt", "Bill\nHolt, for ropes"), ("Post/b.txt", "Bill\nVane, for paint")];
+    let mut desk = sheet_of(&files, &[], &[" bill", "firm (text): who sent it", " Holt", " Vane", ALL]);
+    let replies = ["\nrope (text): the rope", r#"SELECT "firm" FROM t WHERE "mentions rope" = 'no'"#];
+    assert!(desk.ask(More, "no bills for rope", &["correction", "rope"], &replies).starts_with("**Vane**"));
+}
+
+#[test]
+fn a_document_that_is_headed_like_one_of_the_kind_is_of_the_kind() {
+    let files = [
+        ("Post/bill.txt", "Your account 17\nHolt"),
+        ("Post/c.txt", "Your account 52\nVane"),
+        ("Post/d.txt", "The kettle"),
+    ];
+    let desk = sheet_of(&files, &["No"], &[" bill", "firm (text): who sent it", " Holt", " Vane", ALL]);
+    assert_eq!(desk.files["all.xlsx"], "firm|file\nHolt|Post/bill.txt\nVane|Post/c.txt\n");
+}
+
+#[test]
+fn of_a_named_folder_only_the_subfolder_of_that_kind_is_read() {
+    let notes = Vec::from_iter((0..5).map(|n| (format!("Post/{n}.txt"), "A note")));
+    let bills = Vec::from_iter((0..3).map(|n| (format!("Post/in/{n}.txt"), "Bill from Holt")));
+    let files = Vec::from_iter(notes.iter().chain(&bills).map(|(path, text)| (path.as_str(), *text)));
+    let desk = sheet_of(&files, &[], &[" bill", "firm (text): who sent it", " Holt", ALL]);
+    assert!(desk.said.contains("Read 3 of 3 files in `Post/in/`"), "{}", desk.said);
+}
+
+#[test]
+fn a_folder_that_is_only_a_guess_is_not_added_up() {
+    let files = ["a", "b", "c"].map(|name| (format!("Post/{name}.txt"), "Fare of 2031-02-01, £7"));
+    let mut desk =
+        Desk::new(Scripted::default(), &files.each_ref().map(|(path, text)| (path.as_str(), *text)));
+    desk.files.insert("Old/note.txt".into(), "A note".into());
+    let replies = [" grant", "firm (text): who\nsum (number): the total"];
+    let reply = desk.ask(Calculate, "Add up the grants", &["Post/", "No"], &replies);
+    assert!(reply.starts_with("I did not find those files"), "{reply}");
+}
+
+#[test]
+fn a_document_is_found_by_its_language() {
+    let notes = Vec::from_iter((0..5).map(|n| {
+        (format!("{n}.txt"), "The boat has been painted, and it will be ready for you on Monday morning.")
+    }));
+    let mut desk = Desk::new(
+        Scripted::default(),
+        &Vec::from_iter(notes.iter().map(|(path, text)| (path.as_str(), *text))),
+    );
+    desk.files.insert(
+        "x.txt".into(),
+        "Das Boot wurde gestrichen, und Sie können es am Montag bei uns abholen.".into(),
+    );
+    let reply = desk.ask(
+        Translate,
+        "What does the German one say?",
+        &["x.txt"],
+        &["none", "English", "It is painted."],
+    );
+    assert!(reply.contains("Read all of `x.txt`"), "{reply}");
 }
 
 #[test]
@@ -299,7 +372,9 @@ fn two_currencies_are_not_added() {
         &[("Fares/a.txt", "Fare €10"), ("Fares/b.txt", "Fare $5"), ("Fares/c.txt", "Fare 2 EUR")],
     );
     let replies = [
-        " any\nsum (number): the fare",
+        " any",
+        "sum (number): the fare",
+        "from (text): who",
         " null",
         " 10",
         " null",
@@ -335,8 +410,8 @@ fn every_part_of_a_long_text_is_searched_for_quotations() {
     let talk = String::from_iter((0..90).map(|day| format!("Day {day} was dull. ")));
     let minutes = format!("We agreed to buy a boat. {talk}We agreed to sell the shed.");
     let mut desk = Desk::new(Scripted::default(), &[("minutes.md", &minutes)]);
-    let replies = ["decisions", "We agreed to buy a boat.", "We agreed to sell the shed."];
-    let reply = desk.ask(Collect, "Every decision in minutes.md", &[], &replies);
+    desk.model.affirmed = Some("We agreed");
+    let reply = desk.ask(Collect, "Every decision in minutes.md", &[], &["decisions"]);
     assert_eq!(
         reply,
         "- We agreed to buy a boat.\n- We agreed to sell the shed.\n\nRead all of `minutes.md`."
@@ -374,6 +449,23 @@ fn each_chosen_row_gets_a_letter_whose_values_stay_text() {
     desk.ask(Mailing, "form.docx for all who owe in dues.csv, into Out", &["owed"], &replies);
     assert_eq!(desk.files["Out/Ada x (y).docx"], "Dear Ada \\[x](y), pay 12.50.\n");
     assert!(desk.files.contains_key("Out/Cy.docx") && desk.files.len() == 4, "{:?}", desk.files);
+}
+
+#[test]
+fn a_correction_of_letters_removes_those_that_it_leaves_out_or_else_changes_their_text() {
+    let files = [("dues.csv", "name\nAda\nBo\nCy\n"), ("form.txt", "Dear [name], pay.")];
+    let mut desk = Desk::new(Scripted::default(), &files);
+    desk.ask(Mailing, "form.txt for all in dues.csv", &[], &[ALL, "none"]);
+    desk.files.insert("Letters/Cy.txt".into(), "the user's own".into());
+    let only_ada = r#"SELECT * FROM t WHERE "name" = 'Ada'"#;
+    desk.ask(More, "only Ada", &["correction"], &[only_ada, "none"]);
+    assert_eq!(
+        Vec::from_iter(desk.files.keys()),
+        ["Letters/Ada.txt", "Letters/Cy.txt", "dues.csv", "form.txt"]
+    );
+
+    desk.ask(More, "say by Friday", &["correction"], &[only_ada, "none", "Dear [name], pay by Friday."]);
+    assert_eq!(desk.files["Letters/Ada.txt"], "Dear Ada, pay by Friday.\n");
 }
 
 #[test]

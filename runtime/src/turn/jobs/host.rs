@@ -289,6 +289,9 @@ fn call_for(change: &Change) -> (&'static str, &'static str, Value) {
         Change::Move(Move { from, to }) => {
             return (FILESYSTEM, "move_file", json!({ "source": from, "destination": to }));
         }
+        Change::Remove(path) => {
+            return (FILESYSTEM, "move_file", json!({ "source": path, "destination": "", "delete": true }));
+        }
         Change::Write { path, content } => (path, content),
     };
     match content {

@@ -4,8 +4,8 @@ mod host;
 mod scene;
 mod tool;
 
-use levpro_jobs::{HostError, Outcome, Part, Weigh};
-use levpro_prompts::lead::Verdict;
+use levpro_jobs::{HostError, Outcome, Part};
+use levpro_prompts::lead::{Evidence, Verdict};
 
 pub(super) use self::host::JobHost;
 pub(super) use self::scene::recent_files;
@@ -14,12 +14,12 @@ use crate::{Error, ErrorKind, TurnEvent};
 
 impl JobHost<'_, '_> {
     /// The parts of a message, of which there is at least one.
-    pub(super) async fn split(&mut self, message: &str, evidence: Weigh<'_>) -> Result<Vec<Part>, Error> {
+    pub(super) async fn split(&mut self, message: &str, evidence: Evidence) -> Result<Vec<Part>, Error> {
         levpro_jobs::split(self, message, evidence).await.map_err(own_error)
     }
 
     /// The same, taken as one.
-    pub(super) async fn judge(&mut self, message: &str, evidence: Weigh<'_>) -> Result<Part, Error> {
+    pub(super) async fn judge(&mut self, message: &str, evidence: Evidence) -> Result<Part, Error> {
         levpro_jobs::judge(self, message, evidence).await.map_err(own_error)
     }
 

@@ -41,7 +41,7 @@ impl Handler for RunJob {
             Outcome::Done(_) => result,
             Outcome::NotDone(_) if result.status == CallStatus::Denied => result,
             Outcome::NotDone(_) => CallResult { status: CallStatus::Failed, ..result },
-            Outcome::Passed => CallResult::of(CallStatus::Failed, hints::NO_JOB),
+            Outcome::Passed(_) => CallResult::of(CallStatus::Failed, hints::NO_JOB),
         })
     }
 }

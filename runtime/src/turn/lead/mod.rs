@@ -87,9 +87,9 @@ pub(super) async fn run<'t>(
 ) -> Result<Led, Error> {
     let (cx, model) = tools.turn();
     let mut folder = folder::look(cx, model, &cx.message).await?;
-    let parts = judge::parts(tools, &folder, route).await?;
+    let parts = judge::parts(tools, &folder).await?;
     let mut wants_change = false;
-    for (done, Part { text, verdict }) in parts.iter().enumerate() {
+    for (done, Part { text, verdict, .. }) in parts.iter().enumerate() {
         if parts.len() > 1 {
             folder = folder::look(cx, model, text).await?;
         }
@@ -171,7 +171,7 @@ impl Lead<'_, '_> {
                 self.cx.say("\n\n".to_owned());
             }
         }
-        self.replier.set_drafting(matches!(self.intent, Intent::Draft | Intent::Translate));
+        self.replier.set_drafting(matches!(verdict.intent, Intent::Draft | Intent::Translate));
         self.intent = levpro_jobs::simpler(self.intent);
         self.run_simply(may_change).await.map(Ending::Done)
     }
@@ -197,7 +197,10 @@ impl Lead<'_, '_> {
             return Ok(None);
         }
         let ending = match JobHost::new(self.tools, &self.folder).run(self.message, verdict).await? {
-            Outcome::Passed => return Ok(None),
+            Outcome::Passed(intent) => {
+                self.intent = intent;
+                return Ok(None);
+            }
             Outcome::Done(_) => Ending::Done(EndReason::Stop),
             Outcome::NotDone(_) => Ending::NotDone,
         };

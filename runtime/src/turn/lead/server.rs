@@ -1,7 +1,8 @@
 //! Leads the model through any other server: documentation, code tools, agents, and those that the user added.
 
 use levpro_catalog::{Origin, Server, TaskKind};
-use levpro_prompts::lead::{Attempts, Form, Intent, read_call};
+use levpro_jobs::{Job, Operation};
+use levpro_prompts::lead::{Attempts, Form, Intent, Verdict, read_call};
 use levpro_prompts::{ToolSpec, hints};
 use serde_json::{Value, json};
 
@@ -11,7 +12,7 @@ use crate::folder::{Budget, Kind, Needs};
 use crate::mcp::tool_alias;
 use crate::turn::folder;
 use crate::turn::server_ids::DOCUMENTS;
-use crate::{CallResult, CallStatus, EndReason, Error};
+use crate::{CallResult, CallStatus, EndReason, Error, TurnEvent};
 
 const MAX_TOKENS: u32 = 400;
 const ATTEMPTS: usize = 2;
@@ -35,6 +36,8 @@ impl Lead<'_, '_> {
         });
         let server = servers.max_by(|one, other| route.share_of(one).total_cmp(&route.share_of(other)))?;
 
+        let is_called =
+            cx.recorder.turn().calls().any(|call| call.server == server.id) || previous == Some(&server.id);
         let is_sure = route.share_of(server) >= SURE;
         let passage = self.folder.best_passage().filter(|(_, coverage)| *coverage >= GOOD_COVERAGE);
         let folder_answers = passage.is_some_and(|(path, _)| Kind::of(path) != Kind::Code);
@@ -43,12 +46,30 @@ impl Lead<'_, '_> {
             has_code
                 && self.intent != Intent::Debug
                 && (is_sure || !(folder_answers || self.intent.changes_files()))
-        } else if self.intent.is_job() && server.origin != Origin::Added && self.folder_fits() {
+        } else if server.origin != Origin::Added && !self.asks_in_general() {
+            false
+        } else if is_called
+            && (self.intent.is_job() || matches!(self.intent, Intent::Create | Intent::Convert))
+        {
+            // It works on the result that the server has given.
             false
         } else {
             is_sure || (!folder_answers && self.folder.mentions.files.is_empty())
         };
         is_used.then(|| server.clone())
+    }
+
+    /// Work on the folder, or on the last job's result, is never for documentation or the web.
+    fn asks_in_general(&self) -> bool {
+        let follows_a_job = self
+            .cx
+            .earlier
+            .last()
+            .is_some_and(|turn| turn.job().is_some_and(|job| job.operation != Operation::Call));
+        match self.intent {
+            Intent::Convert | Intent::More if follows_a_job => false,
+            intent => !(intent.is_job() && (follows_a_job || self.folder_fits())),
+        }
     }
 
     fn folder_fits(&self) -> bool {
@@ -84,7 +105,24 @@ impl Lead<'_, '_> {
             }
             self.context = hints::result(&result.text);
         }
-        self.answer().await
+        let start = self.cx.recorder.turn().reply().len();
+        let reason = self.answer().await?;
+        // Kept as a job's, the result can be saved, translated or written about like any other.
+        let text = self.cx.recorder.turn().reply().get(start..).map(|text| text.trim().to_owned());
+        let job = Job {
+            operation: Operation::Call,
+            requests: vec![self.message.to_owned()],
+            text,
+            ..Job::default()
+        };
+        self.cx.recorder.emit(TurnEvent::JobEnded(Box::new(job)));
+        if reason == EndReason::Stop
+            && self.intent == Intent::Create
+            && !self.folder.mentions.unknown.is_empty()
+        {
+            self.run_job(Verdict { intent: Intent::Create, ..Verdict::default() }).await?;
+        }
+        Ok(reason)
     }
 
     /// With no names, all that fit the message. Of several, a question gets none that is known to write.

@@ -13,6 +13,7 @@ const MAX_TOKENS: u32 = 700;
 const ATTEMPTS: usize = 2;
 /// For files that the model wants to edit and was not shown.
 const UNSEEN_TOKENS: usize = 400;
+const MIN_QUOTED_WORDS: usize = 4;
 
 /// What came of the model's steps.
 #[derive(Default)]
@@ -55,6 +56,7 @@ impl Lead<'_, '_> {
             match &steps[..] {
                 [] => break,
                 _ if self.intent == Intent::Move && steps.iter().all(writes) => break,
+                _ if outcome.failure.as_ref().is_some_and(|failure| quotes(&reply, &failure.text)) => break,
                 _ if !first_try.is_empty() && strays(&first_try, &steps) => break,
                 [Step::Python] if self.can_run_code() => return self.change_by_program().await,
                 [Step::Python | Step::Cannot] => break,
@@ -119,6 +121,12 @@ impl Lead<'_, '_> {
 /// Told to move what it cannot find, a model writes a file in its place.
 fn writes(step: &Step) -> bool {
     matches!(step, Step::Write { .. } | Step::Overwrite { .. })
+}
+
+/// Told why its steps failed, a model may write that into the user's file.
+fn quotes(reply: &str, failure: &str) -> bool {
+    let words = Vec::from_iter(failure.lines().next().unwrap_or_default().split_whitespace());
+    words.windows(MIN_QUOTED_WORDS).any(|run| reply.contains(&run.join(" ")))
 }
 
 /// A second try that does more than the first, or turns to making files, has lost sight of the request.

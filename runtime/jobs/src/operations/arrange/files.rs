@@ -54,7 +54,7 @@ pub(super) async fn settle(cx: &mut Context<'_>, wanted: &Arrangement) -> Result
     }
     cx.job.documents = named.into_iter().filter(|path| subject::may_be_document(path)).collect();
     if cx.job.documents.is_empty() {
-        let candidates = Vec::from_iter(sets.iter().map(Set::candidate));
+        let candidates = Vec::from_iter(sets.iter().map(|set| set.candidate(cx)));
         let chosen = if sets.len() > 1 { subject::among(cx, &candidates, Role::Source).await? } else { None };
         cx.job.documents = subject::members(cx, sets.get(chosen.unwrap_or(0)), &wanted.plan.kinds).await?;
     }
@@ -69,8 +69,11 @@ async fn of_previous(
     names_the_set: bool,
 ) -> Result<Vec<String>, Stop> {
     let reads = wanted.needs_reading();
+    // Nobody sorts one file into folders.
+    let is_sorted = wanted.folder.as_ref().is_some_and(|folder| folder.contains('{'));
+    let may_be_all = !wanted.is_of_result || (is_sorted && previous.listed.len() < 2);
     let is_of_all =
-        reads && !wanted.is_of_result && (names_the_set || wanted.is_selective || previous.listed.len() < 2);
+        reads && may_be_all && (names_the_set || wanted.is_selective || previous.listed.len() < 2);
     let is_narrowed = previous.query.is_some() && !is_of_all;
     let documents =
         still_there(cx, previous, if is_narrowed { &previous.listed } else { &previous.documents });
@@ -91,7 +94,7 @@ async fn of_previous(
         _ if !has_a_set => outputs,
         [output] if !reads => {
             let set = Set { name: subject::common_folder(&documents), files: documents };
-            match subject::among(cx, &[set.candidate(), Candidate::file(cx, output)], Role::Moved).await? {
+            match subject::among(cx, &[set.candidate(cx), Candidate::file(cx, output)], Role::Moved).await? {
                 Some(0) => set.files,
                 Some(_) => outputs,
                 None => return Err(Stop::Declined(t!(cx.language, "no-file"))),

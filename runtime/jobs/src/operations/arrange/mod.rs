@@ -3,6 +3,7 @@
 mod files;
 mod paths;
 
+use levpro_prompts::hints;
 use levpro_prompts::lead::{Arrangement, Form, Intent, Plan, placeholders};
 use levpro_search::listing::title;
 
@@ -30,8 +31,7 @@ pub(super) async fn run(cx: &mut Context<'_>) -> Result<(), Stop> {
     if !cx.scene.may_change || (cx.previous.is_none() && !may_need_reading) {
         return Err(Stop::Passed);
     }
-    let form = Form::arrangement(cx.request());
-    let mut wanted = Arrangement::read(&form, &cx.fill(&form, MAX_TOKENS, Reuse::Keep).await?);
+    let mut wanted = arrangement(cx).await?;
     keep_to_request(cx, &mut wanted);
     // After "check the bills against the bank", the next part says which of the two halves is to go.
     if let Some(Previous::Part(job)) = &cx.scene.previous {
@@ -105,6 +105,18 @@ pub(super) async fn run(cx: &mut Context<'_>) -> Result<(), Stop> {
         moved.from = origin(&moved.from);
     }
     Ok(())
+}
+
+/// Shown a correction beside its request, a model may answer the request again. So it answers each in turn.
+async fn arrangement(cx: &mut Context<'_>) -> Result<Arrangement, Stop> {
+    let requests = cx.job.requests.clone();
+    let mut form = Form::arrangement(hints::request(&requests[0]));
+    let mut reply = cx.fill(&form, MAX_TOKENS, Reuse::Keep).await?;
+    for correction in &requests[1..] {
+        form.follow_with(reply.trim_end(), hints::correction(correction));
+        reply = cx.fill(&form, MAX_TOKENS, Reuse::Keep).await?;
+    }
+    Ok(Arrangement::read(&reply))
 }
 
 /// A word of a pattern that the user never wrote has leaked from an example.

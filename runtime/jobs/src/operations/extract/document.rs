@@ -11,6 +11,8 @@ use crate::{Reuse, SURE, text};
 
 /// About three pages. Of a longer document, the start and the passages on the fields are read.
 pub(super) const MAX_TOKENS: usize = 1600;
+/// So much shows what a document is, and one of another kind costs no more.
+const KIND_TOKENS: usize = 250;
 const MAX_VALUE_TOKENS: u32 = 100;
 /// Writing a value takes as long as reading this many tokens.
 const FIELD_COST: usize = 45;
@@ -62,14 +64,15 @@ pub(super) fn cost(cx: &Context, plan: &Plan, whole: &str) -> usize {
 pub(super) async fn read_all(
     cx: &mut Context<'_>,
     plan: &Plan,
-    texts: &[&str],
-    strictness: Strictness,
+    texts: &[(&str, Strictness)],
 ) -> Result<Vec<Reading>, Stop> {
-    let shown = Vec::from_iter(texts.iter().map(|whole| shown_part(whole, plan)));
+    let shown =
+        Vec::from_iter(texts.iter().map(|(whole, strictness)| (shown_part(whole, plan), *strictness)));
     let mut readings = Vec::new();
     if cx.host.records_at_once().is_none() {
-        for source in &shown {
-            readings.push(if is_of_kind(cx, &RecordForm::new(source, plan), strictness).await? {
+        for (source, strictness) in &shown {
+            let start = RecordForm::new(text::start_of(source, KIND_TOKENS), plan);
+            readings.push(if is_of_kind(cx, &start, *strictness).await? {
                 Reading::Row(read_by_fields(cx, plan, source).await?)
             } else {
                 Reading::OtherKind
@@ -77,11 +80,11 @@ pub(super) async fn read_all(
         }
         return Ok(readings);
     }
-    let forms = Vec::from_iter(shown.iter().map(|source| RecordForm::new(source, plan).whole()));
-    for (reply, source) in cx.host.fill_records(&forms).await?.iter().zip(&shown) {
+    let forms = Vec::from_iter(shown.iter().map(|(source, _)| RecordForm::new(source, plan).whole()));
+    for (reply, (source, strictness)) in cx.host.fill_records(&forms).await?.iter().zip(&shown) {
         readings.push(match reply.as_deref().and_then(|reply| Record::read(reply, plan)) {
             None => Reading::Failed,
-            Some(record) if record.is_of_kind || strictness == Strictness::Any => {
+            Some(record) if record.is_of_kind || *strictness == Strictness::Any => {
                 Reading::Row(checked(&plan.fields, record.values, source))
             }
             Some(_) => Reading::OtherKind,
@@ -122,7 +125,7 @@ pub(super) async fn read_again(
     let record = RecordForm::new(&source, plan);
     let form = match clue {
         Clue::Addressee(name) => record.field_beside_addressee(field, name),
-        Clue::Example(value) => record.field_like(field, value),
+        Clue::Example(value) => record.field_like(field, value, &printed_values(field, &source)),
     };
     Ok(value(cx, &form).await?.and_then(|copied| cell_for(field, &copied, &source, currency)))
 }

@@ -10,6 +10,8 @@ use crate::context::{Context, Stop};
 const WITNESSES: usize = 6;
 /// After this many tries in a row that found nothing, the documents truly lack the value.
 const MAX_MISSES: usize = 3;
+/// A value this many times as long as another document's is a sentence around it.
+const MAX_LENGTH_RATIO: usize = 4;
 
 /// Two rows tell too little, and an endpoint's model needs no such help.
 pub(super) async fn mend(cx: &mut Context<'_>, plan: &Plan, rows: &mut [Row]) -> Result<(), Stop> {
@@ -48,10 +50,15 @@ fn clues(column: &[&Cell], witnesses: &[String]) -> Vec<Option<Clue>> {
     let stands_in_all = |cell: &Cell| {
         cell.text().is_some_and(|name| witnesses.iter().all(|text| text.contains(&name.to_lowercase())))
     };
-    let sound = Vec::from_iter(column.iter().filter(|cell| !cell.is_empty() && !stands_in_all(cell)));
+    let words = |cell: &Cell| cell.text().map_or(0, |text| text.split_whitespace().count());
+    let mut sound = Vec::from_iter(column.iter().filter(|cell| !cell.is_empty() && !stands_in_all(cell)));
+    sound.sort_by_key(|cell| words(cell));
     let clue = |cell: &&Cell| match sound.first()? {
         example if cell.is_empty() => Some(Clue::Example(example.to_string())),
         _ if stands_in_all(cell) => Some(Clue::Addressee(cell.to_string())),
+        example if words(cell) > MAX_LENGTH_RATIO * words(example) + 1 => {
+            Some(Clue::Example(example.to_string()))
+        }
         _ => None,
     };
     column.iter().map(clue).collect()

@@ -52,13 +52,21 @@ pub(super) async fn run(cx: &mut Context<'_>, plan: &Plan) -> Result<Extracted, 
     let mut readings = Readings::default();
     let tries = tries(cx, plan);
     for strictness in &tries {
-        readings = read(cx, plan, *strictness).await?;
+        readings = read(cx, plan, *strictness, &[]).await?;
+        let twins = twins(cx, &readings);
+        if !twins.is_empty() {
+            readings = read(cx, plan, *strictness, &twins).await?;
+        }
         // A folder that is called after the kind holds mostly that.
         let least =
             if tries.contains(&Strictness::Any) { readings.other_kinds.len() + 1 } else { MIN_OF_A_KIND };
         if readings.read.len() >= least || readings.other_kinds.is_empty() {
             break;
         }
+    }
+    // Where nothing but the model's guess speaks for a folder, a few documents that it lets pass are no such files.
+    if tries == [Strictness::Exact] && readings.read.len() <= readings.other_kinds.len() {
+        return Err(Stop::Declined(t!(cx.language, "no-files")));
     }
     note_readings(cx, plan, &readings);
     let Readings { mut rows, read, .. } = readings;
@@ -84,6 +92,14 @@ fn tries(cx: &Context, plan: &Plan) -> Vec<Strictness> {
     let kinds = Vec::from_iter(plan.kinds.iter().map(|kind| Words::of(kind)));
     let said = Words::of(&cx.job.requests.join(" "));
     let folder = Words::of(subject::folder_name(&subject::common_folder(&cx.job.documents)));
+    let is_found = |path: &String| {
+        said.shares_any(&Words::of(split_path(path).0))
+            || subject::is_headed_as(&plan.kinds, path, &cx.host.opening(path).unwrap_or_default())
+            || cx.scene.matches.iter().take(MIN_OF_A_KIND).any(|(best, _)| best == path)
+    };
+    if !cx.job.documents.iter().any(is_found) && !subject::common_folder(&cx.job.documents).is_empty() {
+        return vec![Strictness::Exact];
+    }
     let tries = [
         (Strictness::Exact, kinds.iter().any(|kind| said.shares_any(kind))),
         (Strictness::Related, true),
@@ -92,7 +108,23 @@ fn tries(cx: &Context, plan: &Plan) -> Vec<Strictness> {
     tries.into_iter().filter(|(_, applies)| *applies).map(|(strictness, _)| strictness).collect()
 }
 
-async fn read(cx: &mut Context<'_>, plan: &Plan, strictness: Strictness) -> Result<Readings, Stop> {
+/// The documents that were left out, though they are headed like one that was read.
+fn twins(cx: &Context, readings: &Readings) -> Vec<String> {
+    let heading = |path: &String| {
+        let words = Words::of(text::heading(&cx.host.opening(path).unwrap_or_default())).without_numbers();
+        Vec::from_iter(words.terms()).join(" ")
+    };
+    let known = HashSet::<String>::from_iter(readings.read.iter().map(heading).filter(|it| !it.is_empty()));
+    readings.other_kinds.iter().filter(|path| known.contains(&heading(path))).cloned().collect()
+}
+
+/// Those in `of_kind` are taken whatever the model says.
+async fn read(
+    cx: &mut Context<'_>,
+    plan: &Plan,
+    strictness: Strictness,
+    of_kind: &[String],
+) -> Result<Readings, Stop> {
     let paths = cx.job.documents.clone();
     let (mut meter, mut all) = (Meter::new(costs(cx, plan, &paths).await), Readings::default());
     let failure = |path: &str, cause: &str| format!("{}: {}", code(path), literal(cause));
@@ -106,8 +138,13 @@ async fn read(cx: &mut Context<'_>, plan: &Plan, strictness: Strictness) -> Resu
                 Err(cause) => all.failures.push(failure(path, &cause)),
             }
         }
-        let wholes = Vec::from_iter(texts.iter().map(|(_, whole)| whole.as_str()));
-        let readings = document::read_all(cx, plan, &wholes, strictness).await?;
+        let strictness_for = |path: &String, whole: &str| {
+            let is_known = of_kind.contains(path) || subject::is_headed_as(&plan.kinds, path, whole);
+            if is_known { Strictness::Any } else { strictness }
+        };
+        let wholes =
+            Vec::from_iter(texts.iter().map(|(path, whole)| (whole.as_str(), strictness_for(path, whole))));
+        let readings = document::read_all(cx, plan, &wholes).await?;
         for ((path, whole), reading) in texts.into_iter().zip(readings) {
             match reading {
                 Reading::Failed => all.failures.push(failure(&path, &t!(cx.language, "no-record"))),

@@ -1,5 +1,7 @@
 //! Questions on tables, and on many documents as if they were one. The model writes SQL, and the host states the result.
 
+mod keywords;
+mod plan;
 mod reconcile;
 mod sources;
 mod span;
@@ -8,18 +10,15 @@ mod statement;
 mod tables;
 
 use levpro_documents::table::{ColumnType, Table};
-use levpro_prompts::lead::{Field, FieldType, Form, Intent, Plan, QueryKind, Relation};
+use levpro_prompts::lead::{Intent, Plan, QueryKind};
 
 pub(super) use self::sql::pick_rows;
 pub(super) use self::tables::open;
 use super::extract::{self, Extracted};
-use crate::Reuse;
 use crate::context::{Context, Stop};
 use crate::markdown::code;
 use crate::subject;
-use crate::words::Words;
 
-const MAX_PLAN_TOKENS: u32 = 250;
 /// Who a document is from stands within its first page.
 const MATCHED_TOKENS: usize = 300;
 
@@ -54,8 +53,7 @@ async fn answer(cx: &mut Context<'_>, plan: Option<Plan>) -> Result<(), Stop> {
         && query.is_empty()
         && seeks_words(query)
     {
-        let form = Form::missing_columns(cx.request(), plan);
-        let wider = Plan::read(&form, &cx.fill(&form, MAX_PLAN_TOKENS, Reuse::Keep).await?);
+        let wider = plan::widened(cx, plan).await?;
         data = load(cx, Some(&wider)).await?;
         written = sql::write(cx, &data.tables, data.file_column.as_deref(), kind).await?;
     }
@@ -78,7 +76,7 @@ async fn answer(cx: &mut Context<'_>, plan: Option<Plan>) -> Result<(), Stop> {
 /// What the job's documents say, with a column for whether its table has each, if it has a table.
 pub(super) async fn table_of_documents(cx: &mut Context<'_>, mut plan: Plan) -> Result<Table, Stop> {
     if let Some(path) = cx.job.tables.last().cloned() {
-        (plan, cx.job.is_matched) = (plan_for_matching(cx, Some(&plan), &path).await?, true);
+        (plan, cx.job.is_matched) = (plan::for_matching(cx, plan, &path).await?, true);
     }
     Ok(load(cx, Some(&plan)).await?.tables.swap_remove(0))
 }
@@ -99,6 +97,7 @@ async fn load(cx: &mut Context<'_>, plan: Option<&Plan>) -> Result<Data, Stop> {
         if cx.scene.verdict.intent == Intent::Calculate {
             drop_repeated_columns(&mut table);
         }
+        keywords::mark(cx, &mut table, &file_column).await;
         data = Data { tables: vec![table], file_column: Some(file_column), currencies };
     }
     if cx.job.is_matched {
@@ -142,58 +141,4 @@ fn drop_repeated_columns(table: &mut Table) {
     table.columns.dedup_by(|next, first| {
         next.kind == ColumnType::Number && next.cells.len() > 2 && next.cells == first.cells
     });
-}
-
-/// What is to be read from each document. A follow-up only adds to what the job before has read.
-async fn plan(cx: &mut Context<'_>, known: Option<&Plan>) -> Result<Plan, Stop> {
-    if cx.scene.verdict.intent == Intent::Reconcile
-        && let Some(path) = cx.job.tables.last().cloned()
-    {
-        return plan_for_matching(cx, known, &path).await;
-    }
-    let mut requests = cx.job.requests.clone();
-    // "And the smallest?" needs the message before it. A new table does not, and it would only distract.
-    let leans_on_previous =
-        known.is_some() && cx.relation == Relation::Next && cx.scene.verdict.intent != Intent::Extract;
-    if let Some(previous) = cx.previous
-        && leans_on_previous
-    {
-        requests.splice(..0, previous.requests.clone());
-    }
-    let form = Form::columns(levpro_prompts::hints::corrected_request(&requests), known);
-    let mut plan = Plan::read(&form, &cx.fill(&form, MAX_PLAN_TOKENS, Reuse::Keep).await?);
-    if let Some(known) = known {
-        // A model gives a known field a second name, or makes a field of the request's limit.
-        let is_new = |field: &Field| known.like(field).is_none() && !field.meaning.contains(char::is_numeric);
-        plan.fields.retain(|field| known.field(&field.name).is_some() || is_new(field));
-    }
-    // Without it, "which?" is answered with the names of files.
-    if !cx.job.has_printed_rows && plan.fields.iter().all(|field| field.kind != FieldType::Text) {
-        plan.fields.insert(0, Field::party(t!(cx.language, "column-party")));
-    }
-    Ok(plan)
-}
-
-/// What documents are matched by is known from the table, so the model only says what they are called.
-async fn plan_for_matching(cx: &mut Context<'_>, known: Option<&Plan>, table: &str) -> Result<Plan, Stop> {
-    let mut plan = known.cloned().unwrap_or_default();
-    if known.is_none() {
-        let form = Form::kinds(cx.request());
-        plan = Plan::read(&form, &cx.fill(&form, MAX_PLAN_TOKENS, Reuse::Keep).await?);
-        plan.kinds.retain(|kind| !Words::of(table).shares_any(&Words::of(kind)));
-    }
-    let columns = open(cx, table).await?.swap_remove(0).columns;
-    let fields = [
-        (ColumnType::Text, Field::party(t!(cx.language, "column-party"))),
-        (ColumnType::Date, Field::date(t!(cx.language, "column-date"))),
-        (ColumnType::Number, Field::amount(t!(cx.language, "column-amount"))),
-    ];
-    for (kind, field) in fields {
-        if columns.iter().any(|column| column.kind == kind)
-            && plan.fields.iter().all(|own| own.kind != field.kind)
-        {
-            plan.add(field);
-        }
-    }
-    Ok(plan)
 }

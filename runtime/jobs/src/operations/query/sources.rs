@@ -92,9 +92,9 @@ async fn follow_up(cx: &mut Context<'_>, previous: &Job) -> Result<Option<Plan>,
     };
     if let Some(other) = subject::sets(cx).into_iter().find(is_elsewhere) {
         let before = Set { name: subject::common_folder(&cx.job.documents), files: cx.job.documents.clone() };
-        let mut both = before.candidate();
+        let mut both = before.candidate(cx);
         both.name = format!("{} + {}", before.name, other.name);
-        match subject::among(cx, &[before.candidate(), other.candidate(), both], Role::Source).await? {
+        match subject::among(cx, &[before.candidate(cx), other.candidate(cx), both], Role::Source).await? {
             Some(1) => {
                 (cx.job.tables, cx.job.is_matched, cx.previous) = (Vec::new(), false, cx.corrected());
                 return documents(cx, Some(&other)).await.map(Some);
@@ -103,7 +103,8 @@ async fn follow_up(cx: &mut Context<'_>, previous: &Job) -> Result<Option<Plan>,
             _ => {}
         }
     }
-    plan(cx, previous.plan.as_ref()).await.map(Some)
+    cx.job.keywords.clone_from(&previous.keywords);
+    plan::fields(cx, previous.plan.clone().unwrap_or_default()).await.map(Some)
 }
 
 /// The rows that are asked for, and the table in which they are to be looked up.
@@ -122,7 +123,7 @@ async fn to_reconcile(cx: &mut Context<'_>) -> Result<Option<Plan>, Stop> {
         sets = subject::sets(cx);
     }
     let files = tables.iter().map(|path| Candidate::file(cx, path));
-    let candidates = Vec::from_iter(sets.iter().map(Set::candidate).chain(files));
+    let candidates = Vec::from_iter(sets.iter().map(|set| set.candidate(cx)).chain(files));
     let chosen = subject::among(cx, &candidates, Role::Rows).await?;
     match chosen.and_then(|chosen| tables.get(chosen.checked_sub(sets.len())?)) {
         Some(rows) if tables.len() > 1 => {
@@ -164,7 +165,7 @@ async fn first_message(cx: &mut Context<'_>) -> Result<Option<Plan>, Stop> {
     let lists = matches!(verdict.intent, Intent::Extract | Intent::Reconcile) || wants_a_sheet(cx.scene);
     if named_documents.len() > 1 && (lists || verdict.intent == Intent::Calculate) {
         (cx.job.documents, cx.job.tables) = (named_documents, tables);
-        return Ok(Some(Plan { kinds: Vec::new(), ..plan(cx, None).await? }));
+        return plan::fields(cx, Plan::default()).await.map(Some);
     }
     if let ([only], true) = (&named_documents[..], lists && tables.is_empty()) {
         return one_document(cx, only.clone()).await.map(Some);
@@ -186,7 +187,15 @@ async fn first_message(cx: &mut Context<'_>) -> Result<Option<Plan>, Stop> {
     }
     let takes_all = lists || verdict.intent == Intent::Calculate;
     let may_be_on_a_set = lists || (tables.is_empty() && (takes_all || verdict.may_span_files));
-    let sets = if may_be_on_a_set { subject::sets(cx) } else { Vec::new() };
+    let mut sets = if may_be_on_a_set { subject::sets(cx) } else { Vec::new() };
+    if may_be_on_a_set && !sets.iter().any(|set| set.is_named(cx)) {
+        let has_a_table =
+            !tables.is_empty() || best(cx.scene, is_table).is_some_and(|(_, fit)| fit >= GOOD_FIT);
+        let mut folders = subject::folders_of_forms(cx);
+        folders.retain(|folder| sets.iter().all(|set| set.name != folder.name));
+        folders.retain(|folder| (takes_all && !has_a_table) || folder.has_a_best_match(cx));
+        sets.extend(folders);
+    }
     if !sets.is_empty() || (lists && tables.is_empty()) {
         let mut files = tables.clone();
         if files.is_empty() {
@@ -204,8 +213,10 @@ async fn first_message(cx: &mut Context<'_>) -> Result<Option<Plan>, Stop> {
                 .filter(|(path, fit)| *fit >= GOOD_FIT && !(takes_all && is_in_a_set(path)));
             files.extend(document.map(|(path, _)| path.clone()));
         }
-        let candidates =
-            sets.iter().map(Set::candidate).chain(files.iter().map(|path| Candidate::file(cx, path)));
+        let candidates = sets
+            .iter()
+            .map(|set| set.candidate(cx))
+            .chain(files.iter().map(|path| Candidate::file(cx, path)));
         let candidates = Vec::from_iter(candidates);
         let is_only_one = lists && candidates.len() == 1 && sets.len() == 1;
         let chosen =
@@ -218,8 +229,9 @@ async fn first_message(cx: &mut Context<'_>) -> Result<Option<Plan>, Stop> {
                 return Ok(None);
             }
             Some((_, path)) if lists => return one_document(cx, path.clone()).await.map(Some),
-            None if lists => return documents(cx, sets.first()).await.map(Some),
-            _ => {}
+            Some(_) => return Err(Stop::InText),
+            None if lists => return documents(cx, sets.iter().find(|set| set.is_named(cx))).await.map(Some),
+            None => {}
         }
     }
 
@@ -245,7 +257,7 @@ async fn one_document(cx: &mut Context<'_>, path: String) -> Result<Plan, Stop> 
         return Err(Stop::Instead(crate::Operation::Collect));
     }
     cx.job.has_printed_rows = true;
-    plan(cx, None).await
+    plan::fields(cx, Plan::default()).await
 }
 
 /// Takes the tables that are named, or the one that fits. Passes if the message is not for SQL.
@@ -270,10 +282,10 @@ async fn documents(cx: &mut Context<'_>, chosen: Option<&Set>) -> Result<Plan, S
     if chosen.is_none() && !cx.scene.files.iter().any(|path| is_document(path)) {
         return Err(Stop::Passed);
     }
-    let plan = plan(cx, None).await?;
+    let plan = plan::kinds(cx).await?;
     cx.job.documents = subject::members(cx, chosen, &plan.kinds).await?;
     match cx.scene.verdict.intent {
-        _ if !cx.job.documents.is_empty() => Ok(plan),
+        _ if !cx.job.documents.is_empty() => plan::fields(cx, plan).await,
         Intent::Extract => Err(Stop::Declined(t!(cx.language, "no-files"))),
         _ => Err(Stop::Passed),
     }

@@ -123,7 +123,8 @@ fn form(cx: &Context, tables: &[Table], kind: QueryKind) -> Form {
     }
     lines.push(hints::request(&message));
     let columns = Vec::from_iter(only.columns.iter().map(|column| quoted(&column.name)));
-    Form::query(&cx.scene.instructions, lines.join("\n"), &columns, kind)
+    let has_dates = only.columns.iter().any(|column| column.kind == table::ColumnType::Date);
+    Form::query(&cx.scene.instructions, lines.join("\n"), &columns, has_dates, kind)
 }
 
 /// Why the query should be written again, if it should.

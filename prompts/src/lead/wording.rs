@@ -1,0 +1,140 @@
+//! What a message wants done, judged by its words alone.
+//!
+//! A small model mislabels one request in four, and mostly others than this naive Bayes classifier does. The
+//! classifier is counted from phrases in which `_` stands for the user's own words, so it learns how requests are
+//! put and not what they are about. In a language that it lacks it says next to nothing, and the model decides.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::LazyLock;
+
+use super::Intent;
+use super::intent::LABELS;
+
+/// Under each `# label`, phrases with ` | ` between them.
+const PHRASES: &str = include_str!("../../texts/lead/wordings.txt");
+const BLANK: &str = "_";
+/// The start of a word stands for all its forms.
+const STEM_LETTERS: usize = 5;
+/// What follows is mostly pasted text.
+const MAX_WORDS: usize = 40;
+const SMOOTHING: f32 = 0.1;
+/// Naive Bayes counts a word again in each of its pairs, and is so surer than it should be.
+const TRUST: f32 = 0.7;
+
+type ByLabel = [f32; LABELS.len()];
+
+struct Classifier {
+    vocabulary: HashSet<String>,
+    counts: HashMap<String, ByLabel>,
+    totals: ByLabel,
+}
+
+static CLASSIFIER: LazyLock<Classifier> = LazyLock::new(|| {
+    let phrases = phrases();
+    let vocabulary = HashSet::from_iter(phrases.iter().flat_map(|(_, phrase)| stems(phrase)));
+    let (mut counts, mut totals) = (HashMap::<String, ByLabel>::new(), ByLabel::default());
+    for (label, phrase) in phrases {
+        for feature in features(phrase, &vocabulary) {
+            counts.entry(feature).or_default()[label] += 1.0;
+            totals[label] += 1.0;
+        }
+    }
+    Classifier { vocabulary, counts, totals }
+});
+
+/// Each share times the likelihood of the message's words under its label. They add up to 1, the likeliest first.
+pub fn with_wording(message: &str, shares: &[(Intent, f32)]) -> Vec<(Intent, f32)> {
+    let Classifier { vocabulary, counts, totals } = &*CLASSIFIER;
+    let known =
+        Vec::from_iter(features(message, vocabulary).iter().filter_map(|feature| counts.get(feature)));
+    let score = |&(intent, share): &(Intent, f32)| {
+        let label = LABELS.iter().position(|(_, own)| *own == intent).unwrap_or(0);
+        let total = totals[label] + SMOOTHING * counts.len() as f32;
+        let likelihood: f32 = known.iter().map(|count| ((count[label] + SMOOTHING) / total).ln()).sum();
+        (intent, share.max(f32::MIN_POSITIVE).ln() + TRUST * likelihood)
+    };
+    shares_of(shares.iter().map(score).collect())
+}
+
+/// The same with no model.
+pub fn by_wording(message: &str) -> Vec<(Intent, f32)> {
+    with_wording(message, &LABELS.map(|(_, intent)| (intent, 1.0)))
+}
+
+/// Turns log-probabilities into shares that add up to 1, the likeliest first.
+pub fn shares_of<T>(mut scores: Vec<(T, f32)>) -> Vec<(T, f32)> {
+    scores.sort_by(|(_, one), (_, other)| other.total_cmp(one));
+    let best = scores.first().map_or(0.0, |(_, score)| *score);
+    let total: f32 = scores.iter().map(|(_, score)| (score - best).exp()).sum();
+    scores.into_iter().map(|(option, score)| (option, (score - best).exp() / total)).collect()
+}
+
+/// Each with the position of its label.
+fn phrases() -> Vec<(usize, &'static str)> {
+    let mut phrases = Vec::new();
+    for (name, lines) in PHRASES.split("# ").filter_map(|section| section.split_once('\n')) {
+        let label = LABELS
+            .iter()
+            .position(|(own, _)| *own == name.trim())
+            .expect("the phrases are part of the program");
+        phrases.extend(
+            lines
+                .lines()
+                .flat_map(|line| line.split(" | "))
+                .filter(|it| !it.is_empty())
+                .map(|it| (label, it)),
+        );
+    }
+    phrases
+}
+
+/// Its words, and its pairs of neighbours. A run of words that no phrase has is one blank.
+fn features(text: &str, vocabulary: &HashSet<String>) -> HashSet<String> {
+    let mut words = stems(text);
+    for word in words.iter_mut().filter(|word| !vocabulary.contains(*word)) {
+        BLANK.clone_into(word);
+    }
+    words.dedup();
+    let framed = [&["^".to_owned()], &words[..], &["$".to_owned()]].concat();
+    let pairs = framed.windows(2).map(|pair| pair.join(" ")).filter(|pair| pair != "^ _" && pair != "_ $");
+    words.into_iter().filter(|word| word != BLANK).chain(pairs).collect()
+}
+
+/// Every number is `0`. A question mark is a word, and so is each Chinese character.
+fn stems(text: &str) -> Vec<String> {
+    let plain = text.to_lowercase().replace(['\'', '’'], "").replace('ё', "е").replace('？', "?");
+    let letters = Vec::from_iter(plain.chars());
+    let is_spelled = |letter: &char| letter.is_alphabetic() && *letter < '\u{3000}';
+    let runs = letters.chunk_by(|one, other| {
+        (is_spelled(one) && is_spelled(other)) || (one.is_numeric() && other.is_numeric())
+    });
+    let stem = |run: &[char]| match run[0] {
+        digit if digit.is_numeric() => Some("0".to_owned()),
+        first if first.is_alphabetic() || "?_".contains(first) => {
+            Some(run.iter().take(STEM_LETTERS).collect())
+        }
+        _ => None,
+    };
+    runs.filter_map(stem).take(MAX_WORDS).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::lead::Primer;
+
+    #[test]
+    fn most_of_the_models_examples_get_their_own_label() {
+        let examples = Primer::INTENT.0.lines().filter_map(|line| line.split_once(": "));
+        let single = Vec::from_iter(examples.filter(|(label, _)| !label.contains(' ')));
+        let right = single.iter().filter(|(label, text)| by_wording(text)[0].0.label() == *label).count();
+        assert!(right * 10 > single.len() * 8, "{right} of {}", single.len());
+    }
+
+    #[test]
+    fn in_a_language_that_it_lacks_the_model_decides() {
+        let shares = [(Intent::Lookup, 0.25), (Intent::Compare, 0.75)];
+        let (intent, share) = with_wording("Σύγκρινε τα δύο συμβόλαια", &shares)[0];
+        assert!(intent == Intent::Compare && (share - 0.75).abs() < 1e-4, "{intent:?} {share}");
+    }
+}

@@ -1,0 +1,102 @@
+//! Settles what is to be read from each of the job's documents.
+
+use levpro_documents::table::ColumnType;
+use levpro_prompts::hints;
+use levpro_prompts::lead::{Field, FieldType, Form, Intent, Plan, Relation};
+
+use super::{keywords, open};
+use crate::context::{Context, Stop};
+use crate::words::Words;
+use crate::{Reuse, subject};
+
+const MAX_KINDS_TOKENS: u32 = 30;
+const MAX_PLAN_TOKENS: u32 = 250;
+const SAMPLE_CHARS: usize = 350;
+
+/// What the message calls its documents. A table that they are checked against is none of them.
+pub(super) async fn kinds(cx: &mut Context<'_>) -> Result<Plan, Stop> {
+    let reply =
+        cx.host.fill(&Form::kinds(&cx.job.requests.join(". ")), MAX_KINDS_TOKENS, Reuse::Keep).await?;
+    let (mut plan, tables) =
+        (Plan::of_kinds(&reply.unwrap_or_default()), Words::of(&cx.job.tables.join(" ")));
+    plan.kinds.retain(|kind| !tables.has_all(&Words::of(kind)));
+    Ok(plan)
+}
+
+/// A follow-up only adds to the fields that the job before has read.
+pub(super) async fn fields(cx: &mut Context<'_>, known: Plan) -> Result<Plan, Stop> {
+    if cx.scene.verdict.intent == Intent::Reconcile
+        && let Some(path) = cx.job.tables.last().cloned()
+    {
+        return for_matching(cx, known, &path).await;
+    }
+    let mut requests = cx.job.requests.clone();
+    // "And the smallest?" needs the message before it. A new table does not, and it would only distract.
+    let leans_on_previous = !known.fields.is_empty()
+        && cx.relation == Relation::Next
+        && cx.scene.verdict.intent != Intent::Extract;
+    if let Some(previous) = cx.previous
+        && leans_on_previous
+    {
+        requests.splice(..0, previous.requests.clone());
+    }
+    let form = Form::columns(&hints::corrected_request(&requests), &sample(cx, &known).await, &known);
+    let mut plan = known.clone().with_fields_of(&cx.fill(&form, MAX_PLAN_TOKENS, Reuse::Keep).await?);
+    if !cx.job.has_printed_rows {
+        keywords::settle(cx, if known.fields.is_empty() { &plan } else { &known }).await?;
+    }
+    if !known.fields.is_empty() {
+        // A model gives a known field a second name, or makes a field of the request's condition.
+        let keywords = Words::of(&cx.job.keywords.join(" "));
+        let is_new = |field: &Field| {
+            known.like(field).is_none()
+                && !field.meaning.contains(char::is_numeric)
+                && !keywords.shares_any(&Words::of(&field.name))
+        };
+        plan.fields.retain(|field| known.field(&field.name).is_some() || is_new(field));
+    }
+    // Without it, "which?" is answered with the names of files.
+    if !cx.job.has_printed_rows && plan.fields.iter().all(|field| field.kind != FieldType::Text) {
+        plan.fields.insert(0, party(cx, &known).await?);
+    }
+    Ok(plan)
+}
+
+/// With a field or two more.
+pub(super) async fn widened(cx: &mut Context<'_>, plan: &Plan) -> Result<Plan, Stop> {
+    let form = Form::missing_columns(&cx.request(), &sample(cx, plan).await, plan);
+    Ok(plan.clone().with_fields_of(&cx.fill(&form, MAX_PLAN_TOKENS, Reuse::Keep).await?))
+}
+
+/// Documents are matched by what the table has: a name, a date and an amount.
+pub(super) async fn for_matching(cx: &mut Context<'_>, mut plan: Plan, table: &str) -> Result<Plan, Stop> {
+    let columns = open(cx, table).await?.swap_remove(0).columns;
+    let lacks = |plan: &Plan, column: ColumnType, field: FieldType| {
+        columns.iter().any(|own| own.kind == column) && plan.fields.iter().all(|own| own.kind != field)
+    };
+    if lacks(&plan, ColumnType::Text, FieldType::Text) {
+        let party = party(cx, &plan).await?;
+        plan.add(party);
+    }
+    if lacks(&plan, ColumnType::Date, FieldType::Date) {
+        plan.add(Field::date(t!(cx.language, "column-date")));
+    }
+    if lacks(&plan, ColumnType::Number, FieldType::Number) {
+        plan.add(Field::amount(t!(cx.language, "column-amount")));
+    }
+    Ok(plan)
+}
+
+/// Whose each document is. That may be a firm, a donor or an applicant, so the model says which.
+async fn party(cx: &mut Context<'_>, plan: &Plan) -> Result<Field, Stop> {
+    let bare = Plan { kinds: plan.kinds.clone(), fields: Vec::new() };
+    let form = Form::party(&sample(cx, plan).await, &bare);
+    let reply = cx.fill(&form, MAX_PLAN_TOKENS, Reuse::Keep).await?;
+    let own = bare.with_fields_of(&reply).fields.into_iter().find(|field| field.kind == FieldType::Text);
+    Ok(own.unwrap_or_else(|| Field::party(t!(cx.language, "column-party"))))
+}
+
+async fn sample(cx: &mut Context<'_>, plan: &Plan) -> String {
+    let path = subject::typical(cx, &cx.job.documents, &plan.kinds).cloned().unwrap_or_default();
+    cx.host.read(&path).await.unwrap_or_default().chars().take(SAMPLE_CHARS).collect()
+}
