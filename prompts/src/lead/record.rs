@@ -92,8 +92,16 @@ impl<'a> RecordForm<'a> {
 
     /// Whether `larger` is the total, where a model has taken `smaller` for it.
     pub fn includes_tax(&self, larger: &str, smaller: &str) -> Choice<bool> {
-        let question =
-            format!("Which is the total including tax?\nA. {smaller}\nB. {larger}\nAnswer with the letter.");
+        self.second_of("the total including tax", smaller, larger)
+    }
+
+    /// Whether `other` is the field's value, where a model has taken `read` for it.
+    pub fn is_rather(&self, field: &Field, other: &str, read: &str) -> Choice<bool> {
+        self.second_of(&field.meaning, read, other)
+    }
+
+    fn second_of(&self, what: &str, first: &str, second: &str) -> Choice<bool> {
+        let question = format!("Which is {what}?\nA. {first}\nB. {second}\nAnswer with the letter.");
         Choice::of(self.about(&question), [("A", false), ("B", true)])
     }
 

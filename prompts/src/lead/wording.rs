@@ -20,6 +20,8 @@ const MAX_WORDS: usize = 40;
 const SMOOTHING: f32 = 0.1;
 /// Naive Bayes counts a word again in each of its pairs, and is so surer than it should be.
 const TRUST: f32 = 0.7;
+/// Words rule out no label, so a model that is all but certain wins.
+const FLOOR: f32 = 0.004;
 
 type ByLabel = [f32; LABELS.len()];
 
@@ -42,23 +44,27 @@ static CLASSIFIER: LazyLock<Classifier> = LazyLock::new(|| {
     Classifier { vocabulary, counts, totals }
 });
 
-/// Each share times the likelihood of the message's words under its label. They add up to 1, the likeliest first.
+/// Each of a model's shares times that of the message's words. They add up to 1, the likeliest first.
 pub fn with_wording(message: &str, shares: &[(Intent, f32)]) -> Vec<(Intent, f32)> {
-    let Classifier { vocabulary, counts, totals } = &*CLASSIFIER;
-    let known =
-        Vec::from_iter(features(message, vocabulary).iter().filter_map(|feature| counts.get(feature)));
+    let own = by_wording(message);
     let score = |&(intent, share): &(Intent, f32)| {
-        let label = LABELS.iter().position(|(_, own)| *own == intent).unwrap_or(0);
-        let total = totals[label] + SMOOTHING * counts.len() as f32;
-        let likelihood: f32 = known.iter().map(|count| ((count[label] + SMOOTHING) / total).ln()).sum();
-        (intent, share.max(f32::MIN_POSITIVE).ln() + TRUST * likelihood)
+        let own = own.iter().find(|(other, _)| *other == intent).map_or(0.0, |(_, own)| *own);
+        (intent, (share * (own + FLOOR)).max(f32::MIN_POSITIVE).ln())
     };
     shares_of(shares.iter().map(score).collect())
 }
 
-/// The same with no model.
+/// The shares by the message's words alone, the likeliest first.
 pub fn by_wording(message: &str) -> Vec<(Intent, f32)> {
-    with_wording(message, &LABELS.map(|(_, intent)| (intent, 1.0)))
+    let Classifier { vocabulary, counts, totals } = &*CLASSIFIER;
+    let known =
+        Vec::from_iter(features(message, vocabulary).iter().filter_map(|feature| counts.get(feature)));
+    let score = |label: usize| {
+        let total = totals[label] + SMOOTHING * counts.len() as f32;
+        let likelihood: f32 = known.iter().map(|count| ((count[label] + SMOOTHING) / total).ln()).sum();
+        (LABELS[label].1, TRUST * likelihood)
+    };
+    shares_of((0..LABELS.len()).map(score).collect())
 }
 
 /// Turns log-probabilities into shares that add up to 1, the likeliest first.

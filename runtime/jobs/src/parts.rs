@@ -131,7 +131,9 @@ async fn cut(
     let is_repeated = intent == second.verdict.intent
         && intent.is_job()
         && !matches!(intent, Intent::Calculate | Intent::Translate);
-    let is_doubtful = chance < SURE && is_alike(intent, second.verdict.intent);
+    // The columns of a table are easily taken for a further question.
+    let is_doubtful = chance < if intent == Intent::Extract { LIKELY } else { SURE }
+        && is_alike(intent, second.verdict.intent);
     Ok((!is_new_change && !is_repeated && !is_doubtful).then_some((first, second)))
 }
 

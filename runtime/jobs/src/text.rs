@@ -153,6 +153,15 @@ fn words_of(text: &str) -> Vec<(usize, &str)> {
     words
 }
 
+/// Without a mail's bare addresses, which a model would give for names.
+pub(crate) fn without_addresses(text: &str) -> String {
+    let is_bare_address = |line: &str| {
+        let value = line.strip_prefix("From: ").or(line.strip_prefix("To: "));
+        value.is_some_and(|value| value.contains('@') && !value.trim().contains(' '))
+    };
+    text.split_inclusive('\n').filter(|line| !is_bare_address(line)).collect()
+}
+
 /// Its first line, or a mail's subject.
 pub(crate) fn heading(text: &str) -> &str {
     let mut lines = text.lines().filter(|line| !line.trim().is_empty() && !is_page_mark(line));

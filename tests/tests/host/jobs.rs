@@ -40,6 +40,25 @@ fn a_corrected_sort_removes_the_folders_that_it_emptied_and_undo_brings_them_bac
 }
 
 #[test]
+fn letters_that_a_correction_leaves_out_are_removed_and_undo_brings_them_back() {
+    let mut scene = Scene::new(&[("dues.csv", "name\nAda\nBo\n"), ("form.txt", "Dear [name]")]);
+    scene.ask("mailing", "form.txt for each in dues.csv", &["SELECT * FROM t", "none"]);
+    let turn = scene.ask("more|correction", "only Ada", &[r#"SELECT * FROM t WHERE "name" = 'Ada'"#, "none"]);
+    assert!(scene.has("Letters/Ada.txt") && !scene.has("Letters/Bo.txt"), "{turn:#?}");
+    scene.ask("", "Undo", &[]);
+    assert!(scene.has("Letters/Bo.txt"));
+}
+
+#[test]
+fn the_columns_of_a_table_are_no_second_job() {
+    let mut scene = Scene::new(&BILLS);
+    let replies = [" any", PLAN, " Holt", " 12.50", " Vane", " 7", "SELECT * FROM t"];
+    let turn =
+        scene.ask("then|tabulate|Bills/", "List the bills. Who it is from, when and how much", &replies);
+    assert_eq!(turn.reply().matches("Read 2 of 2").count(), 1, "{turn:#?}");
+}
+
+#[test]
 fn a_part_that_fails_stops_the_rest_and_the_user_is_told() {
     let mut scene = Scene::new(&BILLS);
     let turn = scene.ask("translate|then", "Translate ghost.docx and then move it to Done", &[]);

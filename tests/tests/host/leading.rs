@@ -1,13 +1,14 @@
 //! A led model, played by the scripted worker: what it may write, and what the host makes of that.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::PathBuf;
 
 use levpro_engine::protocol::ModelInfo;
 use levpro_runtime::{
-    Ask, ChatId, ChatOptions, Command, EndReason, Mode, ModelChoice, Notice, Preferences, Turn,
+    Ask, ChatId, ChatOptions, Command, EndReason, Mode, ModelChoice, Notice, Preferences, ServerForm, Turn,
 };
-use levpro_tests::ScriptedWorker;
+use levpro_tests::{ScriptedWorker, levpro_path};
 
 use crate::support::{App, Stage, notices, read};
 
@@ -17,19 +18,36 @@ pub(crate) struct Scene {
     options: ChatOptions,
     folder: PathBuf,
     worker: ScriptedWorker,
-    _stage: Stage,
+    /// The only ones that it may use.
+    servers: Option<BTreeSet<String>>,
+    stage: Stage,
 }
 
 impl Scene {
     pub(crate) fn new(files: &[(&str, &str)]) -> Self {
+        let mut scene = Self::on(ModelInfo::default(), files);
+        scene
+            .app
+            .run(Command::SetPreferences(Preferences { lead_model: Some(true), ..Preferences::default() }));
+        scene
+    }
+
+    fn on(model: ModelInfo, files: &[(&str, &str)]) -> Self {
         let stage = Stage::new();
         let folder = stage.folder("a", files);
-        let worker = ScriptedWorker::start(ModelInfo { context_size: 32_768, ..ModelInfo::default() });
+        let worker = ScriptedWorker::start(ModelInfo { context_size: 32_768, ..model });
         let mut app = stage.app_spawning(worker.executable(), &[]);
         let choice = ModelChoice::Local(worker.model_file().display().to_string());
         app.run(Command::UseModel { choice, api_key: None });
-        app.run(Command::SetPreferences(Preferences { lead_model: Some(true), ..Preferences::default() }));
-        Self { app, chat: ChatId::random(), options: ChatOptions::default(), folder, worker, _stage: stage }
+        Self {
+            app,
+            chat: ChatId::random(),
+            options: ChatOptions::default(),
+            folder,
+            worker,
+            servers: None,
+            stage,
+        }
     }
 
     /// The model gives the message this label, and then writes `outputs`.
@@ -46,6 +64,8 @@ impl Scene {
         let mut ask = Ask::message(self.chat.clone(), Some(self.folder.clone()), message);
         ask.options = Some(self.options.clone());
         ask.overrides.allowed_servers.extend(["code-sandbox", "documents"].map(str::to_owned));
+        ask.overrides.allowed_servers.extend(self.servers.iter().flatten().cloned());
+        ask.overrides.servers.clone_from(&self.servers);
         self.app.submit(ask);
     }
 
@@ -222,6 +242,44 @@ fn an_edit_that_changes_nothing_is_tried_again_unless_the_second_try_does_more()
     assert!(scene.read("a.txt") == "Tea" && !scene.has("x"));
     scene.ask("edit", "Make it milk in a.txt", &[same, fixed]);
     assert_eq!(scene.read("a.txt"), "Milk");
+}
+
+#[test]
+fn the_reason_for_a_failure_is_never_written_into_the_file() {
+    let mut scene = Scene::new(&[("a.txt", "Tea")]);
+    let quoting = r#"edit("a.txt", "Tea", "The new text is the same as the old.")"#;
+    scene.ask("edit", "Make it milk in a.txt", &[r#"edit("a.txt", "Tea", "Tea")"#, quoting]);
+    assert_eq!(scene.read("a.txt"), "Tea");
+}
+
+#[test]
+fn a_large_model_that_computes_little_is_led_unasked() {
+    let mut scene =
+        Scene::on(ModelInfo { has_layer_embeddings: true, ..ModelInfo::default() }, &[("a.txt", "Tea")]);
+    scene.ask("edit", "Make it milk in a.txt", &[r#"edit("a.txt", "Tea", "Milk")"#]);
+    assert_eq!(scene.read("a.txt"), "Milk");
+}
+
+#[test]
+fn another_servers_answer_is_saved_and_translated_like_any_result() {
+    let mut scene = Scene::new(&[("a.txt", "Tea")]);
+    let wiki = scene.stage.folder("wiki", &[("tides.txt", "High water is at six.")]);
+    let words =
+        [levpro_path().display().to_string(), "mcp".into(), "filesystem".into(), wiki.display().to_string()];
+    let form = ServerForm {
+        name: "wiki".into(),
+        target: levpro_catalog::join_words(&words),
+        ..ServerForm::default()
+    };
+    scene.app.execute::<String>(Command::SaveServer { id: None, form: Box::new(form) }).unwrap();
+    scene.servers = Some(["wiki", "documents"].map(str::to_owned).into());
+
+    let call = r#"{"name": "mcp_wiki_read_text_file", "arguments": {"path": "tides.txt"}}"#;
+    let turn =
+        scene.ask("create|tide.txt", "Read the tides text file and keep it as tide.txt", &[call, "At six."]);
+    assert_eq!(scene.read("tide.txt"), "At six.\n", "{turn:#?}");
+    let turn = scene.ask("translate|next", "Now in German", &["German", "Um sechs."]);
+    assert_eq!((&*turn.reply(), turn.calls().count()), ("Um sechs.", 0));
 }
 
 #[test]

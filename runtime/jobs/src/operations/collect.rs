@@ -7,15 +7,16 @@ use levpro_search::words::tokens_in;
 use crate::context::{Context, Stop, share_of_yes};
 use crate::markdown::{self, code, literal};
 use crate::meter::Meter;
-use crate::{Reuse, SURE, subject, target, text};
+use crate::{Reuse, subject, target, text};
 
 /// Progress is told by parts. From a longer one, an endpoint's model would overlook some.
 const PART_TOKENS: usize = 400;
 const MAX_KIND_TOKENS: u32 = 20;
 /// The first question leans far to yes, and the second to no.
-const LIKELY: f32 = 0.85;
+const LIKELY: f32 = 0.9;
 const CERTAIN: f32 = 0.98;
 const NOT_RULED_OUT: f32 = 0.2;
+const VERY_SURE: f32 = 0.8;
 
 pub(super) async fn run(cx: &mut Context<'_>) -> Result<(), Stop> {
     if cx.job.documents.is_empty() {
@@ -73,7 +74,7 @@ async fn of_part<'a>(
     for sentence in part {
         let share = share_of_yes(cx.host, Choice::may_be_wanted(sentence, wanted), Reuse::Keep).await?;
         if share > LIKELY {
-            likely.push((sentence, if share > CERTAIN { NOT_RULED_OUT } else { SURE }));
+            likely.push((sentence, if share > CERTAIN { NOT_RULED_OUT } else { VERY_SURE }));
         }
     }
     for (sentence, least) in likely {

@@ -87,7 +87,13 @@ pub(crate) async fn pick(
     role: Role,
     is_of_kind: fn(&str) -> bool,
 ) -> Result<Option<String>, Stop> {
-    let taken = Vec::from_iter(cx.job.files().cloned());
+    let mut taken = Vec::from_iter(cx.job.files().cloned());
+    // Letters are named after people, of whom a correction may speak.
+    if role == Role::Template {
+        taken.extend(
+            cx.corrected().into_iter().flat_map(|job| &job.outputs).map(|output| output.path.clone()),
+        );
+    }
     let suits = |path: &str| is_of_kind(path) && !taken.iter().any(|own| own == path);
     let named = Vec::from_iter(cx.scene.named.iter().filter(|path| suits(path)));
     if let Some(first) = named.first() {

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use levpro_documents::table::find;
 use levpro_prompts::lead::Role;
-use levpro_search::listing::{split_path, title};
+use levpro_search::listing::{extension, split_path, title};
 
 use super::{Candidate, folder_name, folders, free_words, is_document, may_be_document};
 use crate::context::{Context, Stop};
@@ -71,7 +71,9 @@ fn is_form(opening: &str) -> bool {
 pub(crate) fn typical<'a>(cx: &Context, paths: &'a [String], kinds: &[String]) -> Option<&'a String> {
     paths.iter().take(MAX_SAMPLED).rev().max_by_key(|path| {
         let opening = cx.host.opening(path).unwrap_or_default();
-        let labels = opening.lines().filter(|line| line.contains([':', '：']) && !line.contains('@')).count();
+        let labels = opening.lines().filter(|line| line.contains([':', '：'])).count();
+        // A mail's headers are labels too, and say nothing of its kind.
+        let labels = if extension(path) == "eml" { 0 } else { labels };
         (is_headed_as(kinds, path, &opening), is_form(&opening), labels)
     })
 }

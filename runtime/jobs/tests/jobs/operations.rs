@@ -140,7 +140,7 @@ fn sheet_of(files: &[(&str, &str)], preferred: &[&str], replies: &[&str]) -> Des
 fn a_mails_bare_address_is_not_shown_for_a_name() {
     let files = [("Post/a.txt", "From: x@post.example\nHolt"), ("Post/b.txt", "Vane")];
     let desk = sheet_of(&files, &[], &[" any", "firm (text): who sent it", " Holt", " Vane", ALL]);
-    assert!(desk.asked[2..].iter().all(|request| !request.contains('@')), "{:?}", desk.asked);
+    assert!(desk.asked.iter().all(|request| !request.contains('@')), "{:?}", desk.asked);
 }
 
 #[test]
@@ -181,6 +181,23 @@ fn a_total_that_another_figure_exceeds_by_a_rate_of_tax_is_asked_about() {
     let files = [("Post/a.txt", "Holt asks 120, or 100 without tax"), ("Post/b.txt", "Vane asks 7")];
     let replies = [" any", "firm (text): who\nsum (number): the total", " Holt", " 100", " Vane", " 7", ALL];
     assert!(sheet_of(&files, &["B"], &replies).files["all.xlsx"].contains("Holt|120|"));
+}
+
+#[test]
+fn a_date_that_follows_another_by_a_term_of_payment_is_asked_about() {
+    let files = [("Post/a.txt", "Holt. Due 2031-03-15, sent 2031-02-15"), ("Post/b.txt", "Vane 2031-01-20")];
+    let replies =
+        [" any", "firm (text): who\nday (date): when", " Holt", " 2031-03-15", " Vane", " 2031-01-20", ALL];
+    assert!(sheet_of(&files, &["B"], &replies).files["all.xlsx"].contains("Holt|2031-02-15|"));
+}
+
+#[test]
+fn the_plan_is_not_shown_whom_all_the_documents_are_for() {
+    let files =
+        ["Holt", "Vane", "Weir"].map(|firm| (format!("Post/{firm}.txt"), format!("To: Ada\nBy: {firm}")));
+    let files = files.each_ref().map(|(path, text)| (path.as_str(), text.as_str()));
+    let desk = sheet_of(&files, &[], &[" any", "firm (text): who", " Holt", " Vane", " Weir", ALL]);
+    assert!(desk.asked[1].starts_with(r#"File: "By: Holt""#), "{}", desk.asked[1]);
 }
 
 #[test]

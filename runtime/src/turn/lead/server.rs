@@ -36,8 +36,9 @@ impl Lead<'_, '_> {
         });
         let server = servers.max_by(|one, other| route.share_of(one).total_cmp(&route.share_of(other)))?;
 
-        let is_called =
-            cx.recorder.turn().calls().any(|call| call.server == server.id) || previous == Some(&server.id);
+        let turn = cx.recorder.turn();
+        let mut latest_calls = cx.earlier.last().into_iter().chain([&turn]).flat_map(|turn| turn.calls());
+        let is_called = latest_calls.any(|call| call.server == server.id);
         let is_sure = route.share_of(server) >= SURE;
         let passage = self.folder.best_passage().filter(|(_, coverage)| *coverage >= GOOD_COVERAGE);
         let folder_answers = passage.is_some_and(|(path, _)| Kind::of(path) != Kind::Code);

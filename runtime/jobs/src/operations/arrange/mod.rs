@@ -4,7 +4,7 @@ mod files;
 mod paths;
 
 use levpro_prompts::hints;
-use levpro_prompts::lead::{Arrangement, Form, Intent, Plan, placeholders};
+use levpro_prompts::lead::{Arrangement, Field, FieldType, Form, Intent, Plan, placeholders};
 use levpro_search::listing::title;
 
 use super::query;
@@ -132,6 +132,16 @@ fn keep_to_request(cx: &Context, wanted: &mut Arrangement) {
     wanted.folder = folder.filter(|folder| !folder.is_empty());
     if wanted.name.as_deref().is_some_and(|name| !is_founded(&name) && placeholders(name).next().is_none()) {
         wanted.name = None;
+    }
+    // A plain "by month" is that of the document's own date, where a model may think of the day that it is due.
+    for field in
+        wanted.plan.fields.iter_mut().filter(|it| matches!(it.kind, FieldType::Month | FieldType::Year))
+    {
+        let own = Words::of(&format!("{} {}", field.name, wanted.plan.kinds.join(" ")));
+        let is_specified = Words::of(&field.meaning).terms().any(|term| said.has(term) && !own.has(term));
+        if !is_specified && !field.name.contains([' ', '_']) {
+            field.meaning = Field::date(String::new()).meaning;
+        }
     }
     if !wanted.is_selective {
         keep_fields_of_patterns(wanted);

@@ -1,7 +1,8 @@
 //! Reads one document's row. A value stands in its source, or its cell is empty.
 
+use chrono::NaiveDate;
 use levpro_documents::Cell;
-use levpro_documents::table::find::{self, Figure};
+use levpro_documents::table::find::{self, Day, Figure};
 use levpro_prompts::lead::{Field, FieldType, Form, NO_VALUE, Plan, Record, RecordForm};
 use levpro_search::excerpt;
 use levpro_search::words::{Query, tokens_in};
@@ -22,6 +23,7 @@ const MIN_SHARE_OF_RELATED: f32 = 0.03;
 /// Of a value that the document truly lacks, a model is all but certain.
 const MIN_SHARE_OF_A_VALUE: f32 = 0.04;
 const TAX_PERCENT: std::ops::RangeInclusive<u8> = 5..=27;
+const TERM_DAYS: std::ops::RangeInclusive<i64> = 7..=92;
 
 /// Which documents count as of the plan's kind.
 #[derive(Clone, Copy, PartialEq)]
@@ -166,6 +168,12 @@ async fn read_by_fields(cx: &mut Context<'_>, plan: &Plan, source: &str) -> Resu
         {
             (copied, cell) = (Some(gross.text.to_owned()), Some(Cell::Number(gross.value)));
         }
+        if let Some((read, earlier)) = cell.as_ref().and_then(|cell| with_earlier_day(cell, source))
+            && share_of_yes(cx.host, record.is_rather(field, earlier.text, read.text), Reuse::Keep).await?
+                > SURE
+        {
+            (copied, cell) = (Some(earlier.text.to_owned()), earlier.value.map(Cell::Text));
+        }
         record.answer(field, cell.as_ref().and(copied.as_deref()));
         row.cells.push(cell.unwrap_or(Cell::Empty));
     }
@@ -187,21 +195,22 @@ fn with_tax<'a>(field: &Field, cell: &Cell, source: &'a str) -> Option<(Figure<'
     Some((figures().find(|it| it.value == net && net >= 1.0)?, figures().find(is_gross)?))
 }
 
+/// A date that was read, and one of the same document that is a usual term of payment before it.
+fn with_earlier_day<'a>(cell: &Cell, source: &'a str) -> Option<(Day<'a>, Day<'a>)> {
+    let read: NaiveDate = cell.text()?.parse().ok()?;
+    let days_before = |day: &Day| Some((read - day.value.as_deref()?.parse::<NaiveDate>().ok()?).num_days());
+    let days = || find::days(source).into_iter();
+    let earlier = days().find(|day| days_before(day).is_some_and(|days| TERM_DAYS.contains(&days)))?;
+    Some((days().find(|day| days_before(day) == Some(0))?, earlier))
+}
+
 async fn value(cx: &mut Context<'_>, form: &Form) -> Result<Option<String>, Stop> {
     Ok(cx.host.fill(form, MAX_VALUE_TOKENS, Reuse::Keep).await?.as_deref().and_then(Record::value))
 }
 
 fn shown_part(whole: &str, plan: &Plan) -> String {
-    // A mail's bare address would be given for a name.
     let wants_addresses = plan.fields.iter().any(|field| field.meaning.to_lowercase().contains("mail"));
-    let is_bare_address = |line: &str| {
-        line.strip_prefix("From: ")
-            .or(line.strip_prefix("To: "))
-            .is_some_and(|value| value.contains('@') && !value.trim().contains(' '))
-    };
-    let whole = &String::from_iter(
-        whole.split_inclusive('\n').filter(|line| wants_addresses || !is_bare_address(line)),
-    );
+    let whole = &if wants_addresses { whole.to_owned() } else { text::without_addresses(whole) };
     if tokens_in(whole) <= MAX_TOKENS {
         return whole.clone();
     }
@@ -259,7 +268,7 @@ fn cell_for(field: &Field, copied: &str, source: &str, currency: &mut Option<Str
             let days = find::days(source);
             let respelt = find::days(copied).into_iter().next().and_then(|day| day.value);
             let is_meant =
-                |day: &&find::Day| copied.contains(day.text) || (respelt.is_some() && day.value == respelt);
+                |day: &&Day| copied.contains(day.text) || (respelt.is_some() && day.value == respelt);
             match days.iter().find(is_meant) {
                 Some(day) => Some(Cell::Text(day.value.clone().unwrap_or_else(|| day.text.to_owned()))),
                 None if days.is_empty() => text::quotation(source, copied).map(Cell::Text),

@@ -12,6 +12,8 @@ const WITNESSES: usize = 6;
 const MAX_MISSES: usize = 3;
 /// A value this many times as long as another document's is a sentence around it.
 const MAX_LENGTH_RATIO: usize = 4;
+/// A shorter word may be a firm's legal form.
+const MIN_LETTERS_OF_A_NAME: usize = 5;
 
 /// Two rows tell too little, and an endpoint's model needs no such help.
 pub(super) async fn mend(cx: &mut Context<'_>, plan: &Plan, rows: &mut [Row]) -> Result<(), Stop> {
@@ -36,6 +38,7 @@ pub(super) async fn mend(cx: &mut Context<'_>, plan: &Plan, rows: &mut [Row]) ->
             let whole = cx.host.read(path).await.unwrap_or_default();
             if let Some(cell) =
                 document::read_again(cx, plan, field, &whole, &clue, &mut row.currency).await?
+                && (row.cells[at].is_empty() || !names_reader(&cell, &witnesses))
             {
                 (row.cells[at], misses) = (cell, 0);
             }
@@ -47,9 +50,7 @@ pub(super) async fn mend(cx: &mut Context<'_>, plan: &Plan, rows: &mut [Row]) ->
 /// A name that stands in every document, yet is the value of only some, is their reader's. And a value that some
 /// documents have may be in the rest, under other words.
 fn clues(column: &[&Cell], witnesses: &[String]) -> Vec<Option<Clue>> {
-    let stands_in_all = |cell: &Cell| {
-        cell.text().is_some_and(|name| witnesses.iter().all(|text| text.contains(&name.to_lowercase())))
-    };
+    let stands_in_all = |cell: &Cell| names_reader(cell, witnesses);
     let words = |cell: &Cell| cell.text().map_or(0, |text| text.split_whitespace().count());
     let mut sound = Vec::from_iter(column.iter().filter(|cell| !cell.is_empty() && !stands_in_all(cell)));
     sound.sort_by_key(|cell| words(cell));
@@ -62,4 +63,13 @@ fn clues(column: &[&Cell], witnesses: &[String]) -> Vec<Option<Clue>> {
         _ => None,
     };
     column.iter().map(clue).collect()
+}
+
+/// Whether all of it, or a long name within it, stands in every document.
+fn names_reader(cell: &Cell, witnesses: &[String]) -> bool {
+    let Some(text) = cell.text() else { return false };
+    let is_name =
+        |word: &&str| word.starts_with(char::is_uppercase) && word.chars().count() >= MIN_LETTERS_OF_A_NAME;
+    let mut names = text.split(|letter: char| !letter.is_alphabetic()).filter(is_name).chain([text]);
+    names.any(|name| witnesses.iter().all(|witness| witness.contains(&name.to_lowercase())))
 }

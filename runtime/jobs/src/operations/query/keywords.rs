@@ -4,9 +4,12 @@ use levpro_documents::Cell;
 use levpro_documents::table::{Column, ColumnType, Table};
 use levpro_prompts::lead::{Choice, Plan};
 
-use crate::context::{Context, Stop};
+use crate::context::{Context, Stop, weigh};
 use crate::words::Words;
-use crate::{subject, text};
+use crate::{Reuse, subject, text};
+
+/// A model seldom says that there is no such word, and a wrong one would drop rows.
+const MIN_SHARE: f32 = 0.8;
 
 /// Adds the message's word that picks out some of the documents, if it has one that names no field.
 pub(super) async fn settle(cx: &mut Context<'_>, plan: &Plan) -> Result<(), Stop> {
@@ -34,7 +37,9 @@ pub(super) async fn settle(cx: &mut Context<'_>, plan: &Plan) -> Result<(), Stop
     let words = Vec::from_iter(
         words.into_iter().zip(found).filter(|(_, found)| is_in_some(found)).map(|(word, _)| word),
     );
-    if let Some(chosen) = cx.choose(Choice::condition(&cx.request(), &words)).await?
+    let choice = Choice::condition(&cx.request(), &words);
+    if let (Some(chosen), share) = weigh(cx.host, choice, Reuse::Discard).await?[0]
+        && share > MIN_SHARE
         && !cx.job.keywords.contains(&words[chosen])
     {
         cx.job.keywords.push(words[chosen].clone());
@@ -67,7 +72,7 @@ async fn mentions(cx: &mut Context<'_>, words: &[String]) -> Vec<Vec<bool>> {
         return found;
     }
     for path in &cx.job.documents {
-        let own = Words::of(&cx.host.read(path).await.unwrap_or_default());
+        let own = Words::of(&text::without_addresses(&cx.host.read(path).await.unwrap_or_default()));
         for (found, word) in found.iter_mut().zip(words) {
             found.push(own.has_all(&Words::of(word)));
         }

@@ -45,7 +45,14 @@ async fn answer(cx: &mut Context<'_>, plan: Option<Plan>) -> Result<(), Stop> {
     let mut data = load(cx, plan.as_ref()).await?;
     let wants_a_file = matches!(cx.scene.verdict.intent, Intent::Convert | Intent::Create);
     let is_question = data.file_column.is_none() && !wants_a_file && cx.job.requests.len() == 1;
-    let kind = if is_question && data.tables.len() == 1 { QueryKind::AnyOrProgram } else { QueryKind::Any };
+    let lists_documents =
+        data.file_column.is_some() && cx.scene.verdict.intent == Intent::Extract && cx.previous.is_none();
+    let kind = match data.tables.len() {
+        // With a column called "total", a model would add the rows up.
+        _ if lists_documents && !cx.scene.verdict.may_be_calculation => QueryKind::Rows,
+        1 if is_question => QueryKind::AnyOrProgram,
+        _ => QueryKind::Any,
+    };
     let mut written = sql::write(cx, &data.tables, data.file_column.as_deref(), kind).await?;
     let seeks_words = |query: &sql::Written| query.answer.sql.contains("LIKE '%");
     // The plan had no column for the condition, so the model has sought its words in another.

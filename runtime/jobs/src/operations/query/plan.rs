@@ -7,11 +7,12 @@ use levpro_prompts::lead::{Field, FieldType, Form, Intent, Plan, Relation};
 use super::{keywords, open};
 use crate::context::{Context, Stop};
 use crate::words::Words;
-use crate::{Reuse, subject};
+use crate::{Reuse, subject, text};
 
 const MAX_KINDS_TOKENS: u32 = 30;
 const MAX_PLAN_TOKENS: u32 = 250;
 const SAMPLE_CHARS: usize = 350;
+const MAX_COMPARED: usize = 8;
 
 /// What the message calls its documents. A table that they are checked against is none of them.
 pub(super) async fn kinds(cx: &mut Context<'_>) -> Result<Plan, Stop> {
@@ -87,16 +88,32 @@ pub(super) async fn for_matching(cx: &mut Context<'_>, mut plan: Plan, table: &s
     Ok(plan)
 }
 
-/// Whose each document is. That may be a firm, a donor or an applicant, so the model says which.
+/// Whose each document is. That may be a firm, a donor or an applicant, so the model gives the field its name.
 async fn party(cx: &mut Context<'_>, plan: &Plan) -> Result<Field, Stop> {
     let bare = Plan { kinds: plan.kinds.clone(), fields: Vec::new() };
     let form = Form::party(&sample(cx, plan).await, &bare);
     let reply = cx.fill(&form, MAX_PLAN_TOKENS, Reuse::Keep).await?;
     let own = bare.with_fields_of(&reply).fields.into_iter().find(|field| field.kind == FieldType::Text);
-    Ok(own.unwrap_or_else(|| Field::party(t!(cx.language, "column-party"))))
+    Ok(Field::party(own.map_or_else(|| t!(cx.language, "column-party"), |field| field.name)))
 }
 
+/// Without the lines that name the reader of them all, whom a model would make a field of in place of their sender.
 async fn sample(cx: &mut Context<'_>, plan: &Plan) -> String {
     let path = subject::typical(cx, &cx.job.documents, &plan.kinds).cloned().unwrap_or_default();
-    cx.host.read(&path).await.unwrap_or_default().chars().take(SAMPLE_CHARS).collect()
+    let whole = text::without_addresses(&cx.host.read(&path).await.unwrap_or_default());
+    let others = cx.job.documents.iter().filter(|other| **other != path).take(MAX_COMPARED);
+    let others = Vec::from_iter(others.filter_map(|path| cx.host.opening(path)));
+    let is_in_most = |value: &str| {
+        others.iter().filter(|text| text.contains(value)).count() * 4 >= others.len().max(2) * 3
+    };
+    let names_reader = |line: &&str| {
+        let value = line.split_once(':').and_then(|(_, value)| value.split(',').next());
+        value.is_some_and(|value| value.contains(char::is_alphabetic) && is_in_most(value.trim()))
+    };
+    whole
+        .split_inclusive('\n')
+        .filter(|line| !names_reader(line))
+        .flat_map(str::chars)
+        .take(SAMPLE_CHARS)
+        .collect()
 }
