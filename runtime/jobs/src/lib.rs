@@ -64,7 +64,8 @@ async fn settle_and_run(cx: &mut Context<'_>) -> Result<(), Stop> {
     let relation = relation(cx, asked_for).await?;
     cx.relate(relation);
     cx.job.operation = match (cx.relation, cx.previous) {
-        (Relation::Correction | Relation::Save, Some(previous)) => previous.operation,
+        (Relation::Save, Some(previous)) => previous.operation,
+        (Relation::Correction, Some(previous)) if previous.operation != Operation::Call => previous.operation,
         _ => asked_for.ok_or(Stop::Passed)?,
     };
     match operations::run(cx).await {

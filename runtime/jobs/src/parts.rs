@@ -81,12 +81,8 @@ async fn cut(
     whole: &Part,
     evidence: Evidence,
 ) -> Result<Option<(Part, Part)>, HostError> {
-    let (text, label, mut breaks) = (&whole.text, whole.models_label, breaks(&whole.text));
-    // From "who, when and how much" on, a message only says more of its job.
-    let is_detail =
-        |rest: &str| matches!(by_wording(rest)[0], (Intent::More | Intent::Chat, share) if share > SURE);
-    breaks.truncate(breaks.iter().position(|&(_, start)| is_detail(&text[start..])).unwrap_or(usize::MAX));
-    if breaks.is_empty() || text.len() > MAX_MESSAGE_BYTES {
+    let (text, label, breaks) = (&whole.text, whole.models_label, breaks_between_jobs(&whole.text));
+    if breaks.is_empty() {
         return Ok(None);
     }
     let is_plain = breaks.iter().any(|&(end, start)| are_plainly_two(&text[..end], &text[start..]));
@@ -108,12 +104,8 @@ async fn cut(
         shares.retain(|(own, _)| *own != Intent::Where || expected[0].0 == Intent::Where);
         let (models_label, shares) = (shares[0].0, with_wording(rest, &shares));
         let agrees = |&(intent, share): &(Intent, f32)| {
-            share
-                * expected
-                    .iter()
-                    .filter(|(other, _)| is_alike(intent, *other))
-                    .map(|(_, own)| own)
-                    .sum::<f32>()
+            let alike = expected.iter().filter(|(other, _)| is_alike(intent, *other));
+            share * alike.map(|(_, own)| own).sum::<f32>()
         };
         let agreement: f32 = shares.iter().map(agrees).sum();
         if agreement >= best.as_ref().map_or(least, |(best, ..)| best / NEAR_TIE) {
@@ -123,18 +115,34 @@ async fn cut(
     }
     let Some((_, end, second)) = best else { return Ok(None) };
     let first = judge(host, text[..end].trim(), evidence).await?;
-    let intent = first.verdict.intent;
+    Ok(are_two(whole, first.verdict.intent, second.verdict.intent, chance).then_some((first, second)))
+}
+
+/// From "who, when and how much" on, a message only says more of its job.
+fn breaks_between_jobs(text: &str) -> Vec<(usize, usize)> {
+    if text.len() > MAX_MESSAGE_BYTES {
+        return Vec::new();
+    }
+    let is_detail =
+        |rest: &str| matches!(by_wording(rest)[0], (Intent::More | Intent::Chat, share) if share > SURE);
+    breaks(text).into_iter().take_while(|&(_, start)| !is_detail(&text[start..])).collect()
+}
+
+/// `chance` is the model's, that the whole has a second job.
+fn are_two(whole: &Part, first: Intent, second: Intent, chance: f32) -> bool {
     // A remark that only leads up to the request must not become a change of its own.
-    let is_new_change =
-        intent.changes_files() && !is_alike(intent, label) && !is_alike(intent, whole.verdict.intent);
-    // "Which are unpaid? Check the statement" says one thing twice, where "the total, and the highest" asks for two.
-    let is_repeated = intent == second.verdict.intent
-        && intent.is_job()
-        && !matches!(intent, Intent::Calculate | Intent::Translate);
-    // The columns of a table are easily taken for a further question.
-    let is_doubtful = chance < if intent == Intent::Extract { LIKELY } else { SURE }
-        && is_alike(intent, second.verdict.intent);
-    Ok((!is_new_change && !is_repeated && !is_doubtful).then_some((first, second)))
+    if first.changes_files() && !is_alike(first, whole.models_label) && !is_alike(first, whole.verdict.intent)
+    {
+        return false;
+    }
+    match first {
+        _ if !is_alike(first, second) => true,
+        // "Which are unpaid? Check the statement" says one thing twice.
+        Intent::Reconcile | Intent::Compare if first == second => false,
+        // The columns of a table are easily taken for a further question.
+        Intent::Extract => chance >= LIKELY,
+        _ => chance >= SURE,
+    }
 }
 
 fn is_alike(one: Intent, other: Intent) -> bool {

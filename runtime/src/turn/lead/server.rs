@@ -12,7 +12,7 @@ use crate::folder::{Budget, Kind, Needs};
 use crate::mcp::tool_alias;
 use crate::turn::folder;
 use crate::turn::server_ids::DOCUMENTS;
-use crate::{CallResult, CallStatus, EndReason, Error, TurnEvent};
+use crate::{CallResult, CallStatus, EndReason, Error, Turn, TurnEvent};
 
 const MAX_TOKENS: u32 = 400;
 const ATTEMPTS: usize = 2;
@@ -36,9 +36,6 @@ impl Lead<'_, '_> {
         });
         let server = servers.max_by(|one, other| route.share_of(one).total_cmp(&route.share_of(other)))?;
 
-        let turn = cx.recorder.turn();
-        let mut latest_calls = cx.earlier.last().into_iter().chain([&turn]).flat_map(|turn| turn.calls());
-        let is_called = latest_calls.any(|call| call.server == server.id);
         let is_sure = route.share_of(server) >= SURE;
         let passage = self.folder.best_passage().filter(|(_, coverage)| *coverage >= GOOD_COVERAGE);
         let folder_answers = passage.is_some_and(|(path, _)| Kind::of(path) != Kind::Code);
@@ -47,17 +44,22 @@ impl Lead<'_, '_> {
             has_code
                 && self.intent != Intent::Debug
                 && (is_sure || !(folder_answers || self.intent.changes_files()))
-        } else if server.origin != Origin::Added && !self.asks_in_general() {
-            false
-        } else if is_called
-            && (self.intent.is_job() || matches!(self.intent, Intent::Create | Intent::Convert))
+        } else if self.works_on_result_of(server, is_sure)
+            || (server.origin != Origin::Added && !self.asks_in_general())
         {
-            // It works on the result that the server has given.
             false
         } else {
             is_sure || (!folder_answers && self.folder.mentions.files.is_empty())
         };
         is_used.then(|| server.clone())
+    }
+
+    /// The router sees the whole message, so it names the server for a later part too.
+    fn works_on_result_of(&self, server: &Server, is_sure: bool) -> bool {
+        let has_called = |turn: &Turn| turn.calls().any(|call| call.server == server.id);
+        let has_result = has_called(&self.cx.recorder.turn())
+            || (!is_sure && self.cx.earlier.last().is_some_and(has_called));
+        has_result && (self.intent.is_job() || matches!(self.intent, Intent::Create | Intent::Convert))
     }
 
     /// Work on the folder, or on the last job's result, is never for documentation or the web.
@@ -106,9 +108,13 @@ impl Lead<'_, '_> {
             }
             self.context = hints::result(&result.text);
         }
+        self.answer_and_keep().await
+    }
+
+    /// Kept as a job's, the answer can be saved, translated or written about like any other result.
+    async fn answer_and_keep(&mut self) -> Result<EndReason, Error> {
         let start = self.cx.recorder.turn().reply().len();
         let reason = self.answer().await?;
-        // Kept as a job's, the result can be saved, translated or written about like any other.
         let text = self.cx.recorder.turn().reply().get(start..).map(|text| text.trim().to_owned());
         let job = Job {
             operation: Operation::Call,
