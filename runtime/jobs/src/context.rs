@@ -1,7 +1,7 @@
 //! What every operation works with: the host, the message, and the job so far.
 
 use levpro_prompts::hints;
-use levpro_prompts::lead::{Choice, Form, Relation, shares_of};
+use levpro_prompts::lead::{Choice, Form, Intent, Relation, shares_of};
 
 use crate::markdown::code;
 use crate::{Host, HostError, Job, Language, Operation, Reuse, Scene};
@@ -12,8 +12,8 @@ pub(crate) enum Stop {
     Declined(String),
     /// The message is not for this operation after all.
     Passed,
-    /// Its answer stands in one document, where the host is to look it up.
-    InText,
+    /// Its subject shows that it is no job, and what the host is to do.
+    PassedAs(Intent),
     /// Its subject, which is in the job, calls for this operation.
     Instead(Operation),
     Failed(HostError),
@@ -63,7 +63,7 @@ impl<'a> Context<'a> {
         (self.relation, self.previous) = (relation, Some(previous));
         match relation {
             Relation::Correction => self.job.requests.splice(..0, previous.requests.clone()).for_each(drop),
-            Relation::Save => self.job = previous.clone(),
+            Relation::Save => self.job = Job { is_declined: false, ..previous.clone() },
             Relation::Next | Relation::New => {}
         }
     }

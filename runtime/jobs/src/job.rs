@@ -58,6 +58,8 @@ pub struct Job {
     pub operation: Operation,
     /// The message, and those that have corrected it.
     pub requests: Vec<String>,
+    /// It came to no result, and the user was told why.
+    pub is_declined: bool,
     /// The documents of its subject, where they lay when it ended.
     pub documents: Vec<String>,
     pub tables: Vec<String>,

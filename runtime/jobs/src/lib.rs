@@ -51,10 +51,11 @@ pub async fn run(host: &mut dyn Host, scene: &Scene) -> Result<Outcome, HostErro
         Ok(()) => Ok(Outcome::Done(cx.finish())),
         Err(Stop::Declined(reason)) => {
             cx.report(reason);
+            cx.job.is_declined = true;
             Ok(Outcome::NotDone(cx.finish()))
         }
         Err(Stop::Passed | Stop::Instead(_)) => Ok(Outcome::Passed(simpler(scene.verdict.intent))),
-        Err(Stop::InText) => Ok(Outcome::Passed(Intent::Lookup)),
+        Err(Stop::PassedAs(intent)) => Ok(Outcome::Passed(intent)),
         Err(Stop::Failed(error)) => Err(error),
     }
 }

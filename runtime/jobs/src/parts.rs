@@ -135,7 +135,10 @@ fn are_two(whole: &Part, first: Intent, second: Intent, chance: f32) -> bool {
     {
         return false;
     }
+    // Cut in the wrong place, neither half is what the whole was.
+    let is_lost = |label: Intent| !is_alike(first, label) && !is_alike(second, label);
     match first {
+        _ if is_lost(whole.verdict.intent) => false,
         _ if !is_alike(first, second) => true,
         // "Which are unpaid? Check the statement" says one thing twice.
         Intent::Reconcile | Intent::Compare if first == second => false,

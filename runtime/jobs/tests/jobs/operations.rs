@@ -361,6 +361,24 @@ fn a_folder_that_is_only_a_guess_is_not_added_up() {
 }
 
 #[test]
+fn after_a_job_that_gave_no_result_it_is_no_file() {
+    let mut desk = Desk::new(Scripted::default(), &[("Post/a.txt", "Holt"), ("Post/b.txt", "Vane")]);
+    desk.ask(Calculate, "The dearest fare in Post", &["Post/", "No", "B"], &[" fare", "firm (text): who"]);
+    let reply =
+        desk.ask(Move, "Put it in Old", &["next"], &[" those\nAction: sort\nFolder: Old\nWhich: all"]);
+    assert!(reply.starts_with("I am not sure which file"), "{reply}");
+}
+
+#[test]
+fn a_question_does_not_have_long_texts_read_that_nothing_points_to() {
+    let text = "On 2031-02-01 it rained. ".repeat(200);
+    let mut desk =
+        Desk::new(Scripted::default(), &["Old/a.txt", "Old/b.txt", "Old/c.txt"].map(|path| (path, &*text)));
+    (desk.model.preferred, desk.model.replies) = (vec!["Old/".into()], [" king".to_owned()].into());
+    assert!(!desk.send(Calculate, "Which king ruled longest?"), "{}", desk.said);
+}
+
+#[test]
 fn a_document_is_found_by_its_language() {
     let notes = Vec::from_iter((0..5).map(|n| {
         (format!("{n}.txt"), "The boat has been painted, and it will be ready for you on Monday morning.")

@@ -147,7 +147,7 @@ impl Lead<'_, '_> {
         }
         tracing::debug!("intent: {:?}", self.intent);
         let is_planner = self.cx.request.options.mode == Mode::Planner;
-        let may_change = self.intent.changes_files() && !is_planner;
+        let mut may_change = self.intent.changes_files() && !is_planner;
         self.tools.set_proposals(match self.intent {
             _ if !may_change => Proposals::Discard,
             Intent::Delete => Proposals::Apply,
@@ -173,6 +173,11 @@ impl Lead<'_, '_> {
         }
         self.replier.set_drafting(matches!(verdict.intent, Intent::Draft | Intent::Translate));
         self.intent = levpro_jobs::simpler(self.intent);
+        // Its subject may have shown that a table which was asked for takes a program.
+        if self.intent == Intent::Convert && !may_change && !is_planner {
+            may_change = true;
+            self.tools.set_proposals(Proposals::ApplyUnlessDeleting);
+        }
         self.run_simply(may_change).await.map(Ending::Done)
     }
 

@@ -3,10 +3,10 @@
 use levpro_prompts::hints;
 use levpro_prompts::lead::{Arrangement, Plan, Relation, Role};
 
-use crate::Job;
 use crate::context::{Context, Stop};
 use crate::subject::{self, Candidate, Set, still_there};
 use crate::words::Words;
+use crate::{Job, Operation};
 
 /// Returns whether the files are those of the job before.
 pub(super) async fn settle(cx: &mut Context<'_>, wanted: &Arrangement) -> Result<bool, Stop> {
@@ -69,6 +69,10 @@ async fn of_previous(
     names_the_set: bool,
 ) -> Result<Vec<String>, Stop> {
     let reads = wanted.needs_reading();
+    // "It" was to be that job's result, and not all that it looked at.
+    if previous.is_declined && previous.operation != Operation::Arrange && !names_the_set {
+        return Err(Stop::Declined(t!(cx.language, "no-file")));
+    }
     // Nobody sorts one file into folders.
     let is_sorted = wanted.folder.as_ref().is_some_and(|folder| folder.contains('{'));
     let may_be_all = !wanted.is_of_result || (is_sorted && previous.listed.len() < 2);

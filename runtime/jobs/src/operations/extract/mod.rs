@@ -103,7 +103,7 @@ fn tries(cx: &Context, plan: &Plan) -> Vec<Strictness> {
     let tries = [
         (Strictness::Exact, kinds.iter().any(|kind| said.shares_any(kind))),
         (Strictness::Related, true),
-        (Strictness::Any, kinds.iter().all(|kind| folder.has_all(kind))),
+        (Strictness::Any, kinds.iter().any(|kind| folder.has_all(kind))),
     ];
     tries.into_iter().filter(|(_, applies)| *applies).map(|(strictness, _)| strictness).collect()
 }

@@ -10,6 +10,7 @@ use crate::{Reuse, subject, text};
 
 /// A model seldom says that there is no such word, and a wrong one would drop rows.
 const MIN_SHARE: f32 = 0.8;
+const MAX_WORDS_OF_A_VALUE: usize = 4;
 
 /// Adds the message's word that picks out some of the documents, if it has one that names no field.
 pub(super) async fn settle(cx: &mut Context<'_>, plan: &Plan) -> Result<(), Stop> {
@@ -27,6 +28,7 @@ pub(super) async fn settle(cx: &mut Context<'_>, plan: &Plan) -> Result<(), Stop
     let headings = Words::of(&Vec::from_iter(openings.iter().map(|text| text::heading(text))).join(" "));
     let values =
         openings.iter().flat_map(|text| text.lines()).filter_map(|line| Some(line.split_once(':')?.1));
+    let values = values.filter(|value| value.split_whitespace().count() <= MAX_WORDS_OF_A_VALUE);
     let values = Words::of(&Vec::from_iter(values).join(" "));
     words.retain(|word| {
         !headings.shares_any(&Words::of(word))

@@ -4,7 +4,7 @@ use levpro_prompts::lead::{Intent, Plan, Relation, Role, Saving};
 use levpro_search::listing::{Kind, title};
 
 use super::plan;
-use super::span::{document_to_go_through, set_of_question};
+use super::span::{are_long, document_to_go_through, set_of_question};
 use crate::context::{Context, Stop};
 use crate::subject::{self, Candidate, Set, is_document, is_table, may_be_document, still_there};
 use crate::words::Words;
@@ -162,7 +162,8 @@ async fn table_with_their_names(cx: &mut Context<'_>) -> Result<Option<String>, 
 async fn first_message(cx: &mut Context<'_>) -> Result<Option<Plan>, Stop> {
     let verdict = cx.scene.verdict;
     let (tables, named_documents) = (named(cx, is_table), named(cx, may_be_document));
-    let lists = matches!(verdict.intent, Intent::Extract | Intent::Reconcile) || wants_a_sheet(cx.scene);
+    let lists = matches!(verdict.intent, Intent::Extract | Intent::Reconcile)
+        || (verdict.intent.changes_files() && names_a_new_sheet(cx.scene));
     if named_documents.len() > 1 && (lists || verdict.intent == Intent::Calculate) {
         (cx.job.documents, cx.job.tables) = (named_documents, tables);
         return plan::fields(cx, Plan::default()).await.map(Some);
@@ -229,7 +230,7 @@ async fn first_message(cx: &mut Context<'_>) -> Result<Option<Plan>, Stop> {
                 return Ok(None);
             }
             Some((_, path)) if lists => return one_document(cx, path.clone()).await.map(Some),
-            Some(_) => return Err(Stop::InText),
+            Some(_) => return Err(Stop::PassedAs(Intent::Lookup)),
             None if lists => return documents(cx, sets.iter().find(|set| set.is_named(cx))).await.map(Some),
             None => {}
         }
@@ -272,9 +273,8 @@ pub(super) fn tables(cx: &mut Context) -> Result<(), Stop> {
     }
 }
 
-fn wants_a_sheet(scene: &Scene) -> bool {
-    let is_sheet = |readings: &Vec<String>| readings.iter().any(|name| is_table(name));
-    scene.verdict.intent.changes_files() && target::unknown_names(scene).iter().any(is_sheet)
+fn names_a_new_sheet(scene: &Scene) -> bool {
+    target::unknown_names(scene).iter().flatten().any(|name| is_table(name))
 }
 
 /// Plans what to read, and takes as the subject the folder that was chosen, or else all documents of the plan's kind.
@@ -283,12 +283,37 @@ async fn documents(cx: &mut Context<'_>, chosen: Option<&Set>) -> Result<Plan, S
         return Err(Stop::Passed);
     }
     let plan = plan::kinds(cx).await?;
-    cx.job.documents = subject::members(cx, chosen, &plan.kinds).await?;
+    let paths = subject::members(cx, chosen, &plan.kinds).await?;
+    let is_headed =
+        |path: &String| subject::is_headed_as(&plan.kinds, path, &cx.host.opening(path).unwrap_or_default());
+    let is_guess = !chosen.is_some_and(|set| set.is_named(cx)) && !paths.iter().any(is_headed);
+    // Long texts that nothing points to would take minutes to read, and are no forms.
+    if is_guess
+        && !cx.scene.verdict.intent.changes_files()
+        && !wants_a_table(cx.scene)
+        && are_long(cx, &paths).await
+    {
+        return Err(Stop::PassedAs(Intent::Lookup));
+    }
+    cx.job.documents = paths;
     match cx.scene.verdict.intent {
         _ if !cx.job.documents.is_empty() => plan::fields(cx, plan).await,
+        Intent::Extract if joins_tables(cx) => Err(Stop::PassedAs(Intent::Convert)),
         Intent::Extract => Err(Stop::Declined(t!(cx.language, "no-files"))),
         _ => Err(Stop::Passed),
     }
+}
+
+fn wants_a_table(scene: &Scene) -> bool {
+    scene.verdict.intent == Intent::Extract && !scene.message.contains(['?', '？'])
+}
+
+/// A new table out of several that the message describes takes a program.
+fn joins_tables(cx: &Context) -> bool {
+    let words = subject::free_words(cx.scene);
+    let described =
+        cx.scene.files.iter().filter(|path| is_table(path) && words.shares_any(&Words::of(title(path))));
+    names_a_new_sheet(cx.scene) && described.count() > 1
 }
 
 fn best(scene: &Scene, suits: impl Fn(&str) -> bool) -> Option<(&String, f32)> {

@@ -30,12 +30,8 @@ pub(super) async fn set_of_question(cx: &mut Context<'_>) -> Result<Option<Set>,
                 || cx.scene.matches.first().is_some_and(|(best, _)| set.files.contains(best)))
     });
     let Some(set) = sets.into_iter().next().or_else(|| folder_of_tie(cx)) else { return Ok(None) };
-    if !set.is_named(cx) {
-        for path in set.files.iter().filter(|path| is_document(path)).take(3) {
-            if tokens_in(&cx.host.read(path).await.unwrap_or_default()) > MAX_TOKENS_OF_A_FORM {
-                return Ok(None);
-            }
-        }
+    if !set.is_named(cx) && are_long(cx, &set.files).await {
+        return Ok(None);
     }
     let least = if set.is_named(cx) && cx.scene.verdict.intent == Intent::Lookup {
         MIN_SPAN_OF_NAMED
@@ -44,6 +40,15 @@ pub(super) async fn set_of_question(cx: &mut Context<'_>) -> Result<Option<Set>,
     };
     let span = share_of_yes(cx.host, Choice::spans_documents(&cx.scene.message), Reuse::Discard).await?;
     Ok((span > least).then_some(set))
+}
+
+pub(super) async fn are_long(cx: &mut Context<'_>, paths: &[String]) -> bool {
+    for path in paths.iter().filter(|path| is_document(path)).take(3) {
+        if tokens_in(&cx.host.read(path).await.unwrap_or_default()) > MAX_TOKENS_OF_A_FORM {
+            return true;
+        }
+    }
+    false
 }
 
 /// The document that the question describes, if its answer is every passage of a kind, and not the best one.
