@@ -25,7 +25,7 @@ pub use query::{Query, QueryKind};
 pub use record::{Record, RecordForm};
 pub use steps::{Step, StepChoices, Text};
 pub use structured::chosen;
-pub use wording::{by_wording, shares_of, with_wording};
+pub use wording::{by_wording, is_request_word, shares_of, with_wording};
 
 use serde_json::Value;
 

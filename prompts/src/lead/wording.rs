@@ -67,6 +67,11 @@ pub fn by_wording(message: &str) -> Vec<(Intent, f32)> {
     shares_of((0..LABELS.len()).map(score).collect())
 }
 
+/// Whether requests are made of it, as of "above", so that it says nothing of the user's files.
+pub fn is_request_word(word: &str) -> bool {
+    stems(word).iter().all(|stem| CLASSIFIER.vocabulary.contains(stem))
+}
+
 /// Turns log-probabilities into shares that add up to 1, the likeliest first.
 pub fn shares_of<T>(mut scores: Vec<(T, f32)>) -> Vec<(T, f32)> {
     scores.sort_by(|(_, one), (_, other)| other.total_cmp(one));

@@ -327,6 +327,8 @@ fn a_condition_that_no_column_holds_is_found_in_the_documents_and_nothing_is_rea
     let mut desk = sheet_of(&files, &[], &[" bill", "firm (text): who sent it", " Holt", " Vane", ALL]);
     let replies = ["\nrope (text): the rope", r#"SELECT "firm" FROM t WHERE "mentions rope" = 'no'"#];
     assert!(desk.ask(More, "no bills for rope", &["correction", "rope"], &replies).starts_with("**Vane**"));
+    desk.ask(More, "all, with paint too", &["correction", "paint"], &["", ALL]);
+    assert!(!desk.said.contains("mentions"), "{}", desk.said);
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use levpro_documents::Cell;
 use levpro_documents::table::{Column, ColumnType, Table};
-use levpro_prompts::lead::{Choice, Plan};
+use levpro_prompts::lead::{Choice, Plan, is_request_word};
 
 use crate::context::{Context, Stop, weigh};
 use crate::words::Words;
@@ -22,7 +22,9 @@ pub(super) async fn settle(cx: &mut Context<'_>, plan: &Plan) -> Result<(), Stop
     ));
     let mut words =
         Vec::from_iter(cx.scene.message.split(|letter: char| !letter.is_alphabetic()).map(str::to_owned));
-    words.retain(|word| !Words::of(word).is_empty() && !taken.shares_any(&Words::of(word)));
+    words.retain(|word| {
+        !Words::of(word).is_empty() && !is_request_word(word) && !taken.shares_any(&Words::of(word))
+    });
     let openings = Vec::from_iter(cx.job.documents.iter().filter_map(|path| cx.host.opening(path)));
     // A word of a heading says what they all are. In a first message, so may any word that is no label's value.
     let headings = Words::of(&Vec::from_iter(openings.iter().map(|text| text::heading(text))).join(" "));
@@ -65,6 +67,16 @@ pub(super) async fn mark(cx: &mut Context<'_>, table: &mut Table, file_column: &
             table.push(Column::of_type(name, ColumnType::Text, cells.collect()));
         }
     }
+}
+
+/// Removes the columns that the query has no use for, which would clutter the user's sheet. Returns whether it had any.
+pub(super) fn drop_unused(cx: &mut Context, table: &mut Table, sql: &str) -> bool {
+    let (language, before) = (cx.language, table.columns.len());
+    let name = |keyword: &String| t!(language, "column-mentions", word = keyword.as_str());
+    for keyword in cx.job.keywords.extract_if(.., |keyword| !sql.contains(&name(keyword))) {
+        table.columns.retain(|column| column.name != name(&keyword));
+    }
+    table.columns.len() < before
 }
 
 /// For each word, whether each of the job's documents has it.

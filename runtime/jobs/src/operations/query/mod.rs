@@ -64,6 +64,11 @@ async fn answer(cx: &mut Context<'_>, plan: Option<Plan>) -> Result<(), Stop> {
         data = load(cx, Some(&wider)).await?;
         written = sql::write(cx, &data.tables, data.file_column.as_deref(), kind).await?;
     }
+    if let Some(query) = &written
+        && keywords::drop_unused(cx, &mut data.tables[0], &query.answer.sql)
+    {
+        written = sql::Written::run(&data.tables, &query.answer.sql, query.chart).ok();
+    }
     let is_lookup = cx.scene.verdict.intent == Intent::Lookup && cx.job.requests.len() == 1;
     match written {
         // A fact may be there under words that only a search finds, or in a part of a document that no column holds.
