@@ -50,6 +50,14 @@ fn letters_that_a_correction_leaves_out_are_removed_and_undo_brings_them_back() 
 }
 
 #[test]
+fn an_earlier_sheet_of_a_folder_does_not_stand_in_for_it() {
+    let mut scene = Scene::new(&[BILLS[0], BILLS[1], ("Bills.csv", "firm,sum\nOld,1\n")]);
+    let replies = [" any", PLAN, " Holt", " 12.50", " Vane", " 7", "SELECT * FROM t"];
+    let turn = scene.ask("tabulate|Bills/", "List what is in Bills", &replies);
+    assert!(turn.reply().contains("Read 2 of 2"), "{turn:#?}");
+}
+
+#[test]
 fn the_columns_of_a_table_are_no_second_job() {
     let mut scene = Scene::new(&BILLS);
     let replies = [" any", PLAN, " Holt", " 12.50", " Vane", " 7", "SELECT * FROM t"];

@@ -3,7 +3,7 @@
 use levpro_jobs::{Previous, Scene};
 use levpro_prompts::lead::Verdict;
 
-use crate::folder::{Folder, Kind};
+use crate::folder::{Folder, Kind, split_path, title};
 use crate::turn::briefing::briefing;
 use crate::turn::context::TurnContext;
 use crate::turn::model::TurnModel;
@@ -23,6 +23,9 @@ pub(super) fn of(
     let attached =
         turn.message.attachments.iter().filter(|file| matches!(file.content, AttachmentContent::Text(_)));
     let mut named = folder.mentions.files.clone();
+    // The sheet of a folder is called after it, and must not stand in for its documents the next time.
+    let is_a_folder = |name: &str| folder.listing.folders.iter().any(|own| split_path(own).1 == name);
+    named.retain(|path| message.contains(split_path(path).1) || !is_a_folder(title(path)));
     for name in attached.map(|file| file.path.as_ref().unwrap_or(&file.name)) {
         if !named.contains(name) {
             named.push(name.clone());
