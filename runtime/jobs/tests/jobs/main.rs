@@ -2,6 +2,10 @@
 
 #![allow(clippy::unwrap_used, reason = "a test fails by panicking")]
 
+mod arranging;
+mod bills;
 mod desk;
 mod invariants;
-mod operations;
+mod reading;
+mod tables;
+mod writing;

@@ -1,0 +1,154 @@
+//! Moving and renaming files.
+
+use levpro_prompts::lead::Intent::*;
+
+use crate::bills::{ALL, bills, with_sheet};
+use crate::desk::{Desk, Scripted};
+
+#[test]
+fn the_unpaid_bills_are_found_and_then_those_alone_are_moved() {
+    let mut desk = with_sheet();
+    let unpaid = r#"SELECT "firm" FROM t WHERE "found in bank.csv" = 'no'"#;
+    let reply = desk.ask(Reconcile, "Which are not in bank.csv?", &["next"], &[unpaid]);
+    assert!(reply.starts_with("| firm |\n|---|\n| Holt Ltd |\n| Oban Rope |\n\n"), "{reply}");
+
+    desk.ask(Move, "Put those in Unpaid", &["next"], &[" any\nAction: sort\nFolder: Unpaid\nWhich: all"]);
+    let post = Vec::from_iter(desk.files.keys().filter(|path| path.starts_with("Post/")).map(String::as_str));
+    assert_eq!(post, ["Post/Unpaid/a.pdf", "Post/Unpaid/c.txt", "Post/b.pdf", "Post/torn.pdf"]);
+}
+
+#[test]
+fn files_are_sorted_by_what_they_say_and_a_correction_starts_from_where_they_lay() {
+    let mut desk = bills();
+    let by_firm = " bill\nAction: sort\nFolder: Invented/{firm}\nWhich: all\nfirm (text): who sent it";
+    desk.ask(
+        Classify,
+        "File the post by firm",
+        &[],
+        &[by_firm, " Holt Ltd", " HOLT LTD.", " Somebody else", " null"],
+    );
+    assert!(
+        desk.files.contains_key("Post/Holt Ltd/b.pdf") && desk.files.contains_key("Post/c.txt"),
+        "{}",
+        desk.said
+    );
+    assert!(desk.said.contains("for lack of a value: `Post/c.txt`"), "{}", desk.said);
+
+    let by_year = " bill\nAction: sort\nFolder: {year}\nWhich: all\nyear (year): when";
+    desk.ask(
+        More,
+        "no, by year",
+        &["correction"],
+        &[by_year, r#" "3 May 2030""#, r#" "2031-02-01""#, r#" "13.03.2031""#],
+    );
+    assert!(
+        ["Post/2030/a.pdf", "Post/2031/b.pdf", "Post/2031/c.txt"]
+            .iter()
+            .all(|path| desk.files.contains_key(*path)),
+        "{}",
+        desk.said
+    );
+}
+
+#[test]
+fn a_condition_on_a_table_moves_the_documents_that_it_lacks_though_no_name_was_read() {
+    let mut desk = bills();
+    let plan = " bill\nAction: sort\nFolder: Unpaid\nWhich: some\npaid (yes / no): whether it is paid";
+    let values = [
+        " Due",
+        " 3 May 2030",
+        " 1,200.00",
+        " Total",
+        " 2031-02-01",
+        " 40.50",
+        " GBP",
+        " 13.03.2031",
+        " 7,00",
+    ];
+    desk.files.insert("bank.csv".into(), "day,text,out\n2031-02-09,HOLT,-40.50\n2031-03-02,CAFE,-7\n".into());
+    let replies =
+        [&[plan, "from (text): who"][..], &values, &[r#"SELECT * FROM t WHERE "found in bank.csv" = 'no'"#]]
+            .concat();
+    desk.ask(Move, "Move the bills in Post that are not in bank.csv to Unpaid", &[], &replies);
+    let moved = Vec::from_iter(desk.files.keys().filter(|path| path.contains("Unpaid/")).map(String::as_str));
+    assert_eq!(moved, ["Post/Unpaid/a.pdf", "Post/Unpaid/c.txt"], "{}", desk.said);
+}
+
+#[test]
+fn a_condition_that_picks_nothing_out_moves_nothing() {
+    let plan = " any\nAction: sort\nFolder: Old\nWhich: some";
+    let with_field = format!("{plan}\nfirm (text): who sent it");
+    for replies in [&[plan][..], &[&with_field, " Holt", " Vane", ALL]] {
+        let mut desk = Desk::new(Scripted::default(), &[("Post/a.txt", "Holt"), ("Post/b.txt", "Vane")]);
+        let reply = desk.ask(Classify, "The dull ones in Post go to Old", &[], replies);
+        assert!(reply.contains("so I moved none"), "{reply}");
+    }
+}
+
+#[test]
+fn after_a_narrowed_list_those_are_its_rows_and_the_bills_are_all() {
+    for (kind, message, moved) in
+        [("those", "File those bills by firm", 2), ("bill", "File the bills by firm", 3)]
+    {
+        let mut desk = with_sheet();
+        desk.ask(
+            More,
+            "only this year's",
+            &["correction"],
+            &["", r#"SELECT * FROM t WHERE "day" LIKE '2031%'"#],
+        );
+        let plan =
+            format!(" {kind}\nAction: sort\nFolder: {{sender}}\nWhich: all\nsender (text): who sent it");
+        assert!(
+            desk.ask(Classify, message, &["next"], &[&plan]).starts_with(&format!("Moved {moved} files"))
+        );
+    }
+}
+
+#[test]
+fn the_original_of_a_translation_can_be_moved_in_its_place() {
+    let mut desk = Desk::new(Scripted::default(), &[("menu.txt", "Soup")]);
+    desk.ask(Translate, "Save menu.txt in German", &["file"], &["German", "Suppe"]);
+    desk.ask(
+        Move,
+        "Put the original in Done",
+        &["next", "menu.txt"],
+        &[" any\nAction: sort\nFolder: Done\nWhich: all"],
+    );
+    assert_eq!(Vec::from_iter(desk.files.keys()), ["Done/menu.txt", "menu (German).txt"]);
+}
+
+#[test]
+fn files_that_are_picked_by_name_are_not_read() {
+    let mut desk = bills();
+    let plan = " any\nAction: sort\nFolder: Old\nWhich: by file name\ntorn (yes / no): whether it is torn";
+    desk.model.replies.push_back(plan.to_owned());
+    assert!(!desk.send(Classify, "What is called torn in Post goes to Old"), "{}", desk.said);
+    assert_eq!(desk.asked.len(), 1);
+}
+
+#[test]
+fn after_a_job_that_gave_no_result_it_is_no_file() {
+    let mut desk = Desk::new(Scripted::default(), &[("Post/a.txt", "Holt"), ("Post/b.txt", "Vane")]);
+    desk.ask(Calculate, "The dearest fare in Post", &["Post/", "No", "B"], &[" fare", "firm (text): who"]);
+    let reply =
+        desk.ask(Move, "Put it in Old", &["next"], &[" those\nAction: sort\nFolder: Old\nWhich: all"]);
+    assert!(reply.starts_with("I am not sure which file"), "{reply}");
+}
+
+#[test]
+fn a_correction_of_letters_removes_those_that_it_leaves_out_or_else_changes_their_text() {
+    let files = [("dues.csv", "name\nAda\nBo\nCy\n"), ("form.txt", "Dear [name], pay.")];
+    let mut desk = Desk::new(Scripted::default(), &files);
+    desk.ask(Mailing, "form.txt for all in dues.csv", &[], &[ALL, "none"]);
+    desk.files.insert("Letters/Cy.txt".into(), "the user's own".into());
+    let only_ada = r#"SELECT * FROM t WHERE "name" = 'Ada'"#;
+    desk.ask(More, "only Ada", &["correction"], &[only_ada, "none"]);
+    assert_eq!(
+        Vec::from_iter(desk.files.keys()),
+        ["Letters/Ada.txt", "Letters/Cy.txt", "dues.csv", "form.txt"]
+    );
+
+    desk.ask(More, "say by Friday", &["correction"], &[only_ada, "none", "Dear [name], pay by Friday."]);
+    assert_eq!(desk.files["Letters/Ada.txt"], "Dear Ada, pay by Friday.\n");
+}

@@ -1,0 +1,125 @@
+//! Which documents are read, and what is taken from each.
+
+use levpro_prompts::lead::Intent::*;
+
+use crate::bills::{ALL, sheet_of};
+use crate::desk::{Desk, Scripted};
+
+#[test]
+fn a_mails_bare_address_is_not_shown_for_a_name() {
+    let files = [("Post/a.txt", "From: x@post.example\nHolt"), ("Post/b.txt", "Vane")];
+    let desk = sheet_of(&files, &[], &[" any", "firm (text): who sent it", " Holt", " Vane", ALL]);
+    assert!(desk.asked.iter().all(|request| !request.contains('@')), "{:?}", desk.asked);
+}
+
+#[test]
+fn the_reader_of_all_the_documents_is_no_sender_and_an_empty_cell_is_asked_for_with_an_example() {
+    let files = ["Holt", "Vane", "Weir", "Oban"]
+        .map(|firm| (format!("Post/{firm}.txt"), format!("Dear Ada, pay. {firm}")));
+    let files = files.each_ref().map(|(path, text)| (path.as_str(), text.as_str()));
+    let replies =
+        [" any", "firm (text): who sent it", " Holt", " Ada", " null", " Weir", " Oban", " Vane", ALL];
+    let desk = sheet_of(&files, &[], &replies);
+    let firms = Vec::from_iter(desk.files["all.xlsx"].lines().filter_map(|line| line.split('|').next()));
+    assert_eq!(firms, ["firm", "Holt", "Oban", "Vane", "Weir"]);
+    assert!(desk.asked[6].contains(r#""addressee": "Ada""#) && desk.asked[7].contains(r#"such as "Holt""#));
+}
+
+#[test]
+fn a_number_that_its_source_lacks_is_asked_for_again_among_those_that_it_has() {
+    let files = [("Post/a.txt", "Net 10, due 12"), ("Post/b.txt", "Due 1.200,50")];
+    let replies = [
+        " any",
+        "sum (number): the total",
+        "from (text): who",
+        " null",
+        " 22,",
+        r#" "12","#,
+        " null",
+        " 1200.5",
+        ALL,
+    ];
+    assert_eq!(
+        sheet_of(&files, &[], &replies).files["all.xlsx"],
+        "from|sum|file\n|12|Post/a.txt\n|1200.5|Post/b.txt\n"
+    );
+}
+
+#[test]
+fn a_total_that_another_figure_exceeds_by_a_rate_of_tax_is_asked_about() {
+    let files = [("Post/a.txt", "Holt asks 120, or 100 without tax"), ("Post/b.txt", "Vane asks 7")];
+    let replies = [" any", "firm (text): who\nsum (number): the total", " Holt", " 100", " Vane", " 7", ALL];
+    assert!(sheet_of(&files, &["B"], &replies).files["all.xlsx"].contains("Holt|120|"));
+}
+
+#[test]
+fn a_date_that_follows_another_by_a_term_of_payment_is_asked_about() {
+    let files = [("Post/a.txt", "Holt. Due 2031-03-15, sent 2031-02-15"), ("Post/b.txt", "Vane 2031-01-20")];
+    let replies =
+        [" any", "firm (text): who\nday (date): when", " Holt", " 2031-03-15", " Vane", " 2031-01-20", ALL];
+    assert!(sheet_of(&files, &["B"], &replies).files["all.xlsx"].contains("Holt|2031-02-15|"));
+}
+
+#[test]
+fn the_plan_is_not_shown_whom_all_the_documents_are_for() {
+    let files =
+        ["Holt", "Vane", "Weir"].map(|firm| (format!("Post/{firm}.txt"), format!("To: Ada\nBy: {firm}")));
+    let files = files.each_ref().map(|(path, text)| (path.as_str(), text.as_str()));
+    let desk = sheet_of(&files, &[], &[" any", "firm (text): who", " Holt", " Vane", " Weir", ALL]);
+    assert!(desk.asked[1].starts_with(r#"File: "By: Holt""#), "{}", desk.asked[1]);
+}
+
+#[test]
+fn documents_that_call_their_kind_otherwise_than_the_user_are_read_all_the_same() {
+    let files = [("Post/a.txt", "Invoice, Holt"), ("Post/b.txt", "Invoice, Vane")];
+    let desk = sheet_of(&files, &["No"], &[" bill", "firm (text): who sent it", " Holt", " Vane", ALL]);
+    assert_eq!(desk.files["all.xlsx"].lines().count(), 3, "{}", desk.said);
+}
+
+#[test]
+fn a_folders_name_that_is_given_as_the_kind_leaves_no_file_out() {
+    let mut desk = Desk::new(Scripted::default(), &[("Post/a.txt", "Holt"), ("Post/b.txt", "Vane")]);
+    let replies = [" Post", "firm (text): who sent it", " Holt", " Vane", ALL];
+    desk.ask(Extract, "A sheet of Post, as all.xlsx", &["No", "B", "Post/", "all.xlsx"], &replies);
+    assert_eq!(desk.files["all.xlsx"], "firm|file\nHolt|Post/a.txt\nVane|Post/b.txt\n");
+}
+
+#[test]
+fn a_document_that_is_headed_like_one_of_the_kind_is_of_the_kind() {
+    let files = [
+        ("Post/bill.txt", "Your account 17\nHolt"),
+        ("Post/c.txt", "Your account 52\nVane"),
+        ("Post/d.txt", "The kettle"),
+    ];
+    let desk = sheet_of(&files, &["No"], &[" bill", "firm (text): who sent it", " Holt", " Vane", ALL]);
+    assert_eq!(desk.files["all.xlsx"], "firm|file\nHolt|Post/bill.txt\nVane|Post/c.txt\n");
+}
+
+#[test]
+fn of_a_named_folder_only_the_subfolder_of_that_kind_is_read() {
+    let notes = Vec::from_iter((0..5).map(|n| (format!("Post/{n}.txt"), "A note")));
+    let bills = Vec::from_iter((0..3).map(|n| (format!("Post/in/{n}.txt"), "Bill from Holt")));
+    let files = Vec::from_iter(notes.iter().chain(&bills).map(|(path, text)| (path.as_str(), *text)));
+    let desk = sheet_of(&files, &[], &[" bill", "firm (text): who sent it", " Holt", ALL]);
+    assert!(desk.said.contains("Read 3 of 3 files in `Post/in/`"), "{}", desk.said);
+}
+
+#[test]
+fn a_folder_that_is_only_a_guess_is_not_added_up() {
+    let files = ["a", "b", "c"].map(|name| (format!("Post/{name}.txt"), "Fare of 2031-02-01, £7"));
+    let mut desk =
+        Desk::new(Scripted::default(), &files.each_ref().map(|(path, text)| (path.as_str(), *text)));
+    desk.files.insert("Old/note.txt".into(), "A note".into());
+    let replies = [" grant", "firm (text): who\nsum (number): the total"];
+    let reply = desk.ask(Calculate, "Add up the grants", &["Post/", "No"], &replies);
+    assert!(reply.starts_with("I did not find those files"), "{reply}");
+}
+
+#[test]
+fn a_question_does_not_have_long_texts_read_that_nothing_points_to() {
+    let text = "On 2031-02-01 it rained. ".repeat(200);
+    let mut desk =
+        Desk::new(Scripted::default(), &["Old/a.txt", "Old/b.txt", "Old/c.txt"].map(|path| (path, &*text)));
+    (desk.model.preferred, desk.model.replies) = (vec!["Old/".into()], [" king".to_owned()].into());
+    assert!(!desk.send(Calculate, "Which king ruled longest?"), "{}", desk.said);
+}

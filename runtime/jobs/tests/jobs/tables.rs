@@ -1,0 +1,124 @@
+//! Sheets and totals of documents and tables, and their corrections.
+
+use levpro_prompts::lead::Intent::*;
+
+use crate::bills::{ALL, sheet_of, with_sheet};
+use crate::desk::{Desk, Scripted};
+
+#[test]
+fn a_folder_becomes_a_sheet_and_a_file_that_cannot_be_read_is_named() {
+    let desk = with_sheet();
+    let rows = "firm|day|sum|file\nHolt Ltd|2030-05-03|1200|Post/a.pdf\nHolt Ltd|2031-02-01|40.5|Post/b.pdf\nOban Rope|2031-03-13|7|Post/c.txt\n";
+    assert_eq!(desk.files["Spring bills.xlsx"], rows);
+    assert!(
+        desk.said.contains("Read 3 of 4 files in `Post/`")
+            && desk.said.contains("`Post/torn.pdf`: It is damaged."),
+        "{}",
+        desk.said
+    );
+    assert_eq!(desk.progress, [(0, 4), (1, 4), (2, 4), (3, 4)]);
+}
+
+#[test]
+fn a_correction_reads_nothing_again_and_replaces_the_sheet_only_while_it_is_untouched() {
+    let mut desk = with_sheet();
+    let narrowed = r#"SELECT * FROM t WHERE "day" LIKE '2031%'"#;
+    desk.ask(More, "only this year's", &["correction"], &["", narrowed]);
+    assert_eq!((desk.asked.len(), desk.files["Spring bills.xlsx"].lines().count()), (2, 3));
+
+    desk.files.insert("Spring bills.xlsx".into(), "the user's own".into());
+    desk.ask(More, "no, all of them", &["correction"], &["", ALL]);
+    assert_eq!(desk.files["Spring bills.xlsx"], "the user's own");
+    assert_eq!(desk.files["Spring bills (2).xlsx"].lines().count(), 4);
+}
+
+#[test]
+fn a_total_never_takes_the_place_of_the_sheet_that_it_is_of() {
+    let mut desk = with_sheet();
+    let sheet = desk.files["Spring bills.xlsx"].clone();
+    let reply = desk.ask(Calculate, "and in all", &["correction"], &["", r#"SELECT sum("sum") FROM t"#]);
+    assert!(reply.starts_with("**1247.5**"), "{reply}");
+    assert_eq!(desk.files["Spring bills.xlsx"], sheet);
+}
+
+#[test]
+fn a_second_run_reads_only_the_new_file() {
+    let mut desk = with_sheet();
+    desk.job = None;
+    desk.files.insert("Post/d.txt".into(), "Bill. Weir & Son, 2031-04-04, 9".into());
+    let message = "A sheet of the post, as Spring bills.xlsx";
+    desk.files.remove("Spring bills.xlsx");
+    desk.ask(Extract, message, &["Post/", "Spring bills.xlsx"], &[" Weir & Son", " 2031-04-04", " 9", ALL]);
+    assert!(desk.files["Spring bills.xlsx"].ends_with("Weir & Son|2031-04-04|9|Post/d.txt\n"));
+}
+
+#[test]
+fn a_question_that_takes_every_document_of_a_named_folder_reads_them_all() {
+    let mut desk =
+        Desk::new(Scripted::default(), &[("Forms/a.txt", "Ada, chess"), ("Forms/b.txt", "Bo, clay")]);
+    assert!(!desk.send(Lookup, "What does Ada play, by the forms?"));
+    let (plan, more) = ("name (text): the child", "\nclub (text): the club");
+    let query = |column| format!(r#"SELECT "name" FROM t WHERE "{column}" LIKE '%chess%'"#);
+    let replies = [" any", plan, " Ada", " Bo", &query("name"), more, " chess", " clay", &query("club")];
+    assert!(desk.ask(Lookup, "Who plays chess, by the forms?", &["all"], &replies).starts_with("**Ada**"));
+}
+
+#[test]
+fn a_job_that_gave_nothing_is_done_again_and_not_saved() {
+    let mut desk = Desk::new(Scripted::default(), &[("Post/a.txt", ""), ("Post/b.txt", "")]);
+    let (message, plan) = ("A sheet of Post, as all.xlsx", "firm (text): who sent it");
+    desk.ask(Extract, message, &["Post/", "all.xlsx"], &[" any", plan]);
+    desk.files.insert("Post/a.txt".into(), "Holt".into());
+    desk.ask(Extract, message, &["save", "Post/", "all.xlsx"], &[" Holt", ALL]);
+    assert_eq!(desk.files["all.xlsx"], "firm|file\nHolt|Post/a.txt\n");
+}
+
+#[test]
+fn a_condition_that_no_column_holds_is_found_in_the_documents_and_nothing_is_read_again() {
+    let files = [("Post/a.txt", "Bill\nHolt, for ropes"), ("Post/b.txt", "Bill\nVane, for paint")];
+    let mut desk = sheet_of(&files, &[], &[" bill", "firm (text): who sent it", " Holt", " Vane", ALL]);
+    let replies = ["\nrope (text): the rope", r#"SELECT "firm" FROM t WHERE "mentions rope" = 'no'"#];
+    assert!(desk.ask(More, "no bills for rope", &["correction", "rope"], &replies).starts_with("**Vane**"));
+    desk.ask(More, "all, with paint too", &["correction", "paint"], &["", ALL]);
+    assert!(!desk.said.contains("mentions"), "{}", desk.said);
+}
+
+#[test]
+fn two_currencies_are_not_added() {
+    let mut desk = Desk::new(
+        Scripted::default(),
+        &[("Fares/a.txt", "Fare €10"), ("Fares/b.txt", "Fare $5"), ("Fares/c.txt", "Fare 2 EUR")],
+    );
+    let replies = [
+        " any",
+        "sum (number): the fare",
+        "from (text): who",
+        " null",
+        " 10",
+        " null",
+        " 5",
+        " null",
+        " 2",
+        r#"SELECT sum("sum") FROM t"#,
+    ];
+    let reply = desk.ask(Calculate, "Add up the fares", &["Fares/"], &replies);
+    assert!(reply.contains("| 12 | EUR |\n| 5 | USD |"), "{reply}");
+}
+
+#[test]
+fn a_question_takes_in_the_tables_that_hold_its_other_words_and_the_one_between() {
+    let files = [
+        ("authors.csv", "id,name\n1,Ada\n2,Bo\n"),
+        ("wrote.csv", "author_id,book_id\n1,1\n1,2\n2,2\n"),
+        ("books.csv", "id,pages\n1,10\n2,5\n"),
+        ("plants.csv", "id,kind\n1,Fern\n"),
+    ];
+    let mut desk = Desk::new(Scripted::default(), &files);
+    let sql = "SELECT sum(pages) FROM authors JOIN wrote ON author_id = authors.id JOIN books ON book_id = books.id WHERE name = 'Ada'";
+    assert!(desk.ask(Calculate, "How many pages has Ada in authors.csv?", &[], &[sql]).starts_with("**15**"));
+    assert!(
+        desk.asked[0].contains("wrote.book_id = books.id") && !desk.asked[0].contains("plants"),
+        "{:?}",
+        desk.asked
+    );
+}

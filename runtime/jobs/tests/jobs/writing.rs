@@ -1,0 +1,95 @@
+//! Quotations, replies, translations and letters.
+
+use levpro_jobs::Job;
+use levpro_prompts::lead::Intent::*;
+
+use crate::desk::{Desk, Scripted};
+
+#[test]
+fn letters_are_not_written_to_a_list_that_the_message_does_not_speak_of() {
+    let mut desk = Desk::new(Scripted::default(), &[("crew.csv", "name\nAda\n")]);
+    desk.job = Some(Job { documents: vec!["crew.csv".into()], ..Job::default() });
+    let reply = desk.ask(Mailing, "Those names are useless", &["next", "crew.csv"], &[]);
+    assert!(reply.starts_with("I wrote nothing yet"), "{reply}");
+}
+
+#[test]
+fn a_document_is_found_by_its_language() {
+    let notes = Vec::from_iter((0..5).map(|n| {
+        (format!("{n}.txt"), "The boat has been painted, and it will be ready for you on Monday morning.")
+    }));
+    let mut desk = Desk::new(
+        Scripted::default(),
+        &Vec::from_iter(notes.iter().map(|(path, text)| (path.as_str(), *text))),
+    );
+    desk.files.insert(
+        "x.txt".into(),
+        "Das Boot wurde gestrichen, und Sie können es am Montag bei uns abholen.".into(),
+    );
+    let reply = desk.ask(
+        Translate,
+        "What does the German one say?",
+        &["x.txt"],
+        &["none", "English", "It is painted."],
+    );
+    assert!(reply.contains("Read all of `x.txt`"), "{reply}");
+}
+
+#[test]
+fn every_part_of_a_long_text_is_searched_for_quotations() {
+    let talk = String::from_iter((0..90).map(|day| format!("Day {day} was dull. ")));
+    let minutes = format!("We agreed to buy a boat. {talk}We agreed to sell the shed.");
+    let mut desk = Desk::new(Scripted::default(), &[("minutes.md", &minutes)]);
+    desk.model.affirmed = Some("We agreed");
+    let reply = desk.ask(Collect, "Every decision in minutes.md", &[], &["decisions"]);
+    assert_eq!(
+        reply,
+        "- We agreed to buy a boat.\n- We agreed to sell the shed.\n\nRead all of `minutes.md`."
+    );
+}
+
+#[test]
+fn a_reply_has_read_its_letter_and_stays_in_the_chat_until_it_is_to_be_saved() {
+    let mut desk = Desk::new(Scripted::default(), &[("yard.txt", "Job B-2207 is ready.")]);
+    desk.ask(Draft, "Answer yard.txt", &[], &["Thanks for B-2207."]);
+    assert!(desk.asked[0].contains("Job B-2207 is ready.") && desk.files.len() == 1);
+    desk.ask(Create, "Keep that as answer.txt", &["save", "answer.txt"], &[]);
+    assert_eq!(desk.files["answer.txt"], "Thanks for B-2207.\n");
+}
+
+#[test]
+fn a_translation_is_saved_beside_its_source_and_a_missing_file_has_no_stand_in() {
+    let mut desk = Desk::new(Scripted::default(), &[("in/menu.txt", "Soup")]);
+    desk.ask(Translate, "Save menu.txt in German", &["file"], &["German", "Suppe"]);
+    assert_eq!(desk.files["in/menu (German).txt"], "Suppe\n");
+    assert!(
+        desk.ask(Translate, "Translate the menu card.docx", &["in/menu.txt"], &[])
+            .starts_with("I did not find a file")
+    );
+}
+
+#[test]
+fn each_chosen_row_gets_a_letter_whose_values_stay_text() {
+    let files = [
+        ("dues.csv", "name,owed\nAda [x](y),12.5\nBo,0\n../Cy,3\n"),
+        ("form.docx", "Dear [Name], pay {sum}."),
+    ];
+    let mut desk = Desk::new(Scripted::default(), &files);
+    let replies = [r#"SELECT * FROM t WHERE "owed" > 0"#, "Out"];
+    desk.ask(Mailing, "form.docx for all who owe in dues.csv, into Out", &["owed"], &replies);
+    assert_eq!(desk.files["Out/Ada x (y).docx"], "Dear Ada \\[x](y), pay 12.50.\n");
+    assert!(desk.files.contains_key("Out/Cy.docx") && desk.files.len() == 4, "{:?}", desk.files);
+}
+
+#[test]
+fn two_files_of_one_name_are_asked_about() {
+    let mut desk = Desk::new(Scripted::default(), &[("home/lease.txt", "A"), ("shop/lease.txt", "B")]);
+    assert!(
+        desk.ask(Translate, "lease.txt in German", &[], &[])
+            .starts_with("Which do you mean: `home/lease.txt`, `shop/lease.txt`?")
+    );
+    assert!(
+        desk.ask(More, "the shop one", &["correction", "shop/lease.txt"], &["", "German", "Be"])
+            .starts_with("Be")
+    );
+}
