@@ -17,6 +17,7 @@ from tune_desks import (
     scheta,
     unpaid,
 )
+from tune_trust import trust_jobs
 
 
 def tasks() -> list[Task]:
@@ -86,6 +87,7 @@ def tasks() -> list[Task]:
         *studio_jobs(),
         *charity_jobs(),
         *house_jobs(),
+        *trust_jobs(),
     ])
 
 

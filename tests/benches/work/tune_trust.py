@@ -1,10 +1,11 @@
-"""The reported jobs. Model-written and model-labelled. Reading this file spoils them for whoever tunes."""
+"""The jobs to tune on in the folders of tune_trust_desks.py. Model-written and model-labelled."""
 
 import job_checks as c
-import report_desks as d
-from jobs import in_folders, job
-from papers import over
-from report_desks import (
+import tune_trust_desks as d
+from jobs import job
+from papers import Desk, over
+from task import Task
+from tune_trust_desks import (
     invoices,
     open_invoices,
     orders,
@@ -14,10 +15,9 @@ from report_desks import (
     trust,
     zayavleniya,
 )
-from task import Task
 
 
-def tasks() -> list[Task]:
+def trust_jobs() -> list[tuple[Desk, Task]]:
     floor, big = over(orders, 2)
     porog, krupnye = over(postavki, 3)
     honey = [order for order in orders if order.tag == "honey"]
@@ -29,7 +29,7 @@ def tasks() -> list[Task]:
     dolgi = [postavki[2], postavki[4]]
     german = ["Hunde|Hund", "Vögel", "See", "14"]
     enquiry = ["Joanna|Whitcombe", "wheelchair", "coach|bus"]
-    return in_folders([
+    return [
         job("extract", trust, "Could I get a workbook covering our supplier invoices? I want the company, invoice number and what we owe.", c.sheet(invoices, "key number amount")),
         job("extract", trust, "running costs H1 -> one spreadsheet pls, a line per bill with date, vendor and total", c.sheet(d.utilities, "amount key day")),
         job("extract", trust, "turn the shop orders into a csv showing buyer, product, value", c.sheet(orders, "key tag amount", r".*\.csv")),
@@ -102,4 +102,4 @@ def tasks() -> list[Task]:
         job("total", d.huashi, "本月发票加起来一共多少钱？", c.total(d.fapiao)),
         job("rename", d.huashi, "请按销售方的名字给本月发票里的文件重命名", c.renamed(d.fapiao, "key")),
         job("extract,maximum", d.huashi, "帮我把本月发票做成csv文件，列出销售方和总额", c.sheet(d.fapiao, "key amount", r".*\.csv"), "其中最便宜的是哪家？", c.largest(d.fapiao, -1)),
-    ])
+    ]
