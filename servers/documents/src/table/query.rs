@@ -54,7 +54,11 @@ pub fn query(tables: &[Table], query: &str) -> Result<Answer, Error> {
 fn run(tables: &[Table], query: &str) -> rusqlite::Result<Answer> {
     let (mut db, used) = load(tables, query)?;
     let read_columns = confine(&mut db)?;
-    let strict = sql::strict(&sql::numeric_dates(&sql::qualified(query)));
+    let mut strict = sql::strict(&sql::numeric_dates(&sql::qualified(query)));
+    if db.prepare(&strict).is_err() {
+        let columns = used.iter().flat_map(|table| &table.columns).map(|column| column.name.as_str());
+        strict = sql::respelt(&strict, columns.chain(used.iter().map(|table| table.name.as_str())));
+    }
     let mut statement = db.prepare(&strict)?;
     let columns: Vec<String> = statement.column_names().map(sql::as_written).collect();
     let (mut found, mut rows, mut bytes) = (statement.query([])?, Vec::new(), 0);

@@ -7,6 +7,8 @@ use regex::Regex;
 use rusqlite::Connection;
 use unicode_normalization::UnicodeNormalization;
 
+const MAX_WORDS_OF_A_NAME: usize = 5;
+
 static TOKEN: LazyLock<Option<Regex>> = LazyLock::new(|| {
     Regex::new(r#"(?s)'(?:[^']|'')*'|"(?:[^"]|"")*"|`[^`]*`|\[[^\]]*\]|--[^\n]*|/\*.*?\*/|\w+|\S"#).ok()
 });
@@ -133,11 +135,35 @@ pub(super) fn qualified(sql: &str) -> String {
     mended
 }
 
-fn tokens(sql: &str) -> impl Iterator<Item = regex::Match<'_>> {
+/// Spells names as the tables do, for a query that has failed. A model leaves out their quotes or joins their words by
+/// `_`, and SQLite ignores the case of English letters only.
+pub(super) fn respelt<'a>(sql: &str, names: impl Iterator<Item = &'a str>) -> String {
+    let folded = |name: &str| name.trim_matches('"').replace('_', " ").to_lowercase();
+    let spellings = HashMap::<String, &str>::from_iter(names.map(|name| (folded(name), name)));
+    let found = Vec::from_iter(tokens(sql));
+    let (mut mended, mut copied) = (String::new(), 0);
+    for (at, token) in found.iter().enumerate() {
+        let longest = found[at..].iter().take(MAX_WORDS_OF_A_NAME).rev().find_map(|last| {
+            let written = &sql[token.start()..last.end()];
+            Some((written, spellings.get(&folded(written))?))
+        });
+        let Some((written, name)) = longest else { continue };
+        // By itself, an English word may be one of SQL's own, and digits are a number.
+        let is_plain =
+            written.chars().all(|c| c.is_ascii_alphanumeric()) && !sql[..token.start()].ends_with('.');
+        if token.start() >= copied && !is_plain && written.contains(char::is_alphabetic) {
+            mended += &format!("{}{}", &sql[copied..token.start()], quoted(name));
+            copied = token.start() + written.len();
+        }
+    }
+    mended + &sql[copied..]
+}
+
+pub(super) fn tokens(sql: &str) -> impl Iterator<Item = regex::Match<'_>> {
     TOKEN.iter().flat_map(move |token| token.find_iter(sql))
 }
 
-fn is_one_of(token: &str, words: &[&str]) -> bool {
+pub(super) fn is_one_of(token: &str, words: &[&str]) -> bool {
     words.iter().any(|word| token.eq_ignore_ascii_case(word))
 }
 

@@ -41,6 +41,14 @@ fn an_accent_matches_however_it_is_composed() {
 }
 
 #[test]
+fn a_name_is_found_without_its_quotes_and_in_any_case() {
+    let text = "First name,When,Часы,Order by\nAda,May,2,Bo\nAda,June,3,Cy\n";
+    let sql = "SELECT t.First name, first_name, t.When, часы FROM t WHERE часы > 2";
+    assert_eq!(first_row(text, sql), "Ada\tAda\tJune\t3");
+    assert_eq!(first_row(text, "SELECT Часы FROM t ORDER BY 1 DESC"), "3");
+}
+
+#[test]
 fn a_firm_named_total_is_no_total() {
     let text = "day,payee,cost\n2031-01-02,Shed,5\n2031-01-03,Total,60\n2031-01-04,Mill,1\n";
     assert_eq!(first_row(text, "SELECT sum(cost) FROM t"), "66");
