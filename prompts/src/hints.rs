@@ -11,6 +11,8 @@ pub const CANCELLED: &str = "The call was interrupted, and may or may not have t
 pub const NO_ROWS: &str =
     "No row matches. Check how the table spells the values, or use LIKE with a part of one.";
 
+pub const UNSUMMED_GROUPS: &str = "Select only what is grouped by, and the sum of the number.";
+
 pub const REPEATED_ROWS: &str =
     "That lists single rows, and names repeat. Use GROUP BY 1, and ORDER BY the sum of the same column.";
 pub const BARE_NUMBERS: &str = "That lists many numbers. If one figure is asked for, use sum or avg.";

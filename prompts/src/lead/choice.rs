@@ -24,6 +24,19 @@ pub enum Relation {
     New,
 }
 
+/// What a follow-up changes about a table or a set of letters.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Revision {
+    Column,
+    Rows,
+    Order,
+    /// It asks for a total, a count or an extreme.
+    Question,
+    Wording,
+    /// Their format or their folder.
+    Files,
+}
+
 /// Where a result is to go.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Saving {
@@ -129,7 +142,31 @@ impl Choice<Relation> {
     }
 }
 
+impl Choice<Revision> {
+    pub fn revision_of_table(before: &str, message: &str) -> Self {
+        use Revision::*;
+        let options = [(" rows", Rows), (" column", Column), (" order", Order), (" question", Question)];
+        Self::of(revision(before, message), options)
+    }
+
+    pub fn revision_of_letters(before: &str, message: &str) -> Self {
+        use Revision::*;
+        Self::of(revision(before, message), [(" rows", Rows), (" wording", Wording), (" files", Files)])
+    }
+}
+
+fn revision(before: &str, message: &str) -> Form {
+    let case = format!("Before: \"{}\"\nNow: \"{}\"\nChange:", shorten(before), shorten(message));
+    Form::listing(Primer::REVISION, &case)
+}
+
 impl Choice<bool> {
+    /// Whether the request asks for a query's condition in other words. A model leans to yes.
+    pub fn is_asked_for(request: &str, condition: &str) -> Self {
+        let case = format!("Request: \"{}\"\nCondition: {}\nIt is:", shorten(request), shorten(condition));
+        Self::of(Form::listing(Primer::ASKED, &case), [(" asked", true), (" made", false)])
+    }
+
     /// Whether a question takes every document of a kind, and not the one that has the answer.
     pub fn spans_documents(question: &str) -> Self {
         let form = Form::listing(Primer::SPAN, &format!("\"{}\"\nRead:", shorten(question)));

@@ -109,15 +109,8 @@ impl Form {
 
 impl Choice<Intent> {
     pub fn intent(message: &str) -> Self {
-        Self::of_labels(Form::intent(message, ""))
-    }
-
-    pub fn second_intent(message: &str, first: Intent) -> Self {
-        Self::of_labels(Form::intent(message, &format!(" {}{THEN}", first.label())))
-    }
-
-    fn of_labels(form: Form) -> Self {
-        Self { form, options: LABELS.map(|(label, intent)| (format!(" {label}"), intent)).into() }
+        let options = LABELS.map(|(label, intent)| (format!(" {label}"), intent)).into();
+        Self { form: Form::intent(message, ""), options }
     }
 }
 

@@ -17,7 +17,7 @@ mod structured;
 mod wording;
 
 pub use attempts::Attempts;
-pub use choice::{Choice, Relation, Role, Saving};
+pub use choice::{Choice, Relation, Revision, Role, Saving};
 pub use copy::NO_VALUE;
 pub use intent::{Evidence, Intent, Verdict};
 pub use plan::{Arrangement, Field, FieldType, Plan, placeholders};
@@ -25,7 +25,7 @@ pub use query::{Query, QueryKind};
 pub use record::{Record, RecordForm};
 pub use steps::{Step, StepChoices, Text};
 pub use structured::chosen;
-pub use wording::{by_wording, is_request_word, shares_of, with_wording};
+pub use wording::{Halves, is_request_word, shares_of, with_wording};
 
 use serde_json::Value;
 
@@ -51,6 +51,8 @@ impl Primer {
     pub const INTENT: Self = Self(include_str!("../../texts/lead/intents.md"));
     pub const SAVING: Self = Self(include_str!("../../texts/lead/saving.md"));
     pub const FOLLOW_UP: Self = Self(include_str!("../../texts/lead/follow_up.md"));
+    pub const REVISION: Self = Self(include_str!("../../texts/lead/revision.md"));
+    pub const ASKED: Self = Self(include_str!("../../texts/lead/asked.md"));
     pub const SPAN: Self = Self(include_str!("../../texts/lead/span.md"));
     pub const DETAIL: Self = Self(include_str!("../../texts/lead/detail.md"));
     pub const PICK: Self = Self(include_str!("../../texts/lead/pick.md"));

@@ -68,9 +68,9 @@ impl Form {
         Self::with_fields(request, sample, known, &format!("{first}field{{0,{MAX_FIELDS}}}"))
     }
 
-    /// The reply is a field or two that the plan lacks.
+    /// The reply is at least one field that the plan lacks.
     pub fn missing_columns(request: &str, sample: &str, known: &Plan) -> Self {
-        Self::with_fields(request, sample, known, "field{1,2}")
+        Self::with_fields(request, sample, known, "field{1,4}")
     }
 
     /// The reply is the one field that says whose a file is.

@@ -18,10 +18,10 @@ const STEM_LETTERS: usize = 5;
 /// What follows is mostly pasted text.
 const MAX_WORDS: usize = 40;
 const SMOOTHING: f32 = 0.1;
-/// Naive Bayes counts a word again in each of its pairs, and is so surer than it should be.
-const TRUST: f32 = 0.7;
 /// Words rule out no label, so a model that is all but certain wins.
-const FLOOR: f32 = 0.004;
+const FLOOR: f32 = 0.0005;
+/// A rarer word may be the topic of a phrase.
+const MIN_USES_OF_A_REQUEST_WORD: f32 = 3.0;
 
 type ByLabel = [f32; LABELS.len()];
 
@@ -55,21 +55,45 @@ pub fn with_wording(message: &str, shares: &[(Intent, f32)]) -> Vec<(Intent, f32
 }
 
 /// The shares by the message's words alone, the likeliest first.
-pub fn by_wording(message: &str) -> Vec<(Intent, f32)> {
+fn by_wording(message: &str) -> Vec<(Intent, f32)> {
+    shares_of(LABELS.iter().map(|(_, intent)| *intent).zip(likelihoods(message)).collect())
+}
+
+/// What the words say of two texts that follow each other.
+pub struct Halves {
+    pub first: Intent,
+    pub second: Intent,
+    /// How much likelier their words are with a label each than with one for both, as a logarithm.
+    pub gain: f32,
+}
+
+impl Halves {
+    pub fn of(first: &str, second: &str) -> Self {
+        let (first, second) = (likelihoods(first), likelihoods(second));
+        let best = |scores: ByLabel| {
+            let labelled = LABELS.iter().map(|(_, intent)| *intent).zip(scores);
+            labelled.max_by(|one, other| one.1.total_cmp(&other.1)).unwrap_or_default()
+        };
+        let (_, as_one) = best(std::array::from_fn(|label| first[label] + second[label]));
+        let ((first, one), (second, other)) = (best(first), best(second));
+        Self { first, second, gain: one + other - as_one }
+    }
+}
+
+/// The logarithm of how likely the text's words are under each label.
+fn likelihoods(text: &str) -> ByLabel {
     let Classifier { vocabulary, counts, totals } = &*CLASSIFIER;
-    let known =
-        Vec::from_iter(features(message, vocabulary).iter().filter_map(|feature| counts.get(feature)));
-    let score = |label: usize| {
+    let known = Vec::from_iter(features(text, vocabulary).iter().filter_map(|feature| counts.get(feature)));
+    std::array::from_fn(|label| {
         let total = totals[label] + SMOOTHING * counts.len() as f32;
-        let likelihood: f32 = known.iter().map(|count| ((count[label] + SMOOTHING) / total).ln()).sum();
-        (LABELS[label].1, TRUST * likelihood)
-    };
-    shares_of((0..LABELS.len()).map(score).collect())
+        known.iter().map(|count| ((count[label] + SMOOTHING) / total).ln()).sum()
+    })
 }
 
 /// Whether requests are made of it, as of "above", so that it says nothing of the user's files.
 pub fn is_request_word(word: &str) -> bool {
-    stems(word).iter().all(|stem| CLASSIFIER.vocabulary.contains(stem))
+    let uses = |stem: &String| CLASSIFIER.counts.get(stem).map_or(0.0, |counts| counts.iter().sum());
+    stems(word).iter().all(|stem| uses(stem) >= MIN_USES_OF_A_REQUEST_WORD)
 }
 
 /// Turns log-probabilities into shares that add up to 1, the likeliest first.

@@ -1,7 +1,7 @@
 //! What every operation works with: the host, the message, and the job so far.
 
 use levpro_prompts::hints;
-use levpro_prompts::lead::{Choice, Form, Intent, Relation, shares_of};
+use levpro_prompts::lead::{Choice, Form, Intent, Relation, Revision, shares_of};
 
 use crate::markdown::code;
 use crate::{Host, HostError, Job, Language, Operation, Reuse, Scene};
@@ -30,6 +30,8 @@ pub(crate) struct Context<'a> {
     pub(crate) scene: &'a Scene,
     pub(crate) language: Language,
     pub(crate) relation: Relation,
+    /// What a follow-up changes, once its operation has asked.
+    pub(crate) revision: Option<Revision>,
     /// The job that this one follows up.
     pub(crate) previous: Option<&'a Job>,
     pub(crate) job: Job,
@@ -46,6 +48,7 @@ impl<'a> Context<'a> {
             scene,
             language: Language::of(&scene.message),
             relation: Relation::New,
+            revision: None,
             previous: None,
             job: Job { requests: vec![scene.message.clone()], ..Job::default() },
             misspelt_names: 0,

@@ -62,6 +62,8 @@ pub struct Job {
     pub is_declined: bool,
     /// The documents of its subject, where they lay when it ended.
     pub documents: Vec<String>,
+    /// Those that could not be read. A follow-up tries them again, or at least says so again.
+    pub unread: Vec<String>,
     pub tables: Vec<String>,
     /// The model chose the subject among several, so a correction may be about that.
     pub is_guessed: bool,
@@ -78,7 +80,7 @@ pub struct Job {
     pub listed: Vec<String>,
     /// The result, if it is a text.
     pub text: Option<String>,
-    /// Of its letters, if a correction has changed their text.
+    /// Of its letters.
     pub template: Option<String>,
     pub outputs: Vec<Output>,
     pub moves: Vec<Move>,

@@ -33,6 +33,7 @@ pub use self::parts::{Part, judge, not_done, split};
 
 /// More likely than all the other answers together.
 const SURE: f32 = 0.5;
+const VERY_SURE: f32 = 0.8;
 
 #[derive(Debug)]
 pub enum Outcome {
@@ -107,7 +108,8 @@ async fn relation(cx: &mut Context<'_>, asked_for: Option<Operation>) -> Result<
         Intent::Translate | Intent::Compare | Intent::Mailing | Intent::Draft | Intent::Collect => false,
         _ => share(Relation::Correction) > SURE,
     };
-    let has_result = previous.query.is_some() || previous.text.is_some();
+    let has_result =
+        (previous.operation == Operation::Query && previous.query.is_some()) || previous.text.is_some();
     let may_only_save = has_result
         && !matches!(intent, Intent::Classify | Intent::Move | Intent::Translate | Intent::Reconcile);
     let is_saved = share(Relation::Save) > SURE

@@ -1,11 +1,11 @@
 //! What a message wants done, and its parts if it asks for several things.
 
-use levpro_prompts::lead::{Choice, Evidence, Intent, Verdict, by_wording, with_wording};
+use levpro_prompts::lead::{Choice, Evidence, Halves, Intent, Verdict, with_wording};
 
 use crate::context::{share_of_yes, weigh};
 use crate::markdown::literal;
 use crate::words::is_ideograph;
-use crate::{Host, HostError, Language, Operation, Reuse, SURE};
+use crate::{Host, HostError, Language, Operation, Reuse};
 
 /// A second job can begin only after one of these, or after a punctuation mark.
 const CONJUNCTIONS: [&str; 17] = [
@@ -32,18 +32,15 @@ const MIN_PART_CHARS: usize = 12;
 /// A longer message is mostly pasted text.
 const MAX_MESSAGE_BYTES: usize = 800;
 const MAX_PARTS: usize = 3;
-/// Each is labelled, which takes half a second.
-const MAX_BREAKS: usize = 4;
-/// With this chance of a second job, the places where it might begin are looked at.
-const MIN_CHANCE: f32 = 0.25;
-/// With this, the message is cut at the best of them, however poor.
-const LIKELY: f32 = 0.7;
-/// How far a part's own label must agree with the second job that the whole message suggests.
-const MIN_AGREEMENT: f32 = 0.2;
-/// A later break that agrees nearly as well wins, since an earlier one only takes along the end of the first part.
-const NEAR_TIE: f32 = 0.8;
-/// By their words alone, two texts are this surely of two different jobs.
-const PLAINLY: f32 = 0.8;
+/// How much the model's log-odds of a second job count, beside the gain that the words give a cut.
+const MODELS_WEIGHT: f32 = 3.0;
+const MIN_EVIDENCE: f32 = 8.0;
+/// The columns of a table, or where to look for it, are easily taken for a further question.
+const MIN_EVIDENCE_OF_A_QUESTION: f32 = 15.0;
+/// Words cannot tell two questions from one, so there the model must be this sure.
+const MIN_CHANCE: f32 = 0.9;
+/// A later break that gains nearly as much wins, since an earlier one only takes along the end of the first part.
+const NEAR_TIE: f32 = 2.0;
 
 /// In the message's own words.
 #[derive(Clone)]
@@ -75,92 +72,61 @@ pub async fn split(host: &mut dyn Host, message: &str, evidence: Evidence) -> Re
     Ok(if is_one_chore(&parts) || is_one_query { vec![whole] } else { parts })
 }
 
-/// The model tells well whether a second job follows and what it is, and badly where it begins. So each place is tried.
+/// The words tell where a second job would begin, and together with the model whether one does.
 async fn cut(
     host: &mut dyn Host,
     whole: &Part,
     evidence: Evidence,
 ) -> Result<Option<(Part, Part)>, HostError> {
-    let (text, label, breaks) = (&whole.text, whole.models_label, breaks_between_jobs(&whole.text));
-    if breaks.is_empty() {
+    let Some((first, rest, halves)) = best_break(&whole.text) else { return Ok(None) };
+    let choice = Choice::has_second_job(&whole.text, whole.models_label);
+    if !are_two(&halves, share_of_yes(host, choice, Reuse::Discard).await?) {
         return Ok(None);
     }
-    let is_plain = breaks.iter().any(|&(end, start)| are_plainly_two(&text[..end], &text[start..]));
-    let chance = share_of_yes(host, Choice::has_second_job(text, label), Reuse::Discard).await?;
-    if chance < MIN_CHANCE && !is_plain {
+    let first = judge(host, first.trim(), evidence).await?;
+    // A remark that only leads up to the request must not become a change of its own.
+    let own = first.verdict.intent;
+    if own.changes_files() && !is_alike(own, whole.models_label) && !is_alike(own, whole.verdict.intent) {
         return Ok(None);
     }
-    let expected = weigh(host, Choice::second_intent(text, label), Reuse::Discard).await?;
-    // Saving its result is a part of the first job, if that has one.
-    if expected[0].0 == Intent::Create && !label.changes_files() {
-        return Ok(None);
+    let mut second = judge(host, rest, Evidence { is_first: true, ..evidence }).await?;
+    // By itself, "and what do they come to?" sounds like a search for files.
+    if second.verdict.intent == Intent::Where {
+        second.verdict.intent = Intent::Lookup;
     }
-    let least = if chance < LIKELY { MIN_AGREEMENT } else { 0.0 };
-    let mut best: Option<(f32, usize, Part)> = None;
-    for &(end, start) in breaks.iter().rev().take(MAX_BREAKS) {
-        let rest = &text[start..];
-        let mut shares = weigh(host, Choice::intent(rest), Reuse::Discard).await?;
-        // By itself, "and what do they come to?" sounds like a search for files.
-        shares.retain(|(own, _)| *own != Intent::Where || expected[0].0 == Intent::Where);
-        let (models_label, shares) = (shares[0].0, with_wording(rest, &shares));
-        let agrees = |&(intent, share): &(Intent, f32)| {
-            let alike = expected.iter().filter(|(other, _)| is_alike(intent, *other));
-            share * alike.map(|(_, own)| own).sum::<f32>()
-        };
-        let agreement: f32 = shares.iter().map(agrees).sum();
-        if agreement >= best.as_ref().map_or(least, |(best, ..)| best / NEAR_TIE) {
-            let verdict = Intent::from_shares(&shares, Evidence { is_first: true, ..evidence });
-            best = Some((agreement, end, Part { text: rest.to_owned(), verdict, models_label }));
-        }
-    }
-    let Some((_, end, second)) = best else { return Ok(None) };
-    let first = judge(host, text[..end].trim(), evidence).await?;
-    Ok(are_two(whole, first.verdict.intent, second.verdict.intent, chance).then_some((first, second)))
+    Ok(Some((first, second)))
 }
 
-/// From "who, when and how much" on, a message only says more of its job.
-fn breaks_between_jobs(text: &str) -> Vec<(usize, usize)> {
+fn best_break(text: &str) -> Option<(&str, &str, Halves)> {
     if text.len() > MAX_MESSAGE_BYTES {
-        return Vec::new();
+        return None;
     }
-    let is_detail =
-        |rest: &str| matches!(by_wording(rest)[0], (Intent::More | Intent::Chat, share) if share > SURE);
-    breaks(text).into_iter().take_while(|&(_, start)| !is_detail(&text[start..])).collect()
+    let cuts = breaks(text).into_iter().map(|(end, start)| (&text[..end], &text[start..]));
+    cuts.map(|(first, rest)| (first, rest, Halves::of(first, rest)))
+        .filter(|(.., halves)| may_be_two(halves))
+        .reduce(|best, next| if next.2.gain > best.2.gain - NEAR_TIE { next } else { best })
+}
+
+/// A remark or a detail is no job, and saving a result is a part of the job that has it.
+fn may_be_two(&Halves { first, second, .. }: &Halves) -> bool {
+    let is_job = |intent| !matches!(intent, Intent::More | Intent::Chat);
+    is_job(first) && is_job(second) && (second != Intent::Create || first.changes_files())
 }
 
 /// `chance` is the model's, that the whole has a second job.
-fn are_two(whole: &Part, first: Intent, second: Intent, chance: f32) -> bool {
-    // A remark that only leads up to the request must not become a change of its own.
-    if first.changes_files() && !is_alike(first, whole.models_label) && !is_alike(first, whole.verdict.intent)
-    {
-        return false;
+fn are_two(&Halves { first, second, gain }: &Halves, chance: f32) -> bool {
+    let is_question = |intent| Operation::of(intent) == Some(Operation::Query);
+    // "Which are unpaid? Check the statement" says one thing twice.
+    if first == second {
+        return matches!(first, Intent::Calculate | Intent::Lookup) && chance > MIN_CHANCE;
     }
-    // Cut in the wrong place, neither half is what the whole was.
-    let is_lost = |label: Intent| !is_alike(first, label) && !is_alike(second, label);
-    match first {
-        _ if is_lost(whole.verdict.intent) => false,
-        _ if !is_alike(first, second) => true,
-        // "Which are unpaid? Check the statement" says one thing twice.
-        Intent::Reconcile | Intent::Compare if first == second => false,
-        // The columns of a table are easily taken for a further question.
-        Intent::Extract => chance >= LIKELY,
-        _ => chance >= SURE,
-    }
+    let least = if is_question(second) { MIN_EVIDENCE_OF_A_QUESTION } else { MIN_EVIDENCE };
+    gain + MODELS_WEIGHT * (chance / (1.0 - chance)).ln() > least
+        || (is_question(first) && chance > MIN_CHANCE)
 }
 
 fn is_alike(one: Intent, other: Intent) -> bool {
     one == other || Operation::of(one).is_some_and(|it| Operation::of(other) == Some(it))
-}
-
-/// What a letter is to say may be worded like any request.
-fn are_plainly_two(first: &str, second: &str) -> bool {
-    let [(one, share), (other, other_share)] = [first, second].map(|text| by_wording(text)[0]);
-    share.min(other_share) > PLAINLY
-        && one.is_job()
-        && !matches!(one, Intent::Draft | Intent::Mailing)
-        && Operation::of(other).is_some()
-        && other != Intent::More
-        && !is_alike(one, other)
 }
 
 /// Whether the parts are better done together. Steps can mix moves, edits and a fact that they look up.

@@ -13,7 +13,7 @@ use crate::changes::{self, Change, Content, FreePaths, safe_name};
 use crate::context::{Context, Stop, weigh};
 use crate::markdown::{self, code};
 use crate::words::is_ideograph;
-use crate::{Reuse, Scene, subject};
+use crate::{Reuse, Scene, VERY_SURE, subject};
 
 const MAX_WORDS_OF_A_NAME: usize = 5;
 /// A format that the message spells out is meant, unless the model rules that out, as for "the PDF folder".
@@ -79,6 +79,11 @@ pub(crate) async fn saving(cx: &mut Context<'_>) -> Result<Saving, Stop> {
     let stays = shares.iter().any(|(saving, share)| *saving == Saving::Chat && *share > crate::SURE);
     let best_file = shares.iter().map(|(saving, _)| *saving).find(|saving| *saving != Saving::Chat);
     Ok(best_file.filter(|_| !stays).unwrap_or(Saving::Chat))
+}
+
+pub(crate) async fn wants_a_sheet(cx: &mut Context<'_>) -> Result<bool, Stop> {
+    let shares = weigh(cx.host, Choice::saving(&cx.scene.message), Reuse::Discard).await?;
+    Ok(matches!(shares[0], (Saving::As("xlsx" | "csv"), share) if share > VERY_SURE))
 }
 
 /// The last name in the message that no file has, as the user meant it.

@@ -419,6 +419,14 @@ fn a_file_that_nothing_points_to_is_asked_about_and_is_never_overwritten() {
 }
 
 #[test]
+fn a_file_is_not_renamed_for_having_a_part_of_the_new_name() {
+    let mut scene = Scene::new(&[("lesson 17.txt", "Scales")]);
+    let step = r#"rename("lesson 17.txt", "order 17")"#;
+    scene.ask("move", "Rename the holiday notice to order 17", &[step]);
+    assert!(scene.has("lesson 17.txt"));
+}
+
+#[test]
 fn that_is_the_last_answer_and_undo_takes_its_saving_back() {
     let mut scene = Scene::new(&[("a.txt", "The ferry leaves at nine.")]);
     scene.ask("lookup", "When does the ferry leave?", &["At \"nine\"."]);

@@ -9,6 +9,7 @@ moved = Moved { $count ->
         [one] one file
        *[other] { $count } files
     }:
+first-letter = The first reads:
 chart = Here is the chart.
 no-rows = No row matches.
 no-values = The matching rows have no value for that.
@@ -60,6 +61,7 @@ no-files = I did not find those files, so I did nothing. Name their folder.
 no-such-file = I did not find a file called { $name }, so I did nothing. Check its name.
 only-a-guess = I did not find "{ $description }", so I did nothing. The nearest is { $path }: do you mean that one?
 which-file = Which do you mean: { $paths }? I did nothing yet.
+which-files = I am not sure that you mean these files, so I moved none: { $paths }. Say yes, or name their folder.
 unreadable = Could not read { $path }. { $cause }
 empty-file = Could not read { $path }: it has no text.
 nothing-read = None of the files could be used, so I did nothing. Name the folder, or say what they are.
@@ -67,6 +69,7 @@ nothing-in-common = I found none of them in { $path }, by name or by amount, so 
 no-printed-rows = I found no such rows in { $path }, so I did nothing. Name the columns as they are printed.
 no-versions = I did not find two versions to compare. The nearest, { $old } and { $new }, have little in common. Name both files.
 no-query = I could not work that out from the table. Put it another way, and name the columns.
+no-such-rows = I could not tell which of them you mean, so I changed nothing. Ask me to add the column that tells them apart, and then to keep those rows.
 no-chart = I could not draw that. { $cause }
 no-pattern = I did not understand where the files should go, so I moved none. Say it like "a folder for each sender" or "name them by date".
 no-condition = I did not understand which of the files you mean, so I moved none. Ask for a list of them first, and then to move those.

@@ -1,13 +1,13 @@
 //! Lists every sentence of one kind, such as the decisions in the minutes. All of the text is read, and each is a quotation.
 
-use levpro_prompts::lead::{Choice, Form, Role};
+use levpro_prompts::lead::{Choice, Form, Intent, Role};
 use levpro_search::listing::title;
 use levpro_search::words::tokens_in;
 
 use crate::context::{Context, Stop, share_of_yes};
 use crate::markdown::{self, code, literal};
 use crate::meter::Meter;
-use crate::{Reuse, subject, target, text};
+use crate::{Reuse, VERY_SURE, subject, target, text};
 
 /// Progress is told by parts. From a longer one, an endpoint's model would overlook some.
 const PART_TOKENS: usize = 400;
@@ -16,7 +16,6 @@ const MAX_KIND_TOKENS: u32 = 20;
 const LIKELY: f32 = 0.9;
 const CERTAIN: f32 = 0.98;
 const NOT_RULED_OUT: f32 = 0.2;
-const VERY_SURE: f32 = 0.8;
 
 pub(super) async fn run(cx: &mut Context<'_>) -> Result<(), Stop> {
     if cx.job.documents.is_empty() {
@@ -49,6 +48,10 @@ pub(super) async fn run(cx: &mut Context<'_>) -> Result<(), Stop> {
             let heading = if readable.len() > 1 { format!("{}:\n", code(path)) } else { String::new() };
             sections.push(heading + &markdown::list(found));
         }
+    }
+    // It was a question, and another document may have its answer.
+    if sections.is_empty() && cx.scene.verdict.intent == Intent::Lookup {
+        return Err(Stop::Passed);
     }
     cx.note(t!(cx.language, "read-whole", paths = markdown::paths(&readable)));
     if sections.is_empty() {

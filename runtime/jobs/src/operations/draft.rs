@@ -69,7 +69,8 @@ pub(super) async fn run(cx: &mut Context<'_>) -> Result<(), Stop> {
 }
 
 async fn source(cx: &mut Context<'_>, path: &str) -> Result<String, Stop> {
-    let whole = cx.read(path).await?;
+    // Shown a mail's headers, a model writes that mail again.
+    let whole = text::without_addresses(&cx.read(path).await?);
     if tokens_in(&whole) <= MAX_SOURCE_TOKENS {
         cx.note(t!(cx.language, "read-whole", paths = code(path)));
         return Ok(hints::file(path, &whole));

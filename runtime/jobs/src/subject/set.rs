@@ -3,11 +3,12 @@
 use std::cmp::Reverse;
 
 use levpro_documents::table::find;
-use levpro_prompts::lead::Role;
+use levpro_prompts::lead::{Role, is_request_word};
 use levpro_search::listing::{extension, split_path, title};
 
 use super::{Candidate, folder_name, folders, free_words, is_document, may_be_document};
 use crate::context::{Context, Stop};
+use crate::text;
 use crate::words::{Words, is_outdone};
 
 /// Fewer files with a word in common are chance.
@@ -44,6 +45,19 @@ impl Set {
             typical(cx, &self.files, &[]).map(|path| Candidate::file(cx, path).about).unwrap_or_default();
         let name = if self.is_folder() { self.name.clone() } else { format!("*{}*", self.name) };
         Candidate { name, about: format!("{} documents, like \"{sample}\"", self.files.len()) }
+    }
+
+    /// For its files' kind, a model may give the word for the result or for a field. Then the folder's name is better.
+    pub(crate) fn check_kinds(&self, cx: &Context, kinds: &mut Vec<String>) {
+        let name = [folder_name(&self.name).to_owned()];
+        let heading = |path: &String| text::heading(&cx.host.opening(path).unwrap_or_default()).to_owned();
+        let heads_any =
+            |kinds: &[String]| self.files.iter().any(|path| is_headed_as(kinds, path, &heading(path)));
+        let is_seen = is_headed_as(kinds, &name[0], "") || heads_any(kinds);
+        let names_no_kind = kinds.iter().any(|kind| is_request_word(kind)) && self.is_of_forms(cx);
+        if !kinds.is_empty() && !is_seen && (names_no_kind || heads_any(&name)) {
+            *kinds = name.into();
+        }
     }
 
     pub(crate) fn has_a_best_match(&self, cx: &Context) -> bool {
@@ -124,7 +138,7 @@ pub(crate) fn sets(cx: &Context) -> Vec<Set> {
             *label = Words::of(&format!(
                 "{} {}",
                 title(path),
-                crate::text::heading(&cx.host.opening(path).unwrap_or_default())
+                text::heading(&cx.host.opening(path).unwrap_or_default())
             ));
         }
     }

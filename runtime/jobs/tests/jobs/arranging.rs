@@ -149,6 +149,23 @@ fn a_correction_of_letters_removes_those_that_it_leaves_out_or_else_changes_thei
         ["Letters/Ada.txt", "Letters/Cy.txt", "dues.csv", "form.txt"]
     );
 
-    desk.ask(More, "say by Friday", &["correction"], &[only_ada, "none", "Dear [name], pay by Friday."]);
+    let reply =
+        desk.ask(More, "say by Friday", &["correction", "wording"], &["Dear [name], pay by Friday.", "none"]);
+    assert!(reply.contains("> Dear Ada, pay by Friday."), "{reply}");
     assert_eq!(desk.files["Letters/Ada.txt"], "Dear Ada, pay by Friday.\n");
+}
+
+#[test]
+fn documents_that_nothing_points_to_are_asked_about_and_tables_are_not_sorted() {
+    let files = [("Crew 2031/a.txt", "Ada"), ("Crew 2031/b.txt", "Bo"), ("hours.csv", "who,n\nAda,2\n")];
+    let mut desk = Desk::new(Scripted::default(), &files);
+    let plan = " roster\nAction: sort\nFolder: {who}\nWhich: all\nwho (text): the name";
+    let reply = desk.ask(Classify, "hours.csv by crew member", &[], &[plan, r#"SELECT sum("n") FROM t"#]);
+    assert!(reply.starts_with("**2**"), "{reply}");
+
+    desk.job = None;
+    let reply = desk.ask(Classify, "The rosters by crew member", &[], &[plan]);
+    assert!(reply.starts_with("I am not sure that you mean these files"), "{reply}");
+    desk.ask(Chat, "yes", &["correction", "A"], &[plan, " Ada", " Bo"]);
+    assert!(desk.files.contains_key("Crew 2031/Bo/b.txt"), "{}", desk.said);
 }

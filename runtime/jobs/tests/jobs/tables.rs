@@ -122,3 +122,47 @@ fn a_question_takes_in_the_tables_that_hold_its_other_words_and_the_one_between(
         desk.asked
     );
 }
+
+#[test]
+fn a_condition_that_nobody_asked_for_is_taken_out() {
+    let mut desk = with_sheet();
+    let leaked = r#"SELECT sum("sum") FROM t WHERE "day" LIKE '2011-%' AND "sum" > 10"#;
+    let reply = desk.ask(Calculate, "and in all, over 10", &["next", "question", "made"], &["", leaked]);
+    assert!(reply.starts_with("**1240.5**") && reply.contains("`Post/torn.pdf`: It is damaged"), "{reply}");
+}
+
+#[test]
+fn rows_that_are_only_guessed_at_leave_the_sheet_as_it_was() {
+    let mut desk = with_sheet();
+    let (sheet, guess) =
+        (desk.files["Spring bills.xlsx"].clone(), r#"SELECT * FROM t WHERE "firm" = 'Oban Rope'"#);
+    let replies = ["", guess, "\nfirm (text): who sent it", guess];
+    let reply = desk.ask(More, "only the urgent ones", &["correction", "rows", "made"], &replies);
+    assert!(reply.starts_with("I could not tell which"), "{reply}");
+    assert_eq!(desk.files["Spring bills.xlsx"], sheet);
+}
+
+#[test]
+fn a_column_that_is_asked_for_is_read_and_shown_whatever_the_query_selects() {
+    let files = [("Post/a.txt", "Bill\nHolt, Oban"), ("Post/b.txt", "Bill\nVane, Cork")];
+    let mut desk = sheet_of(&files, &[], &[" bill", "firm (text): who sent it", " Holt", " Vane", ALL]);
+    let replies = ["\ntown (text): its town", " Oban", " Cork", r#"SELECT "firm" FROM t"#];
+    desk.ask(More, "where from, too", &["correction", "column"], &replies);
+    assert_eq!(desk.files["all.xlsx"], "firm|town|file\nHolt|Oban|Post/a.txt\nVane|Cork|Post/b.txt\n");
+}
+
+#[test]
+fn a_folder_is_not_searched_for_the_word_that_names_the_result() {
+    let files = [("Bills/a.txt", "Bill\nHolt"), ("Bills/b.txt", "Bill\nVane")];
+    let mut desk = Desk::new(Scripted::default(), &files);
+    let replies = [" workbook", "firm (text): who sent it", " Holt", " Vane", ALL];
+    let reply = desk.ask(Extract, "A workbook of the bills", &["No", "B"], &replies);
+    assert!(reply.contains("Read 2 of 2"), "{reply}");
+}
+
+#[test]
+fn groups_without_a_sum_are_asked_for_again() {
+    let mut desk = Desk::new(Scripted::default(), &[("hours.csv", "who,n\nAda,2\nAda,3\n")]);
+    let replies = [r#"SELECT "who", "n" FROM t GROUP BY 1"#, r#"SELECT "who", sum("n") FROM t GROUP BY 1"#];
+    assert!(desk.ask(Calculate, "hours.csv for each person", &[], &replies).contains("| Ada | 5 |"));
+}

@@ -93,3 +93,16 @@ fn two_files_of_one_name_are_asked_about() {
             .starts_with("Be")
     );
 }
+
+#[test]
+fn a_letter_says_nothing_of_a_figure_that_the_request_does_not_explain() {
+    let mut desk = Desk::new(Scripted::default(), &[("crew.csv", "name,shift,days,owed\nAda,early,12,5\n")]);
+    let template = "Dear {name},\nYou work {days} days a week. You owe {owed}.";
+    desk.ask(
+        Mailing,
+        "Tell the early shift in crew.csv what they owe",
+        &[],
+        &[template, "SELECT * FROM t", "early shift"],
+    );
+    assert_eq!(desk.files["Letters/Ada.docx"], "Dear Ada,\ndays: 12. You owe 5.\n");
+}

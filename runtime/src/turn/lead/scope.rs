@@ -35,9 +35,9 @@ impl Lead<'_, '_> {
 
     /// The first file that the steps would change, or copy, though the user has not pointed to it.
     pub(super) fn first_outside_subject(&self, steps: &[Step]) -> Option<String> {
-        let (mentions, targets) = (&self.folder.mentions, self.folder.targets());
+        let (mentions, targets, recent) = (&self.folder.mentions, self.folder.targets(), self.recent_files());
         let names_none = mentions.files.is_empty() && mentions.described.is_empty();
-        let mut meant = [&mentions.files[..], &mentions.described, &self.recent_files()].concat();
+        let mut meant = [&mentions.files[..], &mentions.described, &recent].concat();
         if names_none {
             meant.extend(self.subject(is_editable));
         }
@@ -52,7 +52,13 @@ impl Lead<'_, '_> {
             may_edit(path) || targets.contains(path.as_str()) || is_in_named_folder(path) || is_loose
         };
         let matching = |pattern: &str| self.cx.workspace.matching(pattern).unwrap_or_default();
+        let is_pointed_to = |path| {
+            mentions.files.contains(path) || mentions.described.contains(path) || recent.contains(path)
+        };
         steps.iter().find_map(|step| match step {
+            Step::Rename { path, name } if !is_pointed_to(path) && self.fits_only_new_name(path, name) => {
+                Some(path.clone())
+            }
             Step::Move { source, .. } | Step::Copy { source, .. } | Step::Rename { path: source, .. } => {
                 matching(source).into_iter().find(|path| !may_move(path))
             }
@@ -92,6 +98,19 @@ impl Lead<'_, '_> {
                 marks.iter().any(|mark| mark(path) && alike.iter().filter(|other| mark(other)).count() == 1);
             (alike.len() > 1 && !is_told_apart && !self.speaks_of_all()).then_some(alike)
         })
+    }
+
+    /// Whether all that the file has in common with the message is a part of the name that it is to get.
+    fn fits_only_new_name(&self, path: &str, name: &str) -> bool {
+        let mut said = Vec::from_iter(stems(self.message));
+        for word in stems(title(name)) {
+            if let Some(at) = said.iter().rposition(|own| *own == word) {
+                said.remove(at);
+            }
+        }
+        let text = self.folder.text(path).unwrap_or_default();
+        let is_in_name = stems(title(path)).any(|word| stems(title(name)).any(|own| own == word));
+        is_in_name && !stems(path).chain(stems(&text)).any(|word| said.contains(&word))
     }
 
     fn is_quoted(&self, text: &str) -> bool {

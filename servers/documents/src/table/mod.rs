@@ -1,6 +1,7 @@
 //! A CSV file or a sheet as one clean table, however it was saved, and SQL on one or several.
 
 mod column;
+mod conditions;
 mod date;
 mod delimited;
 mod describe;
@@ -25,6 +26,7 @@ use unicode_normalization::UnicodeNormalization;
 
 use self::column::Convention;
 pub use self::column::{Column, ColumnType};
+pub use self::conditions::{Conditions, literals};
 use self::date::Date;
 pub use self::date::DateOrder;
 pub use self::describe::{describe, outline};

@@ -2,14 +2,15 @@
 
 use levpro_prompts::hints;
 use levpro_prompts::lead::{Arrangement, Plan, Relation, Role};
+use levpro_search::listing::split_path;
 
 use crate::context::{Context, Stop};
 use crate::subject::{self, Candidate, Set, still_there};
 use crate::words::Words;
-use crate::{Job, Operation};
+use crate::{Job, Operation, markdown};
 
 /// Returns whether the files are those of the job before.
-pub(super) async fn settle(cx: &mut Context<'_>, wanted: &Arrangement) -> Result<bool, Stop> {
+pub(super) async fn settle(cx: &mut Context<'_>, wanted: &mut Arrangement) -> Result<bool, Stop> {
     let reads = wanted.needs_reading();
     let is_destination = |set: &Set| {
         let name = Words::of(subject::folder_name(&set.name));
@@ -52,13 +53,36 @@ pub(super) async fn settle(cx: &mut Context<'_>, wanted: &Arrangement) -> Result
     if !reads {
         return Err(Stop::Passed);
     }
-    cx.job.documents = named.into_iter().filter(|path| subject::may_be_document(path)).collect();
-    if cx.job.documents.is_empty() {
-        let candidates = Vec::from_iter(sets.iter().map(|set| set.candidate(cx)));
-        let chosen = if sets.len() > 1 { subject::among(cx, &candidates, Role::Source).await? } else { None };
-        cx.job.documents = subject::members(cx, sets.get(chosen.unwrap_or(0)), &wanted.plan.kinds).await?;
+    // "Hours by name" sounds like sorting files, and is a question if all that it names is tables.
+    if !named.is_empty()
+        && named.iter().all(|path| subject::is_table(path))
+        && !sets.iter().any(|set| set.is_named(cx))
+    {
+        return Err(Stop::Instead(Operation::Query));
     }
-    if cx.job.documents.is_empty() { Err(Stop::Declined(t!(cx.language, "no-files"))) } else { Ok(false) }
+    cx.job.documents = named.into_iter().filter(|path| subject::may_be_document(path)).collect();
+    if !cx.job.documents.is_empty() {
+        return Ok(false);
+    }
+    let candidates = Vec::from_iter(sets.iter().map(|set| set.candidate(cx)));
+    let chosen = if sets.len() > 1 { subject::among(cx, &candidates, Role::Source).await? } else { None };
+    let set = sets.get(chosen.unwrap_or(0));
+    let is_named = set.is_some_and(|set| set.is_named(cx));
+    if let Some(folder) = set.filter(|_| is_named) {
+        folder.check_kinds(cx, &mut wanted.plan.kinds);
+    }
+    cx.job.documents = subject::members(cx, set, &wanted.plan.kinds).await?;
+    let is_of_kind = |path: &String| {
+        let (kinds, folder) = (&wanted.plan.kinds, subject::folder_name(split_path(path).0));
+        subject::is_headed_as(kinds, path, &cx.host.opening(path).unwrap_or_default())
+            || subject::is_headed_as(kinds, folder, "")
+    };
+    match &cx.job.documents[..] {
+        [] => Err(Stop::Declined(t!(cx.language, "no-files"))),
+        paths if is_named || paths.iter().any(is_of_kind) => Ok(false),
+        // Nothing but the model's guess speaks for them.
+        paths => Err(Stop::Declined(t!(cx.language, "which-files", paths = markdown::paths(paths)))),
+    }
 }
 
 /// "Them" is the rows that were just listed, and "it" may be the file that was just written.

@@ -42,7 +42,7 @@ pub(super) async fn run(cx: &mut Context<'_>) -> Result<(), Stop> {
     if wanted.is_by_name && !has_blanks {
         return Err(Stop::Passed);
     }
-    let follows_up = files::settle(cx, &wanted).await?;
+    let follows_up = files::settle(cx, &mut wanted).await?;
     if wanted.folder.is_none() && wanted.name.is_none() {
         return Err(Stop::Declined(t!(cx.language, "no-pattern")));
     }
@@ -66,14 +66,17 @@ pub(super) async fn run(cx: &mut Context<'_>) -> Result<(), Stop> {
         }
         table = Some(query::table_of_documents(cx, wanted.plan.clone()).await?);
     }
-    let (rows, has_condition) = match &table {
-        Some(table) if wanted.is_selective => query::pick_rows(cx, table).await?,
-        _ => ((0..cx.job.documents.len()).collect(), false),
+    let rows = match &table {
+        Some(table) if wanted.is_selective => {
+            let sql = query::for_rows(cx, table).await?;
+            // A condition that the model could not put into its query would send every file to the one folder.
+            if !has_blanks && !sql.contains(" WHERE ") && !sql.contains(" LIMIT ") {
+                return Err(Stop::Declined(t!(cx.language, "no-condition")));
+            }
+            query::pick_rows(cx, table, &sql)?
+        }
+        _ => (0..cx.job.documents.len()).collect(),
     };
-    // A condition that the model could not put into its query would send every file to the one folder.
-    if wanted.is_selective && !has_blanks && !has_condition {
-        return Err(Stop::Declined(t!(cx.language, "no-condition")));
-    }
 
     let (mut moves, mut free, mut left) = (Vec::new(), FreePaths::default(), Vec::new());
     for row in rows {

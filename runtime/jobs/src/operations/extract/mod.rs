@@ -41,7 +41,7 @@ struct Readings {
     in_part: Vec<String>,
     other_kinds: Vec<String>,
     /// Each with its cause.
-    failures: Vec<String>,
+    failures: Vec<(String, String)>,
 }
 
 /// Reads the job's documents, and keeps as its subject only those that are of the plan's kind.
@@ -69,11 +69,12 @@ pub(super) async fn run(cx: &mut Context<'_>, plan: &Plan) -> Result<Extracted, 
         return Err(Stop::Declined(t!(cx.language, "no-files")));
     }
     note_readings(cx, plan, &readings);
-    let Readings { mut rows, read, .. } = readings;
+    let Readings { mut rows, read, failures, .. } = readings;
     if rows.is_empty() {
         return Err(Stop::Declined(t!(cx.language, "nothing-read")));
     }
     (cx.job.documents, cx.job.plan) = (read, Some(plan.clone()));
+    cx.job.unread.extend(failures.into_iter().map(|(path, _)| path));
     doubts::mend(cx, plan, &mut rows).await?;
     note_empty_cells(cx, plan, &rows);
     Ok(table_of(cx, plan, rows, &cx.job.documents))
@@ -82,7 +83,7 @@ pub(super) async fn run(cx: &mut Context<'_>, plan: &Plan) -> Result<Extracted, 
 /// If hardly any document is of the kind, the user has another word for it, or the word is only their folder's name.
 fn tries(cx: &Context, plan: &Plan) -> Vec<Strictness> {
     let is_sifted = cx.previous.is_some_and(|job| {
-        let known = HashSet::<&String>::from_iter(&job.documents);
+        let known = HashSet::<&String>::from_iter(job.documents.iter().chain(&job.unread));
         job.plan.as_ref().is_some_and(|own| own.kinds == plan.kinds)
             && cx.job.documents.iter().all(|path| known.contains(path))
     });
@@ -127,15 +128,14 @@ async fn read(
 ) -> Result<Readings, Stop> {
     let paths = cx.job.documents.clone();
     let (mut meter, mut all) = (Meter::new(costs(cx, plan, &paths).await), Readings::default());
-    let failure = |path: &str, cause: &str| format!("{}: {}", code(path), literal(cause));
     for batch in paths.chunks(cx.host.records_at_once().unwrap_or(1)) {
         let mut texts = Vec::new();
         for path in batch {
             meter.advance(cx).await?;
             match cx.host.read(path).await {
                 Ok(whole) if !whole.trim().is_empty() => texts.push((path.clone(), whole)),
-                Ok(_) => all.failures.push(failure(path, &t!(cx.language, "no-text"))),
-                Err(cause) => all.failures.push(failure(path, &cause)),
+                Ok(_) => all.failures.push((path.clone(), t!(cx.language, "no-text"))),
+                Err(cause) => all.failures.push((path.clone(), cause)),
             }
         }
         let strictness_for = |path: &String, whole: &str| {
@@ -147,7 +147,7 @@ async fn read(
         let readings = document::read_all(cx, plan, &wholes).await?;
         for ((path, whole), reading) in texts.into_iter().zip(readings) {
             match reading {
-                Reading::Failed => all.failures.push(failure(&path, &t!(cx.language, "no-record"))),
+                Reading::Failed => all.failures.push((path, t!(cx.language, "no-record"))),
                 Reading::OtherKind => all.other_kinds.push(path),
                 Reading::Row(row) => {
                     if tokens_in(&whole) > document::MAX_TOKENS || text::has_unread_pages(&whole) {
@@ -181,7 +181,8 @@ fn note_readings(
         cx.note(t!(cx.language, "other-kind", kind = kind, paths = markdown::paths(other_kinds)));
     }
     if !failures.is_empty() {
-        cx.note(format!("{}\n{}", t!(cx.language, "not-read"), markdown::list(failures.clone())));
+        let told = failures.iter().map(|(path, cause)| format!("{}: {}", code(path), literal(cause)));
+        cx.note(format!("{}\n{}", t!(cx.language, "not-read"), markdown::list(told)));
     }
     if !in_part.is_empty() {
         cx.note(t!(cx.language, "read-in-part", paths = markdown::paths(in_part)));

@@ -1,7 +1,7 @@
 //! A condition on what documents mention, as in "only the ones for diesel". The host finds the word itself.
 
 use levpro_documents::Cell;
-use levpro_documents::table::{Column, ColumnType, Table};
+use levpro_documents::table::{Column, ColumnType, Table, find};
 use levpro_prompts::lead::{Choice, Plan, is_request_word};
 
 use crate::context::{Context, Stop, weigh};
@@ -23,7 +23,12 @@ pub(super) async fn settle(cx: &mut Context<'_>, plan: &Plan) -> Result<(), Stop
     let mut words =
         Vec::from_iter(cx.scene.message.split(|letter: char| !letter.is_alphabetic()).map(str::to_owned));
     words.retain(|word| {
-        !Words::of(word).is_empty() && !is_request_word(word) && !taken.shares_any(&Words::of(word))
+        // Only some documents spell their month out.
+        let is_month = !find::days(&format!("13 {word} 2031")).is_empty();
+        !Words::of(word).is_empty()
+            && !is_request_word(word)
+            && !is_month
+            && !taken.shares_any(&Words::of(word))
     });
     let openings = Vec::from_iter(cx.job.documents.iter().filter_map(|path| cx.host.opening(path)));
     // A word of a heading says what they all are. In a first message, so may any word that is no label's value.

@@ -1,5 +1,6 @@
 //! Questions on tables, and on many documents as if they were one. The model writes SQL, and the host states the result.
 
+mod conditions;
 mod keywords;
 mod plan;
 mod reconcile;
@@ -9,10 +10,10 @@ mod sql;
 mod statement;
 mod tables;
 
-use levpro_documents::table::{ColumnType, Table};
-use levpro_prompts::lead::{Intent, Plan, QueryKind};
+use levpro_documents::table::{self, ColumnType, Table};
+use levpro_prompts::lead::{FieldType, Intent, Plan, QueryKind, Revision};
 
-pub(super) use self::sql::pick_rows;
+pub(super) use self::sql::{for_rows, pick_rows};
 pub(super) use self::tables::open;
 use super::extract::{self, Extracted};
 use crate::context::{Context, Stop};
@@ -54,20 +55,19 @@ async fn answer(cx: &mut Context<'_>, plan: Option<Plan>) -> Result<(), Stop> {
         _ => QueryKind::Any,
     };
     let mut written = sql::write(cx, &data.tables, data.file_column.as_deref(), kind).await?;
-    let seeks_words = |query: &sql::Written| query.answer.sql.contains("LIKE '%");
-    // The plan had no column for the condition, so the model has sought its words in another.
-    if let (Some(plan), Some(query)) = (&plan, &written)
-        && query.is_empty()
-        && seeks_words(query)
-    {
+    if let Some(plan) = plan.as_ref().filter(|plan| lacks_a_column(plan, written.as_ref())) {
         let wider = plan::widened(cx, plan).await?;
         data = load(cx, Some(&wider)).await?;
         written = sql::write(cx, &data.tables, data.file_column.as_deref(), kind).await?;
     }
-    if let Some(query) = &written
-        && keywords::drop_unused(cx, &mut data.tables[0], &query.answer.sql)
-    {
-        written = sql::Written::run(&data.tables, &query.answer.sql, query.chart).ok();
+    if cx.revision == Some(Revision::Rows) && written.as_ref().is_some_and(|query| query.has_lost_a_guess) {
+        return Err(Stop::Declined(t!(cx.language, "no-such-rows")));
+    }
+    if let Some(query) = &written {
+        let sql = with_added_columns(cx, &query.answer);
+        if keywords::drop_unused(cx, &mut data.tables[0], &sql) || sql != query.answer.sql {
+            written = sql::Written::run(&data.tables, &sql, query.chart).ok();
+        }
     }
     let is_lookup = cx.scene.verdict.intent == Intent::Lookup && cx.job.requests.len() == 1;
     match written {
@@ -75,14 +75,38 @@ async fn answer(cx: &mut Context<'_>, plan: Option<Plan>) -> Result<(), Stop> {
         Some(query)
             if query.is_empty()
                 && is_lookup
-                && (is_question || (!cx.job.is_matched && seeks_words(&query))) =>
+                && (is_question || (!cx.job.is_matched && query.seeks_words())) =>
         {
             Err(Stop::Passed)
         }
         Some(query) => statement::tell(cx, &data, query).await,
-        None if is_question && !cx.job.is_matched => Err(Stop::Passed),
+        // From a passage of each of several tables, a model would make up their total.
+        None if is_question && !cx.job.is_matched && (is_lookup || data.tables.len() == 1) => {
+            Err(Stop::Passed)
+        }
         None => Err(Stop::Declined(t!(cx.language, "no-query"))),
     }
+}
+
+/// Then a model fails, guesses at the rows, seeks the condition's words in another column, or ranks by a name.
+fn lacks_a_column(plan: &Plan, written: Option<&sql::Written>) -> bool {
+    let Some(query) = written else { return true };
+    let sql = query.answer.sql.to_lowercase();
+    let has_only_texts = plan.fields.iter().all(|field| field.kind == FieldType::Text);
+    query.has_lost_a_guess
+        || (query.is_empty() && query.seeks_words())
+        || (has_only_texts && table::adds_or_ranks(&sql) && !sql.contains("count("))
+}
+
+/// A model that is to add a column may write its earlier query again.
+fn with_added_columns(cx: &Context, answer: &table::Answer) -> String {
+    let known = cx.previous.and_then(|job| job.plan.as_ref());
+    let (Some(Revision::Column), Some(known), Some(plan)) = (cx.revision, known, &cx.job.plan) else {
+        return answer.sql.clone();
+    };
+    let names = plan.fields.iter().map(|field| &field.name);
+    let lacking = names.filter(|name| known.field(name).is_none() && !answer.columns.contains(name));
+    lacking.fold(answer.sql.clone(), |sql, name| table::with_column(&sql, name).unwrap_or(sql))
 }
 
 /// What the job's documents say, with a column for whether its table has each, if it has a table.

@@ -2,7 +2,7 @@
 
 use levpro_documents::table::ColumnType;
 use levpro_prompts::hints;
-use levpro_prompts::lead::{Field, FieldType, Form, Intent, Plan, Relation};
+use levpro_prompts::lead::{Field, FieldType, Form, Intent, Plan, Relation, Revision};
 
 use super::{keywords, open};
 use crate::context::{Context, Stop};
@@ -41,10 +41,16 @@ pub(super) async fn fields(cx: &mut Context<'_>, known: Plan) -> Result<Plan, St
     {
         requests.splice(..0, previous.requests.clone());
     }
-    let form = Form::columns(&hints::corrected_request(&requests), &sample(cx, &known).await, &known);
+    let (request, sample) = (hints::corrected_request(&requests), sample(cx, &known).await);
+    let form = match cx.revision {
+        // Left the choice, a model mostly adds nothing.
+        Some(Revision::Column) => Form::missing_columns(&request, &sample, &known),
+        _ => Form::columns(&request, &sample, &known),
+    };
     let mut plan = known.clone().with_fields_of(&cx.fill(&form, MAX_PLAN_TOKENS, Reuse::Keep).await?);
-    if !cx.job.has_printed_rows {
-        keywords::settle(cx, if known.fields.is_empty() { &plan } else { &known }).await?;
+    if !cx.job.has_printed_rows && cx.revision != Some(Revision::Order) {
+        let wants_new_fields = known.fields.is_empty() || cx.revision == Some(Revision::Column);
+        keywords::settle(cx, if wants_new_fields { &plan } else { &known }).await?;
     }
     if !known.fields.is_empty() {
         // A model gives a known field a second name, or makes a field of the request's condition.
@@ -63,7 +69,7 @@ pub(super) async fn fields(cx: &mut Context<'_>, known: Plan) -> Result<Plan, St
     Ok(plan)
 }
 
-/// With a field or two more.
+/// With at least one more field.
 pub(super) async fn widened(cx: &mut Context<'_>, plan: &Plan) -> Result<Plan, Stop> {
     let form = Form::missing_columns(&cx.request(), &sample(cx, plan).await, plan);
     Ok(plan.clone().with_fields_of(&cx.fill(&form, MAX_PLAN_TOKENS, Reuse::Keep).await?))

@@ -1,14 +1,14 @@
 //! Settles what a question is asked of: tables, many documents, or both.
 
-use levpro_prompts::lead::{Intent, Plan, Relation, Role, Saving};
+use levpro_prompts::lead::{Choice, Intent, Plan, Relation, Revision, Role, Saving};
 use levpro_search::listing::{Kind, title};
 
 use super::plan;
 use super::span::{are_long, document_to_go_through, set_of_question};
-use crate::context::{Context, Stop};
+use crate::context::{Context, Stop, weigh};
 use crate::subject::{self, Candidate, Set, is_document, is_table, may_be_document, still_there};
 use crate::words::Words;
-use crate::{Job, Scene, target};
+use crate::{Job, Reuse, Scene, target};
 
 /// A file that fits a message less well than this is not what the message is about.
 pub(super) const MIN_FIT: f32 = 0.15;
@@ -16,6 +16,8 @@ pub(super) const MIN_FIT: f32 = 0.15;
 const GOOD_FIT: f32 = 0.5;
 /// A table's few words fit worse than a text's many.
 const TABLE_HANDICAP: f32 = 0.7;
+/// A column too many costs some reading, and one too few the whole correction.
+const MIN_SHARE_OF_COLUMN: f32 = 0.2;
 const MAX_SAMPLED: usize = 10;
 /// More rows than this do not all fit in a passage.
 const MAX_ROWS_SHOWN: usize = 2;
@@ -58,7 +60,7 @@ fn goes_on_with(cx: &Context, previous: &Job) -> bool {
 
 async fn follow_up(cx: &mut Context<'_>, previous: &Job) -> Result<Option<Plan>, Stop> {
     let is_reconciling = cx.scene.verdict.intent == Intent::Reconcile;
-    cx.job.documents = still_there(cx, previous, &previous.documents);
+    cx.job.documents = still_there(cx, previous, &[&previous.documents[..], &previous.unread].concat());
     cx.job.tables = still_there(cx, previous, &previous.tables);
     (cx.job.is_matched, cx.job.has_printed_rows) = (previous.is_matched, previous.has_printed_rows);
     if previous.operation == crate::Operation::Mailing {
@@ -104,6 +106,14 @@ async fn follow_up(cx: &mut Context<'_>, previous: &Job) -> Result<Option<Plan>,
         }
     }
     cx.job.keywords.clone_from(&previous.keywords);
+    let is_a_new_table = cx.relation == Relation::Next && cx.scene.verdict.intent == Intent::Extract;
+    if previous.query.is_some() && !is_reconciling && !is_a_new_table {
+        let choice = Choice::revision_of_table(&previous.requests.join(". "), &cx.scene.message);
+        let shares = weigh(cx.host, choice, Reuse::Discard).await?;
+        let column =
+            shares.iter().find(|(it, share)| *it == Revision::Column && *share > MIN_SHARE_OF_COLUMN);
+        cx.revision = Some(column.unwrap_or(&shares[0]).0);
+    }
     plan::fields(cx, previous.plan.clone().unwrap_or_default()).await.map(Some)
 }
 
@@ -282,7 +292,10 @@ async fn documents(cx: &mut Context<'_>, chosen: Option<&Set>) -> Result<Plan, S
     if chosen.is_none() && !cx.scene.files.iter().any(|path| is_document(path)) {
         return Err(Stop::Passed);
     }
-    let plan = plan::kinds(cx).await?;
+    let mut plan = plan::kinds(cx).await?;
+    if let Some(folder) = chosen.filter(|set| set.is_named(cx)) {
+        folder.check_kinds(cx, &mut plan.kinds);
+    }
     let paths = subject::members(cx, chosen, &plan.kinds).await?;
     let is_headed =
         |path: &String| subject::is_headed_as(&plan.kinds, path, &cx.host.opening(path).unwrap_or_default());

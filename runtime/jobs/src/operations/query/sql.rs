@@ -8,6 +8,7 @@ use levpro_prompts::hints;
 use levpro_prompts::lead::{Attempts, Form, Query, QueryKind, Relation};
 use levpro_search::listing::split_path;
 
+use super::conditions;
 use crate::context::{Context, Stop};
 
 const MAX_TOKENS: u32 = 250;
@@ -19,11 +20,18 @@ const MAX_BARE_NUMBERS: usize = 12;
 pub(super) struct Written {
     pub(super) answer: Answer,
     pub(super) chart: Option<&'static str>,
+    /// The model picked rows by a condition of its own, which was taken out. It may lack the column for the true one.
+    pub(super) has_lost_a_guess: bool,
 }
 
 impl Written {
     pub(super) fn run(tables: &[Table], sql: &str, chart: Option<&'static str>) -> Result<Self, String> {
-        Ok(Self { answer: table::query(tables, sql).map_err(|error| error.to_string())?, chart })
+        let answer = table::query(tables, sql).map_err(|error| error.to_string())?;
+        Ok(Self { answer, chart, has_lost_a_guess: false })
+    }
+
+    pub(super) fn seeks_words(&self) -> bool {
+        self.answer.sql.contains("LIKE '%")
     }
 
     pub(super) fn is_empty(&self) -> bool {
@@ -70,18 +78,31 @@ pub(super) async fn write(
         };
         attempts.reject(feedback);
     }
+    // On a table that it is shown for the first time, a model's conditions are seldom its own.
+    let is_plain_question = cx.job.plan.is_none() && cx.previous.is_none() && kind != QueryKind::Rows;
+    if let Some(written) = &best
+        && !is_plain_question
+        && let Some(sql) = conditions::asked_for(cx, &written.answer.sql, !written.is_empty()).await?
+    {
+        let has_lost_a_guess = !written.is_empty();
+        best = Written::run(tables, &sql, written.chart).ok().map(|it| Written { has_lost_a_guess, ..it });
+    }
     Ok(best)
 }
 
-/// The positions of the rows that the request is about, and whether any condition picked them.
-pub(in crate::operations) async fn pick_rows(
-    cx: &mut Context<'_>,
+/// The query for the rows that the request is about.
+pub(in crate::operations) async fn for_rows(cx: &mut Context<'_>, table: &Table) -> Result<String, Stop> {
+    let written = write(cx, std::slice::from_ref(table), None, QueryKind::Rows).await?;
+    Ok(written.map(|written| written.answer.sql).unwrap_or_default())
+}
+
+/// The positions of the rows that such a query picks.
+pub(in crate::operations) fn pick_rows(
+    cx: &mut Context,
     table: &Table,
-) -> Result<(Vec<usize>, bool), Stop> {
-    let tables = std::slice::from_ref(table);
-    let written = write(cx, tables, None, QueryKind::Rows).await?;
-    let sql = written.map(|written| written.answer.sql).unwrap_or_default();
-    let numbered = table::query(tables, &sql.replacen("SELECT *", "SELECT rowid", 1));
+    sql: &str,
+) -> Result<Vec<usize>, Stop> {
+    let numbered = table::query(std::slice::from_ref(table), &sql.replacen("SELECT *", "SELECT rowid", 1));
     let numbered = numbered.map_err(|_| Stop::Declined(t!(cx.language, "no-query")))?;
     let numbers = numbered.rows.iter().filter_map(|row| row.first()?.number());
     let rows = Vec::from_iter(
@@ -93,10 +114,10 @@ pub(in crate::operations) async fn pick_rows(
             "picked-rows",
             rows = rows.len(),
             total = table.row_count(),
-            query = crate::markdown::code(&sql)
+            query = crate::markdown::code(sql)
         ));
     }
-    Ok((rows, sql.contains(" WHERE ") || sql.contains(" LIMIT ")))
+    Ok(rows)
 }
 
 fn form(cx: &Context, tables: &[Table], kind: QueryKind) -> Form {
@@ -132,6 +153,8 @@ fn doubt(written: &Written, is_of_documents: bool) -> Option<&'static str> {
     let (sql, rows) = (written.answer.sql.to_lowercase(), &written.answer.rows);
     let different = || HashSet::<String>::from_iter(rows.iter().map(|row| format!("{row:?}"))).len();
     let most_bare = if is_of_documents || sql.contains("group by") { 1 } else { MAX_BARE_NUMBERS };
+    let selection = sql.split(" from ").next().unwrap_or_default();
+    let has_number = rows.iter().flatten().any(|cell| cell.number().is_some());
     if written.is_empty() {
         Some(hints::NO_ROWS)
     } else if written.chart.is_some() {
@@ -139,6 +162,13 @@ fn doubt(written: &Written, is_of_documents: bool) -> Option<&'static str> {
     // Asked who has the most, a model may seek the row with the most. Then the same name comes up again and again.
     } else if (sql.contains("max(") || sql.contains("min(")) && different() < rows.len() {
         Some(hints::REPEATED_ROWS)
+    // SQLite would give the number of any one row of each group.
+    } else if sql.contains("group by")
+        && !selection.contains('(')
+        && written.answer.columns.len() > 1
+        && has_number
+    {
+        Some(hints::UNSUMMED_GROUPS)
     } else if rows.iter().filter(|row| matches!(row[..], [Cell::Number(_)])).count() > most_bare {
         Some(hints::BARE_NUMBERS)
     } else {

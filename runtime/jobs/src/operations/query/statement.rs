@@ -99,7 +99,8 @@ async fn destination(cx: &mut Context<'_>, data: &Data) -> Result<Option<String>
         Intent::Lookup | Intent::Calculate | Intent::Summary | Intent::Classify
     ) && cx.relation != Relation::Save
         && cx.corrected().is_none_or(|job| job.outputs.is_empty());
-    if is_plain_question {
+    // "Could I have a workbook of them?" is put like a question.
+    if is_plain_question && !(data.file_column.is_some() && target::wants_a_sheet(cx).await?) {
         return if cx.scene.may_change { target::new_name(cx).await } else { Ok(None) };
     }
     let stem = match (&data.file_column, cx.job.tables.first()) {

@@ -1,0 +1,138 @@
+//! Writes a letter for each row of a table, from the user's template or from one that the model writes once.
+
+mod template;
+
+use levpro_documents::Cell;
+use levpro_documents::table::{Column, ColumnType, Table};
+use levpro_documents::write::is_writable;
+use levpro_prompts::lead::{Choice, Form, Revision, Role, Saving};
+use levpro_search::listing::{extension, split_path, title};
+
+use super::query;
+use crate::changes::{self, Change, Content, FreePaths, safe_name};
+use crate::context::{Context, Stop};
+use crate::markdown::{self, code, literal};
+use crate::words::Words;
+use crate::{Reuse, subject, target, text};
+
+const MAX_FOLDER_TOKENS: u32 = 20;
+const MAX_LETTERS: usize = 2000;
+
+pub(super) async fn run(cx: &mut Context<'_>) -> Result<(), Stop> {
+    let table = list(cx).await?;
+    let mut template = template::settle(cx, &table).await?;
+    let earlier = cx.corrected().filter(|job| !job.outputs.is_empty() && job.tables == cx.job.tables);
+    if let Some(job) = earlier {
+        let choice = Choice::revision_of_letters(&job.requests.join(". "), &cx.scene.message);
+        cx.revision = Some(cx.choose(choice).await?);
+    }
+    let earlier_query = earlier.and_then(|job| job.query.clone());
+    let sql = match &earlier_query {
+        Some(sql) if cx.revision != Some(Revision::Rows) => sql.clone(),
+        _ => query::for_rows(cx, &table).await?,
+    };
+    let rows = query::pick_rows(cx, &table, &sql)?;
+    if rows.is_empty() || rows.len() > MAX_LETTERS {
+        let reason = t!(cx.language, "too-many-letters", rows = rows.len(), limit = MAX_LETTERS);
+        return Err(Stop::Declined(reason));
+    }
+    // A correction that was taken for one of the rows, and leaves them as they were, is about what the letters say.
+    let has_same_text = earlier.is_some_and(|job| job.documents == cx.job.documents);
+    if has_same_text && cx.revision != Some(Revision::Files) && earlier_query.as_ref() == Some(&sql) {
+        template = template::reworded(cx, &template).await?;
+    }
+    let is_the_users = cx.job.documents.len() == 1 && earlier.is_none();
+    (cx.job.query, cx.job.template) = (Some(sql), Some(template.clone()));
+
+    let columns = template::columns_for(cx, &template, &table).await?;
+    let (folder, format) = (folder(cx, &table).await?, format(cx).await?);
+    let is_text = |column: &&Column| column.kind == ColumnType::Text;
+    let naming =
+        columns.iter().map(|(_, column)| *column).find(is_text).or(table.columns.iter().find(is_text));
+    let (mut free, mut letters, mut incomplete) = (FreePaths::default(), Vec::new(), Vec::new());
+    for &row in &rows {
+        let name =
+            naming.map(|column| safe_name(&column.cells[row].to_string())).filter(|name| !name.is_empty());
+        let path =
+            free.take(cx, &format!("{folder}{}.{format}", name.unwrap_or_else(|| (row + 1).to_string())));
+        if columns.iter().any(|(_, column)| column.cells[row].is_empty()) {
+            incomplete.push(path.clone());
+        }
+        let text = template::filled(&template, &columns, row, is_writable(&path));
+        letters.push(Change::Write { path, content: Content::Text(text) });
+    }
+    changes::apply(cx, letters).await?;
+    let written = Vec::from_iter(cx.job.outputs.iter().map(|output| output.path.clone()));
+    cx.report(t!(cx.language, "wrote-many", count = written.len(), paths = markdown::paths(&written)));
+    // The user has not seen a text that the model wrote or changed.
+    if !is_the_users {
+        let first = template::filled(&template, &columns, rows[0], false);
+        let quoted = Vec::from_iter(first.lines().map(|line| format!("> {}", literal(line)))).join("\n");
+        cx.report(format!("{}\n{quoted}", t!(cx.language, "first-letter")));
+    }
+    let sources = [&cx.job.tables[..], &cx.job.documents].concat();
+    cx.note(t!(cx.language, "read-whole", paths = markdown::paths(&sources)));
+    if !incomplete.is_empty() {
+        cx.note(t!(cx.language, "blanks-left", paths = markdown::paths(&incomplete)));
+    }
+    remove_stale(cx, &written).await
+}
+
+async fn list(cx: &mut Context<'_>) -> Result<Table, Stop> {
+    let path = subject::pick(cx, Role::Rows, subject::is_table).await?.ok_or_else(|| cx.no_such_file())?;
+    // A message that was only taken for a mailing would have letters written to whatever list there is.
+    let is_meant = cx.scene.named.contains(&path)
+        || cx.previous.is_some_and(|job| job.tables.contains(&path))
+        || Words::of(&cx.job.requests.join(" ")).shares_any(&Words::of(title(&path)));
+    cx.job.tables.push(path.clone());
+    if !is_meant {
+        return Err(Stop::Declined(t!(cx.language, "which-list", path = code(&path))));
+    }
+    Ok(query::open(cx, &path).await?.swap_remove(0))
+}
+
+async fn format(cx: &mut Context<'_>) -> Result<String, Stop> {
+    let earlier = cx.corrected().and_then(|job| job.outputs.first()).map(|output| extension(&output.path));
+    Ok(match target::saving(cx).await? {
+        Saving::As(format @ ("docx" | "pdf")) => format.to_owned(),
+        _ => earlier.unwrap_or(template::format(cx)).to_owned(),
+    })
+}
+
+/// With its final slash: the one that the message names, or that of the letters that are being corrected.
+async fn folder(cx: &mut Context<'_>, table: &Table) -> Result<String, Stop> {
+    let reply = cx.fill(&Form::new_folder(&cx.request()), MAX_FOLDER_TOKENS, Reuse::Discard).await?;
+    let named = text::quotation(&cx.job.requests.join(" "), &reply).map(|name| safe_name(&name));
+    let earlier = cx.corrected().and_then(|job| job.outputs.first()).map(|output| split_path(&output.path).0);
+    // A model takes the words that pick the rows for a folder's name.
+    let is_a_value = |name: &str| {
+        let words = Words::of(name);
+        let mut values = table.columns.iter().flat_map(|column| &column.cells).filter_map(Cell::text);
+        values.any(|value| words.has_all(&Words::of(value)))
+    };
+    Ok(match (named.filter(|name| !name.is_empty() && !is_a_value(name)), earlier) {
+        (Some(name), _) => {
+            let existing =
+                subject::folders(cx.scene).into_iter().find(|folder| subject::folder_name(folder) == name);
+            existing.map_or_else(|| format!("{name}/"), str::to_owned)
+        }
+        (None, Some(earlier)) => earlier.to_owned(),
+        (None, None) => format!("{}/", t!(cx.language, "name-letters")),
+    })
+}
+
+/// A letter that the correction has left out might still be sent. One that the user has touched is theirs.
+async fn remove_stale(cx: &mut Context<'_>, written: &[String]) -> Result<(), Stop> {
+    let earlier = cx.corrected().into_iter().flat_map(|job| &job.outputs).map(|output| &output.path);
+    let stale = earlier.filter(|path| !written.contains(path) && cx.host.exists(path)).cloned();
+    let (own, touched): (Vec<_>, Vec<_>) = stale.partition(|path| changes::is_own(cx, path));
+    if !touched.is_empty() {
+        cx.note(t!(cx.language, "earlier-stay", paths = markdown::paths(&touched)));
+    }
+    if !own.is_empty() {
+        let removed = changes::apply(cx, own.into_iter().map(Change::Remove).collect()).await?;
+        let paths = Vec::from_iter(removed.iter().map(Change::path));
+        cx.note(t!(cx.language, "earlier-removed", paths = markdown::paths(&paths)));
+    }
+    Ok(())
+}

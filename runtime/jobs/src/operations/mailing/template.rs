@@ -1,0 +1,157 @@
+//! The text that all the letters share, and the columns that fill its blanks.
+
+use std::sync::LazyLock;
+
+use levpro_documents::Cell;
+use levpro_documents::table::{Column, ColumnType, Table};
+use levpro_prompts::lead::{Choice, Form, Role};
+use levpro_search::listing::extension;
+use regex::{Captures, Regex};
+use unicode_segmentation::UnicodeSegmentation;
+
+use crate::context::{Context, Stop};
+use crate::markdown::{self, code, literal};
+use crate::words::Words;
+use crate::{Reuse, subject, text};
+
+const MAX_TOKENS: u32 = 500;
+
+static PLACEHOLDER: LazyLock<Option<Regex>> = LazyLock::new(|| {
+    Regex::new(r"\{\{?([^{}\n]{1,40})\}\}?|\[([^\[\]\n]{1,40})\]|<<([^<>\n]{1,40})>>|«([^«»\n]{1,40})»").ok()
+});
+
+/// That of the letters that are being corrected, or the user's, or else one that the model writes.
+pub(super) async fn settle(cx: &mut Context<'_>, table: &Table) -> Result<String, Stop> {
+    let own = users_own(cx).await?;
+    let earlier =
+        cx.corrected().filter(|job| job.documents == cx.job.documents && job.tables == cx.job.tables);
+    match earlier.and_then(|job| job.template.clone()).or(own) {
+        Some(template) => Ok(template),
+        None => written(cx, table).await,
+    }
+}
+
+pub(super) async fn reworded(cx: &mut Context<'_>, template: &str) -> Result<String, Stop> {
+    let form = Form::changed_template(template, &cx.scene.message);
+    Ok(cx.fill(&form, MAX_TOKENS, Reuse::Discard).await?.trim().to_owned() + "\n")
+}
+
+/// Of the letters, unless the message names another.
+pub(super) fn format<'a>(cx: &'a Context) -> &'a str {
+    match cx.job.documents.first().map(|path| extension(path)) {
+        Some(plain @ ("txt" | "md")) => plain,
+        _ => "docx",
+    }
+}
+
+async fn users_own(cx: &mut Context<'_>) -> Result<Option<String>, Stop> {
+    let Some(path) = subject::pick(cx, Role::Template, subject::is_document).await? else { return Ok(None) };
+    let whole = cx.read(&path).await?;
+    let template = Vec::from_iter(whole.lines().filter(|line| !text::is_page_mark(line))).join("\n") + "\n";
+    if !names_in(&template).is_empty() {
+        cx.job.documents.push(path);
+        return Ok(Some(template));
+    }
+    if cx.scene.named.contains(&path) {
+        return Err(Stop::Declined(t!(cx.language, "no-blanks", path = code(&path))));
+    }
+    Ok(None)
+}
+
+async fn written(cx: &mut Context<'_>, table: &Table) -> Result<String, Stop> {
+    let sample = |column: &Column| {
+        column.cells.iter().map(Cell::to_string).max_by_key(String::len).unwrap_or_default()
+    };
+    let columns = Vec::from_iter(table.columns.iter().map(|column| (column.name.clone(), sample(column))));
+    let form = Form::template(&cx.scene.instructions, &columns, &cx.request());
+    let reply = cx.fill(&form, MAX_TOKENS, Reuse::Discard).await?;
+    let said = Words::of(&cx.job.requests.join(" "));
+    // A model signs with "[Your Name]".
+    let lines =
+        reply.trim().lines().filter(|line| !(line.starts_with('[') && line.trim_end().ends_with(']')));
+    let lines =
+        lines.map(|line| String::from_iter(line.split_sentence_bounds().map(|it| founded(it, table, &said))));
+    Ok(Vec::from_iter(lines).join("\n").trim_end().to_owned() + "\n")
+}
+
+/// A model that is not told what a figure means makes that up. So a sentence with figures, which has no word of the
+/// request, gives way to those figures under their own names.
+fn founded(sentence: &str, table: &Table, said: &Words) -> String {
+    let is_figure =
+        |name: &&str| table.columns.iter().any(|it| it.name == *name && it.kind != ColumnType::Text);
+    let names = names_in(sentence);
+    let text_blanks = names.iter().filter(|name| !is_figure(name));
+    let rest = text_blanks.fold(sentence.to_owned(), |rest, name| rest.replace(&format!("{{{name}}}"), ""));
+    if !names.iter().any(is_figure) || said.shares_any(&Words::of(&rest)) {
+        return sentence.to_owned();
+    }
+    String::from_iter(names.into_iter().filter(is_figure).map(|name| format!("{name}: {{{name}}}. ")))
+}
+
+fn name_of<'t>(found: &Captures<'t>) -> &'t str {
+    found.iter().skip(1).flatten().next().map_or("", |name| name.as_str().trim())
+}
+
+fn names_in(template: &str) -> Vec<&str> {
+    let mut names = Vec::new();
+    for found in PLACEHOLDER.iter().flat_map(|pattern| pattern.captures_iter(template)) {
+        if !names.contains(&name_of(&found)) {
+            names.push(name_of(&found));
+        }
+    }
+    names
+}
+
+/// Each placeholder that a column fills. The model is asked only where no name fits.
+pub(super) async fn columns_for<'a>(
+    cx: &mut Context<'_>,
+    template: &'a str,
+    table: &'a Table,
+) -> Result<Vec<(&'a str, &'a Column)>, Stop> {
+    let (mut columns, mut unfilled) = (Vec::new(), Vec::new());
+    let headings = Vec::from_iter(table.columns.iter().map(|column| column.name.clone()));
+    for name in names_in(template) {
+        let is_namesake = |heading: &String| {
+            heading.to_lowercase() == name.to_lowercase()
+                || (Words::of(heading).has_all(&Words::of(name))
+                    && Words::of(name).has_all(&Words::of(heading)))
+        };
+        let at = match headings.iter().position(is_namesake) {
+            Some(at) => Some(at),
+            // In Russian and French these marks also stand around any name.
+            None if template.contains(&format!("«{name}»")) => continue,
+            None => cx.choose(Choice::column(name, &headings)).await?,
+        };
+        match at {
+            Some(at) => columns.push((name, &table.columns[at])),
+            None => unfilled.push(name),
+        }
+    }
+    if columns.is_empty() {
+        return Err(Stop::Declined(t!(cx.language, "no-columns", columns = markdown::paths(&headings))));
+    }
+    if !unfilled.is_empty() {
+        cx.note(t!(cx.language, "no-column-for", names = markdown::paths(&unfilled)));
+    }
+    Ok(columns)
+}
+
+/// A placeholder with no value stays, so that it is seen.
+pub(super) fn filled(template: &str, columns: &[(&str, &Column)], row: usize, is_markdown: bool) -> String {
+    let value = |found: &Captures| {
+        let column = columns.iter().find(|(name, _)| *name == name_of(found)).map(|(_, column)| column);
+        let has_cents = column
+            .is_some_and(|it| it.cells.iter().filter_map(Cell::number).any(|number| number.fract() != 0.0));
+        match column.map(|column| &column.cells[row]) {
+            None | Some(Cell::Empty) => found[0].to_owned(),
+            Some(Cell::Number(number))
+                if has_cents && (number * 100.0 - (number * 100.0).round()).abs() < 1e-6 =>
+            {
+                format!("{number:.2}")
+            }
+            Some(cell) if is_markdown => literal(&cell.to_string()),
+            Some(cell) => cell.to_string(),
+        }
+    };
+    PLACEHOLDER.as_ref().map_or_else(String::new, |pattern| pattern.replace_all(template, value).into_owned())
+}

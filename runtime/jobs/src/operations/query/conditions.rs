@@ -1,0 +1,39 @@
+//! Keeps a query to the conditions that were asked for. A small model adds others, out of its examples or the table.
+
+use levpro_documents::table::{Conditions, find, literals};
+use levpro_prompts::lead::Choice;
+
+use crate::context::{Context, Stop, share_of_yes};
+use crate::words::Words;
+use crate::{Reuse, SURE, VERY_SURE};
+
+/// What the host's own columns hold, and what "any" is compared with.
+const PLAIN_VALUES: [&str; 4] = ["yes", "no", "0", ""];
+
+/// The query without the conditions that were made up. `None` if it has none such.
+pub(super) async fn asked_for(
+    cx: &mut Context<'_>,
+    sql: &str,
+    finds_rows: bool,
+) -> Result<Option<String>, Stop> {
+    let request = cx.job.requests.join(". ");
+    let earlier = cx.previous.and_then(|job| job.query.as_deref()).unwrap_or_default();
+    let said = Words::of(&format!("{request} {earlier}"));
+    let is_said = |literal: &&str| {
+        PLAIN_VALUES.contains(literal)
+            || said.shares_any(&Words::of(literal))
+            || find::figures(&request).iter().any(|figure| literal.parse() == Ok(figure.value.trunc()))
+    };
+    let mut conditions = Conditions::of(sql);
+    let all = std::mem::take(&mut conditions.parts);
+    for part in &all {
+        // The request may have it in other words, or in another language.
+        if literals(part).iter().all(is_said)
+            || share_of_yes(cx.host, Choice::is_asked_for(&request, part), Reuse::Discard).await?
+                > if finds_rows { SURE } else { VERY_SURE }
+        {
+            conditions.parts.push(part);
+        }
+    }
+    Ok((conditions.parts.len() < all.len()).then(|| conditions.query()))
+}

@@ -1,0 +1,107 @@
+//! The conditions by which a query picks its rows.
+
+use std::ops::Range;
+
+use super::sql::{is_one_of, tokens};
+
+/// A query, with the parts of its outer `WHERE` that `AND` joins.
+pub struct Conditions<'a> {
+    sql: &'a str,
+    /// From the word `WHERE` on.
+    clause: Range<usize>,
+    pub parts: Vec<&'a str>,
+}
+
+impl<'a> Conditions<'a> {
+    /// A compound query has none.
+    pub fn of(sql: &'a str) -> Self {
+        let (mut depth, mut marks, mut end) = (0, Vec::new(), sql.len());
+        let (mut is_in_between, mut has_or) = (false, false);
+        for token in tokens(sql) {
+            match &*token.as_str().to_lowercase() {
+                "(" | "case" => depth += 1,
+                ")" | "end" => depth -= 1,
+                _ if depth > 0 => {}
+                "union" | "except" | "intersect" => return Self { sql, clause: 0..0, parts: Vec::new() },
+                "where" => marks.push(token.range()),
+                _ if marks.is_empty() || end < sql.len() => {}
+                "between" => is_in_between = true,
+                "and" if is_in_between => is_in_between = false,
+                "and" => marks.push(token.range()),
+                "or" => has_or = true,
+                "group" | "having" | "order" | "limit" | "window" | ";" => end = token.start(),
+                _ => {}
+            }
+        }
+        marks.retain(|mark| mark.end <= end);
+        if has_or {
+            marks.truncate(1);
+        }
+        let ends = marks.iter().skip(1).map(|mark| mark.start).chain([end]);
+        let parts = marks.iter().zip(ends).map(|(mark, end)| sql[mark.end..end].trim()).collect();
+        Self { sql, clause: marks.first().map_or(end, |mark| mark.start)..end, parts }
+    }
+
+    /// The query, with the parts that are left.
+    pub fn query(&self) -> String {
+        let clause = if self.parts.is_empty() {
+            String::new()
+        } else {
+            format!("WHERE {} ", self.parts.join(" AND "))
+        };
+        format!("{}{clause}{}", &self.sql[..self.clause.start], &self.sql[self.clause.end..])
+            .trim()
+            .to_owned()
+    }
+}
+
+/// The texts and numbers that a condition compares with. Those that it only passes to a function are none.
+pub fn literals(condition: &str) -> Vec<&str> {
+    let (mut found, mut calls, mut previous) = (Vec::new(), Vec::new(), "");
+    for token in tokens(condition).map(|token| token.as_str()) {
+        match token {
+            "(" => calls.push(
+                previous.starts_with(char::is_alphabetic)
+                    && !is_one_of(previous, &["in", "and", "or", "not"]),
+            ),
+            ")" => drop(calls.pop()),
+            _ if calls.contains(&true) || previous == "." => {}
+            _ if token.starts_with(|c: char| c == '\'' || c.is_ascii_digit()) => {
+                found.push(token.trim_matches(['\'', '%']));
+            }
+            _ => {}
+        }
+        previous = token;
+    }
+    found
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_condition_is_taken_out_and_the_rest_of_the_query_stays() {
+        let sql = "SELECT a FROM t WHERE a BETWEEN 1 AND 2 and b = 'x AND y' AND (c OR d) ORDER BY a AND b";
+        let mut conditions = Conditions::of(sql);
+        assert_eq!(conditions.parts, ["a BETWEEN 1 AND 2", "b = 'x AND y'", "(c OR d)"]);
+        conditions.parts.remove(1);
+        assert_eq!(
+            conditions.query(),
+            "SELECT a FROM t WHERE a BETWEEN 1 AND 2 AND (c OR d) ORDER BY a AND b"
+        );
+        conditions.parts.clear();
+        assert_eq!(conditions.query(), "SELECT a FROM t ORDER BY a AND b");
+        assert_eq!(Conditions::of("SELECT a FROM t WHERE a AND b OR c").parts, ["a AND b OR c"]);
+        assert_eq!(
+            Conditions::of("SELECT (SELECT a FROM t WHERE b)").query(),
+            "SELECT (SELECT a FROM t WHERE b)"
+        );
+    }
+
+    #[test]
+    fn only_what_is_compared_with_is_a_literal() {
+        assert_eq!(literals(r#"strftime('%m', "day 2") IN ('02', '03') OR n > 12.5"#), ["02", "03", "12"]);
+        assert_eq!(literals("name LIKE '%Holt%'"), ["Holt"]);
+    }
+}
