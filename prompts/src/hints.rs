@@ -11,8 +11,6 @@ pub const CANCELLED: &str = "The call was interrupted, and may or may not have t
 pub const NO_ROWS: &str =
     "No row matches. Check how the table spells the values, or use LIKE with a part of one.";
 
-pub const UNSUMMED_GROUPS: &str = "Select only what is grouped by, and the sum of the number.";
-
 pub const REPEATED_ROWS: &str =
     "That lists single rows, and names repeat. Use GROUP BY 1, and ORDER BY the sum of the same column.";
 pub const BARE_NUMBERS: &str = "That lists many numbers. If one figure is asked for, use sum or avg.";
@@ -219,6 +217,10 @@ pub fn only_this_part(part: &str) -> String {
 
 pub fn write_again(correction: &str) -> String {
     format!("Write all of it again, with this change: {correction}")
+}
+
+pub fn unsummed_groups(column: &str) -> String {
+    format!("Select only what is grouped by, and sum({column}).")
 }
 
 pub fn try_again(problem: &str) -> String {

@@ -28,6 +28,8 @@ pub enum Relation {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Revision {
     Column,
+    /// A column is to go.
+    Narrower,
     Rows,
     Order,
     /// It asks for a total, a count or an extreme.
@@ -145,7 +147,13 @@ impl Choice<Relation> {
 impl Choice<Revision> {
     pub fn revision_of_table(before: &str, message: &str) -> Self {
         use Revision::*;
-        let options = [(" rows", Rows), (" column", Column), (" order", Order), (" question", Question)];
+        let options = [
+            (" rows", Rows),
+            (" column", Column),
+            (" narrower", Narrower),
+            (" order", Order),
+            (" question", Question),
+        ];
         Self::of(revision(before, message), options)
     }
 

@@ -56,6 +56,8 @@ pub struct Verdict {
     pub may_span_files: bool,
     /// It may ask for a letter for each row, and not for one.
     pub may_be_mailing: bool,
+    /// It may ask for every passage of a kind, and not for one fact.
+    pub may_be_collection: bool,
 }
 
 /// What the host knows of a message, and the model's scores do not reflect.
@@ -151,6 +153,7 @@ impl Intent {
             may_be_change: intent.changes_files() || (intent.only_answers() && odds > DOUBTFUL_ODDS),
             may_be_calculation: weight(&|intent| intent == Self::Calculate) > NEGLIGIBLE,
             may_be_mailing: weight(&|intent| intent == Self::Mailing) > WORTH_A_LOOK * weight(&|_| true),
+            may_be_collection: weight(&|intent| intent == Self::Collect) > NEGLIGIBLE,
             may_span_files: weight(&spans_files) > least_to_span * weight(&|_| true),
         }
     }

@@ -12,6 +12,8 @@ const FILES: &str = "Files:";
 const ANY: &str = "any";
 const THOSE: &str = "those";
 const MAX_FIELDS: usize = 10;
+/// More are a remark.
+const MAX_WORDS_OF_A_NAME: usize = 5;
 const FIELD_RULES: &str = r#"field ::= "\n" entry
 entry ::= [^\n(){}:]{1,40} "(" type "): " [^\n]{1,100}
 type ::= "text" | "number" | "date" | "year" | "month" | label (" / " label){1,9}
@@ -118,6 +120,10 @@ impl Plan {
         if kinds.first().is_some_and(|kind| kind == ANY || kind == THOSE) {
             kinds.clear();
         }
+        // Beside a true kind, this would let any document pass.
+        if kinds.len() > 1 {
+            kinds.retain(|kind| kind.trim_end_matches('s') != "document");
+        }
         Self { kinds, fields: Vec::new() }
     }
 
@@ -195,7 +201,9 @@ impl Field {
             labels if labels.contains(':') => FieldType::Text,
             labels => FieldType::Choice(labels.split('/').map(|label| label.trim().to_owned()).collect()),
         };
-        let is_field = !name.trim().is_empty() && !name.contains(':');
+        let is_field = !name.trim().is_empty()
+            && !name.contains(':')
+            && name.split_whitespace().count() <= MAX_WORDS_OF_A_NAME;
         // A model may give the request's limit for the meaning, and would then copy that from every document.
         let meaning = if meaning.contains(char::is_alphabetic) {
             meaning.trim().to_owned()

@@ -93,6 +93,11 @@ impl<'a> Context<'a> {
         }
     }
 
+    /// These documents are to be read again, and what was noted of them will be noted anew.
+    pub(crate) fn start_over(&mut self, documents: Vec<String>) {
+        (self.job.documents, self.job.unread, self.account) = (documents, Vec::new(), Vec::new());
+    }
+
     pub(crate) fn finish(mut self) -> Job {
         self.result.append(&mut self.account);
         if !self.result.is_empty() {

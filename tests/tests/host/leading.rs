@@ -147,7 +147,7 @@ fn a_query_that_finds_no_row_is_tried_again_and_what_sql_cannot_do_goes_to_a_pro
     let mut scene = Scene::new(&[("costs.csv", "item,cost\nWall paint,5\nNails,2\n")]);
     let query = |test| format!(r#"SELECT sum("cost") FROM t WHERE "item" {test}"#);
     let turn =
-        scene.ask("calculate", "Paint in costs.csv?", &[&query("= 'paint'"), &query("LIKE '%paint%'")]);
+        scene.ask("calculate", "Paint in costs.csv?", &[&query("= 'paints'"), &query("LIKE '%paint%'")]);
     assert!(turn.reply().starts_with("**5**"), "{turn:#?}");
     let turn = scene.ask("calculate", "Variance in costs.csv?", &["PYTHON", "print(4.5)", "4.5"]);
     assert_eq!(Vec::from_iter(turn.calls().map(|call| call.tool.as_str())), ["execute"]);

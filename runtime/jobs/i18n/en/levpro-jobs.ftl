@@ -59,6 +59,7 @@ cut-off = That is as far as I could write, so I saved nothing. Ask for something
 no-file = I am not sure which file you mean, so I did nothing. Give its name.
 no-files = I did not find those files, so I did nothing. Name their folder.
 no-such-file = I did not find a file called { $name }, so I did nothing. Check its name.
+not-found = I did not find "{ $description }", so I did nothing. Give the file's name, or paste its text.
 only-a-guess = I did not find "{ $description }", so I did nothing. The nearest is { $path }: do you mean that one?
 which-file = Which do you mean: { $paths }? I did nothing yet.
 which-files = I am not sure that you mean these files, so I moved none: { $paths }. Say yes, or name their folder.

@@ -22,12 +22,7 @@ pub(super) async fn run(cx: &mut Context<'_>) -> Result<(), Stop> {
         Some(text) if is_of_last_text => (text, t!(cx.language, "name-result"), "md".to_owned()),
         _ => {
             let Some(path) = subject::pick(cx, Role::Source, subject::may_be_document).await? else {
-                // The text may stand in the message, or in the chat.
-                return Err(if target::unknown_names(cx.scene).is_empty() {
-                    Stop::Passed
-                } else {
-                    cx.no_such_file()
-                });
+                return Err(without_file(cx).await?);
             };
             cx.job.documents.push(path.clone());
             cx.note(t!(cx.language, "read-whole", paths = markdown::code(&path)));
@@ -56,6 +51,20 @@ pub(super) async fn run(cx: &mut Context<'_>) -> Result<(), Stop> {
         translated.push(cx.fill(form, 4 * *cost as u32 + 50, Reuse::Keep).await?.trim().to_owned());
     }
     target::deliver(cx, translated.join("\n\n"), &format!("{stem} ({})", safe_name(language)), &format).await
+}
+
+/// The text may also stand in the message, or in the chat.
+async fn without_file(cx: &mut Context<'_>) -> Result<Stop, Stop> {
+    if !target::unknown_names(cx.scene).is_empty() {
+        return Ok(cx.no_such_file());
+    }
+    if !cx.scene.last_reply.is_empty() || cx.scene.message.contains([':', '"', '«', '“', '\n']) {
+        return Ok(Stop::Passed);
+    }
+    Ok(match subject::description(cx).await? {
+        Some(words) => Stop::Declined(t!(cx.language, "not-found", description = markdown::literal(&words))),
+        None => Stop::Passed,
+    })
 }
 
 /// Lines, but the sentences of one that is too long by itself.

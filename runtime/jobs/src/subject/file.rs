@@ -164,7 +164,18 @@ pub(crate) async fn pick(
     for candidate in candidates.iter_mut().take(before.len()) {
         candidate.about.insert_str(0, "(used just now) ");
     }
-    match ranked(cx, &candidates, role).await?[..] {
+    let mut ranking = ranked(cx, &candidates, role).await?;
+    // A model may find none in a file of another language, though the request and its title have a name in common.
+    let names =
+        cx.scene.message.split_whitespace().skip(1).filter(|word| word.starts_with(char::is_uppercase));
+    let names = Words::of(&Vec::from_iter(names).join(" "));
+    if let [(None, _), (Some(next), _), ..] = ranking[..]
+        && names.shares_any(&Words::of(title(&candidates[next].name)))
+        && cx.job.operation == Operation::Translate
+    {
+        ranking.remove(0);
+    }
+    match ranking[..] {
         [(Some(best), share), (Some(next), next_share), ..]
             if role == Role::Source && next_share > share * DOUBTFUL_RATIO =>
         {
@@ -213,10 +224,8 @@ fn drop_outdone(cx: &Context, paths: &mut Vec<String>) {
 /// A model picks the nearest file even where the one that is meant is not there. So it quotes how the request
 /// describes the file, and the host looks for those words in it.
 pub(super) async fn verified(cx: &mut Context<'_>, path: String) -> Result<Option<String>, Stop> {
-    let message = cx.job.requests.join(" ");
-    let reply = cx.fill(&Form::description(&cx.request()), MAX_DESCRIPTION_TOKENS, Reuse::Discard).await?;
     let own = Words::of(&format!("{path} {}", cx.host.read(&path).await.unwrap_or_default()));
-    let Some(description) = crate::text::quotation(&message, &reply) else {
+    let Some(description) = description(cx).await? else {
         // A letter need not answer any.
         let is_needless = cx.job.operation == Operation::Draft
             && free_words(cx.scene).count_of(&Words::of(title(&path))) < 2
@@ -249,6 +258,12 @@ pub(super) async fn verified(cx: &mut Context<'_>, path: String) -> Result<Optio
         return Err(Stop::Declined(reason));
     }
     Ok(Some(path))
+}
+
+/// The request's own words for the document that it wants read.
+pub(crate) async fn description(cx: &mut Context<'_>) -> Result<Option<String>, Stop> {
+    let reply = cx.fill(&Form::description(&cx.request()), MAX_DESCRIPTION_TOKENS, Reuse::Discard).await?;
+    Ok(crate::text::quotation(&cx.job.requests.join(" "), &reply))
 }
 
 fn names_another(cx: &Context, suits: &impl Fn(&str) -> bool) -> bool {

@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 use levpro_prompts::lead::Role;
 use levpro_search::listing::{Kind, extension, has_picture_name, split_path, title};
 
-pub(crate) use self::file::{Candidate, among, likely, pick};
+pub(crate) use self::file::{Candidate, among, description, likely, pick};
 pub(crate) use self::set::{Set, by_kinds, folders_of_forms, is_headed_as, members, sets, typical};
 use crate::context::{Context, Stop};
 use crate::words::Words;

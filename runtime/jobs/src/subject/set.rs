@@ -1,6 +1,7 @@
 //! Many documents: those of a folder, or those that are called or headed alike.
 
 use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use levpro_documents::table::find;
 use levpro_prompts::lead::{Role, is_request_word};
@@ -35,9 +36,25 @@ impl Set {
         self.name.ends_with('/')
     }
 
-    /// Whether the message has every word of the folder's name. That is a fact, where a shared word is a guess.
+    /// Whether the message has every word of the folder's name, or says what its forms are headed. That is a fact,
+    /// where a shared word is a guess.
     pub(crate) fn is_named(&self, cx: &Context) -> bool {
-        self.is_folder() && free_words(cx.scene).has_all(&Words::of(folder_name(&self.name)))
+        self.is_folder()
+            && (free_words(cx.scene).has_all(&Words::of(folder_name(&self.name))) || self.is_described(cx))
+    }
+
+    /// Whether it is a folder of forms, most of which have a word of the message in their heading.
+    pub(crate) fn is_described(&self, cx: &Context) -> bool {
+        let words = cx.scene.message.split(|letter: char| !letter.is_alphabetic() && letter != '-');
+        let words = words.filter(|word| word.contains('-') || !is_request_word(word));
+        let said = Words::of(&Vec::from_iter(words).join(" "));
+        let sampled = Vec::from_iter(self.files.iter().take(MAX_SAMPLED));
+        let is_headed = |path: &&&String| {
+            split_path(path).0 == self.name
+                && said.shares_any(&Words::of(text::heading(&cx.host.opening(path).unwrap_or_default())))
+        };
+        let headed = sampled.iter().filter(is_headed).count();
+        headed > 1 && headed * 2 >= sampled.len() && self.is_of_forms(cx)
     }
 
     pub(crate) fn candidate(&self, cx: &Context) -> Candidate {
@@ -123,6 +140,17 @@ pub(crate) fn sets(cx: &Context) -> Vec<Set> {
         Vec::from_iter(named.into_iter().take(MAX_FOLDERS_SHOWN).map(|folder| Set::of_folder(cx, folder)));
     sets.retain(|set| set.files.len() > 1 && set.files.iter().any(|path| is_document(path)));
 
+    let mut described = folders_of_forms(cx);
+    described.retain(|folder| folder.is_described(cx) && sets.iter().all(|set| set.name != folder.name));
+    // "The client's call-outs" are those, and not all that lies in Clients.
+    sets.retain(|set| !described.iter().any(|folder| folder.name.starts_with(&set.name)));
+    // A folder that is named, and is of forms too, leaves no room for another.
+    if !sets.iter().any(|set| set.is_named(cx) && set.is_of_forms(cx)) && !described.is_empty() {
+        sets.retain(|set| set.is_named(cx));
+        described.append(&mut sets);
+        described.truncate(MAX_SETS);
+        return described;
+    }
     if sets.iter().any(|set| set.is_named(cx)) {
         sets.retain(|set| set.is_named(cx));
         let names = Vec::from_iter(sets.iter().map(|set| words.among(&Words::of(&set.name))));
@@ -203,24 +231,38 @@ pub(crate) async fn members(
 
 /// Every document whose name, folder or heading has one of these words, and the rest of a folder that has many such.
 pub(crate) fn by_kinds(cx: &Context, kinds: &[String]) -> Vec<String> {
-    let is_of_kind = |path: &&String| {
-        let heading =
-            String::from_iter(cx.host.opening(path).unwrap_or_default().chars().take(HEADING_CHARS));
-        let words = Words::of(&format!("{} {} {heading}", folder_name(split_path(path).0), title(path)));
-        kinds.iter().any(|kind| words.has_all(&Words::of(kind))) || is_headed_as(kinds, path, &heading)
+    let start =
+        |path: &str| String::from_iter(cx.host.opening(path).unwrap_or_default().chars().take(HEADING_CHARS));
+    let has_all_words = |path: &&String| {
+        let words =
+            Words::of(&format!("{} {} {}", folder_name(split_path(path).0), title(path), start(path)));
+        kinds.iter().any(|kind| words.has_all(&Words::of(kind)))
     };
-    let mut by_folder = std::collections::BTreeMap::<&str, Vec<&String>>::new();
-    for path in cx.scene.files.iter().filter(|path| is_document(path)) {
-        by_folder.entry(split_path(path).0).or_default().push(path);
+    let documents = || cx.scene.files.iter().filter(|path| is_document(path));
+    let mut found = HashSet::<&String>::from_iter(documents().filter(has_all_words));
+    // Where there are call-out sheets, a care sheet is none.
+    if found.is_empty() {
+        found.extend(documents().filter(|path| is_headed_as(kinds, path, &start(path))));
+    }
+    let mut by_folder = BTreeMap::<&str, Set>::new();
+    for path in documents() {
+        let name = split_path(path).0;
+        by_folder
+            .entry(name)
+            .or_insert_with(|| Set { name: name.to_owned(), files: Vec::new() })
+            .files
+            .push(path.clone());
     }
     let mut files = Vec::new();
-    for documents in by_folder.into_values() {
-        let found = Vec::from_iter(documents.iter().copied().filter(is_of_kind));
-        files.extend(
-            if found.len() * 3 >= documents.len().max(MIN_GROUP + 1) { documents } else { found }
-                .into_iter()
-                .cloned(),
-        );
+    for mut folder in by_folder.into_values() {
+        let (count, total) =
+            (folder.files.iter().filter(|path| found.contains(path)).count(), folder.files.len());
+        let is_of_few_forms =
+            count > 0 && total <= MAX_SAMPLED && folder.is_folder() && folder.is_of_forms(cx);
+        if count * 3 < total.max(MIN_GROUP + 1) && !is_of_few_forms {
+            folder.files.retain(|path| found.contains(path));
+        }
+        files.append(&mut folder.files);
     }
     files
 }
@@ -228,7 +270,7 @@ pub(crate) fn by_kinds(cx: &Context, kinds: &[String]) -> Vec<String> {
 /// For a message that has no word in common with any: the folders of forms, and those with most documents.
 fn folders_of_documents(cx: &Context) -> Vec<Set> {
     let holders = cx.scene.files.iter().filter(|path| is_document(path)).map(|path| split_path(path).0);
-    let holders = std::collections::BTreeSet::from_iter(holders.filter(|folder| !folder.is_empty()));
+    let holders = BTreeSet::from_iter(holders.filter(|folder| !folder.is_empty()));
     let mut sets = Vec::from_iter(holders.into_iter().map(|folder| Set::of_folder(cx, folder)));
     sets.sort_by_cached_key(|set| Reverse((set.is_of_forms(cx), set.files.len())));
     sets.truncate(MAX_FOLDERS_SHOWN);

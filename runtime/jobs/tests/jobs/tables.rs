@@ -166,3 +166,37 @@ fn groups_without_a_sum_are_asked_for_again() {
     let replies = [r#"SELECT "who", "n" FROM t GROUP BY 1"#, r#"SELECT "who", sum("n") FROM t GROUP BY 1"#];
     assert!(desk.ask(Calculate, "hours.csv for each person", &[], &replies).contains("| Ada | 5 |"));
 }
+
+#[test]
+fn forms_are_found_by_their_heading_and_a_namesake_elsewhere_is_none_of_them() {
+    let files = [
+        ("Clients/may/a.txt", "Mooring sheet\nHolt, £5"),
+        ("Clients/may/b.txt", "Mooring record\nVane, £7"),
+        ("Clients/may/c.txt", "Berth 4\nRoux, £9"),
+        ("Clients/care sheet.txt", "Care sheet\nWash the deck. It costs £3"),
+    ];
+    let mut desk = Desk::new(Scripted::default(), &files);
+    let plan = "firm (text): who\nfee (number): the fee";
+    let replies =
+        [" mooring sheet", plan, " Holt", " 5", " Vane", " 7", " Roux", " 9", r#"SELECT sum("fee") FROM t"#];
+    let reply = desk.ask(Calculate, "What did the clients' moorings come to?", &["Clients/may/"], &replies);
+    assert!(reply.starts_with("**21**\n\nRead 3 of 3 files in `Clients/may/`"), "{reply}");
+}
+
+#[test]
+fn a_column_that_the_model_overlooks_is_read_and_a_number_is_not_taken_for_a_sum() {
+    let files = [("Post/a.txt", "Bill 88104\nTower: Oban\n£5"), ("Post/b.txt", "Bill 2\nTower: Cork\n£7")];
+    let mut desk = Desk::new(Scripted::default(), &files);
+    let replies = [" bill", "price (number): the total", " 88104", " Oban", " 7", " Cork", ALL];
+    let reply = desk.ask(Extract, "List the post, with tower and price", &["B"], &replies);
+    assert!(reply.contains("| 5 | Oban |"), "{reply}");
+}
+
+#[test]
+fn a_part_of_a_value_finds_its_rows_and_another_format_is_of_the_result() {
+    let mut desk = Desk::new(Scripted::default(), &[("feeds.csv", "kind,grams\nBarn owl,2\nHawk,3\n")]);
+    let sql = r#"SELECT * FROM t WHERE "kind" = 'owl'"#;
+    assert!(desk.ask(Calculate, "The owl in feeds.csv", &[], &[sql]).contains("| Barn owl | 2 |"));
+    desk.ask(Convert, "he needs excel", &["next", "spreadsheet"], &[]);
+    assert!(desk.files.contains_key("feeds.xlsx"), "{}", desk.said);
+}

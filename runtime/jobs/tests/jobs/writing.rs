@@ -106,3 +106,10 @@ fn a_letter_says_nothing_of_a_figure_that_the_request_does_not_explain() {
     );
     assert_eq!(desk.files["Letters/Ada.docx"], "Dear Ada,\ndays: 12. You owe 5.\n");
 }
+
+#[test]
+fn a_document_that_is_described_and_not_there_is_not_translated_from_memory() {
+    let mut desk = Desk::new(Scripted::default(), &[("menu.txt", "Soup")]);
+    let reply = desk.ask(Translate, "Translate the harbour permit", &[], &["harbour permit"]);
+    assert!(reply.starts_with(r#"I did not find "harbour permit""#), "{reply}");
+}

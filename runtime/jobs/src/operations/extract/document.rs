@@ -22,6 +22,7 @@ const MIN_SHARE_OF_KIND: f32 = 0.08;
 const MIN_SHARE_OF_RELATED: f32 = 0.03;
 /// Of a value that the document truly lacks, a model is all but certain.
 const MIN_SHARE_OF_A_VALUE: f32 = 0.04;
+const MIN_DIGITS_OF_A_NUMBER: usize = 4;
 const TAX_PERCENT: std::ops::RangeInclusive<u8> = 5..=27;
 const TERM_DAYS: std::ops::RangeInclusive<i64> = 7..=92;
 
@@ -168,6 +169,11 @@ async fn read_by_fields(cx: &mut Context<'_>, plan: &Plan, source: &str) -> Resu
         {
             (copied, cell) = (Some(gross.text.to_owned()), Some(Cell::Number(gross.value)));
         }
+        if let Some((read, sum)) = cell.as_ref().and_then(|cell| with_sum(cell, source))
+            && share_of_yes(cx.host, record.is_rather(field, sum.text, read.text), Reuse::Keep).await? > SURE
+        {
+            (copied, cell) = (Some(sum.text.to_owned()), Some(Cell::Number(sum.value)));
+        }
         if let Some((read, earlier)) = cell.as_ref().and_then(|cell| with_earlier_day(cell, source))
             && share_of_yes(cx.host, record.is_rather(field, earlier.text, read.text), Reuse::Keep).await?
                 > SURE
@@ -193,6 +199,21 @@ fn with_tax<'a>(field: &Field, cell: &Cell, source: &'a str) -> Option<(Figure<'
     };
     let figures = || find::figures(source).into_iter();
     Some((figures().find(|it| it.value == net && net >= 1.0)?, figures().find(is_gross)?))
+}
+
+/// A run of digits that was read, which may be the document's number, and the largest sum of money in it.
+fn with_sum<'a>(cell: &Cell, source: &'a str) -> Option<(Figure<'a>, Figure<'a>)> {
+    let (sums, others): (Vec<_>, Vec<_>) =
+        find::figures(source).into_iter().partition(|it| it.currency.is_some());
+    let is_read = |figure: &Figure| cell.number() == Some(figure.value);
+    let is_a_run = |it: &Figure| {
+        it.text.len() >= MIN_DIGITS_OF_A_NUMBER && it.text.bytes().all(|it| it.is_ascii_digit())
+    };
+    if sums.iter().any(is_read) {
+        return None;
+    }
+    let read = others.into_iter().find(|figure| is_read(figure) && is_a_run(figure))?;
+    Some((read, sums.into_iter().max_by(|one, other| one.value.total_cmp(&other.value))?))
 }
 
 /// A date that was read, and one of the same document that is a usual term of payment before it.

@@ -21,7 +21,7 @@ pub(super) async fn asked_for(
     let said = Words::of(&format!("{request} {earlier}"));
     let is_said = |literal: &&str| {
         PLAIN_VALUES.contains(literal)
-            || said.shares_any(&Words::of(literal))
+            || said.has_all(&Words::of(literal))
             || find::figures(&request).iter().any(|figure| literal.parse() == Ok(figure.value.trunc()))
     };
     let mut conditions = Conditions::of(sql);

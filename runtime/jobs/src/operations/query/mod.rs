@@ -43,11 +43,13 @@ pub(super) async fn on_tables(cx: &mut Context<'_>) -> Result<(), Stop> {
 }
 
 async fn answer(cx: &mut Context<'_>, plan: Option<Plan>) -> Result<(), Stop> {
+    let documents = cx.job.documents.clone();
     let mut data = load(cx, plan.as_ref()).await?;
     let wants_a_file = matches!(cx.scene.verdict.intent, Intent::Convert | Intent::Create);
     let is_question = data.file_column.is_none() && !wants_a_file && cx.job.requests.len() == 1;
-    let lists_documents =
-        data.file_column.is_some() && cx.scene.verdict.intent == Intent::Extract && cx.previous.is_none();
+    let lists_documents = data.file_column.is_some()
+        && matches!(cx.scene.verdict.intent, Intent::Extract | Intent::Reconcile)
+        && cx.previous.is_none();
     let kind = match data.tables.len() {
         // With a column called "total", a model would add the rows up.
         _ if lists_documents && !cx.scene.verdict.may_be_calculation => QueryKind::Rows,
@@ -57,6 +59,7 @@ async fn answer(cx: &mut Context<'_>, plan: Option<Plan>) -> Result<(), Stop> {
     let mut written = sql::write(cx, &data.tables, data.file_column.as_deref(), kind).await?;
     if let Some(plan) = plan.as_ref().filter(|plan| lacks_a_column(plan, written.as_ref())) {
         let wider = plan::widened(cx, plan).await?;
+        cx.start_over(documents);
         data = load(cx, Some(&wider)).await?;
         written = sql::write(cx, &data.tables, data.file_column.as_deref(), kind).await?;
     }
@@ -90,9 +93,9 @@ async fn answer(cx: &mut Context<'_>, plan: Option<Plan>) -> Result<(), Stop> {
 
 /// Then a model fails, guesses at the rows, seeks the condition's words in another column, or ranks by a name.
 fn lacks_a_column(plan: &Plan, written: Option<&sql::Written>) -> bool {
-    let Some(query) = written else { return true };
-    let sql = query.answer.sql.to_lowercase();
     let has_only_texts = plan.fields.iter().all(|field| field.kind == FieldType::Text);
+    let Some(query) = written else { return has_only_texts };
+    let sql = query.answer.sql.to_lowercase();
     query.has_lost_a_guess
         || (query.is_empty() && query.seeks_words())
         || (has_only_texts && table::adds_or_ranks(&sql) && !sql.contains("count("))

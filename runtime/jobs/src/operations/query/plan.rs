@@ -2,7 +2,7 @@
 
 use levpro_documents::table::ColumnType;
 use levpro_prompts::hints;
-use levpro_prompts::lead::{Field, FieldType, Form, Intent, Plan, Relation, Revision};
+use levpro_prompts::lead::{Field, FieldType, Form, Intent, Plan, Relation, Revision, is_request_word};
 
 use super::{keywords, open};
 use crate::context::{Context, Stop};
@@ -31,6 +31,9 @@ pub(super) async fn fields(cx: &mut Context<'_>, known: Plan) -> Result<Plan, St
     {
         return for_matching(cx, known, &path).await;
     }
+    if cx.revision == Some(Revision::Narrower) && !known.fields.is_empty() {
+        return Ok(known);
+    }
     let mut requests = cx.job.requests.clone();
     // "And the smallest?" needs the message before it. A new table does not, and it would only distract.
     let leans_on_previous = !known.fields.is_empty()
@@ -48,6 +51,9 @@ pub(super) async fn fields(cx: &mut Context<'_>, known: Plan) -> Result<Plan, St
         _ => Form::columns(&request, &sample, &known),
     };
     let mut plan = known.clone().with_fields_of(&cx.fill(&form, MAX_PLAN_TOKENS, Reuse::Keep).await?);
+    if known.fields.is_empty() && !cx.job.has_printed_rows {
+        add_overlooked(cx, &mut plan, &sample);
+    }
     if !cx.job.has_printed_rows && cx.revision != Some(Revision::Order) {
         let wants_new_fields = known.fields.is_empty() || cx.revision == Some(Revision::Column);
         keywords::settle(cx, if wants_new_fields { &plan } else { &known }).await?;
@@ -56,7 +62,9 @@ pub(super) async fn fields(cx: &mut Context<'_>, known: Plan) -> Result<Plan, St
         // A model gives a known field a second name, or makes a field of the request's condition.
         let keywords = Words::of(&cx.job.keywords.join(" "));
         let is_new = |field: &Field| {
+            let has_its_type = known.fields.iter().any(|own| own.kind == field.kind);
             known.like(field).is_none()
+                && !(cx.revision == Some(Revision::Order) && has_its_type)
                 && !field.meaning.contains(char::is_numeric)
                 && !keywords.shares_any(&Words::of(&field.name))
         };
@@ -67,6 +75,28 @@ pub(super) async fn fields(cx: &mut Context<'_>, known: Plan) -> Result<Plan, St
         plan.fields.insert(0, party(cx, &known).await?);
     }
     Ok(plan)
+}
+
+/// A model may overlook a column. One that the request lists, or names by the document's own label, is surely meant.
+fn add_overlooked(cx: &Context, plan: &mut Plan, sample: &str) {
+    let fields = plan.fields.iter().flat_map(|field| [&field.name, &field.meaning]);
+    let covered = Words::of(&Vec::from_iter(fields.chain(&plan.kinds).cloned()).join(" "));
+    let said = subject::free_words(cx.scene);
+    let is_a_name = |value: &str| value.contains(char::is_alphabetic) && !value.contains(char::is_numeric);
+    let labelled = sample.lines().filter_map(|line| line.split_once(": "));
+    let labels = labelled.filter(|(_, value)| is_a_name(value)).map(|(label, _)| label.trim());
+    let items = cx.scene.message.split([',', ':', '(', ')']).map(|item| item.trim().trim_end_matches('.'));
+    let mut items = Vec::from_iter(items.filter(|item| item.chars().all(char::is_lowercase)));
+    // Single words between commas are a list of columns only if the model has taken one of them for that.
+    if !items.iter().any(|item| plan.field(item).is_some()) {
+        items.clear();
+    }
+    for name in labels.chain(items).map(str::to_lowercase) {
+        let words = Words::of(&name);
+        if said.has_all(&words) && !covered.shares_any(&words) && !is_request_word(&name) {
+            plan.add(Field { meaning: format!("the {name}"), name, kind: FieldType::Text });
+        }
+    }
 }
 
 /// With at least one more field.

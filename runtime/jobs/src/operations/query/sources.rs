@@ -129,8 +129,12 @@ async fn to_reconcile(cx: &mut Context<'_>) -> Result<Option<Plan>, Stop> {
     let Some(first) = tables.first().cloned() else { return first_message(cx).await };
     let mut sets = Vec::new();
     if tables.len() == 1 {
-        tables.extend(subject::likely(cx, |path| is_table(path) && *path != first).into_iter().take(2));
         sets = subject::sets(cx);
+        let (words, is_settled) =
+            (subject::free_words(cx.scene), sets.iter().any(|set| set.is_described(cx)));
+        let is_rival = |path: &str| !is_settled || words.has_all(&Words::of(title(path)));
+        let rivals = subject::likely(cx, |path| is_table(path) && *path != first && is_rival(path));
+        tables.extend(rivals.into_iter().take(2));
     }
     let files = tables.iter().map(|path| Candidate::file(cx, path));
     let candidates = Vec::from_iter(sets.iter().map(|set| set.candidate(cx)).chain(files));
@@ -184,7 +188,7 @@ async fn first_message(cx: &mut Context<'_>) -> Result<Option<Plan>, Stop> {
     if verdict.intent == Intent::Lookup
         && let Some(path) = document_to_go_through(cx).await?
     {
-        cx.job.documents = vec![path];
+        (cx.job.documents, cx.job.is_guessed) = (vec![path], cx.scene.named.is_empty());
         return Err(Stop::Instead(crate::Operation::Collect));
     }
     if cx.scene.named.len() > tables.len() {
@@ -211,7 +215,7 @@ async fn first_message(cx: &mut Context<'_>) -> Result<Option<Plan>, Stop> {
         let mut files = tables.clone();
         if files.is_empty() {
             // A list of a folder that is named is no list of a table that merely has some of its words.
-            let is_settled = lists && sets.iter().any(|set| set.is_named(cx));
+            let is_settled = sets.iter().any(|set| set.is_named(cx) && (lists || set.is_described(cx)));
             let words = subject::free_words(cx.scene);
             let is_rival =
                 |path: &str| is_table(path) && (!is_settled || words.has_all(&Words::of(title(path))));

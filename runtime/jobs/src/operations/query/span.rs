@@ -14,6 +14,8 @@ const NEAR_TIE: f32 = 0.8;
 /// How sure a model must be that a question takes all the documents of a folder, and less so if it names the folder.
 const MIN_SPAN: f32 = 0.55;
 const MIN_SPAN_OF_NAMED: f32 = 0.33;
+/// Less still if its label may as well have been "collect".
+const MIN_SPAN_OF_COLLECTION: f32 = 0.2;
 /// Longer documents are no forms of one kind, and would take long to read.
 const MAX_TOKENS_OF_A_FORM: usize = 600;
 
@@ -60,7 +62,8 @@ pub(super) async fn document_to_go_through(cx: &mut Context<'_>) -> Result<Optio
         return Ok(None);
     }
     let span = share_of_yes(cx.host, Choice::spans_documents(&cx.scene.message), Reuse::Discard).await?;
-    Ok((span > MIN_SPAN).then(|| best.clone()))
+    let least = if cx.scene.verdict.may_be_collection { MIN_SPAN_OF_COLLECTION } else { MIN_SPAN };
+    Ok((span > least).then(|| best.clone()))
 }
 
 /// The folder of two documents that fit the message alike, and better than any other file.

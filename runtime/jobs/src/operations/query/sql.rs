@@ -1,12 +1,14 @@
 //! Has the model write a query, and again if it fails or its result is suspect.
 
 use std::collections::HashSet;
+use std::sync::LazyLock;
 
 use levpro_documents::Cell;
 use levpro_documents::table::{self, Answer, Table, quoted};
 use levpro_prompts::hints;
 use levpro_prompts::lead::{Attempts, Form, Query, QueryKind, Relation};
 use levpro_search::listing::split_path;
+use regex::{Captures, Regex};
 
 use super::conditions;
 use crate::context::{Context, Stop};
@@ -62,13 +64,14 @@ pub(super) async fn write(
         let query = query.with_chart_named_in(&cx.scene.message);
         let feedback = match Written::run(tables, query.sql, query.chart) {
             Ok(written) => {
+                let written = with_parts_of_values(tables, written);
                 // Asked again, a model finds rows by asking something else. Of documents, it has seen how all are spelt.
                 let is_final = written.is_empty() && (cx.job.plan.is_some() || cx.job.is_matched);
                 let doubt =
                     if is_final || best.is_some() { None } else { doubt(&written, file_column.is_some()) };
                 best = Some(written);
                 let Some(doubt) = doubt else { break };
-                doubt.to_owned()
+                doubt
             }
             // Among several tables, a model loses sight of the request.
             Err(error) if tables.len() > 1 => {
@@ -88,6 +91,23 @@ pub(super) async fn write(
         best = Written::run(tables, &sql, written.chart).ok().map(|it| Written { has_lost_a_guess, ..it });
     }
     Ok(best)
+}
+
+/// A user says "owl" where the table has "Barn owl". Told that no row matches, a model would write another query.
+fn with_parts_of_values(tables: &[Table], written: Written) -> Written {
+    static EQUALS_WORDS: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(r" = '([\p{L} ]{3,})'").ok());
+    let Some(pattern) = EQUALS_WORDS.as_ref().filter(|_| written.is_empty()) else { return written };
+    let is_held = |value: &str| {
+        let mut cells = tables.iter().flat_map(|table| &table.columns).flat_map(|column| &column.cells);
+        cells.any(|cell| cell.text() == Some(value))
+    };
+    let sql = pattern.replace_all(&written.answer.sql, |found: &Captures| {
+        if is_held(&found[1]) { found[0].to_owned() } else { format!(" LIKE '%{}%'", &found[1]) }
+    });
+    match Written::run(tables, &sql, written.chart) {
+        Ok(looser) if !looser.is_empty() => looser,
+        _ => written,
+    }
 }
 
 /// The query for the rows that the request is about.
@@ -149,28 +169,26 @@ fn form(cx: &Context, tables: &[Table], kind: QueryKind) -> Form {
 }
 
 /// Why the query should be written again, if it should.
-fn doubt(written: &Written, is_of_documents: bool) -> Option<&'static str> {
-    let (sql, rows) = (written.answer.sql.to_lowercase(), &written.answer.rows);
+fn doubt(written: &Written, is_of_documents: bool) -> Option<String> {
+    let (sql, Answer { rows, columns, .. }) = (written.answer.sql.to_lowercase(), &written.answer);
     let different = || HashSet::<String>::from_iter(rows.iter().map(|row| format!("{row:?}"))).len();
     let most_bare = if is_of_documents || sql.contains("group by") { 1 } else { MAX_BARE_NUMBERS };
-    let selection = sql.split(" from ").next().unwrap_or_default();
-    let has_number = rows.iter().flatten().any(|cell| cell.number().is_some());
+    let is_unsummed = sql.contains("group by") && sql.split(" from ").next().is_some_and(|it| !it.contains('('));
+    let number = rows.first().and_then(|row| row.iter().rposition(|cell| cell.number().is_some()));
     if written.is_empty() {
-        Some(hints::NO_ROWS)
+        Some(hints::NO_ROWS.to_owned())
     } else if written.chart.is_some() {
         None
     // Asked who has the most, a model may seek the row with the most. Then the same name comes up again and again.
     } else if (sql.contains("max(") || sql.contains("min(")) && different() < rows.len() {
-        Some(hints::REPEATED_ROWS)
+        Some(hints::REPEATED_ROWS.to_owned())
     // SQLite would give the number of any one row of each group.
-    } else if sql.contains("group by")
-        && !selection.contains('(')
-        && written.answer.columns.len() > 1
-        && has_number
+    } else if let Some(at @ 1..) = number
+        && is_unsummed
     {
-        Some(hints::UNSUMMED_GROUPS)
+        Some(hints::unsummed_groups(&quoted(&columns[at])))
     } else if rows.iter().filter(|row| matches!(row[..], [Cell::Number(_)])).count() > most_bare {
-        Some(hints::BARE_NUMBERS)
+        Some(hints::BARE_NUMBERS.to_owned())
     } else {
         None
     }
