@@ -27,9 +27,8 @@ pub enum Relation {
 /// What a follow-up changes about a table or a set of letters.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Revision {
+    /// One more, or one fewer.
     Column,
-    /// A column is to go.
-    Narrower,
     Rows,
     Order,
     /// It asks for a total, a count or an extreme.
@@ -147,13 +146,7 @@ impl Choice<Relation> {
 impl Choice<Revision> {
     pub fn revision_of_table(before: &str, message: &str) -> Self {
         use Revision::*;
-        let options = [
-            (" rows", Rows),
-            (" column", Column),
-            (" narrower", Narrower),
-            (" order", Order),
-            (" question", Question),
-        ];
+        let options = [(" rows", Rows), (" column", Column), (" order", Order), (" question", Question)];
         Self::of(revision(before, message), options)
     }
 

@@ -104,9 +104,12 @@ async fn relation(cx: &mut Context<'_>, asked_for: Option<Operation>) -> Result<
         Intent::Convert | Intent::Where if previous.operation == Operation::Mailing => !names_another_file,
         Intent::Reconcile => false,
         Intent::Where => share(Relation::Correction) > SURE,
-        _ if asked_for == Some(previous.operation) => {
-            previous.operation != Operation::Query || shares[0].0 == Relation::Correction
-        }
+        _ if asked_for == Some(previous.operation) => match previous.operation {
+            Operation::Query => shares[0].0 == Relation::Correction,
+            // Files that were sorted may be renamed next, and are to stay sorted.
+            Operation::Arrange => share(Relation::Next) < VERY_SURE,
+            _ => true,
+        },
         Intent::Translate | Intent::Compare | Intent::Mailing | Intent::Draft | Intent::Collect => false,
         _ => share(Relation::Correction) > SURE,
     };

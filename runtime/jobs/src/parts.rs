@@ -161,7 +161,12 @@ fn breaks(message: &str) -> Vec<(usize, usize)> {
             part.chars().map(|letter| if is_ideograph(letter) { 3 } else { 1 }).sum::<usize>()
                 >= MIN_PART_CHARS
         };
-        if start > at && is_long_enough(&message[..at]) && is_long_enough(&message[start..]) {
+        let is_in_brackets = message[..at].rfind('(') > message[..at].rfind(')');
+        if start > at
+            && !is_in_brackets
+            && is_long_enough(&message[..at])
+            && is_long_enough(&message[start..])
+        {
             breaks.push((at, start));
         }
         at = message.ceil_char_boundary(start.max(at + 1));
@@ -200,6 +205,7 @@ mod tests {
         };
         assert_eq!(starts("Convert the.brand.md file, and then move it to Print"), ["move it to Print"]);
         assert_eq!(starts("把发票做成表格，然后按公司分类"), ["按公司分类"]);
+        assert!(starts("List the permits (holder, day of issue and fee)").is_empty());
         assert!(starts("Hi, who built the island's sandy mill? Thanks").is_empty());
     }
 }

@@ -128,9 +128,12 @@ pub(crate) async fn find(cx: &mut Context<'_>, stem: &str, usual: &str) -> Resul
 
 /// A correction such as "sort the table" would otherwise turn a CSV file into a workbook.
 fn names_format(scene: &Scene, format: &str) -> bool {
-    format != "xlsx"
-        || scene.message.to_lowercase().contains("xls")
-        || scene.message.to_lowercase().contains("excel")
+    let words: &[&str] = match format {
+        "xlsx" => &["xls", "excel", "ксел"],
+        "txt" => &["txt", "text", "текст"],
+        _ => return true,
+    };
+    words.iter().any(|word| scene.message.to_lowercase().contains(word))
 }
 
 /// Writes one file, and says so. A file that is there already is never replaced: the new one gets a number.

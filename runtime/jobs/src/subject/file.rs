@@ -139,6 +139,9 @@ pub(crate) async fn pick(
     before.truncate(2);
     let mut paths = likely(cx, suits);
     paths.retain(|path| !before.contains(path));
+    if cx.corrected().is_some() {
+        before.retain(|own| !paths.iter().any(|other| is_meant_instead(cx, other, own)));
+    }
     // Any document with blanks would be taken, though it is a letter on something else.
     if role == Role::Template {
         paths.retain(|path| Words::of(&cx.job.requests.join(" ")).shares_any(&Words::of(title(path))));
@@ -213,6 +216,13 @@ fn language_of(text: &str) -> Option<&'static str> {
     whatlang::detect(text).filter(whatlang::Info::is_reliable).map(|found| found.lang().eng_name())
 }
 
+/// "And the May one?" has the one word by which two files of a series differ. A model would stay with the first.
+fn is_meant_instead(cx: &Context, other: &str, own: &str) -> bool {
+    let (said, other, own) = (free_words(cx.scene), Words::of(title(other)), Words::of(title(own)));
+    let is_of_a_series = other.count_of(&own) * 2 >= own.terms().count();
+    is_of_a_series && is_outdone(&said.among(&own), &said.among(&other))
+}
+
 /// A model would take `letter.txt` for "the letter from Ada", though another file has both words.
 fn drop_outdone(cx: &Context, paths: &mut Vec<String>) {
     let words = free_words(cx.scene);
@@ -224,7 +234,8 @@ fn drop_outdone(cx: &Context, paths: &mut Vec<String>) {
 /// A model picks the nearest file even where the one that is meant is not there. So it quotes how the request
 /// describes the file, and the host looks for those words in it.
 pub(super) async fn verified(cx: &mut Context<'_>, path: String) -> Result<Option<String>, Stop> {
-    let own = Words::of(&format!("{path} {}", cx.host.read(&path).await.unwrap_or_default()));
+    let whole = cx.host.read(&path).await.unwrap_or_default();
+    let own = Words::of(&format!("{path} {} {whole}", language_of(&whole).unwrap_or_default()));
     let Some(description) = description(cx).await? else {
         // A letter need not answer any.
         let is_needless = cx.job.operation == Operation::Draft

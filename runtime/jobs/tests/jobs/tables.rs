@@ -185,7 +185,8 @@ fn forms_are_found_by_their_heading_and_a_namesake_elsewhere_is_none_of_them() {
 
 #[test]
 fn a_column_that_the_model_overlooks_is_read_and_a_number_is_not_taken_for_a_sum() {
-    let files = [("Post/a.txt", "Bill 88104\nTower: Oban\n£5"), ("Post/b.txt", "Bill 2\nTower: Cork\n£7")];
+    let files =
+        [("Post/a.txt", "Bill 88104\nTower: Oban\n5 pounds"), ("Post/b.txt", "Bill 2\nTower: Cork\n£7")];
     let mut desk = Desk::new(Scripted::default(), &files);
     let replies = [" bill", "price (number): the total", " 88104", " Oban", " 7", " Cork", ALL];
     let reply = desk.ask(Extract, "List the post, with tower and price", &["B"], &replies);
@@ -199,4 +200,11 @@ fn a_part_of_a_value_finds_its_rows_and_another_format_is_of_the_result() {
     assert!(desk.ask(Calculate, "The owl in feeds.csv", &[], &[sql]).contains("| Barn owl | 2 |"));
     desk.ask(Convert, "he needs excel", &["next", "spreadsheet"], &[]);
     assert!(desk.files.contains_key("feeds.xlsx"), "{}", desk.said);
+}
+
+#[test]
+fn the_name_of_the_folder_is_no_condition() {
+    let mut desk = with_sheet();
+    let sql = r#"SELECT sum("sum") FROM t WHERE "firm" LIKE '%post%'"#;
+    assert!(desk.ask(Calculate, "all the post together", &["next"], &["", sql]).starts_with("**1247.5**"));
 }

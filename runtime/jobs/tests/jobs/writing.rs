@@ -113,3 +113,11 @@ fn a_document_that_is_described_and_not_there_is_not_translated_from_memory() {
     let reply = desk.ask(Translate, "Translate the harbour permit", &[], &["harbour permit"]);
     assert!(reply.starts_with(r#"I did not find "harbour permit""#), "{reply}");
 }
+
+#[test]
+fn a_letter_that_the_model_wrote_for_one_row_serves_for_all() {
+    let mut desk = Desk::new(Scripted::default(), &[("dues.csv", "name,owed\nAda Holt,120\nBo,3\n")]);
+    let replies = ["Dear Ada Holt, you owe $120.", "SELECT * FROM t", "none"];
+    desk.ask(Mailing, "Tell all in dues.csv what they owe", &[], &replies);
+    assert_eq!(desk.files["Letters/Bo.docx"], "Dear Bo, you owe $3.\n");
+}

@@ -9,7 +9,9 @@ use super::date::{DAY, Date, DateOrder};
 use super::number::{CURRENCY, DecimalMark, Number};
 
 /// Other spellings of a currency, and its code.
-const CURRENCY_NAMES: [(&str, &str); 14] = [
+const CURRENCY_NAMES: [(&str, &str); 16] = [
+    ("pounds", "GBP"),
+    ("dollars", "USD"),
     ("€", "EUR"),
     ("Euro", "EUR"),
     ("euro", "EUR"),
@@ -27,7 +29,7 @@ const CURRENCY_NAMES: [(&str, &str); 14] = [
 ];
 
 static FIGURE: LazyLock<Option<Regex>> = LazyLock::new(|| {
-    let currency = format!(r"{CURRENCY}|[Ee]uro|руб|р\.|元|Rs");
+    let currency = format!(r"{CURRENCY}|[Ee]uro|pounds|dollars|руб|р\.|元|Rs");
     // Thousands may stand apart, as in 1 200,50.
     let digits =
         r"[0-9]{1,3}(?:[ \u{a0}\u{202f}][0-9]{3})+(?:[.,][0-9]{1,2})?(?-u:\b)|[0-9]+(?:[.,'’][0-9]+)*";

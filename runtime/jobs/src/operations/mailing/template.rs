@@ -6,7 +6,7 @@ use levpro_documents::Cell;
 use levpro_documents::table::{Column, ColumnType, Table};
 use levpro_prompts::lead::{Choice, Form, Role};
 use levpro_search::listing::extension;
-use regex::{Captures, Regex};
+use regex::{Captures, NoExpand, Regex};
 use unicode_segmentation::UnicodeSegmentation;
 
 use crate::context::{Context, Stop};
@@ -66,12 +66,25 @@ async fn written(cx: &mut Context<'_>, table: &Table) -> Result<String, Stop> {
     let form = Form::template(&cx.scene.instructions, &columns, &cx.request());
     let reply = cx.fill(&form, MAX_TOKENS, Reuse::Discard).await?;
     let said = Words::of(&cx.job.requests.join(" "));
+    let reply = with_blanks(reply, &columns, &said);
     // A model signs with "[Your Name]".
     let lines =
         reply.trim().lines().filter(|line| !(line.starts_with('[') && line.trim_end().ends_with(']')));
     let lines =
         lines.map(|line| String::from_iter(line.split_sentence_bounds().map(|it| founded(it, table, &said))));
     Ok(Vec::from_iter(lines).join("\n").trim_end().to_owned() + "\n")
+}
+
+/// A model may write the letter for the values that it was shown as samples.
+fn with_blanks(reply: String, samples: &[(String, String)], said: &Words) -> String {
+    if samples.iter().any(|(name, _)| names_in(&reply).contains(&name.as_str())) {
+        return reply;
+    }
+    let copied = samples.iter().filter(|(_, value)| !value.is_empty() && !said.has_all(&Words::of(value)));
+    copied.fold(reply, |text, (name, value)| match Regex::new(&format!(r"\b{}\b", regex::escape(value))) {
+        Ok(pattern) => pattern.replace_all(&text, NoExpand(&format!("{{{name}}}"))).into_owned(),
+        Err(_) => text,
+    })
 }
 
 /// A model that is not told what a figure means makes that up. So a sentence with figures, which has no word of the

@@ -5,7 +5,7 @@ use levpro_prompts::lead::Choice;
 
 use crate::context::{Context, Stop, share_of_yes};
 use crate::words::Words;
-use crate::{Reuse, SURE, VERY_SURE};
+use crate::{Reuse, SURE, VERY_SURE, subject};
 
 /// What the host's own columns hold, and what "any" is compared with.
 const PLAIN_VALUES: [&str; 4] = ["yes", "no", "0", ""];
@@ -24,9 +24,15 @@ pub(super) async fn asked_for(
             || said.has_all(&Words::of(literal))
             || find::figures(&request).iter().any(|figure| literal.parse() == Ok(figure.value.trunc()))
     };
+    // "The contractors' bills" are all that lie in Contractors, and no column says so.
+    let kinds = cx.job.plan.iter().flat_map(|plan| &plan.kinds).cloned();
+    let own = Words::of(&Vec::from_iter(kinds.chain([subject::common_folder(&cx.job.documents)])).join(" "));
     let mut conditions = Conditions::of(sql);
     let all = std::mem::take(&mut conditions.parts);
     for part in &all {
+        if !finds_rows && literals(part).iter().any(|literal| own.has_all(&Words::of(literal))) {
+            continue;
+        }
         // The request may have it in other words, or in another language.
         if literals(part).iter().all(is_said)
             || share_of_yes(cx.host, Choice::is_asked_for(&request, part), Reuse::Discard).await?

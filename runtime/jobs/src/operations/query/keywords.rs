@@ -2,14 +2,12 @@
 
 use levpro_documents::Cell;
 use levpro_documents::table::{Column, ColumnType, Table, find};
-use levpro_prompts::lead::{Choice, Plan, is_request_word};
+use levpro_prompts::lead::{Choice, Plan, Revision, is_request_word};
 
 use crate::context::{Context, Stop, weigh};
 use crate::words::Words;
-use crate::{Reuse, subject, text};
+use crate::{Reuse, SURE, VERY_SURE, subject, text};
 
-/// A model seldom says that there is no such word, and a wrong one would drop rows.
-const MIN_SHARE: f32 = 0.8;
 const MAX_WORDS_OF_A_VALUE: usize = 4;
 
 /// Adds the message's word that picks out some of the documents, if it has one that names no field.
@@ -47,8 +45,10 @@ pub(super) async fn settle(cx: &mut Context<'_>, plan: &Plan) -> Result<(), Stop
         words.into_iter().zip(found).filter(|(_, found)| is_in_some(found)).map(|(word, _)| word),
     );
     let choice = Choice::condition(&cx.request(), &words);
+    // A model seldom says that there is no such word, and a wrong one would drop rows that are all wanted.
+    let least = if cx.revision == Some(Revision::Rows) { SURE } else { VERY_SURE };
     if let (Some(chosen), share) = weigh(cx.host, choice, Reuse::Discard).await?[0]
-        && share > MIN_SHARE
+        && share > least
         && !cx.job.keywords.contains(&words[chosen])
     {
         cx.job.keywords.push(words[chosen].clone());

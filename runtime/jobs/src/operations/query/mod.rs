@@ -78,7 +78,10 @@ async fn answer(cx: &mut Context<'_>, plan: Option<Plan>) -> Result<(), Stop> {
         Some(query)
             if query.is_empty()
                 && is_lookup
-                && (is_question || (!cx.job.is_matched && query.seeks_words())) =>
+                && (is_question
+                    || (!cx.job.is_matched
+                        && query.seeks_words()
+                        && !table::adds_or_ranks(&query.answer.sql))) =>
         {
             Err(Stop::Passed)
         }

@@ -31,7 +31,10 @@ pub(super) async fn fields(cx: &mut Context<'_>, known: Plan) -> Result<Plan, St
     {
         return for_matching(cx, known, &path).await;
     }
-    if cx.revision == Some(Revision::Narrower) && !known.fields.is_empty() {
+    if cx.revision == Some(Revision::Column)
+        && cx.scene.verdict.intent == Intent::Delete
+        && !known.fields.is_empty()
+    {
         return Ok(known);
     }
     let mut requests = cx.job.requests.clone();

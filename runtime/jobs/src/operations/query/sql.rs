@@ -173,7 +173,8 @@ fn doubt(written: &Written, is_of_documents: bool) -> Option<String> {
     let (sql, Answer { rows, columns, .. }) = (written.answer.sql.to_lowercase(), &written.answer);
     let different = || HashSet::<String>::from_iter(rows.iter().map(|row| format!("{row:?}"))).len();
     let most_bare = if is_of_documents || sql.contains("group by") { 1 } else { MAX_BARE_NUMBERS };
-    let is_unsummed = sql.contains("group by") && sql.split(" from ").next().is_some_and(|it| !it.contains('('));
+    let is_unsummed =
+        sql.contains("group by") && sql.split(" from ").next().is_some_and(|it| !it.contains('('));
     let number = rows.first().and_then(|row| row.iter().rposition(|cell| cell.number().is_some()));
     if written.is_empty() {
         Some(hints::NO_ROWS.to_owned())
