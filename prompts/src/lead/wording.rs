@@ -18,8 +18,10 @@ const STEM_LETTERS: usize = 5;
 /// What follows is mostly pasted text.
 const MAX_WORDS: usize = 40;
 const SMOOTHING: f32 = 0.1;
+/// Naive Bayes counts a word again in each of its pairs, and is so surer than it should be.
+const TRUST: f32 = 0.7;
 /// Words rule out no label, so a model that is all but certain wins.
-const FLOOR: f32 = 0.0005;
+const FLOOR: f32 = 0.003;
 /// A rarer word may be the topic of a phrase.
 const MIN_USES_OF_A_REQUEST_WORD: f32 = 3.0;
 
@@ -56,7 +58,8 @@ pub fn with_wording(message: &str, shares: &[(Intent, f32)]) -> Vec<(Intent, f32
 
 /// The shares by the message's words alone, the likeliest first.
 fn by_wording(message: &str) -> Vec<(Intent, f32)> {
-    shares_of(LABELS.iter().map(|(_, intent)| *intent).zip(likelihoods(message)).collect())
+    let scores = likelihoods(message).map(|likelihood| TRUST * likelihood);
+    shares_of(LABELS.iter().map(|(_, intent)| *intent).zip(scores).collect())
 }
 
 /// What the words say of two texts that follow each other.

@@ -22,7 +22,6 @@ mod text;
 mod words;
 
 use levpro_prompts::lead::{Choice, Intent, Relation};
-use levpro_search::listing::title;
 
 pub use self::changes::{Change, Content, Move};
 pub use self::claims::ClaimFilter;
@@ -31,7 +30,6 @@ pub use self::host::{Host, HostError, Previous, Progress, Reuse, Scene};
 pub use self::job::{Job, Operation};
 pub use self::language::Language;
 pub use self::parts::{Part, judge, not_done, split};
-use self::words::Words;
 
 /// More likely than all the other answers together.
 const SURE: f32 = 0.5;
@@ -103,6 +101,8 @@ async fn relation(cx: &mut Context<'_>, asked_for: Option<Operation>) -> Result<
         // Its result is its files, so another format for them is the job again.
         Intent::Convert | Intent::Where if previous.operation == Operation::Mailing => !names_another_file,
         Intent::Reconcile => false,
+        // One letter is not sorted into folders, so the message says more of the reply.
+        Intent::Classify if previous.operation == Operation::Draft => !subject::is_any_named(cx, previous),
         Intent::Where => share(Relation::Correction) > SURE,
         _ if asked_for == Some(previous.operation) => match previous.operation {
             Operation::Query => shares[0].0 == Relation::Correction,
@@ -117,14 +117,10 @@ async fn relation(cx: &mut Context<'_>, asked_for: Option<Operation>) -> Result<
         (previous.operation == Operation::Query && previous.query.is_some()) || previous.text.is_some();
     let may_only_save = has_result
         && !matches!(intent, Intent::Classify | Intent::Move | Intent::Translate | Intent::Reconcile);
-    let words = subject::free_words(cx.scene);
-    let is_described =
-        |path: &String| words.has_all(&Words::of(title(path))) && !previous.files().any(|own| own == path);
     // Another format, and no file to be turned into it: then the result is meant.
     let is_converted = intent == Intent::Convert
         && previous.operation != Operation::Mailing
-        && !names_another_file
-        && !cx.scene.files.iter().any(is_described);
+        && !subject::is_any_named(cx, previous);
     let is_saved = share(Relation::Save) > SURE
         || is_converted
         || (shares[0].0 == Relation::Save && matches!(intent, Intent::Convert | Intent::Create));

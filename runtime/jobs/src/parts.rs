@@ -31,6 +31,7 @@ const MARKS: [char; 9] = ['.', ',', ';', '?', '!', '，', '。', '；', '？'];
 const MIN_PART_CHARS: usize = 12;
 /// A longer message is mostly pasted text.
 const MAX_MESSAGE_BYTES: usize = 800;
+const MIN_WORDS_AFTER_A_COMMA: usize = 5;
 const MAX_PARTS: usize = 3;
 /// How much the model's log-odds of a second job count, beside the gain that the words give a cut.
 const MODELS_WEIGHT: f32 = 3.0;
@@ -38,7 +39,9 @@ const MIN_EVIDENCE: f32 = 8.0;
 /// The columns of a table, or where to look for it, are easily taken for a further question.
 const MIN_EVIDENCE_OF_A_QUESTION: f32 = 15.0;
 /// Words cannot tell two questions from one, so there the model must be this sure.
-const MIN_CHANCE: f32 = 0.9;
+const MIN_CHANCE_OF_TWO_QUESTIONS: f32 = 0.9;
+/// Below this, no words make two jobs of a message.
+const MIN_CHANCE: f32 = 0.35;
 /// A later break that gains nearly as much wins, since an earlier one only takes along the end of the first part.
 const NEAR_TIE: f32 = 2.0;
 
@@ -101,7 +104,14 @@ fn best_break(text: &str) -> Option<(&str, &str, Halves)> {
     if text.len() > MAX_MESSAGE_BYTES {
         return None;
     }
-    let cuts = breaks(text).into_iter().map(|(end, start)| (&text[..end], &text[start..]));
+    // A few words after a mere comma are an afterthought, such as a file's name.
+    let is_afterthought = |&(end, start): &(usize, usize)| {
+        text[end..start].trim() == "," && text[start..].split_whitespace().count() < MIN_WORDS_AFTER_A_COMMA
+    };
+    let cuts = breaks(text)
+        .into_iter()
+        .filter(|it| !is_afterthought(it))
+        .map(|(end, start)| (&text[..end], &text[start..]));
     cuts.map(|(first, rest)| (first, rest, Halves::of(first, rest)))
         .filter(|(.., halves)| may_be_two(halves))
         .reduce(|best, next| if next.2.gain > best.2.gain - NEAR_TIE { next } else { best })
@@ -116,13 +126,16 @@ fn may_be_two(&Halves { first, second, .. }: &Halves) -> bool {
 /// `chance` is the model's, that the whole has a second job.
 fn are_two(&Halves { first, second, gain }: &Halves, chance: f32) -> bool {
     let is_question = |intent| Operation::of(intent) == Some(Operation::Query);
+    if chance < MIN_CHANCE {
+        return false;
+    }
     // "Which are unpaid? Check the statement" says one thing twice.
     if first == second {
-        return matches!(first, Intent::Calculate | Intent::Lookup) && chance > MIN_CHANCE;
+        return matches!(first, Intent::Calculate | Intent::Lookup) && chance > MIN_CHANCE_OF_TWO_QUESTIONS;
     }
     let least = if is_question(second) { MIN_EVIDENCE_OF_A_QUESTION } else { MIN_EVIDENCE };
     gain + MODELS_WEIGHT * (chance / (1.0 - chance)).ln() > least
-        || (is_question(first) && chance > MIN_CHANCE)
+        || (is_question(first) && chance > MIN_CHANCE_OF_TWO_QUESTIONS)
 }
 
 fn is_alike(one: Intent, other: Intent) -> bool {

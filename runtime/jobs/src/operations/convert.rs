@@ -27,8 +27,17 @@ pub(super) async fn run(cx: &mut Context<'_>) -> Result<(), Stop> {
     if !cx.scene.may_change || cx.scene.named.len() > 1 && !is_tabular {
         return Err(Stop::Passed);
     }
-    if format.is_none() && !matches!(target::saving(cx).await?, Saving::As("xlsx" | "docx" | "pdf")) {
-        return Err(Stop::Passed);
+    if format.is_none() {
+        let saving = target::saving(cx).await?;
+        // "That" is the last reply. A program would turn to whatever files it is shown.
+        let is_of_reply = !cx.scene.last_reply.is_empty()
+            && cx.scene.recent_files.is_empty()
+            && !subject::is_any_named(cx, &cx.job);
+        match saving {
+            Saving::As("docx" | "pdf") if is_of_reply => return Err(Stop::PassedAs(Intent::Create)),
+            Saving::As("xlsx" | "docx" | "pdf") => {}
+            _ => return Err(Stop::Passed),
+        }
     }
     if is_tabular {
         cx.job.operation = Operation::Query;

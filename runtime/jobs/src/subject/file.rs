@@ -1,9 +1,10 @@
 //! One file: the one that is named, or else the one that the model picks among those that fit.
 
 use levpro_prompts::hints;
-use levpro_prompts::lead::{Choice, Form, Relation, Role};
+use levpro_prompts::lead::{Choice, Relation, Role};
 use levpro_search::listing::{split_path, title};
 
+use super::description::verified;
 use super::{free_words, still_there};
 use crate::context::{Context, Stop, weigh};
 use crate::markdown::{self, code};
@@ -17,10 +18,7 @@ const OPENING_CHARS: usize = 70;
 const MIN_FIT: f32 = 0.1;
 /// A runner-up with this much of the winner's probability leaves real doubt.
 const DOUBTFUL_RATIO: f32 = 0.75;
-const MAX_DESCRIPTION_TOKENS: u32 = 40;
 const MAX_TYPOS: usize = 2;
-/// A request with this many words of a letter is about that letter.
-const MIN_SHARED_WORDS: usize = 3;
 const MAX_DETECTED: usize = 1000;
 
 /// A file or a folder, as the model is shown it.
@@ -97,14 +95,7 @@ pub(crate) async fn pick(
     let suits = |path: &str| is_of_kind(path) && !taken.iter().any(|own| own == path);
     let named = Vec::from_iter(cx.scene.named.iter().filter(|path| suits(path)));
     if let Some(first) = named.first() {
-        let namesakes = Vec::from_iter(named.iter().filter(|path| split_path(path).1 == split_path(first).1));
-        let words = free_words(cx.scene);
-        let in_named_folder =
-            Vec::from_iter(namesakes.iter().filter(|path| words.shares_any(&Words::of(split_path(path).0))));
-        return match (&namesakes[..], &in_named_folder[..]) {
-            ([only], _) | (_, &[only]) => Ok(Some((**only).clone())),
-            _ => Err(Stop::Declined(t!(cx.language, "which-file", paths = markdown::paths(&namesakes)))),
-        };
+        return one_of_namesakes(cx, &named, first);
     }
     if let Some(path) = misspelt(cx, &suits) {
         cx.misspelt_names = 1;
@@ -116,25 +107,9 @@ pub(crate) async fn pick(
         return Err(cx.no_such_file());
     }
 
-    let mut before = Vec::new();
-    if let Some(previous) = cx.previous {
-        let outputs =
-            previous.outputs.iter().filter(|_| cx.relation == Relation::Next).map(|output| &output.path);
-        before = still_there(
-            cx,
-            previous,
-            &Vec::from_iter(outputs.chain(&previous.documents).chain(&previous.tables).cloned()),
-        );
-        before.retain(|path| suits(path));
-        if cx.relation == Relation::Correction
-            && !previous.is_guessed
-            && !before.is_empty()
-            && !names_another(cx, &suits)
-        {
-            return Ok(before.into_iter().next());
-        }
-    } else {
-        before.extend(cx.scene.recent_files.iter().filter(|path| suits(path)).take(1).cloned());
+    let mut before = used_before(cx, &suits);
+    if cx.corrected().is_some_and(|job| !job.is_guessed) && !before.is_empty() && !names_another(cx, &suits) {
+        return Ok(before.into_iter().next());
     }
     before.truncate(2);
     let mut paths = likely(cx, suits);
@@ -151,7 +126,7 @@ pub(crate) async fn pick(
     }
     if let [only] =
         &Vec::from_iter(paths.iter().filter(|path| free_words(cx.scene).has_all(&Words::of(title(path)))))[..]
-        && role == Role::Rows
+        && (role == Role::Rows || (cx.job.operation == Operation::Translate && before.is_empty()))
     {
         return Ok(Some((*only).clone()));
     }
@@ -163,7 +138,40 @@ pub(crate) async fn pick(
             ),
         );
     }
-    let mut candidates = Vec::from_iter(before.iter().chain(&paths).map(|path| Candidate::file(cx, path)));
+    choose(cx, role, &before, &paths).await
+}
+
+/// The first file that is named, unless others have its name and the message does not tell them apart.
+fn one_of_namesakes(cx: &Context, named: &[&String], first: &str) -> Result<Option<String>, Stop> {
+    let namesakes = Vec::from_iter(named.iter().filter(|path| split_path(path).1 == split_path(first).1));
+    let words = free_words(cx.scene);
+    let in_named_folder =
+        Vec::from_iter(namesakes.iter().filter(|path| words.shares_any(&Words::of(split_path(path).0))));
+    match (&namesakes[..], &in_named_folder[..]) {
+        ([only], _) | (_, &[only]) => Ok(Some((**only).clone())),
+        _ => Err(Stop::Declined(t!(cx.language, "which-file", paths = markdown::paths(&namesakes)))),
+    }
+}
+
+fn used_before(cx: &Context, suits: &impl Fn(&str) -> bool) -> Vec<String> {
+    let Some(previous) = cx.previous else {
+        return cx.scene.recent_files.iter().filter(|path| suits(path)).take(1).cloned().collect();
+    };
+    let outputs = if cx.relation == Relation::Next { &previous.outputs[..] } else { &[] };
+    let paths = outputs.iter().map(|output| &output.path).chain(&previous.documents).chain(&previous.tables);
+    let mut paths = still_there(cx, previous, &Vec::from_iter(paths.cloned()));
+    paths.retain(|path| suits(path));
+    paths
+}
+
+/// Among the files that were used `before`, and those that fit the request.
+async fn choose(
+    cx: &mut Context<'_>,
+    role: Role,
+    before: &[String],
+    paths: &[String],
+) -> Result<Option<String>, Stop> {
+    let mut candidates = Vec::from_iter(before.iter().chain(paths).map(|path| Candidate::file(cx, path)));
     for candidate in candidates.iter_mut().take(before.len()) {
         candidate.about.insert_str(0, "(used just now) ");
     }
@@ -212,7 +220,7 @@ fn foreign(cx: &Context) -> Vec<String> {
 }
 
 /// Its name in English.
-fn language_of(text: &str) -> Option<&'static str> {
+pub(super) fn language_of(text: &str) -> Option<&'static str> {
     whatlang::detect(text).filter(whatlang::Info::is_reliable).map(|found| found.lang().eng_name())
 }
 
@@ -229,52 +237,6 @@ fn drop_outdone(cx: &Context, paths: &mut Vec<String>) {
     let held = |path: &String| words.among(&Words::of(title(path)));
     let all = Vec::from_iter(paths.iter().map(held));
     paths.retain(|path| held(path).is_empty() || !all.iter().any(|rival| is_outdone(&held(path), rival)));
-}
-
-/// A model picks the nearest file even where the one that is meant is not there. So it quotes how the request
-/// describes the file, and the host looks for those words in it.
-pub(super) async fn verified(cx: &mut Context<'_>, path: String) -> Result<Option<String>, Stop> {
-    let whole = cx.host.read(&path).await.unwrap_or_default();
-    let own = Words::of(&format!("{path} {} {whole}", language_of(&whole).unwrap_or_default()));
-    let Some(description) = description(cx).await? else {
-        // A letter need not answer any.
-        let is_needless = cx.job.operation == Operation::Draft
-            && free_words(cx.scene).count_of(&Words::of(title(&path))) < 2
-            && free_words(cx.scene).among(&own).len() < MIN_SHARED_WORDS;
-        return Ok((!is_needless).then_some(path));
-    };
-    // The model has quoted something else, where the request has a word of this file's name.
-    let name = Words::of(title(&path));
-    if cx.job.operation == Operation::Draft
-        && free_words(cx.scene).shares_any(&name)
-        && !Words::of(&description).shares_any(&name)
-    {
-        return Ok(Some(path));
-    }
-    let wanted = Words::of(&description);
-    let (held, total) = (own.count_of(&wanted), wanted.terms().count());
-    let mut names = description.split_whitespace().filter(|word| word.starts_with(char::is_uppercase));
-    // With no word in common, the file is in another language.
-    if held > 0
-        && (held * 2 < total
-            || names.any(|name| !own.shares_any(&Words::of(name)) && !Words::of(name).is_empty()))
-    {
-        let reason = t!(
-            cx.language,
-            "only-a-guess",
-            description = markdown::literal(&description),
-            path = code(&path)
-        );
-        (cx.job.documents, cx.job.is_guessed) = (vec![path], false);
-        return Err(Stop::Declined(reason));
-    }
-    Ok(Some(path))
-}
-
-/// The request's own words for the document that it wants read.
-pub(crate) async fn description(cx: &mut Context<'_>) -> Result<Option<String>, Stop> {
-    let reply = cx.fill(&Form::description(&cx.request()), MAX_DESCRIPTION_TOKENS, Reuse::Discard).await?;
-    Ok(crate::text::quotation(&cx.job.requests.join(" "), &reply))
 }
 
 fn names_another(cx: &Context, suits: &impl Fn(&str) -> bool) -> bool {

@@ -1,6 +1,8 @@
 //! Settles what a job works on. Facts come first: a name, a folder, the job before. The model ranks what is left.
 
+mod description;
 mod file;
+mod kinds;
 mod set;
 
 use std::collections::BTreeSet;
@@ -8,8 +10,10 @@ use std::collections::BTreeSet;
 use levpro_prompts::lead::Role;
 use levpro_search::listing::{Kind, extension, has_picture_name, split_path, title};
 
-pub(crate) use self::file::{Candidate, among, description, likely, pick};
-pub(crate) use self::set::{Set, by_kinds, folders_of_forms, is_headed_as, members, sets, typical};
+pub(crate) use self::description::description;
+pub(crate) use self::file::{Candidate, among, likely, pick};
+pub(crate) use self::kinds::{by_kinds, is_headed_as, members};
+pub(crate) use self::set::{Set, folders_of_forms, sets, typical};
 use crate::context::{Context, Stop};
 use crate::words::Words;
 use crate::{Job, Scene};
@@ -53,12 +57,21 @@ pub(crate) async fn texts(cx: &mut Context<'_>, role: Role) -> Result<Vec<String
         match among(cx, &candidates, role).await? {
             Some(chosen) if chosen < sets.len() => return Ok(sets.swap_remove(chosen).files),
             Some(chosen) if crate::target::unknown_names(cx.scene).is_empty() => {
-                return Ok(Vec::from_iter(file::verified(cx, candidates[chosen].name.clone()).await?));
+                return Ok(Vec::from_iter(description::verified(cx, candidates[chosen].name.clone()).await?));
             }
             _ => {}
         }
     }
     Ok(Vec::from_iter(pick(cx, role, may_be_document).await?))
+}
+
+/// Whether the message has the name of a file or a folder that is not this job's.
+pub(crate) fn is_any_named(cx: &Context, job: &Job) -> bool {
+    let words = free_words(cx.scene);
+    let is_new = |path: &String| !job.files().any(|own| own == path);
+    cx.scene.named.iter().any(is_new)
+        || cx.scene.files.iter().any(|path| words.has_all(&Words::of(title(path))) && is_new(path))
+        || sets(cx).iter().any(|set| set.is_named(cx) && set.files.iter().all(is_new))
 }
 
 /// The message's words, without those of the files that it spells out.

@@ -1,28 +1,24 @@
 //! Many documents: those of a folder, or those that are called or headed alike.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::BTreeSet;
 
 use levpro_documents::table::find;
-use levpro_prompts::lead::{Role, is_request_word};
+use levpro_prompts::lead::is_request_word;
 use levpro_search::listing::{extension, split_path, title};
 
-use super::{Candidate, folder_name, folders, free_words, is_document, may_be_document};
-use crate::context::{Context, Stop};
+use super::{Candidate, folder_name, folders, free_words, is_document, is_headed_as, may_be_document};
+use crate::context::Context;
 use crate::text;
 use crate::words::{Words, is_outdone};
 
 /// Fewer files with a word in common are chance.
-const MIN_GROUP: usize = 3;
+pub(super) const MIN_GROUP: usize = 3;
 const MAX_SETS: usize = 4;
 const MAX_FOLDERS_SHOWN: usize = 12;
-/// A document says what it is within about this many characters.
-const HEADING_CHARS: usize = 300;
-/// A word this early is what the document calls itself, and no mere mention.
-const TITLE_CHARS: usize = 100;
 /// Only the files that the search has found are looked into for a common heading.
 const MAX_MATCHES: usize = 40;
-const MAX_SAMPLED: usize = 8;
+pub(super) const MAX_SAMPLED: usize = 8;
 
 #[derive(Clone)]
 pub(crate) struct Set {
@@ -82,7 +78,7 @@ impl Set {
     }
 
     /// Bills, orders and applications have a date or a sum near their top, and notes seldom do.
-    fn is_of_forms(&self, cx: &Context) -> bool {
+    pub(crate) fn is_of_forms(&self, cx: &Context) -> bool {
         let sampled = Vec::from_iter(self.files.iter().filter(|path| is_document(path)).take(MAX_SAMPLED));
         let forms = sampled.iter().filter(|path| is_form(&cx.host.opening(path).unwrap_or_default())).count();
         forms >= MIN_GROUP && forms * 2 > sampled.len()
@@ -107,13 +103,6 @@ pub(crate) fn typical<'a>(cx: &Context, paths: &'a [String], kinds: &[String]) -
         let labels = if extension(path) == "eml" { 0 } else { labels };
         (is_headed_as(kinds, path, &opening), is_form(&opening), labels)
     })
-}
-
-/// Whether its name or its first words have the last word of a kind: "order" of "stock order".
-pub(crate) fn is_headed_as(kinds: &[String], path: &str, text: &str) -> bool {
-    let heading =
-        Words::of(&format!("{} {}", title(path), String::from_iter(text.chars().take(TITLE_CHARS))));
-    kinds.iter().any(|kind| Words::of(kind).terms().last().is_some_and(|term| heading.has(term)))
 }
 
 /// For a request in other words than any folder's. Those with the best match come first.
@@ -159,6 +148,16 @@ pub(crate) fn sets(cx: &Context) -> Vec<Set> {
         return sets;
     }
 
+    sets.extend(groups(cx, &sets));
+    if sets.is_empty() {
+        sets.extend(folder_of_matches(cx));
+    }
+    sets.truncate(MAX_SETS);
+    sets
+}
+
+/// For each word of the message, the documents that have it in their name or heading, unless a folder holds them all.
+fn groups(cx: &Context, folders: &[Set]) -> Vec<Set> {
     let documents = cx.scene.files.iter().filter(|path| is_document(path));
     let mut labels = Vec::from_iter(documents.map(|path| (path, Words::of(title(path)))));
     for (path, _) in cx.scene.matches.iter().take(MAX_MATCHES) {
@@ -171,21 +170,16 @@ pub(crate) fn sets(cx: &Context) -> Vec<Set> {
         }
     }
     let mut groups = Vec::new();
-    for term in words.without_numbers().terms() {
+    for term in free_words(cx.scene).without_numbers().terms() {
         let files = Vec::from_iter(
             labels.iter().filter(|(_, label)| label.has(term)).map(|(path, _)| (*path).clone()),
         );
         let is_covered = |set: &Set| files.iter().all(|path| set.files.contains(path));
-        if files.len() >= MIN_GROUP && !sets.iter().chain(&groups).any(is_covered) {
+        if files.len() >= MIN_GROUP && !folders.iter().chain(&groups).any(is_covered) {
             groups.push(Set { name: term.to_owned(), files });
         }
     }
-    sets.extend(groups);
-    if sets.is_empty() {
-        sets.extend(folder_of_matches(cx));
-    }
-    sets.truncate(MAX_SETS);
-    sets
+    groups
 }
 
 /// The folder of the best match, if several more of the best lie in it.
@@ -196,79 +190,8 @@ fn folder_of_matches(cx: &Context) -> Option<Set> {
     (folders.iter().filter(|folder| *folder == first).count() >= MIN_GROUP).then(|| Set::of_folder(cx, first))
 }
 
-/// The documents that a job on files of these kinds is to look at: a folder that was chosen, or else all that may be such.
-pub(crate) async fn members(
-    cx: &mut Context<'_>,
-    chosen: Option<&Set>,
-    kinds: &[String],
-) -> Result<Vec<String>, Stop> {
-    let mut found = by_kinds(cx, kinds);
-    if let Some(folder) = chosen.filter(|set| set.is_folder()) {
-        found.retain(|path| path.starts_with(&folder.name));
-        // "The orders for the shop" lie in a subfolder of their own, among all else that the shop keeps.
-        let is_in_subfolders =
-            found.iter().filter(|path| split_path(path).0 != folder.name).count() >= MIN_GROUP;
-        return Ok(if is_in_subfolders && found.len() * 2 < folder.files.len() {
-            found
-        } else {
-            folder.files.clone()
-        });
-    }
-    if let Some(group) = chosen.filter(|group| !group.files.iter().any(|path| found.contains(path))) {
-        return Ok(group.files.clone());
-    }
-    if !found.is_empty() {
-        return Ok(found);
-    }
-    let mut folders = folders_of_documents(cx);
-    if folders.is_empty() {
-        return Ok(Set::of_folder(cx, "").files);
-    }
-    let chosen =
-        super::among(cx, &Vec::from_iter(folders.iter().map(|set| set.candidate(cx))), Role::Source).await?;
-    Ok(chosen.map(|chosen| folders.swap_remove(chosen).files).unwrap_or_default())
-}
-
-/// Every document whose name, folder or heading has one of these words, and the rest of a folder that has many such.
-pub(crate) fn by_kinds(cx: &Context, kinds: &[String]) -> Vec<String> {
-    let start =
-        |path: &str| String::from_iter(cx.host.opening(path).unwrap_or_default().chars().take(HEADING_CHARS));
-    let has_all_words = |path: &&String| {
-        let words =
-            Words::of(&format!("{} {} {}", folder_name(split_path(path).0), title(path), start(path)));
-        kinds.iter().any(|kind| words.has_all(&Words::of(kind)))
-    };
-    let documents = || cx.scene.files.iter().filter(|path| is_document(path));
-    let mut found = HashSet::<&String>::from_iter(documents().filter(has_all_words));
-    // Where there are call-out sheets, a care sheet is none.
-    if found.is_empty() {
-        found.extend(documents().filter(|path| is_headed_as(kinds, path, &start(path))));
-    }
-    let mut by_folder = BTreeMap::<&str, Set>::new();
-    for path in documents() {
-        let name = split_path(path).0;
-        by_folder
-            .entry(name)
-            .or_insert_with(|| Set { name: name.to_owned(), files: Vec::new() })
-            .files
-            .push(path.clone());
-    }
-    let mut files = Vec::new();
-    for mut folder in by_folder.into_values() {
-        let (count, total) =
-            (folder.files.iter().filter(|path| found.contains(path)).count(), folder.files.len());
-        let is_of_few_forms =
-            count > 0 && total <= MAX_SAMPLED && folder.is_folder() && folder.is_of_forms(cx);
-        if count * 3 < total.max(MIN_GROUP + 1) && !is_of_few_forms {
-            folder.files.retain(|path| found.contains(path));
-        }
-        files.append(&mut folder.files);
-    }
-    files
-}
-
 /// For a message that has no word in common with any: the folders of forms, and those with most documents.
-fn folders_of_documents(cx: &Context) -> Vec<Set> {
+pub(super) fn folders_of_documents(cx: &Context) -> Vec<Set> {
     let holders = cx.scene.files.iter().filter(|path| is_document(path)).map(|path| split_path(path).0);
     let holders = BTreeSet::from_iter(holders.filter(|folder| !folder.is_empty()));
     let mut sets = Vec::from_iter(holders.into_iter().map(|folder| Set::of_folder(cx, folder)));

@@ -208,3 +208,10 @@ fn the_name_of_the_folder_is_no_condition() {
     let sql = r#"SELECT sum("sum") FROM t WHERE "firm" LIKE '%post%'"#;
     assert!(desk.ask(Calculate, "all the post together", &["next"], &["", sql]).starts_with("**1247.5**"));
 }
+
+#[test]
+fn a_question_on_a_sheet_reads_no_second_sum_that_its_documents_lack() {
+    let mut desk = with_sheet();
+    let replies = ["\nexposure (number): what is at risk", r#"SELECT sum("sum") FROM t"#];
+    assert!(desk.ask(Calculate, "our exposure", &["next", "question"], &replies).starts_with("**1247.5**"));
+}

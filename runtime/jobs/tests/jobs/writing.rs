@@ -121,3 +121,11 @@ fn a_letter_that_the_model_wrote_for_one_row_serves_for_all() {
     desk.ask(Mailing, "Tell all in dues.csv what they owe", &[], &replies);
     assert_eq!(desk.files["Letters/Bo.docx"], "Dear Bo, you owe $3.\n");
 }
+
+#[test]
+fn a_remark_on_a_reply_never_sorts_the_letter_that_it_answers() {
+    let mut desk = Desk::new(Scripted::default(), &[("yard.txt", "Job B-2207 is ready.")]);
+    desk.ask(Draft, "Answer yard.txt", &[], &["Thanks."]);
+    let reply = desk.ask(Classify, "work in that groups pay less", &["next"], &["Thanks. Groups pay less."]);
+    assert!(reply.starts_with("Thanks. Groups"), "{reply}");
+}

@@ -72,7 +72,8 @@ impl Lead<'_, '_> {
         let has_a_match = self.folder.likely_files().first().is_some_and(|(_, fit)| *fit > 0.0);
         match self.intent {
             Intent::Convert | Intent::More if follows_a_job => false,
-            Intent::Extract | Intent::Reconcile | Intent::Classify | Intent::Mailing if has_a_match => false,
+            Intent::Move | Intent::Sort | Intent::Delete | Intent::Classify | Intent::Mailing => false,
+            Intent::Extract | Intent::Reconcile | Intent::Compare | Intent::Collect if has_a_match => false,
             intent => !(intent.is_job() && (follows_a_job || self.folder_fits())),
         }
     }

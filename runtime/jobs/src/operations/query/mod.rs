@@ -1,6 +1,7 @@
 //! Questions on tables, and on many documents as if they were one. The model writes SQL, and the host states the result.
 
 mod conditions;
+mod follow_up;
 mod keywords;
 mod plan;
 mod reconcile;
@@ -73,23 +74,16 @@ async fn answer(cx: &mut Context<'_>, plan: Option<Plan>) -> Result<(), Stop> {
         }
     }
     let is_lookup = cx.scene.verdict.intent == Intent::Lookup && cx.job.requests.len() == 1;
+    // A fact may be there under words that only a search finds, or in a part of a document that no column holds.
+    // But from passages, a model would make up a total.
+    let is_for_search = match &written {
+        Some(query) if is_question => is_lookup && query.is_empty(),
+        Some(query) => is_lookup && query.is_empty() && query.seeks_a_fact() && !cx.job.is_matched,
+        None => is_question && !cx.job.is_matched && (is_lookup || data.tables.len() == 1),
+    };
     match written {
-        // A fact may be there under words that only a search finds, or in a part of a document that no column holds.
-        Some(query)
-            if query.is_empty()
-                && is_lookup
-                && (is_question
-                    || (!cx.job.is_matched
-                        && query.seeks_words()
-                        && !table::adds_or_ranks(&query.answer.sql))) =>
-        {
-            Err(Stop::Passed)
-        }
+        _ if is_for_search => Err(Stop::Passed),
         Some(query) => statement::tell(cx, &data, query).await,
-        // From a passage of each of several tables, a model would make up their total.
-        None if is_question && !cx.job.is_matched && (is_lookup || data.tables.len() == 1) => {
-            Err(Stop::Passed)
-        }
         None => Err(Stop::Declined(t!(cx.language, "no-query"))),
     }
 }

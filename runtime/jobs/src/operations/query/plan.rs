@@ -64,12 +64,15 @@ pub(super) async fn fields(cx: &mut Context<'_>, known: Plan) -> Result<Plan, St
     if !known.fields.is_empty() {
         // A model gives a known field a second name, or makes a field of the request's condition.
         let keywords = Words::of(&cx.job.keywords.join(" "));
+        let (said, printed) = (subject::free_words(cx.scene), Words::of(&sample));
+        let wants_columns = matches!(cx.revision, None | Some(Revision::Column));
         let is_new = |field: &Field| {
+            let name = Words::of(&field.name);
             let has_its_type = known.fields.iter().any(|own| own.kind == field.kind);
             known.like(field).is_none()
-                && !(cx.revision == Some(Revision::Order) && has_its_type)
+                && (wants_columns || !has_its_type || (said.shares_any(&name) && printed.shares_any(&name)))
                 && !field.meaning.contains(char::is_numeric)
-                && !keywords.shares_any(&Words::of(&field.name))
+                && !keywords.shares_any(&name)
         };
         plan.fields.retain(|field| known.field(&field.name).is_some() || is_new(field));
     }

@@ -1,14 +1,14 @@
 //! Settles what a question is asked of: tables, many documents, or both.
 
-use levpro_prompts::lead::{Choice, Intent, Plan, Relation, Revision, Role, Saving};
+use levpro_prompts::lead::{Intent, Plan, Role, Saving};
 use levpro_search::listing::{Kind, title};
 
-use super::plan;
 use super::span::{are_long, document_to_go_through, set_of_question};
-use crate::context::{Context, Stop, weigh};
-use crate::subject::{self, Candidate, Set, is_document, is_table, may_be_document, still_there};
+use super::{follow_up, plan};
+use crate::context::{Context, Stop};
+use crate::subject::{self, Candidate, Set, is_document, is_table, may_be_document};
 use crate::words::Words;
-use crate::{Job, Reuse, Scene, target};
+use crate::{Scene, target};
 
 /// A file that fits a message less well than this is not what the message is about.
 pub(super) const MIN_FIT: f32 = 0.15;
@@ -16,8 +16,6 @@ pub(super) const MIN_FIT: f32 = 0.15;
 const GOOD_FIT: f32 = 0.5;
 /// A table's few words fit worse than a text's many.
 const TABLE_HANDICAP: f32 = 0.7;
-/// A column too many costs some reading, and one too few the whole correction.
-const MIN_SHARE_OF_COLUMN: f32 = 0.2;
 const MAX_SAMPLED: usize = 10;
 /// More rows than this do not all fit in a passage.
 const MAX_ROWS_SHOWN: usize = 2;
@@ -32,12 +30,23 @@ pub(super) async fn settle(cx: &mut Context<'_>) -> Result<Option<Plan>, Stop> {
             let set = set_of_question(cx).await?.ok_or(Stop::Passed)?;
             Some(documents(cx, Some(&set)).await?)
         }
-        Some(previous) if goes_on_with(cx, previous) => follow_up(cx, previous).await?,
+        Some(previous) if follow_up::goes_on_with(cx, previous) => follow_up::settle(cx, previous).await?,
+        // A question that names both a table and a folder of forms is on how they agree.
+        _ if cx.scene.verdict.intent == Intent::Lookup
+            && named(cx, is_table).len() == 1
+            && names_forms(cx) =>
+        {
+            to_reconcile(cx).await?
+        }
         _ if cx.scene.verdict.intent == Intent::Reconcile => to_reconcile(cx).await?,
         _ => first_message(cx).await?,
     };
     cx.job.is_matched |= plan.is_some() && !cx.job.tables.is_empty();
     Ok(plan)
+}
+
+fn names_forms(cx: &Context) -> bool {
+    subject::sets(cx).iter().any(|set| set.is_named(cx) && set.is_of_forms(cx))
 }
 
 fn asks_for_code(scene: &Scene) -> bool {
@@ -47,74 +56,8 @@ fn asks_for_code(scene: &Scene) -> bool {
         .any(|word| ["python", "pandas", "matplotlib"].contains(&word))
 }
 
-fn named(cx: &Context, is_of_kind: fn(&str) -> bool) -> Vec<String> {
+pub(super) fn named(cx: &Context, is_of_kind: fn(&str) -> bool) -> Vec<String> {
     cx.scene.named.iter().filter(|path| is_of_kind(path)).cloned().collect()
-}
-
-/// A question on one document, such as a letter that was just translated, is answered from its text.
-fn goes_on_with(cx: &Context, previous: &Job) -> bool {
-    let has_rows = previous.documents.len() > 1 || previous.plan.is_some() || !previous.tables.is_empty();
-    let names_other_documents = named(cx, is_document).iter().any(|path| !previous.documents.contains(path));
-    has_rows && previous.operation != crate::Operation::Compare && !names_other_documents
-}
-
-async fn follow_up(cx: &mut Context<'_>, previous: &Job) -> Result<Option<Plan>, Stop> {
-    let is_reconciling = cx.scene.verdict.intent == Intent::Reconcile;
-    cx.job.documents = still_there(cx, previous, &[&previous.documents[..], &previous.unread].concat());
-    cx.job.tables = still_there(cx, previous, &previous.tables);
-    (cx.job.is_matched, cx.job.has_printed_rows) = (previous.is_matched, previous.has_printed_rows);
-    if previous.operation == crate::Operation::Mailing {
-        cx.job.documents.clear();
-    }
-
-    let is_new = |path: &String| !previous.files().any(|own| own == path);
-    let mut new_tables = Vec::from_iter(named(cx, is_table).into_iter().filter(is_new));
-    if new_tables.is_empty() && is_reconciling && !previous.is_matched {
-        cx.job.outputs.clone_from(&previous.outputs);
-        let picked = subject::pick(cx, Role::Lookup, is_table).await;
-        cx.job.outputs.clear();
-        new_tables.push(picked?.ok_or_else(|| cx.no_such_file())?);
-    }
-    if !new_tables.is_empty() {
-        // A new table takes the place of the one that the rows were matched with, or of the wrong one.
-        if previous.is_matched || (cx.relation == Relation::Correction && !is_reconciling) {
-            cx.job.tables.pop();
-        }
-        cx.job.tables.extend(new_tables);
-        cx.job.is_matched |= is_reconciling;
-    }
-    if cx.job.documents.is_empty() {
-        return if cx.job.tables.is_empty() { Err(cx.no_such_file()) } else { Ok(None) };
-    }
-
-    let is_elsewhere = |set: &Set| {
-        (set.is_named(cx) || !set.is_folder())
-            && !set.files.iter().any(|path| cx.job.documents.contains(path))
-            && !cx.job.tables.iter().any(|path| path.starts_with(&set.name))
-    };
-    if let Some(other) = subject::sets(cx).into_iter().find(is_elsewhere) {
-        let before = Set { name: subject::common_folder(&cx.job.documents), files: cx.job.documents.clone() };
-        let mut both = before.candidate(cx);
-        both.name = format!("{} + {}", before.name, other.name);
-        match subject::among(cx, &[before.candidate(cx), other.candidate(cx), both], Role::Source).await? {
-            Some(1) => {
-                (cx.job.tables, cx.job.is_matched, cx.previous) = (Vec::new(), false, cx.corrected());
-                return documents(cx, Some(&other)).await.map(Some);
-            }
-            Some(2) => cx.job.documents.extend(other.files),
-            _ => {}
-        }
-    }
-    cx.job.keywords.clone_from(&previous.keywords);
-    let is_a_new_table = cx.relation == Relation::Next && cx.scene.verdict.intent == Intent::Extract;
-    if previous.query.is_some() && !is_reconciling && !is_a_new_table {
-        let choice = Choice::revision_of_table(&previous.requests.join(". "), &cx.scene.message);
-        let shares = weigh(cx.host, choice, Reuse::Discard).await?;
-        let column =
-            shares.iter().find(|(it, share)| *it == Revision::Column && *share > MIN_SHARE_OF_COLUMN);
-        cx.revision = Some(column.unwrap_or(&shares[0]).0);
-    }
-    plan::fields(cx, previous.plan.clone().unwrap_or_default()).await.map(Some)
 }
 
 /// The rows that are asked for, and the table in which they are to be looked up.
@@ -130,8 +73,7 @@ async fn to_reconcile(cx: &mut Context<'_>) -> Result<Option<Plan>, Stop> {
     let mut sets = Vec::new();
     if tables.len() == 1 {
         sets = subject::sets(cx);
-        let (words, is_settled) =
-            (subject::free_words(cx.scene), sets.iter().any(|set| set.is_described(cx)));
+        let (words, is_settled) = (subject::free_words(cx.scene), names_forms(cx));
         let is_rival = |path: &str| !is_settled || words.has_all(&Words::of(title(path)));
         let rivals = subject::likely(cx, |path| is_table(path) && *path != first && is_rival(path));
         tables.extend(rivals.into_iter().take(2));
@@ -292,7 +234,7 @@ fn names_a_new_sheet(scene: &Scene) -> bool {
 }
 
 /// Plans what to read, and takes as the subject the folder that was chosen, or else all documents of the plan's kind.
-async fn documents(cx: &mut Context<'_>, chosen: Option<&Set>) -> Result<Plan, Stop> {
+pub(super) async fn documents(cx: &mut Context<'_>, chosen: Option<&Set>) -> Result<Plan, Stop> {
     if chosen.is_none() && !cx.scene.files.iter().any(|path| is_document(path)) {
         return Err(Stop::Passed);
     }

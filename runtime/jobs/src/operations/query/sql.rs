@@ -36,6 +36,10 @@ impl Written {
         self.answer.sql.contains("LIKE '%")
     }
 
+    pub(super) fn seeks_a_fact(&self) -> bool {
+        self.seeks_words() && !table::adds_or_ranks(&self.answer.sql)
+    }
+
     pub(super) fn is_empty(&self) -> bool {
         self.answer.rows_used == Some(0) || self.answer.rows.iter().flatten().all(Cell::is_empty)
     }
