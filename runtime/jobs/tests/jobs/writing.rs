@@ -129,3 +129,14 @@ fn a_remark_on_a_reply_never_sorts_the_letter_that_it_answers() {
     let reply = desk.ask(Classify, "work in that groups pay less", &["next"], &["Thanks. Groups pay less."]);
     assert!(reply.starts_with("Thanks. Groups"), "{reply}");
 }
+
+#[test]
+fn a_correction_of_letters_keeps_their_list_which_gives_their_folder_no_name() {
+    let files = [("guests.csv", "name,walk\nAda,hawk\nBo,owl\n"), ("hawk register.csv", "bird\nZephyr\n")];
+    let mut desk = Desk::new(Scripted::default(), &files);
+    desk.ask(Mailing, "A note for all in guests.csv", &[], &["Dear {name}", "SELECT * FROM t", "guests"]);
+    desk.job.as_mut().unwrap().is_guessed = true;
+    let replies = [r#"SELECT * FROM t WHERE "walk" = 'hawk'"#, "none"];
+    desk.ask(More, "only the hawk people", &["correction", "hawk register.csv"], &replies);
+    assert_eq!(Vec::from_iter(desk.files.keys()), ["Letters/Ada.docx", "guests.csv", "hawk register.csv"]);
+}

@@ -79,7 +79,12 @@ pub(super) async fn run(cx: &mut Context<'_>) -> Result<(), Stop> {
 }
 
 async fn list(cx: &mut Context<'_>) -> Result<Table, Stop> {
-    let path = subject::pick(cx, Role::Rows, subject::is_table).await?.ok_or_else(|| cx.no_such_file())?;
+    // The words that pick some rows may fit another table better.
+    let earlier = cx.corrected().filter(|job| !job.outputs.is_empty() && !subject::is_any_named(cx, job));
+    let path = match earlier.and_then(|job| subject::still_there(cx, job, &job.tables).pop()) {
+        Some(path) => path,
+        None => subject::pick(cx, Role::Rows, subject::is_table).await?.ok_or_else(|| cx.no_such_file())?,
+    };
     // A message that was only taken for a mailing would have letters written to whatever list there is.
     let is_meant = cx.scene.named.contains(&path)
         || cx.previous.is_some_and(|job| job.tables.contains(&path))
@@ -104,11 +109,11 @@ async fn folder(cx: &mut Context<'_>, table: &Table) -> Result<String, Stop> {
     let reply = cx.fill(&Form::new_folder(&cx.request()), MAX_FOLDER_TOKENS, Reuse::Discard).await?;
     let named = text::quotation(&cx.job.requests.join(" "), &reply).map(|name| safe_name(&name));
     let earlier = cx.corrected().and_then(|job| job.outputs.first()).map(|output| split_path(&output.path).0);
-    // A model takes the words that pick the rows for a folder's name.
+    // A model takes the words for the list, or for its rows, for a folder's name.
     let is_a_value = |name: &str| {
         let words = Words::of(name);
         let mut values = table.columns.iter().flat_map(|column| &column.cells).filter_map(Cell::text);
-        values.any(|value| words.has_all(&Words::of(value)))
+        Words::of(&table.name).has_all(&words) || values.any(|value| words.has_all(&Words::of(value)))
     };
     Ok(match (named.filter(|name| !name.is_empty() && !is_a_value(name)), earlier) {
         (Some(name), _) => {
