@@ -54,6 +54,8 @@ pub(crate) struct Desk<M> {
     pub(crate) files: BTreeMap<String, String>,
     pub(crate) said: String,
     pub(crate) job: Option<Job>,
+    /// What the host was told to do with the last message that was no job.
+    pub(crate) passed_as: Option<Intent>,
     /// The requests of the forms that the model has filled.
     pub(crate) asked: Vec<String>,
     pub(crate) progress: Vec<(usize, usize)>,
@@ -68,6 +70,7 @@ impl<M: Model> Desk<M> {
             files: files.iter().map(|(path, text)| ((*path).to_owned(), (*text).to_owned())).collect(),
             said: String::new(),
             job: None,
+            passed_as: None,
             asked: Vec::new(),
             progress: Vec::new(),
             refuses_changes: false,
@@ -100,7 +103,10 @@ impl<M: Model> Desk<M> {
         (self.asked, self.progress) = (Vec::new(), Vec::new());
         match futures::executor::block_on(levpro_jobs::run(self, &scene)).unwrap() {
             Outcome::Done(job) | Outcome::NotDone(job) => self.job = Some(job),
-            Outcome::Passed(_) => return false,
+            Outcome::Passed(intent) => {
+                self.passed_as = Some(intent);
+                return false;
+            }
         }
         true
     }

@@ -140,3 +140,12 @@ fn a_correction_of_letters_keeps_their_list_which_gives_their_folder_no_name() {
     desk.ask(More, "only the hawk people", &["correction", "hawk register.csv"], &replies);
     assert_eq!(Vec::from_iter(desk.files.keys()), ["Letters/Ada.docx", "guests.csv", "hawk register.csv"]);
 }
+
+#[test]
+fn a_word_file_of_the_last_reply_is_not_made_of_another_document() {
+    let mut desk = Desk::new(Scripted::default(), &[("Rentals/a.txt", "Signed")]);
+    desk.said = "The ferry leaves at nine.".into();
+    desk.model.preferred = vec!["word".into()];
+    assert!(!desk.send(Convert, "make that a Word file"));
+    assert_eq!(desk.passed_as, Some(Create));
+}

@@ -27,16 +27,17 @@ pub(super) async fn asked_for(
     // "The contractors' bills" are all that lie in Contractors, and no column says so.
     let kinds = cx.job.plan.iter().flat_map(|plan| &plan.kinds).cloned();
     let own = Words::of(&Vec::from_iter(kinds.chain([subject::common_folder(&cx.job.documents)])).join(" "));
+    let least = if finds_rows { SURE } else { VERY_SURE };
     let mut conditions = Conditions::of(sql);
     let all = std::mem::take(&mut conditions.parts);
     for part in &all {
-        if !finds_rows && literals(part).iter().any(|literal| own.has_all(&Words::of(literal))) {
+        let values = literals(part);
+        if !finds_rows && values.iter().any(|value| own.has_all(&Words::of(value))) {
             continue;
         }
         // The request may have it in other words, or in another language.
-        if literals(part).iter().all(is_said)
-            || share_of_yes(cx.host, Choice::is_asked_for(&request, part), Reuse::Discard).await?
-                > if finds_rows { SURE } else { VERY_SURE }
+        if values.iter().all(is_said)
+            || share_of_yes(cx.host, Choice::is_asked_for(&request, part), Reuse::Discard).await? > least
         {
             conditions.parts.push(part);
         }
