@@ -16,6 +16,8 @@ pub(crate) struct Effects {
     pub(crate) writes: Vec<String>,
     /// A line for each file that a pattern or a program would change.
     pub(crate) batch: Vec<String>,
+    /// Some of those are files that the user has not pointed to.
+    pub(crate) is_beyond_subject: bool,
     /// The command that it runs, if that would do the same another time.
     pub(crate) command: Option<String>,
     /// It runs a command with the network on.
@@ -98,6 +100,8 @@ pub(crate) fn decide(facts: Facts) -> Verdict {
         Verdict::Ask(ApprovalReason::Network)
     } else if !allowed && let Some(package) = &effects.unknown_package {
         Verdict::Ask(ApprovalReason::UnknownPackage(package.clone()))
+    } else if effects.is_beyond_subject {
+        Verdict::Ask(ApprovalReason::UnnamedFiles(effects.batch.clone()))
     } else if effects.batch.len() > MAX_UNASKED_FILES && !allowed {
         Verdict::Ask(ApprovalReason::ManyFiles(effects.batch.clone()))
     } else if has_read_web && !effects.is_vouched_for {

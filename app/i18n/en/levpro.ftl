@@ -265,6 +265,7 @@ protection-install = This step uses the network to download a package into the s
 protection-none = Not isolated. This call can do whatever its server is able to.
 protection-unavailable = No isolation works on this computer, so code will not run. Install bubblewrap.
 approval-many-files = Change { $count } files?
+approval-unnamed-files = Change files that you did not name?
 approval-files = Files
 approval-long-job = This will take about { $minutes } minutes. Go on?
 protection-long-job = Nothing is changed while the files are read. You can stop at any time, and what was read is kept.

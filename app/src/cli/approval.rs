@@ -15,6 +15,12 @@ pub(super) async fn decide(request: &ApprovalRequest) -> Decision {
             ApprovalReason::ManyFiles(changes) => {
                 format!("This would change {} files. To let it, pass --allow {server}.", changes.len())
             }
+            ApprovalReason::UnnamedFiles(changes) => {
+                format!(
+                    "These changes reach files that you did not name: {}. Name them or their folder.",
+                    changes.join(", ")
+                )
+            }
             ApprovalReason::UnknownPackage(package) => {
                 format!(
                     "{package} is not a well-known package. To install it, name it in your message or pass --allow {server}."
@@ -76,6 +82,7 @@ pub(super) fn particulars(request: &ApprovalRequest) -> String {
             format!("{package} is not a well-known package, and anyone can publish one under a free name.")
         }
         ApprovalReason::ProtectedPath(file) => format!("Other programs run or obey {file} by themselves."),
+        ApprovalReason::UnnamedFiles(changes) => format!("It would change files that you did not name:\n  {}", changes.join("\n  ")),
         ApprovalReason::ManyFiles(changes) => format!("It would change {} files:\n  {}", changes.len(), changes.join("\n  ")),
         ApprovalReason::Network => "The command wants to use the network.".to_owned(),
         ApprovalReason::UnknownAddress(url) => format!("Neither you nor a page gave {url}. All that stands in it goes to that site."),

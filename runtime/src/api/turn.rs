@@ -153,6 +153,8 @@ pub enum ApprovalReason {
     LanguageServer(String),
     /// A pattern or a program would change many files. Each line tells of one.
     ManyFiles(Vec<String>),
+    /// A program would change files that the message does not point to. Each line tells of one of its changes.
+    UnnamedFiles(Vec<String>),
     /// The model made up this address, and could have put anything into it.
     UnknownAddress(String),
     /// This address is on this machine or its own network.

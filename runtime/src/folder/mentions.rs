@@ -1,6 +1,7 @@
 //! The files and folders that a message names.
 
 use std::collections::HashSet;
+use std::path::Path;
 
 use levpro_search::listing::{Listing, extension, split_path, title};
 use levpro_search::words::stems;
@@ -20,6 +21,11 @@ impl Mentions {
     /// Whether the path lies right in a folder that the message names.
     pub(crate) fn holds(&self, path: &str) -> bool {
         self.folders.iter().any(|named| split_path(path).0.strip_suffix('/') == Some(named))
+    }
+
+    /// Whether the path is a folder that the message names, or lies in one at any depth.
+    pub(crate) fn contains(&self, path: &str) -> bool {
+        self.folders.iter().any(|named| Path::new(path).starts_with(named))
     }
 
     pub(super) fn find(message: &str, listing: &Listing) -> Self {

@@ -37,7 +37,7 @@ impl ApprovalDialog {
             call: request.call.clone(),
             pause: Pause::begin(ui),
             arguments: match &request.reason {
-                ApprovalReason::ManyFiles(changes) => {
+                ApprovalReason::ManyFiles(changes) | ApprovalReason::UnnamedFiles(changes) => {
                     Arguments::new(&json!({ t!("approval-files"): changes.join("\n") }))
                 }
                 _ => Arguments::new(&request.arguments),
@@ -69,6 +69,7 @@ impl ApprovalDialog {
 fn introduce(ui: &mut Ui, state: &State, Pending { chat, request, .. }: &Pending<ApprovalRequest>) {
     let (action, _) = describe_call(&request.server, &request.tool, &request.arguments);
     let title = match &request.reason {
+        ApprovalReason::UnnamedFiles(_) => t!("approval-unnamed-files"),
         ApprovalReason::ManyFiles(changes) => t!("approval-many-files", count = changes.len()),
         ApprovalReason::LongJob(minutes) => t!("approval-long-job", minutes = (*minutes)),
         ApprovalReason::LanguageServer(_) => t!("approval-language-server"),
@@ -115,7 +116,9 @@ fn protection(ui: &Ui, request: &ApprovalRequest) -> (Icon, egui::Color32, Strin
             (exposed, t!("protection-private-address", url = escape_invisible(url)))
         }
         (ApprovalReason::AfterWeb, _) => (online, t!("protection-after-web")),
-        (ApprovalReason::ManyFiles(_), _) => (limited, t!("protection-many-files")),
+        (ApprovalReason::ManyFiles(_) | ApprovalReason::UnnamedFiles(_), _) => {
+            (limited, t!("protection-many-files"))
+        }
         (ApprovalReason::LongJob(_), _) => (safe, t!("protection-long-job")),
         (_, Some(Unavailable)) => (exposed, t!("protection-unavailable")),
         (_, Some(NotIsolated)) => (exposed, t!("protection-none")),

@@ -9,7 +9,6 @@ use serde_json::json;
 use super::Lead;
 use crate::folder::{extension, split_path, title};
 use crate::turn::server_ids::FILESYSTEM;
-use crate::turn::tools::Proposals;
 use crate::{CallStatus, EndReason, Error};
 
 /// The model writes the file out again, which for a longer one takes minutes.
@@ -25,7 +24,6 @@ impl Lead<'_, '_> {
             Some(test) if self.can_run_code() && !modules.is_empty() => test,
             _ => return self.change_by_steps().await,
         };
-        self.tools.set_proposals(Proposals::Discard);
         let language = self.cx.language();
         let passes = language.pick("The tests pass.", "Тесты проходят.");
         let mut run = self.execute(&test_runner(&test, None)).await?;

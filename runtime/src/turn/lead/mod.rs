@@ -10,6 +10,7 @@ mod choices;
 mod debug;
 mod judge;
 mod needs;
+mod phrase;
 mod pictures;
 mod plan;
 mod program;
@@ -147,12 +148,8 @@ impl Lead<'_, '_> {
         }
         tracing::debug!("intent: {:?}", self.intent);
         let is_planner = self.cx.request.options.mode == Mode::Planner;
-        let mut may_change = self.intent.changes_files() && !is_planner;
-        self.tools.set_proposals(match self.intent {
-            _ if !may_change => Proposals::Discard,
-            Intent::Delete => Proposals::Apply,
-            _ => Proposals::ApplyUnlessDeleting,
-        });
+        let may_change = self.intent.changes_files() && !is_planner;
+        self.tools.set_proposals(Proposals::Discard);
         self.wants_change =
             verdict.may_be_change && !is_in_words && !is_planner && self.intent != Intent::Undo;
 
@@ -174,10 +171,7 @@ impl Lead<'_, '_> {
         self.replier.set_drafting(matches!(verdict.intent, Intent::Draft | Intent::Translate));
         self.intent = levpro_jobs::simpler(self.intent);
         // Its subject may have shown that a table which was asked for takes a program.
-        if self.intent == Intent::Convert && !may_change && !is_planner {
-            may_change = true;
-            self.tools.set_proposals(Proposals::ApplyUnlessDeleting);
-        }
+        let may_change = may_change || (self.intent == Intent::Convert && !is_planner);
         self.run_simply(may_change).await.map(Ending::Done)
     }
 

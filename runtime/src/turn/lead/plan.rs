@@ -152,8 +152,9 @@ impl Planner<'_> {
         self.ensure_exists(source)?;
         let count = self.cx.workspace.matching(source).map_or(0, |files| files.len());
         // In sorting a folder, a kind of file that it lacks is no failure.
-        if count == 0 && self.is_sorting && self.cx.workspace.is_pattern(source) {
-            return Ok(None);
+        if count == 0 && self.cx.workspace.is_pattern(source) {
+            let failure = CallResult::of(CallStatus::Failed, format!("No file matches {source}."));
+            return if self.is_sorting { Ok(None) } else { Err(failure) };
         }
         if !is_copy && self.cx.workspace.plan_moves(source, destination).is_ok_and(|moves| moves.is_empty()) {
             if self.is_one_of_many || !self.folder.mentions.files.iter().any(|named| named == source) {

@@ -1,7 +1,7 @@
 //! Jobs that take a program, which runs in the sandbox on a copy of the folder.
 
 use levpro_prompts::hints;
-use levpro_prompts::lead::{Attempts, Form};
+use levpro_prompts::lead::{Attempts, Form, Intent};
 use serde_json::json;
 
 use super::needs::{GOOD_COVERAGE, MIN_FIT};
@@ -9,6 +9,7 @@ use super::{Lead, unfinished};
 use crate::folder::Kind;
 use crate::turn::report::code;
 use crate::turn::server_ids::SANDBOX;
+use crate::turn::tools::Proposals;
 use crate::{CallResult, CallStatus, EndReason, Error, Mode};
 
 const MAX_TOKENS: u32 = 500;
@@ -76,6 +77,8 @@ impl Lead<'_, '_> {
     }
 
     pub(super) async fn change_by_program(&mut self) -> Result<EndReason, Error> {
+        let (subject, may_delete) = (self.movable_files(), self.intent == Intent::Delete);
+        self.tools.set_proposals(Proposals::ApplyWithin { subject, may_delete });
         let result = self.run_program().await?;
         let changes = self.cx.changes();
         if result.status != CallStatus::Succeeded {

@@ -10,6 +10,7 @@ use levpro_search::words::stems;
 
 use super::Lead;
 use super::choices::is_editable;
+use super::phrase::{Support, support};
 use crate::folder::{extension, split_path, title};
 
 /// Fewer are a value that is being corrected.
@@ -33,34 +34,48 @@ impl Lead<'_, '_> {
         kept.map(|(step, _)| self.keeping_old_text(step.clone())).collect()
     }
 
+    /// Those that the message names or describes, or that the turn before worked on. With none named, the best match.
+    fn editable_files(&self) -> Vec<String> {
+        let mentions = &self.folder.mentions;
+        let mut files = [&mentions.files[..], &mentions.described, &self.recent_files()].concat();
+        if mentions.files.is_empty() && mentions.described.is_empty() && self.intent != Intent::Delete {
+            files.extend(self.subject(is_editable));
+        }
+        files
+    }
+
+    /// The same, and all that the message speaks of by their kind or their folder.
+    pub(super) fn movable_files(&self) -> HashSet<String> {
+        let (mentions, targets) = (&self.folder.mentions, self.folder.targets());
+        let is_spoken_of = |path: &&str| {
+            let is_loose = self.intent == Intent::Sort && mentions.folders.is_empty() && !path.contains('/');
+            is_loose || targets.contains(path) || mentions.contains(path)
+        };
+        self.folder
+            .listing
+            .paths()
+            .filter(is_spoken_of)
+            .map(str::to_owned)
+            .chain(self.editable_files())
+            .collect()
+    }
+
     /// The first file that the steps would change, or copy, though the user has not pointed to it.
     pub(super) fn first_outside_subject(&self, steps: &[Step]) -> Option<String> {
-        let (mentions, targets, recent) = (&self.folder.mentions, self.folder.targets(), self.recent_files());
-        let names_none = mentions.files.is_empty() && mentions.described.is_empty();
-        let mut meant = [&mentions.files[..], &mentions.described, &recent].concat();
-        if names_none {
-            meant.extend(self.subject(is_editable));
-        }
-        let is_in_named_folder = |path: &str| {
-            mentions.folders.iter().any(|folder| format!("{path}/").starts_with(&format!("{folder}/")))
-        };
+        let mentions = &self.folder.mentions;
+        let (editable, movable) = (self.editable_files(), self.movable_files());
         // A file that is not listed was made by an earlier step, or is not there.
         let is_there = |path: &str| self.cx.workspace.info(path).is_ok();
-        let may_edit = |path: &String| meant.contains(path) || !is_there(path);
-        let may_move = |path: &String| {
-            let is_loose = self.intent == Intent::Sort && mentions.folders.is_empty() && !path.contains('/');
-            may_edit(path) || targets.contains(path.as_str()) || is_in_named_folder(path) || is_loose
-        };
+        let may_edit = |path: &String| editable.contains(path) || !is_there(path);
+        let may_move = |path: &String| movable.contains(path) || mentions.contains(path) || !is_there(path);
         let matching = |pattern: &str| self.cx.workspace.matching(pattern).unwrap_or_default();
-        let is_pointed_to = |path| {
-            mentions.files.contains(path) || mentions.described.contains(path) || recent.contains(path)
-        };
         steps.iter().find_map(|step| match step {
-            Step::Rename { path, name } if !is_pointed_to(path) && self.fits_only_new_name(path, name) => {
-                Some(path.clone())
-            }
-            Step::Move { source, .. } | Step::Copy { source, .. } | Step::Rename { path: source, .. } => {
-                matching(source).into_iter().find(|path| !may_move(path))
+            Step::Move { source, folder: destination }
+            | Step::Copy { source, destination }
+            | Step::Rename { path: source, name: destination } => {
+                let files = matching(source);
+                let is_guess = self.are_guesses(&files, destination);
+                files.into_iter().find(|path| is_guess || !may_move(path))
             }
             // Text that the user quotes points to the files that hold it.
             Step::ReplaceAll { old, .. } if self.is_quoted(old) && self.speaks_of_unnamed_files() => None,
@@ -100,17 +115,25 @@ impl Lead<'_, '_> {
         })
     }
 
-    /// Whether all that the file has in common with the message is a part of the name that it is to get.
-    fn fits_only_new_name(&self, path: &str, name: &str) -> bool {
-        let mut said = Vec::from_iter(stems(self.message));
-        for word in stems(title(name)) {
-            if let Some(at) = said.iter().rposition(|own| *own == word) {
-                said.remove(at);
+    /// Whether each file was picked for a word or two, though the message says more of it that is not so.
+    fn are_guesses(&self, files: &[String], destination: &str) -> bool {
+        let (mentions, targets, recent) = (&self.folder.mentions, self.folder.targets(), self.recent_files());
+        let said = HashSet::<String>::from_iter(stems(self.message));
+        let is_guess = |path: &String| {
+            let is_by_kind_or_folder = (targets.contains(path.as_str()) || mentions.contains(path))
+                && !stems(title(path)).any(|word| said.contains(&word));
+            let is_pointed_to = mentions.files.contains(path) || recent.contains(path);
+            if is_by_kind_or_folder || is_pointed_to || !self.folder.listing.has_file(path) {
+                return false;
             }
-        }
-        let text = self.folder.text(path).unwrap_or_default();
-        let is_in_name = stems(title(path)).any(|word| stems(title(name)).any(|own| own == word));
-        is_in_name && !stems(path).chain(stems(&text)).any(|word| said.contains(&word))
+            let own = format!("{path} {}", self.folder.text(path).unwrap_or_default());
+            match support(self.message, destination, &own) {
+                Support::Most => false,
+                Support::Half => files.len() == 1 && !mentions.described.contains(path),
+                Support::Little => true,
+            }
+        };
+        self.intent != Intent::Sort && files.iter().all(is_guess)
     }
 
     fn is_quoted(&self, text: &str) -> bool {

@@ -89,7 +89,7 @@ impl Lead<'_, '_> {
     async fn take_steps(&mut self, steps: &[Step]) -> Result<Outcome, Error> {
         let mut outcome = Outcome::default();
         let last_reply = self.cx.earlier.last().map(|turn| turn.reply()).unwrap_or_default();
-        for step in steps {
+        for step in steps.iter().filter(|step| !is_made_anyway(step, steps)) {
             let planner = Planner {
                 cx: self.cx,
                 folder: &self.folder,
@@ -116,6 +116,14 @@ impl Lead<'_, '_> {
         }
         Ok(outcome)
     }
+}
+
+/// A move makes its folder, and one that fails is to leave none behind.
+fn is_made_anyway(step: &Step, steps: &[Step]) -> bool {
+    let Step::MakeFolder { path } = step else { return false };
+    steps.iter().any(|other| {
+        matches!(other, Step::Move { folder, .. } if folder.strip_suffix('/') == Some(path.trim_end_matches('/')))
+    })
 }
 
 /// Told to move what it cannot find, a model writes a file in its place.

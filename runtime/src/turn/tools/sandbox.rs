@@ -1,5 +1,7 @@
 //! The code sandbox. In a project its code works on a copy, and the host applies what it changed.
 
+use std::collections::HashSet;
+
 use async_trait::async_trait;
 use levpro_workspace::{Editor, Proposal};
 use serde_json::{Map, Value};
@@ -16,11 +18,13 @@ use crate::{Call, CallResult, CallStatus, Error, ErrorKind};
 const MAX_LISTED_CHANGES: usize = 10;
 
 /// What becomes of the changes that a program makes to its copy of the folder.
-#[derive(Clone, Copy, PartialEq)]
 pub(in crate::turn) enum Proposals {
     Apply,
-    /// The message is known to ask for no deletion.
-    ApplyUnlessDeleting,
+    /// It is known which files the message is about. The user is asked about any other.
+    ApplyWithin {
+        subject: HashSet<String>,
+        may_delete: bool,
+    },
     /// The message is known to be a question, or the run is a trial.
     Discard,
 }
@@ -67,18 +71,25 @@ impl Handler for Sandbox {
 
 async fn apply(tools: &mut Tools<'_>, call: &Call, proposal: Proposal) -> Result<CallResult, Error> {
     let cx = tools.cx;
-    if tools.proposals == Proposals::Discard {
-        return Ok(CallResult::of(CallStatus::Succeeded, "The user's files were left as they are."));
-    }
+    let (is_beyond_subject, may_delete) = match &tools.proposals {
+        Proposals::Discard => {
+            return Ok(CallResult::of(CallStatus::Succeeded, "The user's files were left as they are."));
+        }
+        Proposals::Apply => (false, true),
+        Proposals::ApplyWithin { subject, may_delete } => {
+            let is_empty = |path: &str| cx.workspace.info(path).is_ok_and(|info| info.size == 0);
+            (proposal.altered().any(|path| !subject.contains(path) && !is_empty(path)), *may_delete)
+        }
+    };
     tools.activity.tried_to_write = true;
-    if tools.proposals == Proposals::ApplyUnlessDeleting && proposal.deletions() > 0 {
+    if !may_delete && proposal.deletions() > 0 {
         return Ok(CallResult::of(
             CallStatus::Failed,
             "The program must not delete files. Nothing was changed.",
         ));
     }
-    let effects =
-        Effects { writes: proposal.paths(), batch: proposal.lines(), is_agreed: true, ..Effects::default() };
+    let (writes, batch) = (proposal.paths(), proposal.lines());
+    let effects = Effects { writes, batch, is_beyond_subject, is_agreed: true, ..Effects::default() };
     if let Some(refusal) = pass_gate(cx, &tools.registry, call, &server_entry(cx, SANDBOX)?, &effects).await?
     {
         return Ok(CallResult::of(

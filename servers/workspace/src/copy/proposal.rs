@@ -97,6 +97,16 @@ impl Proposal {
         self.changes.iter().filter(|change| matches!(change, Change::Delete { .. })).count()
     }
 
+    /// The files that are there now, and that it would rewrite, move or delete.
+    pub fn altered(&self) -> impl Iterator<Item = &str> {
+        self.changes.iter().filter_map(|change| match change {
+            Change::Rewrite { path, .. } | Change::Delete { path, .. } | Change::Move { from: path, .. } => {
+                Some(path.as_str())
+            }
+            Change::Create { .. } | Change::MakeFolder { .. } | Change::RemoveFolder { .. } => None,
+        })
+    }
+
     /// Makes all the changes or none, as one edit in the journal. `editor` is that of `workspace`.
     pub fn apply(&self, workspace: &Workspace, editor: Editor) -> Result<(), Error> {
         if self.root != workspace.root {
