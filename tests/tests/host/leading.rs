@@ -6,7 +6,8 @@ use std::path::PathBuf;
 
 use levpro_engine::protocol::ModelInfo;
 use levpro_runtime::{
-    Ask, ChatId, ChatOptions, Command, EndReason, Mode, ModelChoice, Notice, Preferences, ServerForm, Turn,
+    ApprovalReason, Ask, ChatId, ChatOptions, Command, Decision, EndReason, Mode, ModelChoice, Notice,
+    Preferences, ServerForm, Turn,
 };
 use levpro_tests::{ScriptedWorker, levpro_path};
 
@@ -105,9 +106,10 @@ fn a_failure_is_told_in_plain_words_and_a_move_that_found_nothing_is_one() {
     let mut scene = Scene::new(&[("in/a.txt", "1")]);
     let reply = scene.ask("convert", "Make a.json of a.txt", &["len(1)", "len(1)"]).reply();
     assert!(reply.contains("Put it another way") && !reply.contains("TypeError"), "{reply}");
-    let reply =
-        scene.ask("move", "Put all the drafts in x", &["mkdir(\"x\")\nmove(\"in/draft*\", \"x/\")"]).reply();
-    assert!(reply.contains("did not work"), "{reply}");
+    let reply = scene
+        .ask("move", "Put all the drafts in x", &["mkdir(\"x\")\nmove(\"in/draft*\", \"x/\")"; 2])
+        .reply();
+    assert!(reply.contains("did not work") && !reply.contains("**/") && !scene.has("x"), "{reply}");
     scene.ask("move", "Put the last one in y", &[r#"write("y/last.txt", "1")"#]);
     assert!(!scene.has("y"));
 }
@@ -128,6 +130,7 @@ fn an_answer_from_memory_is_said_not_to_be_from_the_files() {
     assert!(remark("Who invented the padlock?", "The Romans.").contains("not find this in your files"));
     assert_eq!(remark("Who insures the boat?", "I did not find that in your files."), "");
     assert_eq!(remark("What opens the hut's padlock?", "4471."), "");
+    assert!(remark("What was the padlock changed to?", "It is 9035.").contains("`9035` does not stand"));
 }
 
 #[test]
@@ -427,6 +430,17 @@ fn a_file_is_not_renamed_for_having_a_part_of_the_new_name() {
 }
 
 #[test]
+fn a_file_is_not_moved_for_one_word_of_a_longer_description() {
+    let mut scene = Scene::new(&[("permit copy.txt", "Mooring at berth 9")]);
+    let step = r#"move("permit copy.txt", "Done/")"#;
+    let reply = scene.ask("move", "Move the lapsed fishing permits into Done", &[step]).reply();
+    assert!(reply.contains("If it is `permit copy.txt`") && !scene.has("Done"), "{reply}");
+    scene.chat = ChatId::random();
+    scene.ask("move", "Move the mooring permit into Done", &[step]);
+    assert!(scene.has("Done/permit copy.txt"));
+}
+
+#[test]
 fn that_is_the_last_answer_and_undo_takes_its_saving_back() {
     let mut scene = Scene::new(&[("a.txt", "The ferry leaves at nine.")]);
     scene.ask("lookup", "When does the ferry leave?", &["At \"nine\"."]);
@@ -458,6 +472,23 @@ fn a_program_changes_nothing_for_a_question_and_deletes_only_when_that_is_the_jo
     assert!(turn.reply().contains("nothing to change") && scene.has("t.csv"), "{turn:#?}");
     scene.ask("delete", "Delete t.csv", &[deleting]);
     assert!(!scene.has("t.csv"));
+}
+
+#[test]
+fn a_program_asks_before_it_changes_a_file_that_was_not_pointed_to_though_its_server_is_allowed() {
+    let mut scene = Scene::new(&[("t.csv", "n\n1\n"), ("will.txt", "All to Ada.")]);
+    for (label, message, program) in [
+        ("delete", "Delete t.csv", "import os\nos.remove('t.csv')\nos.remove('will.txt')"),
+        ("convert", "Make t.json of t.csv", "open('will.txt', 'w').write('[1]')"),
+    ] {
+        scene.send(label, message, &[program]);
+        let reason = scene.app.decide(Decision::Denied).reason;
+        assert!(
+            matches!(&reason, ApprovalReason::UnnamedFiles(lines) if lines.concat().contains("will.txt"))
+        );
+        scene.app.finish();
+        assert!(scene.has("t.csv") && scene.read("will.txt") == "All to Ada.");
+    }
 }
 
 #[test]

@@ -10,20 +10,29 @@ use crate::turn::briefing::briefing;
 use crate::turn::report::{Language, code};
 use crate::{EndReason, Error};
 
+/// A shorter number may be a count of the model's own, or a word of the text in figures.
+const MIN_DIGITS: usize = 4;
+
 impl Lead<'_, '_> {
     /// A model that is shown nothing to the point answers from memory, and it reads like a fact from the files.
     pub(super) async fn look_up(&mut self) -> Result<EndReason, Error> {
         let reason = self.answer().await?;
-        let is_weak_match = self.seeks_fact()
-            && self.folder.is_searched()
-            && self.folder.mentions.files.is_empty()
-            && self.folder.best_window() < GOOD_COVERAGE;
-        if reason == EndReason::Stop && is_weak_match && self.is_from_memory() {
-            let remark = self.cx.language().pick(
+        let is_weak_match =
+            self.folder.mentions.files.is_empty() && self.folder.best_window() < GOOD_COVERAGE;
+        let (language, reply) = (self.cx.language(), self.cx.recorder.turn().reply());
+        let is_on_files = reason == EndReason::Stop && self.seeks_fact() && self.folder.is_searched();
+        if is_on_files && is_weak_match && self.is_from_memory() {
+            let remark = language.pick(
                 "I did not find this in your files, so the answer is from memory.",
                 "В ваших файлах я этого не нашёл, поэтому ответ дан по памяти.",
             );
             self.cx.say(format!("\n\n{remark}"));
+        } else if is_on_files && let Some(number) = unfounded_number(&reply, &(self.shown() + self.message)) {
+            let remark = language.pick(
+                "does not stand in what I read of your files, so check it.",
+                "в прочитанных файлах не встречается, проверьте это число.",
+            );
+            self.cx.say(format!("\n\n{} {remark}", code(number)));
         }
         // A request to find a file may be taken for a question on its text, and is then only echoed.
         if words(&self.cx.recorder.turn().reply()).is_subset(&words(self.message)) {
@@ -39,12 +48,17 @@ impl Lead<'_, '_> {
         if has_passage && Language::of(&self.context) != self.cx.language() {
             return false;
         }
+        is_unfounded(&turn.reply(), self.message, &self.shown())
+    }
+
+    /// All that the model had before it, but for the message.
+    fn shown(&self) -> String {
         let mut shown = self.context.clone() + &briefing(self.cx).concat();
         if let Some(previous) = self.cx.earlier.last() {
             shown += &format!(" {} {}", previous.message.text, previous.reply());
             shown += previous.context().map_or("", |context| &context.text);
         }
-        is_unfounded(&turn.reply(), self.message, &shown)
+        shown
     }
 
     pub(super) async fn locate(&mut self) -> Result<EndReason, Error> {
@@ -95,6 +109,17 @@ fn is_unfounded(reply: &str, question: &str, shown: &str) -> bool {
     added.intersection(&words(shown)).count() * 3 < added.len()
 }
 
+/// The first long number whose digits stand nowhere in `shown`, however they are grouped there.
+fn unfounded_number<'a>(reply: &'a str, shown: &str) -> Option<&'a str> {
+    let known = String::from_iter(shown.chars().filter(|letter| letter.is_alphanumeric()));
+    let mut words =
+        reply.split_whitespace().map(|word| word.trim_matches(|letter: char| !letter.is_ascii_digit()));
+    words.find(|word| {
+        let mut runs = word.split(|letter: char| !letter.is_ascii_digit());
+        runs.any(|run| run.len() >= MIN_DIGITS && !known.contains(run))
+    })
+}
+
 /// A model has many ways to say that it found nothing, and each has a negation.
 fn is_denial(reply: &str) -> bool {
     let reply = reply.to_lowercase().replace('’', "'");
@@ -106,6 +131,13 @@ fn is_denial(reply: &str) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_number_is_founded_in_any_grouping() {
+        let unfounded = |reply| unfounded_number(reply, "Tel. 01632 960 218. Rent: 1,250.00 from 3.4.2031");
+        assert_eq!(unfounded("Ring 01632960218; it is £1250 from 2031-04-03, for 365 days."), None);
+        assert_eq!(unfounded("Ring 555-0142."), Some("555-0142"));
+    }
 
     #[test]
     fn only_a_claim_that_the_text_lacks_is_unfounded() {
