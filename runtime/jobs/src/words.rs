@@ -1,6 +1,6 @@
 //! Whether a message speaks of a name, in whatever form, language or spelling.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 
 use levpro_search::words::{is_cyrillic, stems};
 
@@ -67,6 +67,11 @@ impl Words {
 /// Whether a rival has all of a message's words that this candidate has, and more.
 pub(crate) fn is_outdone(own: &BTreeSet<String>, rival: &BTreeSet<String>) -> bool {
     own.len() < rival.len() && own.is_subset(rival)
+}
+
+/// The share of their words that two texts have in common.
+pub(crate) fn likeness(one: &HashSet<String>, other: &HashSet<String>) -> f32 {
+    2.0 * one.intersection(other).count() as f32 / (one.len() + other.len()).max(1) as f32
 }
 
 pub(crate) fn is_ideograph(letter: char) -> bool {

@@ -5,7 +5,6 @@ use std::time::{Duration, Instant};
 
 use levpro_documents::Cell;
 use levpro_documents::table::Table;
-use levpro_prompts::lead::Role;
 use levpro_search::listing::title;
 use similar::{Algorithm, DiffTag, capture_diff_slices_deadline};
 use unicode_segmentation::UnicodeSegmentation;
@@ -14,7 +13,7 @@ use super::query;
 use crate::context::{Context, Stop};
 use crate::markdown::{self, code, literal};
 use crate::subject::{self, is_table};
-use crate::words::Words;
+use crate::words::{Words, likeness};
 use crate::{Language, Operation, target, text};
 
 /// Two sentences with this share of their words in common are one that was changed.
@@ -33,20 +32,7 @@ enum Difference {
 }
 
 pub(super) async fn run(cx: &mut Context<'_>) -> Result<(), Stop> {
-    for role in [Role::Older, Role::Newer] {
-        match subject::pick(cx, role, |path| {
-            levpro_search::listing::Kind::of(path) != levpro_search::listing::Kind::Binary
-        })
-        .await?
-        {
-            Some(path) => cx.job.documents.push(path),
-            None if cx.job.documents.is_empty() && target::unknown_names(cx.scene).is_empty() => {
-                return Err(Stop::Passed);
-            }
-            None => return Err(cx.no_such_file()),
-        }
-    }
-    let [old, new] = [0, 1].map(|at| cx.job.documents[at].clone());
+    let [old, new] = subject::versions(cx).await?;
     let differences = if is_table(&old) && is_table(&new) {
         let (old, new) = (query::open(cx, &old).await?, query::open(cx, &new).await?);
         // Tables with no column in common are no versions of one, and the message is a question on them.
@@ -109,8 +95,7 @@ fn of_texts(old: &[String], new: &[String]) -> Vec<Difference> {
         let own = words(sentence);
         let near = removed.iter().enumerate().skip(at.saturating_sub(MAX_DISTANCE)).take(2 * MAX_DISTANCE);
         for (other, (_, theirs)) in near.filter_map(|(other, it)| Some((other, it.as_ref()?))) {
-            let similarity =
-                2.0 * own.intersection(theirs).count() as f32 / (own.len() + theirs.len()) as f32;
+            let similarity = likeness(&own, theirs);
             if similarity >= MIN_SIMILARITY {
                 pairs.push((similarity, at, other));
             }

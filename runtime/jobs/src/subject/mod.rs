@@ -4,16 +4,18 @@ mod description;
 mod file;
 mod kinds;
 mod set;
+mod versions;
 
 use std::collections::BTreeSet;
 
-use levpro_prompts::lead::Role;
+use levpro_prompts::lead::{Role, is_request_word};
 use levpro_search::listing::{Kind, extension, has_picture_name, split_path, title};
 
 pub(crate) use self::description::description;
 pub(crate) use self::file::{Candidate, among, likely, pick};
 pub(crate) use self::kinds::{by_kinds, is_headed_as, members};
 pub(crate) use self::set::{Set, folders_of_forms, sets, typical};
+pub(crate) use self::versions::versions;
 use crate::context::{Context, Stop};
 use crate::words::Words;
 use crate::{Job, Scene};
@@ -74,8 +76,27 @@ pub(crate) fn is_any_named(cx: &Context, job: &Job) -> bool {
         || sets(cx).iter().any(|set| set.is_named(cx) && set.files.iter().all(is_new))
 }
 
+/// Whether the message speaks of anything but this job's request and columns.
+pub(crate) fn has_own_topic(cx: &Context, job: &Job) -> bool {
+    let fields = job.plan.iter().flat_map(|plan| &plan.fields).map(|field| field.name.clone());
+    let known = Words::of(&Vec::from_iter(fields.chain(job.requests.clone())).join(" "));
+    topic_words(cx.scene).terms().any(|term| !known.has(term)) || is_any_named(cx, job)
+}
+
 /// The message's words, without those of the files that it spells out.
 pub(crate) fn free_words(scene: &Scene) -> Words {
+    Words::of(&free_text(scene))
+}
+
+/// The same, without those that any request may have.
+pub(crate) fn topic_words(scene: &Scene) -> Words {
+    let text = free_text(scene);
+    let words = text.split(|letter: char| !letter.is_alphanumeric());
+    let own = words.filter(|word| word.contains(char::is_numeric) || !is_request_word(word));
+    Words::of(&Vec::from_iter(own).join(" "))
+}
+
+fn free_text(scene: &Scene) -> String {
     let mut message = scene.message.to_lowercase();
     for path in &scene.named {
         for spelling in [path, split_path(path).1, title(path)] {
@@ -85,7 +106,7 @@ pub(crate) fn free_words(scene: &Scene) -> Words {
     for name in crate::target::unknown_names(scene).iter().filter_map(|readings| readings.first()) {
         message = message.replace(&name.to_lowercase(), " ");
     }
-    Words::of(&message)
+    message
 }
 
 /// Each folder that holds a file, at any depth, with its final slash.

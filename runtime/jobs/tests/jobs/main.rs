@@ -4,6 +4,7 @@
 
 mod arranging;
 mod bills;
+mod comparing;
 mod desk;
 mod invariants;
 mod reading;

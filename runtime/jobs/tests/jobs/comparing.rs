@@ -1,0 +1,28 @@
+//! Which two files are compared.
+
+use levpro_prompts::lead::Intent::Compare;
+
+use crate::desk::{Desk, Scripted};
+
+fn leases() -> Desk<Scripted> {
+    let files = [
+        ("lease 2031.txt", "Lease\nThe shed is let to Ada. Rent is 950 a month. No pets are kept."),
+        ("lease notes.txt", "Ask about the gutter."),
+        ("old/lease 2030.txt", "Lease\nThe shed is let to Ada. Rent is 900 a month. No pets are kept."),
+    ];
+    Desk::new(Scripted::default(), &files)
+}
+
+#[test]
+fn the_two_files_that_read_alike_are_compared_and_the_earlier_year_comes_first() {
+    let mut desk = leases();
+    let reply = desk.ask(Compare, "What changed in the lease?", &["lease notes.txt"], &[]);
+    assert!(reply.contains("~~900~~ → **950**") && !reply.contains("notes"), "{reply}");
+}
+
+#[test]
+fn no_other_year_takes_the_place_of_one_that_is_not_there() {
+    let mut desk = leases();
+    let reply = desk.ask(Compare, "Compare the lease of 2028 with that of 2031", &[], &[]);
+    assert!(reply.starts_with("I did not find two versions"), "{reply}");
+}
