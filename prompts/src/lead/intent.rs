@@ -58,6 +58,8 @@ pub struct Verdict {
     pub may_be_mailing: bool,
     /// It may ask for every passage of a kind, and not for one fact.
     pub may_be_collection: bool,
+    /// The model and the message's words disagree.
+    pub is_doubtful: bool,
 }
 
 /// What the host knows of a message, and the model's scores do not reflect.
@@ -155,6 +157,7 @@ impl Intent {
             may_be_mailing: weight(&|intent| intent == Self::Mailing) > WORTH_A_LOOK * weight(&|_| true),
             may_be_collection: weight(&|intent| intent == Self::Collect) > NEGLIGIBLE,
             may_span_files: weight(&spans_files) > least_to_span * weight(&|_| true),
+            is_doubtful: false,
         }
     }
 

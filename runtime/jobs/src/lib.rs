@@ -110,6 +110,7 @@ async fn relation(cx: &mut Context<'_>, asked_for: Option<Operation>) -> Result<
             Operation::Arrange => share(Relation::Next) < VERY_SURE,
             _ => true,
         },
+        _ if cx.scene.verdict.is_doubtful => shares[0].0 == Relation::Correction,
         Intent::Translate | Intent::Compare | Intent::Mailing | Intent::Draft | Intent::Collect => false,
         _ => share(Relation::Correction) > SURE,
     };
@@ -124,7 +125,11 @@ async fn relation(cx: &mut Context<'_>, asked_for: Option<Operation>) -> Result<
     let is_saved = share(Relation::Save) > SURE
         || is_converted
         || (shares[0].0 == Relation::Save && matches!(intent, Intent::Convert | Intent::Create));
-    Ok(if share(Relation::New) > SURE || (intent == Intent::Chat && shares[0].0 == Relation::New) {
+    // A question that says nothing of what it is about can only be about the job before.
+    let leans_on_it =
+        is_latest && asked_for == Some(Operation::Query) && !subject::has_own_topic(cx, previous);
+    let is_new = share(Relation::New) > SURE || (intent == Intent::Chat && shares[0].0 == Relation::New);
+    Ok(if is_new && !leans_on_it {
         Relation::New
     } else if is_latest && may_only_save && is_saved {
         Relation::Save

@@ -8,7 +8,9 @@ use crate::words::is_ideograph;
 use crate::{Host, HostError, Language, Operation, Reuse};
 
 /// A second job can begin only after one of these, or after a punctuation mark.
-const CONJUNCTIONS: [&str; 17] = [
+const CONJUNCTIONS: [&str; 19] = [
+    "&",
+    "+",
     "and",
     "then",
     "also",
@@ -44,6 +46,8 @@ const MIN_CHANCE_OF_TWO_QUESTIONS: f32 = 0.9;
 const MIN_CHANCE: f32 = 0.35;
 /// A later break that gains nearly as much wins, since an earlier one only takes along the end of the first part.
 const NEAR_TIE: f32 = 2.0;
+/// A label of which the model thinks less than this has won by the message's words alone.
+const DOUBTFUL_SHARE: f32 = 0.15;
 
 /// In the message's own words.
 #[derive(Clone)]
@@ -56,7 +60,8 @@ pub struct Part {
 
 pub async fn judge(host: &mut dyn Host, text: &str, evidence: Evidence) -> Result<Part, HostError> {
     let shares = weigh(host, Choice::intent(text), Reuse::Discard).await?;
-    let verdict = Intent::from_shares(&with_wording(text, &shares), evidence);
+    let mut verdict = Intent::from_shares(&with_wording(text, &shares), evidence);
+    verdict.is_doubtful = shares.iter().any(|(own, share)| *own == verdict.intent && *share < DOUBTFUL_SHARE);
     Ok(Part { text: text.to_owned(), verdict, models_label: shares[0].0 })
 }
 
@@ -217,6 +222,7 @@ mod tests {
             Vec::from_iter(breaks(message).into_iter().map(|(_, start)| &message[start..]))
         };
         assert_eq!(starts("Convert the.brand.md file, and then move it to Print"), ["move it to Print"]);
+        assert_eq!(starts("List the R&D permits & file them by year"), ["file them by year"]);
         assert_eq!(starts("把发票做成表格，然后按公司分类"), ["按公司分类"]);
         assert!(starts("List the permits (holder, day of issue and fee)").is_empty());
         assert!(starts("Hi, who built the island's sandy mill? Thanks").is_empty());

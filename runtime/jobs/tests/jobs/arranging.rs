@@ -169,3 +169,11 @@ fn documents_that_nothing_points_to_are_asked_about_and_tables_are_not_sorted() 
     desk.ask(Chat, "yes", &["correction", "A"], &[plan, " Ada", " Bo"]);
     assert!(desk.files.contains_key("Crew 2031/Bo/b.txt"), "{}", desk.said);
 }
+
+#[test]
+fn a_value_that_no_file_has_is_named() {
+    let mut desk = bills();
+    let plan = " bill\nAction: sort\nFolder: {berth}\nWhich: all\nberth (text): the berth";
+    let reply = desk.ask(Classify, "File the post by berth", &[], &[plan, " null", " null", " null"]);
+    assert!(reply.starts_with("I did not find `berth` in those files"), "{reply}");
+}

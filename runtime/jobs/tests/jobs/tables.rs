@@ -146,7 +146,8 @@ fn rows_that_are_only_guessed_at_leave_the_sheet_as_it_was() {
 fn a_column_that_is_asked_for_is_read_and_shown_whatever_the_query_selects() {
     let files = [("Post/a.txt", "Bill\nHolt, Oban"), ("Post/b.txt", "Bill\nVane, Cork")];
     let mut desk = sheet_of(&files, &[], &[" bill", "firm (text): who sent it", " Holt", " Vane", ALL]);
-    let replies = ["\ntown (text): its town", " Oban", " Cork", r#"SELECT "firm" FROM t"#];
+    let firms = r#"SELECT "firm" FROM t"#;
+    let replies = ["\ntown (text): its town", firms, " Oban", " Cork", firms];
     desk.ask(More, "where from, too", &["correction", "column"], &replies);
     assert_eq!(desk.files["all.xlsx"], "firm|town|file\nHolt|Oban|Post/a.txt\nVane|Cork|Post/b.txt\n");
 }
@@ -214,4 +215,42 @@ fn a_question_on_a_sheet_reads_no_second_sum_that_its_documents_lack() {
     let mut desk = with_sheet();
     let replies = ["\nexposure (number): what is at risk", r#"SELECT sum("sum") FROM t"#];
     assert!(desk.ask(Calculate, "our exposure", &["next", "question"], &replies).starts_with("**1247.5**"));
+}
+
+#[test]
+fn a_field_that_the_query_has_no_use_for_is_not_read() {
+    let mut desk = with_sheet();
+    let replies = ["\nkind (paid / open): its state", r#"SELECT * FROM t WHERE "sum" > 10"#];
+    desk.ask(More, "only over 10", &["correction", "rows"], &replies);
+    assert!(desk.files["Spring bills.xlsx"].starts_with("firm|day|sum|file\n"), "{}", desk.said);
+}
+
+#[test]
+fn a_correction_keeps_the_total_or_the_conditions_that_the_model_forgets() {
+    let mut desk = Desk::new(Scripted::default(), &[("hours.csv", "who,n\nAda,2\nBo,9\nAda,3\n")]);
+    let of_ada = r#"SELECT "n" FROM t WHERE "who" = 'Ada'"#;
+    desk.ask(Calculate, "Add up hours.csv", &[], &[r#"SELECT sum("n") FROM t"#]);
+    assert!(desk.ask(More, "just Ada", &["correction", "rows"], &[of_ada]).starts_with("**5**"));
+
+    desk.job = None;
+    desk.ask(Calculate, "Ada's rows in hours.csv", &[], &[of_ada]);
+    let reply =
+        desk.ask(More, "most first", &["correction", "order"], &[r#"SELECT "n" FROM t ORDER BY "n" DESC"#]);
+    assert!(reply.contains("|\n| 3 |\n| 2 |") && !reply.contains('9'), "{reply}");
+}
+
+#[test]
+fn a_question_with_no_topic_of_its_own_is_on_the_job_before() {
+    let mut desk = with_sheet();
+    let replies = ["", r#"SELECT "firm" FROM t ORDER BY "sum" LIMIT 1"#];
+    assert!(desk.ask(Lookup, "which firm is the lowest?", &["new"], &replies).starts_with("**Oban Rope**"));
+}
+
+#[test]
+fn a_new_table_of_the_same_documents_has_each_column_that_is_listed() {
+    let files = [("Post/a.txt", "Bill\nHolt, Oban"), ("Post/b.txt", "Bill\nVane, Cork")];
+    let firm = "firm (text): who sent it";
+    let mut desk = sheet_of(&files, &[], &[" bill", firm, " Holt", " Vane", ALL]);
+    let reply = desk.ask(Extract, "Now list them: firm, harbour", &["next"], &[firm, " Oban", " Cork", ALL]);
+    assert!(reply.contains("| Holt | Oban |"), "{reply}");
 }

@@ -24,12 +24,13 @@ impl<'a> Conditions<'a> {
                 _ if depth > 0 => {}
                 "union" | "except" | "intersect" => return Self { sql, clause: 0..0, parts: Vec::new() },
                 "where" => marks.push(token.range()),
-                _ if marks.is_empty() || end < sql.len() => {}
+                _ if end < sql.len() => {}
+                "group" | "having" | "order" | "limit" | "window" | ";" => end = token.start(),
+                _ if marks.is_empty() => {}
                 "between" => is_in_between = true,
                 "and" if is_in_between => is_in_between = false,
                 "and" => marks.push(token.range()),
                 "or" => has_or = true,
-                "group" | "having" | "order" | "limit" | "window" | ";" => end = token.start(),
                 _ => {}
             }
         }
@@ -42,14 +43,14 @@ impl<'a> Conditions<'a> {
         Self { sql, clause: marks.first().map_or(end, |mark| mark.start)..end, parts }
     }
 
-    /// The query, with the parts that are left.
+    /// The query, with the parts that it has now.
     pub fn query(&self) -> String {
         let clause = if self.parts.is_empty() {
             String::new()
         } else {
             format!("WHERE {} ", self.parts.join(" AND "))
         };
-        format!("{}{clause}{}", &self.sql[..self.clause.start], &self.sql[self.clause.end..])
+        format!("{} {clause}{}", self.sql[..self.clause.start].trim_end(), &self.sql[self.clause.end..])
             .trim()
             .to_owned()
     }
@@ -97,6 +98,16 @@ mod tests {
             Conditions::of("SELECT (SELECT a FROM t WHERE b)").query(),
             "SELECT (SELECT a FROM t WHERE b)"
         );
+    }
+
+    #[test]
+    fn a_query_with_no_condition_takes_one_before_its_groups() {
+        for rest in ["", " GROUP BY a"] {
+            let sql = format!("SELECT a FROM t{rest}");
+            let mut conditions = Conditions::of(&sql);
+            conditions.parts.push("b");
+            assert_eq!(conditions.query(), format!("SELECT a FROM t WHERE b{rest}"));
+        }
     }
 
     #[test]

@@ -89,9 +89,12 @@ impl Table {
 }
 
 fn line(column: &Column, question: &str) -> String {
-    let name = quoted(&column.name);
+    let (name, is_blank) = (quoted(&column.name), column.cells.iter().all(Cell::is_empty));
     let literals = |cells: &[&Cell]| cells.iter().map(|cell| literal(cell)).collect::<Vec<_>>().join(", ");
     match column.kind {
+        ColumnType::Number if is_blank => format!("{name} number"),
+        ColumnType::Date if is_blank => format!("{name} date"),
+        ColumnType::Text if is_blank => format!("{name} text"),
         ColumnType::Number if column.unit.is_empty() => {
             format!("{name} number, like {}", literals(&column.distinct(SAMPLES)))
         }

@@ -55,6 +55,11 @@ pub fn values_of(sql: &str, column: &str) -> Option<String> {
     with_column(sql, column).or_else(|| Some(format!("SELECT {} {}", quoted(column), row_source(sql)?)))
 }
 
+/// Whether its result has a row for each row that it picks, and no total or group.
+pub fn lists_rows(sql: &str) -> bool {
+    with_column(sql, "").is_some()
+}
+
 /// The query with one more column. `None` unless it lists rows of its table, one for one.
 pub fn with_column(sql: &str, column: &str) -> Option<String> {
     let (mut depth, mut from, mut previous) = (0, None, "");

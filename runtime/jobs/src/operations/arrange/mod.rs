@@ -77,9 +77,12 @@ pub(super) async fn run(cx: &mut Context<'_>) -> Result<(), Stop> {
         }
         _ => (0..cx.job.documents.len()).collect(),
     };
+    if rows.is_empty() {
+        return Err(Stop::Declined(t!(cx.language, "none-to-move")));
+    }
 
     let (mut moves, mut free, mut left) = (Vec::new(), FreePaths::default(), Vec::new());
-    for row in rows {
+    for &row in &rows {
         let from = cx.job.documents[row].clone();
         let values = |name: &str| paths::value(table.as_ref()?, &wanted.plan, name, row);
         match paths::destination(cx, &wanted, &base, &origin(&from), values) {
@@ -87,6 +90,11 @@ pub(super) async fn run(cx: &mut Context<'_>) -> Result<(), Stop> {
             Some(to) => moves.push(Change::Move(Move { to: free.take(cx, &to), from })),
             None => left.push(from),
         }
+    }
+    if left.len() == rows.len() {
+        let names = wanted.folder.iter().chain(&wanted.name).flat_map(|it| placeholders(it));
+        let fields = Vec::from_iter(names.map(code)).join(", ");
+        return Err(Stop::Declined(t!(cx.language, "no-values-to-move", fields = fields)));
     }
     if !left.is_empty() {
         cx.note(t!(cx.language, "left-in-place", paths = markdown::paths(&left)));

@@ -280,14 +280,10 @@ fn table_of(cx: &Context, plan: &Plan, rows: Vec<Row>, files: &[String]) -> Extr
     let mut columns = Vec::new();
     for (at, field) in plan.fields.iter().enumerate() {
         let mut cells = Vec::from_iter(rows.iter().map(|row| row.cells[at].clone()));
-        let kind = match field.kind {
-            FieldType::Number => ColumnType::Number,
-            FieldType::Date | FieldType::Year | FieldType::Month => ColumnType::Date,
-            FieldType::Text | FieldType::Choice(_) => {
-                spell_alike(&mut cells);
-                ColumnType::Text
-            }
-        };
+        let kind = column_type(&field.kind);
+        if kind == ColumnType::Text {
+            spell_alike(&mut cells);
+        }
         columns.push((field.name.clone(), kind, cells));
     }
     let currencies = Vec::from_iter(rows.into_iter().map(|row| row.currency));
@@ -301,6 +297,14 @@ fn table_of(cx: &Context, plan: &Plan, rows: Vec<Row>, files: &[String]) -> Extr
     let table = Table::of_columns("t", columns);
     let file_column = table.columns.last().map(|column| column.name.clone()).unwrap_or_default();
     Extracted { table, file_column, currencies: is_mixed.then_some(currencies) }
+}
+
+pub(super) fn column_type(kind: &FieldType) -> ColumnType {
+    match kind {
+        FieldType::Number => ColumnType::Number,
+        FieldType::Date | FieldType::Year | FieldType::Month => ColumnType::Date,
+        FieldType::Text | FieldType::Choice(_) => ColumnType::Text,
+    }
 }
 
 /// One firm is "ACME LTD." on one bill and "Acme Ltd" on the next, and would get two rows in a total and two folders.

@@ -1,5 +1,6 @@
 //! Settles what a follow-up is asked of: the sources of the job before, and any that it adds.
 
+use levpro_documents::table::{Conditions, lists_rows};
 use levpro_prompts::lead::{Choice, Intent, Plan, Relation, Revision, Role};
 
 use super::plan;
@@ -68,11 +69,38 @@ pub(super) async fn settle(cx: &mut Context<'_>, previous: &Job) -> Result<Optio
     cx.job.keywords.clone_from(&previous.keywords);
     let is_a_new_table = cx.relation == Relation::Next && cx.scene.verdict.intent == Intent::Extract;
     if previous.query.is_some() && !is_reconciling && !is_a_new_table {
-        let choice = Choice::revision_of_table(&previous.requests.join(". "), &cx.scene.message);
-        let shares = weigh(cx.host, choice, Reuse::Discard).await?;
-        let column =
-            shares.iter().find(|(it, share)| *it == Revision::Column && *share > MIN_SHARE_OF_COLUMN);
-        cx.revision = Some(column.unwrap_or(&shares[0]).0);
+        cx.revision = Some(revision(cx, previous).await?);
     }
     plan::fields(cx, previous.plan.clone().unwrap_or_default()).await.map(Some)
+}
+
+async fn revision(cx: &mut Context<'_>, previous: &Job) -> Result<Revision, Stop> {
+    if let Some(revision) = cx.revision {
+        return Ok(revision);
+    }
+    let choice = Choice::revision_of_table(&previous.requests.join(". "), &cx.scene.message);
+    let shares = weigh(cx.host, choice, Reuse::Discard).await?;
+    let column = shares.iter().find(|(it, share)| *it == Revision::Column && *share > MIN_SHARE_OF_COLUMN);
+    Ok(column.unwrap_or(&shares[0]).0)
+}
+
+/// A correction changes one thing, but a model writes the whole query anew, and forgets its total or its conditions.
+pub(super) async fn with_the_rest(cx: &mut Context<'_>, sql: &str) -> Result<Option<String>, Stop> {
+    let Some((previous, earlier)) = cx.corrected().and_then(|job| Some((job, job.query.as_deref()?))) else {
+        return Ok(None);
+    };
+    let (mut old, mut new) = (Conditions::of(earlier), Conditions::of(sql));
+    let asks_for_a_list =
+        matches!(cx.scene.verdict.intent, Intent::Extract | Intent::Where | Intent::Collect);
+    let has_lost_total = !lists_rows(earlier) && lists_rows(sql) && !asks_for_a_list;
+    if new.parts.is_empty() && !old.parts.is_empty() {
+        new.parts = old.parts;
+        let keeps_rows = matches!(revision(cx, previous).await?, Revision::Order | Revision::Column);
+        Ok(keeps_rows.then(|| new.query()))
+    } else if has_lost_total && new.parts != old.parts {
+        old.parts = new.parts;
+        Ok((revision(cx, previous).await? == Revision::Rows).then(|| old.query()))
+    } else {
+        Ok(None)
+    }
 }

@@ -1,5 +1,6 @@
 //! Questions on tables, and on many documents as if they were one. The model writes SQL, and the host states the result.
 
+mod added;
 mod conditions;
 mod follow_up;
 mod keywords;
@@ -43,7 +44,11 @@ pub(super) async fn on_tables(cx: &mut Context<'_>) -> Result<(), Stop> {
     answer(cx, None).await
 }
 
-async fn answer(cx: &mut Context<'_>, plan: Option<Plan>) -> Result<(), Stop> {
+async fn answer(cx: &mut Context<'_>, mut plan: Option<Plan>) -> Result<(), Stop> {
+    let first_try = match &mut plan {
+        Some(plan) => added::keep_needed(cx, plan).await?,
+        None => None,
+    };
     let documents = cx.job.documents.clone();
     let mut data = load(cx, plan.as_ref()).await?;
     let wants_a_file = matches!(cx.scene.verdict.intent, Intent::Convert | Intent::Create);
@@ -57,15 +62,21 @@ async fn answer(cx: &mut Context<'_>, plan: Option<Plan>) -> Result<(), Stop> {
         1 if is_question => QueryKind::AnyOrProgram,
         _ => QueryKind::Any,
     };
-    let mut written = sql::write(cx, &data.tables, data.file_column.as_deref(), kind).await?;
+    let mut written = sql::write(cx, &data.tables, data.file_column.as_deref(), kind, first_try).await?;
     if let Some(plan) = plan.as_ref().filter(|plan| lacks_a_column(plan, written.as_ref())) {
         let wider = plan::widened(cx, plan).await?;
         cx.start_over(documents);
         data = load(cx, Some(&wider)).await?;
-        written = sql::write(cx, &data.tables, data.file_column.as_deref(), kind).await?;
+        written = sql::write(cx, &data.tables, data.file_column.as_deref(), kind, None).await?;
     }
     if cx.revision == Some(Revision::Rows) && written.as_ref().is_some_and(|query| query.has_lost_a_guess) {
         return Err(Stop::Declined(t!(cx.language, "no-such-rows")));
+    }
+    if let Some(query) = &written
+        && let Some(sql) = follow_up::with_the_rest(cx, &query.answer.sql).await?
+        && let Ok(whole) = sql::Written::run(&data.tables, &sql, query.chart)
+    {
+        written = Some(whole);
     }
     if let Some(query) = &written {
         let sql = with_added_columns(cx, &query.answer);

@@ -39,22 +39,24 @@ pub(super) async fn fields(cx: &mut Context<'_>, known: Plan) -> Result<Plan, St
     }
     let mut requests = cx.job.requests.clone();
     // "And the smallest?" needs the message before it. A new table does not, and it would only distract.
-    let leans_on_previous = !known.fields.is_empty()
-        && cx.relation == Relation::Next
-        && cx.scene.verdict.intent != Intent::Extract;
+    let is_a_new_table = cx.relation == Relation::Next && cx.scene.verdict.intent == Intent::Extract;
+    let leans_on_previous = !known.fields.is_empty() && cx.relation == Relation::Next && !is_a_new_table;
     if let Some(previous) = cx.previous
         && leans_on_previous
     {
         requests.splice(..0, previous.requests.clone());
     }
     let (request, sample) = (hints::corrected_request(&requests), sample(cx, &known).await);
+    // Shown the fields of the job before, a model takes them for all that a new table needs.
+    let start =
+        if is_a_new_table { Plan { kinds: known.kinds.clone(), fields: Vec::new() } } else { known.clone() };
     let form = match cx.revision {
         // Left the choice, a model mostly adds nothing.
-        Some(Revision::Column) => Form::missing_columns(&request, &sample, &known),
-        _ => Form::columns(&request, &sample, &known),
+        Some(Revision::Column) => Form::missing_columns(&request, &sample, &start),
+        _ => Form::columns(&request, &sample, &start),
     };
     let mut plan = known.clone().with_fields_of(&cx.fill(&form, MAX_PLAN_TOKENS, Reuse::Keep).await?);
-    if known.fields.is_empty() && !cx.job.has_printed_rows {
+    if start.fields.is_empty() && !cx.job.has_printed_rows {
         add_overlooked(cx, &mut plan, &sample);
     }
     if !cx.job.has_printed_rows && cx.revision != Some(Revision::Order) {

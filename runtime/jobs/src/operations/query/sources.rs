@@ -80,7 +80,8 @@ async fn to_reconcile(cx: &mut Context<'_>) -> Result<Option<Plan>, Stop> {
     }
     let files = tables.iter().map(|path| Candidate::file(cx, path));
     let candidates = Vec::from_iter(sets.iter().map(|set| set.candidate(cx)).chain(files));
-    let chosen = subject::among(cx, &candidates, Role::Rows).await?;
+    let has_a_choice = sets.len() > 1 || tables.len() > 1;
+    let chosen = if has_a_choice { subject::among(cx, &candidates, Role::Rows).await? } else { None };
     match chosen.and_then(|chosen| tables.get(chosen.checked_sub(sets.len())?)) {
         Some(rows) if tables.len() > 1 => {
             let other = tables.iter().find(|other| *other != rows).unwrap_or(&first);

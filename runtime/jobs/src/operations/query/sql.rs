@@ -45,25 +45,36 @@ impl Written {
     }
 }
 
+/// The model's reply, which has not been run.
+pub(super) async fn first_try(
+    cx: &mut Context<'_>,
+    tables: &[Table],
+    file_column: Option<&str>,
+) -> Result<Option<String>, Stop> {
+    let reply = cx.try_fill(form(cx, tables, file_column, QueryKind::Any), MAX_TOKENS).await?;
+    Ok(reply.map(|reply| reply.trim_end().to_owned()))
+}
+
 /// `None` if SQL did not do it.
 pub(super) async fn write(
     cx: &mut Context<'_>,
     tables: &[Table],
     file_column: Option<&str>,
     kind: QueryKind,
+    mut first_try: Option<String>,
 ) -> Result<Option<Written>, Stop> {
-    let form = match (tables, file_column) {
-        // Shown the paths, a model judges a document by its name.
-        ([only], Some(hidden)) => {
-            let mut shown = only.filtered(|_| true);
-            shown.columns.retain(|column| column.name != hidden);
-            form(cx, &[shown], kind)
-        }
-        _ => form(cx, tables, kind),
-    };
+    let form = form(cx, tables, file_column, kind);
     // A join has more ways to fail, and each error names its cause.
     let (mut attempts, mut best) = (Attempts::new(form, ATTEMPTS + usize::from(tables.len() > 1)), None);
-    while let Some(reply) = attempts.next(|form| cx.try_fill(form, MAX_TOKENS)).await? {
+    loop {
+        let (given, model) = (first_try.take(), &mut *cx);
+        let fill = |form| async move {
+            match given {
+                None => model.try_fill(form, MAX_TOKENS).await,
+                given => Ok(given),
+            }
+        };
+        let Some(reply) = attempts.next(fill).await? else { break };
         let Some(query) = Query::read(&reply) else { break };
         let query = query.with_chart_named_in(&cx.scene.message);
         let feedback = match Written::run(tables, query.sql, query.chart) {
@@ -116,7 +127,7 @@ fn with_parts_of_values(tables: &[Table], written: Written) -> Written {
 
 /// The query for the rows that the request is about.
 pub(in crate::operations) async fn for_rows(cx: &mut Context<'_>, table: &Table) -> Result<String, Stop> {
-    let written = write(cx, std::slice::from_ref(table), None, QueryKind::Rows).await?;
+    let written = write(cx, std::slice::from_ref(table), None, QueryKind::Rows, None).await?;
     Ok(written.map(|written| written.answer.sql).unwrap_or_default())
 }
 
@@ -144,7 +155,13 @@ pub(in crate::operations) fn pick_rows(
     Ok(rows)
 }
 
-fn form(cx: &Context, tables: &[Table], kind: QueryKind) -> Form {
+fn form(cx: &Context, tables: &[Table], file_column: Option<&str>, kind: QueryKind) -> Form {
+    // Shown the paths, a model judges a document by its name.
+    if let ([only], Some(hidden)) = (tables, file_column) {
+        let mut shown = only.filtered(|_| true);
+        shown.columns.retain(|column| column.name != hidden);
+        return form(cx, &[shown], None, kind);
+    }
     let earlier = cx.previous.map(|job| job.requests.join(". ")).unwrap_or_default();
     let about = format!("{} {earlier}", cx.scene.message);
     let mut lines = vec![match tables {
