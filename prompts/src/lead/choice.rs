@@ -38,6 +38,17 @@ pub enum Revision {
     Files,
 }
 
+/// Which rows a request wants, as to one of its words.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Meant {
+    /// The word picks no rows.
+    Any,
+    Only,
+    Without,
+    /// Those before it, or from it on.
+    Range,
+}
+
 /// Where a result is to go.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Saving {
@@ -172,6 +183,15 @@ impl Choice<bool> {
     pub fn spans_documents(question: &str) -> Self {
         let form = Form::listing(Primer::SPAN, &format!("\"{}\"\nRead:", shorten(question)));
         Self::of(form, [(" one", false), (" all", true)])
+    }
+}
+
+impl Choice<Meant> {
+    pub fn meant(request: &str, word: &str) -> Self {
+        use Meant::*;
+        let case = format!("Request: \"{}\"\nWord: {word}\nRows:", shorten(request));
+        let options = [(" any", Any), (" only", Only), (" without", Without), (" range", Range)];
+        Self::of(Form::listing(Primer::MEANT, &case), options)
     }
 }
 

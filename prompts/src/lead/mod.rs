@@ -17,7 +17,7 @@ mod structured;
 mod wording;
 
 pub use attempts::Attempts;
-pub use choice::{Choice, Relation, Revision, Role, Saving};
+pub use choice::{Choice, Meant, Relation, Revision, Role, Saving};
 pub use copy::NO_VALUE;
 pub use intent::{Evidence, Intent, Verdict};
 pub use plan::{Arrangement, Field, FieldType, Plan, placeholders};
@@ -53,6 +53,7 @@ impl Primer {
     pub const FOLLOW_UP: Self = Self(include_str!("../../texts/lead/follow_up.md"));
     pub const REVISION: Self = Self(include_str!("../../texts/lead/revision.md"));
     pub const ASKED: Self = Self(include_str!("../../texts/lead/asked.md"));
+    pub const MEANT: Self = Self(include_str!("../../texts/lead/meant.md"));
     pub const SPAN: Self = Self(include_str!("../../texts/lead/span.md"));
     pub const DETAIL: Self = Self(include_str!("../../texts/lead/detail.md"));
     pub const PICK: Self = Self(include_str!("../../texts/lead/pick.md"));

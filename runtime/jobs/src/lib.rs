@@ -86,6 +86,9 @@ async fn relation(cx: &mut Context<'_>, asked_for: Option<Operation>) -> Result<
         Some(Previous::Part(_)) if matches!(intent, Intent::Create | Intent::Convert) => {
             return Ok(Relation::Save);
         }
+        Some(Previous::Part(job) | Previous::LastTurn(job)) if is_put_in_a_new_file(cx.scene, job) => {
+            return Ok(Relation::Save);
+        }
         Some(Previous::Part(_)) => return Ok(Relation::Next),
         Some(Previous::LastTurn(job)) => (job, true),
         Some(Previous::EarlierTurn(job)) => (job, false),
@@ -138,6 +141,14 @@ async fn relation(cx: &mut Context<'_>, asked_for: Option<Operation>) -> Result<
     } else {
         Relation::Next
     })
+}
+
+/// "Put them in list.docx" is labelled like a move, and would move the text's source.
+fn is_put_in_a_new_file(scene: &Scene, previous: &Job) -> bool {
+    let names = target::unknown_names(scene);
+    let names_a_sheet = names.iter().flatten().any(|name| subject::is_table(name));
+    let has_its_text = (previous.text.is_some() && !names.is_empty()) || (previous.query.is_some() && names_a_sheet);
+    scene.verdict.intent == Intent::Move && scene.named.is_empty() && previous.outputs.is_empty() && has_its_text
 }
 
 /// What the host does for a message whose job does not apply, or cannot be had.

@@ -12,7 +12,7 @@ use regex::Regex;
 use crate::changes::{self, Change, Content, FreePaths, safe_name};
 use crate::context::{Context, Stop, weigh};
 use crate::markdown::{self, code};
-use crate::words::is_ideograph;
+use crate::words::{Words, is_ideograph};
 use crate::{Reuse, Scene, VERY_SURE, subject};
 
 const MAX_WORDS_OF_A_NAME: usize = 5;
@@ -52,7 +52,13 @@ fn readings(text: &str, is_quoted: bool) -> Vec<String> {
     };
     let starts = clause.char_indices().rev().filter(begins_word).filter(|(_, letter)| *letter != '.');
     let limit = if clause.contains(is_ideograph) { 2 * MAX_WORDS_OF_A_NAME } else { MAX_WORDS_OF_A_NAME };
-    starts.take(limit).map(|(at, _)| clause[at..].trim_start_matches(QUOTES).to_owned()).collect()
+    let ends = starts.take(limit).map(|(at, _)| clause[at..].trim_start_matches(QUOTES));
+    // "Minutes of May.txt" is a name, and "them in May.txt" is none.
+    let is_a_name = |end: &&str| {
+        let before = end.rsplit_once(' ').map_or("", |(before, _)| before);
+        !end.starts_with(char::is_lowercase) || before.split_whitespace().all(|word| !Words::of(word).is_empty())
+    };
+    ends.filter(is_a_name).map(str::to_owned).collect()
 }
 
 /// Whether the message's last name that no file has is for a new file, and not that of a file to read.
@@ -194,6 +200,7 @@ mod tests {
             readings("add it up, save as Fees 2031.xlsx", false)[..2],
             ["2031.xlsx", "Fees 2031.xlsx"]
         );
+        assert_eq!(readings("list the fees in all.csv", false), ["all.csv"]);
         assert_eq!(readings("save as \"a, b.csv", true), ["a, b.csv"]);
         assert!(readings("保存为汇总.xlsx", false).contains(&"汇总.xlsx".to_owned()));
     }

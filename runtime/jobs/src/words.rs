@@ -48,6 +48,11 @@ impl Words {
         !other.is_empty() && other.terms().all(|term| self.has(term))
     }
 
+    /// Where the other's first term stands, if it has them all.
+    pub(crate) fn position_of(&self, other: &Self) -> Option<usize> {
+        self.terms().position(|term| other.has(term)).filter(|_| self.has_all(other))
+    }
+
     /// How many of the other's terms it has.
     pub(crate) fn count_of(&self, other: &Self) -> usize {
         other.terms().filter(|term| self.has(term)).count()

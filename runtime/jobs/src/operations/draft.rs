@@ -3,11 +3,13 @@
 use levpro_prompts::hints;
 use levpro_prompts::lead::{Form, Relation, Role};
 use levpro_search::excerpt;
+use levpro_search::listing::title;
 use levpro_search::words::{Query, tokens_in};
 
 use crate::context::{Context, Stop};
 use crate::markdown::code;
-use crate::{subject, target, text};
+use crate::words::Words;
+use crate::{Job, subject, target, text};
 
 /// Of each file that a draft draws on.
 const MAX_SOURCE_TOKENS: usize = 2500;
@@ -26,7 +28,7 @@ pub(super) async fn run(cx: &mut Context<'_>) -> Result<(), Stop> {
     cx.job.documents = cx.scene.named.iter().filter(|path| subject::is_document(path)).cloned().collect();
     if cx.job.documents.is_empty() {
         match cx.corrected() {
-            Some(job) if !job.is_guessed => cx.job.documents = subject::still_there(cx, job, &job.documents),
+            Some(job) if !job.is_guessed || (job.text.is_some() && !points_to_another(cx, job)) => cx.job.documents = subject::still_there(cx, job, &job.documents),
             _ if builds_on_result => {}
             _ => {
                 cx.job.documents =
@@ -66,6 +68,13 @@ pub(super) async fn run(cx: &mut Context<'_>) -> Result<(), Stop> {
     };
     let draft = cx.write(&form, MAX_DRAFT_TOKENS).await?;
     target::keep(cx, draft, &t!(cx.language, "name-draft"), "docx").await
+}
+
+/// Whether a correction may be about which letter was answered, and not about what the answer says.
+fn points_to_another(cx: &Context, job: &Job) -> bool {
+    let said = subject::topic_words(cx.scene);
+    let others = subject::likely(cx, |path| subject::is_document(path) && !job.files().any(|own| own == path));
+    others.iter().any(|path| said.shares_any(&Words::of(title(path)).without_numbers()))
 }
 
 async fn source(cx: &mut Context<'_>, path: &str) -> Result<String, Stop> {

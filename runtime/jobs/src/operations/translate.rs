@@ -32,7 +32,11 @@ pub(super) async fn run(cx: &mut Context<'_>) -> Result<(), Stop> {
         }
     };
     let language = cx.fill(&Form::language(&cx.request()), MAX_LANGUAGE_TOKENS, Reuse::Discard).await?;
-    let language = language.trim();
+    // With no language named, a model may give the text's own. It is wanted in that of the request.
+    let language = match subject::language_of(&cx.scene.message) {
+        Some(spoken) if subject::language_of(&source) == Some(language.trim()) => spoken,
+        _ => language.trim(),
+    };
 
     let lines = units(&source);
     let parts =

@@ -32,7 +32,7 @@ impl Candidate {
         let opening = crate::text::squeezed(&cx.host.opening(path).unwrap_or_default());
         let kind = match language_of(&opening) {
             _ if super::is_table(path) => "table: ".to_owned(),
-            Some(language) if cx.job.operation == Operation::Translate => format!("(in {language}) "),
+            Some(language) if may_tell_apart(cx, language) => format!("(in {language}) "),
             _ => String::new(),
         };
         Self { name: path.to_owned(), about: format!("{kind}{}", hints::clip(&opening, OPENING_CHARS)) }
@@ -124,20 +124,17 @@ pub(crate) async fn pick(
     if role == Role::Source && cx.corrected().is_none() {
         drop_outdone(cx, &mut paths);
     }
+    let is_translated = cx.job.operation == Operation::Translate;
     if let [only] =
         &Vec::from_iter(paths.iter().filter(|path| free_words(cx.scene).has_all(&Words::of(title(path)))))[..]
-        && (role == Role::Rows || (cx.job.operation == Operation::Translate && before.is_empty()))
+        // `letter.txt` has a word of every request for a letter.
+        && (role == Role::Rows || (is_translated && before.is_empty() && Words::of(title(only)).terms().count() > 1))
     {
         return Ok(Some((*only).clone()));
     }
-    if cx.job.operation == Operation::Translate {
-        paths.splice(
-            ..0,
-            Vec::from_iter(
-                foreign(cx).into_iter().filter(|path| !paths.contains(path) && !before.contains(path)),
-            ),
-        );
-    }
+    let mut foreign = if role == Role::Source { foreign(cx) } else { Vec::new() };
+    foreign.retain(|path| !paths.contains(path) && !before.contains(path));
+    paths.splice(..0, foreign);
     choose(cx, role, &before, &paths).await
 }
 
@@ -212,15 +209,19 @@ fn foreign(cx: &Context) -> Vec<String> {
         }
     }
     by_language
-        .into_values()
-        .filter(|paths| paths.len() * 4 < documents.len())
-        .flatten()
+        .into_iter()
+        .filter(|(language, paths)| may_tell_apart(cx, language) && paths.len() * 4 < documents.len())
+        .flat_map(|(_, paths)| paths)
         .take(MAX_CANDIDATES / 2)
         .collect()
 }
 
+fn may_tell_apart(cx: &Context, language: &str) -> bool {
+    cx.job.operation == Operation::Translate || free_words(cx.scene).has_all(&Words::of(language))
+}
+
 /// Its name in English.
-pub(super) fn language_of(text: &str) -> Option<&'static str> {
+pub(crate) fn language_of(text: &str) -> Option<&'static str> {
     whatlang::detect(text).filter(whatlang::Info::is_reliable).map(|found| found.lang().eng_name())
 }
 

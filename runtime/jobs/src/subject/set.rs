@@ -68,7 +68,7 @@ impl Set {
             |kinds: &[String]| self.files.iter().any(|path| is_headed_as(kinds, path, &heading(path)));
         let is_seen = is_headed_as(kinds, &name[0], "") || heads_any(kinds);
         let names_no_kind = kinds.iter().any(|kind| is_request_word(kind)) && self.is_of_forms(cx);
-        if !kinds.is_empty() && !is_seen && (names_no_kind || heads_any(&name)) {
+        if (kinds.is_empty() || !is_seen) && (names_no_kind || heads_any(&name)) {
             *kinds = name.into();
         }
     }

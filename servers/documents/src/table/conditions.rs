@@ -43,17 +43,31 @@ impl<'a> Conditions<'a> {
         Self { sql, clause: marks.first().map_or(end, |mark| mark.start)..end, parts }
     }
 
+    /// The query up to the end of its conditions.
+    pub fn without_tail(&self) -> String {
+        if self.clause.end == 0 { self.sql } else { self.sql[..self.clause.end].trim_end() }.to_owned()
+    }
+
     /// The query, with the parts that it has now.
     pub fn query(&self) -> String {
+        if self.clause.end == 0 {
+            return self.sql.to_owned();
+        }
+        let has_or = |part: &str| self.parts.len() > 1 && tokens(part).any(|it| is_one_of(it.as_str(), &["or"]));
+        let bound = |part: &&str| if has_or(part) && !is_bracketed(part) { format!("({part})") } else { (*part).to_owned() };
         let clause = if self.parts.is_empty() {
             String::new()
         } else {
-            format!("WHERE {} ", self.parts.join(" AND "))
+            format!("WHERE {} ", Vec::from_iter(self.parts.iter().map(bound)).join(" AND "))
         };
         format!("{} {clause}{}", self.sql[..self.clause.start].trim_end(), &self.sql[self.clause.end..])
             .trim()
             .to_owned()
     }
+}
+
+fn is_bracketed(part: &str) -> bool {
+    part.strip_prefix('(').and_then(|rest| rest.strip_suffix(')')).is_some_and(|inner| !inner.contains(')'))
 }
 
 /// The texts and numbers that a condition compares with. Those that it only passes to a function are none.
@@ -108,6 +122,13 @@ mod tests {
             conditions.parts.push("b");
             assert_eq!(conditions.query(), format!("SELECT a FROM t WHERE b{rest}"));
         }
+    }
+
+    #[test]
+    fn a_condition_that_is_added_holds_for_both_sides_of_an_or() {
+        let mut conditions = Conditions::of("SELECT a FROM t WHERE a OR b");
+        conditions.parts.push("c");
+        assert_eq!(conditions.query(), "SELECT a FROM t WHERE (a OR b) AND c");
     }
 
     #[test]

@@ -2,10 +2,10 @@
 
 use std::sync::LazyLock;
 
-use regex::Regex;
+use regex::{Captures, Regex};
 
 use super::column::Convention;
-use super::date::{DAY, Date, DateOrder};
+use super::date::{DAY, Date, DateOrder, month_named};
 use super::number::{CURRENCY, DecimalMark, Number};
 
 /// Other spellings of a currency, and its code.
@@ -39,6 +39,11 @@ static FIGURE: LazyLock<Option<Regex>> = LazyLock::new(|| {
     .ok()
 });
 static ANY_DAY: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(DAY).ok());
+static MONTH: LazyLock<Option<Regex>> = LazyLock::new(|| {
+    let day = r"(?-u:\b)[0-9]{1,2}(?:st|nd|rd|th)?(?-u:\b)";
+    let name = r"(?<word>[\p{Latin}\p{Cyrillic}]+)|(?<chinese>[0-9一二三四五六七八九十]{1,2}月)";
+    Regex::new(&format!(r"(?<before>{day}\.? (?:of |de )?)?(?:{name})(?<after> ?{day})?")).ok()
+});
 
 #[derive(Debug, PartialEq)]
 pub struct Figure<'a> {
@@ -110,6 +115,25 @@ pub fn days(text: &str) -> Vec<Day<'_>> {
     found.into_iter().map(day).collect()
 }
 
+/// The months that a text names with no day beside them, each as it stands and with its number.
+pub fn months(text: &str) -> Vec<(&str, u32)> {
+    let month = |parts: Captures<'_>| {
+        let (name, number) = match (parts.name("word"), parts.name("chinese")) {
+            (Some(word), _) => (word, month_named(word.as_str())?),
+            (_, chinese) => (chinese?, chinese_month(chinese?.as_str())?),
+        };
+        (parts.name("before").is_none() && parts.name("after").is_none()).then_some((name.range(), number))
+    };
+    let found = MONTH.iter().flat_map(|pattern| pattern.captures_iter(text));
+    found.filter_map(month).map(|(range, number)| (&text[range], number)).collect()
+}
+
+fn chinese_month(name: &str) -> Option<u32> {
+    let numeral = name.trim_end_matches('月');
+    let spelt = "一 二 三 四 五 六 七 八 九 十 十一 十二".split(' ').zip(1..).find(|(own, _)| *own == numeral);
+    spelt.map(|(_, number)| number).or(numeral.parse().ok()).filter(|number| (1..=12).contains(number))
+}
+
 /// Three numbers that merely stand in a row are no date.
 fn is_parted_like_a_date(text: &str) -> bool {
     let mut marks = text.split(|c: char| c.is_ascii_digit()).map(str::trim).filter(|mark| !mark.is_empty());
@@ -139,5 +163,12 @@ mod tests {
         assert_eq!(read("Счёт № 7 от 9 марта 2031 г."), ["2031-03-09"]);
         assert_eq!(read("日期2031年2月3日"), ["2031-02-03"]);
         assert_eq!(read("On 05/06/2031 we sold 10 11 12 at till 01  04-05"), [""]);
+    }
+
+    #[test]
+    fn a_month_is_found_in_any_of_its_forms_but_not_in_a_date() {
+        let numbers = |text| Vec::from_iter(months(text).into_iter().map(|(_, number)| number));
+        assert_eq!(numbers("April 2031, im März, в мае, июньские, 只要十一月的"), [4, 3, 5, 6, 11]);
+        assert_eq!(numbers("on 9 May or June 3rd, for Marchetti, мать и Мартынов"), [0; 0]);
     }
 }

@@ -4,6 +4,8 @@ use std::collections::HashSet;
 
 use super::{Column, ColumnType, Table};
 
+const MIN_SHARED_LETTERS: usize = 5;
+
 /// A column whose values stand in a key of another table. Each end is a table's position and a column's.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Link {
@@ -64,9 +66,12 @@ fn refers_to(from: &Profile, to: &Profile) -> bool {
 
 fn is_by_name(from: &Profile, to: &Profile) -> bool {
     let (own, key) = (letters(&from.column.name), letters(&to.column.name));
-    let names_the_table = own
-        .strip_suffix(&key)
-        .is_some_and(|start| !start.is_empty() && letters(&to.table.name).starts_with(start));
+    // "Client id" or "id of client" for the key "id" of the clients. Their endings may differ.
+    let table = letters(&to.table.name);
+    let names_the_table = [own.strip_suffix(&key), own.strip_prefix(&key)].into_iter().flatten().any(|rest| {
+        let shared = rest.chars().zip(table.chars()).take_while(|(one, other)| one == other).count();
+        !rest.is_empty() && (table.starts_with(rest) || shared >= MIN_SHARED_LETTERS)
+    });
     let is_own_number = from.is_key && own == "id";
     let looks_like_a_key = from.place.1 == 0 || to.place.1 == 0 || own.ends_with("id");
     names_the_table || (own == key && !is_own_number && looks_like_a_key)

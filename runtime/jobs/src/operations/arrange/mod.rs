@@ -61,7 +61,10 @@ pub(super) async fn run(cx: &mut Context<'_>) -> Result<(), Stop> {
             settle_lookup_table(cx, &mut wanted);
         }
         build_on(known, &mut wanted);
-        if wanted.plan.fields.is_empty() && cx.job.tables.is_empty() {
+        if wanted.is_selective {
+            query::for_conditions(cx, &mut wanted.plan).await?;
+        }
+        if wanted.plan.fields.is_empty() && cx.job.tables.is_empty() && cx.job.keywords.is_empty() {
             return Err(Stop::Declined(t!(cx.language, "no-condition")));
         }
         table = Some(query::table_of_documents(cx, wanted.plan.clone()).await?);
@@ -138,8 +141,14 @@ fn keep_to_request(cx: &Context, wanted: &mut Arrangement) {
             .fold((*part).to_owned(), |rest, name| rest.replace(&format!("{{{name}}}"), " "));
         Words::of(&fixed).terms().all(|term| said.has(term)) && part.contains(char::is_alphanumeric)
     };
-    let folder =
-        wanted.folder.as_ref().map(|folder| Vec::from_iter(folder.split('/').filter(is_founded)).join("/"));
+    // A model gives each file a folder of its own name too, and takes a new file's name for a folder's.
+    let is_a_folder = |&(depth, part): &(usize, &str)| {
+        (depth == 0 || wanted.name.as_deref() != Some(part)) && !subject::is_document(part) && !subject::is_table(part)
+    };
+    let folder = wanted.folder.as_ref().map(|folder| {
+        let parts = folder.split('/').enumerate().filter(is_a_folder).map(|(_, part)| part);
+        Vec::from_iter(parts.filter(is_founded)).join("/")
+    });
     wanted.folder = folder.filter(|folder| !folder.is_empty());
     if wanted.name.as_deref().is_some_and(|name| !is_founded(&name) && placeholders(name).next().is_none()) {
         wanted.name = None;

@@ -22,6 +22,8 @@ const MIN_SHARE_OF_KIND: f32 = 0.08;
 const MIN_SHARE_OF_RELATED: f32 = 0.03;
 /// Of a value that the document truly lacks, a model is all but certain.
 const MIN_SHARE_OF_A_VALUE: f32 = 0.04;
+/// Where a document's number is wanted, a model is certain of that too.
+const MIN_SHARE_OF_THE_SUM: f32 = 0.2;
 const MIN_DIGITS_OF_A_NUMBER: usize = 4;
 const TAX_PERCENT: std::ops::RangeInclusive<u8> = 5..=27;
 const TERM_DAYS: std::ops::RangeInclusive<i64> = 7..=92;
@@ -170,7 +172,7 @@ async fn read_by_fields(cx: &mut Context<'_>, plan: &Plan, source: &str) -> Resu
             (copied, cell) = (Some(gross.text.to_owned()), Some(Cell::Number(gross.value)));
         }
         if let Some((read, sum)) = cell.as_ref().and_then(|cell| with_sum(cell, source))
-            && share_of_yes(cx.host, record.is_rather(field, sum.text, read.text), Reuse::Keep).await? > SURE
+            && share_of_yes(cx.host, record.is_rather(field, sum.text, read.text), Reuse::Keep).await? > MIN_SHARE_OF_THE_SUM
         {
             (copied, cell) = (Some(sum.text.to_owned()), Some(Cell::Number(sum.value)));
         }

@@ -77,10 +77,12 @@ async fn written(cx: &mut Context<'_>, table: &Table) -> Result<String, Stop> {
 
 /// A model may write the letter for the values that it was shown as samples.
 fn with_blanks(reply: String, samples: &[(String, String)], said: &Words) -> String {
-    if samples.iter().any(|(name, _)| names_in(&reply).contains(&name.as_str())) {
-        return reply;
-    }
-    let copied = samples.iter().filter(|(_, value)| !value.is_empty() && !said.has_all(&Words::of(value)));
+    // Beside blanks, a short figure is more likely the model's own.
+    let has_blanks = samples.iter().any(|(name, _)| names_in(&reply).contains(&name.as_str()));
+    let is_copied = |value: &str| {
+        !value.is_empty() && !said.has_all(&Words::of(value)) && (!has_blanks || value.chars().count() > 2)
+    };
+    let copied = samples.iter().filter(|(_, value)| is_copied(value));
     copied.fold(reply, |text, (name, value)| match Regex::new(&format!(r"\b{}\b", regex::escape(value))) {
         Ok(pattern) => pattern.replace_all(&text, NoExpand(&format!("{{{name}}}"))).into_owned(),
         Err(_) => text,

@@ -7,7 +7,7 @@ use levpro_documents::Cell;
 use levpro_documents::table::{self, Column, Conditions, quoted};
 use levpro_prompts::lead::{Field, FieldType, Plan, Revision};
 
-use super::{load, sql};
+use super::{load, period, sql};
 use crate::context::{Context, Stop};
 use crate::operations::extract::column_type;
 use crate::subject;
@@ -42,7 +42,8 @@ pub(super) async fn keep_needed(cx: &mut Context<'_>, plan: &mut Plan) -> Result
         !matches!(field.kind, FieldType::Choice(_)) && said.shares_any(&Words::of(&field.name))
     };
     plan.fields.retain(|field| {
-        is_known(field) || reply.contains(&quoted(&field.name)) || (may_add_columns && is_named(field))
+        let tells_the_month = field.kind == FieldType::Date && !period::months(cx).is_empty();
+        is_known(field) || tells_the_month || reply.contains(&quoted(&field.name)) || (may_add_columns && is_named(field))
     });
     Ok(plan.fields.iter().all(is_known).then_some(reply))
 }

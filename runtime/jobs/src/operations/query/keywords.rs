@@ -1,43 +1,51 @@
 //! A condition on what documents mention, as in "only the ones for diesel". The host finds the word itself.
 
+use std::collections::BTreeSet;
+
 use levpro_documents::Cell;
-use levpro_documents::table::{Column, ColumnType, Table, find};
-use levpro_prompts::lead::{Choice, Plan, Revision, is_request_word};
+use levpro_documents::table::{Column, ColumnType, Conditions, Table, find, literals, quoted};
+use levpro_prompts::lead::{Choice, Meant, Plan, Revision, is_request_word};
 
 use crate::context::{Context, Stop, weigh};
-use crate::words::Words;
+use crate::words::{Words, is_ideograph};
 use crate::{Reuse, SURE, VERY_SURE, subject, text};
 
 const MAX_WORDS_OF_A_VALUE: usize = 4;
 
 /// Adds the message's word that picks out some of the documents, if it has one that names no field.
 pub(super) async fn settle(cx: &mut Context<'_>, plan: &Plan) -> Result<(), Stop> {
-    let names = plan.fields.iter().map(|field| &field.name).chain(&plan.kinds).chain(&cx.job.tables);
+    // Of "the Holt invoices", only the last word is their kind.
+    let kinds = plan.kinds.iter().filter_map(|kind| kind.split_whitespace().last());
+    let names = plan.fields.iter().map(|field| &field.name).chain(&cx.job.tables).map(String::as_str).chain(kinds);
+    let openings = Vec::from_iter(cx.job.documents.iter().filter_map(|path| cx.host.opening(path)));
+    let labelled = openings.iter().flat_map(|text| text.lines()).filter_map(|line| line.split_once([':', '：']));
+    let values = labelled.map(|(_, value)| value.trim());
+    let values = BTreeSet::from_iter(values.filter(|it| it.split_whitespace().count() <= MAX_WORDS_OF_A_VALUE));
     let taken = Words::of(&format!(
         "{} {}",
-        Vec::from_iter(names.cloned()).join(" "),
+        Vec::from_iter(names).join(" "),
         subject::common_folder(&cx.job.documents)
     ));
-    let mut words =
-        Vec::from_iter(cx.scene.message.split(|letter: char| !letter.is_alphabetic()).map(str::to_owned));
+    let spaced = cx.scene.message.split(|letter: char| !letter.is_alphabetic() || is_ideograph(letter));
+    // Chinese has no spaces, so there the documents' values show where a word is.
+    let unspaced = values.iter().filter(|value| value.contains(is_ideograph) && cx.scene.message.contains(**value));
+    let mut words = Vec::from_iter(spaced.chain(unspaced.copied()).map(str::to_owned));
     words.retain(|word| {
         // Only some documents spell their month out.
-        let is_month = !find::days(&format!("13 {word} 2031")).is_empty();
+        let is_month = !find::months(word).is_empty();
         !Words::of(word).is_empty()
             && !is_request_word(word)
             && !is_month
             && !taken.shares_any(&Words::of(word))
     });
-    let openings = Vec::from_iter(cx.job.documents.iter().filter_map(|path| cx.host.opening(path)));
-    // A word of a heading says what they all are. In a first message, so may any word that is no label's value.
-    let headings = Words::of(&Vec::from_iter(openings.iter().map(|text| text::heading(text))).join(" "));
-    let values =
-        openings.iter().flat_map(|text| text.lines()).filter_map(|line| Some(line.split_once(':')?.1));
-    let values = values.filter(|value| value.split_whitespace().count() <= MAX_WORDS_OF_A_VALUE);
+    // A word of most headings says what they all are. In a first message, so may any word that is no label's value.
+    let headings = Vec::from_iter(openings.iter().map(|text| Words::of(text::heading(text))));
     let values = Words::of(&Vec::from_iter(values).join(" "));
     words.retain(|word| {
-        !headings.shares_any(&Words::of(word))
-            && (cx.previous.is_some() || values.shares_any(&Words::of(word)))
+        let (word, is_a_name) = (Words::of(word), word.starts_with(char::is_uppercase));
+        let headed = headings.iter().filter(|heading| heading.shares_any(&word)).count();
+        let is_a_value = cx.previous.is_some() || is_a_name || values.shares_any(&word);
+        is_a_value && (headed == 0 || ((is_a_name || cx.previous.is_some()) && headed * 2 < headings.len()))
     });
     let found = mentions(cx, &words).await;
     let is_in_some = |found: &Vec<bool>| found.contains(&true) && found.contains(&false);
@@ -72,6 +80,35 @@ pub(super) async fn mark(cx: &mut Context<'_>, table: &mut Table, file_column: &
             table.push(Column::of_type(name, ColumnType::Text, cells.collect()));
         }
     }
+}
+
+/// The query with a condition for the message's keyword, if the model has written none.
+pub(super) async fn applied(cx: &mut Context<'_>, table: &Table, sql: &str) -> Result<Option<String>, Stop> {
+    let Some(keyword) = cx.job.keywords.iter().rfind(|word| cx.scene.message.contains(*word)).cloned() else {
+        return Ok(None);
+    };
+    let (word, marks) = (Words::of(&keyword), t!(cx.language, "column-mentions", word = keyword.as_str()));
+    if sql.contains(&marks) || literals(sql).iter().any(|value| Words::of(value).has_all(&word)) {
+        return Ok(None);
+    }
+    let has_it = |text: &&str| Words::of(text).has_all(&word);
+    let held = table.columns.iter().find_map(|column| {
+        let texts = BTreeSet::from_iter(column.cells.iter().filter_map(Cell::text).filter(has_it));
+        (!texts.is_empty()).then_some((&column.name, texts))
+    });
+    let (column, texts) = match held {
+        Some(held) if table.columns.iter().all(|column| column.name != marks) => held,
+        _ => (&marks, BTreeSet::from(["yes"])),
+    };
+    let texts = Vec::from_iter(texts.iter().map(|text| format!("'{}'", text.replace('\'', "''")))).join(", ");
+    let own = match cx.choose(Choice::meant(&cx.scene.message, &keyword)).await? {
+        Meant::Only => format!("{} IN ({texts})", quoted(column)),
+        Meant::Without => format!("coalesce({}, '') NOT IN ({texts})", quoted(column)),
+        Meant::Range | Meant::Any => return Ok(None),
+    };
+    let mut conditions = Conditions::of(sql);
+    conditions.parts.push(&own);
+    Ok(Some(conditions.query()))
 }
 
 /// Removes the columns that the query has no use for, which would clutter the user's sheet. Returns whether it had any.

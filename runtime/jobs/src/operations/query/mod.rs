@@ -4,6 +4,7 @@ mod added;
 mod conditions;
 mod follow_up;
 mod keywords;
+mod period;
 mod plan;
 mod reconcile;
 mod sources;
@@ -15,6 +16,7 @@ mod tables;
 use levpro_documents::table::{self, ColumnType, Table};
 use levpro_prompts::lead::{FieldType, Intent, Plan, QueryKind, Revision};
 
+pub(super) use self::plan::for_conditions;
 pub(super) use self::sql::{for_rows, pick_rows};
 pub(super) use self::tables::open;
 use super::extract::{self, Extracted};

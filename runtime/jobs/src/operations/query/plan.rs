@@ -4,7 +4,7 @@ use levpro_documents::table::ColumnType;
 use levpro_prompts::hints;
 use levpro_prompts::lead::{Field, FieldType, Form, Intent, Plan, Relation, Revision, is_request_word};
 
-use super::{keywords, open};
+use super::{keywords, open, period};
 use crate::context::{Context, Stop};
 use crate::words::Words;
 use crate::{Reuse, subject, text};
@@ -78,11 +78,33 @@ pub(super) async fn fields(cx: &mut Context<'_>, known: Plan) -> Result<Plan, St
         };
         plan.fields.retain(|field| known.field(&field.name).is_some() || is_new(field));
     }
+    if known.fields.is_empty() && cx.scene.verdict.intent == Intent::Calculate {
+        keep_one_sum(cx, &mut plan);
+    }
+    if !cx.job.has_printed_rows {
+        period::plan_for(cx, &mut plan).await?;
+    }
     // Without it, "which?" is answered with the names of files.
     if !cx.job.has_printed_rows && plan.fields.iter().all(|field| field.kind != FieldType::Text) {
         plan.fields.insert(0, party(cx, &known).await?);
     }
     Ok(plan)
+}
+
+/// What it takes to tell the documents that the message wants from the rest.
+pub(in crate::operations) async fn for_conditions(cx: &mut Context<'_>, plan: &mut Plan) -> Result<(), Stop> {
+    keywords::settle(cx, plan).await?;
+    period::plan_for(cx, plan).await
+}
+
+/// "Add them up" is about their totals. Shown the net sums and the tax beside those, a model may add any of them.
+fn keep_one_sum(cx: &Context, plan: &mut Plan) {
+    let said = subject::free_words(cx.scene);
+    let is_total = |field: &Field| field.kind == FieldType::Number && field.meaning.starts_with("the total");
+    let is_named = |field: &Field| said.shares_any(&Words::of(&field.name));
+    if plan.fields.iter().any(is_total) {
+        plan.fields.retain(|field| field.kind != FieldType::Number || is_total(field) || is_named(field));
+    }
 }
 
 /// A model may overlook a column. One that the request lists, or names by the document's own label, is surely meant.

@@ -160,8 +160,12 @@ async fn first_message(cx: &mut Context<'_>) -> Result<Option<Plan>, Stop> {
             // A list of a folder that is named is no list of a table that merely has some of its words.
             let is_settled = sets.iter().any(|set| set.is_named(cx) && (lists || set.is_described(cx)));
             let words = subject::free_words(cx.scene);
+            // In "the referrals with their owner", what comes second is a column.
+            let place = |name: &str| words.position_of(&Words::of(name));
+            let first_set = sets.iter().filter_map(|set| place(subject::folder_name(&set.name))).min();
+            let comes_first = |at: usize| first_set.is_none_or(|first| at <= first);
             let is_rival =
-                |path: &str| is_table(path) && (!is_settled || words.has_all(&Words::of(title(path))));
+                |path: &str| is_table(path) && (!is_settled || place(title(path)).is_some_and(comes_first));
             files.extend(subject::likely(cx, is_rival).into_iter().take(2));
             let is_in_a_set = |path: &String| {
                 is_settled || sets.iter().any(|set| set.is_folder() && set.files.contains(path))

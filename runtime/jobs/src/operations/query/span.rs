@@ -11,7 +11,8 @@ use crate::subject::{self, Set, is_document};
 use crate::words::Words;
 
 const NEAR_TIE: f32 = 0.8;
-/// How sure a model must be that a question takes all the documents of a folder, and less so if it names the folder.
+/// How sure a model must be that a question takes all the documents of a folder, and less so if it names the folder
+/// or they are forms.
 const MIN_SPAN: f32 = 0.55;
 const MIN_SPAN_OF_NAMED: f32 = 0.33;
 /// Less still if its label may as well have been "collect".
@@ -35,7 +36,7 @@ pub(super) async fn set_of_question(cx: &mut Context<'_>) -> Result<Option<Set>,
     if !set.is_named(cx) && are_long(cx, &set.files).await {
         return Ok(None);
     }
-    let least = if set.is_named(cx) && cx.scene.verdict.intent == Intent::Lookup {
+    let least = if (set.is_named(cx) || set.is_of_forms(cx)) && cx.scene.verdict.intent == Intent::Lookup {
         MIN_SPAN_OF_NAMED
     } else {
         MIN_SPAN

@@ -4,13 +4,13 @@ use std::collections::HashSet;
 use std::sync::LazyLock;
 
 use levpro_documents::Cell;
-use levpro_documents::table::{self, Answer, Table, quoted};
+use levpro_documents::table::{self, Answer, Conditions, Table, quoted};
 use levpro_prompts::hints;
 use levpro_prompts::lead::{Attempts, Form, Query, QueryKind, Relation};
 use levpro_search::listing::split_path;
 use regex::{Captures, Regex};
 
-use super::conditions;
+use super::{conditions, keywords, period};
 use crate::context::{Context, Stop};
 
 const MAX_TOKENS: u32 = 250;
@@ -98,14 +98,32 @@ pub(super) async fn write(
     }
     // On a table that it is shown for the first time, a model's conditions are seldom its own.
     let is_plain_question = cx.job.plan.is_none() && cx.previous.is_none() && kind != QueryKind::Rows;
-    if let Some(written) = &best
-        && !is_plain_question
-        && let Some(sql) = conditions::asked_for(cx, &written.answer.sql, !written.is_empty()).await?
-    {
-        let has_lost_a_guess = !written.is_empty();
-        best = Written::run(tables, &sql, written.chart).ok().map(|it| Written { has_lost_a_guess, ..it });
+    match best {
+        Some(written) if !is_plain_question => with_conditions_of_request(cx, tables, written, kind).await,
+        best => Ok(best),
     }
-    Ok(best)
+}
+
+/// Takes out the conditions that the model made up, and puts in those that it overlooked.
+async fn with_conditions_of_request(
+    cx: &mut Context<'_>,
+    tables: &[Table],
+    written: Written,
+    kind: QueryKind,
+) -> Result<Option<Written>, Stop> {
+    let (mut sql, mut has_lost_a_guess) = (written.answer.sql.clone(), false);
+    if let Some(founded) = conditions::asked_for(cx, tables, &sql, !written.is_empty()).await? {
+        has_lost_a_guess = !written.is_empty();
+        // Its limit is no better founded.
+        sql = if kind == QueryKind::Rows { Conditions::of(&founded).without_tail() } else { founded };
+    }
+    if let Some(dated) = period::applied(cx, tables, &sql).await? {
+        (sql, has_lost_a_guess) = (dated, false);
+    }
+    if let Some(narrowed) = keywords::applied(cx, &tables[0], &sql).await? {
+        (sql, has_lost_a_guess) = (narrowed, false);
+    }
+    Ok(Written::run(tables, &sql, written.chart).ok().map(|it| Written { has_lost_a_guess, ..it }))
 }
 
 /// A user says "owl" where the table has "Barn owl". Told that no row matches, a model would write another query.

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use levpro_documents::Cell;
 use levpro_documents::table::{self, Answer};
 use levpro_documents::write::is_writable;
-use levpro_prompts::lead::{Intent, Relation};
+use levpro_prompts::lead::{FieldType, Intent, Relation};
 use levpro_search::listing::{extension, title};
 
 use super::Data;
@@ -68,6 +68,9 @@ pub(super) async fn tell(cx: &mut Context<'_>, data: &Data, written: Written) ->
             let shown =
                 (rows.len() - 1).min(if path.is_some() { MAX_SAVED_ROWS_SHOWN } else { MAX_ROWS_SHOWN });
             cx.report(markdown::table(&rows[..=shown]));
+            if cx.job.is_matched && data.currencies.is_none() {
+                tell_total(cx, &rows);
+            }
             if shown < rows.len() - 1 {
                 cx.note(t!(cx.language, "rows-shown", shown = shown, total = (rows.len() - 1)));
             }
@@ -87,6 +90,17 @@ pub(super) async fn tell(cx: &mut Context<'_>, data: &Data, written: Written) ->
         _ => target::rows_for(&path, rows),
     };
     target::save(cx, &path, content).await
+}
+
+/// Whoever asks which bills are unpaid wants to know how much that is.
+fn tell_total(cx: &mut Context, rows: &[Vec<Cell>]) {
+    let fields = cx.job.plan.iter().flat_map(|plan| &plan.fields);
+    let mut sums = fields.filter(|it| it.kind == FieldType::Number && it.meaning.contains("amount"));
+    let place = sums.find_map(|field| rows[0].iter().position(|name| name.text() == Some(&field.name)));
+    let amounts = place.and_then(|at| rows[1..].iter().map(|row| row[at].number()).sum::<Option<f64>>());
+    if let Some(total) = amounts {
+        cx.report(t!(cx.language, "in-all", total = format!("{total:.2}")));
+    }
 }
 
 fn is_picture(path: &str) -> bool {
