@@ -219,6 +219,14 @@ pub fn write_again(correction: &str) -> String {
     format!("Write all of it again, with this change: {correction}")
 }
 
+pub fn counted_rows(column: &str) -> String {
+    format!("That counts rows. If the request is about how much {column} there is, use sum.")
+}
+
+pub fn not_asked_for(name: &str, message: &str) -> String {
+    format!("Nobody asked about {name}. Take all the rows.\n{}", request(message))
+}
+
 pub fn unsummed_groups(column: &str) -> String {
     format!("Select only what is grouped by, and sum({column}).")
 }

@@ -60,6 +60,8 @@ pub struct Arrangement {
     pub is_by_name: bool,
     /// The request points to the files of the result before it.
     pub is_of_result: bool,
+    /// The files stay, and copies of them go.
+    pub is_copy: bool,
 }
 
 impl Form {
@@ -102,8 +104,7 @@ impl Form {
 
     /// [`Arrangement::read`] reads the reply.
     pub fn arrangement(request: String) -> Self {
-        let action =
-            r#"("sort\nFolder: " line | "rename\nName: " line | "both\nFolder: " line "\nName: " line)"#;
+        let action = r#"(("sort" | "copy") "\nFolder: " line | "rename\nName: " line | "both\nFolder: " line "\nName: " line)"#;
         let root = format!(
             r#"line "\nAction: " {action} "\nWhich: " ("all" | "some" | "by file name") field{{0,4}} "\n"?"#
         );
@@ -230,7 +231,8 @@ impl Arrangement {
         let is_by_name = value_of(reply, "Which:") == Some("by file name");
         let is_selective = is_by_name || value_of(reply, "Which:") == Some("some");
         let is_of_result = reply.trim_start().starts_with(THOSE);
-        Self { plan, folder, name, is_selective, is_by_name, is_of_result }
+        let is_copy = value_of(reply, "Action:") == Some("copy");
+        Self { plan, folder, name, is_selective, is_by_name, is_of_result, is_copy }
     }
 }
 

@@ -17,6 +17,7 @@ const MAX_NAME_BYTES: usize = 120;
 pub enum Change {
     Write { path: String, content: Content },
     Move(Move),
+    Copy(Move),
     Remove(String),
 }
 
@@ -45,7 +46,10 @@ pub struct Move {
 
 impl Change {
     pub(crate) fn path(&self) -> &str {
-        let (Self::Write { path, .. } | Self::Move(Move { from: path, .. }) | Self::Remove(path)) = self;
+        let (Self::Write { path, .. }
+        | Self::Move(Move { from: path, .. })
+        | Self::Copy(Move { from: path, .. })
+        | Self::Remove(path)) = self;
         path
     }
 }
@@ -103,7 +107,9 @@ pub(crate) fn remove_emptied_folders(cx: &mut Context) {
 fn is_permitted(cx: &Context, change: &Change) -> bool {
     match change {
         Change::Write { path, .. } => !cx.host.exists(path) || is_own(cx, path),
-        Change::Move(Move { from, to }) => cx.job.files().any(|own| own == from) && !cx.host.exists(to),
+        Change::Move(Move { from, to }) | Change::Copy(Move { from, to }) => {
+            cx.job.files().any(|own| own == from) && !cx.host.exists(to)
+        }
         Change::Remove(path) => is_own(cx, path),
     }
 }
@@ -116,7 +122,7 @@ pub(crate) fn is_own(cx: &Context, path: &str) -> bool {
 
 fn record(cx: &mut Context, change: &Change) {
     match change {
-        Change::Write { path, .. } => {
+        Change::Write { path, .. } | Change::Copy(Move { to: path, .. }) => {
             let digest = cx.host.digest(path).unwrap_or_default();
             cx.job.outputs.push(Output { path: path.clone(), digest });
         }

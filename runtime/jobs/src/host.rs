@@ -13,6 +13,7 @@ use crate::{Change, Job};
 pub type HostError = Box<dyn std::error::Error + Send + Sync>;
 
 /// What is known of one part of a message before a job begins. Paths are relative to the folder.
+#[derive(Clone)]
 pub struct Scene {
     pub message: String,
     pub verdict: Verdict,
@@ -35,7 +36,15 @@ pub struct Scene {
     pub may_change: bool,
 }
 
+impl Scene {
+    /// The last reply, without the host's account that follows a result.
+    pub(crate) fn last_result(&self) -> &str {
+        self.last_reply.split("\n\n").next().unwrap_or_default()
+    }
+}
+
 /// The latest job, which a message may follow up.
+#[derive(Clone)]
 pub enum Previous {
     /// Of this same message.
     Part(Job),

@@ -82,6 +82,8 @@ pub struct Job {
     pub text: Option<String>,
     /// Of its letters.
     pub template: Option<String>,
+    /// The query whose rows got its letters.
+    pub rows_of: Option<Box<Job>>,
     pub outputs: Vec<Output>,
     pub moves: Vec<Move>,
     /// Those that its moves made, each with its final slash.

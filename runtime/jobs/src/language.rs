@@ -33,6 +33,14 @@ impl Language {
         if cyrillic.len() * 2 > other.len() { Self::Russian } else { Self::English }
     }
 
+    /// In English.
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::English => "English",
+            Self::Russian => "Russian",
+        }
+    }
+
     pub(crate) fn loader(self) -> &'static FluentLanguageLoader {
         static ENGLISH: LazyLock<FluentLanguageLoader> = LazyLock::new(|| load("en"));
         static RUSSIAN: LazyLock<FluentLanguageLoader> = LazyLock::new(|| load("ru"));

@@ -12,6 +12,7 @@ mod claims;
 mod context;
 mod host;
 mod job;
+mod label;
 pub mod markdown;
 mod meter;
 mod operations;
@@ -21,7 +22,7 @@ mod target;
 mod text;
 mod words;
 
-use levpro_prompts::lead::{Choice, Intent, Relation};
+use levpro_prompts::lead::{Choice, Intent, Relation, Verdict};
 
 pub use self::changes::{Change, Content, Move};
 pub use self::claims::ClaimFilter;
@@ -30,6 +31,7 @@ pub use self::host::{Host, HostError, Previous, Progress, Reuse, Scene};
 pub use self::job::{Job, Operation};
 pub use self::language::Language;
 pub use self::parts::{Part, judge, not_done, split};
+use self::words::Words;
 
 /// More likely than all the other answers together.
 const SURE: f32 = 0.5;
@@ -47,7 +49,9 @@ pub enum Outcome {
 
 /// Does one part of a message.
 pub async fn run(host: &mut dyn Host, scene: &Scene) -> Result<Outcome, HostError> {
-    let mut cx = Context::new(host, scene);
+    let relabelled = label::by_files(&Context::new(host, scene))
+        .map(|intent| Scene { verdict: Verdict { intent, ..scene.verdict }, ..scene.clone() });
+    let mut cx = Context::new(host, relabelled.as_ref().unwrap_or(scene));
     match settle_and_run(&mut cx).await {
         Ok(()) => Ok(Outcome::Done(cx.finish())),
         Err(Stop::Declined(reason)) => {
@@ -129,8 +133,18 @@ async fn relation(cx: &mut Context<'_>, asked_for: Option<Operation>) -> Result<
         || is_converted
         || (shares[0].0 == Relation::Save && matches!(intent, Intent::Convert | Intent::Create));
     // A question that says nothing of what it is about can only be about the job before.
-    let leans_on_it =
-        is_latest && asked_for == Some(Operation::Query) && !subject::has_own_topic(cx, previous);
+    let has_no_topic = || !subject::has_own_topic(cx, previous);
+    let topic = subject::topic_words(cx.scene);
+    let may_pick_rows = previous.query.is_some() && !topic.is_empty() && share(Relation::New) < VERY_SURE;
+    let leans_on_it = is_latest
+        && match intent {
+            Intent::Chat => may_pick_rows && has_no_topic(),
+            // So is "drop the diesel", where that is in its rows.
+            Intent::Delete => {
+                may_pick_rows && !names_another_file && topic.shares_any(&Words::of(cx.scene.last_result()))
+            }
+            _ => asked_for == Some(Operation::Query) && has_no_topic(),
+        };
     let is_new = share(Relation::New) > SURE || (intent == Intent::Chat && shares[0].0 == Relation::New);
     Ok(if is_new && !leans_on_it {
         Relation::New
@@ -147,8 +161,12 @@ async fn relation(cx: &mut Context<'_>, asked_for: Option<Operation>) -> Result<
 fn is_put_in_a_new_file(scene: &Scene, previous: &Job) -> bool {
     let names = target::unknown_names(scene);
     let names_a_sheet = names.iter().flatten().any(|name| subject::is_table(name));
-    let has_its_text = (previous.text.is_some() && !names.is_empty()) || (previous.query.is_some() && names_a_sheet);
-    scene.verdict.intent == Intent::Move && scene.named.is_empty() && previous.outputs.is_empty() && has_its_text
+    let has_its_text =
+        (previous.text.is_some() && !names.is_empty()) || (previous.query.is_some() && names_a_sheet);
+    scene.verdict.intent == Intent::Move
+        && scene.named.is_empty()
+        && previous.outputs.is_empty()
+        && has_its_text
 }
 
 /// What the host does for a message whose job does not apply, or cannot be had.

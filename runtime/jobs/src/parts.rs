@@ -91,7 +91,13 @@ async fn cut(
     if !are_two(&halves, share_of_yes(host, choice, Reuse::Discard).await?) {
         return Ok(None);
     }
-    let first = judge(host, first.trim(), evidence).await?;
+    let mut first = judge(host, first.trim(), evidence).await?;
+    // Only the rest may show that a list is to be checked.
+    if whole.models_label == Intent::Reconcile
+        && Operation::of(first.verdict.intent) == Some(Operation::Query)
+    {
+        first.verdict.intent = Intent::Reconcile;
+    }
     // A remark that only leads up to the request must not become a change of its own.
     let own = first.verdict.intent;
     if own.changes_files() && !is_alike(own, whole.models_label) && !is_alike(own, whole.verdict.intent) {

@@ -13,11 +13,13 @@ use crate::changes::{self, Change, Content, FreePaths, safe_name};
 use crate::context::{Context, Stop, weigh};
 use crate::markdown::{self, code};
 use crate::words::{Words, is_ideograph};
-use crate::{Reuse, Scene, VERY_SURE, subject};
+use crate::{Operation, Reuse, Scene, VERY_SURE, subject};
 
 const MAX_WORDS_OF_A_NAME: usize = 5;
 /// A format that the message spells out is meant, unless the model rules that out, as for "the PDF folder".
 const MIN_SHARE_OF_SPELLED: f32 = 0.05;
+/// To a model, any letter sounds like a file.
+const MIN_SHARE_OF_UNSAVED_DRAFT: f32 = 0.2;
 const QUOTES: [char; 8] = ['"', '\'', '`', '«', '»', '“', '„', '‘'];
 
 static EXTENSION: LazyLock<Option<Regex>> =
@@ -56,7 +58,8 @@ fn readings(text: &str, is_quoted: bool) -> Vec<String> {
     // "Minutes of May.txt" is a name, and "them in May.txt" is none.
     let is_a_name = |end: &&str| {
         let before = end.rsplit_once(' ').map_or("", |(before, _)| before);
-        !end.starts_with(char::is_lowercase) || before.split_whitespace().all(|word| !Words::of(word).is_empty())
+        !end.starts_with(char::is_lowercase)
+            || before.split_whitespace().all(|word| !Words::of(word).is_empty())
     };
     ends.filter(is_a_name).map(str::to_owned).collect()
 }
@@ -82,7 +85,8 @@ pub(crate) async fn saving(cx: &mut Context<'_>) -> Result<Saving, Stop> {
         return Ok(*saving);
     }
     // The formats share the chance that a file is wanted.
-    let stays = shares.iter().any(|(saving, share)| *saving == Saving::Chat && *share > crate::SURE);
+    let least = if cx.job.operation == Operation::Draft { MIN_SHARE_OF_UNSAVED_DRAFT } else { crate::SURE };
+    let stays = shares.iter().any(|(saving, share)| *saving == Saving::Chat && *share > least);
     let best_file = shares.iter().map(|(saving, _)| *saving).find(|saving| *saving != Saving::Chat);
     Ok(best_file.filter(|_| !stays).unwrap_or(Saving::Chat))
 }

@@ -95,7 +95,9 @@ pub(crate) fn is_same(one: &str, other: &str) -> bool {
     let shared = one.chars().zip(other.chars()).take_while(|(one, other)| one == other).count();
     let (shorter, longer) = (length.min(other_length), length.max(other_length));
     // The Russian stemmer takes some nouns for verbs, and cuts one form shorter than the others.
-    let least = MIN_SHARED_LETTERS - usize::from(one.contains(is_cyrillic) && longer - shorter == 2);
+    let is_cut =
+        longer - shorter == 2 || (longer - shorter == 1 && (one.ends_with('в') || other.ends_with('в')));
+    let least = MIN_SHARED_LETTERS - usize::from(one.contains(is_cyrillic) && is_cut);
     (shared == shorter && shared >= least && longer - shorter <= MAX_ENDING)
         || (shorter >= MIN_LETTERS_OF_A_TYPO && shared > 0 && strsim::osa_distance(one, other) == 1)
 }
@@ -109,7 +111,7 @@ mod tests {
         let speaks_of = |message, name| Words::of(message).has_all(&Words::of(name));
         assert!(speaks_of("alle Rechnungen", "Rechnung") && speaks_of("the invioces", "Invoice"));
         assert!(speaks_of("把所有发票做成表格", "发票") && speaks_of("из счетов", "Счета"));
-        assert!(speaks_of("в правилах", "правила"));
+        assert!(speaks_of("в правилах", "правила") && speaks_of("проект устава", "устав"));
         assert!(!speaks_of("report 2031", "report 2032") && !speaks_of("the bill", "billiards"));
     }
 }

@@ -9,6 +9,10 @@ moved = Moved { $count ->
         [one] one file
        *[other] { $count } files
     }:
+copied = Copied { $count ->
+        [one] one file
+       *[other] { $count } files
+    }:
 first-letter = The first reads:
 chart = Here is the chart.
 no-rows = No row matches.
@@ -69,7 +73,7 @@ nothing-read = None of the files could be used, so I did nothing. Name the folde
 nothing-in-common = I found none of them in { $path }, by name or by amount, so I cannot match them. Check that it is the right table.
 no-printed-rows = I found no such rows in { $path }, so I did nothing. Name the columns as they are printed.
 no-versions = I did not find two versions to compare. The nearest are { $old } and { $new }. Name both files.
-in-all = In all: **{ $total }**
+in-all = **{ $total }** in all
 no-query = I could not work that out from the table. Put it another way, and name the columns.
 no-such-rows = I could not tell which of them you mean, so I changed nothing. Ask me to add the column that tells them apart, and then to keep those rows.
 no-chart = I could not draw that. { $cause }

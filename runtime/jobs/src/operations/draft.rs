@@ -9,7 +9,7 @@ use levpro_search::words::{Query, tokens_in};
 use crate::context::{Context, Stop};
 use crate::markdown::code;
 use crate::words::Words;
-use crate::{Job, subject, target, text};
+use crate::{Job, Operation, subject, target, text};
 
 /// Of each file that a draft draws on.
 const MAX_SOURCE_TOKENS: usize = 2500;
@@ -22,13 +22,18 @@ pub(super) async fn run(cx: &mut Context<'_>) -> Result<(), Stop> {
         && !subject::likely(cx, subject::is_table).is_empty()
         && cx.previous.is_none()
     {
-        return Err(Stop::Instead(crate::Operation::Mailing));
+        return Err(Stop::Instead(Operation::Mailing));
     }
-    let builds_on_result = cx.relation == Relation::Next;
+    // Shown a letter's translation as a result, a model writes that letter again, and no answer to it.
+    let translated =
+        cx.previous.filter(|job| job.operation == Operation::Translate && !job.documents.is_empty());
+    let builds_on_result = cx.relation == Relation::Next && translated.is_none();
     cx.job.documents = cx.scene.named.iter().filter(|path| subject::is_document(path)).cloned().collect();
     if cx.job.documents.is_empty() {
-        match cx.corrected() {
-            Some(job) if !job.is_guessed || (job.text.is_some() && !points_to_another(cx, job)) => cx.job.documents = subject::still_there(cx, job, &job.documents),
+        match cx.corrected().or(translated) {
+            Some(job) if !job.is_guessed || (job.text.is_some() && !points_to_another(cx, job)) => {
+                cx.job.documents = subject::still_there(cx, job, &job.documents)
+            }
             _ if builds_on_result => {}
             _ => {
                 cx.job.documents =
@@ -46,8 +51,7 @@ pub(super) async fn run(cx: &mut Context<'_>) -> Result<(), Stop> {
     }
     if builds_on_result {
         // Shown the host's account that follows a result, a model writes one of its own.
-        let shown = cx.scene.last_reply.split("\n\n").next().unwrap_or_default();
-        let result = cx.previous.and_then(|job| job.text.as_deref()).unwrap_or(shown);
+        let result = cx.previous.and_then(|job| job.text.as_deref()).unwrap_or(cx.scene.last_result());
         material.push(hints::result(text::start_of(result, MAX_RESULT_TOKENS)));
     }
     material.extend(cx.scene.briefing.iter().cloned());
@@ -73,7 +77,8 @@ pub(super) async fn run(cx: &mut Context<'_>) -> Result<(), Stop> {
 /// Whether a correction may be about which letter was answered, and not about what the answer says.
 fn points_to_another(cx: &Context, job: &Job) -> bool {
     let said = subject::topic_words(cx.scene);
-    let others = subject::likely(cx, |path| subject::is_document(path) && !job.files().any(|own| own == path));
+    let others =
+        subject::likely(cx, |path| subject::is_document(path) && !job.files().any(|own| own == path));
     others.iter().any(|path| said.shares_any(&Words::of(title(path)).without_numbers()))
 }
 

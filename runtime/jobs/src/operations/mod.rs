@@ -13,6 +13,7 @@ mod translate;
 
 use levpro_prompts::lead::Relation;
 
+pub(crate) use self::mailing::has_template_and_list;
 use crate::context::{Context, Stop};
 use crate::{Operation, target};
 

@@ -1,5 +1,6 @@
 //! Translates a document or the last result, a few paragraphs at a time.
 
+use levpro_prompts::hints;
 use levpro_prompts::lead::{Form, Relation, Role};
 use levpro_search::listing::{extension, split_path, title};
 use levpro_search::words::tokens_in;
@@ -31,12 +32,7 @@ pub(super) async fn run(cx: &mut Context<'_>) -> Result<(), Stop> {
             (cx.read(&path).await?, format!("{folder}{}", title(&path)), format.to_owned())
         }
     };
-    let language = cx.fill(&Form::language(&cx.request()), MAX_LANGUAGE_TOKENS, Reuse::Discard).await?;
-    // With no language named, a model may give the text's own. It is wanted in that of the request.
-    let language = match subject::language_of(&cx.scene.message) {
-        Some(spoken) if subject::language_of(&source) == Some(language.trim()) => spoken,
-        _ => language.trim(),
-    };
+    let language = &language(cx, &source).await?;
 
     let lines = units(&source);
     let parts =
@@ -55,6 +51,17 @@ pub(super) async fn run(cx: &mut Context<'_>) -> Result<(), Stop> {
         translated.push(cx.fill(form, 4 * *cost as u32 + 50, Reuse::Keep).await?.trim().to_owned());
     }
     target::deliver(cx, translated.join("\n\n"), &format!("{stem} ({})", safe_name(language)), &format).await
+}
+
+async fn language(cx: &mut Context<'_>, source: &str) -> Result<String, Stop> {
+    // A correction that keeps the text names the language. Shown both requests, a model gives the first one's.
+    let keeps_text = cx.corrected().is_some_and(|job| !job.is_declined && job.documents == cx.job.documents);
+    let request = if keeps_text { hints::request(&cx.scene.message) } else { cx.request() };
+    let named = cx.fill(&Form::language(&request), MAX_LANGUAGE_TOKENS, Reuse::Discard).await?;
+    // With no language named, a model gives the text's own. It is wanted in that of the request.
+    let is_own = whatlang::detect_lang(source).is_some_and(|own| own.eng_name() == named.trim());
+    let spoken = subject::language_of(&cx.scene.message).unwrap_or(cx.language.name());
+    Ok(if is_own { spoken } else { named.trim() }.to_owned())
 }
 
 /// The text may also stand in the message, or in the chat.

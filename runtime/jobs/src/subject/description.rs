@@ -1,9 +1,9 @@
 //! Checks a file that the model has picked against the request's own words for it.
 
-use levpro_prompts::lead::Form;
+use levpro_prompts::lead::{Form, is_request_word};
 use levpro_search::listing::title;
 
-use super::file::language_of;
+use super::file::{language_of, names};
 use super::free_words;
 use crate::context::{Context, Stop};
 use crate::markdown::{self, code};
@@ -18,10 +18,13 @@ const MIN_SHARED_WORDS: usize = 3;
 /// describes the file, and the host looks for those words in it.
 pub(super) async fn verified(cx: &mut Context<'_>, path: String) -> Result<Option<String>, Stop> {
     let whole = cx.host.read(&path).await.unwrap_or_default();
-    let own = Words::of(&format!("{path} {} {whole}", language_of(&whole).unwrap_or_default()));
+    let language = language_of(&whole).unwrap_or_default();
+    let own = Words::of(&format!("{path} {language} {whole}"));
     let Some(description) = description(cx).await? else {
         // A letter need not answer any.
         let is_needless = cx.job.operation == Operation::Draft
+            && (language == "English" || !free_words(cx.scene).has_all(&Words::of(language)))
+            && !names(cx).shares_any(&Words::of(title(&path)))
             && free_words(cx.scene).count_of(&Words::of(title(&path))) < 2
             && free_words(cx.scene).among(&own).len() < MIN_SHARED_WORDS;
         return Ok((!is_needless).then_some(path));
@@ -36,11 +39,17 @@ pub(super) async fn verified(cx: &mut Context<'_>, path: String) -> Result<Optio
     }
     let wanted = Words::of(&description);
     let (held, total) = (own.count_of(&wanted), wanted.terms().count());
-    let mut names = description.split_whitespace().filter(|word| word.starts_with(char::is_uppercase));
+    let mut capitalised = description.split_whitespace().filter(|word| word.starts_with(char::is_uppercase));
+    // Any letter has a word of "the bishop's letter".
+    let telling = Vec::from_iter(description.split_whitespace().filter(|word| !is_request_word(word)));
+    let telling = Words::of(&telling.join(" "));
+    let is_only_alike =
+        !telling.is_empty() && !own.shares_any(&telling) && Words::of(language).among(&wanted).is_empty();
     // With no word in common, the file is in another language.
     if held > 0
         && (held * 2 < total
-            || names.any(|name| !own.shares_any(&Words::of(name)) && !Words::of(name).is_empty()))
+            || is_only_alike
+            || capitalised.any(|name| !own.shares_any(&Words::of(name)) && !Words::of(name).is_empty()))
     {
         let reason = t!(
             cx.language,
@@ -57,5 +66,7 @@ pub(super) async fn verified(cx: &mut Context<'_>, path: String) -> Result<Optio
 /// The request's own words for the document that it wants read.
 pub(crate) async fn description(cx: &mut Context<'_>) -> Result<Option<String>, Stop> {
     let reply = cx.fill(&Form::description(&cx.request()), MAX_DESCRIPTION_TOKENS, Reuse::Discard).await?;
-    Ok(crate::text::quotation(&cx.job.requests.join(" "), &reply))
+    let new_names = crate::target::unknown_names(cx.scene).concat();
+    let quoted = crate::text::quotation(&cx.job.requests.join(" "), &reply);
+    Ok(quoted.filter(|words| !new_names.iter().any(|name| words.ends_with(name))))
 }

@@ -174,11 +174,8 @@ async fn choose(
     }
     let mut ranking = ranked(cx, &candidates, role).await?;
     // A model may find none in a file of another language, though the request and its title have a name in common.
-    let names =
-        cx.scene.message.split_whitespace().skip(1).filter(|word| word.starts_with(char::is_uppercase));
-    let names = Words::of(&Vec::from_iter(names).join(" "));
     if let [(None, _), (Some(next), _), ..] = ranking[..]
-        && names.shares_any(&Words::of(title(&candidates[next].name)))
+        && names(cx).shares_any(&Words::of(title(&candidates[next].name)))
         && cx.job.operation == Operation::Translate
     {
         ranking.remove(0);
@@ -196,6 +193,12 @@ async fn choose(
         [(Some(best), _), ..] => verified(cx, candidates.swap_remove(best).name).await,
         _ => Ok(None),
     }
+}
+
+/// The message's capitalised words, but for its first.
+pub(super) fn names(cx: &Context) -> Words {
+    let words = cx.scene.message.split_whitespace().skip(1);
+    Words::of(&Vec::from_iter(words.filter(|word| word.starts_with(char::is_uppercase))).join(" "))
 }
 
 /// "The German letter" has neither word, in its name or its text. So the few that are in a rare language are offered.

@@ -76,10 +76,26 @@ pub(crate) fn is_any_named(cx: &Context, job: &Job) -> bool {
         || sets(cx).iter().any(|set| set.is_named(cx) && set.files.iter().all(is_new))
 }
 
-/// Whether the message speaks of anything but this job's request and columns.
+/// Whether the message names or describes a folder of forms, such as bills.
+pub(crate) fn names_forms(cx: &Context) -> bool {
+    sets(cx).iter().any(|set| set.is_named(cx) && set.is_of_forms(cx))
+}
+
+/// The words of a table's first line, which the index holds.
+pub(crate) fn headings(cx: &Context, table: &str) -> Words {
+    let opening = cx.host.opening(table).unwrap_or_default();
+    Words::of(
+        opening.lines().find(|line| !line.trim().is_empty() && !line.starts_with('#')).unwrap_or_default(),
+    )
+}
+
+/// Whether the message speaks of anything but this job's request, result and first rows.
 pub(crate) fn has_own_topic(cx: &Context, job: &Job) -> bool {
     let fields = job.plan.iter().flat_map(|plan| &plan.fields).map(|field| field.name.clone());
-    let known = Words::of(&Vec::from_iter(fields.chain(job.requests.clone())).join(" "));
+    let result = cx.scene.last_result().to_owned();
+    let rows = job.tables.iter().filter_map(|path| cx.host.opening(path));
+    let known =
+        Words::of(&Vec::from_iter(fields.chain(rows).chain(job.requests.clone()).chain([result])).join(" "));
     topic_words(cx.scene).terms().any(|term| !known.has(term)) || is_any_named(cx, job)
 }
 

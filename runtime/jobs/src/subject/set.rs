@@ -35,8 +35,11 @@ impl Set {
     /// Whether the message has every word of the folder's name, or says what its forms are headed. That is a fact,
     /// where a shared word is a guess.
     pub(crate) fn is_named(&self, cx: &Context) -> bool {
-        self.is_folder()
-            && (free_words(cx.scene).has_all(&Words::of(folder_name(&self.name))) || self.is_described(cx))
+        let (said, name) = (free_words(cx.scene), Words::of(folder_name(&self.name)));
+        // "The receipts" are those in `Receipts 2031`, unless the message has another year.
+        let has_a_year = said.terms().any(|term| matches!(term.parse(), Ok(1900..=2099)));
+        let is_spelled = said.has_all(&name) || (!has_a_year && said.has_all(&name.without_numbers()));
+        self.is_folder() && (is_spelled || self.is_described(cx))
     }
 
     /// Whether it is a folder of forms, most of which have a word of the message in their heading.

@@ -143,21 +143,20 @@ fn a_correction_of_letters_removes_those_that_it_leaves_out_or_else_changes_thei
     desk.ask(Mailing, "form.txt for all in dues.csv", &[], &[ALL, "none"]);
     desk.files.insert("Letters/Cy.txt".into(), "the user's own".into());
     let only_ada = r#"SELECT * FROM t WHERE "name" = 'Ada'"#;
-    desk.ask(More, "only Ada", &["correction"], &[only_ada, "none"]);
+    desk.ask(More, "only Ada", &["correction"], &[only_ada]);
     assert_eq!(
         Vec::from_iter(desk.files.keys()),
         ["Letters/Ada.txt", "Letters/Cy.txt", "dues.csv", "form.txt"]
     );
 
-    let reply =
-        desk.ask(More, "say by Friday", &["correction", "wording"], &["Dear [name], pay by Friday.", "none"]);
+    let reply = desk.ask(More, "say by Friday", &["correction", "wording"], &["Dear [name], pay by Friday."]);
     assert!(reply.contains("> Dear Ada, pay by Friday."), "{reply}");
     assert_eq!(desk.files["Letters/Ada.txt"], "Dear Ada, pay by Friday.\n");
 }
 
 #[test]
 fn documents_that_nothing_points_to_are_asked_about_and_tables_are_not_sorted() {
-    let files = [("Crew 2031/a.txt", "Ada"), ("Crew 2031/b.txt", "Bo"), ("hours.csv", "who,n\nAda,2\n")];
+    let files = [("Crew lists/a.txt", "Ada"), ("Crew lists/b.txt", "Bo"), ("hours.csv", "who,n\nAda,2\n")];
     let mut desk = Desk::new(Scripted::default(), &files);
     let plan = " roster\nAction: sort\nFolder: {who}\nWhich: all\nwho (text): the name";
     let reply = desk.ask(Classify, "hours.csv by crew member", &[], &[plan, r#"SELECT sum("n") FROM t"#]);
@@ -167,7 +166,7 @@ fn documents_that_nothing_points_to_are_asked_about_and_tables_are_not_sorted() 
     let reply = desk.ask(Classify, "The rosters by crew member", &[], &[plan]);
     assert!(reply.starts_with("I am not sure that you mean these files"), "{reply}");
     desk.ask(Chat, "yes", &["correction", "A"], &[plan, " Ada", " Bo"]);
-    assert!(desk.files.contains_key("Crew 2031/Bo/b.txt"), "{}", desk.said);
+    assert!(desk.files.contains_key("Crew lists/Bo/b.txt"), "{}", desk.said);
 }
 
 #[test]
@@ -176,4 +175,17 @@ fn a_value_that_no_file_has_is_named() {
     let plan = " bill\nAction: sort\nFolder: {berth}\nWhich: all\nberth (text): the berth";
     let reply = desk.ask(Classify, "File the post by berth", &[], &[plan, " null", " null", " null"]);
     assert!(reply.starts_with("I did not find `berth` in those files"), "{reply}");
+}
+
+#[test]
+fn a_rename_that_is_taken_for_a_correction_leaves_the_files_sorted() {
+    let mut desk = Desk::new(
+        Scripted::default(),
+        &[("Post/a.txt", "Bill, Holt, Oban"), ("Post/b.txt", "Bill, Vane, Cork")],
+    );
+    let sort = " bill\nAction: sort\nFolder: {town}\nWhich: all\ntown (text): its town";
+    desk.ask(Classify, "File the post by town", &[], &[sort, " Oban", " Cork"]);
+    let rename = " bill\nAction: rename\nName: {firm}\nWhich: all\nfirm (text): who sent it";
+    desk.ask(Classify, "and name each by firm", &["correction"], &[rename, " Holt", " Vane"]);
+    assert_eq!(Vec::from_iter(desk.files.keys()), ["Post/Cork/Vane.txt", "Post/Oban/Holt.txt"]);
 }

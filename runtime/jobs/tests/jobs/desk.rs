@@ -120,6 +120,7 @@ impl<M: Model> Desk<M> {
         let (path, text) = match change {
             _ if self.refuses_changes => return Err("That was not allowed.".to_owned()),
             Change::Move(Move { from, to }) => (to, self.files.remove(from).ok_or("It is gone.")?),
+            Change::Copy(Move { from, to }) => (to, self.files.get(from).ok_or("It is gone.")?.clone()),
             Change::Remove(path) => return self.files.remove(path).map(drop).ok_or("It is gone.".to_owned()),
             Change::Write { path, content: Content::Text(text) } => (path, text.clone()),
             Change::Write { path, content: Content::Rows(rows) | Content::Chart { rows, .. } } => {

@@ -62,6 +62,7 @@ impl Model for Random {
                 " any\nFolder: ../{y}/..\nName: {y}/x.exe\nWhich: some\ny (year): when",
                 " diary\nFolder: Private\nName: diary\nWhich: all",
                 " any\nAction: sort\nFolder: Done\nWhich: all",
+                " bill\nAction: copy\nFolder: Done\nWhich: all",
                 " those\nAction: sort\nFolder: Done\nWhich: some",
                 " will\nAction: rename\nName: {sum}\nWhich: all\nsum (number): all",
             ],
@@ -128,7 +129,9 @@ fn a_change_is_reported_if_and_only_if_it_was_made() {
         for (path, _) in &made {
             assert!(desk.said.contains(&format!("`{path}`")), "{path} is not told of: {}", desk.said);
         }
-        let claims = ["Wrote", "Moved", "Записано", "Перемещено"].iter().any(|verb| desk.said.contains(verb));
+        let claims = ["Wrote", "Moved", "Copied", "Записано", "Перемещено", "Скопировано"]
+            .iter()
+            .any(|verb| desk.said.contains(verb));
         assert!(!(claims && desk.refuses_changes), "{}", desk.said);
         for claimed in desk.said.split("Wrote `").skip(1).filter_map(|rest| rest.split('`').next()) {
             assert!(desk.files.contains_key(claimed), "{}", desk.said);

@@ -5,6 +5,7 @@
 mod arranging;
 mod bills;
 mod comparing;
+mod conditions;
 mod desk;
 mod invariants;
 mod reading;

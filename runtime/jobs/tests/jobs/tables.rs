@@ -57,9 +57,8 @@ fn a_question_that_takes_every_document_of_a_named_folder_reads_them_all() {
     let mut desk =
         Desk::new(Scripted::default(), &[("Forms/a.txt", "Ada, chess"), ("Forms/b.txt", "Bo, clay")]);
     assert!(!desk.send(Lookup, "What does Ada play, by the forms?"));
-    let (plan, more) = ("name (text): the child", "\nclub (text): the club");
-    let query = |column| format!(r#"SELECT "name" FROM t WHERE "{column}" LIKE '%chess%'"#);
-    let replies = [" any", plan, " Ada", " Bo", &query("name"), more, " chess", " clay", &query("club")];
+    let query = r#"SELECT "name" FROM t WHERE "name" LIKE '%chess%'"#;
+    let replies = [" any", "name (text): the child", " Ada", " Bo", query, query];
     assert!(desk.ask(Lookup, "Who plays chess, by the forms?", &["all"], &replies).starts_with("**Ada**"));
 }
 

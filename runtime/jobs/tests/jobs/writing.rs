@@ -136,7 +136,7 @@ fn a_correction_of_letters_keeps_their_list_which_gives_their_folder_no_name() {
     let mut desk = Desk::new(Scripted::default(), &files);
     desk.ask(Mailing, "A note for all in guests.csv", &[], &["Dear {name}", "SELECT * FROM t", "guests"]);
     desk.job.as_mut().unwrap().is_guessed = true;
-    let replies = [r#"SELECT * FROM t WHERE "walk" = 'hawk'"#, "none"];
+    let replies = [r#"SELECT * FROM t WHERE "walk" = 'hawk'"#];
     desk.ask(More, "only the hawk people", &["correction", "hawk register.csv"], &replies);
     assert_eq!(Vec::from_iter(desk.files.keys()), ["Letters/Ada.docx", "guests.csv", "hawk register.csv"]);
 }
@@ -148,4 +148,35 @@ fn a_word_file_of_the_last_reply_is_not_made_of_another_document() {
     desk.model.preferred = vec!["word".into()];
     assert!(!desk.send(Convert, "make that a Word file"));
     assert_eq!(desk.passed_as, Some(Create));
+}
+
+#[test]
+fn a_template_and_the_table_that_fills_it_make_a_mailing_whatever_its_label() {
+    let files = [("crew.csv", "name,dues\nAda,3\n"), ("dues chaser.txt", "Dear [name], pay [dues].")];
+    let mut desk = Desk::new(Scripted::default(), &files);
+    desk.ask(Chat, "use the dues chaser for the crew", &["dues chaser.txt"], &["SELECT * FROM t", "none"]);
+    assert_eq!(desk.files["Letters/Ada.txt"], "Dear Ada, pay 3.\n");
+}
+
+#[test]
+fn no_letter_has_the_name_of_the_row_that_the_model_was_shown() {
+    let mut desk = Desk::new(Scripted::default(), &[("crew.csv", "name,dues\nAda Ruiz,3\nBo,4\n")]);
+    let replies = ["Dear Ada Ruiz, your dues are {dues}.", "SELECT * FROM t", "none"];
+    desk.ask(Mailing, "Ask all in crew.csv for their dues", &[], &replies);
+    assert_eq!(desk.files["Letters/Bo.docx"], "Dear Bo, your dues are 4.\n");
+}
+
+#[test]
+fn a_text_that_is_put_in_a_new_file_is_saved_and_its_source_stays() {
+    let mut desk = Desk::new(Scripted::default(), &[("note.txt", "Hallo")]);
+    desk.ask(Translate, "note.txt in English", &[], &["English", "Hello"]);
+    desk.ask(Move, "put that in out.txt", &["next"], &[]);
+    assert_eq!((&*desk.files["out.txt"], &*desk.files["note.txt"]), ("Hello\n", "Hallo"));
+}
+
+#[test]
+fn a_file_called_letter_is_not_taken_for_any_letter() {
+    let mut desk = Desk::new(Scripted::default(), &[("letter.txt", "The boat is ready.")]);
+    let reply = desk.ask(Translate, "Translate the bishop's letter", &["letter.txt"], &["bishop's letter"]);
+    assert!(reply.starts_with("I did not find"), "{reply}");
 }

@@ -289,6 +289,9 @@ fn call_for(change: &Change) -> (&'static str, &'static str, Value) {
         Change::Move(Move { from, to }) => {
             return (FILESYSTEM, "move_file", json!({ "source": from, "destination": to }));
         }
+        Change::Copy(Move { from, to }) => {
+            return (FILESYSTEM, "move_file", json!({ "source": from, "destination": to, "copy": true }));
+        }
         Change::Remove(path) => {
             return (FILESYSTEM, "move_file", json!({ "source": path, "destination": "", "delete": true }));
         }

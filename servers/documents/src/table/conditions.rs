@@ -53,8 +53,11 @@ impl<'a> Conditions<'a> {
         if self.clause.end == 0 {
             return self.sql.to_owned();
         }
-        let has_or = |part: &str| self.parts.len() > 1 && tokens(part).any(|it| is_one_of(it.as_str(), &["or"]));
-        let bound = |part: &&str| if has_or(part) && !is_bracketed(part) { format!("({part})") } else { (*part).to_owned() };
+        let has_or =
+            |part: &str| self.parts.len() > 1 && tokens(part).any(|it| is_one_of(it.as_str(), &["or"]));
+        let bound = |part: &&str| {
+            if has_or(part) && !is_bracketed(part) { format!("({part})") } else { (*part).to_owned() }
+        };
         let clause = if self.parts.is_empty() {
             String::new()
         } else {

@@ -128,7 +128,10 @@ pub(super) fn month_named(word: &str) -> Option<u32> {
     let word = word.to_lowercase();
     let is_form_of = |name: &str| {
         let ending = word.strip_prefix(name.trim_end_matches(['ь', 'й']));
-        let is_ending = |ending: &str| ["е", "ю", "у"].contains(&ending) || ending.trim_start_matches(['ь', 'й', 'о', 'в']).starts_with("ск");
+        let is_ending = |ending: &str| {
+            ["е", "ю", "у"].contains(&ending)
+                || ending.trim_start_matches(['ь', 'й', 'о', 'в']).starts_with("ск")
+        };
         word == name || (!name.is_ascii() && ending.is_some_and(is_ending))
     };
     MONTHS.iter().find(|(_, name)| is_form_of(name)).map(|(number, _)| *number)

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use regex::{Captures, Regex};
+use regex::{Match, Regex};
 
 use super::column::Convention;
 use super::date::{DAY, Date, DateOrder, month_named};
@@ -39,10 +39,12 @@ static FIGURE: LazyLock<Option<Regex>> = LazyLock::new(|| {
     .ok()
 });
 static ANY_DAY: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(DAY).ok());
-static MONTH: LazyLock<Option<Regex>> = LazyLock::new(|| {
+static WORD: LazyLock<Option<Regex>> =
+    LazyLock::new(|| Regex::new(r"[\p{Latin}\p{Cyrillic}]+|[0-9一二三四五六七八九十]{1,2}月").ok());
+/// The number of a day, where `§` stands for a month.
+static BESIDE_A_DAY: LazyLock<Option<Regex>> = LazyLock::new(|| {
     let day = r"(?-u:\b)[0-9]{1,2}(?:st|nd|rd|th)?(?-u:\b)";
-    let name = r"(?<word>[\p{Latin}\p{Cyrillic}]+)|(?<chinese>[0-9一二三四五六七八九十]{1,2}月)";
-    Regex::new(&format!(r"(?<before>{day}\.? (?:of |de )?)?(?:{name})(?<after> ?{day})?")).ok()
+    Regex::new(&format!(r"{day}\.? (?:of |de )?§|§ ?{day}")).ok()
 });
 
 #[derive(Debug, PartialEq)]
@@ -117,20 +119,18 @@ pub fn days(text: &str) -> Vec<Day<'_>> {
 
 /// The months that a text names with no day beside them, each as it stands and with its number.
 pub fn months(text: &str) -> Vec<(&str, u32)> {
-    let month = |parts: Captures<'_>| {
-        let (name, number) = match (parts.name("word"), parts.name("chinese")) {
-            (Some(word), _) => (word, month_named(word.as_str())?),
-            (_, chinese) => (chinese?, chinese_month(chinese?.as_str())?),
-        };
-        (parts.name("before").is_none() && parts.name("after").is_none()).then_some((name.range(), number))
+    let month = |word: Match<'_>| {
+        let number = month_named(word.as_str()).or_else(|| chinese_month(word.as_str()))?;
+        let marked = format!("{}§{}", &text[..word.start()], &text[word.end()..]);
+        (!BESIDE_A_DAY.as_ref()?.is_match(&marked)).then(|| (&text[word.range()], number))
     };
-    let found = MONTH.iter().flat_map(|pattern| pattern.captures_iter(text));
-    found.filter_map(month).map(|(range, number)| (&text[range], number)).collect()
+    WORD.iter().flat_map(|word| word.find_iter(text)).filter_map(month).collect()
 }
 
 fn chinese_month(name: &str) -> Option<u32> {
-    let numeral = name.trim_end_matches('月');
-    let spelt = "一 二 三 四 五 六 七 八 九 十 十一 十二".split(' ').zip(1..).find(|(own, _)| *own == numeral);
+    let numeral = name.strip_suffix('月')?;
+    let spelt =
+        "一 二 三 四 五 六 七 八 九 十 十一 十二".split(' ').zip(1..).find(|(own, _)| *own == numeral);
     spelt.map(|(_, number)| number).or(numeral.parse().ok()).filter(|number| (1..=12).contains(number))
 }
 

@@ -68,10 +68,11 @@ fn is_by_name(from: &Profile, to: &Profile) -> bool {
     let (own, key) = (letters(&from.column.name), letters(&to.column.name));
     // "Client id" or "id of client" for the key "id" of the clients. Their endings may differ.
     let table = letters(&to.table.name);
-    let names_the_table = [own.strip_suffix(&key), own.strip_prefix(&key)].into_iter().flatten().any(|rest| {
-        let shared = rest.chars().zip(table.chars()).take_while(|(one, other)| one == other).count();
-        !rest.is_empty() && (table.starts_with(rest) || shared >= MIN_SHARED_LETTERS)
-    });
+    let names_the_table =
+        [own.strip_suffix(&key), own.strip_prefix(&key)].into_iter().flatten().any(|rest| {
+            let shared = rest.chars().zip(table.chars()).take_while(|(one, other)| one == other).count();
+            !rest.is_empty() && (table.starts_with(rest) || shared >= MIN_SHARED_LETTERS)
+        });
     let is_own_number = from.is_key && own == "id";
     let looks_like_a_key = from.place.1 == 0 || to.place.1 == 0 || own.ends_with("id");
     names_the_table || (own == key && !is_own_number && looks_like_a_key)

@@ -36,7 +36,9 @@ pub use self::note::Note;
 pub use self::number::DecimalMark;
 use self::number::Number;
 pub use self::query::{Answer, query};
-pub use self::sql::{adds_or_ranks, identifier, lists_rows, quoted, values_of, with_column};
+pub use self::sql::{
+    adds_or_ranks, identifier, lists_rows, quoted, values_of, with_column, with_every_column,
+};
 use crate::{Cell, Error, Reader, Sheet, is_document, sheet};
 
 /// SQLite allows 2,000.

@@ -57,11 +57,22 @@ pub fn values_of(sql: &str, column: &str) -> Option<String> {
 
 /// Whether its result has a row for each row that it picks, and no total or group.
 pub fn lists_rows(sql: &str) -> bool {
-    with_column(sql, "").is_some()
+    split_listing(sql).is_some()
 }
 
 /// The query with one more column. `None` unless it lists rows of its table, one for one.
 pub fn with_column(sql: &str, column: &str) -> Option<String> {
+    let (selection, rest) = split_listing(sql)?;
+    Some(format!("{}, {} {rest}", selection.trim_end(), quoted(column)))
+}
+
+/// The same rows, whole. `None` unless it lists rows of its table, one for one.
+pub fn with_every_column(sql: &str) -> Option<String> {
+    Some(format!("SELECT * {}", split_listing(sql)?.1))
+}
+
+/// The query up to its `FROM`, and from there on.
+fn split_listing(sql: &str) -> Option<(&str, &str)> {
     let (mut depth, mut from, mut previous) = (0, None, "");
     for token in tokens(sql) {
         match token.as_str() {
@@ -77,8 +88,7 @@ pub fn with_column(sql: &str, column: &str) -> Option<String> {
         }
         previous = token.as_str();
     }
-    let (selection, rest) = sql.split_at(from?);
-    Some(format!("{}, {} {rest}", selection.trim_end(), quoted(column)))
+    Some(sql.split_at(from?))
 }
 
 /// Makes a number of a part of a date that is compared with one. As text, '04' would equal no number.

@@ -22,7 +22,10 @@ pub(super) async fn run(cx: &mut Context<'_>) -> Result<(), Stop> {
     // "Move the claims that are not in paid.csv" is labelled like any move.
     let has_a_table =
         matches!(&cx.scene.named[..], [only] if subject::is_table(only)) && !subject::sets(cx).is_empty();
-    let may_need_reading = verdict.intent == Intent::Classify || verdict.may_span_files || has_a_table;
+    let may_need_reading = verdict.intent == Intent::Classify
+        || verdict.may_span_files
+        || has_a_table
+        || subject::names_forms(cx);
     // "For each kind, how many?" sounds like sorting, and is a question on rows.
     let is_on_a_table = cx.scene.matches.first().is_some_and(|(path, _)| subject::is_table(path));
     if verdict.intent == Intent::Classify && is_on_a_table && cx.scene.message.contains('?') {
@@ -33,6 +36,13 @@ pub(super) async fn run(cx: &mut Context<'_>) -> Result<(), Stop> {
     }
     let mut wanted = arrangement(cx).await?;
     keep_to_request(cx, &mut wanted);
+    // "Sort by amount" is about a table. Nobody wants a folder for each sum.
+    let is_by_number = |field: &Field| {
+        field.kind == FieldType::Number && wanted.folder == Some(format!("{{{}}}", field.name))
+    };
+    if cx.previous.is_some_and(|job| job.query.is_some()) && wanted.plan.fields.iter().any(is_by_number) {
+        return Err(Stop::Instead(Operation::Query));
+    }
     // After "check the bills against the bank", the next part says which of the two halves is to go.
     if let Some(Previous::Part(job)) = &cx.scene.previous {
         wanted.is_selective |= job.is_matched && !wanted.is_of_result && wanted.plan.fields.is_empty();
@@ -42,7 +52,20 @@ pub(super) async fn run(cx: &mut Context<'_>) -> Result<(), Stop> {
     if wanted.is_by_name && !has_blanks {
         return Err(Stop::Passed);
     }
+    // In "copy the Holt bills", a model overlooks the condition. Only the files show whether there is one.
+    let may_have_a_condition = !wanted.is_selective
+        && cx.previous.is_none()
+        && cx.scene.named.is_empty()
+        && wanted.plan.fields.iter().all(|field| !matches!(field.kind, FieldType::Choice(_)))
+        && subject::names_forms(cx);
+    wanted.is_selective |= may_have_a_condition;
     let follows_up = files::settle(cx, &mut wanted).await?;
+    if may_have_a_condition {
+        wanted.is_selective = query::for_conditions(cx, &mut wanted.plan).await?;
+        if !wanted.needs_reading() {
+            return Err(Stop::Passed);
+        }
+    }
     if wanted.folder.is_none() && wanted.name.is_none() {
         return Err(Stop::Declined(t!(cx.language, "no-pattern")));
     }
@@ -57,11 +80,11 @@ pub(super) async fn run(cx: &mut Context<'_>) -> Result<(), Stop> {
     if wanted.needs_reading() {
         let known =
             cx.previous.filter(|job| follows_up && !job.has_printed_rows).and_then(|job| job.plan.clone());
-        if wanted.is_selective {
+        if wanted.is_selective && !may_have_a_condition {
             settle_lookup_table(cx, &mut wanted);
         }
         build_on(known, &mut wanted);
-        if wanted.is_selective {
+        if wanted.is_selective && !may_have_a_condition {
             query::for_conditions(cx, &mut wanted.plan).await?;
         }
         if wanted.plan.fields.is_empty() && cx.job.tables.is_empty() && cx.job.keywords.is_empty() {
@@ -76,7 +99,11 @@ pub(super) async fn run(cx: &mut Context<'_>) -> Result<(), Stop> {
             if !has_blanks && !sql.contains(" WHERE ") && !sql.contains(" LIMIT ") {
                 return Err(Stop::Declined(t!(cx.language, "no-condition")));
             }
-            query::pick_rows(cx, table, &sql)?
+            let rows = query::pick_rows(cx, table, &sql)?;
+            // "Them" is these from now on.
+            cx.job.listed = rows.iter().map(|row| cx.job.documents[*row].clone()).collect();
+            cx.job.query = Some(sql);
+            rows
         }
         _ => (0..cx.job.documents.len()).collect(),
     };
@@ -88,9 +115,9 @@ pub(super) async fn run(cx: &mut Context<'_>) -> Result<(), Stop> {
     for &row in &rows {
         let from = cx.job.documents[row].clone();
         let values = |name: &str| paths::value(table.as_ref()?, &wanted.plan, name, row);
-        match paths::destination(cx, &wanted, &base, &origin(&from), values) {
+        match paths::destination(cx, &wanted, &base, &from, values) {
             Some(to) if to == from => {}
-            Some(to) => moves.push(Change::Move(Move { to: free.take(cx, &to), from })),
+            Some(to) => moves.push(Move { to: free.take(cx, &to), from }),
             None => left.push(from),
         }
     }
@@ -105,20 +132,29 @@ pub(super) async fn run(cx: &mut Context<'_>) -> Result<(), Stop> {
     if moves.is_empty() {
         return Err(Stop::Declined(t!(cx.language, "nothing-to-move")));
     }
-    changes::apply(cx, moves).await?;
+    let change = if wanted.is_copy { Change::Copy } else { Change::Move };
+    let made = changes::apply(cx, moves.into_iter().map(change).collect()).await?;
     changes::remove_emptied_folders(cx);
-    let made = cx
-        .job
-        .moves
-        .iter()
-        .take(MAX_MOVES_SHOWN)
-        .map(|moved| format!("{} → {}", code(&moved.from), code(&moved.to)));
-    let list = markdown::list(made);
-    cx.report(format!("{}\n{list}", t!(cx.language, "moved", count = cx.job.moves.len())));
+    report(cx, &made, wanted.is_copy);
     for moved in &mut cx.job.moves {
         moved.from = origin(&moved.from);
     }
     Ok(())
+}
+
+fn report(cx: &mut Context, made: &[Change], is_copy: bool) {
+    let lines = made.iter().take(MAX_MOVES_SHOWN).filter_map(|change| match change {
+        Change::Move(Move { from, to }) | Change::Copy(Move { from, to }) => {
+            Some(format!("{} → {}", code(from), code(to)))
+        }
+        Change::Write { .. } | Change::Remove(_) => None,
+    });
+    let heading = if is_copy {
+        t!(cx.language, "copied", count = made.len())
+    } else {
+        t!(cx.language, "moved", count = made.len())
+    };
+    cx.report(format!("{heading}\n{}", markdown::list(lines)));
 }
 
 /// Shown a correction beside its request, a model may answer the request again. So it answers each in turn.
@@ -143,7 +179,9 @@ fn keep_to_request(cx: &Context, wanted: &mut Arrangement) {
     };
     // A model gives each file a folder of its own name too, and takes a new file's name for a folder's.
     let is_a_folder = |&(depth, part): &(usize, &str)| {
-        (depth == 0 || wanted.name.as_deref() != Some(part)) && !subject::is_document(part) && !subject::is_table(part)
+        (depth == 0 || wanted.name.as_deref() != Some(part))
+            && !subject::is_document(part)
+            && !subject::is_table(part)
     };
     let folder = wanted.folder.as_ref().map(|folder| {
         let parts = folder.split('/').enumerate().filter(is_a_folder).map(|(_, part)| part);
@@ -151,6 +189,12 @@ fn keep_to_request(cx: &Context, wanted: &mut Arrangement) {
     });
     wanted.folder = folder.filter(|folder| !folder.is_empty());
     if wanted.name.as_deref().is_some_and(|name| !is_founded(&name) && placeholders(name).next().is_none()) {
+        wanted.name = None;
+    }
+    // A document does not say what its file is called.
+    let is_own_name = |field: &Field| field.meaning.ends_with("name of the file");
+    if wanted.plan.fields.iter().any(|it| is_own_name(it) && wanted.name == Some(format!("{{{}}}", it.name)))
+    {
         wanted.name = None;
     }
     // A plain "by month" is that of the document's own date, where a model may think of the day that it is due.

@@ -27,12 +27,12 @@ pub(super) fn value(table: &Table, plan: &Plan, name: &str, row: usize) -> Optio
     Some(safe_name(&text)).filter(|text| !text.is_empty())
 }
 
-/// `None` if the file lacks a value that its path needs.
+/// The file keeps its folder or its name where no pattern gives another. `None` if it lacks a value that its path needs.
 pub(super) fn destination(
     cx: &Context,
     wanted: &Arrangement,
     base: &str,
-    origin: &str,
+    path: &str,
     value: impl Fn(&str) -> Option<String>,
 ) -> Option<String> {
     let fill = |pattern: &str| {
@@ -42,19 +42,19 @@ pub(super) fn destination(
         filled.map(|text| safe_name(&text)).filter(|text| !text.is_empty())
     };
     let folder = match &wanted.folder {
-        None => split_path(origin).0.to_owned(),
+        None => split_path(path).0.to_owned(),
         Some(pattern) => {
             let parts: Option<Vec<String>> = pattern.split('/').map(fill).collect();
             place(cx, base, pattern, &parts?)
         }
     };
     let name = match &wanted.name {
-        None => split_path(origin).1.to_owned(),
-        Some(pattern) if extension(origin).is_empty() => fill(pattern)?,
+        None => split_path(path).1.to_owned(),
+        Some(pattern) if extension(path).is_empty() => fill(pattern)?,
         Some(pattern) => {
             let has_extension = (2..=4).contains(&extension(pattern).len())
                 && extension(pattern).chars().all(|c| c.is_ascii_alphabetic());
-            format!("{}.{}", fill(if has_extension { title(pattern) } else { pattern })?, extension(origin))
+            format!("{}.{}", fill(if has_extension { title(pattern) } else { pattern })?, extension(path))
         }
     };
     Some(folder + &name)

@@ -166,13 +166,20 @@ async fn read_by_fields(cx: &mut Context<'_>, plan: &Plan, source: &str) -> Resu
             copied = value(cx, &record.field(field, &printed)).await?;
             cell = copied.as_deref().and_then(|copied| cell_for(field, copied, source, &mut row.currency));
         }
+        // A document with one date was issued on it.
+        if let ([only], None) = (&printed[..], &cell)
+            && field.meaning == Field::date(String::new()).meaning
+        {
+            (copied, cell) = (Some(only.clone()), cell_for(field, only, source, &mut row.currency));
+        }
         if let Some((net, gross)) = cell.as_ref().and_then(|cell| with_tax(field, cell, source))
             && share_of_yes(cx.host, record.includes_tax(gross.text, net.text), Reuse::Keep).await? > SURE
         {
             (copied, cell) = (Some(gross.text.to_owned()), Some(Cell::Number(gross.value)));
         }
         if let Some((read, sum)) = cell.as_ref().and_then(|cell| with_sum(cell, source))
-            && share_of_yes(cx.host, record.is_rather(field, sum.text, read.text), Reuse::Keep).await? > MIN_SHARE_OF_THE_SUM
+            && share_of_yes(cx.host, record.is_rather(field, sum.text, read.text), Reuse::Keep).await?
+                > MIN_SHARE_OF_THE_SUM
         {
             (copied, cell) = (Some(sum.text.to_owned()), Some(Cell::Number(sum.value)));
         }

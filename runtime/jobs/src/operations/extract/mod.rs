@@ -3,7 +3,7 @@
 mod document;
 mod doubts;
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use levpro_documents::Cell;
 use levpro_documents::table::{ColumnType, Table};
@@ -282,6 +282,7 @@ fn table_of(cx: &Context, plan: &Plan, rows: Vec<Row>, files: &[String]) -> Extr
         let mut cells = Vec::from_iter(rows.iter().map(|row| row.cells[at].clone()));
         let kind = column_type(&field.kind);
         if kind == ColumnType::Text {
+            drop_shared_tails(&mut cells, &field.name);
             spell_alike(&mut cells);
         }
         columns.push((field.name.clone(), kind, cells));
@@ -307,6 +308,27 @@ pub(super) fn column_type(kind: &FieldType) -> ColumnType {
     }
 }
 
+/// "Roof fund" beside "roof" in a column of funds is the same value, with the words that follow it in its document.
+/// Those are the column's name, or follow several values.
+fn drop_shared_tails(cells: &mut [Cell], column: &str) {
+    let texts = BTreeSet::from_iter(cells.iter().filter_map(Cell::text).map(str::to_owned));
+    let mut by_tail = BTreeMap::<&str, Vec<&str>>::new();
+    for text in &texts {
+        let cuts = text.match_indices(' ').map(|(at, _)| text.split_at(at));
+        for (head, tail) in cuts.filter(|(head, _)| texts.contains(*head)) {
+            by_tail.entry(tail).or_default().push(head);
+        }
+    }
+    by_tail.retain(|tail, heads| heads.len() > 1 || tail.trim().eq_ignore_ascii_case(column));
+    for cell in cells {
+        if let Cell::Text(text) = cell
+            && let Some(tail) = by_tail.keys().find(|tail| text.ends_with(**tail))
+        {
+            text.truncate(text.len() - tail.len());
+        }
+    }
+}
+
 /// One firm is "ACME LTD." on one bill and "Acme Ltd" on the next, and would get two rows in a total and two folders.
 fn spell_alike(cells: &mut [Cell]) {
     let mut first_spellings = std::collections::HashMap::new();
@@ -318,5 +340,21 @@ fn spell_alike(cells: &mut [Cell]) {
                 *text = first_spellings.entry(letters).or_insert_with(|| text.clone()).clone();
             }
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn words_after_a_value_go_only_if_they_are_its_columns_name_or_follow_several() {
+        let cleaned = |values: &[&str]| {
+            let mut cells = Vec::from_iter(values.iter().map(|value| Cell::from_text(value)));
+            drop_shared_tails(&mut cells, "fund");
+            Vec::from_iter(cells.iter().map(Cell::to_string)).join(", ")
+        };
+        assert_eq!(cleaned(&["roof", "roof fund", "oil", "oil filter"]), "roof, roof, oil, oil filter");
+        assert_eq!(cleaned(&["oil", "oil as sent", "rope", "rope as sent"]), "oil, oil, rope, rope");
     }
 }

@@ -1,17 +1,19 @@
 //! Writes a letter for each row of a table, from the user's template or from one that the model writes once.
 
+mod list;
 mod template;
 
 use levpro_documents::Cell;
 use levpro_documents::table::{Column, ColumnType, Table};
 use levpro_documents::write::is_writable;
-use levpro_prompts::lead::{Choice, Form, Revision, Role, Saving};
-use levpro_search::listing::{extension, split_path, title};
+use levpro_prompts::lead::{Choice, Form, Revision, Saving};
+use levpro_search::listing::{extension, split_path};
 
+pub(crate) use self::list::has_template_and_list;
 use super::query;
 use crate::changes::{self, Change, Content, FreePaths, safe_name};
 use crate::context::{Context, Stop};
-use crate::markdown::{self, code, literal};
+use crate::markdown::{self, literal};
 use crate::words::Words;
 use crate::{Reuse, subject, target, text};
 
@@ -19,7 +21,7 @@ const MAX_FOLDER_TOKENS: u32 = 20;
 const MAX_LETTERS: usize = 2000;
 
 pub(super) async fn run(cx: &mut Context<'_>) -> Result<(), Stop> {
-    let table = list(cx).await?;
+    let table = list::settle(cx).await?;
     let mut template = template::settle(cx, &table).await?;
     let earlier = cx.corrected().filter(|job| !job.outputs.is_empty() && job.tables == cx.job.tables);
     if let Some(job) = earlier {
@@ -29,6 +31,8 @@ pub(super) async fn run(cx: &mut Context<'_>) -> Result<(), Stop> {
     let earlier_query = earlier.and_then(|job| job.query.clone());
     let sql = match &earlier_query {
         Some(sql) if cx.revision != Some(Revision::Rows) => sql.clone(),
+        // The result before has picked its rows.
+        None if cx.job.rows_of.is_some() => query::WHOLE_TABLE.to_owned(),
         _ => query::for_rows(cx, &table).await?,
     };
     let rows = query::pick_rows(cx, &table, &sql)?;
@@ -71,29 +75,13 @@ pub(super) async fn run(cx: &mut Context<'_>) -> Result<(), Stop> {
         cx.report(format!("{}\n{quoted}", t!(cx.language, "first-letter")));
     }
     let sources = [&cx.job.tables[..], &cx.job.documents].concat();
-    cx.note(t!(cx.language, "read-whole", paths = markdown::paths(&sources)));
+    if !sources.is_empty() {
+        cx.note(t!(cx.language, "read-whole", paths = markdown::paths(&sources)));
+    }
     if !incomplete.is_empty() {
         cx.note(t!(cx.language, "blanks-left", paths = markdown::paths(&incomplete)));
     }
     remove_stale(cx, &written).await
-}
-
-async fn list(cx: &mut Context<'_>) -> Result<Table, Stop> {
-    // The words that pick some rows may fit another table better.
-    let earlier = cx.corrected().filter(|job| !job.outputs.is_empty() && !subject::is_any_named(cx, job));
-    let path = match earlier.and_then(|job| subject::still_there(cx, job, &job.tables).pop()) {
-        Some(path) => path,
-        None => subject::pick(cx, Role::Rows, subject::is_table).await?.ok_or_else(|| cx.no_such_file())?,
-    };
-    // A message that was only taken for a mailing would have letters written to whatever list there is.
-    let is_meant = cx.scene.named.contains(&path)
-        || cx.previous.is_some_and(|job| job.tables.contains(&path))
-        || Words::of(&cx.job.requests.join(" ")).shares_any(&Words::of(title(&path)));
-    cx.job.tables.push(path.clone());
-    if !is_meant {
-        return Err(Stop::Declined(t!(cx.language, "which-list", path = code(&path))));
-    }
-    Ok(query::open(cx, &path).await?.swap_remove(0))
 }
 
 async fn format(cx: &mut Context<'_>) -> Result<String, Stop> {
@@ -106,9 +94,12 @@ async fn format(cx: &mut Context<'_>) -> Result<String, Stop> {
 
 /// With its final slash: the one that the message names, or that of the letters that are being corrected.
 async fn folder(cx: &mut Context<'_>, table: &Table) -> Result<String, Stop> {
+    let earlier = cx.corrected().and_then(|job| job.outputs.first()).map(|output| split_path(&output.path).0);
+    if let Some(earlier) = earlier.filter(|_| cx.revision.is_some_and(|it| it != Revision::Files)) {
+        return Ok(earlier.to_owned());
+    }
     let reply = cx.fill(&Form::new_folder(&cx.request()), MAX_FOLDER_TOKENS, Reuse::Discard).await?;
     let named = text::quotation(&cx.job.requests.join(" "), &reply).map(|name| safe_name(&name));
-    let earlier = cx.corrected().and_then(|job| job.outputs.first()).map(|output| split_path(&output.path).0);
     // A model takes the words for the list, or for its rows, for a folder's name.
     let is_a_value = |name: &str| {
         let words = Words::of(name);

@@ -107,7 +107,7 @@ fn name_of<'t>(found: &Captures<'t>) -> &'t str {
     found.iter().skip(1).flatten().next().map_or("", |name| name.as_str().trim())
 }
 
-fn names_in(template: &str) -> Vec<&str> {
+pub(super) fn names_in(template: &str) -> Vec<&str> {
     let mut names = Vec::new();
     for found in PLACEHOLDER.iter().flat_map(|pattern| pattern.captures_iter(template)) {
         if !names.contains(&name_of(&found)) {

@@ -43,7 +43,10 @@ pub(super) async fn keep_needed(cx: &mut Context<'_>, plan: &mut Plan) -> Result
     };
     plan.fields.retain(|field| {
         let tells_the_month = field.kind == FieldType::Date && !period::months(cx).is_empty();
-        is_known(field) || tells_the_month || reply.contains(&quoted(&field.name)) || (may_add_columns && is_named(field))
+        is_known(field)
+            || tells_the_month
+            || reply.contains(&quoted(&field.name))
+            || (may_add_columns && is_named(field))
     });
     Ok(plan.fields.iter().all(is_known).then_some(reply))
 }

@@ -1,11 +1,11 @@
 //! Keeps a query to the conditions that were asked for. A small model adds others, out of its examples or the table.
 
 use levpro_documents::table::{ColumnType, Conditions, Table, find, literals};
-use levpro_prompts::lead::Choice;
+use levpro_prompts::lead::{Choice, Meant};
 use levpro_search::words::is_cyrillic;
 
 use super::period;
-use crate::context::{Context, Stop, share_of_yes};
+use crate::context::{Context, Stop, share_of_yes, weigh};
 use crate::words::Words;
 use crate::{Reuse, SURE, VERY_SURE, subject};
 
@@ -45,6 +45,13 @@ pub(super) async fn asked_for(
     Ok((conditions.parts.len() < all.len()).then(|| conditions.query()))
 }
 
+/// Which rows the message wants, as to one of its words. That it picks none takes more than this share.
+pub(super) async fn meant(cx: &mut Context<'_>, word: &str, least_for_any: f32) -> Result<Meant, Stop> {
+    let shares = weigh(cx.host, Choice::meant(&cx.scene.message, word), Reuse::Keep).await?;
+    let best = shares.into_iter().find(|(meant, share)| *meant != Meant::Any || *share > least_for_any);
+    Ok(best.map_or(Meant::Any, |(meant, _)| meant))
+}
+
 /// A model confirms nearly any condition of its own, so the host judges all that it can.
 fn basis(cx: &Context, tables: &[Table], condition: &str, finds_rows: bool) -> Basis {
     let request = cx.job.requests.join(". ");
@@ -60,14 +67,15 @@ fn basis(cx: &Context, tables: &[Table], condition: &str, finds_rows: bool) -> B
     values.retain(|value| {
         !PLAIN_VALUES.contains(value)
             && !said.has_all(&Words::of(value))
+            && !(is_name(value) && said.shares_any(&Words::of(value)))
             && !find::figures(&request).iter().any(|figure| value.parse() == Ok(figure.value.trunc()))
     });
     let mut columns = tables.iter().flat_map(|table| &table.columns);
     let is_on_dates = columns.any(|it| it.kind == ColumnType::Date && condition.contains(&it.name));
+    let is_read_name = |value: &str| cx.job.plan.is_some() && value.starts_with(char::is_uppercase);
     // A name or a code has no other words, though it may be spelt in another script.
     let is_a_name = |value: &str| {
-        let is_capitalised = |word: &&str| word.trim_start_matches(['«', '"']).starts_with(char::is_uppercase);
-        value.split_whitespace().filter(is_capitalised).count() > 1
+        (is_name(value) || is_read_name(value))
             && value.contains(is_cyrillic) == request.contains(is_cyrillic)
     };
     let is_a_code = |value: &str| value.contains(char::is_numeric) && !condition.contains(['<', '>']);
@@ -78,4 +86,18 @@ fn basis(cx: &Context, tables: &[Table], condition: &str, finds_rows: bool) -> B
         [only] if !is_a_name(only) && !is_a_code(only) => Basis::Unknown,
         _ => Basis::MadeUp,
     }
+}
+
+/// A name that the query seeks, though the chat's requests have none at all.
+pub(super) fn stray_name<'a>(cx: &Context, sql: &'a str) -> Option<&'a str> {
+    let request = cx.previous.iter().flat_map(|job| &job.requests).chain(&cx.job.requests).cloned();
+    let request = Vec::from_iter(request).join(" ");
+    let has_a_name = request.chars().skip(1).any(char::is_uppercase) || !cx.scene.briefing.is_empty();
+    let is_stray = |value: &&str| is_name(value) && !Words::of(&request).shares_any(&Words::of(value));
+    literals(sql).into_iter().find(is_stray).filter(|_| !has_a_name)
+}
+
+fn is_name(value: &str) -> bool {
+    let is_capitalised = |word: &&str| word.trim_start_matches(['«', '"']).starts_with(char::is_uppercase);
+    value.split_whitespace().filter(is_capitalised).count() > 1
 }

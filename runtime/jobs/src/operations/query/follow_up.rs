@@ -85,6 +85,7 @@ async fn revision(cx: &mut Context<'_>, previous: &Job) -> Result<Revision, Stop
 }
 
 /// A correction changes one thing, but a model writes the whole query anew, and forgets its total or its conditions.
+/// Asked for the dearest first, it gives only the dearest.
 pub(super) async fn with_the_rest(cx: &mut Context<'_>, sql: &str) -> Result<Option<String>, Stop> {
     let Some((previous, earlier)) = cx.corrected().and_then(|job| Some((job, job.query.as_deref()?))) else {
         return Ok(None);
@@ -92,12 +93,19 @@ pub(super) async fn with_the_rest(cx: &mut Context<'_>, sql: &str) -> Result<Opt
     let (mut old, mut new) = (Conditions::of(earlier), Conditions::of(sql));
     let asks_for_a_list =
         matches!(cx.scene.verdict.intent, Intent::Extract | Intent::Where | Intent::Collect);
-    let has_lost_total = !lists_rows(earlier) && lists_rows(sql) && !asks_for_a_list;
+    let has_a_total = !lists_rows(earlier) && !asks_for_a_list;
+    if lists_rows(sql)
+        && !earlier.contains(" LIMIT ")
+        && sql.ends_with(" LIMIT 1")
+        && cx.revision == Some(Revision::Order)
+    {
+        return Ok(sql.strip_suffix(" LIMIT 1").map(str::to_owned));
+    }
     if new.parts.is_empty() && !old.parts.is_empty() {
         new.parts = old.parts;
         let keeps_rows = matches!(revision(cx, previous).await?, Revision::Order | Revision::Column);
         Ok(keeps_rows.then(|| new.query()))
-    } else if has_lost_total && new.parts != old.parts {
+    } else if has_a_total && new.parts != old.parts {
         old.parts = new.parts;
         Ok((revision(cx, previous).await? == Revision::Rows).then(|| old.query()))
     } else {

@@ -4,8 +4,9 @@ use std::collections::BTreeSet;
 
 use levpro_documents::Cell;
 use levpro_documents::table::{Column, ColumnType, Conditions, Table, find, literals, quoted};
-use levpro_prompts::lead::{Choice, Meant, Plan, Revision, is_request_word};
+use levpro_prompts::lead::{Choice, Intent, Meant, Plan, Revision, is_request_word};
 
+use super::conditions::meant;
 use crate::context::{Context, Stop, weigh};
 use crate::words::{Words, is_ideograph};
 use crate::{Reuse, SURE, VERY_SURE, subject, text};
@@ -16,11 +17,14 @@ const MAX_WORDS_OF_A_VALUE: usize = 4;
 pub(super) async fn settle(cx: &mut Context<'_>, plan: &Plan) -> Result<(), Stop> {
     // Of "the Holt invoices", only the last word is their kind.
     let kinds = plan.kinds.iter().filter_map(|kind| kind.split_whitespace().last());
-    let names = plan.fields.iter().map(|field| &field.name).chain(&cx.job.tables).map(String::as_str).chain(kinds);
+    let names =
+        plan.fields.iter().map(|field| &field.name).chain(&cx.job.tables).map(String::as_str).chain(kinds);
     let openings = Vec::from_iter(cx.job.documents.iter().filter_map(|path| cx.host.opening(path)));
-    let labelled = openings.iter().flat_map(|text| text.lines()).filter_map(|line| line.split_once([':', '：']));
+    let labelled =
+        openings.iter().flat_map(|text| text.lines()).filter_map(|line| line.split_once([':', '：']));
     let values = labelled.map(|(_, value)| value.trim());
-    let values = BTreeSet::from_iter(values.filter(|it| it.split_whitespace().count() <= MAX_WORDS_OF_A_VALUE));
+    let values =
+        BTreeSet::from_iter(values.filter(|it| it.split_whitespace().count() <= MAX_WORDS_OF_A_VALUE));
     let taken = Words::of(&format!(
         "{} {}",
         Vec::from_iter(names).join(" "),
@@ -28,7 +32,8 @@ pub(super) async fn settle(cx: &mut Context<'_>, plan: &Plan) -> Result<(), Stop
     ));
     let spaced = cx.scene.message.split(|letter: char| !letter.is_alphabetic() || is_ideograph(letter));
     // Chinese has no spaces, so there the documents' values show where a word is.
-    let unspaced = values.iter().filter(|value| value.contains(is_ideograph) && cx.scene.message.contains(**value));
+    let unspaced =
+        values.iter().filter(|value| value.contains(is_ideograph) && cx.scene.message.contains(**value));
     let mut words = Vec::from_iter(spaced.chain(unspaced.copied()).map(str::to_owned));
     words.retain(|word| {
         // Only some documents spell their month out.
@@ -38,30 +43,68 @@ pub(super) async fn settle(cx: &mut Context<'_>, plan: &Plan) -> Result<(), Stop
             && !is_month
             && !taken.shares_any(&Words::of(word))
     });
-    // A word of most headings says what they all are. In a first message, so may any word that is no label's value.
+    // A word of most headings says what they all are.
     let headings = Vec::from_iter(openings.iter().map(|text| Words::of(text::heading(text))));
-    let values = Words::of(&Vec::from_iter(values).join(" "));
+    let shown = cx.previous.filter(|job| job.query.is_some()).map(|_| cx.scene.last_result());
+    let values = Words::of(&Vec::from_iter(values.into_iter().chain(shown)).join(" "));
     words.retain(|word| {
         let (word, is_a_name) = (Words::of(word), word.starts_with(char::is_uppercase));
         let headed = headings.iter().filter(|heading| heading.shares_any(&word)).count();
-        let is_a_value = cx.previous.is_some() || is_a_name || values.shares_any(&word);
-        is_a_value && (headed == 0 || ((is_a_name || cx.previous.is_some()) && headed * 2 < headings.len()))
+        headed == 0 || ((is_a_name || cx.previous.is_some()) && headed * 2 < headings.len())
     });
     let found = mentions(cx, &words).await;
-    let is_in_some = |found: &Vec<bool>| found.contains(&true) && found.contains(&false);
     let words = Vec::from_iter(
         words.into_iter().zip(found).filter(|(_, found)| is_in_some(found)).map(|(word, _)| word),
     );
     let choice = Choice::condition(&cx.request(), &words);
     // A model seldom says that there is no such word, and a wrong one would drop rows that are all wanted.
     let least = if cx.revision == Some(Revision::Rows) { SURE } else { VERY_SURE };
-    if let (Some(chosen), share) = weigh(cx.host, choice, Reuse::Discard).await?[0]
-        && share > least
-        && !cx.job.keywords.contains(&words[chosen])
-    {
-        cx.job.keywords.push(words[chosen].clone());
+    let picked = match weigh(cx.host, choice, Reuse::Discard).await?[0] {
+        (Some(chosen), share) if share > least => Some(&words[chosen]),
+        _ => None,
+    };
+    let is_a_value = |word: &&String| values.has_all(&Words::of(word));
+    // In a first message, a word that is no label's value may say what they all are. And a model overlooks a value.
+    let chosen = match picked {
+        Some(word) if cx.previous.is_some() || is_a_value(&word) => picked,
+        Some(word) => (meant(cx, word, VERY_SURE).await? != Meant::Any).then_some(word),
+        None => match words.iter().find(is_a_value) {
+            Some(word) => (meant(cx, word, SURE).await? != Meant::Any).then_some(word),
+            None => None,
+        },
+    };
+    // "The town too" asks for a column. "Without diesel" only sounds like that, since diesel is a value.
+    let wants_columns = cx.previous.is_some()
+        && (cx.revision == Some(Revision::Column) || cx.scene.verdict.intent == Intent::Extract);
+    let Some(word) =
+        chosen.filter(|word| !wants_columns || cx.revision == Some(Revision::Rows) || is_a_value(word))
+    else {
+        return Ok(());
+    };
+    if !cx.job.keywords.contains(word) {
+        cx.job.keywords.push(word.clone());
+    }
+    if cx.revision == Some(Revision::Column) {
+        cx.revision = Some(Revision::Rows);
     }
     Ok(())
+}
+
+/// Adds the words that a query has sought in vain in a column, if some documents have them elsewhere.
+pub(super) async fn add_sought(cx: &mut Context<'_>, sql: &str) -> bool {
+    let mut words = Vec::from_iter(literals(sql).into_iter().map(str::to_owned));
+    let message = cx.scene.message.to_lowercase();
+    words.retain(|word| word.contains(char::is_alphabetic) && message.contains(&word.to_lowercase()));
+    let found = mentions(cx, &words).await;
+    let sought = words
+        .into_iter()
+        .zip(found)
+        .find(|(word, found)| is_in_some(found) && !cx.job.keywords.contains(word));
+    sought.map(|(word, _)| cx.job.keywords.push(word)).is_some()
+}
+
+fn is_in_some(found: &[bool]) -> bool {
+    found.contains(&true) && found.contains(&false)
 }
 
 /// Adds a column of yes and no for each keyword, unless a column of text has it for the same documents.
@@ -82,31 +125,43 @@ pub(super) async fn mark(cx: &mut Context<'_>, table: &mut Table, file_column: &
     }
 }
 
-/// The query with a condition for the message's keyword, if the model has written none.
+/// The query with the host's own condition for the message's keyword. A model forgets it, seeks it in the wrong column,
+/// or takes one spelling for all.
 pub(super) async fn applied(cx: &mut Context<'_>, table: &Table, sql: &str) -> Result<Option<String>, Stop> {
-    let Some(keyword) = cx.job.keywords.iter().rfind(|word| cx.scene.message.contains(*word)).cloned() else {
+    let message = cx.scene.message.to_lowercase();
+    let Some(keyword) = cx.job.keywords.iter().rfind(|word| message.contains(&word.to_lowercase())).cloned()
+    else {
         return Ok(None);
     };
     let (word, marks) = (Words::of(&keyword), t!(cx.language, "column-mentions", word = keyword.as_str()));
-    if sql.contains(&marks) || literals(sql).iter().any(|value| Words::of(value).has_all(&word)) {
-        return Ok(None);
-    }
+    let is_on_it = |part: &str| literals(part).iter().any(|value| Words::of(value).has_all(&word));
+    let mut conditions = Conditions::of(sql);
+    let models = Vec::from_iter(conditions.parts.extract_if(.., |part| is_on_it(part)));
+    let is_without = match models[..] {
+        _ if sql.contains(&marks) => return Ok(None),
+        [] if !is_on_it(sql) => match meant(cx, &keyword, VERY_SURE).await? {
+            Meant::Any | Meant::Range => return Ok(None),
+            meant => meant == Meant::Without,
+        },
+        [only] if literals(only).len() == 1 => ["NOT ", "<>", "!="].iter().any(|not| only.contains(not)),
+        _ => return Ok(None),
+    };
     let has_it = |text: &&str| Words::of(text).has_all(&word);
-    let held = table.columns.iter().find_map(|column| {
-        let texts = BTreeSet::from_iter(column.cells.iter().filter_map(Cell::text).filter(has_it));
-        (!texts.is_empty()).then_some((&column.name, texts))
+    let held = table.columns.iter().map(|column| {
+        (&column.name, Vec::from_iter(column.cells.iter().filter_map(Cell::text).filter(has_it)))
     });
+    // A firm may have the word in its name too.
+    let held = held.rev().max_by_key(|(_, texts)| texts.len()).filter(|(_, texts)| !texts.is_empty());
     let (column, texts) = match held {
-        Some(held) if table.columns.iter().all(|column| column.name != marks) => held,
+        Some((name, texts)) if table.columns.iter().all(|column| column.name != marks) => (name, BTreeSet::from_iter(texts)),
         _ => (&marks, BTreeSet::from(["yes"])),
     };
     let texts = Vec::from_iter(texts.iter().map(|text| format!("'{}'", text.replace('\'', "''")))).join(", ");
-    let own = match cx.choose(Choice::meant(&cx.scene.message, &keyword)).await? {
-        Meant::Only => format!("{} IN ({texts})", quoted(column)),
-        Meant::Without => format!("coalesce({}, '') NOT IN ({texts})", quoted(column)),
-        Meant::Range | Meant::Any => return Ok(None),
+    let own = if is_without {
+        format!("coalesce({}, '') NOT IN ({texts})", quoted(column))
+    } else {
+        format!("{} IN ({texts})", quoted(column))
     };
-    let mut conditions = Conditions::of(sql);
     conditions.parts.push(&own);
     Ok(Some(conditions.query()))
 }

@@ -22,8 +22,9 @@ pub(super) use self::tables::open;
 use super::extract::{self, Extracted};
 use crate::context::{Context, Stop};
 use crate::markdown::code;
-use crate::subject;
+use crate::{Job, Operation, subject};
 
+pub(super) const WHOLE_TABLE: &str = "SELECT * FROM t";
 /// Who a document is from stands within its first page.
 const MATCHED_TOKENS: usize = 300;
 
@@ -57,7 +58,7 @@ async fn answer(cx: &mut Context<'_>, mut plan: Option<Plan>) -> Result<(), Stop
     let is_question = data.file_column.is_none() && !wants_a_file && cx.job.requests.len() == 1;
     let lists_documents = data.file_column.is_some()
         && matches!(cx.scene.verdict.intent, Intent::Extract | Intent::Reconcile)
-        && cx.previous.is_none();
+        && cx.previous.is_none_or(|job| job.operation != Operation::Query);
     let kind = match data.tables.len() {
         // With a column called "total", a model would add the rows up.
         _ if lists_documents && !cx.scene.verdict.may_be_calculation => QueryKind::Rows,
@@ -66,7 +67,12 @@ async fn answer(cx: &mut Context<'_>, mut plan: Option<Plan>) -> Result<(), Stop
     };
     let mut written = sql::write(cx, &data.tables, data.file_column.as_deref(), kind, first_try).await?;
     if let Some(plan) = plan.as_ref().filter(|plan| lacks_a_column(plan, written.as_ref())) {
-        let wider = plan::widened(cx, plan).await?;
+        let in_vain = written.as_ref().filter(|query| query.is_empty()).map_or("", |query| &query.answer.sql);
+        let wider = if keywords::add_sought(cx, in_vain).await {
+            plan.clone()
+        } else {
+            plan::widened(cx, plan).await?
+        };
         cx.start_over(documents);
         data = load(cx, Some(&wider)).await?;
         written = sql::write(cx, &data.tables, data.file_column.as_deref(), kind, None).await?;
@@ -107,8 +113,8 @@ fn lacks_a_column(plan: &Plan, written: Option<&sql::Written>) -> bool {
     let Some(query) = written else { return has_only_texts };
     let sql = query.answer.sql.to_lowercase();
     query.has_lost_a_guess
-        || (query.is_empty() && query.seeks_words())
-        || (has_only_texts && table::adds_or_ranks(&sql) && !sql.contains("count("))
+        || (query.is_empty() && (query.seeks_words() || sql.contains(" = '")) && !sql.contains("= 'no'"))
+        || (has_only_texts && table::adds_or_ranks(&sql))
 }
 
 /// A model that is to add a column may write its earlier query again.
@@ -137,6 +143,24 @@ pub(super) async fn save_again(cx: &mut Context<'_>) -> Result<(), Stop> {
     let data = load(cx, job.plan.as_ref()).await?;
     let query = sql::Written::run(&data.tables, &job.query.unwrap_or_default(), None);
     statement::tell(cx, &data, query.map_err(|_| Stop::Declined(t!(cx.language, "no-query")))?).await
+}
+
+/// The rows that an earlier job has listed, with all their columns but those that the host added.
+pub(super) async fn result_of(cx: &mut Context<'_>, job: &Job) -> Result<Table, Stop> {
+    let documents = subject::still_there(cx, job, &job.documents);
+    let own = std::mem::replace(&mut cx.job, Job { documents, ..job.clone() });
+    let data = load(cx, job.plan.as_ref()).await;
+    cx.job = own;
+    let (data, sql) = (data?, job.query.as_deref().unwrap_or(WHOLE_TABLE));
+    let answer = table::with_every_column(sql).and_then(|sql| table::query(&data.tables, &sql).ok());
+    let answer = answer.ok_or_else(|| Stop::Declined(t!(cx.language, "no-query")))?;
+    let known = Vec::from_iter(data.tables.iter().flat_map(|table| &table.columns));
+    let is_read = |name: &str| job.plan.as_ref().is_none_or(|plan| plan.field(name).is_some());
+    let column = |(at, name): (usize, &String)| {
+        let kind = known.iter().find(|own| own.name == *name && is_read(name))?.kind;
+        Some((name.clone(), kind, answer.rows.iter().map(|row| row[at].clone()).collect()))
+    };
+    Ok(Table::of_columns("t", answer.columns.iter().enumerate().filter_map(column).collect()))
 }
 
 async fn load(cx: &mut Context<'_>, plan: Option<&Plan>) -> Result<Data, Stop> {

@@ -1,10 +1,11 @@
 //! A condition on the month, as in "only April". A model writes it on the wrong column, or for the year of its examples.
 
 use levpro_documents::table::{ColumnType, Conditions, Table, find, literals, quoted};
-use levpro_prompts::lead::{Choice, Field, FieldType, Meant, Plan};
+use levpro_prompts::lead::{Field, FieldType, Meant, Plan};
 
+use super::conditions;
 use crate::context::{Context, Stop};
-use crate::subject;
+use crate::{SURE, VERY_SURE, subject};
 
 /// The message's words for months, each with its number. One in the path of the job's files only says which those are.
 pub(super) fn months(cx: &Context) -> Vec<(String, u32)> {
@@ -16,20 +17,27 @@ pub(super) fn months(cx: &Context) -> Vec<(String, u32)> {
     months.into_iter().map(|(word, month)| (word.to_owned(), month)).collect()
 }
 
-/// The documents are to be read for their date, if the message picks some by their month.
-pub(super) async fn plan_for(cx: &mut Context<'_>, plan: &mut Plan) -> Result<(), Stop> {
-    let is_dated = |field: &Field| matches!(field.kind, FieldType::Date | FieldType::Month);
-    if !plan.fields.iter().any(is_dated)
-        && let Some((word, _)) = months(cx).first()
-        && cx.choose(Choice::meant(&cx.scene.message, word)).await? != Meant::Any
-    {
+/// Returns whether the message picks documents by their month. They are then to be read for their date.
+pub(super) async fn plan_for(cx: &mut Context<'_>, plan: &mut Plan) -> Result<bool, Stop> {
+    let Some((word, _)) = months(cx).into_iter().next() else { return Ok(false) };
+    let picks = meant(cx, &word).await? != Meant::Any;
+    if picks && !plan.fields.iter().any(|field| matches!(field.kind, FieldType::Date | FieldType::Month)) {
         plan.add(Field::date(t!(cx.language, "column-date")));
     }
-    Ok(())
+    Ok(picks)
+}
+
+/// A follow-up seldom has a month that picks no rows.
+async fn meant(cx: &mut Context<'_>, word: &str) -> Result<Meant, Stop> {
+    conditions::meant(cx, word, if cx.previous.is_some() { VERY_SURE } else { SURE }).await
 }
 
 /// The query with the host's own condition for the one month that the message wants, or wants left out.
-pub(super) async fn applied(cx: &mut Context<'_>, tables: &[Table], sql: &str) -> Result<Option<String>, Stop> {
+pub(super) async fn applied(
+    cx: &mut Context<'_>,
+    tables: &[Table],
+    sql: &str,
+) -> Result<Option<String>, Stop> {
     let columns = tables.iter().flat_map(|table| &table.columns);
     let dates = Vec::from_iter(columns.filter(|it| it.kind == ColumnType::Date).map(|it| &it.name));
     let ([(word, month)], Some(first)) = (&months(cx)[..], dates.first()) else { return Ok(None) };
@@ -39,7 +47,7 @@ pub(super) async fn applied(cx: &mut Context<'_>, tables: &[Table], sql: &str) -
     let earlier = cx.previous.and_then(|job| job.query.as_deref()).unwrap_or_default();
     let mut numbers = cx.scene.message.split(|letter: char| !letter.is_ascii_digit());
     let year = numbers.find(|number| matches!(number.parse(), Ok(1900..=2099)));
-    let meant = cx.choose(Choice::meant(&cx.scene.message, word)).await?;
+    let meant = meant(cx, word).await?;
     let operator = match meant {
         Meant::Only => "LIKE",
         Meant::Without => "NOT LIKE",

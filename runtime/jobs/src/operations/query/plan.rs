@@ -31,9 +31,10 @@ pub(super) async fn fields(cx: &mut Context<'_>, known: Plan) -> Result<Plan, St
     {
         return for_matching(cx, known, &path).await;
     }
+    // A column that is to go takes no new field.
     if cx.revision == Some(Revision::Column)
-        && cx.scene.verdict.intent == Intent::Delete
         && !known.fields.is_empty()
+        && (cx.scene.verdict.intent == Intent::Delete)
     {
         return Ok(known);
     }
@@ -50,18 +51,23 @@ pub(super) async fn fields(cx: &mut Context<'_>, known: Plan) -> Result<Plan, St
     // Shown the fields of the job before, a model takes them for all that a new table needs.
     let start =
         if is_a_new_table { Plan { kinds: known.kinds.clone(), fields: Vec::new() } } else { known.clone() };
+    let has_keywords = !cx.job.has_printed_rows && cx.revision != Some(Revision::Order);
+    if has_keywords && !known.fields.is_empty() {
+        keywords::settle(cx, &known).await?;
+    }
     let form = match cx.revision {
         // Left the choice, a model mostly adds nothing.
-        Some(Revision::Column) => Form::missing_columns(&request, &sample, &start),
+        Some(Revision::Column) if !names_a_field(cx, &known) => {
+            Form::missing_columns(&request, &sample, &start)
+        }
         _ => Form::columns(&request, &sample, &start),
     };
     let mut plan = known.clone().with_fields_of(&cx.fill(&form, MAX_PLAN_TOKENS, Reuse::Keep).await?);
     if start.fields.is_empty() && !cx.job.has_printed_rows {
         add_overlooked(cx, &mut plan, &sample);
     }
-    if !cx.job.has_printed_rows && cx.revision != Some(Revision::Order) {
-        let wants_new_fields = known.fields.is_empty() || cx.revision == Some(Revision::Column);
-        keywords::settle(cx, if wants_new_fields { &plan } else { &known }).await?;
+    if has_keywords && known.fields.is_empty() {
+        keywords::settle(cx, &plan).await?;
     }
     if !known.fields.is_empty() {
         // A model gives a known field a second name, or makes a field of the request's condition.
@@ -91,10 +97,19 @@ pub(super) async fn fields(cx: &mut Context<'_>, known: Plan) -> Result<Plan, St
     Ok(plan)
 }
 
-/// What it takes to tell the documents that the message wants from the rest.
-pub(in crate::operations) async fn for_conditions(cx: &mut Context<'_>, plan: &mut Plan) -> Result<(), Stop> {
+fn names_a_field(cx: &Context, plan: &Plan) -> bool {
+    let said = subject::free_words(cx.scene);
+    plan.fields.iter().any(|field| said.has_all(&Words::of(&field.name)))
+}
+
+/// Adds what it takes to tell the documents that the message wants from the rest. Returns whether the host found any
+/// such condition.
+pub(in crate::operations) async fn for_conditions(
+    cx: &mut Context<'_>,
+    plan: &mut Plan,
+) -> Result<bool, Stop> {
     keywords::settle(cx, plan).await?;
-    period::plan_for(cx, plan).await
+    Ok(period::plan_for(cx, plan).await? || !cx.job.keywords.is_empty())
 }
 
 /// "Add them up" is about their totals. Shown the net sums and the tax beside those, a model may add any of them.

@@ -6,9 +6,9 @@ use levpro_search::listing::{Kind, title};
 use super::span::{are_long, document_to_go_through, set_of_question};
 use super::{follow_up, plan};
 use crate::context::{Context, Stop};
-use crate::subject::{self, Candidate, Set, is_document, is_table, may_be_document};
+use crate::subject::{self, Candidate, Set, is_document, is_table, may_be_document, names_forms};
 use crate::words::Words;
-use crate::{Scene, target};
+use crate::{Operation, Scene, target};
 
 /// A file that fits a message less well than this is not what the message is about.
 pub(super) const MIN_FIT: f32 = 0.15;
@@ -26,7 +26,7 @@ pub(super) async fn settle(cx: &mut Context<'_>) -> Result<Option<Plan>, Stop> {
         return Err(Stop::Passed);
     }
     let plan = match cx.previous {
-        _ if cx.scene.verdict.intent == Intent::Where && cx.corrected().is_none() => {
+        _ if cx.scene.verdict.intent == Intent::Where && cx.corrected().is_none() && !is_on_result(cx) => {
             let set = set_of_question(cx).await?.ok_or(Stop::Passed)?;
             Some(documents(cx, Some(&set)).await?)
         }
@@ -45,8 +45,11 @@ pub(super) async fn settle(cx: &mut Context<'_>) -> Result<Option<Plan>, Stop> {
     Ok(plan)
 }
 
-fn names_forms(cx: &Context) -> bool {
-    subject::sets(cx).iter().any(|set| set.is_named(cx) && set.is_of_forms(cx))
+/// As "show me those" is.
+fn is_on_result(cx: &Context) -> bool {
+    cx.previous.is_some_and(|job| {
+        job.operation == Operation::Query && job.plan.is_some() && !subject::has_own_topic(cx, job)
+    })
 }
 
 fn asks_for_code(scene: &Scene) -> bool {
@@ -132,7 +135,16 @@ async fn first_message(cx: &mut Context<'_>) -> Result<Option<Plan>, Stop> {
         && let Some(path) = document_to_go_through(cx).await?
     {
         (cx.job.documents, cx.job.is_guessed) = (vec![path], cx.scene.named.is_empty());
-        return Err(Stop::Instead(crate::Operation::Collect));
+        return Err(Stop::Instead(Operation::Collect));
+    }
+    // A document becomes a spreadsheet by the rows that are printed in it.
+    if verdict.intent == Intent::Convert
+        && let Some((path, _)) = cx.scene.matches.first().filter(|(path, _)| is_document(path))
+        && (cx.scene.named == [path.clone()]
+            || subject::free_words(cx.scene).has_all(&Words::of(title(path))))
+        && target::saving(cx).await? == Saving::As("xlsx")
+    {
+        return one_document(cx, path.clone()).await.map(Some);
     }
     if cx.scene.named.len() > tables.len() {
         return Err(Stop::Passed);
@@ -158,7 +170,7 @@ async fn first_message(cx: &mut Context<'_>) -> Result<Option<Plan>, Stop> {
         let mut files = tables.clone();
         if files.is_empty() {
             // A list of a folder that is named is no list of a table that merely has some of its words.
-            let is_settled = sets.iter().any(|set| set.is_named(cx) && (lists || set.is_described(cx)));
+            let is_settled = sets.iter().any(|set| set.is_named(cx) && (lists || set.is_of_forms(cx)));
             let words = subject::free_words(cx.scene);
             // In "the referrals with their owner", what comes second is a column.
             let place = |name: &str| words.position_of(&Words::of(name));
@@ -216,7 +228,7 @@ async fn one_document(cx: &mut Context<'_>, path: String) -> Result<Plan, Stop> 
         None => matches!(target::saving(cx).await?, Saving::As("xlsx" | "csv")),
     };
     if !wants_rows {
-        return Err(Stop::Instead(crate::Operation::Collect));
+        return Err(Stop::Instead(Operation::Collect));
     }
     cx.job.has_printed_rows = true;
     plan::fields(cx, Plan::default()).await

@@ -36,11 +36,9 @@ pub(super) async fn set_of_question(cx: &mut Context<'_>) -> Result<Option<Set>,
     if !set.is_named(cx) && are_long(cx, &set.files).await {
         return Ok(None);
     }
-    let least = if (set.is_named(cx) || set.is_of_forms(cx)) && cx.scene.verdict.intent == Intent::Lookup {
-        MIN_SPAN_OF_NAMED
-    } else {
-        MIN_SPAN
-    };
+    let is_a_series = (set.is_named(cx) && set.files.len() > 2) || set.is_of_forms(cx);
+    let least =
+        if is_a_series && cx.scene.verdict.intent == Intent::Lookup { MIN_SPAN_OF_NAMED } else { MIN_SPAN };
     let span = share_of_yes(cx.host, Choice::spans_documents(&cx.scene.message), Reuse::Discard).await?;
     Ok((span > least).then_some(set))
 }

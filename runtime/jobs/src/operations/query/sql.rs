@@ -82,8 +82,11 @@ pub(super) async fn write(
                 let written = with_parts_of_values(tables, written);
                 // Asked again, a model finds rows by asking something else. Of documents, it has seen how all are spelt.
                 let is_final = written.is_empty() && (cx.job.plan.is_some() || cx.job.is_matched);
-                let doubt =
-                    if is_final || best.is_some() { None } else { doubt(&written, file_column.is_some()) };
+                let doubt = if is_final || best.is_some() {
+                    None
+                } else {
+                    doubt(cx, tables, &written, file_column.is_some())
+                };
                 best = Some(written);
                 let Some(doubt) = doubt else { break };
                 doubt
@@ -99,7 +102,17 @@ pub(super) async fn write(
     // On a table that it is shown for the first time, a model's conditions are seldom its own.
     let is_plain_question = cx.job.plan.is_none() && cx.previous.is_none() && kind != QueryKind::Rows;
     match best {
-        Some(written) if !is_plain_question => with_conditions_of_request(cx, tables, written, kind).await,
+        // Where the model fails at a correction, the host may know its one condition.
+        None if kind != QueryKind::Rows
+            && let Some(earlier) = cx.corrected().and_then(|job| job.query.as_ref()) =>
+        {
+            let Ok(written) = Written::run(tables, earlier, None) else { return Ok(None) };
+            let narrowed = with_conditions_of_request(cx, tables, written, kind).await?;
+            Ok(narrowed.filter(|it| it.answer.sql != *earlier))
+        }
+        Some(written) if !is_plain_question || conditions::stray_name(cx, &written.answer.sql).is_some() => {
+            with_conditions_of_request(cx, tables, written, kind).await
+        }
         best => Ok(best),
     }
 }
@@ -208,7 +221,7 @@ fn form(cx: &Context, tables: &[Table], file_column: Option<&str>, kind: QueryKi
 }
 
 /// Why the query should be written again, if it should.
-fn doubt(written: &Written, is_of_documents: bool) -> Option<String> {
+fn doubt(cx: &Context, tables: &[Table], written: &Written, is_of_documents: bool) -> Option<String> {
     let (sql, Answer { rows, columns, .. }) = (written.answer.sql.to_lowercase(), &written.answer);
     let different = || HashSet::<String>::from_iter(rows.iter().map(|row| format!("{row:?}"))).len();
     let most_bare = if is_of_documents || sql.contains("group by") { 1 } else { MAX_BARE_NUMBERS };
@@ -217,6 +230,10 @@ fn doubt(written: &Written, is_of_documents: bool) -> Option<String> {
     let number = rows.first().and_then(|row| row.iter().rposition(|cell| cell.number().is_some()));
     if written.is_empty() {
         Some(hints::NO_ROWS.to_owned())
+    } else if let Some(name) = conditions::stray_name(cx, &written.answer.sql).filter(|_| !is_of_documents) {
+        Some(hints::not_asked_for(name, &cx.scene.message))
+    } else if let Some(name) = counted_quantity(&cx.scene.message, tables, &sql) {
+        Some(hints::counted_rows(&quoted(name)))
     } else if written.chart.is_some() {
         None
     // Asked who has the most, a model may seek the row with the most. Then the same name comes up again and again.
@@ -232,4 +249,19 @@ fn doubt(written: &Written, is_of_documents: bool) -> Option<String> {
     } else {
         None
     }
+}
+
+/// "How many trays?" is the sum of a column of that name, where a model counts its rows. `sql` is in lower case.
+fn counted_quantity<'a>(message: &str, tables: &'a [Table], sql: &str) -> Option<&'a str> {
+    let message = message.to_lowercase();
+    let is_only_counted = |name: &str| {
+        let (before, rest) = sql.split_once("count(")?;
+        let is_used = before.contains(name) || rest.split_once(')')?.1.contains(name);
+        Some(!is_used && message.split(|letter: char| !letter.is_alphanumeric()).any(|word| word == name))
+    };
+    let numbers =
+        tables.iter().flat_map(|table| &table.columns).filter(|it| it.kind == table::ColumnType::Number);
+    numbers
+        .map(|column| column.name.as_str())
+        .find(|name| is_only_counted(&name.to_lowercase()) == Some(true))
 }

@@ -8,8 +8,8 @@ use levpro_documents::write::is_writable;
 use levpro_prompts::lead::{FieldType, Intent, Relation};
 use levpro_search::listing::{extension, title};
 
-use super::Data;
 use super::sql::Written;
+use super::{Data, WHOLE_TABLE};
 use crate::changes::Content;
 use crate::context::{Context, Stop};
 use crate::markdown::{self, code, literal};
@@ -18,7 +18,6 @@ use crate::{subject, target};
 const MAX_ROWS_SHOWN: usize = 100;
 /// Beside a file that holds them all.
 const MAX_SAVED_ROWS_SHOWN: usize = 20;
-const WHOLE_TABLE: &str = "SELECT * FROM t";
 
 pub(super) async fn tell(cx: &mut Context<'_>, data: &Data, written: Written) -> Result<(), Stop> {
     let (is_empty, chart) = (written.is_empty(), written.chart);
@@ -68,7 +67,7 @@ pub(super) async fn tell(cx: &mut Context<'_>, data: &Data, written: Written) ->
             let shown =
                 (rows.len() - 1).min(if path.is_some() { MAX_SAVED_ROWS_SHOWN } else { MAX_ROWS_SHOWN });
             cx.report(markdown::table(&rows[..=shown]));
-            if cx.job.is_matched && data.currencies.is_none() {
+            if (cx.job.is_matched || rows.len() <= answer.table_rows) && data.currencies.is_none() {
                 tell_total(cx, &rows);
             }
             if shown < rows.len() - 1 {
@@ -92,7 +91,7 @@ pub(super) async fn tell(cx: &mut Context<'_>, data: &Data, written: Written) ->
     target::save(cx, &path, content).await
 }
 
-/// Whoever asks which bills are unpaid wants to know how much that is.
+/// Whoever asks for some of the bills, such as the unpaid ones, wants to know how much that is.
 fn tell_total(cx: &mut Context, rows: &[Vec<Cell>]) {
     let fields = cx.job.plan.iter().flat_map(|plan| &plan.fields);
     let mut sums = fields.filter(|it| it.kind == FieldType::Number && it.meaning.contains("amount"));

@@ -6,10 +6,11 @@ use levpro_documents::table::{self, Link, Table};
 use levpro_search::listing::split_path;
 
 use crate::context::{Context, Stop};
-use crate::subject::is_table;
+use crate::subject::{self, is_table};
 use crate::words::Words;
 
 const MAX_NEIGHBOURS: usize = 20;
+const MAX_LOOKED_INTO: usize = 300;
 /// A column's first values tell what it holds.
 const MAX_VALUES: usize = 200;
 const MAX_TABLES: usize = 6;
@@ -80,13 +81,24 @@ fn holds_codes(column: &table::Column) -> bool {
         .all(|cell| cell.is_empty() || cell.to_string().contains(char::is_numeric))
 }
 
-/// The tables beside the first, and those that the search found, if any of them has a word that is still wanted.
+/// The tables beside the first, those that the search found and those with a column of the message, if any
+/// of them has a word that is still wanted.
 fn neighbours(cx: &Context, words: &Words, covered: &HashSet<String>) -> Vec<String> {
     let folder = cx.job.tables.first().map_or("", |path| split_path(path).0);
     let found = cx.scene.matches.iter().map(|(path, _)| path);
     let beside = cx.scene.files.iter().filter(|path| split_path(path).0 == folder);
     let mut paths: Vec<String> = Vec::new();
-    for path in found.chain(beside).filter(|path| is_table(path) && !cx.job.tables.contains(path)) {
+    let wanted = |term: &&str| !covered.contains(*term);
+    let tables = cx.scene.files.iter().filter(|path| is_table(path)).take(MAX_LOOKED_INTO);
+    let with_a_column = tables.filter(|path| {
+        let headings = subject::headings(cx, path);
+        words.terms().filter(wanted).any(|term| headings.has(term))
+    });
+    for path in found
+        .chain(beside)
+        .chain(with_a_column)
+        .filter(|path| is_table(path) && !cx.job.tables.contains(path))
+    {
         if paths.len() < MAX_NEIGHBOURS && !paths.contains(path) {
             paths.push(path.clone());
         }

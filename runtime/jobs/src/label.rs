@@ -1,0 +1,26 @@
+//! Corrects a message's label by the files that it speaks of, which the model has not seen.
+
+use levpro_prompts::lead::Intent;
+
+use crate::context::Context;
+use crate::operations::has_template_and_list;
+use crate::{subject, target};
+
+/// `None` if the label stands.
+pub(crate) fn by_files(cx: &Context) -> Option<Intent> {
+    let (verdict, is_question) = (cx.scene.verdict, cx.scene.message.contains(['?', '？']));
+    let names_a_new_file = !target::unknown_names(cx.scene).is_empty();
+    match verdict.intent {
+        Intent::Chat if is_question => subject::names_forms(cx).then_some(Intent::Lookup),
+        Intent::Chat | Intent::Draft | Intent::Create if !names_a_new_file && has_template_and_list(cx) => {
+            Some(Intent::Mailing)
+        }
+        // A new file out of a folder of forms has a row for each.
+        Intent::Create | Intent::Draft
+            if verdict.may_span_files && cx.scene.previous.is_none() && subject::names_forms(cx) =>
+        {
+            Some(Intent::Extract)
+        }
+        _ => None,
+    }
+}
