@@ -186,6 +186,15 @@ impl Choice<bool> {
     }
 }
 
+impl Choice<Option<bool>> {
+    /// Whether a request is about the rows that a match has found, or those that it has not. `None` if it only points
+    /// to the result before.
+    pub fn half(request: &str) -> Self {
+        let form = Form::listing(Primer::HALF, &format!("\"{}\"\nAbout:", shorten(request)));
+        Self::of(form, [(" those", None), (" found", Some(true)), (" missing", Some(false))])
+    }
+}
+
 impl Choice<Meant> {
     pub fn meant(request: &str, word: &str) -> Self {
         use Meant::*;

@@ -54,6 +54,7 @@ impl Primer {
     pub const REVISION: Self = Self(include_str!("../../texts/lead/revision.md"));
     pub const ASKED: Self = Self(include_str!("../../texts/lead/asked.md"));
     pub const MEANT: Self = Self(include_str!("../../texts/lead/meant.md"));
+    pub const HALF: Self = Self(include_str!("../../texts/lead/half.md"));
     pub const SPAN: Self = Self(include_str!("../../texts/lead/span.md"));
     pub const DETAIL: Self = Self(include_str!("../../texts/lead/detail.md"));
     pub const PICK: Self = Self(include_str!("../../texts/lead/pick.md"));

@@ -74,6 +74,11 @@ pub(crate) async fn saving(cx: &mut Context<'_>) -> Result<Saving, Stop> {
     // A source called minutes.pdf would be taken for the format of the result.
     let names = cx.scene.named.iter().map(|path| split_path(path).1);
     let message = names.fold(cx.scene.message.clone(), |message, name| message.replace(name, title(name)));
+    // So would "the bank csv".
+    let spoken =
+        cx.job.tables.iter().flat_map(|path| title(path).split(' ').map(move |word| (word, extension(path))));
+    let message =
+        spoken.fold(message, |message, (word, format)| message.replace(&format!("{word} {format}"), word));
     let shares = weigh(cx.host, Choice::saving(&message), Reuse::Discard).await?;
     let is_spelled = |format: &str| {
         message.split(|c: char| !c.is_alphanumeric()).any(|word| word.eq_ignore_ascii_case(format))

@@ -94,10 +94,12 @@ pub(crate) fn is_same(one: &str, other: &str) -> bool {
     let (length, other_length) = (one.chars().count(), other.chars().count());
     let shared = one.chars().zip(other.chars()).take_while(|(one, other)| one == other).count();
     let (shorter, longer) = (length.min(other_length), length.max(other_length));
-    // The Russian stemmer takes some nouns for verbs, and cuts one form shorter than the others.
-    let is_cut =
-        longer - shorter == 2 || (longer - shorter == 1 && (one.ends_with('в') || other.ends_with('в')));
-    let least = MIN_SHARED_LETTERS - usize::from(one.contains(is_cyrillic) && is_cut);
+    // The Russian stemmer takes some nouns for verbs and surnames for plurals, and cuts one form shorter than the others.
+    let least = match longer - shorter {
+        1 | 2 if one.ends_with('в') != other.ends_with('в') => MIN_SHARED_LETTERS - 2,
+        2 if one.contains(is_cyrillic) => MIN_SHARED_LETTERS - 1,
+        _ => MIN_SHARED_LETTERS,
+    };
     (shared == shorter && shared >= least && longer - shorter <= MAX_ENDING)
         || (shorter >= MIN_LETTERS_OF_A_TYPO && shared > 0 && strsim::osa_distance(one, other) == 1)
 }
@@ -112,6 +114,7 @@ mod tests {
         assert!(speaks_of("alle Rechnungen", "Rechnung") && speaks_of("the invioces", "Invoice"));
         assert!(speaks_of("把所有发票做成表格", "发票") && speaks_of("из счетов", "Счета"));
         assert!(speaks_of("в правилах", "правила") && speaks_of("проект устава", "устав"));
+        assert!(speaks_of("штрафы Белова", "Белов") && speaks_of("по отзыву", "отзыв"));
         assert!(!speaks_of("report 2031", "report 2032") && !speaks_of("the bill", "billiards"));
     }
 }

@@ -95,3 +95,11 @@ fn some_of_the_bills_come_with_their_total_and_can_each_get_a_letter() {
     let letters = desk.files.iter().filter(|(path, _)| path.starts_with("Letters/")).map(|(_, text)| text);
     assert_eq!(Vec::from_iter(letters), ["Dear Holt\n", "Dear Vane\n"]);
 }
+
+#[test]
+fn the_found_half_of_a_match_is_taken_when_it_is_asked_for_though_the_model_writes_the_other() {
+    let missing = r#"SELECT "firm" FROM t WHERE "found in bank.csv" = 'no'"#;
+    let mut desk = with_sheet();
+    let reply = desk.ask(Reconcile, "Which are paid, by bank.csv?", &["next", "found"], &[missing]);
+    assert!(reply.starts_with("**Holt Ltd**"), "{reply}");
+}

@@ -153,8 +153,7 @@ impl Planner<'_> {
         let count = self.cx.workspace.matching(source).map_or(0, |files| files.len());
         // In sorting a folder, a kind of file that it lacks is no failure.
         if count == 0 && self.cx.workspace.is_pattern(source) {
-            let failure = CallResult::of(CallStatus::Failed, format!("No file matches {source}."));
-            return if self.is_sorting { Ok(None) } else { Err(failure) };
+            return Ok(None);
         }
         if !is_copy && self.cx.workspace.plan_moves(source, destination).is_ok_and(|moves| moves.is_empty()) {
             if self.is_one_of_many || !self.folder.mentions.files.iter().any(|named| named == source) {
@@ -227,8 +226,14 @@ impl Planner<'_> {
 
     /// Trying again could only pick a file that the user did not mean.
     fn ensure_exists(&self, path: &str) -> Result<(), CallResult> {
-        if self.kind(path).is_some() || self.cx.workspace.is_pattern(path) {
+        if self.kind(path).is_some() {
             return Ok(());
+        }
+        // The server would add advice that is meant for a model.
+        if self.cx.workspace.is_pattern(path) {
+            let has_none = self.cx.workspace.matching(path).unwrap_or_default().is_empty();
+            let failure = CallResult::of(CallStatus::Failed, format!("No file matches {path}."));
+            return if has_none && !self.is_sorting { Err(failure) } else { Ok(()) };
         }
         Err(CallResult::of(CallStatus::Refused, format!("There is no file {path}.")))
     }

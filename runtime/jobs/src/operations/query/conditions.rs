@@ -1,7 +1,8 @@
 //! Keeps a query to the conditions that were asked for. A small model adds others, out of its examples or the table.
 
-use levpro_documents::table::{ColumnType, Conditions, Table, find, literals};
+use levpro_documents::table::{ColumnType, Conditions, Table, find, literals, quoted};
 use levpro_prompts::lead::{Choice, Meant};
+use levpro_search::listing::split_path;
 use levpro_search::words::is_cyrillic;
 
 use super::period;
@@ -43,6 +44,20 @@ pub(super) async fn asked_for(
         }
     }
     Ok((conditions.parts.len() < all.len()).then(|| conditions.query()))
+}
+
+/// Of a match, a model takes the missing rows even where the found ones are asked for.
+pub(super) async fn with_right_half(cx: &mut Context<'_>, sql: String) -> Result<String, Stop> {
+    let Some(path) = cx.job.tables.last().filter(|_| cx.job.is_matched) else { return Ok(sql) };
+    let column = quoted(&t!(cx.language, "column-found", name = split_path(path).1));
+    let condition = |is_found| format!("{column} = '{}'", if is_found { "yes" } else { "no" });
+    let half_of = |sql: &str| [true, false].into_iter().find(|half| sql.contains(&condition(*half)));
+    let Some(own) = half_of(&sql) else { return Ok(sql) };
+    let wanted = match weigh(cx.host, Choice::half(&cx.scene.message), Reuse::Discard).await?[0] {
+        (Some(half), share) if share > VERY_SURE => Some(half),
+        _ => cx.previous.and_then(|job| half_of(job.query.as_deref()?)),
+    };
+    Ok(sql.replace(&condition(own), &condition(wanted.unwrap_or(own))))
 }
 
 /// Which rows the message wants, as to one of its words. That it picks none takes more than this share.

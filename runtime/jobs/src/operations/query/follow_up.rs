@@ -84,6 +84,14 @@ async fn revision(cx: &mut Context<'_>, previous: &Job) -> Result<Revision, Stop
     Ok(column.unwrap_or(&shares[0]).0)
 }
 
+/// Whether the message asks for some of the rows of the result before.
+pub(super) async fn is_on_rows(cx: &mut Context<'_>) -> Result<bool, Stop> {
+    Ok(match cx.corrected().filter(|job| job.query.is_some()) {
+        Some(previous) => revision(cx, previous).await? == Revision::Rows,
+        None => cx.revision == Some(Revision::Rows),
+    })
+}
+
 /// A correction changes one thing, but a model writes the whole query anew, and forgets its total or its conditions.
 /// Asked for the dearest first, it gives only the dearest.
 pub(super) async fn with_the_rest(cx: &mut Context<'_>, sql: &str) -> Result<Option<String>, Stop> {

@@ -11,6 +11,7 @@ use crate::context::{Context, Stop, weigh};
 use crate::words::{Words, is_ideograph};
 use crate::{Reuse, SURE, VERY_SURE, subject, text};
 
+const MAX_WORDS_OF_A_LABEL: usize = 2;
 const MAX_WORDS_OF_A_VALUE: usize = 4;
 
 /// Adds the message's word that picks out some of the documents, if it has one that names no field.
@@ -22,12 +23,14 @@ pub(super) async fn settle(cx: &mut Context<'_>, plan: &Plan) -> Result<(), Stop
     let openings = Vec::from_iter(cx.job.documents.iter().filter_map(|path| cx.host.opening(path)));
     let labelled =
         openings.iter().flat_map(|text| text.lines()).filter_map(|line| line.split_once([':', '：']));
-    let values = labelled.map(|(_, value)| value.trim());
+    let is_short = |text: &&str| text.split_whitespace().count() <= MAX_WORDS_OF_A_LABEL;
+    let (labels, values): (Vec<&str>, Vec<&str>) = labelled.unzip();
+    let values = values.into_iter().map(str::trim);
     let values =
         BTreeSet::from_iter(values.filter(|it| it.split_whitespace().count() <= MAX_WORDS_OF_A_VALUE));
     let taken = Words::of(&format!(
         "{} {}",
-        Vec::from_iter(names).join(" "),
+        Vec::from_iter(names.chain(labels.into_iter().filter(is_short))).join(" "),
         subject::common_folder(&cx.job.documents)
     ));
     let spaced = cx.scene.message.split(|letter: char| !letter.is_alphabetic() || is_ideograph(letter));
@@ -153,7 +156,9 @@ pub(super) async fn applied(cx: &mut Context<'_>, table: &Table, sql: &str) -> R
     // A firm may have the word in its name too.
     let held = held.rev().max_by_key(|(_, texts)| texts.len()).filter(|(_, texts)| !texts.is_empty());
     let (column, texts) = match held {
-        Some((name, texts)) if table.columns.iter().all(|column| column.name != marks) => (name, BTreeSet::from_iter(texts)),
+        Some((name, texts)) if table.columns.iter().all(|column| column.name != marks) => {
+            (name, BTreeSet::from_iter(texts))
+        }
         _ => (&marks, BTreeSet::from(["yes"])),
     };
     let texts = Vec::from_iter(texts.iter().map(|text| format!("'{}'", text.replace('\'', "''")))).join(", ");

@@ -77,7 +77,7 @@ async fn answer(cx: &mut Context<'_>, mut plan: Option<Plan>) -> Result<(), Stop
         data = load(cx, Some(&wider)).await?;
         written = sql::write(cx, &data.tables, data.file_column.as_deref(), kind, None).await?;
     }
-    if cx.revision == Some(Revision::Rows) && written.as_ref().is_some_and(|query| query.has_lost_a_guess) {
+    if written.as_ref().is_some_and(|query| query.has_lost_a_guess) && follow_up::is_on_rows(cx).await? {
         return Err(Stop::Declined(t!(cx.language, "no-such-rows")));
     }
     if let Some(query) = &written

@@ -76,7 +76,7 @@ async fn to_reconcile(cx: &mut Context<'_>) -> Result<Option<Plan>, Stop> {
     let mut sets = Vec::new();
     if tables.len() == 1 {
         sets = subject::sets(cx);
-        let (words, is_settled) = (subject::free_words(cx.scene), names_forms(cx));
+        let (words, is_settled) = (subject::free_words(cx.scene), sets.iter().any(|set| set.is_of_forms(cx)));
         let is_rival = |path: &str| !is_settled || words.has_all(&Words::of(title(path)));
         let rivals = subject::likely(cx, |path| is_table(path) && *path != first && is_rival(path));
         tables.extend(rivals.into_iter().take(2));
@@ -158,7 +158,8 @@ async fn first_message(cx: &mut Context<'_>) -> Result<Option<Plan>, Stop> {
     let takes_all = lists || verdict.intent == Intent::Calculate;
     let may_be_on_a_set = lists || (tables.is_empty() && (takes_all || verdict.may_span_files));
     let mut sets = if may_be_on_a_set { subject::sets(cx) } else { Vec::new() };
-    if may_be_on_a_set && !sets.iter().any(|set| set.is_named(cx)) {
+    if may_be_on_a_set && !sets.iter().any(|set| set.is_named(cx) || (set.is_folder() && set.is_of_forms(cx)))
+    {
         let has_a_table =
             !tables.is_empty() || best(cx.scene, is_table).is_some_and(|(_, fit)| fit >= GOOD_FIT);
         let mut folders = subject::folders_of_forms(cx);

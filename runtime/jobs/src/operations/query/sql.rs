@@ -136,6 +136,7 @@ async fn with_conditions_of_request(
     if let Some(narrowed) = keywords::applied(cx, &tables[0], &sql).await? {
         (sql, has_lost_a_guess) = (narrowed, false);
     }
+    let sql = conditions::with_right_half(cx, sql).await?;
     Ok(Written::run(tables, &sql, written.chart).ok().map(|it| Written { has_lost_a_guess, ..it }))
 }
 
@@ -201,7 +202,9 @@ fn form(cx: &Context, tables: &[Table], file_column: Option<&str>, kind: QueryKi
     }];
     lines.extend(cx.scene.briefing.iter().cloned());
     let mut message = cx.scene.message.clone();
-    match cx.previous.and_then(|job| job.query.as_ref()) {
+    // Shown the query for the unpaid bills, a model writes it again for the paid ones.
+    let picks_anew = kind == QueryKind::Rows && cx.relation == Relation::Next;
+    match cx.previous.and_then(|job| job.query.as_ref()).filter(|_| !picks_anew) {
         Some(sql) => lines.push(hints::previous_query(&earlier, sql)),
         None if cx.relation == Relation::Correction => message = cx.job.requests.join(". "),
         None => {}

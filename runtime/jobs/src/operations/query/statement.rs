@@ -60,6 +60,10 @@ pub(super) async fn tell(cx: &mut Context<'_>, data: &Data, written: Written) ->
                 return Err(Stop::Declined(t!(cx.language, "no-chart", cause = literal(&cause))));
             }
             cx.report(t!(cx.language, "chart"));
+            // What was read from documents stands nowhere else.
+            if data.file_column.is_some() {
+                cx.report(markdown::table(&rows[..rows.len().min(MAX_SAVED_ROWS_SHOWN + 1)]));
+            }
         }
         (_, [_, only]) if only.len() == 1 => cx.report(format!("**{}**", markdown::cell(&only[0]))),
         (_, [header, only]) if data.file_column.is_some() => cx.report(markdown::record(header, only)),
