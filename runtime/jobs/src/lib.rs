@@ -145,7 +145,10 @@ async fn relation(cx: &mut Context<'_>, asked_for: Option<Operation>) -> Result<
             }
             _ => asked_for == Some(Operation::Query) && has_no_topic(),
         };
-    let is_new = share(Relation::New) > SURE || (intent == Intent::Chat && shares[0].0 == Relation::New);
+    // Files are not moved again for a message that may be about anything.
+    let is_vague =
+        intent == Intent::Chat || (intent == Intent::More && previous.operation == Operation::Arrange);
+    let is_new = share(Relation::New) > SURE || (is_vague && shares[0].0 == Relation::New);
     Ok(if is_new && !leans_on_it {
         Relation::New
     } else if is_latest && may_only_save && is_saved {

@@ -441,6 +441,13 @@ fn a_file_is_not_moved_for_one_word_of_a_longer_description() {
 }
 
 #[test]
+fn a_subfolder_is_made_among_its_files() {
+    let mut scene = Scene::new(&[("Crew/log 1.txt", "a"), ("Crew/log 2.txt", "b")]);
+    scene.ask("move", "Put the logs of Crew in a subfolder Old", &[r#"move("Crew/log*", "Old/")"#]);
+    assert!(scene.has("Crew/Old/log 1.txt") && !scene.has("Old"));
+}
+
+#[test]
 fn that_is_the_last_answer_and_undo_takes_its_saving_back() {
     let mut scene = Scene::new(&[("a.txt", "The ferry leaves at nine.")]);
     scene.ask("lookup", "When does the ferry leave?", &["At \"nine\"."]);

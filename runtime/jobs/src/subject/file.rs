@@ -48,7 +48,8 @@ pub(crate) async fn among(
     Ok(ranked(cx, candidates, role).await?[0].0)
 }
 
-async fn ranked(
+/// Each candidate's position with its share, the likeliest first. `None` stands for none of them.
+pub(crate) async fn ranked(
     cx: &mut Context<'_>,
     candidates: &[Candidate],
     role: Role,

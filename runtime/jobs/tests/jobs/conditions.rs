@@ -103,3 +103,12 @@ fn the_found_half_of_a_match_is_taken_when_it_is_asked_for_though_the_model_writ
     let reply = desk.ask(Reconcile, "Which are paid, by bank.csv?", &["next", "found"], &[missing]);
     assert!(reply.starts_with("**Holt Ltd**"), "{reply}");
 }
+
+#[test]
+fn a_word_of_the_request_that_some_documents_happen_to_have_drops_no_rows() {
+    let files = [("Post/a.txt", "Bill\nHolt, 10 incl tax"), ("Post/b.txt", "Bill\nVane, 20")];
+    let mut desk = Desk::new(Scripted::default(), &files);
+    let replies = [" bill", FIELDS, " Holt", " 10", " Vane", " 20", ALL];
+    let reply = desk.ask(Extract, "List the post, with totals incl tax", &["incl"], &replies);
+    assert!(reply.contains("Holt") && reply.contains("Vane"), "{reply}");
+}

@@ -12,6 +12,8 @@ use crate::turn::server_ids::{DOCUMENTS, FILESYSTEM};
 use crate::turn::tools::{Seen, seen};
 use crate::{CallResult, CallStatus};
 
+const SUBFOLDER_WORDS: [&str; 3] = ["subfolder", "sub-folder", "подпапк"];
+
 pub(super) struct Planned {
     pub(super) tool: &'static str,
     pub(super) arguments: Value,
@@ -184,6 +186,9 @@ impl Planner<'_> {
         match self.folder.mentions.folders.iter().filter(has_name).collect::<Vec<_>>()[..] {
             [only] if self.kind(bare).is_none() => format!("{only}/"),
             _ if bare.is_empty() => "./".to_owned(),
+            _ if self.is_subfolder(bare) => {
+                format!("{}{bare}/", split_path(source).0.split('*').next().unwrap_or_default())
+            }
             _ => format!("{bare}/"),
         }
     }
@@ -225,6 +230,14 @@ impl Planner<'_> {
     }
 
     /// Trying again could only pick a file that the user did not mean.
+    /// A model makes a new folder at the top, even if it is to lie among the files.
+    fn is_subfolder(&self, folder: &str) -> bool {
+        let message = self.message.to_lowercase();
+        !folder.contains('/')
+            && self.kind(folder).is_none()
+            && SUBFOLDER_WORDS.iter().any(|word| message.contains(word))
+    }
+
     fn ensure_exists(&self, path: &str) -> Result<(), CallResult> {
         if self.kind(path).is_some() {
             return Ok(());

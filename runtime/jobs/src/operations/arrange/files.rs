@@ -7,7 +7,7 @@ use levpro_search::listing::split_path;
 use crate::context::{Context, Stop};
 use crate::subject::{self, Candidate, Set, still_there};
 use crate::words::Words;
-use crate::{Job, Operation, markdown};
+use crate::{Job, Operation, VERY_SURE, markdown};
 
 /// Returns whether the files are those of the job before.
 pub(super) async fn settle(cx: &mut Context<'_>, wanted: &mut Arrangement) -> Result<bool, Stop> {
@@ -122,10 +122,17 @@ async fn of_previous(
         _ if !has_a_set => outputs,
         [output] if !reads => {
             let set = Set { name: subject::common_folder(&documents), files: documents };
-            match subject::among(cx, &[set.candidate(cx), Candidate::file(cx, output)], Role::Moved).await? {
-                Some(0) => set.files,
-                Some(_) => outputs,
-                None => return Err(Stop::Declined(t!(cx.language, "no-file"))),
+            match subject::ranked(cx, &[set.candidate(cx), Candidate::file(cx, output)], Role::Moved).await?
+                [0]
+            {
+                (Some(0), _) => set.files,
+                (Some(_), share) if share > VERY_SURE || !names_the_set => outputs,
+                // The sheet is called after its documents, so their name fits both.
+                (Some(_), _) => {
+                    let paths = markdown::paths(&[&set.name, output]);
+                    return Err(Stop::Declined(t!(cx.language, "which-file", paths = paths)));
+                }
+                (None, _) => return Err(Stop::Declined(t!(cx.language, "no-file"))),
             }
         }
         _ => documents,

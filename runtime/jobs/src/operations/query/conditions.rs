@@ -79,12 +79,13 @@ fn basis(cx: &Context, tables: &[Table], condition: &str, finds_rows: bool) -> B
     if !finds_rows && values.iter().any(|value| own.has_all(&Words::of(value))) {
         return Basis::MadeUp;
     }
-    values.retain(|value| {
-        !PLAIN_VALUES.contains(value)
-            && !said.has_all(&Words::of(value))
-            && !(is_name(value) && said.shares_any(&Words::of(value)))
-            && !find::figures(&request).iter().any(|figure| value.parse() == Ok(figure.value.trunc()))
-    });
+    let is_said = |value: &str| {
+        PLAIN_VALUES.contains(&value)
+            || said.has_all(&Words::of(value))
+            || (is_name(value) && said.shares_any(&Words::of(value)))
+            || find::figures(&request).iter().any(|figure| value.parse() == Ok(figure.value.trunc()))
+    };
+    values.retain(|value| !is_said(value));
     let mut columns = tables.iter().flat_map(|table| &table.columns);
     let is_on_dates = columns.any(|it| it.kind == ColumnType::Date && condition.contains(&it.name));
     let is_read_name = |value: &str| cx.job.plan.is_some() && value.starts_with(char::is_uppercase);

@@ -68,13 +68,10 @@ pub(super) async fn settle(cx: &mut Context<'_>, plan: &Plan) -> Result<(), Stop
     };
     let is_a_value = |word: &&String| values.has_all(&Words::of(word));
     // In a first message, a word that is no label's value may say what they all are. And a model overlooks a value.
-    let chosen = match picked {
-        Some(word) if cx.previous.is_some() || is_a_value(&word) => picked,
-        Some(word) => (meant(cx, word, VERY_SURE).await? != Meant::Any).then_some(word),
-        None => match words.iter().find(is_a_value) {
-            Some(word) => (meant(cx, word, SURE).await? != Meant::Any).then_some(word),
-            None => None,
-        },
+    let chosen = match picked.or_else(|| words.iter().find(is_a_value)) {
+        Some(word) if picked.is_some() && (cx.previous.is_some() || is_a_value(&word)) => Some(word),
+        Some(word) => (meant(cx, word, SURE).await? != Meant::Any).then_some(word),
+        None => None,
     };
     // "The town too" asks for a column. "Without diesel" only sounds like that, since diesel is a value.
     let wants_columns = cx.previous.is_some()

@@ -66,15 +66,17 @@ async fn answer(cx: &mut Context<'_>, mut plan: Option<Plan>) -> Result<(), Stop
         _ => QueryKind::Any,
     };
     let mut written = sql::write(cx, &data.tables, data.file_column.as_deref(), kind, first_try).await?;
-    if let Some(plan) = plan.as_ref().filter(|plan| lacks_a_column(plan, written.as_ref())) {
+    // A further field is read at most once. Words that a query seeks in vain cost no reading.
+    for may_widen in [true, false] {
+        let Some(plan) = plan.as_mut().filter(|plan| lacks_a_column(plan, written.as_ref())) else { break };
         let in_vain = written.as_ref().filter(|query| query.is_empty()).map_or("", |query| &query.answer.sql);
-        let wider = if keywords::add_sought(cx, in_vain).await {
-            plan.clone()
-        } else {
-            plan::widened(cx, plan).await?
-        };
-        cx.start_over(documents);
-        data = load(cx, Some(&wider)).await?;
+        match keywords::add_sought(cx, in_vain).await {
+            true => {}
+            false if may_widen => *plan = plan::widened(cx, plan).await?,
+            false => break,
+        }
+        cx.start_over(documents.clone());
+        data = load(cx, Some(plan)).await?;
         written = sql::write(cx, &data.tables, data.file_column.as_deref(), kind, None).await?;
     }
     if written.as_ref().is_some_and(|query| query.has_lost_a_guess) && follow_up::is_on_rows(cx).await? {

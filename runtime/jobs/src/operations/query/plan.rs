@@ -3,6 +3,7 @@
 use levpro_documents::table::ColumnType;
 use levpro_prompts::hints;
 use levpro_prompts::lead::{Field, FieldType, Form, Intent, Plan, Relation, Revision, is_request_word};
+use levpro_search::words::is_cyrillic;
 
 use super::{keywords, open, period};
 use crate::context::{Context, Stop};
@@ -124,6 +125,12 @@ fn keep_one_sum(cx: &Context, plan: &mut Plan) {
 
 /// A model may overlook a column. One that the request lists, or names by the document's own label, is surely meant.
 fn add_overlooked(cx: &Context, plan: &mut Plan, sample: &str) {
+    // Columns that the model has named in another script would all seem to be overlooked.
+    if cx.scene.message.contains(is_cyrillic)
+        && !plan.fields.iter().any(|field| field.name.contains(is_cyrillic))
+    {
+        return;
+    }
     let fields = plan.fields.iter().flat_map(|field| [&field.name, &field.meaning]);
     let covered = Words::of(&Vec::from_iter(fields.chain(&plan.kinds).cloned()).join(" "));
     let said = subject::free_words(cx.scene);
