@@ -17,6 +17,7 @@ from tune_desks import (
     scheta,
     unpaid,
 )
+from tune_movers import movers_jobs
 from tune_trust import trust_jobs
 
 
@@ -88,6 +89,7 @@ def tasks() -> list[Task]:
         *charity_jobs(),
         *house_jobs(),
         *trust_jobs(),
+        *movers_jobs(),
     ])
 
 

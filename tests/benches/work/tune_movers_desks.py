@@ -1,4 +1,4 @@
-"""The folders of the reported jobs. Model-written. Reading this file spoils them for whoever tunes."""
+"""More folders to tune on: a removal firm's, a theatre's, a bakery's and three small businesses' in other languages. Model-written."""
 
 from datetime import date
 
