@@ -49,6 +49,14 @@ pub enum Meant {
     Range,
 }
 
+/// How much a message wants taken back.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Undo {
+    LastTurn,
+    /// The job and its corrections.
+    WholeJob,
+}
+
 /// Where a result is to go.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Saving {
@@ -179,6 +187,11 @@ impl Choice<bool> {
         Self::of(Form::listing(Primer::ASKED, &case), [(" asked", true), (" made", false)])
     }
 
+    /// Of a message that follows a move.
+    pub fn is_undo(message: &str) -> Self {
+        Self::of(undo(message, ""), [(" other", false), (" correction", false), (" undo", true)])
+    }
+
     /// Whether a question takes every document of a kind, and not the one that has the answer.
     pub fn spans_documents(question: &str) -> Self {
         let form = Form::listing(Primer::SPAN, &format!("\"{}\"\nRead:", shorten(question)));
@@ -193,6 +206,16 @@ impl Choice<Option<bool>> {
         let form = Form::listing(Primer::HALF, &format!("\"{}\"\nAbout:", shorten(request)));
         Self::of(form, [(" those", None), (" found", Some(true)), (" missing", Some(false))])
     }
+}
+
+impl Choice<Undo> {
+    pub fn extent_of_undo(message: &str) -> Self {
+        Self::of(undo(message, " undo"), [("\n\n", Undo::LastTurn), (" everything", Undo::WholeJob)])
+    }
+}
+
+fn undo(message: &str, label_so_far: &str) -> Form {
+    Form::listing(Primer::UNDO, &format!("\"{}\"\nIt is:{label_so_far}", shorten(message)))
 }
 
 impl Choice<Meant> {

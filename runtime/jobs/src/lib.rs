@@ -21,6 +21,7 @@ mod relation;
 mod subject;
 mod target;
 mod text;
+mod undo;
 mod words;
 
 use levpro_prompts::lead::{Intent, Relation, Verdict};
@@ -32,6 +33,7 @@ pub use self::host::{Host, HostError, Previous, Progress, Reuse, Scene};
 pub use self::job::{Job, Operation};
 pub use self::language::Language;
 pub use self::parts::{Part, judge, not_done, split};
+pub use self::undo::undo_wanted;
 
 /// More likely than all the other answers together.
 const SURE: f32 = 0.5;
@@ -79,8 +81,17 @@ async fn settle_and_run(cx: &mut Context<'_>) -> Result<(), Stop> {
             cx.job.operation = operation;
             operations::run(cx).await
         }
+        // With no job to do it, a model would make up the new figure.
+        Err(Stop::Passed | Stop::PassedAs(_)) if revises_a_query(cx) => {
+            Err(Stop::Declined(t!(cx.language, "no-query")))
+        }
         outcome => outcome,
     }
+}
+
+fn revises_a_query(cx: &Context) -> bool {
+    cx.corrected().is_some_and(|job| job.operation == Operation::Query && job.query.is_some())
+        && matches!(cx.scene.verdict.intent, Intent::More | Intent::Where | Intent::Calculate)
 }
 
 /// What the host does for a message whose job does not apply, or cannot be had.

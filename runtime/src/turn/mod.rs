@@ -39,6 +39,7 @@ mod warm;
 use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex};
 
+use levpro_prompts::lead::Undo;
 use serde_json::{Map, Value};
 use tokio_util::sync::CancellationToken;
 
@@ -167,7 +168,7 @@ async fn answer(
         // It is meant for the turn before it, which may still be running.
         Work::Undo => {
             stop.run_until_cancelled(wait_for_predecessors(request, recorder)).await?;
-            Some(undo::run_command(request, recorder).await)
+            Some(undo::run_command(request, recorder, Undo::LastTurn).await)
         }
     }
 }

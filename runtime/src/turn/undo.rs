@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 
+use levpro_prompts::lead::Undo;
+
 use super::record::Recorder;
 use super::{TurnRequest, TurnRunner, report};
 use crate::{
@@ -20,12 +22,29 @@ pub(super) fn is_command(message: &str) -> bool {
 }
 
 /// Undoes, and says what came of it.
-pub(super) async fn run_command(request: &TurnRequest, recorder: &Recorder) -> Result<EndReason, Error> {
-    let earlier = recorder.runner.store.ancestors(&recorder.id)?;
-    let undone = undo_latest(&recorder.runner, &request.chat.id, &earlier).await?;
+pub(super) async fn run_command(
+    request: &TurnRequest,
+    recorder: &Recorder,
+    extent: Undo,
+) -> Result<EndReason, Error> {
+    let (runner, chat) = (&recorder.runner, &request.chat.id);
+    let earlier = runner.store.ancestors(&recorder.id)?;
+    let mut undone = undo_latest(runner, chat, &earlier).await?.map(|(_, changes)| changes);
+    if extent == Undo::WholeJob {
+        for turn in turns_of_last_job(&earlier).iter().rev() {
+            let more = undo_latest(runner, chat, std::slice::from_ref(turn)).await?;
+            undone = more.map(|(_, changes)| changes).or(undone);
+        }
+    }
     let language = report::Language::of(&recorder.turn().message.text);
-    recorder.emit(TurnEvent::Text(language.undone(undone.as_ref().map(|(_, changes)| changes))));
+    recorder.emit(TurnEvent::Text(language.undone(undone.as_ref())));
     Ok(EndReason::Stop)
+}
+
+/// The one that began it, and those that corrected it.
+fn turns_of_last_job(turns: &[Turn]) -> &[Turn] {
+    let count = turns.last().and_then(Turn::job).map_or(0, |job| job.requests.len());
+    &turns[turns.len().saturating_sub(count)..]
 }
 
 /// Takes back the latest of the turns whose changes still stand. `None` if there is none.

@@ -40,6 +40,16 @@ fn a_corrected_sort_removes_the_folders_that_it_emptied_and_undo_brings_them_bac
 }
 
 #[test]
+fn a_sort_is_taken_back_with_its_correction_whatever_the_messages_label() {
+    let mut scene = Scene::new(&BILLS);
+    scene.ask("classify", "File the bills by firm", &[BY_FIRM, " Holt", " Vane"]);
+    let by_sum = " any\nAction: sort\nFolder: {sum}\nWhich: all\nsum (number): the total";
+    scene.ask("more|correction", "no, by sum", &[by_sum, " 12.50", " 7"]);
+    let turn = scene.ask("tidy|undo|everything", "Have them as they were at first", &[]);
+    assert!(scene.has("Bills/b.md") && !scene.has("Bills/Vane") && !scene.has("Bills/7"), "{turn:#?}");
+}
+
+#[test]
 fn letters_that_a_correction_leaves_out_are_removed_and_undo_brings_them_back() {
     let mut scene = Scene::new(&[("dues.csv", "name\nAda\nBo\n"), ("form.txt", "Dear [name]")]);
     scene.ask("mailing", "form.txt for each in dues.csv", &["SELECT * FROM t", "none"]);

@@ -5,12 +5,12 @@ mod scene;
 mod tool;
 
 use levpro_jobs::{HostError, Outcome, Part};
-use levpro_prompts::lead::{Evidence, Verdict};
+use levpro_prompts::lead::{Evidence, Intent, Undo, Verdict};
 
 pub(super) use self::host::JobHost;
 pub(super) use self::scene::recent_files;
 pub(super) use self::tool::RunJob;
-use crate::{Error, ErrorKind, TurnEvent};
+use crate::{Error, ErrorKind, Turn, TurnEvent};
 
 impl JobHost<'_, '_> {
     /// The parts of a message, of which there is at least one.
@@ -21,6 +21,11 @@ impl JobHost<'_, '_> {
     /// The same, taken as one.
     pub(super) async fn judge(&mut self, message: &str, evidence: Evidence) -> Result<Part, Error> {
         levpro_jobs::judge(self, message, evidence).await.map_err(own_error)
+    }
+
+    pub(super) async fn undo_wanted(&mut self, message: &str, intent: Intent) -> Result<Option<Undo>, Error> {
+        let last = self.cx.earlier.last().and_then(Turn::job);
+        levpro_jobs::undo_wanted(self, message, intent, last).await.map_err(own_error)
     }
 
     /// Tells the user the result, and keeps the job with the turn.

@@ -150,11 +150,15 @@ impl Lead<'_, '_> {
         let is_planner = self.cx.request.options.mode == Mode::Planner;
         let may_change = self.intent.changes_files() && !is_planner;
         self.tools.set_proposals(Proposals::Discard);
-        self.wants_change =
-            verdict.may_be_change && !is_in_words && !is_planner && self.intent != Intent::Undo;
+        self.wants_change = verdict.may_be_change && !is_in_words && !is_planner;
 
-        if self.intent == Intent::Undo && may_change {
-            return undo::run_command(self.cx.request, self.cx.recorder).await.map(Ending::Done);
+        if !is_planner
+            && !is_one_of_several
+            && let Some(extent) =
+                JobHost::new(self.tools, &self.folder).undo_wanted(self.message, self.intent).await?
+        {
+            self.wants_change = false;
+            return undo::run_command(self.cx.request, self.cx.recorder, extent).await.map(Ending::Done);
         }
         if let Some(reason) = self.use_other_source(may_change).await? {
             return Ok(Ending::Done(reason));
