@@ -117,7 +117,7 @@ impl Plan {
     /// With no fields yet.
     pub fn of_kinds(reply: &str) -> Self {
         let kinds = reply.lines().next().unwrap_or_default().split([',', '(', ')', '，']).map(str::trim);
-        let mut kinds = Vec::from_iter(kinds.filter(|kind| !kind.is_empty()).map(str::to_owned));
+        let mut kinds = Vec::from_iter(kinds.filter(|kind| !kind.is_empty()).map(without_carrier));
         if kinds.first().is_some_and(|kind| kind == ANY || kind == THOSE) {
             kinds.clear();
         }
@@ -205,6 +205,8 @@ impl Field {
         let is_field = !name.trim().is_empty()
             && !name.contains(':')
             && name.split_whitespace().count() <= MAX_WORDS_OF_A_NAME;
+        // Its own examples it would copy for values.
+        let meaning = meaning.split(" (e.g").next().unwrap_or(meaning);
         // A model may give the request's limit for the meaning, and would then copy that from every document.
         let meaning = if meaning.contains(char::is_alphabetic) {
             meaning.trim().to_owned()
@@ -234,6 +236,15 @@ impl Arrangement {
         let is_copy = value_of(reply, "Action:") == Some("copy");
         Self { plan, folder, name, is_selective, is_by_name, is_of_result, is_copy }
     }
+}
+
+/// A "permit file" is a permit, and would not say of itself that it is a file.
+fn without_carrier(kind: &str) -> String {
+    match kind.rsplit_once(' ') {
+        Some((rest, last)) if ["file", "document", "scan"].contains(&last.trim_end_matches('s')) => rest,
+        _ => kind,
+    }
+    .to_owned()
 }
 
 /// The names in braces.

@@ -4,6 +4,8 @@ pub(crate) use levpro_documents::has_unread_pages;
 use levpro_search::words::tokens_in;
 use unicode_segmentation::UnicodeSegmentation;
 
+use crate::words::is_ideograph;
+
 const MAIL_HEADERS: usize = 6;
 
 /// A line this long that ends with no full stop was wrapped by a PDF or a mail program.
@@ -71,6 +73,13 @@ fn without_numbering(line: &str) -> &str {
         && (label != mark || (label.contains('.') && rest.trim_start().starts_with(char::is_uppercase)));
     let is_item = ["-", "*", "•", "–"].contains(&mark) || (mark.ends_with(')') && label.chars().count() == 1);
     if is_clause || is_item { rest.trim_start() } else { line }
+}
+
+/// In this very form, and not within a longer word.
+pub(crate) fn has_word(text: &str, word: &str) -> bool {
+    let goes_on = |letter: char| letter.is_alphanumeric() && !is_ideograph(letter);
+    text.match_indices(word)
+        .any(|(at, _)| !text[..at].ends_with(goes_on) && !text[at + word.len()..].starts_with(goes_on))
 }
 
 pub(crate) fn squeezed(text: &str) -> String {

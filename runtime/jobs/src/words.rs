@@ -22,7 +22,7 @@ impl Words {
             if is_ideograph(run[0]) {
                 terms.extend(run.windows(2.min(run.len())).map(String::from_iter));
             } else {
-                terms.extend(stems(&String::from_iter(run)));
+                terms.extend(stems(&String::from_iter(run)).map(without_accents));
             }
         }
         Self(terms)
@@ -67,6 +67,12 @@ impl Words {
         self.0.retain(|term| !term.contains(char::is_numeric));
         self
     }
+}
+
+/// People leave them out, and a German plural adds one.
+fn without_accents(term: String) -> String {
+    let is_latin = term.chars().all(|letter| letter <= '\u{17f}');
+    if is_latin && !term.is_ascii() { deunicode::deunicode(&term) } else { term }
 }
 
 /// Whether a rival has all of a message's words that this candidate has, and more.
@@ -115,6 +121,7 @@ mod tests {
         assert!(speaks_of("把所有发票做成表格", "发票") && speaks_of("из счетов", "Счета"));
         assert!(speaks_of("в правилах", "правила") && speaks_of("проект устава", "устав"));
         assert!(speaks_of("штрафы Белова", "Белов") && speaks_of("по отзыву", "отзыв"));
+        assert!(speaks_of("alle Aufträge", "Auftrag") && speaks_of("la habitacion", "Habitación"));
         assert!(!speaks_of("report 2031", "report 2032") && !speaks_of("the bill", "billiards"));
     }
 }

@@ -35,6 +35,7 @@ unread-pages = Read only part of { $path }: some of its pages have no text that 
 others-named = Not read, as no part of this: { $paths }.
 others-counted = The other { $count } documents there were not read.
 other-kind = Left out, as no { $kind }: { $paths }.
+copies = Left out, as a copy of another: { $paths }.
 not-read = Could not read:
 no-text = It has no text.
 no-record = The model's answer on it was of no use.

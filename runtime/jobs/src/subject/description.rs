@@ -4,11 +4,11 @@ use levpro_prompts::lead::{Form, is_request_word};
 use levpro_search::listing::title;
 
 use super::file::{language_of, names};
-use super::free_words;
+use super::{free_words, topic_words};
 use crate::context::{Context, Stop};
 use crate::markdown::{self, code};
 use crate::words::Words;
-use crate::{Operation, Reuse};
+use crate::{Language, Operation, Reuse};
 
 const MAX_DESCRIPTION_TOKENS: u32 = 40;
 /// A request with this many words of a letter is about that letter.
@@ -24,7 +24,7 @@ pub(super) async fn verified(cx: &mut Context<'_>, path: String) -> Result<Optio
         // A letter need not answer any.
         let is_needless = cx.job.operation == Operation::Draft
             && (language == "English" || !free_words(cx.scene).has_all(&Words::of(language)))
-            && !names(cx).shares_any(&Words::of(title(&path)))
+            && !names(cx).shares_any(&own)
             && free_words(cx.scene).count_of(&Words::of(title(&path))) < 2
             && free_words(cx.scene).among(&own).len() < MIN_SHARED_WORDS;
         return Ok((!is_needless).then_some(path));
@@ -32,7 +32,7 @@ pub(super) async fn verified(cx: &mut Context<'_>, path: String) -> Result<Optio
     // The model has quoted something else, where the request has a word of this file's name.
     let name = Words::of(title(&path));
     if cx.job.operation == Operation::Draft
-        && free_words(cx.scene).shares_any(&name)
+        && topic_words(cx.scene).shares_any(&name)
         && !Words::of(&description).shares_any(&name)
     {
         return Ok(Some(path));
@@ -45,8 +45,11 @@ pub(super) async fn verified(cx: &mut Context<'_>, path: String) -> Result<Optio
     let telling = Words::of(&telling.join(" "));
     let is_only_alike =
         !telling.is_empty() && !own.shares_any(&telling) && Words::of(language).among(&wanted).is_empty();
-    // With no word in common, the file is in another language.
-    if held > 0
+    // With no word in common, the file may be in another language, or be called by another word.
+    let is_in_their_language =
+        language_of(&whole).unwrap_or(Language::of(&whole).name()) == cx.language.name();
+    let is_unrelated = is_in_their_language && !own.shares_any(&topic_words(cx.scene));
+    if (held > 0 || is_unrelated)
         && (held * 2 < total
             || is_only_alike
             || capitalised.any(|name| !own.shares_any(&Words::of(name)) && !Words::of(name).is_empty()))

@@ -14,7 +14,7 @@ use levpro_search::listing::{Kind, extension, has_picture_name, split_path, titl
 pub(crate) use self::description::description;
 pub(crate) use self::file::{Candidate, among, language_of, likely, pick, ranked};
 pub(crate) use self::kinds::{by_kinds, is_headed_as, members};
-pub(crate) use self::set::{Set, folders_of_forms, sets, typical};
+pub(crate) use self::set::{Set, folders_of_forms, is_form, sets, typical};
 pub(crate) use self::versions::versions;
 use crate::context::{Context, Stop};
 use crate::words::Words;
@@ -112,7 +112,8 @@ pub(crate) fn topic_words(scene: &Scene) -> Words {
     Words::of(&Vec::from_iter(own).join(" "))
 }
 
-fn free_text(scene: &Scene) -> String {
+/// The message in lower case, without the names of files.
+pub(crate) fn free_text(scene: &Scene) -> String {
     let mut message = scene.message.to_lowercase();
     for path in &scene.named {
         for spelling in [path, split_path(path).1, title(path)] {

@@ -63,17 +63,26 @@ impl Set {
         Candidate { name, about: format!("{} documents, like \"{sample}\"", self.files.len()) }
     }
 
-    /// For its files' kind, a model may give the word for the result or for a field. Then the folder's name is better.
+    /// For its files' kind, a model may give the word for the result, for a field or for who wrote them. If the message
+    /// speaks of the folder, its name is better.
     pub(crate) fn check_kinds(&self, cx: &Context, kinds: &mut Vec<String>) {
         let name = [folder_name(&self.name).to_owned()];
-        let heading = |path: &String| text::heading(&cx.host.opening(path).unwrap_or_default()).to_owned();
-        let heads_any =
-            |kinds: &[String]| self.files.iter().any(|path| is_headed_as(kinds, path, &heading(path)));
-        let is_seen = is_headed_as(kinds, &name[0], "") || heads_any(kinds);
-        let names_no_kind = kinds.iter().any(|kind| is_request_word(kind)) && self.is_of_forms(cx);
-        if (kinds.is_empty() || !is_seen) && (names_no_kind || heads_any(&name)) {
+        let is_spoken_of = self.is_named(cx)
+            || (self.is_folder()
+                && Words::of(&name[0]).terms().last().is_some_and(|it| free_words(cx.scene).has(it)));
+        let names_no_kind = kinds.iter().any(|kind| is_request_word(kind) && !is_headed_as(&name, kind, ""));
+        let is_better = self.heads_any(cx, &name) || (names_no_kind && self.is_of_forms(cx));
+        if is_spoken_of && is_better && !self.heads_any(cx, kinds) {
             *kinds = name.into();
         }
+    }
+
+    /// Whether any of its documents calls itself one of these.
+    fn heads_any(&self, cx: &Context, kinds: &[String]) -> bool {
+        self.files.iter().any(|path| {
+            let opening = cx.host.opening(path).unwrap_or_default();
+            is_headed_as(kinds, path, text::heading(&opening))
+        })
     }
 
     pub(crate) fn has_a_best_match(&self, cx: &Context) -> bool {
@@ -93,7 +102,7 @@ impl Set {
     }
 }
 
-fn is_form(opening: &str) -> bool {
+pub(crate) fn is_form(opening: &str) -> bool {
     !find::days(opening).is_empty() || find::figures(opening).iter().any(|figure| figure.currency.is_some())
 }
 

@@ -8,6 +8,7 @@ mod comparing;
 mod conditions;
 mod desk;
 mod invariants;
+mod members;
 mod reading;
 mod tables;
 mod writing;

@@ -98,9 +98,11 @@ fn a_document_that_is_headed_like_one_of_the_kind_is_of_the_kind() {
 #[test]
 fn of_a_named_folder_only_the_subfolder_of_that_kind_is_read() {
     let notes = Vec::from_iter((0..5).map(|n| (format!("Post/{n}.txt"), "A note")));
-    let bills = Vec::from_iter((0..3).map(|n| (format!("Post/in/{n}.txt"), "Bill from Holt")));
+    let bills = Vec::from_iter(
+        (0..3).map(|n| (format!("Post/in/{n}.txt"), ["Bill 1, Holt", "Bill 2, Holt", "Bill 3, Holt"][n])),
+    );
     let files = Vec::from_iter(notes.iter().chain(&bills).map(|(path, text)| (path.as_str(), *text)));
-    let desk = sheet_of(&files, &[], &[" bill", "firm (text): who sent it", " Holt", ALL]);
+    let desk = sheet_of(&files, &[], &[" bill", "firm (text): who sent it", " Holt", " Holt", " Holt", ALL]);
     assert!(desk.said.contains("Read 3 of 3 files in `Post/in/`"), "{}", desk.said);
 }
 

@@ -68,7 +68,7 @@ pub(super) async fn settle(cx: &mut Context<'_>, wanted: &mut Arrangement) -> Re
     let chosen = if sets.len() > 1 { subject::among(cx, &candidates, Role::Source).await? } else { None };
     let set = sets.get(chosen.unwrap_or(0));
     let is_named = set.is_some_and(|set| set.is_named(cx));
-    if let Some(folder) = set.filter(|_| is_named) {
+    if let Some(folder) = set {
         folder.check_kinds(cx, &mut wanted.plan.kinds);
     }
     cx.job.documents = subject::members(cx, set, &wanted.plan.kinds).await?;

@@ -7,19 +7,15 @@ use levpro_prompts::lead::{Field, FieldType, Form, NO_VALUE, Plan, Record, Recor
 use levpro_search::excerpt;
 use levpro_search::words::{Query, tokens_in};
 
+use super::members::{Strictness, is_of_kind};
 use crate::context::{Context, Stop, share_of_yes};
 use crate::{Reuse, SURE, text};
 
 /// About three pages. Of a longer document, the start and the passages on the fields are read.
 pub(super) const MAX_TOKENS: usize = 1600;
-/// So much shows what a document is, and one of another kind costs no more.
-const KIND_TOKENS: usize = 250;
 const MAX_VALUE_TOKENS: u32 = 100;
 /// Writing a value takes as long as reading this many tokens.
 const FIELD_COST: usize = 45;
-/// A model leans far to no on whether a document is of a kind, so these shares of yes are enough.
-const MIN_SHARE_OF_KIND: f32 = 0.08;
-const MIN_SHARE_OF_RELATED: f32 = 0.03;
 /// Of a value that the document truly lacks, a model is all but certain.
 const MIN_SHARE_OF_A_VALUE: f32 = 0.04;
 /// Where a document's number is wanted, a model is certain of that too.
@@ -27,14 +23,6 @@ const MIN_SHARE_OF_THE_SUM: f32 = 0.2;
 const MIN_DIGITS_OF_A_NUMBER: usize = 4;
 const TAX_PERCENT: std::ops::RangeInclusive<u8> = 5..=27;
 const TERM_DAYS: std::ops::RangeInclusive<i64> = 7..=92;
-
-/// Which documents count as of the plan's kind.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Strictness {
-    Exact,
-    Related,
-    Any,
-}
 
 #[derive(Default)]
 pub(super) struct Row {
@@ -76,8 +64,7 @@ pub(super) async fn read_all(
     let mut readings = Vec::new();
     if cx.host.records_at_once().is_none() {
         for (source, strictness) in &shown {
-            let start = RecordForm::new(text::start_of(source, KIND_TOKENS), plan);
-            readings.push(if is_of_kind(cx, &start, *strictness).await? {
+            readings.push(if is_of_kind(cx, plan, source, *strictness).await? {
                 Reading::Row(read_by_fields(cx, plan, source).await?)
             } else {
                 Reading::OtherKind
@@ -116,6 +103,8 @@ pub(super) enum Clue {
     /// This is no value of it, but the name of their reader.
     Addressee(String),
     Example(String),
+    /// The same, where a whole phrase was read around the value.
+    Shorter(String),
 }
 
 pub(super) async fn read_again(
@@ -130,22 +119,11 @@ pub(super) async fn read_again(
     let record = RecordForm::new(&source, plan);
     let form = match clue {
         Clue::Addressee(name) => record.field_beside_addressee(field, name),
-        Clue::Example(value) => record.field_like(field, value, &printed_values(field, &source)),
+        Clue::Example(value) | Clue::Shorter(value) => {
+            record.field_like(field, value, &printed_values(field, &source))
+        }
     };
     Ok(value(cx, &form).await?.and_then(|copied| cell_for(field, &copied, &source, currency)))
-}
-
-async fn is_of_kind(
-    cx: &mut Context<'_>,
-    record: &RecordForm<'_>,
-    strictness: Strictness,
-) -> Result<bool, Stop> {
-    let (choice, least) = match strictness {
-        Strictness::Exact => (record.is_of_kind(), MIN_SHARE_OF_KIND),
-        Strictness::Related => (record.is_related(), MIN_SHARE_OF_RELATED),
-        Strictness::Any => return Ok(true),
-    };
-    Ok(share_of_yes(cx.host, choice, Reuse::Keep).await? >= least)
 }
 
 async fn read_by_fields(cx: &mut Context<'_>, plan: &Plan, source: &str) -> Result<Row, Stop> {
@@ -272,7 +250,12 @@ fn printed_values(field: &Field, text: &str) -> Vec<String> {
 }
 
 /// `None` if the source lacks what was copied.
-fn cell_for(field: &Field, copied: &str, source: &str, currency: &mut Option<String>) -> Option<Cell> {
+pub(super) fn cell_for(
+    field: &Field,
+    copied: &str,
+    source: &str,
+    currency: &mut Option<String>,
+) -> Option<Cell> {
     match &field.kind {
         FieldType::Choice(labels) => {
             labels.iter().find(|label| *label == copied).map(|label| Cell::from_text(label))

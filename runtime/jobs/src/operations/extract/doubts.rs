@@ -1,17 +1,20 @@
 //! Asks again where the other rows cast doubt on a cell.
 
 use levpro_documents::Cell;
-use levpro_prompts::lead::{FieldType, Plan};
+use levpro_prompts::lead::{Field, FieldType, Plan};
 
 use super::document::{self, Clue, Row};
+use super::labels::Labels;
 use crate::context::{Context, Stop};
 
 /// A name that stands in this many other documents stands in all.
 const WITNESSES: usize = 6;
+/// So many documents show the layouts of a folder.
+const MAX_LAYOUTS: usize = 30;
 /// After this many tries in a row that found nothing, the documents truly lack the value.
 const MAX_MISSES: usize = 3;
 /// A value this many times as long as another document's is a sentence around it.
-const MAX_LENGTH_RATIO: usize = 4;
+const MAX_LENGTH_RATIO: usize = 3;
 /// A shorter word may be a firm's legal form.
 const MIN_LETTERS_OF_A_NAME: usize = 5;
 
@@ -20,56 +23,114 @@ pub(super) async fn mend(cx: &mut Context<'_>, plan: &Plan, rows: &mut [Row]) ->
     if rows.len() < 3 || cx.host.records_at_once().is_some() {
         return Ok(());
     }
-    let (paths, mut witnesses) = (cx.job.documents.clone(), Vec::new());
-    for path in paths.iter().step_by(paths.len().div_ceil(WITNESSES)) {
-        witnesses.push(cx.host.read(path).await.unwrap_or_default().to_lowercase());
+    let (paths, mut texts) = (cx.job.documents.clone(), Vec::new());
+    let step = paths.len().div_ceil(WITNESSES);
+    for path in paths.iter().step_by(step) {
+        texts.push(cx.host.read(path).await.unwrap_or_default().to_lowercase());
     }
     for (at, field) in
         plan.fields.iter().enumerate().filter(|(_, it)| !matches!(it.kind, FieldType::Choice(_)))
     {
-        let clues = clues(&Vec::from_iter(rows.iter().map(|row| &row.cells[at])), &witnesses);
-        let mut misses = 0;
+        let column = Vec::from_iter(rows.iter().map(|row| &row.cells[at]));
+        let values = column.iter().step_by(step).map(|cell| cell.to_string().to_lowercase());
+        let witnesses = Vec::from_iter(texts.iter().zip(values).map(|(text, value)| Witness { text, value }));
+        let clues = clues(&column, &strays(rows, at), &witnesses);
+        if clues.iter().all(Option::is_none) {
+            continue;
+        }
+        let (labels, mut misses) = (labels(cx, field, &column, &clues).await, 0);
         for ((row, path), clue) in rows.iter_mut().zip(&paths).zip(clues) {
             let Some(clue) = clue else { continue };
-            if misses == MAX_MISSES {
-                break;
-            }
-            misses += 1;
             let whole = cx.host.read(path).await.unwrap_or_default();
-            if let Some(cell) =
-                document::read_again(cx, plan, field, &whole, &clue, &mut row.currency).await?
-                && (row.cells[at].is_empty() || !names_reader(&cell, &witnesses))
-            {
-                (row.cells[at], misses) = (cell, 0);
+            let mut found = labels.find(&whole, &mut row.currency);
+            if found.as_ref() == Some(&row.cells[at]) {
+                continue;
+            }
+            if found.is_none() && misses < MAX_MISSES {
+                misses += 1;
+                found = document::read_again(cx, plan, field, &whole, &clue, &mut row.currency).await?;
+            }
+            let read = row.cells[at].to_string();
+            let is_better = |cell: &Cell| {
+                (!matches!(clue, Clue::Shorter(_)) || read.contains(&cell.to_string()))
+                    && (read.is_empty() || !names_reader(cell, &witnesses))
+                    && !repeats(cell, &row.cells[..at])
+            };
+            match found.filter(is_better) {
+                Some(cell) => (row.cells[at], misses) = (cell, 0),
+                // An empty cell is pointed out, where a wrong one would pass.
+                None if repeats(&row.cells[at], &row.cells[..at]) => row.cells[at] = Cell::Empty,
+                None => {}
             }
         }
     }
     Ok(())
 }
 
+/// A document, and what was read from it for one field. Both are in lower case.
+struct Witness<'a> {
+    text: &'a str,
+    value: String,
+}
+
+/// Those of the cells that are in no doubt.
+async fn labels<'a>(
+    cx: &mut Context<'_>,
+    field: &'a Field,
+    column: &[&Cell],
+    clues: &[Option<Clue>],
+) -> Labels<'a> {
+    let mut labels = Labels::of(field);
+    let sound = (0..column.len()).filter(|&row| clues[row].is_none() && !column[row].is_empty());
+    for row in Vec::from_iter(sound.take(MAX_LAYOUTS)) {
+        labels.learn(&cx.host.read(&cx.job.documents[row]).await.unwrap_or_default(), column[row]);
+    }
+    labels
+}
+
 /// A name that stands in every document, yet is the value of only some, is their reader's. And a value that some
 /// documents have may be in the rest, under other words.
-fn clues(column: &[&Cell], witnesses: &[String]) -> Vec<Option<Clue>> {
+fn clues(column: &[&Cell], strays: &[bool], witnesses: &[Witness]) -> Vec<Option<Clue>> {
     let stands_in_all = |cell: &Cell| names_reader(cell, witnesses);
     let words = |cell: &Cell| cell.text().map_or(0, |text| text.split_whitespace().count());
-    let mut sound = Vec::from_iter(column.iter().filter(|cell| !cell.is_empty() && !stands_in_all(cell)));
+    let own = column.iter().zip(strays).filter(|(_, is_stray)| !**is_stray).map(|(cell, _)| cell);
+    let mut sound = Vec::from_iter(own.filter(|cell| !cell.is_empty() && !stands_in_all(cell)));
     sound.sort_by_key(|cell| words(cell));
-    let clue = |cell: &&Cell| match sound.first()? {
-        example if cell.is_empty() => Some(Clue::Example(example.to_string())),
+    let clue = |(cell, is_stray): (&&Cell, &bool)| match sound.first()? {
+        example if cell.is_empty() || *is_stray => Some(Clue::Example(example.to_string())),
         _ if stands_in_all(cell) => Some(Clue::Addressee(cell.to_string())),
         example if words(cell) > MAX_LENGTH_RATIO * words(example) + 1 => {
-            Some(Clue::Example(example.to_string()))
+            Some(Clue::Shorter(example.to_string()))
         }
         _ => None,
     };
-    column.iter().map(clue).collect()
+    column.iter().zip(strays).map(clue).collect()
 }
 
-/// Whether all of it, or a long name within it, stands in every document.
-fn names_reader(cell: &Cell, witnesses: &[String]) -> bool {
+/// For each row, whether its text is another field's: it stands in an earlier column too, or is a number among words.
+fn strays(rows: &[Row], at: usize) -> Vec<bool> {
+    let is_word = |row: &Row| row.cells[at].text().is_some_and(|text| !text.contains(char::is_numeric));
+    let are_words = rows.iter().filter(|row| is_word(row)).count() * 2 > rows.len();
+    let is_stray = |row: &Row| {
+        let Some(text) = row.cells[at].text() else { return false };
+        repeats(&row.cells[at], &row.cells[..at]) || (are_words && !text.contains(char::is_alphabetic))
+    };
+    rows.iter().map(is_stray).collect()
+}
+
+fn repeats(cell: &Cell, earlier: &[Cell]) -> bool {
+    cell.text().is_some_and(|text| !text.starts_with(char::is_numeric)) && earlier.contains(cell)
+}
+
+/// Whether all of it, or a long name within it, stands in every document. Most of them will do, if one is another's.
+fn names_reader(cell: &Cell, witnesses: &[Witness]) -> bool {
     let Some(text) = cell.text() else { return false };
     let is_name =
         |word: &&str| word.starts_with(char::is_uppercase) && word.chars().count() >= MIN_LETTERS_OF_A_NAME;
     let mut names = text.split(|letter: char| !letter.is_alphabetic()).filter(is_name).chain([text]);
-    names.any(|name| witnesses.iter().all(|witness| witness.contains(&name.to_lowercase())))
+    let whole = text.to_lowercase();
+    let holders = Vec::from_iter(witnesses.iter().filter(|witness| witness.text.contains(&whole)));
+    let is_anothers = |Witness { value, .. }: &&Witness| !value.contains(&whole) && !whole.contains(value);
+    names.any(|name| witnesses.iter().all(|witness| witness.text.contains(&name.to_lowercase())))
+        || (is_name(&text) && holders.len() * 2 > witnesses.len() && holders.iter().any(is_anothers))
 }

@@ -2,8 +2,11 @@
 
 mod document;
 mod doubts;
+mod labels;
+mod members;
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::hash::{BuildHasher, RandomState};
 
 use levpro_documents::Cell;
 use levpro_documents::table::{ColumnType, Table};
@@ -11,16 +14,15 @@ use levpro_prompts::lead::{FieldType, Form, Plan};
 use levpro_search::listing::split_path;
 use levpro_search::words::tokens_in;
 
-use self::document::{Reading, Row, Strictness};
+use self::document::{Reading, Row};
+use self::members::{MIN_OF_A_KIND, Strictness};
 use crate::context::{Context, Stop};
 use crate::markdown::{self, code, literal};
 use crate::meter::Meter;
-use crate::words::Words;
-use crate::{Reuse, subject, text};
+use crate::{Operation, Reuse, subject, text};
 
 /// Of a printed table.
 const PART_TOKENS: usize = 600;
-const MIN_OF_A_KIND: usize = 2;
 const MAX_NAMED_OTHERS: usize = 5;
 
 /// A row for each document that was read, in the order of the job's documents.
@@ -40,6 +42,8 @@ struct Readings {
     read: Vec<String>,
     in_part: Vec<String>,
     other_kinds: Vec<String>,
+    /// Each has the text of one that was read.
+    copies: Vec<String>,
     /// Each with its cause.
     failures: Vec<(String, String)>,
 }
@@ -49,13 +53,22 @@ pub(super) async fn run(cx: &mut Context<'_>, plan: &Plan) -> Result<Extracted, 
     if cx.job.has_printed_rows {
         return printed_rows(cx, plan).await;
     }
+    if let Some(sort) = members::missing_sort(cx, plan).await? {
+        let nearest = place(cx, &cx.job.documents);
+        return Err(Stop::Declined(t!(
+            cx.language,
+            "only-a-guess",
+            description = literal(&sort),
+            path = nearest
+        )));
+    }
     let mut readings = Readings::default();
-    let tries = tries(cx, plan);
+    let tries = members::tries(cx, plan);
     for strictness in &tries {
         readings = read(cx, plan, *strictness, &[]).await?;
-        let twins = twins(cx, &readings);
-        if !twins.is_empty() {
-            readings = read(cx, plan, *strictness, &twins).await?;
+        let overlooked = members::overlooked(cx, &readings.read, &readings.other_kinds).await?;
+        if !overlooked.is_empty() {
+            readings = read(cx, plan, *strictness, &overlooked).await?;
         }
         // A folder that is called after the kind holds mostly that.
         let least =
@@ -80,45 +93,6 @@ pub(super) async fn run(cx: &mut Context<'_>, plan: &Plan) -> Result<Extracted, 
     Ok(table_of(cx, plan, rows, &cx.job.documents))
 }
 
-/// If hardly any document is of the kind, the user has another word for it, or the word is only their folder's name.
-fn tries(cx: &Context, plan: &Plan) -> Vec<Strictness> {
-    let is_sifted = cx.previous.is_some_and(|job| {
-        let known = HashSet::<&String>::from_iter(job.documents.iter().chain(&job.unread));
-        job.plan.as_ref().is_some_and(|own| own.kinds == plan.kinds)
-            && cx.job.documents.iter().all(|path| known.contains(path))
-    });
-    if plan.kinds.is_empty() || is_sifted {
-        return vec![Strictness::Any];
-    }
-    let kinds = Vec::from_iter(plan.kinds.iter().map(|kind| Words::of(kind)));
-    let said = Words::of(&cx.job.requests.join(" "));
-    let folder = Words::of(subject::folder_name(&subject::common_folder(&cx.job.documents)));
-    let is_found = |path: &String| {
-        said.shares_any(&Words::of(split_path(path).0))
-            || subject::is_headed_as(&plan.kinds, path, &cx.host.opening(path).unwrap_or_default())
-            || cx.scene.matches.iter().take(MIN_OF_A_KIND).any(|(best, _)| best == path)
-    };
-    if !cx.job.documents.iter().any(is_found) && !subject::common_folder(&cx.job.documents).is_empty() {
-        return vec![Strictness::Exact];
-    }
-    let tries = [
-        (Strictness::Exact, kinds.iter().any(|kind| said.shares_any(kind))),
-        (Strictness::Related, true),
-        (Strictness::Any, kinds.iter().any(|kind| folder.has_all(kind))),
-    ];
-    tries.into_iter().filter(|(_, applies)| *applies).map(|(strictness, _)| strictness).collect()
-}
-
-/// The documents that were left out, though they are headed like one that was read.
-fn twins(cx: &Context, readings: &Readings) -> Vec<String> {
-    let heading = |path: &String| {
-        let words = Words::of(text::heading(&cx.host.opening(path).unwrap_or_default())).without_numbers();
-        Vec::from_iter(words.terms()).join(" ")
-    };
-    let known = HashSet::<String>::from_iter(readings.read.iter().map(heading).filter(|it| !it.is_empty()));
-    readings.other_kinds.iter().filter(|path| known.contains(&heading(path))).cloned().collect()
-}
-
 /// Those in `of_kind` are taken whatever the model says.
 async fn read(
     cx: &mut Context<'_>,
@@ -128,13 +102,22 @@ async fn read(
 ) -> Result<Readings, Stop> {
     let paths = cx.job.documents.clone();
     let (mut meter, mut all) = (Meter::new(costs(cx, plan, &paths).await), Readings::default());
+    let (lookalikes, hasher, mut seen) = (members::lookalikes(cx, plan), RandomState::new(), HashSet::new());
+    // A bill that was saved twice would be counted twice. But both files are to be moved.
+    let skips_copies = cx.job.operation != Operation::Arrange;
     for batch in paths.chunks(cx.host.records_at_once().unwrap_or(1)) {
         let mut texts = Vec::new();
         for path in batch {
             meter.advance(cx).await?;
             match cx.host.read(path).await {
-                Ok(whole) if !whole.trim().is_empty() => texts.push((path.clone(), whole)),
-                Ok(_) => all.failures.push((path.clone(), t!(cx.language, "no-text"))),
+                Ok(whole) if whole.trim().is_empty() => {
+                    all.failures.push((path.clone(), t!(cx.language, "no-text")))
+                }
+                Ok(_) if lookalikes.contains(path) => all.other_kinds.push(path.clone()),
+                Ok(whole) if skips_copies && !seen.insert(hasher.hash_one(text::squeezed(&whole))) => {
+                    all.copies.push(path.clone())
+                }
+                Ok(whole) => texts.push((path.clone(), whole)),
                 Err(cause) => all.failures.push((path.clone(), cause)),
             }
         }
@@ -165,7 +148,7 @@ async fn read(
 fn note_readings(
     cx: &mut Context,
     plan: &Plan,
-    Readings { read, in_part, other_kinds, failures, .. }: &Readings,
+    Readings { read, in_part, other_kinds, copies, failures, .. }: &Readings,
 ) {
     let paths = cx.job.documents.clone();
     cx.note(t!(
@@ -179,6 +162,9 @@ fn note_readings(
     if !other_kinds.is_empty() {
         let kind = literal(plan.kinds.first().map_or("", String::as_str));
         cx.note(t!(cx.language, "other-kind", kind = kind, paths = markdown::paths(other_kinds)));
+    }
+    if !copies.is_empty() {
+        cx.note(t!(cx.language, "copies", paths = markdown::paths(copies)));
     }
     if !failures.is_empty() {
         let told = failures.iter().map(|(path, cause)| format!("{}: {}", code(path), literal(cause)));

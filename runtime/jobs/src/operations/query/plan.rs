@@ -15,13 +15,13 @@ const MAX_PLAN_TOKENS: u32 = 250;
 const SAMPLE_CHARS: usize = 350;
 const MAX_COMPARED: usize = 8;
 
-/// What the message calls its documents. A table that they are checked against is none of them.
+/// What the message calls its documents. A table that they go into, or are checked against, is none of them.
 pub(super) async fn kinds(cx: &mut Context<'_>) -> Result<Plan, Stop> {
     let reply =
         cx.host.fill(&Form::kinds(&cx.job.requests.join(". ")), MAX_KINDS_TOKENS, Reuse::Keep).await?;
     let (mut plan, tables) =
         (Plan::of_kinds(&reply.unwrap_or_default()), Words::of(&cx.job.tables.join(" ")));
-    plan.kinds.retain(|kind| !tables.has_all(&Words::of(kind)));
+    plan.kinds.retain(|kind| !tables.has_all(&Words::of(kind)) && !subject::is_table(kind));
     Ok(plan)
 }
 
@@ -190,10 +190,9 @@ async fn sample(cx: &mut Context<'_>, plan: &Plan) -> String {
     let path = subject::typical(cx, &cx.job.documents, &plan.kinds).cloned().unwrap_or_default();
     let whole = text::without_addresses(&cx.host.read(&path).await.unwrap_or_default());
     let others = cx.job.documents.iter().filter(|other| **other != path).take(MAX_COMPARED);
-    let others = Vec::from_iter(others.filter_map(|path| cx.host.opening(path)));
-    let is_in_most = |value: &str| {
-        others.iter().filter(|text| text.contains(value)).count() * 4 >= others.len().max(2) * 3
-    };
+    let others = Vec::from_iter(others.filter_map(|path| cx.host.opening(path)).filter(|it| !it.is_empty()));
+    let is_in_most =
+        |value: &str| others.iter().filter(|text| text.contains(value)).count() * 2 > others.len().max(2);
     let names_reader = |line: &&str| {
         let value = line.split_once(':').and_then(|(_, value)| value.split(',').next());
         value.is_some_and(|value| value.contains(char::is_alphabetic) && is_in_most(value.trim()))
