@@ -1,10 +1,13 @@
 //! How a message stands to the job before it.
 
-use levpro_prompts::lead::{Choice, Intent, Relation};
+use levpro_prompts::lead::{Choice, Intent, Relation, Saving};
 
 use crate::context::{Context, Stop, weigh};
 use crate::words::Words;
 use crate::{Job, Operation, Previous, Reuse, SURE, Scene, VERY_SURE, subject, target};
+
+/// A correction this likely outweighs a label that only the message's words speak for.
+const MIN_SHARE_AGAINST_A_DOUBT: f32 = 0.3;
 
 pub(crate) async fn settle(cx: &mut Context<'_>, asked_for: Option<Operation>) -> Result<Relation, Stop> {
     let intent = cx.scene.verdict.intent;
@@ -25,6 +28,7 @@ pub(crate) async fn settle(cx: &mut Context<'_>, asked_for: Option<Operation>) -
     let share = |relation| shares.iter().find(|(own, _)| *own == relation).map_or(0.0, |(_, share)| *share);
     // The model tells whether two messages belong together. How they do, their labels tell better.
     let names_another_file = cx.scene.named.iter().any(|path| !previous.files().any(|own| own == path));
+    let (topic, result) = (subject::topic_words(cx.scene), Words::of(cx.scene.last_result()));
     let is_again = match intent {
         Intent::Edit | Intent::Create if names_another_file => return Ok(Relation::New),
         Intent::Chat | Intent::More | Intent::Edit | Intent::Create | Intent::Delete => true,
@@ -40,7 +44,10 @@ pub(crate) async fn settle(cx: &mut Context<'_>, asked_for: Option<Operation>) -
             Operation::Arrange => share(Relation::Next) < VERY_SURE,
             _ => true,
         },
-        _ if cx.scene.verdict.is_doubtful => shares[0].0 == Relation::Correction,
+        _ if cx.scene.verdict.is_doubtful => {
+            share(Relation::Correction) > MIN_SHARE_AGAINST_A_DOUBT
+                || (previous.query.is_some() && result.has_all(&topic))
+        }
         Intent::Translate | Intent::Compare | Intent::Mailing | Intent::Draft | Intent::Collect => false,
         _ => share(Relation::Correction) > SURE,
     };
@@ -52,24 +59,24 @@ pub(crate) async fn settle(cx: &mut Context<'_>, asked_for: Option<Operation>) -
     let is_converted = intent == Intent::Convert
         && previous.operation != Operation::Mailing
         && !subject::is_any_named(cx, previous);
-    let is_saved = share(Relation::Save) > SURE
+    // Nobody wants a file that they did not ask for, so a narrow win needs a second opinion.
+    let is_saved = share(Relation::Save) > VERY_SURE
+        || (share(Relation::Save) > SURE && speaks_of_a_file(cx).await?)
         || is_converted
         || (shares[0].0 == Relation::Save && matches!(intent, Intent::Convert | Intent::Create));
     // A question that says nothing of what it is about can only be about the job before.
     let has_no_topic = || !subject::has_own_topic(cx, previous);
-    let topic = subject::topic_words(cx.scene);
     let may_pick_rows = previous.query.is_some() && !topic.is_empty() && share(Relation::New) < VERY_SURE;
     let leans_on_it = is_latest
         && cx.scene.named.is_empty()
         && match intent {
             Intent::Chat => may_pick_rows && has_no_topic(),
             // So is "drop the diesel", where that is in its rows.
-            Intent::Delete => may_pick_rows && topic.shares_any(&Words::of(cx.scene.last_result())),
+            Intent::Delete => may_pick_rows && topic.shares_any(&result),
             _ => asked_for == Some(Operation::Query) && has_no_topic(),
         };
     // Files are not moved again for a message that may be about anything.
-    let is_vague =
-        intent == Intent::Chat || (intent == Intent::More && previous.operation == Operation::Arrange);
+    let is_vague = intent == Intent::Chat || previous.operation == Operation::Arrange;
     let is_new = share(Relation::New) > SURE || (is_vague && shares[0].0 == Relation::New);
     Ok(if is_new && !leans_on_it {
         Relation::New
@@ -80,6 +87,10 @@ pub(crate) async fn settle(cx: &mut Context<'_>, asked_for: Option<Operation>) -
     } else {
         Relation::Next
     })
+}
+
+async fn speaks_of_a_file(cx: &mut Context<'_>) -> Result<bool, Stop> {
+    Ok(!target::unknown_names(cx.scene).is_empty() || target::saving(cx).await? != Saving::Chat)
 }
 
 /// "Put them in list.docx" is labelled like a move, and would move the text's source.

@@ -34,6 +34,13 @@ pub(super) async fn run(cx: &mut Context<'_>) -> Result<(), Stop> {
             Some(job) if !job.is_guessed || (job.text.is_some() && !points_to_another(cx, job)) => {
                 cx.job.documents = subject::still_there(cx, job, &job.documents)
             }
+            // It may answer a letter, with what the job before has found.
+            _ if builds_on_result && cx.previous.is_some_and(|job| points_to_another(cx, job)) => {
+                cx.job.documents = match subject::pick(cx, Role::Source, subject::is_document).await {
+                    Err(Stop::Declined(_)) => Vec::new(),
+                    picked => Vec::from_iter(picked?),
+                }
+            }
             _ if builds_on_result => {}
             _ => {
                 cx.job.documents =
@@ -74,7 +81,7 @@ pub(super) async fn run(cx: &mut Context<'_>) -> Result<(), Stop> {
     target::keep(cx, draft, &t!(cx.language, "name-draft"), "docx").await
 }
 
-/// Whether a correction may be about which letter was answered, and not about what the answer says.
+/// Whether the message has a word of the name of a document that this job has not read.
 fn points_to_another(cx: &Context, job: &Job) -> bool {
     let said = subject::topic_words(cx.scene);
     let others =
@@ -85,6 +92,7 @@ fn points_to_another(cx: &Context, job: &Job) -> bool {
 async fn source(cx: &mut Context<'_>, path: &str) -> Result<String, Stop> {
     // Shown a mail's headers, a model writes that mail again.
     let whole = text::without_addresses(&cx.read(path).await?);
+    let whole = whole.strip_prefix("Subject: ").unwrap_or(&whole).to_owned();
     if tokens_in(&whole) <= MAX_SOURCE_TOKENS {
         cx.note(t!(cx.language, "read-whole", paths = code(path)));
         return Ok(hints::file(path, &whole));

@@ -189,3 +189,21 @@ fn a_rename_that_is_taken_for_a_correction_leaves_the_files_sorted() {
     desk.ask(Classify, "and name each by firm", &["correction"], &[rename, " Holt", " Vane"]);
     assert_eq!(Vec::from_iter(desk.files.keys()), ["Post/Cork/Vane.txt", "Post/Oban/Holt.txt"]);
 }
+
+#[test]
+fn a_field_that_the_patterns_overlook_names_the_folders_and_a_word_for_a_folder_names_none() {
+    let arranged = |plan: &str, values: &[&str]| {
+        let files = [("Post/a.txt", "Holt, Oban"), ("Post/b.txt", "Vane, Wick")];
+        let mut desk = Desk::new(Scripted::default(), &files);
+        desk.ask(Classify, "Put the post in subfolders by town", &[], &[&[plan], values].concat());
+        Vec::from_iter(desk.files.into_keys())
+    };
+    let both =
+        " any\nAction: both\nFolder: {firm}\nName: {firm}\nWhich: all\nfirm (text): who\ntown (text): where";
+    assert_eq!(
+        arranged(both, &[" Holt", " Oban", " Vane", " Wick"]),
+        ["Post/Oban/Holt.txt", "Post/Wick/Vane.txt"]
+    );
+    let nested = " any\nAction: sort\nFolder: {town}/subfolders\nWhich: all\ntown (text): where";
+    assert_eq!(arranged(nested, &[" Oban", " Wick"]), ["Post/Oban/a.txt", "Post/Wick/b.txt"]);
+}

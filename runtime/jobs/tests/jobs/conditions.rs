@@ -90,7 +90,7 @@ fn some_of_the_bills_come_with_their_total_and_can_each_get_a_letter() {
     let mut desk = with_total();
     let over = r#"SELECT * FROM t WHERE "sum" > 15"#;
     let reply = desk.ask(Extract, "list those over 15", &["next"], &[FIELDS, over]);
-    assert!(reply.contains("**60.00** in all"), "{reply}");
+    assert!(reply.contains("**60** in all"), "{reply}");
     desk.ask(Mailing, "Write to each of them", &["next"], &["Dear {firm}", "none"]);
     let letters = desk.files.iter().filter(|(path, _)| path.starts_with("Letters/")).map(|(_, text)| text);
     assert_eq!(Vec::from_iter(letters), ["Dear Holt\n", "Dear Vane\n"]);

@@ -171,6 +171,7 @@ async fn arrangement(cx: &mut Context<'_>) -> Result<Arrangement, Stop> {
 
 /// A word of a pattern that the user never wrote has leaked from an example.
 fn keep_to_request(cx: &Context, wanted: &mut Arrangement) {
+    give_folders_the_spare_field(wanted);
     let said = Words::of(&cx.job.requests.join(" "));
     let is_founded = |part: &&str| {
         let fixed = placeholders(part)
@@ -178,8 +179,12 @@ fn keep_to_request(cx: &Context, wanted: &mut Arrangement) {
         Words::of(&fixed).terms().all(|term| said.has(term)) && part.contains(char::is_alphanumeric)
     };
     // A model gives each file a folder of its own name too, and takes a new file's name for a folder's.
+    // Below a blank, a fixed name is the request's word for a subfolder, unless the user has written a path.
+    let has_a_path = cx.job.requests.iter().any(|request| request.contains('/'));
+    let is_sorted = wanted.folder.as_ref().is_some_and(|folder| folder.starts_with('{'));
     let is_a_folder = |&(depth, part): &(usize, &str)| {
         (depth == 0 || wanted.name.as_deref() != Some(part))
+            && (has_a_path || !is_sorted || part.contains('{'))
             && !subject::is_document(part)
             && !subject::is_table(part)
     };
@@ -209,6 +214,18 @@ fn keep_to_request(cx: &Context, wanted: &mut Arrangement) {
     }
     if !wanted.is_selective {
         keep_fields_of_patterns(wanted);
+    }
+}
+
+/// Asked to sort by one field and rename by another, a model may define both and use one twice.
+fn give_folders_the_spare_field(wanted: &mut Arrangement) {
+    let Some(name) = wanted.name.as_ref().filter(|_| wanted.name == wanted.folder && !wanted.is_selective)
+    else {
+        return;
+    };
+    let is_spare = |field: &&Field| placeholders(name).all(|used| !used.eq_ignore_ascii_case(&field.name));
+    if let Some(spare) = wanted.plan.fields.iter().find(is_spare) {
+        wanted.folder = Some(format!("{{{}}}", spare.name));
     }
 }
 

@@ -7,6 +7,7 @@ use super::plan;
 use super::sources::{documents, named};
 use crate::context::{Context, Stop, weigh};
 use crate::subject::{self, Set, is_document, is_table, still_there};
+use crate::words::Words;
 use crate::{Job, Reuse};
 
 /// A column too many costs some reading, and one too few the whole correction.
@@ -48,8 +49,11 @@ pub(super) async fn settle(cx: &mut Context<'_>, previous: &Job) -> Result<Optio
         return if cx.job.tables.is_empty() { Err(cx.no_such_file()) } else { Ok(None) };
     }
 
+    // A word that these documents have picks some of them, whatever other files are called by it.
+    let held =
+        Words::of(&String::from_iter(cx.job.documents.iter().filter_map(|path| cx.host.opening(path))));
     let is_elsewhere = |set: &Set| {
-        (set.is_named(cx) || !set.is_folder())
+        (set.is_named(cx) || (!set.is_folder() && !held.has(&set.name)))
             && !set.files.iter().any(|path| cx.job.documents.contains(path))
             && !cx.job.tables.iter().any(|path| path.starts_with(&set.name))
     };

@@ -93,8 +93,7 @@ pub(super) async fn settle(cx: &mut Context<'_>, plan: &Plan) -> Result<(), Stop
 /// Adds the words that a query has sought in vain in a column, if some documents have them elsewhere.
 pub(super) async fn add_sought(cx: &mut Context<'_>, sql: &str) -> bool {
     let mut words = Vec::from_iter(literals(sql).into_iter().map(str::to_owned));
-    let message = cx.scene.message.to_lowercase();
-    words.retain(|word| word.contains(char::is_alphabetic) && message.contains(&word.to_lowercase()));
+    words.retain(|word| word.contains(char::is_alphabetic) && !["yes", "no"].contains(&word.as_str()));
     let found = mentions(cx, &words).await;
     let sought = words
         .into_iter()
@@ -129,10 +128,9 @@ pub(super) async fn mark(cx: &mut Context<'_>, table: &mut Table, file_column: &
 /// or takes one spelling for all.
 pub(super) async fn applied(cx: &mut Context<'_>, table: &Table, sql: &str) -> Result<Option<String>, Stop> {
     let message = cx.scene.message.to_lowercase();
-    let Some(keyword) = cx.job.keywords.iter().rfind(|word| message.contains(&word.to_lowercase())).cloned()
-    else {
-        return Ok(None);
-    };
+    let is_new = |word: &String| cx.previous.is_none_or(|job| !job.keywords.contains(word));
+    let is_meant = |word: &&String| is_new(word) || message.contains(&word.to_lowercase());
+    let Some(keyword) = cx.job.keywords.iter().rfind(is_meant).cloned() else { return Ok(None) };
     let (word, marks) = (Words::of(&keyword), t!(cx.language, "column-mentions", word = keyword.as_str()));
     let is_on_it = |part: &str| literals(part).iter().any(|value| Words::of(value).has_all(&word));
     let mut conditions = Conditions::of(sql);

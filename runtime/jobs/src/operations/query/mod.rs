@@ -3,6 +3,7 @@
 mod added;
 mod conditions;
 mod follow_up;
+mod groups;
 mod keywords;
 mod period;
 mod plan;
@@ -12,6 +13,7 @@ mod span;
 mod sql;
 mod statement;
 mod tables;
+mod values;
 
 use levpro_documents::table::{self, ColumnType, Table};
 use levpro_prompts::lead::{FieldType, Intent, Plan, QueryKind, Revision};
@@ -79,7 +81,12 @@ async fn answer(cx: &mut Context<'_>, mut plan: Option<Plan>) -> Result<(), Stop
         data = load(cx, Some(plan)).await?;
         written = sql::write(cx, &data.tables, data.file_column.as_deref(), kind, None).await?;
     }
-    if written.as_ref().is_some_and(|query| query.has_lost_a_guess) && follow_up::is_on_rows(cx).await? {
+    // Without its condition, the result before would be given for the new one.
+    if let Some(query) = written.as_ref().filter(|query| query.has_lost_a_guess)
+        && (cx.previous.is_some_and(|job| {
+            job.query.as_ref() == Some(&query.answer.sql) && !table::lists_rows(&query.answer.sql)
+        }) || follow_up::is_on_rows(cx).await?)
+    {
         return Err(Stop::Declined(t!(cx.language, "no-such-rows")));
     }
     if let Some(query) = &written

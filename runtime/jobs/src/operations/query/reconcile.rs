@@ -50,13 +50,16 @@ pub(super) fn mark(
             by_amount.entry(*amount).or_default().push(at);
         }
     }
-    let mut pairs = Vec::new();
+    let (mut pairs, common) = (Vec::new(), common_terms(sources));
     for (at, row) in ours.iter().enumerate() {
         let same_amount = row.amounts.iter().filter_map(|amount| by_amount.get(amount)).flatten();
         let source = Row { texts: Vec::from_iter(sources.get(at).cloned()), ..Row::default() };
+        let own =
+            source.texts.iter().flatten().filter(|term| !common.contains(term) && term.len() > MIN_PREFIX);
+        let own = Row { texts: vec![own.cloned().collect()], ..Row::default() };
         let named = |other: &Row| match likeness(other, &source, &their_weights) {
             share if share >= MIN_LIKENESS_IN_SOURCE => share,
-            _ => likeness(row, other, &weights),
+            _ => likeness(row, other, &weights).max(likeness(other, &own, &their_weights)),
         };
         pairs.extend(same_amount.map(|&found| (at, found, named(&theirs[found]))));
     }
@@ -87,6 +90,12 @@ pub(super) fn mark(
             .iter()
             .map(|(at, other, _)| literal(&format!("{} ≠ {}", ours[*at].label, theirs[*other].label))),
     ))
+}
+
+/// Those of more than one document, such as their small print. The rest of a document is mostly its names.
+fn common_terms(sources: &[Vec<String>]) -> HashSet<&String> {
+    let mut seen = HashSet::new();
+    sources.iter().flat_map(HashSet::<&String>::from_iter).filter(|term| !seen.insert(*term)).collect()
 }
 
 /// In Latin letters.

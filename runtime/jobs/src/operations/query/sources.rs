@@ -88,6 +88,9 @@ async fn to_reconcile(cx: &mut Context<'_>) -> Result<Option<Plan>, Stop> {
     match chosen.and_then(|chosen| tables.get(chosen.checked_sub(sets.len())?)) {
         Some(rows) if tables.len() > 1 => {
             let other = tables.iter().find(|other| *other != rows).unwrap_or(&first);
+            if are_versions(cx, rows, other) {
+                return Err(Stop::Instead(Operation::Compare));
+            }
             (cx.job.tables, cx.job.is_matched) = (vec![rows.clone(), other.clone()], true);
             Ok(None)
         }
@@ -101,6 +104,16 @@ async fn to_reconcile(cx: &mut Context<'_>) -> Result<Option<Plan>, Stop> {
             }
         }
     }
+}
+
+/// Two price lists are called and headed alike. Matched by amount, an item whose price has changed would be missing.
+fn are_versions(cx: &Context, one: &str, other: &str) -> bool {
+    let (headings, other_headings) = (subject::headings(cx, one), subject::headings(cx, other));
+    let has_figures = cx.host.opening(one).is_some_and(|rows| rows.contains(char::is_numeric));
+    has_figures
+        && headings.has_all(&other_headings)
+        && other_headings.has_all(&headings)
+        && Words::of(title(one)).without_numbers().shares_any(&Words::of(title(other)))
 }
 
 /// "Which bills are unpaid?" names no statement. It is among the tables that have the bills' own words.
@@ -257,7 +270,7 @@ pub(super) async fn documents(cx: &mut Context<'_>, chosen: Option<&Set>) -> Res
         return Err(Stop::Passed);
     }
     let mut plan = plan::kinds(cx).await?;
-    if let Some(folder) = chosen.filter(|set| set.is_named(cx)) {
+    if let Some(folder) = chosen {
         folder.check_kinds(cx, &mut plan.kinds);
     }
     let paths = subject::members(cx, chosen, &plan.kinds).await?;

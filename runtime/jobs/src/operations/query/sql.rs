@@ -1,16 +1,14 @@
 //! Has the model write a query, and again if it fails or its result is suspect.
 
 use std::collections::HashSet;
-use std::sync::LazyLock;
 
 use levpro_documents::Cell;
 use levpro_documents::table::{self, Answer, Conditions, Table, quoted};
 use levpro_prompts::hints;
 use levpro_prompts::lead::{Attempts, Form, Query, QueryKind, Relation};
 use levpro_search::listing::split_path;
-use regex::{Captures, Regex};
 
-use super::{conditions, keywords, period};
+use super::{conditions, groups, keywords, period, values};
 use crate::context::{Context, Stop};
 
 const MAX_TOKENS: u32 = 250;
@@ -79,7 +77,7 @@ pub(super) async fn write(
         let query = query.with_chart_named_in(&cx.scene.message);
         let feedback = match Written::run(tables, query.sql, query.chart) {
             Ok(written) => {
-                let written = with_parts_of_values(tables, written);
+                let written = groups::as_asked(cx, tables, values::placed(tables, written));
                 // Asked again, a model finds rows by asking something else. Of documents, it has seen how all are spelt.
                 let is_final = written.is_empty() && (cx.job.plan.is_some() || cx.job.is_matched);
                 let doubt = if is_final || best.is_some() {
@@ -138,23 +136,6 @@ async fn with_conditions_of_request(
     }
     let sql = conditions::with_right_half(cx, sql).await?;
     Ok(Written::run(tables, &sql, written.chart).ok().map(|it| Written { has_lost_a_guess, ..it }))
-}
-
-/// A user says "owl" where the table has "Barn owl". Told that no row matches, a model would write another query.
-fn with_parts_of_values(tables: &[Table], written: Written) -> Written {
-    static EQUALS_WORDS: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(r" = '([\p{L} ]{3,})'").ok());
-    let Some(pattern) = EQUALS_WORDS.as_ref().filter(|_| written.is_empty()) else { return written };
-    let is_held = |value: &str| {
-        let mut cells = tables.iter().flat_map(|table| &table.columns).flat_map(|column| &column.cells);
-        cells.any(|cell| cell.text() == Some(value))
-    };
-    let sql = pattern.replace_all(&written.answer.sql, |found: &Captures| {
-        if is_held(&found[1]) { found[0].to_owned() } else { format!(" LIKE '%{}%'", &found[1]) }
-    });
-    match Written::run(tables, &sql, written.chart) {
-        Ok(looser) if !looser.is_empty() => looser,
-        _ => written,
-    }
 }
 
 /// The query for the rows that the request is about.

@@ -71,8 +71,10 @@ pub(super) async fn tell(cx: &mut Context<'_>, data: &Data, written: Written) ->
             let shown =
                 (rows.len() - 1).min(if path.is_some() { MAX_SAVED_ROWS_SHOWN } else { MAX_ROWS_SHOWN });
             cx.report(markdown::table(&rows[..=shown]));
-            if (cx.job.is_matched || rows.len() <= answer.table_rows) && data.currencies.is_none() {
-                tell_total(cx, &rows);
+            let is_narrowed = cx.job.is_matched || rows.len() <= answer.table_rows;
+            let summed = summed_groups(&answer).or_else(|| amounts(cx, &rows[0]).filter(|_| is_narrowed));
+            if let Some(at) = summed.filter(|_| data.currencies.is_none()) {
+                tell_total(cx, &rows[1..], at);
             }
             if shown < rows.len() - 1 {
                 cx.note(t!(cx.language, "rows-shown", shown = shown, total = (rows.len() - 1)));
@@ -95,14 +97,26 @@ pub(super) async fn tell(cx: &mut Context<'_>, data: &Data, written: Written) ->
     target::save(cx, &path, content).await
 }
 
+/// The column of each group's sum. A model groups rows even where one figure is asked for.
+fn summed_groups(answer: &Answer) -> Option<usize> {
+    let sql = answer.sql.to_lowercase();
+    let has_all_groups = sql.contains(" group by ") && !sql.contains(" limit ");
+    let is_a_sum = |name: &String| name.to_lowercase().starts_with("sum(") && name.matches('(').count() == 1;
+    let mut sums = (0..answer.columns.len()).filter(|&at| is_a_sum(&answer.columns[at]));
+    sums.next().filter(|&at| has_all_groups && answer.columns[at].ends_with(')') && sums.next().is_none())
+}
+
 /// Whoever asks for some of the bills, such as the unpaid ones, wants to know how much that is.
-fn tell_total(cx: &mut Context, rows: &[Vec<Cell>]) {
+fn amounts(cx: &Context, header: &[Cell]) -> Option<usize> {
     let fields = cx.job.plan.iter().flat_map(|plan| &plan.fields);
     let mut sums = fields.filter(|it| it.kind == FieldType::Number && it.meaning.contains("amount"));
-    let place = sums.find_map(|field| rows[0].iter().position(|name| name.text() == Some(&field.name)));
-    let amounts = place.and_then(|at| rows[1..].iter().map(|row| row[at].number()).sum::<Option<f64>>());
-    if let Some(total) = amounts {
-        cx.report(t!(cx.language, "in-all", total = format!("{total:.2}")));
+    sums.find_map(|field| header.iter().position(|name| name.text() == Some(&field.name)))
+}
+
+fn tell_total(cx: &mut Context, rows: &[Vec<Cell>], column: usize) {
+    if let Some(total) = rows.iter().map(|row| row[column].number()).sum::<Option<f64>>() {
+        let total = format!("{total:.2}");
+        cx.report(t!(cx.language, "in-all", total = total.strip_suffix(".00").unwrap_or(&total)));
     }
 }
 
