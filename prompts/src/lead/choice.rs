@@ -49,6 +49,16 @@ pub enum Meant {
     Range,
 }
 
+/// Which dates a request wants, as to a month that it names.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Period {
+    In,
+    Since,
+    After,
+    Before,
+    Until,
+}
+
 /// How much a message wants taken back.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Undo {
@@ -205,6 +215,16 @@ impl Choice<Option<bool>> {
     pub fn half(request: &str) -> Self {
         let form = Form::listing(Primer::HALF, &format!("\"{}\"\nAbout:", shorten(request)));
         Self::of(form, [(" those", None), (" found", Some(true)), (" missing", Some(false))])
+    }
+}
+
+impl Choice<Period> {
+    pub fn period(request: &str, month: &str) -> Self {
+        use Period::*;
+        let case = format!("Request: \"{}\"\nMonth: {month}\nRows:", shorten(request));
+        let options =
+            [(" in", In), (" since", Since), (" after", After), (" before", Before), (" until", Until)];
+        Self::of(Form::listing(Primer::PERIOD, &case), options)
     }
 }
 

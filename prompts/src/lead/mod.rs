@@ -17,7 +17,7 @@ mod structured;
 mod wording;
 
 pub use attempts::Attempts;
-pub use choice::{Choice, Meant, Relation, Revision, Role, Saving, Undo};
+pub use choice::{Choice, Meant, Period, Relation, Revision, Role, Saving, Undo};
 pub use copy::NO_VALUE;
 pub use intent::{Evidence, Intent, Verdict};
 pub use plan::{Arrangement, Field, FieldType, Plan, placeholders};
@@ -56,6 +56,7 @@ impl Primer {
     pub const MEANT: Self = Self(include_str!("../../texts/lead/meant.md"));
     pub const HALF: Self = Self(include_str!("../../texts/lead/half.md"));
     pub const UNDO: Self = Self(include_str!("../../texts/lead/undo.md"));
+    pub const PERIOD: Self = Self(include_str!("../../texts/lead/period.md"));
     pub const SPAN: Self = Self(include_str!("../../texts/lead/span.md"));
     pub const DETAIL: Self = Self(include_str!("../../texts/lead/detail.md"));
     pub const PICK: Self = Self(include_str!("../../texts/lead/pick.md"));

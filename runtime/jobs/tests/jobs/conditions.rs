@@ -41,6 +41,23 @@ fn a_month_is_read_and_applied_though_the_model_seeks_it_in_another_column() {
 }
 
 #[test]
+fn a_bound_is_in_the_last_such_month_that_the_dates_reach() {
+    let log = "day,sum\n2030-06-02,1\n2030-11-30,20\n2031-05-13,300\n2031-06-14,4000\n";
+    let cases = [
+        ("since May", "since", "**4300**"),
+        ("after November", "after", "**4300**"),
+        ("until November", "until", "**21**"),
+        ("before June 2031", "before", "**321**"),
+    ];
+    for (message, bound, total) in cases {
+        let mut desk = Desk::new(Scripted::default(), &[("log.csv", log)]);
+        desk.ask(Calculate, "Add up log.csv", &[], &[SUM]);
+        let reply = desk.ask(More, message, &["correction", "only", bound], &[SUM]);
+        assert!(reply.starts_with(total), "{message}: {reply}");
+    }
+}
+
+#[test]
 fn a_value_picks_its_rows_though_the_model_takes_it_for_a_column_and_lists_other_names() {
     let guess = format!(r#"{SUM} WHERE "firm" IN ('Holt', 'Vane')"#);
     let mut desk = with_total();
