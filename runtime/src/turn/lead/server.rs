@@ -18,6 +18,7 @@ const MAX_TOKENS: u32 = 400;
 const ATTEMPTS: usize = 2;
 /// With this share of the router's probability, a server is used whatever the folder holds.
 const SURE: f32 = 0.7;
+const LIKELY: f32 = 0.5;
 
 impl Lead<'_, '_> {
     /// The server that the router named, unless the folder's facts say that the message is about the folder.
@@ -49,7 +50,10 @@ impl Lead<'_, '_> {
         {
             false
         } else {
-            is_sure || (!folder_answers && self.folder.mentions.files.is_empty())
+            // A question with words of the user's documents is not sent out on a mere guess.
+            let is_a_guess =
+                server.origin != Origin::Added && route.share_of(server) < LIKELY && self.folder_fits();
+            is_sure || (!folder_answers && !is_a_guess && self.folder.mentions.files.is_empty())
         };
         is_used.then(|| server.clone())
     }
