@@ -240,9 +240,10 @@ impl Arrangement {
 
 /// A "permit file" is a permit, and would not say of itself that it is a file.
 fn without_carrier(kind: &str) -> String {
+    let kind = kind.replace('_', " ");
     match kind.rsplit_once(' ') {
         Some((rest, last)) if ["file", "document", "scan"].contains(&last.trim_end_matches('s')) => rest,
-        _ => kind,
+        _ => &kind,
     }
     .to_owned()
 }

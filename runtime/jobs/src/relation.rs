@@ -1,5 +1,6 @@
 //! How a message stands to the job before it.
 
+use levpro_documents::table::adds_or_ranks;
 use levpro_prompts::lead::{Choice, Intent, Relation, Saving};
 
 use crate::context::{Context, Stop, weigh};
@@ -59,11 +60,15 @@ pub(crate) async fn settle(cx: &mut Context<'_>, asked_for: Option<Operation>) -
     let is_converted = intent == Intent::Convert
         && previous.operation != Operation::Mailing
         && !subject::is_any_named(cx, previous);
+    // After one figure, a file is as likely to be wanted of all the rows.
+    let is_one_figure =
+        previous.query.as_deref().is_some_and(adds_or_ranks) && !cx.scene.last_result().contains('|');
+    let is_labelled_so =
+        is_converted || (shares[0].0 == Relation::Save && matches!(intent, Intent::Convert | Intent::Create));
     // Nobody wants a file that they did not ask for, so a narrow win needs a second opinion.
     let is_saved = share(Relation::Save) > VERY_SURE
         || (share(Relation::Save) > SURE && speaks_of_a_file(cx).await?)
-        || is_converted
-        || (shares[0].0 == Relation::Save && matches!(intent, Intent::Convert | Intent::Create));
+        || (is_labelled_so && !is_one_figure);
     // A question that says nothing of what it is about can only be about the job before.
     let has_no_topic = || !subject::has_own_topic(cx, previous);
     let may_pick_rows = previous.query.is_some() && !topic.is_empty() && share(Relation::New) < VERY_SURE;

@@ -36,6 +36,7 @@ pub(super) async fn run(cx: &mut Context<'_>) -> Result<(), Stop> {
         match saving {
             Saving::As("docx" | "pdf") if is_of_reply => return Err(Stop::PassedAs(Intent::Create)),
             Saving::As("xlsx" | "docx" | "pdf") => {}
+            Saving::As("csv") if cx.previous.is_some_and(|job| job.query.is_some()) => {}
             _ => return Err(Stop::Passed),
         }
     }

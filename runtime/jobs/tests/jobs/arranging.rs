@@ -207,3 +207,29 @@ fn a_field_that_the_patterns_overlook_names_the_folders_and_a_word_for_a_folder_
     let nested = " any\nAction: sort\nFolder: {town}/subfolders\nWhich: all\ntown (text): where";
     assert_eq!(arranged(nested, &[" Oban", " Wick"]), ["Post/Oban/a.txt", "Post/Wick/b.txt"]);
 }
+
+#[test]
+fn a_remark_does_not_have_files_sorted_by_a_field_that_it_never_speaks_of() {
+    let mut desk =
+        Desk::new(Scripted::default(), &[("Post/a.txt", "Holt, Oban"), ("Post/b.txt", "Vane, Wick")]);
+    let by =
+        |field| format!(" any\nAction: sort\nFolder: {{{field}}}\nWhich: all\n{field} (text): the {field}");
+    desk.ask(Classify, "File the post by firm", &[], &[&by("firm"), " Holt", " Vane"]);
+    let reply = desk.ask(Chat, "that looks odd", &["correction"], &[&by("town")]);
+    assert!(reply.starts_with("I did not understand where"), "{reply}");
+}
+
+#[test]
+fn the_files_of_the_largest_group_can_be_moved() {
+    let mut desk = with_sheet();
+    let largest = r#"SELECT "firm" FROM t GROUP BY 1 ORDER BY sum("sum") DESC LIMIT 1"#;
+    desk.ask(Calculate, "Who has charged most?", &["next", "question"], &["", largest]);
+    desk.ask(
+        Move,
+        "Put those in Dear",
+        &["next", "Post/"],
+        &[" those\nAction: sort\nFolder: Dear\nWhich: all"],
+    );
+    let moved = Vec::from_iter(desk.files.keys().filter(|path| path.contains("Dear/")));
+    assert_eq!(moved, ["Post/Dear/a.pdf", "Post/Dear/b.pdf"]);
+}

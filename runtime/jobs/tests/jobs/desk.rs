@@ -25,6 +25,8 @@ pub(crate) struct Scripted {
     pub(crate) replies: VecDeque<String>,
     /// It says yes to any question that holds this.
     pub(crate) affirmed: Option<&'static str>,
+    /// It gives every other option a chance of 1 in 50.
+    pub(crate) is_unsure: bool,
 }
 
 impl Model for Scripted {
@@ -36,7 +38,8 @@ impl Model for Scripted {
             .iter()
             .position(|it| is_preferred(it) || (affirms && it.trim().eq_ignore_ascii_case("yes")))
             .unwrap_or(0);
-        (0..options.len()).map(|at| if at == winner { 0.0 } else { -20.0 }).collect()
+        let others = if self.is_unsure { -4.0 } else { -20.0 };
+        (0..options.len()).map(|at| if at == winner { 0.0 } else { others }).collect()
     }
 
     fn fill(&mut self, form: &Form) -> Option<String> {

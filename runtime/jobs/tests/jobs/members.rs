@@ -26,7 +26,7 @@ fn a_copy_and_a_reminder_are_named_and_not_counted() {
 }
 
 #[test]
-fn in_a_folder_that_is_called_after_the_kind_any_related_form_counts() {
+fn in_a_folder_that_is_called_after_the_kind_a_form_counts_that_is_not_ruled_out() {
     let files = [
         ("Permits/a.txt", "Permit for Holt"),
         ("Permits/b.txt", "Permit for Vane"),
@@ -34,6 +34,7 @@ fn in_a_folder_that_is_called_after_the_kind_any_related_form_counts() {
         ("Permits/d.txt", "The kettle"),
     ];
     let mut desk = Desk::new(Scripted::default(), &files);
+    desk.model.is_unsure = true;
     let replies = [" permit file", FIRM, " Holt", " Vane", " Weir", ALL];
     desk.ask(Extract, "A sheet of the permits, as all.xlsx", &["No", "Permits/", "all.xlsx"], &replies);
     assert_eq!(column(&desk, 0), ["Holt", "Vane", "Weir"]);

@@ -4,7 +4,9 @@ mod files;
 mod paths;
 
 use levpro_prompts::hints;
-use levpro_prompts::lead::{Arrangement, Field, FieldType, Form, Intent, Plan, placeholders};
+use levpro_prompts::lead::{
+    Arrangement, Field, FieldType, Form, Intent, Plan, is_request_word, placeholders,
+};
 use levpro_search::listing::title;
 
 use super::query;
@@ -36,6 +38,9 @@ pub(super) async fn run(cx: &mut Context<'_>) -> Result<(), Stop> {
     }
     let mut wanted = arrangement(cx).await?;
     keep_to_request(cx, &mut wanted);
+    if has_a_made_up_field(cx, &wanted) {
+        return Err(Stop::Declined(t!(cx.language, "no-pattern")));
+    }
     // "Sort by amount" is about a table. Nobody wants a folder for each sum.
     let is_by_number = |field: &Field| {
         field.kind == FieldType::Number && wanted.folder == Some(format!("{{{}}}", field.name))
@@ -172,6 +177,10 @@ async fn arrangement(cx: &mut Context<'_>) -> Result<Arrangement, Stop> {
 /// A word of a pattern that the user never wrote has leaked from an example.
 fn keep_to_request(cx: &Context, wanted: &mut Arrangement) {
     give_folders_the_spare_field(wanted);
+    // "That one" is no kind of file.
+    if cx.previous.is_some() {
+        wanted.plan.kinds.retain(|kind| !kind.contains(' ') || !kind.split(' ').all(is_request_word));
+    }
     let said = Words::of(&cx.job.requests.join(" "));
     let is_founded = |part: &&str| {
         let fixed = placeholders(part)
@@ -215,6 +224,25 @@ fn keep_to_request(cx: &Context, wanted: &mut Arrangement) {
     if !wanted.is_selective {
         keep_fields_of_patterns(wanted);
     }
+}
+
+/// Given a remark in place of a correction, a model still thinks of something new to sort by.
+fn has_a_made_up_field(cx: &Context, wanted: &Arrangement) -> bool {
+    let Some(known) = cx.corrected().filter(|job| !job.moves.is_empty()).and_then(|job| job.plan.as_ref())
+    else {
+        return false;
+    };
+    let said = subject::free_words(cx.scene);
+    let is_made_up = |field: &Field| {
+        // Any meaning has some of a message's small words.
+        let telling =
+            Vec::from_iter(field.meaning.split(' ').filter(|word| !is_request_word(word))).join(" ");
+        field.kind == FieldType::Text
+            && known.field(&field.name).is_none()
+            && known.like(field).is_none()
+            && !said.shares_any(&Words::of(&format!("{} {telling}", field.name)))
+    };
+    !wanted.is_selective && wanted.plan.fields.iter().any(is_made_up)
 }
 
 /// Asked to sort by one field and rename by another, a model may define both and use one twice.

@@ -1,13 +1,14 @@
 //! Which of a job's documents are of the kind that it is about.
 
 use std::collections::HashSet;
+use std::hash::{BuildHasher, RandomState};
 
 use levpro_prompts::lead::{Plan, RecordForm, is_request_word};
 use levpro_search::listing::split_path;
 
 use crate::context::{Context, Stop, share_of_yes};
 use crate::words::Words;
-use crate::{Reuse, SURE, subject, text};
+use crate::{Operation, Reuse, subject, text};
 
 pub(super) const MIN_OF_A_KIND: usize = 2;
 /// So much shows what a document is, and one of another kind costs no more.
@@ -15,6 +16,8 @@ const KIND_TOKENS: usize = 250;
 /// A model leans far to no on whether a document is of a kind, so these shares of yes are enough.
 const MIN_SHARE_OF_KIND: f32 = 0.08;
 const MIN_SHARE_OF_RELATED: f32 = 0.03;
+/// Of a document that has strayed into a folder, a model is certain.
+const MIN_SHARE_OF_PRESUMED: f32 = 0.01;
 /// So many documents show what a folder holds.
 const MAX_SAMPLED: usize = 6;
 /// These lie among bills and have all their fields, so a model takes them for bills. Each is in several languages.
@@ -28,7 +31,7 @@ const LOOKALIKES: [&[&str]; 3] = [
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Strictness {
     Exact,
-    /// Its folder is called after the kind, so any form counts that has to do with it.
+    /// Its folder is called after the kind, so any form counts that the model does not rule out.
     Presumed,
     Related,
     Any,
@@ -80,8 +83,8 @@ pub(super) async fn is_of_kind(
     Ok(match strictness {
         Strictness::Exact => share(record.is_of_kind()).await? >= MIN_SHARE_OF_KIND,
         Strictness::Presumed => {
-            share(record.is_of_kind()).await? >= MIN_SHARE_OF_KIND
-                || (subject::is_form(start) && share(record.is_related()).await? > SURE)
+            let least = if subject::is_form(start) { MIN_SHARE_OF_PRESUMED } else { MIN_SHARE_OF_KIND };
+            share(record.is_of_kind()).await? >= least
         }
         Strictness::Related => share(record.is_related()).await? >= MIN_SHARE_OF_RELATED,
         Strictness::Any => true,
@@ -166,6 +169,23 @@ pub(super) fn lookalikes(cx: &Context, plan: &Plan) -> Vec<String> {
         }
     }
     found
+}
+
+/// A bill that was saved twice would be counted twice. A copy's name is the longer one. In a move, both files are to go.
+pub(super) async fn copies(cx: &mut Context<'_>) -> HashSet<String> {
+    let (hasher, mut seen, mut copies) = (RandomState::new(), HashSet::new(), HashSet::new());
+    if cx.job.operation == Operation::Arrange {
+        return copies;
+    }
+    let mut paths = cx.job.documents.clone();
+    paths.sort_by_key(String::len);
+    for path in paths {
+        let text = text::squeezed(&cx.host.read(&path).await.unwrap_or_default());
+        if !seen.insert(hasher.hash_one(text)) {
+            copies.insert(path);
+        }
+    }
+    copies
 }
 
 fn heading(cx: &Context, path: &str) -> String {

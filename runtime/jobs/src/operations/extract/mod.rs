@@ -4,9 +4,9 @@ mod document;
 mod doubts;
 mod labels;
 mod members;
+mod spelling;
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
-use std::hash::{BuildHasher, RandomState};
+use std::collections::{BTreeSet, HashSet};
 
 use levpro_documents::Cell;
 use levpro_documents::table::{ColumnType, Table};
@@ -19,7 +19,7 @@ use self::members::{MIN_OF_A_KIND, Strictness};
 use crate::context::{Context, Stop};
 use crate::markdown::{self, code, literal};
 use crate::meter::Meter;
-use crate::{Operation, Reuse, subject, text};
+use crate::{Reuse, subject, text};
 
 /// Of a printed table.
 const PART_TOKENS: usize = 600;
@@ -102,9 +102,7 @@ async fn read(
 ) -> Result<Readings, Stop> {
     let paths = cx.job.documents.clone();
     let (mut meter, mut all) = (Meter::new(costs(cx, plan, &paths).await), Readings::default());
-    let (lookalikes, hasher, mut seen) = (members::lookalikes(cx, plan), RandomState::new(), HashSet::new());
-    // A bill that was saved twice would be counted twice. But both files are to be moved.
-    let skips_copies = cx.job.operation != Operation::Arrange;
+    let (lookalikes, copies) = (members::lookalikes(cx, plan), members::copies(cx).await);
     for batch in paths.chunks(cx.host.records_at_once().unwrap_or(1)) {
         let mut texts = Vec::new();
         for path in batch {
@@ -114,9 +112,7 @@ async fn read(
                     all.failures.push((path.clone(), t!(cx.language, "no-text")))
                 }
                 Ok(_) if lookalikes.contains(path) => all.other_kinds.push(path.clone()),
-                Ok(whole) if skips_copies && !seen.insert(hasher.hash_one(text::squeezed(&whole))) => {
-                    all.copies.push(path.clone())
-                }
+                Ok(_) if copies.contains(path) => all.copies.push(path.clone()),
                 Ok(whole) => texts.push((path.clone(), whole)),
                 Err(cause) => all.failures.push((path.clone(), cause)),
             }
@@ -268,8 +264,7 @@ fn table_of(cx: &Context, plan: &Plan, rows: Vec<Row>, files: &[String]) -> Extr
         let mut cells = Vec::from_iter(rows.iter().map(|row| row.cells[at].clone()));
         let kind = column_type(&field.kind);
         if kind == ColumnType::Text {
-            drop_shared_tails(&mut cells, &field.name);
-            spell_alike(&mut cells);
+            spelling::unify(&mut cells, &field.name);
         }
         columns.push((field.name.clone(), kind, cells));
     }
@@ -291,56 +286,5 @@ pub(super) fn column_type(kind: &FieldType) -> ColumnType {
         FieldType::Number => ColumnType::Number,
         FieldType::Date | FieldType::Year | FieldType::Month => ColumnType::Date,
         FieldType::Text | FieldType::Choice(_) => ColumnType::Text,
-    }
-}
-
-/// "Roof fund" beside "roof" in a column of funds is the same value, with the words that follow it in its document.
-/// Those are the column's name, or follow several values.
-fn drop_shared_tails(cells: &mut [Cell], column: &str) {
-    let texts = BTreeSet::from_iter(cells.iter().filter_map(Cell::text).map(str::to_owned));
-    let mut by_tail = BTreeMap::<&str, Vec<&str>>::new();
-    for text in &texts {
-        let cuts = text.match_indices(' ').map(|(at, _)| text.split_at(at));
-        for (head, tail) in cuts.filter(|(head, _)| texts.contains(*head)) {
-            by_tail.entry(tail).or_default().push(head);
-        }
-    }
-    by_tail.retain(|tail, heads| heads.len() > 1 || tail.trim().eq_ignore_ascii_case(column));
-    for cell in cells {
-        if let Cell::Text(text) = cell
-            && let Some(tail) = by_tail.keys().find(|tail| text.ends_with(**tail))
-        {
-            text.truncate(text.len() - tail.len());
-        }
-    }
-}
-
-/// One firm is "ACME LTD." on one bill and "Acme Ltd" on the next, and would get two rows in a total and two folders.
-fn spell_alike(cells: &mut [Cell]) {
-    let mut first_spellings = std::collections::HashMap::new();
-    for cell in cells {
-        if let Cell::Text(text) = cell {
-            let letters =
-                String::from_iter(text.chars().filter(|letter| letter.is_alphanumeric())).to_lowercase();
-            if !letters.contains(char::is_numeric) {
-                *text = first_spellings.entry(letters).or_insert_with(|| text.clone()).clone();
-            }
-        }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn words_after_a_value_go_only_if_they_are_its_columns_name_or_follow_several() {
-        let cleaned = |values: &[&str]| {
-            let mut cells = Vec::from_iter(values.iter().map(|value| Cell::from_text(value)));
-            drop_shared_tails(&mut cells, "fund");
-            Vec::from_iter(cells.iter().map(Cell::to_string)).join(", ")
-        };
-        assert_eq!(cleaned(&["roof", "roof fund", "oil", "oil filter"]), "roof, roof, oil, oil filter");
-        assert_eq!(cleaned(&["oil", "oil as sent", "rope", "rope as sent"]), "oil, oil, rope, rope");
     }
 }

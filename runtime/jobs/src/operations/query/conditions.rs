@@ -104,13 +104,19 @@ fn basis(cx: &Context, tables: &[Table], condition: &str, finds_rows: bool) -> B
     }
 }
 
-/// A name that the query seeks, though the chat's requests have none at all.
+/// A code that the query seeks though the chat's requests lack it, or a name though they have none at all.
 pub(super) fn stray_name<'a>(cx: &Context, sql: &'a str) -> Option<&'a str> {
     let request = cx.previous.iter().flat_map(|job| &job.requests).chain(&cx.job.requests).cloned();
     let request = Vec::from_iter(request).join(" ");
     let has_a_name = request.chars().skip(1).any(char::is_uppercase) || !cx.scene.briefing.is_empty();
-    let is_stray = |value: &&str| is_name(value) && !Words::of(&request).shares_any(&Words::of(value));
-    literals(sql).into_iter().find(is_stray).filter(|_| !has_a_name)
+    let is_a_code = |value: &str| {
+        value.len() > 2 && value.starts_with(char::is_uppercase) && value.contains(char::is_numeric)
+    };
+    let is_stray = |value: &&str| {
+        ((is_name(value) && !has_a_name) || (is_a_code(value) && cx.scene.briefing.is_empty()))
+            && !Words::of(&request).shares_any(&Words::of(value))
+    };
+    literals(sql).into_iter().find(is_stray)
 }
 
 fn is_name(value: &str) -> bool {

@@ -30,6 +30,15 @@ pub(super) async fn settle(cx: &mut Context<'_>) -> Result<Option<Plan>, Stop> {
             let set = set_of_question(cx).await?.ok_or(Stop::Passed)?;
             Some(documents(cx, Some(&set)).await?)
         }
+        // The differences that were just shown have its answer.
+        Some(previous)
+            if previous.operation == Operation::Compare
+                && !subject::is_any_named(cx, previous)
+                && !wants_a_table(cx.scene)
+                && previous.text.is_some() =>
+        {
+            return Err(Stop::PassedAs(Intent::Lookup));
+        }
         Some(previous) if follow_up::goes_on_with(cx, previous) => follow_up::settle(cx, previous).await?,
         // A question that names both a table and a folder of forms is on how they agree.
         _ if cx.scene.verdict.intent == Intent::Lookup

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use levpro_documents::Cell;
-use levpro_documents::table::{self, Answer};
+use levpro_documents::table::{self, Answer, Table};
 use levpro_documents::write::is_writable;
 use levpro_prompts::lead::{FieldType, Intent, Relation};
 use levpro_search::listing::{extension, title};
@@ -166,11 +166,34 @@ fn note_source(cx: &mut Context, answer: &Answer) {
     }
 }
 
-/// The documents behind a list of rows, or else those that a total was taken over.
+/// The documents behind a list of rows or some of their groups, or else those that a total was taken over.
 fn listed_files(data: &Data, answer: &Answer, column: &str) -> Vec<String> {
+    if answer.sql.contains(" GROUP BY ") && [" LIMIT ", " HAVING "].iter().any(|it| answer.sql.contains(it)) {
+        return files_of_groups(&data.tables[0], answer, column);
+    }
     let found = table::values_of(&answer.sql, column).and_then(|sql| table::query(&data.tables, &sql).ok());
     let rows = found.map(|found| found.rows).unwrap_or_default();
     rows.iter().filter_map(|row| Some(row.last()?.text()?.to_owned())).collect()
+}
+
+/// Those whose rows have a group's name, if the query has no condition that could leave some of them out.
+fn files_of_groups(table: &Table, answer: &Answer, file_column: &str) -> Vec<String> {
+    let column = |name: &str| table.columns.iter().find(|own| own.name == name.trim_matches('"'));
+    let (Some(key), Some(files)) =
+        (answer.columns.first().and_then(|name| column(name)), column(file_column))
+    else {
+        return Vec::new();
+    };
+    if answer.sql.contains(" WHERE ") {
+        return Vec::new();
+    }
+    let is_shown = |name: &Cell| answer.rows.iter().any(|row| row.first() == Some(name));
+    key.cells
+        .iter()
+        .zip(&files.cells)
+        .filter(|(name, _)| is_shown(name))
+        .map(|(_, file)| file.to_string())
+        .collect()
 }
 
 /// A row is checked by its file, and an amount means nothing without its currency, whatever the model has selected.
