@@ -104,6 +104,10 @@ async fn cut(
         return Ok(None);
     }
     let mut second = judge(host, rest, Evidence { is_first: true, ..evidence }).await?;
+    // One pattern both sorts and renames, and a sentence before it mostly says why.
+    if own == Intent::Classify && second.verdict.intent == Intent::Classify {
+        return Ok(None);
+    }
     // By itself, "and what do they come to?" sounds like a search for files.
     if second.verdict.intent == Intent::Where {
         second.verdict.intent = Intent::Lookup;

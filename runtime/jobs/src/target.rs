@@ -18,8 +18,8 @@ use crate::{Operation, Reuse, Scene, VERY_SURE, subject};
 const MAX_WORDS_OF_A_NAME: usize = 5;
 /// A format that the message spells out is meant, unless the model rules that out, as for "the PDF folder".
 const MIN_SHARE_OF_SPELLED: f32 = 0.05;
-/// To a model, any letter sounds like a file.
-const MIN_SHARE_OF_UNSAVED_DRAFT: f32 = 0.2;
+/// To a model, any letter sounds like a file, and so does any mention of one.
+const MIN_SHARE_OF_UNSAVED: f32 = 0.2;
 const QUOTES: [char; 8] = ['"', '\'', '`', '«', '»', '“', '„', '‘'];
 
 static EXTENSION: LazyLock<Option<Regex>> =
@@ -89,10 +89,11 @@ pub(crate) async fn saving(cx: &mut Context<'_>) -> Result<Saving, Stop> {
     if let Some((saving, _)) = spelled {
         return Ok(*saving);
     }
-    // The formats share the chance that a file is wanted.
-    let least = if cx.job.operation == Operation::Draft { MIN_SHARE_OF_UNSAVED_DRAFT } else { crate::SURE };
-    let stays = shares.iter().any(|(saving, share)| *saving == Saving::Chat && *share > least);
     let best_file = shares.iter().map(|(saving, _)| *saving).find(|saving| *saving != Saving::Chat);
+    // The formats share the chance that a file is wanted.
+    let is_vague = cx.job.operation == Operation::Draft || best_file == Some(Saving::File);
+    let least = if is_vague { MIN_SHARE_OF_UNSAVED } else { crate::SURE };
+    let stays = shares.iter().any(|(saving, share)| *saving == Saving::Chat && *share > least);
     Ok(best_file.filter(|_| !stays).unwrap_or(Saving::Chat))
 }
 

@@ -230,7 +230,7 @@ pub(crate) fn language_of(text: &str) -> Option<&'static str> {
 }
 
 /// "And the May one?" has the one word by which two files of a series differ. A model would stay with the first.
-fn is_meant_instead(cx: &Context, other: &str, own: &str) -> bool {
+pub(super) fn is_meant_instead(cx: &Context, other: &str, own: &str) -> bool {
     let (said, other, own) = (free_words(cx.scene), Words::of(title(other)), Words::of(title(own)));
     let is_of_a_series = other.count_of(&own) * 2 >= own.terms().count();
     is_of_a_series && is_outdone(&said.among(&own), &said.among(&other))

@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use levpro_prompts::lead::Role;
 use levpro_search::listing::{Kind, title};
 
+use super::file::is_meant_instead;
 use super::{Candidate, among, likely, pick, topic_words};
 use crate::context::{Context, Stop};
 use crate::markdown::code;
@@ -20,6 +21,10 @@ pub(crate) async fn versions(cx: &mut Context<'_>) -> Result<[String; 2], Stop> 
     let is_only_described = cx.scene.named.is_empty()
         && cx.previous.is_none()
         && (unknown == 0 || (unknown == 1 && target::is_new_name(cx).await?));
+    if let Some(pair) = with_another_version(cx).await? {
+        cx.job.documents = pair.to_vec();
+        return Ok(pair);
+    }
     match best_pair(cx).filter(|_| is_only_described) {
         Some(pair) => cx.job.documents = in_order(cx, pair).await?.into(),
         None => pick_each(cx).await?,
@@ -29,6 +34,16 @@ pub(crate) async fn versions(cx: &mut Context<'_>) -> Result<[String; 2], Stop> 
         return Err(Stop::Declined(t!(cx.language, "no-versions", old = code(&old), new = code(&new))));
     }
     Ok([old, new])
+}
+
+/// A correction that speaks of a third version has it take the older one's place, unless it is the newest of all.
+async fn with_another_version(cx: &mut Context<'_>) -> Result<Option<[String; 2]>, Stop> {
+    let Some([old, new]) = cx.corrected().map(|job| &job.documents[..]) else { return Ok(None) };
+    let mut others = likely(cx, |path| is_comparable(path) && path != old && path != new);
+    others.retain(|other| is_meant_instead(cx, other, old) && is_meant_instead(cx, other, new));
+    let [other] = &others[..] else { return Ok(None) };
+    let pair = in_order(cx, [other.clone(), new.clone()]).await?;
+    Ok(Some(if pair[1] == *other { [old.clone(), other.clone()] } else { pair }))
 }
 
 fn is_comparable(path: &str) -> bool {

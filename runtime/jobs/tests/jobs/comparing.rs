@@ -26,3 +26,16 @@ fn no_other_year_takes_the_place_of_one_that_is_not_there() {
     let reply = desk.ask(Compare, "Compare the lease of 2028 with that of 2031", &[], &[]);
     assert!(reply.starts_with("I did not find two versions"), "{reply}");
 }
+
+#[test]
+fn a_correction_compares_with_the_third_version_that_it_speaks_of() {
+    let files = [
+        ("lease 2029.txt", "Rent is 4."),
+        ("lease 2030.txt", "Rent is 5."),
+        ("lease 2031.txt", "Rent is 6."),
+    ];
+    let mut desk = Desk::new(Scripted::default(), &files);
+    desk.ask(Compare, "Compare lease 2029.txt with lease 2031.txt", &[], &[]);
+    let reply = desk.ask(Compare, "no, with the 2030 one", &["correction"], &[]);
+    assert!(reply.ends_with("`lease 2030.txt` with `lease 2031.txt`."), "{reply}");
+}

@@ -125,3 +125,12 @@ fn a_question_does_not_have_long_texts_read_that_nothing_points_to() {
     (desk.model.preferred, desk.model.replies) = (vec!["Old/".into()], [" king".to_owned()].into());
     assert!(!desk.send(Calculate, "Which king ruled longest?"), "{}", desk.said);
 }
+
+#[test]
+fn a_point_before_three_digits_groups_thousands_in_euros_or_where_the_model_reads_it_so() {
+    let files = [("Post/a.txt", "Holt: 1.422 €"), ("Post/b.txt", "Vane: 2.300")];
+    let replies =
+        [" any", "firm (text): who\nsum (number): the price", " Holt", r#" "1.422""#, " Vane", " 2300", ALL];
+    let desk = sheet_of(&files, &[], &replies);
+    assert_eq!(desk.files["all.xlsx"], "firm|sum|file\nHolt|1422|Post/a.txt\nVane|2300|Post/b.txt\n");
+}

@@ -73,12 +73,22 @@ pub fn figures(text: &str) -> Vec<Figure<'_>> {
         }
     }
     let proofs = found.iter().filter_map(|(digits, ..)| Number::parse(digits)?.mark());
-    let mark = Convention::Assumed(DecimalMark::Point).given(proofs).get();
+    // No sum in euros or roubles has three decimals.
+    let groups_by_points = found
+        .iter()
+        .any(|(digits, _, currency)| matches!(currency, Some("EUR" | "RUB")) && may_group_by_a_point(digits));
+    let usual = if groups_by_points { DecimalMark::Comma } else { DecimalMark::Point };
+    let mark = Convention::Assumed(usual).given(proofs).get();
     let figure = |(text, is_negative, currency)| {
         let value = Number::parse(text)?.value(mark)?;
         Some(Figure { text, value: if is_negative { -value } else { value }, currency })
     };
     found.into_iter().filter_map(figure).collect()
+}
+
+/// As 1.200 may.
+pub fn may_group_by_a_point(digits: &str) -> bool {
+    digits.split_once('.').is_some_and(|(first, rest)| first.len() <= 3 && first != "0" && rest.len() == 3)
 }
 
 fn code_of(currency: &str) -> &str {
@@ -148,6 +158,8 @@ mod tests {
     fn a_figure_has_its_currency_and_follows_the_documents_decimal_mark() {
         let read = |text| Vec::from_iter(figures(text).into_iter().map(|it| (it.value, it.currency)));
         assert_eq!(read("Netto 1.200 €, MwSt EUR 7,50"), [(1200.0, Some("EUR")), (7.5, Some("EUR"))]);
+        assert_eq!(read("Precio: 1.422 euros"), [(1422.0, Some("EUR"))]);
+        assert_eq!(read("1.459 € a litre, 58.36 € in all")[0], (1.459, Some("EUR")));
         assert_eq!(read("Итого 12 400,50 руб.")[0], (12400.5, Some("RUB")));
         assert_eq!(read("合计1,280.00元"), [(1280.0, Some("CNY"))]);
         assert_eq!(read("No. A-17, credit -$5.10"), [(17.0, None), (-5.1, Some("USD"))]);

@@ -2,11 +2,9 @@
 
 mod files;
 mod paths;
+mod pattern;
 
-use levpro_prompts::hints;
-use levpro_prompts::lead::{
-    Arrangement, Field, FieldType, Form, Intent, Plan, is_request_word, placeholders,
-};
+use levpro_prompts::lead::{Arrangement, Field, FieldType, Intent, Plan, placeholders};
 use levpro_search::listing::title;
 
 use super::query;
@@ -14,9 +12,8 @@ use crate::changes::{self, Change, FreePaths, Move};
 use crate::context::{Context, Stop};
 use crate::markdown::{self, code};
 use crate::words::Words;
-use crate::{Operation, Previous, Reuse, subject};
+use crate::{Operation, Previous, subject};
 
-const MAX_TOKENS: u32 = 200;
 const MAX_MOVES_SHOWN: usize = 40;
 
 pub(super) async fn run(cx: &mut Context<'_>) -> Result<(), Stop> {
@@ -36,11 +33,7 @@ pub(super) async fn run(cx: &mut Context<'_>) -> Result<(), Stop> {
     if !cx.scene.may_change || (cx.previous.is_none() && !may_need_reading) {
         return Err(Stop::Passed);
     }
-    let mut wanted = arrangement(cx).await?;
-    keep_to_request(cx, &mut wanted);
-    if has_a_made_up_field(cx, &wanted) {
-        return Err(Stop::Declined(t!(cx.language, "no-pattern")));
-    }
+    let mut wanted = pattern::settle(cx).await?;
     // "Sort by amount" is about a table. Nobody wants a folder for each sum.
     let is_by_number = |field: &Field| {
         field.kind == FieldType::Number && wanted.folder == Some(format!("{{{}}}", field.name))
@@ -126,7 +119,8 @@ pub(super) async fn run(cx: &mut Context<'_>) -> Result<(), Stop> {
             None => left.push(from),
         }
     }
-    if left.len() == rows.len() {
+    // What a model finds in only some of them is mostly another value.
+    if left.len() == rows.len() || (left.len() > 2 && left.len() * 2 >= rows.len()) {
         let names = wanted.folder.iter().chain(&wanted.name).flat_map(|it| placeholders(it));
         let fields = Vec::from_iter(names.map(code)).join(", ");
         return Err(Stop::Declined(t!(cx.language, "no-values-to-move", fields = fields)));
@@ -160,107 +154,6 @@ fn report(cx: &mut Context, made: &[Change], is_copy: bool) {
         t!(cx.language, "moved", count = made.len())
     };
     cx.report(format!("{heading}\n{}", markdown::list(lines)));
-}
-
-/// Shown a correction beside its request, a model may answer the request again. So it answers each in turn.
-async fn arrangement(cx: &mut Context<'_>) -> Result<Arrangement, Stop> {
-    let requests = cx.job.requests.clone();
-    let mut form = Form::arrangement(hints::request(&requests[0]));
-    let mut reply = cx.fill(&form, MAX_TOKENS, Reuse::Keep).await?;
-    for correction in &requests[1..] {
-        form.follow_with(reply.trim_end(), hints::correction(correction));
-        reply = cx.fill(&form, MAX_TOKENS, Reuse::Keep).await?;
-    }
-    Ok(Arrangement::read(&reply))
-}
-
-/// A word of a pattern that the user never wrote has leaked from an example.
-fn keep_to_request(cx: &Context, wanted: &mut Arrangement) {
-    give_folders_the_spare_field(wanted);
-    // "That one" is no kind of file.
-    if cx.previous.is_some() {
-        wanted.plan.kinds.retain(|kind| !kind.contains(' ') || !kind.split(' ').all(is_request_word));
-    }
-    let said = Words::of(&cx.job.requests.join(" "));
-    let is_founded = |part: &&str| {
-        let fixed = placeholders(part)
-            .fold((*part).to_owned(), |rest, name| rest.replace(&format!("{{{name}}}"), " "));
-        Words::of(&fixed).terms().all(|term| said.has(term)) && part.contains(char::is_alphanumeric)
-    };
-    // A model gives each file a folder of its own name too, and takes a new file's name for a folder's.
-    // Below a blank, a fixed name is the request's word for a subfolder, unless the user has written a path.
-    let has_a_path = cx.job.requests.iter().any(|request| request.contains('/'));
-    let is_sorted = wanted.folder.as_ref().is_some_and(|folder| folder.starts_with('{'));
-    let is_a_folder = |&(depth, part): &(usize, &str)| {
-        (depth == 0 || wanted.name.as_deref() != Some(part))
-            && (has_a_path || !is_sorted || part.contains('{'))
-            && !subject::is_document(part)
-            && !subject::is_table(part)
-    };
-    let folder = wanted.folder.as_ref().map(|folder| {
-        let parts = folder.split('/').enumerate().filter(is_a_folder).map(|(_, part)| part);
-        Vec::from_iter(parts.filter(is_founded)).join("/")
-    });
-    wanted.folder = folder.filter(|folder| !folder.is_empty());
-    if wanted.name.as_deref().is_some_and(|name| !is_founded(&name) && placeholders(name).next().is_none()) {
-        wanted.name = None;
-    }
-    // A document does not say what its file is called.
-    let is_own_name = |field: &Field| field.meaning.ends_with("name of the file");
-    if wanted.plan.fields.iter().any(|it| is_own_name(it) && wanted.name == Some(format!("{{{}}}", it.name)))
-    {
-        wanted.name = None;
-    }
-    // A plain "by month" is that of the document's own date, where a model may think of the day that it is due.
-    for field in
-        wanted.plan.fields.iter_mut().filter(|it| matches!(it.kind, FieldType::Month | FieldType::Year))
-    {
-        let own = Words::of(&format!("{} {}", field.name, wanted.plan.kinds.join(" ")));
-        let is_specified = Words::of(&field.meaning).terms().any(|term| said.has(term) && !own.has(term));
-        if !is_specified && !field.name.contains([' ', '_']) {
-            field.meaning = Field::date(String::new()).meaning;
-        }
-    }
-    if !wanted.is_selective {
-        keep_fields_of_patterns(wanted);
-    }
-}
-
-/// Given a remark in place of a correction, a model still thinks of something new to sort by.
-fn has_a_made_up_field(cx: &Context, wanted: &Arrangement) -> bool {
-    let Some(known) = cx.corrected().filter(|job| !job.moves.is_empty()).and_then(|job| job.plan.as_ref())
-    else {
-        return false;
-    };
-    let said = subject::free_words(cx.scene);
-    let is_made_up = |field: &Field| {
-        // Any meaning has some of a message's small words.
-        let telling =
-            Vec::from_iter(field.meaning.split(' ').filter(|word| !is_request_word(word))).join(" ");
-        field.kind == FieldType::Text
-            && known.field(&field.name).is_none()
-            && known.like(field).is_none()
-            && !said.shares_any(&Words::of(&format!("{} {telling}", field.name)))
-    };
-    !wanted.is_selective && wanted.plan.fields.iter().any(is_made_up)
-}
-
-/// Asked to sort by one field and rename by another, a model may define both and use one twice.
-fn give_folders_the_spare_field(wanted: &mut Arrangement) {
-    let Some(name) = wanted.name.as_ref().filter(|_| wanted.name == wanted.folder && !wanted.is_selective)
-    else {
-        return;
-    };
-    let is_spare = |field: &&Field| placeholders(name).all(|used| !used.eq_ignore_ascii_case(&field.name));
-    if let Some(spare) = wanted.plan.fields.iter().find(is_spare) {
-        wanted.folder = Some(format!("{{{}}}", spare.name));
-    }
-}
-
-fn keep_fields_of_patterns(Arrangement { plan, folder, name, .. }: &mut Arrangement) {
-    let used =
-        Vec::from_iter(folder.iter().chain(&*name).flat_map(|it| placeholders(it)).map(str::to_lowercase));
-    plan.fields.retain(|field| used.contains(&field.name.to_lowercase()));
 }
 
 /// The fields that were read before come first, so that they are not read again.
@@ -297,5 +190,5 @@ fn settle_lookup_table(cx: &mut Context, wanted: &mut Arrangement) {
     let described = described.iter().filter(|path| !is_output(path) && !is_kind(path));
     let Some(path) = named.chain(matched).chain(described).next().cloned() else { return };
     cx.job.tables = vec![path];
-    keep_fields_of_patterns(wanted);
+    pattern::keep_fields_of_patterns(wanted);
 }

@@ -267,6 +267,10 @@ pub(super) fn cell_for(
             let mut figures = find::figures(source);
             // A model adds the currency, or respells the number.
             let first = find::figures(copied).into_iter().next()?;
+            // Only its context tells whether 1.422 is over a thousand, and the model has read that.
+            let is_grouped =
+                |it: &Figure| find::may_group_by_a_point(it.text) && it.text.replace('.', "") == first.text;
+            figures.iter_mut().filter(|it| is_grouped(it)).for_each(|it| it.value = first.value);
             let stands_so = figures.iter().any(|figure| figure.text == first.text);
             figures.retain(|figure| {
                 if stands_so { figure.text == first.text } else { figure.value.abs() == first.value.abs() }

@@ -31,7 +31,8 @@ pub(super) async fn settle(cx: &mut Context<'_>) -> Result<Table, Stop> {
     // A message that was only taken for a mailing would have letters written to whatever list there is.
     let is_meant = known.is_some()
         || cx.scene.named.contains(&path)
-        || cx.previous.is_some_and(|job| job.tables.contains(&path))
+        || cx.previous.is_some_and(|job| !job.is_declined && job.tables.contains(&path))
+        || cx.corrected().is_some_and(|job| job.tables.contains(&path))
         || Words::of(&cx.job.requests.join(" ")).shares_any(&Words::of(title(&path)));
     cx.job.tables.push(path.clone());
     if !is_meant {

@@ -21,6 +21,11 @@ pub(super) async fn kinds(cx: &mut Context<'_>) -> Result<Plan, Stop> {
         cx.host.fill(&Form::kinds(&cx.job.requests.join(". ")), MAX_KINDS_TOKENS, Reuse::Keep).await?;
     let (mut plan, tables) =
         (Plan::of_kinds(&reply.unwrap_or_default()), Words::of(&cx.job.tables.join(" ")));
+    // The later kinds are other words for the first.
+    if plan.kinds.first().is_some_and(|kind| tables.has_all(&Words::of(kind))) {
+        let said = Words::of(&cx.job.requests.join(" "));
+        plan.kinds.retain(|kind| said.shares_any(&Words::of(kind)));
+    }
     plan.kinds.retain(|kind| !tables.has_all(&Words::of(kind)) && !subject::is_table(kind));
     Ok(plan)
 }
