@@ -174,7 +174,7 @@ fn a_value_that_no_file_has_is_named() {
     let mut desk = bills();
     let plan = " bill\nAction: sort\nFolder: {berth}\nWhich: all\nberth (text): the berth";
     let reply = desk.ask(Classify, "File the post by berth", &[], &[plan, " null", " null", " null"]);
-    assert!(reply.starts_with("I did not find `berth` in those files"), "{reply}");
+    assert!(reply.starts_with("I did not find `berth` in enough of those files"), "{reply}");
 }
 
 #[test]
