@@ -24,39 +24,14 @@ pub enum Relation {
     New,
 }
 
-/// What a follow-up changes about a table or a set of letters.
+/// What a correction changes about a set of letters.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Revision {
-    /// One more, or one fewer.
-    Column,
+    /// Who gets one.
     Rows,
-    Order,
-    /// It asks for a total, a count or an extreme.
-    Question,
     Wording,
     /// Their format or their folder.
     Files,
-}
-
-/// Which rows a request wants, as to one of its words.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Meant {
-    /// The word picks no rows.
-    Any,
-    Only,
-    Without,
-    /// Those before it, or from it on.
-    Range,
-}
-
-/// Which dates a request wants, as to a month that it names.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Period {
-    In,
-    Since,
-    After,
-    Before,
-    Until,
 }
 
 /// How much a message wants taken back.
@@ -173,30 +148,17 @@ impl Choice<Relation> {
 }
 
 impl Choice<Revision> {
-    pub fn revision_of_table(before: &str, message: &str) -> Self {
+    pub fn revision(before: &str, message: &str) -> Self {
         use Revision::*;
-        let options = [(" rows", Rows), (" column", Column), (" order", Order), (" question", Question)];
-        Self::of(revision(before, message), options)
+        let case = format!("Before: \"{}\"\nNow: \"{}\"\nChange:", shorten(before), shorten(message));
+        Self::of(
+            Form::listing(Primer::REVISION, &case),
+            [(" rows", Rows), (" wording", Wording), (" files", Files)],
+        )
     }
-
-    pub fn revision_of_letters(before: &str, message: &str) -> Self {
-        use Revision::*;
-        Self::of(revision(before, message), [(" rows", Rows), (" wording", Wording), (" files", Files)])
-    }
-}
-
-fn revision(before: &str, message: &str) -> Form {
-    let case = format!("Before: \"{}\"\nNow: \"{}\"\nChange:", shorten(before), shorten(message));
-    Form::listing(Primer::REVISION, &case)
 }
 
 impl Choice<bool> {
-    /// Whether the request asks for a query's condition in other words. A model leans to yes.
-    pub fn is_asked_for(request: &str, condition: &str) -> Self {
-        let case = format!("Request: \"{}\"\nCondition: {}\nIt is:", shorten(request), shorten(condition));
-        Self::of(Form::listing(Primer::ASKED, &case), [(" asked", true), (" made", false)])
-    }
-
     /// Of a message that follows a move.
     pub fn is_undo(message: &str) -> Self {
         Self::of(undo(message, ""), [(" other", false), (" correction", false), (" undo", true)])
@@ -209,25 +171,6 @@ impl Choice<bool> {
     }
 }
 
-impl Choice<Option<bool>> {
-    /// Whether a request is about the rows that a match has found, or those that it has not. `None` if it only points
-    /// to the result before.
-    pub fn half(request: &str) -> Self {
-        let form = Form::listing(Primer::HALF, &format!("\"{}\"\nAbout:", shorten(request)));
-        Self::of(form, [(" those", None), (" found", Some(true)), (" missing", Some(false))])
-    }
-}
-
-impl Choice<Period> {
-    pub fn period(request: &str, month: &str) -> Self {
-        use Period::*;
-        let case = format!("Request: \"{}\"\nMonth: {month}\nRows:", shorten(request));
-        let options =
-            [(" in", In), (" since", Since), (" after", After), (" before", Before), (" until", Until)];
-        Self::of(Form::listing(Primer::PERIOD, &case), options)
-    }
-}
-
 impl Choice<Undo> {
     pub fn extent_of_undo(message: &str) -> Self {
         Self::of(undo(message, " undo"), [("\n\n", Undo::LastTurn), (" everything", Undo::WholeJob)])
@@ -236,15 +179,6 @@ impl Choice<Undo> {
 
 fn undo(message: &str, label_so_far: &str) -> Form {
     Form::listing(Primer::UNDO, &format!("\"{}\"\nIt is:{label_so_far}", shorten(message)))
-}
-
-impl Choice<Meant> {
-    pub fn meant(request: &str, word: &str) -> Self {
-        use Meant::*;
-        let case = format!("Request: \"{}\"\nWord: {word}\nRows:", shorten(request));
-        let options = [(" any", Any), (" only", Only), (" without", Without), (" range", Range)];
-        Self::of(Form::listing(Primer::MEANT, &case), options)
-    }
 }
 
 impl Choice<Saving> {

@@ -58,6 +58,8 @@ pub struct Verdict {
     pub may_be_mailing: bool,
     /// It may ask for every passage of a kind, and not for one fact.
     pub may_be_collection: bool,
+    /// Its words may ask which documents a table has, as "unpaid" does.
+    pub may_be_match: bool,
     /// The model and the message's words disagree.
     pub is_doubtful: bool,
 }
@@ -157,7 +159,7 @@ impl Intent {
             may_be_mailing: weight(&|intent| intent == Self::Mailing) > WORTH_A_LOOK * weight(&|_| true),
             may_be_collection: weight(&|intent| intent == Self::Collect) > NEGLIGIBLE,
             may_span_files: weight(&spans_files) > least_to_span * weight(&|_| true),
-            is_doubtful: false,
+            ..Verdict::default()
         }
     }
 

@@ -14,18 +14,20 @@ mod query;
 mod record;
 mod steps;
 mod structured;
+mod view;
 mod wording;
 
 pub use attempts::Attempts;
-pub use choice::{Choice, Meant, Period, Relation, Revision, Role, Saving, Undo};
+pub use choice::{Choice, Relation, Revision, Role, Saving, Undo};
 pub use copy::NO_VALUE;
 pub use intent::{Evidence, Intent, Verdict};
-pub use plan::{Arrangement, Field, FieldType, Plan, placeholders};
+pub use plan::{Arrangement, Field, FieldType, OLD_NAME, Plan, placeholders};
 pub use query::{Query, QueryKind};
 pub use record::{Record, RecordForm};
 pub use steps::{Step, StepChoices, Text};
 pub use structured::chosen;
-pub use wording::{Halves, is_request_word, shares_of, with_wording};
+pub use view::{Effect, Filter, Measure, Range, Shown, Test, Time, View, ViewColumns};
+pub use wording::{Halves, by_wording, is_request_word, shares_of, with_wording};
 
 use serde_json::Value;
 
@@ -52,11 +54,8 @@ impl Primer {
     pub const SAVING: Self = Self(include_str!("../../texts/lead/saving.md"));
     pub const FOLLOW_UP: Self = Self(include_str!("../../texts/lead/follow_up.md"));
     pub const REVISION: Self = Self(include_str!("../../texts/lead/revision.md"));
-    pub const ASKED: Self = Self(include_str!("../../texts/lead/asked.md"));
-    pub const MEANT: Self = Self(include_str!("../../texts/lead/meant.md"));
-    pub const HALF: Self = Self(include_str!("../../texts/lead/half.md"));
+    pub const VIEW: Self = Self(include_str!("../../texts/lead/view.md"));
     pub const UNDO: Self = Self(include_str!("../../texts/lead/undo.md"));
-    pub const PERIOD: Self = Self(include_str!("../../texts/lead/period.md"));
     pub const SPAN: Self = Self(include_str!("../../texts/lead/span.md"));
     pub const DETAIL: Self = Self(include_str!("../../texts/lead/detail.md"));
     pub const PICK: Self = Self(include_str!("../../texts/lead/pick.md"));

@@ -8,6 +8,8 @@ use super::{Form, Primer};
 use crate::router::shorten;
 use crate::{hints, json};
 
+/// In a pattern, what the file is called now.
+pub const OLD_NAME: &str = "old name";
 const FILES: &str = "Files:";
 const ANY: &str = "any";
 const THOSE: &str = "those";
@@ -82,6 +84,17 @@ impl Form {
         Self::with_fields(&hints::request("who is each of them from?"), sample, kinds, "entry")
     }
 
+    /// The reply is what a field of this name is.
+    pub fn meaning(request: &str, sample: &str, name: &str, kind: &FieldType) -> Self {
+        let field = Field { name: name.to_owned(), kind: kind.clone(), meaning: String::new() };
+        let form = Self::with_fields(request, sample, &Plan::default(), r#"" " line"#);
+        Self {
+            opening: field.to_string().trim_end().to_owned(),
+            identity: Some(format!("{:?}", (request, field))),
+            ..form
+        }
+    }
+
     fn with_fields(request: &str, sample: &str, known: &Plan, root: &str) -> Self {
         let lines = Vec::from_iter(sample.lines().map(str::trim).filter(|line| !line.is_empty()));
         let shown = format!("File: {}\n{request}", json::spaced(&lines.join(" / ")));
@@ -102,8 +115,11 @@ impl Form {
         }
     }
 
-    /// [`Arrangement::read`] reads the reply.
-    pub fn arrangement(request: String) -> Self {
+    /// [`Arrangement::read`] reads the reply. Unless it is shown the `known` fields, a model thinks up others for the same.
+    pub fn arrangement(message: &str, known: &[Field]) -> Self {
+        let names = Vec::from_iter(known.iter().map(|field| field.name.as_str())).join(", ");
+        let known = if known.is_empty() { String::new() } else { format!("Known fields: {names}\n") };
+        let request = known + &hints::request(message);
         let action = r#"(("sort" | "copy") "\nFolder: " line | "rename\nName: " line | "both\nFolder: " line "\nName: " line)"#;
         let root = format!(
             r#"line "\nAction: " {action} "\nWhich: " ("all" | "some" | "by file name") field{{0,4}} "\n"?"#
@@ -222,12 +238,18 @@ impl Arrangement {
         self.is_selective || !self.plan.fields.is_empty()
     }
 
+    pub fn has_blanks(&self) -> bool {
+        self.folder.iter().chain(&self.name).any(|pattern| placeholders(pattern).next().is_some())
+    }
+
     /// A name in braces that the model did not define becomes a field of text.
     pub fn read(reply: &str) -> Self {
         let pattern = |key| value_of(reply, key).map(str::to_owned);
         let (mut plan, folder, name) =
             (Plan::of_kinds(reply).with_fields_of(reply), pattern("Folder:"), pattern("Name:"));
-        for used in folder.iter().chain(&name).flat_map(|pattern| placeholders(pattern)) {
+        plan.fields.retain(|field| field.name != OLD_NAME);
+        let used = folder.iter().chain(&name).flat_map(|pattern| placeholders(pattern));
+        for used in used.filter(|used| *used != OLD_NAME) {
             plan.add(Field { name: used.to_owned(), kind: FieldType::Text, meaning: format!("its {used}") });
         }
         let is_by_name = value_of(reply, "Which:") == Some("by file name");

@@ -29,6 +29,15 @@ impl Form {
         )
     }
 
+    pub fn answer(instructions: &str, text: &str, request: &str) -> Self {
+        let task = "Answer briefly, from this text alone. Show any sum that you work out.";
+        Self::new(
+            Primer::PROSE,
+            instructions,
+            format!("{}\n{request}\n{task}", hints::framed("text", "", text)),
+        )
+    }
+
     /// `request` follows the material that the letter draws on.
     pub fn draft(instructions: &str, request: String) -> Self {
         Self::new(Primer::DRAFT, instructions, request)

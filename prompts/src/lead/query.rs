@@ -26,8 +26,6 @@ pub enum QueryKind {
     Any,
     /// The model may say that it takes a program.
     AnyOrProgram,
-    /// It only picks whole rows.
-    Rows,
 }
 
 #[derive(Debug, PartialEq)]
@@ -57,7 +55,6 @@ impl Form {
         let root = match kind {
             QueryKind::Any => format!(r#"{CHART} "SELECT " rest "\n"?"#),
             QueryKind::AnyOrProgram => format!(r#"({CHART} "SELECT " rest | "PYTHON") "\n"?"#),
-            QueryKind::Rows => r#""SELECT * FROM t" (" " rest)? "\n"?"#.to_owned(),
         };
         Self {
             grammar: Some(grammar.finish(None, &root).gbnf),

@@ -6,6 +6,8 @@ use super::Form;
 use crate::{Conversation, Message, Part, hints, json};
 
 const CHOICE: &str = "answer";
+const GO_ON: &str =
+    "Finish the last case like those before it. Reply with only the words that it still lacks.";
 
 impl Form {
     /// The reply is one of the options, which [`chosen`] reads.
@@ -21,6 +23,7 @@ impl Form {
         let hint = match &self.schema {
             Some(schema) => format!("{}\n{}", self.opening, hints::answer_in_json(schema)),
             None if self.opening.is_empty() => return conversation,
+            None if self.shared_opening > 0 => format!("{}\n\n{GO_ON}", self.opening),
             None => format!("Begin your reply with:\n{}", self.opening),
         };
         if let Some(Message::User(parts)) = conversation.messages.last_mut() {
@@ -34,6 +37,10 @@ impl Form {
         let reply = reply.trim();
         let rest = match reply.strip_prefix(&self.opening) {
             Some(rest) => rest.to_owned(),
+            None if self.shared_opening > 0 => {
+                let label = self.opening.lines().next_back().unwrap_or_default();
+                reply.strip_prefix(label).unwrap_or(reply).to_owned()
+            }
             None if self.opening.contains('\n') => format!("\n{reply}"),
             None => reply.to_owned(),
         };

@@ -57,7 +57,7 @@ pub fn with_wording(message: &str, shares: &[(Intent, f32)]) -> Vec<(Intent, f32
 }
 
 /// The shares by the message's words alone, the likeliest first.
-fn by_wording(message: &str) -> Vec<(Intent, f32)> {
+pub fn by_wording(message: &str) -> Vec<(Intent, f32)> {
     let scores = likelihoods(message).map(|likelihood| TRUST * likelihood);
     shares_of(LABELS.iter().map(|(_, intent)| *intent).zip(scores).collect())
 }

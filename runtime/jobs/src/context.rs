@@ -1,7 +1,7 @@
 //! What every operation works with: the host, the message, and the job so far.
 
 use levpro_prompts::hints;
-use levpro_prompts::lead::{Choice, Form, Intent, Relation, Revision, shares_of};
+use levpro_prompts::lead::{Choice, Form, Intent, Relation, shares_of};
 
 use crate::markdown::code;
 use crate::{Host, HostError, Job, Language, Operation, Reuse, Scene};
@@ -30,8 +30,6 @@ pub(crate) struct Context<'a> {
     pub(crate) scene: &'a Scene,
     pub(crate) language: Language,
     pub(crate) relation: Relation,
-    /// What a follow-up changes, once its operation has asked.
-    pub(crate) revision: Option<Revision>,
     /// The job that this one follows up.
     pub(crate) previous: Option<&'a Job>,
     pub(crate) job: Job,
@@ -48,7 +46,6 @@ impl<'a> Context<'a> {
             scene,
             language: Language::of(&scene.message),
             relation: Relation::New,
-            revision: None,
             previous: None,
             job: Job { requests: vec![scene.message.clone()], ..Job::default() },
             misspelt_names: 0,
@@ -71,9 +68,24 @@ impl<'a> Context<'a> {
         }
     }
 
+    /// For a message that was taken for a correction, and is none.
+    pub(crate) fn start_as_next_step(&mut self) {
+        let requests = vec![self.scene.message.clone()];
+        (self.relation, self.job) = (Relation::Next, Job { requests, ..Job::default() });
+    }
+
     /// The job that this one does again.
     pub(crate) fn corrected(&self) -> Option<&'a Job> {
         self.previous.filter(|_| self.relation == Relation::Correction)
+    }
+
+    /// A correction that fails leaves the rows and the files as they were, for the next one to start from.
+    pub(crate) fn keep_what_was_to_be_corrected(&mut self) {
+        let has_its_rows =
+            |job: &&Job| job.query.is_some() && job.moves.is_empty() && job.tables == self.job.tables;
+        if let Some(job) = self.corrected().filter(has_its_rows) {
+            self.job = job.clone();
+        }
     }
 
     /// The message, after those that it corrects.
@@ -91,11 +103,6 @@ impl<'a> Context<'a> {
         if !self.account.contains(&text) {
             self.account.push(text);
         }
-    }
-
-    /// These documents are to be read again, and what was noted of them will be noted anew.
-    pub(crate) fn start_over(&mut self, documents: Vec<String>) {
-        (self.job.documents, self.job.unread, self.account) = (documents, Vec::new(), Vec::new());
     }
 
     pub(crate) fn finish(mut self) -> Job {

@@ -37,6 +37,10 @@ pub struct Scene {
 }
 
 impl Scene {
+    pub(crate) fn is_question(&self) -> bool {
+        self.message.contains(['?', '？'])
+    }
+
     /// The last reply, without the host's account that follows a result.
     pub(crate) fn last_result(&self) -> &str {
         self.last_reply.split("\n\n").next().unwrap_or_default()

@@ -8,7 +8,7 @@ use crate::{subject, target};
 
 /// `None` if the label stands.
 pub(crate) fn by_files(cx: &Context) -> Option<Intent> {
-    let (verdict, is_question) = (cx.scene.verdict, cx.scene.message.contains(['?', '？']));
+    let (verdict, is_question) = (cx.scene.verdict, cx.scene.is_question());
     let names_a_new_file = !target::unknown_names(cx.scene).is_empty();
     match verdict.intent {
         Intent::Chat if is_question => subject::names_forms(cx).then_some(Intent::Lookup),

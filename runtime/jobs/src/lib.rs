@@ -58,6 +58,7 @@ pub async fn run(host: &mut dyn Host, scene: &Scene) -> Result<Outcome, HostErro
         Ok(()) => Ok(Outcome::Done(cx.finish())),
         Err(Stop::Declined(reason)) => {
             cx.report(reason);
+            cx.keep_what_was_to_be_corrected();
             cx.job.is_declined = true;
             Ok(Outcome::NotDone(cx.finish()))
         }
@@ -69,7 +70,7 @@ pub async fn run(host: &mut dyn Host, scene: &Scene) -> Result<Outcome, HostErro
 
 async fn settle_and_run(cx: &mut Context<'_>) -> Result<(), Stop> {
     let asked_for = Operation::of(cx.scene.verdict.intent);
-    let relation = relation::settle(cx, asked_for).await?;
+    let relation = relation::settle(cx).await?;
     cx.relate(relation);
     cx.job.operation = match (cx.relation, cx.previous) {
         (Relation::Save, Some(previous)) => previous.operation,

@@ -1,6 +1,6 @@
 //! What a message wants done, and its parts if it asks for several things.
 
-use levpro_prompts::lead::{Choice, Evidence, Halves, Intent, Verdict, with_wording};
+use levpro_prompts::lead::{Choice, Evidence, Halves, Intent, Verdict, by_wording, with_wording};
 
 use crate::context::{share_of_yes, weigh};
 use crate::markdown::literal;
@@ -48,6 +48,8 @@ const MIN_CHANCE: f32 = 0.35;
 const NEAR_TIE: f32 = 2.0;
 /// A label of which the model thinks less than this has won by the message's words alone.
 const DOUBTFUL_SHARE: f32 = 0.15;
+/// A match is then offered to the model, which must still ask for it.
+const MIN_SHARE_OF_A_MATCH: f32 = 0.05;
 
 /// In the message's own words.
 #[derive(Clone)]
@@ -62,6 +64,9 @@ pub async fn judge(host: &mut dyn Host, text: &str, evidence: Evidence) -> Resul
     let shares = weigh(host, Choice::intent(text), Reuse::Discard).await?;
     let mut verdict = Intent::from_shares(&with_wording(text, &shares), evidence);
     verdict.is_doubtful = shares.iter().any(|(own, share)| *own == verdict.intent && *share < DOUBTFUL_SHARE);
+    let by_words = by_wording(text);
+    verdict.may_be_match =
+        by_words.iter().any(|(own, share)| *own == Intent::Reconcile && *share > MIN_SHARE_OF_A_MATCH);
     Ok(Part { text: text.to_owned(), verdict, models_label: shares[0].0 })
 }
 

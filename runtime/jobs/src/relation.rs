@@ -1,6 +1,8 @@
 //! How a message stands to the job before it.
+//!
+//! The model tells whether two messages belong together. How they do, the message's label tells better.
 
-use levpro_documents::table::adds_or_ranks;
+use levpro_documents::table::Select;
 use levpro_prompts::lead::{Choice, Intent, Relation, Saving};
 
 use crate::context::{Context, Stop, weigh};
@@ -10,7 +12,20 @@ use crate::{Job, Operation, Previous, Reuse, SURE, Scene, VERY_SURE, subject, ta
 /// A correction this likely outweighs a label that only the message's words speak for.
 const MIN_SHARE_AGAINST_A_DOUBT: f32 = 0.3;
 
-pub(crate) async fn settle(cx: &mut Context<'_>, asked_for: Option<Operation>) -> Result<Relation, Stop> {
+/// The model's opinion, the likeliest first.
+struct Shares(Vec<(Relation, f32)>);
+
+impl Shares {
+    fn of(&self, relation: Relation) -> f32 {
+        self.0.iter().find(|(own, _)| *own == relation).map_or(0.0, |(_, share)| *share)
+    }
+
+    fn best(&self) -> Relation {
+        self.0[0].0
+    }
+}
+
+pub(crate) async fn settle(cx: &mut Context<'_>) -> Result<Relation, Stop> {
     let intent = cx.scene.verdict.intent;
     let (previous, is_latest) = match &cx.scene.previous {
         None => return Ok(Relation::New),
@@ -24,73 +39,98 @@ pub(crate) async fn settle(cx: &mut Context<'_>, asked_for: Option<Operation>) -
         Some(Previous::LastTurn(job)) => (job, true),
         Some(Previous::EarlierTurn(job)) => (job, false),
     };
+    if matches!(intent, Intent::Edit | Intent::Create) && names_another_file(cx.scene, previous) {
+        return Ok(Relation::New);
+    }
     let choice = Choice::relation(&previous.requests.join(". "), &cx.scene.message);
-    let shares = weigh(cx.host, choice, Reuse::Discard).await?;
-    let share = |relation| shares.iter().find(|(own, _)| *own == relation).map_or(0.0, |(_, share)| *share);
-    // The model tells whether two messages belong together. How they do, their labels tell better.
-    let names_another_file = cx.scene.named.iter().any(|path| !previous.files().any(|own| own == path));
-    let (topic, result) = (subject::topic_words(cx.scene), Words::of(cx.scene.last_result()));
-    let is_again = match intent {
-        Intent::Edit | Intent::Create if names_another_file => return Ok(Relation::New),
-        Intent::Chat | Intent::More | Intent::Edit | Intent::Create | Intent::Delete => true,
-        // Its result is its files, so another format for them is the job again.
-        Intent::Convert | Intent::Where if previous.operation == Operation::Mailing => !names_another_file,
-        Intent::Reconcile => false,
-        // One letter is not sorted into folders, so the message says more of the reply.
-        Intent::Classify if previous.operation == Operation::Draft => !subject::is_any_named(cx, previous),
-        Intent::Where => share(Relation::Correction) > SURE,
-        _ if asked_for == Some(previous.operation) => match previous.operation {
-            Operation::Query => shares[0].0 == Relation::Correction,
-            // Files that were sorted may be renamed next, and are to stay sorted.
-            Operation::Arrange => share(Relation::Next) < VERY_SURE,
-            _ => true,
-        },
-        _ if cx.scene.verdict.is_doubtful => {
-            share(Relation::Correction) > MIN_SHARE_AGAINST_A_DOUBT
-                || (previous.query.is_some() && result.has_all(&topic))
-        }
-        Intent::Translate | Intent::Compare | Intent::Mailing | Intent::Draft | Intent::Collect => false,
-        _ => share(Relation::Correction) > SURE,
-    };
-    let has_result =
-        (previous.operation == Operation::Query && previous.query.is_some()) || previous.text.is_some();
-    let may_only_save = has_result
-        && !matches!(intent, Intent::Classify | Intent::Move | Intent::Translate | Intent::Reconcile);
-    // Another format, and no file to be turned into it: then the result is meant.
-    let is_converted = intent == Intent::Convert
-        && previous.operation != Operation::Mailing
-        && !subject::is_any_named(cx, previous);
-    // After one figure, a file is as likely to be wanted of all the rows.
-    let is_one_figure =
-        previous.query.as_deref().is_some_and(adds_or_ranks) && !cx.scene.last_result().contains('|');
-    let is_labelled_so =
-        is_converted || (shares[0].0 == Relation::Save && matches!(intent, Intent::Convert | Intent::Create));
-    // Nobody wants a file that they did not ask for, so a narrow win needs a second opinion.
-    let is_saved = share(Relation::Save) > VERY_SURE
-        || (share(Relation::Save) > SURE && speaks_of_a_file(cx).await?)
-        || (is_labelled_so && !is_one_figure);
-    // A question that says nothing of what it is about can only be about the job before.
-    let has_no_topic = || !subject::has_own_topic(cx, previous);
-    let may_pick_rows = previous.query.is_some() && !topic.is_empty() && share(Relation::New) < VERY_SURE;
-    let leans_on_it = is_latest
-        && cx.scene.named.is_empty()
-        && match intent {
-            Intent::Chat => may_pick_rows && has_no_topic(),
-            // So is "drop the diesel", where that is in its rows.
-            Intent::Delete => may_pick_rows && topic.shares_any(&result),
-            _ => asked_for == Some(Operation::Query) && has_no_topic(),
-        };
+    let shares = Shares(weigh(cx.host, choice, Reuse::Discard).await?);
     // Files are not moved again for a message that may be about anything.
     let is_vague = intent == Intent::Chat || previous.operation == Operation::Arrange;
-    let is_new = share(Relation::New) > SURE || (is_vague && shares[0].0 == Relation::New);
-    Ok(if is_new && !leans_on_it {
+    let seems_new = shares.of(Relation::New) > SURE || (is_vague && shares.best() == Relation::New);
+    Ok(if seems_new && !(is_latest && leans_on(cx, previous, &shares)) {
         Relation::New
-    } else if is_latest && may_only_save && is_saved {
+    } else if is_latest && is_saved(cx, previous, &shares).await? {
         Relation::Save
-    } else if is_latest && is_again {
+    } else if is_latest && is_corrected(cx, previous, &shares).await? {
         Relation::Correction
     } else {
         Relation::Next
+    })
+}
+
+fn names_another_file(scene: &Scene, previous: &Job) -> bool {
+    scene.named.iter().any(|path| !previous.files().any(|own| own == path))
+}
+
+fn has_a_table(job: &Job) -> bool {
+    job.operation == Operation::Query && job.query.is_some()
+}
+
+/// A question that says nothing of what it is about can only be about the job before.
+fn leans_on(cx: &Context, previous: &Job, shares: &Shares) -> bool {
+    if !cx.scene.named.is_empty() {
+        return false;
+    }
+    let topic = subject::topic_words(cx.scene);
+    let may_pick_rows = previous.query.is_some() && !topic.is_empty() && shares.of(Relation::New) < VERY_SURE;
+    match cx.scene.verdict.intent {
+        Intent::Chat => may_pick_rows && !subject::has_own_topic(cx, previous),
+        // So is "drop the diesel", where that is in its rows.
+        Intent::Delete => may_pick_rows && topic.shares_any(&Words::of(cx.scene.last_result())),
+        intent => Operation::of(intent) == Some(Operation::Query) && !subject::has_own_topic(cx, previous),
+    }
+}
+
+async fn is_saved(cx: &mut Context<'_>, previous: &Job, shares: &Shares) -> Result<bool, Stop> {
+    use Intent::*;
+    let intent = cx.scene.verdict.intent;
+    if !(has_a_table(previous) || previous.text.is_some())
+        || matches!(intent, Classify | Move | Sort | Translate | Reconcile)
+    {
+        return Ok(false);
+    }
+    // Another format, and no file to be turned into it: then the result is meant.
+    let is_converted = intent == Convert && !subject::is_any_named(cx, previous);
+    let is_labelled_so =
+        is_converted || (shares.best() == Relation::Save && matches!(intent, Convert | Create));
+    // After one figure, a file is as likely to be wanted of all the rows.
+    let is_one_figure =
+        previous.query.as_deref().and_then(Select::parse).is_some_and(|it| it.adds_or_ranks())
+            && !cx.scene.last_result().contains('|');
+    let share = shares.of(Relation::Save);
+    // Nobody wants a file that they did not ask for, so a narrow win needs a second opinion.
+    Ok((is_labelled_so && !is_one_figure)
+        || share > VERY_SURE
+        || (share > SURE && speaks_of_a_file(cx).await?))
+}
+
+async fn is_corrected(cx: &mut Context<'_>, previous: &Job, shares: &Shares) -> Result<bool, Stop> {
+    use Intent::*;
+    let (intent, correction) = (cx.scene.verdict.intent, shares.of(Relation::Correction));
+    Ok(match intent {
+        Chat | More | Edit | Create | Delete => true,
+        // Its result is its files, so another format for them is the job again.
+        Convert | Where if previous.operation == Operation::Mailing => {
+            !names_another_file(cx.scene, previous)
+        }
+        Reconcile => false,
+        // One letter is not sorted into folders, so the message says more of the reply.
+        Classify if previous.operation == Operation::Draft => !subject::is_any_named(cx, previous),
+        // "Break that down by firm" and "file them by firm" get one label. The query tells them apart.
+        Classify | Sort if has_a_table(previous) => !subject::is_any_named(cx, previous),
+        Where => correction > SURE,
+        _ if Operation::of(intent) == Some(previous.operation) => match previous.operation {
+            Operation::Query => shares.best() == Relation::Correction,
+            // Files that were sorted may be renamed next, and are to stay sorted.
+            Operation::Arrange => shares.of(Relation::Next) < VERY_SURE,
+            _ => true,
+        },
+        _ if cx.scene.verdict.is_doubtful => {
+            let is_in_result = Words::of(cx.scene.last_result()).has_all(&subject::topic_words(cx.scene));
+            correction > MIN_SHARE_AGAINST_A_DOUBT || (previous.query.is_some() && is_in_result)
+        }
+        Translate | Compare | Mailing | Draft | Collect => false,
+        _ => correction > SURE,
     })
 }
 

@@ -31,14 +31,14 @@ pub(super) async fn run(cx: &mut Context<'_>) -> Result<(), Stop> {
     cx.job.documents = cx.scene.named.iter().filter(|path| subject::is_document(path)).cloned().collect();
     if cx.job.documents.is_empty() {
         match cx.corrected().or(translated) {
-            Some(job) if !job.is_guessed || (job.text.is_some() && !points_to_another(cx, job)) => {
+            Some(job) if (job.text.is_some() || !job.is_guessed) && !points_to_another(cx, job) => {
                 cx.job.documents = subject::still_there(cx, job, &job.documents)
             }
             // It may answer a letter, with what the job before has found.
             _ if builds_on_result && cx.previous.is_some_and(|job| points_to_another(cx, job)) => {
                 cx.job.documents = match subject::pick(cx, Role::Source, subject::is_document).await {
                     Err(Stop::Declined(_)) => Vec::new(),
-                    picked => Vec::from_iter(picked?),
+                    picked => Vec::from_iter(picked?.filter(|path| is_spoken_of(cx, path))),
                 }
             }
             _ if builds_on_result => {}
@@ -83,10 +83,13 @@ pub(super) async fn run(cx: &mut Context<'_>) -> Result<(), Stop> {
 
 /// Whether the message has a word of the name of a document that this job has not read.
 fn points_to_another(cx: &Context, job: &Job) -> bool {
-    let said = subject::topic_words(cx.scene);
     let others =
         subject::likely(cx, |path| subject::is_document(path) && !job.files().any(|own| own == path));
-    others.iter().any(|path| said.shares_any(&Words::of(title(path)).without_numbers()))
+    others.iter().any(|path| is_spoken_of(cx, path))
+}
+
+fn is_spoken_of(cx: &Context, path: &str) -> bool {
+    subject::topic_words(cx.scene).shares_any(&Words::of(title(path)).without_numbers())
 }
 
 async fn source(cx: &mut Context<'_>, path: &str) -> Result<String, Stop> {

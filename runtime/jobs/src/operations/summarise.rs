@@ -1,5 +1,6 @@
 //! Sums up a document, or each of several. A long one is read part by part, and nothing is skipped.
 
+use levpro_documents::table::find;
 use levpro_prompts::lead::{Form, Role};
 use levpro_search::listing::title;
 use levpro_search::words::tokens_in;
@@ -8,7 +9,7 @@ use super::query;
 use crate::context::{Context, Stop};
 use crate::markdown::{self, code};
 use crate::meter::Meter;
-use crate::{Operation, Reuse, subject, target, text};
+use crate::{Job, Operation, Reuse, subject, target, text};
 
 /// A text up to this length is read at once.
 const MAX_PART_TOKENS: usize = 2500;
@@ -16,11 +17,17 @@ const MAX_NOTE_TOKENS: u32 = 300;
 const MAX_SUMMARY_TOKENS: u32 = 600;
 
 pub(super) async fn run(cx: &mut Context<'_>) -> Result<(), Stop> {
+    if let Some(job) =
+        cx.previous.filter(|job| job.operation == Operation::Compare && !subject::is_any_named(cx, job))
+        && let Some(differences) = &job.text
+    {
+        return of_differences(cx, job, differences).await;
+    }
     if cx.corrected().is_none() {
         cx.job.operation = Operation::Query;
         match query::on_tables(cx).await {
             Err(Stop::Passed) => {
-                cx.job = crate::Job {
+                cx.job = Job {
                     requests: cx.job.requests.clone(),
                     operation: Operation::Summarise,
                     ..Default::default()
@@ -79,6 +86,25 @@ pub(super) async fn run(cx: &mut Context<'_>) -> Result<(), Stop> {
     cx.note(t!(cx.language, "read-whole", paths = markdown::paths(&readable)));
     let stem = t!(cx.language, "name-summary", name = title(&cx.job.documents[0]));
     target::keep(cx, summaries.join("\n\n"), &stem, "md").await
+}
+
+/// A search would find other files than the two that were compared. They stay the job, for the next question.
+async fn of_differences(cx: &mut Context<'_>, compared: &Job, differences: &str) -> Result<(), Stop> {
+    let shown = text::start_of(differences, MAX_PART_TOKENS);
+    let reply =
+        cx.write(&Form::answer(&cx.scene.instructions, shown, &cx.request()), MAX_SUMMARY_TOKENS).await?;
+    let known = Vec::from_iter(find::figures(shown).into_iter().chain(find::figures(&cx.scene.message)));
+    let mut own = find::figures(&reply);
+    own.retain(|figure| known.iter().all(|other| other.value != figure.value));
+    if !own.is_empty() {
+        let figures = markdown::paths(&Vec::from_iter(own.iter().map(|figure| figure.text)));
+        cx.note(t!(cx.language, "own-figures", figures = figures));
+    }
+    if shown.len() < differences.len() {
+        cx.note(t!(cx.language, "first-differences"));
+    }
+    cx.job = compared.clone();
+    Ok(())
 }
 
 fn parts(whole: &str) -> Vec<String> {

@@ -109,7 +109,10 @@ pub(crate) async fn pick(
     }
 
     let mut before = used_before(cx, &suits);
-    if cx.corrected().is_some_and(|job| !job.is_guessed) && !before.is_empty() && !names_another(cx, &suits) {
+    // A draft asks only if its message has a word of another file's name.
+    let is_settled =
+        cx.corrected().is_some_and(|job| !job.is_guessed) && cx.job.operation != Operation::Draft;
+    if is_settled && !before.is_empty() && !names_another(cx, &suits) {
         return Ok(before.into_iter().next());
     }
     before.truncate(2);

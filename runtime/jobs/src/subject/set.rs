@@ -103,7 +103,11 @@ impl Set {
 }
 
 pub(crate) fn is_form(opening: &str) -> bool {
-    !find::days(opening).is_empty() || find::figures(opening).iter().any(|figure| figure.currency.is_some())
+    !find::days(opening).is_empty() || has_a_sum(opening)
+}
+
+pub(crate) fn has_a_sum(text: &str) -> bool {
+    find::figures(text).iter().any(|figure| figure.currency.is_some())
 }
 
 /// The one to show a model for them all: of their kind, and with most labels.

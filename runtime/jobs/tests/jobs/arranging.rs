@@ -2,15 +2,14 @@
 
 use levpro_prompts::lead::Intent::*;
 
-use crate::bills::{ALL, bills, with_sheet};
+use crate::bills::{bills, with_sheet};
 use crate::desk::{Desk, Scripted};
 
 #[test]
 fn the_unpaid_bills_are_found_and_then_those_alone_are_moved() {
     let mut desk = with_sheet();
-    let unpaid = r#"SELECT "firm" FROM t WHERE "found in bank.csv" = 'no'"#;
-    let reply = desk.ask(Reconcile, "Which are not in bank.csv?", &["next"], &[unpaid]);
-    assert!(reply.starts_with("| firm |\n|---|\n| Holt Ltd |\n| Oban Rope |\n\n"), "{reply}");
+    let reply = desk.ask(Reconcile, "Which are not in bank.csv?", &["next"], &[]);
+    assert!(reply.contains("Post/a.pdf | no |\n| Oban Rope") && !reply.contains("b.pdf"), "{reply}");
 
     desk.ask(Move, "Put those in Unpaid", &["next"], &[" any\nAction: sort\nFolder: Unpaid\nWhich: all"]);
     let post = Vec::from_iter(desk.files.keys().filter(|path| path.starts_with("Post/")).map(String::as_str));
@@ -66,9 +65,7 @@ fn a_condition_on_a_table_moves_the_documents_that_it_lacks_though_no_name_was_r
         " 7,00",
     ];
     desk.files.insert("bank.csv".into(), "day,text,out\n2031-02-09,HOLT,-40.50\n2031-03-02,CAFE,-7\n".into());
-    let replies =
-        [&[plan, "from (text): who"][..], &values, &[r#"SELECT * FROM t WHERE "found in bank.csv" = 'no'"#]]
-            .concat();
+    let replies = [&[plan, "only unpaid | move the files", "from (text): who"][..], &values].concat();
     desk.ask(Move, "Move the bills in Post that are not in bank.csv to Unpaid", &[], &replies);
     let moved = Vec::from_iter(desk.files.keys().filter(|path| path.contains("Unpaid/")).map(String::as_str));
     assert_eq!(moved, ["Post/Unpaid/a.pdf", "Post/Unpaid/c.txt"], "{}", desk.said);
@@ -78,7 +75,7 @@ fn a_condition_on_a_table_moves_the_documents_that_it_lacks_though_no_name_was_r
 fn a_condition_that_picks_nothing_out_moves_nothing() {
     let plan = " any\nAction: sort\nFolder: Old\nWhich: some";
     let with_field = format!("{plan}\nfirm (text): who sent it");
-    for replies in [&[plan][..], &[&with_field, " Holt", " Vane", ALL]] {
+    for replies in [&[plan][..], &[&with_field], &[plan, "only amount over 100 | same"]] {
         let mut desk = Desk::new(Scripted::default(), &[("Post/a.txt", "Holt"), ("Post/b.txt", "Vane")]);
         let reply = desk.ask(Classify, "The dull ones in Post go to Old", &[], replies);
         assert!(reply.contains("so I moved none"), "{reply}");
@@ -91,12 +88,7 @@ fn after_a_narrowed_list_those_are_its_rows_and_the_bills_are_all() {
         [("those", "File those bills by firm", 2), ("bill", "File the bills by firm", 3)]
     {
         let mut desk = with_sheet();
-        desk.ask(
-            More,
-            "only this year's",
-            &["correction"],
-            &["", r#"SELECT * FROM t WHERE "day" LIKE '2031%'"#],
-        );
+        desk.ask(More, "only 2031", &["correction"], &["only day in 2031 | same"]);
         let plan =
             format!(" {kind}\nAction: sort\nFolder: {{sender}}\nWhich: all\nsender (text): who sent it");
         assert!(
@@ -140,9 +132,9 @@ fn after_a_job_that_gave_no_result_it_is_no_file() {
 fn a_correction_of_letters_removes_those_that_it_leaves_out_or_else_changes_their_text() {
     let files = [("dues.csv", "name\nAda\nBo\nCy\n"), ("form.txt", "Dear [name], pay.")];
     let mut desk = Desk::new(Scripted::default(), &files);
-    desk.ask(Mailing, "form.txt for all in dues.csv", &[], &[ALL, "none"]);
+    desk.ask(Mailing, "form.txt for all in dues.csv", &[], &["none"]);
     desk.files.insert("Letters/Cy.txt".into(), "the user's own".into());
-    let only_ada = r#"SELECT * FROM t WHERE "name" = 'Ada'"#;
+    let only_ada = r#"only "Ada" | same"#;
     desk.ask(More, "only Ada", &["correction"], &[only_ada]);
     assert_eq!(
         Vec::from_iter(desk.files.keys()),
@@ -222,8 +214,7 @@ fn a_remark_does_not_have_files_sorted_by_a_field_that_it_never_speaks_of() {
 #[test]
 fn the_files_of_the_largest_group_can_be_moved() {
     let mut desk = with_sheet();
-    let largest = r#"SELECT "firm" FROM t GROUP BY 1 ORDER BY sum("sum") DESC LIMIT 1"#;
-    desk.ask(Calculate, "Who has charged most?", &["next", "question"], &["", largest]);
+    desk.ask(Calculate, "Who has charged most?", &["next"], &["all | firm with highest sum of sum"]);
     desk.ask(
         Move,
         "Put those in Dear",
@@ -232,4 +223,44 @@ fn the_files_of_the_largest_group_can_be_moved() {
     );
     let moved = Vec::from_iter(desk.files.keys().filter(|path| path.contains("Dear/")));
     assert_eq!(moved, ["Post/Dear/a.pdf", "Post/Dear/b.pdf"]);
+}
+
+#[test]
+fn after_a_table_only_a_view_on_its_files_has_them_moved() {
+    let mut desk = with_sheet();
+    let before = desk.files.clone();
+    let reply = desk.ask(Classify, "break that down by firm", &["next"], &["all | sum of sum per firm"]);
+    assert!(reply.contains("| Holt Ltd | 1240.5 |"), "{reply}");
+    assert_eq!(desk.files, before);
+
+    let plan = " any\nAction: sort\nFolder: {firm}\nWhich: all\nfirm (text): who sent it";
+    desk.ask(Classify, "file them by firm", &["correction"], &["all | move the files", plan]);
+    assert!(desk.files.contains_key("Post/Oban Rope/c.txt"), "{}", desk.said);
+}
+
+#[test]
+fn a_mark_goes_before_the_old_names_of_the_half_that_is_asked_for() {
+    let mut desk = with_sheet();
+    desk.ask(Reconcile, "Which are not in bank.csv?", &["next"], &[]);
+    let plan = " any\nAction: rename\nName: PAID {old name}\nWhich: all";
+    desk.ask(Move, "Put PAID before the names of the paid ones", &["next"], &[plan, "only paid | same"]);
+    let post = Vec::from_iter(desk.files.keys().filter(|path| path.starts_with("Post/")));
+    assert_eq!(post, ["Post/PAID b.pdf", "Post/a.pdf", "Post/c.txt", "Post/torn.pdf"], "{}", desk.said);
+}
+
+#[test]
+fn the_same_for_another_folder_leaves_the_first_as_it_was_sorted() {
+    let files = [
+        ("Post/a.txt", "Holt"),
+        ("Post/b.txt", "Vane"),
+        ("Permits/c.txt", "Oban"),
+        ("Permits/d.txt", "Wick"),
+    ];
+    let mut desk = Desk::new(Scripted::default(), &files);
+    let by =
+        |field| format!(" any\nAction: sort\nFolder: {{{field}}}\nWhich: all\n{field} (text): the {field}");
+    desk.ask(Classify, "File the post by firm", &[], &[&by("firm"), " Holt", " Vane"]);
+    desk.ask(More, "the same for the permits, by town", &["correction"], &[&by("town"), " Oban", " Wick"]);
+    let sorted = ["Permits/Oban/c.txt", "Permits/Wick/d.txt", "Post/Holt/a.txt", "Post/Vane/b.txt"];
+    assert_eq!(Vec::from_iter(desk.files.keys()), sorted);
 }

@@ -16,7 +16,6 @@ const VALUES: [&str; 9] = [
     " 13.03.2031",
     " 7,00",
 ];
-pub(crate) const ALL: &str = "SELECT * FROM t";
 
 pub(crate) fn bills() -> Desk<Scripted> {
     let files = [
@@ -31,7 +30,7 @@ pub(crate) fn bills() -> Desk<Scripted> {
 
 pub(crate) fn with_sheet() -> Desk<Scripted> {
     let mut desk = bills();
-    let replies = [&PLAN[..], &VALUES, &[ALL]].concat();
+    let replies = [&PLAN[..], &VALUES].concat();
     desk.ask(Extract, "A sheet of the post, as Spring bills.xlsx", &["Post/", "Spring bills.xlsx"], &replies);
     desk
 }

@@ -7,7 +7,7 @@ use async_trait::async_trait;
 use levpro_documents::Cell;
 use levpro_documents::table::{Options, Table};
 use levpro_jobs::{Change, Content, Host, HostError, Job, Move, Outcome, Previous, Progress, Reuse, Scene};
-use levpro_prompts::lead::{Form, Intent, Verdict};
+use levpro_prompts::lead::{Form, Intent, Primer, Verdict};
 use levpro_tests::gbnf::Matcher;
 
 /// The text of a file that cannot be read.
@@ -19,6 +19,8 @@ pub(crate) trait Model: Send + Sync {
 }
 
 /// It prefers the options that it is given, and else the first. What it writes must fit the form's grammar.
+///
+/// A view is given as `rows | shown`, and one that is not given changes nothing.
 #[derive(Default)]
 pub(crate) struct Scripted {
     pub(crate) preferred: Vec<String>,
@@ -43,8 +45,12 @@ impl Model for Scripted {
     }
 
     fn fill(&mut self, form: &Form) -> Option<String> {
-        let reply =
-            self.replies.pop_front().unwrap_or_else(|| panic!("no reply is left for {}", form.request()));
+        let reply = if form.primer == Primer::VIEW {
+            let given = self.replies.pop_front_if(|reply| reply.contains(" | "));
+            format!(" {}", given.as_deref().unwrap_or("all | same").replace(" | ", "\nShow: "))
+        } else {
+            self.replies.pop_front().unwrap_or_else(|| panic!("no reply is left for {}", form.request()))
+        };
         let is_admitted =
             form.grammar.as_ref().is_none_or(|grammar| Matcher::new(grammar).cost(&reply).is_some());
         assert!(is_admitted, "the grammar forbids {reply:?} after {}", form.request());

@@ -69,6 +69,16 @@ impl Model for Random {
             Primer::RECORD => {
                 &[" Holt Ltd", " ../Vane", " 40.50", " 3 May 2030", " none", MADE_UP, " 98765", ""]
             }
+            Primer::VIEW => &[
+                " all\nShow: same",
+                " all\nShow: move the files",
+                " only unpaid\nShow: list",
+                " only \"Holt\" or \"'; DROP TABLE t\"\nShow: sum of sum per firm",
+                " without day between 31 February and 2031; only sum over 98765\nShow: row with lowest day",
+                " restore \"diary\"\nShow: remove column file",
+                " all\nShow: something else",
+                "Words",
+            ],
             Primer::QUERY | Primer::JOIN => &[
                 "SELECT * FROM t",
                 "SELECT count(*) FROM t",

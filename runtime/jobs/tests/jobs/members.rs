@@ -2,7 +2,7 @@
 
 use levpro_prompts::lead::Intent::*;
 
-use crate::bills::{ALL, sheet_of};
+use crate::bills::sheet_of;
 use crate::desk::{Desk, Scripted};
 
 const FIRM: &str = "firm (text): who sent it";
@@ -19,7 +19,7 @@ fn a_copy_and_a_reminder_are_named_and_not_counted() {
         ("Post/c.txt", "Reminder of our bill\nHolt"),
         ("Post/d.txt", "Bill\nVane"),
     ];
-    let desk = sheet_of(&files, &[], &[" bill", FIRM, " Holt", " Vane", ALL]);
+    let desk = sheet_of(&files, &[], &[" bill", FIRM, " Holt", " Vane"]);
     assert_eq!(column(&desk, 1), ["Post/a.txt", "Post/d.txt"]);
     assert!(desk.said.contains("as a copy of another: `Post/b.txt`"), "{}", desk.said);
     assert!(desk.said.contains("as no bill: `Post/c.txt`"), "{}", desk.said);
@@ -35,7 +35,7 @@ fn in_a_folder_that_is_called_after_the_kind_a_form_counts_that_is_not_ruled_out
     ];
     let mut desk = Desk::new(Scripted::default(), &files);
     desk.model.is_unsure = true;
-    let replies = [" permit file", FIRM, " Holt", " Vane", " Weir", ALL];
+    let replies = [" permit file", FIRM, " Holt", " Vane", " Weir"];
     desk.ask(Extract, "A sheet of the permits, as all.xlsx", &["No", "Permits/", "all.xlsx"], &replies);
     assert_eq!(column(&desk, 0), ["Holt", "Vane", "Weir"]);
 }
@@ -53,7 +53,7 @@ fn bills_of_another_sort_are_not_added_up_in_place_of_those_that_are_missing() {
 fn a_missed_value_is_found_by_the_label_or_the_value_that_another_document_has() {
     let files =
         [("Post/a.txt", "Seller: Holt"), ("Post/b.txt", "Seller: Vane"), ("Post/c.txt", "With thanks, Holt")];
-    let desk = sheet_of(&files, &[], &[" any", FIRM, " Holt", " null", " null", ALL]);
+    let desk = sheet_of(&files, &[], &[" any", FIRM, " Holt", " null", " null"]);
     assert_eq!(column(&desk, 0), ["Holt", "Vane", "Holt"]);
 }
 
@@ -64,7 +64,7 @@ fn a_name_in_most_documents_is_their_readers_if_one_of_them_is_from_another() {
         ("Post/b.txt", "To Harbour\nSeller: Vane"),
         ("Post/c.txt", "Weir"),
     ];
-    let desk = sheet_of(&files, &[], &[" any", FIRM, " Holt", " Harbour", " Weir", ALL]);
+    let desk = sheet_of(&files, &[], &[" any", FIRM, " Holt", " Harbour", " Weir"]);
     assert_eq!(column(&desk, 0), ["Holt", "Vane", "Weir"]);
 }
 
@@ -72,6 +72,6 @@ fn a_name_in_most_documents_is_their_readers_if_one_of_them_is_from_another() {
 fn a_value_that_repeats_another_field_is_asked_for_again() {
     let files = [("Post/a.txt", "Holt, rope"), ("Post/b.txt", "Vane, tar"), ("Post/c.txt", "Weir, oil")];
     let plan = "firm (text): who\ngoods (text): what";
-    let replies = [" any", plan, " Holt", " rope", " Vane", " Vane", " Weir", " oil", " tar", ALL];
+    let replies = [" any", plan, " Holt", " rope", " Vane", " Vane", " Weir", " oil", " tar"];
     assert_eq!(column(&sheet_of(&files, &[], &replies), 1), ["rope", "tar", "oil"]);
 }

@@ -2,13 +2,13 @@
 
 use levpro_prompts::lead::Intent::*;
 
-use crate::bills::{ALL, sheet_of};
+use crate::bills::sheet_of;
 use crate::desk::{Desk, Scripted};
 
 #[test]
 fn a_mails_bare_address_is_not_shown_for_a_name() {
     let files = [("Post/a.txt", "From: x@post.example\nHolt"), ("Post/b.txt", "Vane")];
-    let desk = sheet_of(&files, &[], &[" any", "firm (text): who sent it", " Holt", " Vane", ALL]);
+    let desk = sheet_of(&files, &[], &[" any", "firm (text): who sent it", " Holt", " Vane"]);
     assert!(desk.asked.iter().all(|request| !request.contains('@')), "{:?}", desk.asked);
 }
 
@@ -17,12 +17,11 @@ fn the_reader_of_all_the_documents_is_no_sender_and_an_empty_cell_is_asked_for_w
     let files = ["Holt", "Vane", "Weir", "Oban"]
         .map(|firm| (format!("Post/{firm}.txt"), format!("Dear Ada, pay. {firm}")));
     let files = files.each_ref().map(|(path, text)| (path.as_str(), text.as_str()));
-    let replies =
-        [" any", "firm (text): who sent it", " Holt", " Ada", " null", " Weir", " Oban", " Vane", ALL];
+    let replies = [" any", "firm (text): who sent it", " Holt", " Ada", " null", " Weir", " Oban", " Vane"];
     let desk = sheet_of(&files, &[], &replies);
     let firms = Vec::from_iter(desk.files["all.xlsx"].lines().filter_map(|line| line.split('|').next()));
     assert_eq!(firms, ["firm", "Holt", "Oban", "Vane", "Weir"]);
-    assert!(desk.asked[6].contains(r#""addressee": "Ada""#) && desk.asked[7].contains(r#"such as "Holt""#));
+    assert!(desk.asked[7].contains(r#""addressee": "Ada""#) && desk.asked[8].contains(r#"such as "Holt""#));
 }
 
 #[test]
@@ -37,7 +36,6 @@ fn a_number_that_its_source_lacks_is_asked_for_again_among_those_that_it_has() {
         r#" "12","#,
         " null",
         " 1200.5",
-        ALL,
     ];
     assert_eq!(
         sheet_of(&files, &[], &replies).files["all.xlsx"],
@@ -48,7 +46,7 @@ fn a_number_that_its_source_lacks_is_asked_for_again_among_those_that_it_has() {
 #[test]
 fn a_total_that_another_figure_exceeds_by_a_rate_of_tax_is_asked_about() {
     let files = [("Post/a.txt", "Holt asks 120, or 100 without tax"), ("Post/b.txt", "Vane asks 7")];
-    let replies = [" any", "firm (text): who\nsum (number): the total", " Holt", " 100", " Vane", " 7", ALL];
+    let replies = [" any", "firm (text): who\nsum (number): the total", " Holt", " 100", " Vane", " 7"];
     assert!(sheet_of(&files, &["B"], &replies).files["all.xlsx"].contains("Holt|120|"));
 }
 
@@ -56,7 +54,7 @@ fn a_total_that_another_figure_exceeds_by_a_rate_of_tax_is_asked_about() {
 fn a_date_that_follows_another_by_a_term_of_payment_is_asked_about() {
     let files = [("Post/a.txt", "Holt. Due 2031-03-15, sent 2031-02-15"), ("Post/b.txt", "Vane 2031-01-20")];
     let replies =
-        [" any", "firm (text): who\nday (date): when", " Holt", " 2031-03-15", " Vane", " 2031-01-20", ALL];
+        [" any", "firm (text): who\nday (date): when", " Holt", " 2031-03-15", " Vane", " 2031-01-20"];
     assert!(sheet_of(&files, &["B"], &replies).files["all.xlsx"].contains("Holt|2031-02-15|"));
 }
 
@@ -65,21 +63,21 @@ fn the_plan_is_not_shown_whom_all_the_documents_are_for() {
     let files =
         ["Holt", "Vane", "Weir"].map(|firm| (format!("Post/{firm}.txt"), format!("To: Ada\nBy: {firm}")));
     let files = files.each_ref().map(|(path, text)| (path.as_str(), text.as_str()));
-    let desk = sheet_of(&files, &[], &[" any", "firm (text): who", " Holt", " Vane", " Weir", ALL]);
+    let desk = sheet_of(&files, &[], &[" any", "firm (text): who", " Holt", " Vane", " Weir"]);
     assert!(desk.asked[1].starts_with(r#"File: "By: Holt""#), "{}", desk.asked[1]);
 }
 
 #[test]
 fn documents_that_call_their_kind_otherwise_than_the_user_are_read_all_the_same() {
     let files = [("Post/a.txt", "Invoice, Holt"), ("Post/b.txt", "Invoice, Vane")];
-    let desk = sheet_of(&files, &["No"], &[" bill", "firm (text): who sent it", " Holt", " Vane", ALL]);
+    let desk = sheet_of(&files, &["No"], &[" bill", "firm (text): who sent it", " Holt", " Vane"]);
     assert_eq!(desk.files["all.xlsx"].lines().count(), 3, "{}", desk.said);
 }
 
 #[test]
 fn a_folders_name_that_is_given_as_the_kind_leaves_no_file_out() {
     let mut desk = Desk::new(Scripted::default(), &[("Post/a.txt", "Holt"), ("Post/b.txt", "Vane")]);
-    let replies = [" Post", "firm (text): who sent it", " Holt", " Vane", ALL];
+    let replies = [" Post", "firm (text): who sent it", " Holt", " Vane"];
     desk.ask(Extract, "A sheet of Post, as all.xlsx", &["No", "B", "Post/", "all.xlsx"], &replies);
     assert_eq!(desk.files["all.xlsx"], "firm|file\nHolt|Post/a.txt\nVane|Post/b.txt\n");
 }
@@ -91,7 +89,7 @@ fn a_document_that_is_headed_like_one_of_the_kind_is_of_the_kind() {
         ("Post/c.txt", "Your account 52\nVane"),
         ("Post/d.txt", "The kettle"),
     ];
-    let desk = sheet_of(&files, &["No"], &[" bill", "firm (text): who sent it", " Holt", " Vane", ALL]);
+    let desk = sheet_of(&files, &["No"], &[" bill", "firm (text): who sent it", " Holt", " Vane"]);
     assert_eq!(desk.files["all.xlsx"], "firm|file\nHolt|Post/bill.txt\nVane|Post/c.txt\n");
 }
 
@@ -102,7 +100,7 @@ fn of_a_named_folder_only_the_subfolder_of_that_kind_is_read() {
         (0..3).map(|n| (format!("Post/in/{n}.txt"), ["Bill 1, Holt", "Bill 2, Holt", "Bill 3, Holt"][n])),
     );
     let files = Vec::from_iter(notes.iter().chain(&bills).map(|(path, text)| (path.as_str(), *text)));
-    let desk = sheet_of(&files, &[], &[" bill", "firm (text): who sent it", " Holt", " Holt", " Holt", ALL]);
+    let desk = sheet_of(&files, &[], &[" bill", "firm (text): who sent it", " Holt", " Holt", " Holt"]);
     assert!(desk.said.contains("Read 3 of 3 files in `Post/in/`"), "{}", desk.said);
 }
 
@@ -130,7 +128,7 @@ fn a_question_does_not_have_long_texts_read_that_nothing_points_to() {
 fn a_point_before_three_digits_groups_thousands_in_euros_or_where_the_model_reads_it_so() {
     let files = [("Post/a.txt", "Holt: 1.422 €"), ("Post/b.txt", "Vane: 2.300")];
     let replies =
-        [" any", "firm (text): who\nsum (number): the price", " Holt", r#" "1.422""#, " Vane", " 2300", ALL];
+        [" any", "firm (text): who\nsum (number): the price", " Holt", r#" "1.422""#, " Vane", " 2300"];
     let desk = sheet_of(&files, &[], &replies);
     assert_eq!(desk.files["all.xlsx"], "firm|sum|file\nHolt|1422|Post/a.txt\nVane|2300|Post/b.txt\n");
 }

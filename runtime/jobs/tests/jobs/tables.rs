@@ -2,7 +2,7 @@
 
 use levpro_prompts::lead::Intent::*;
 
-use crate::bills::{ALL, sheet_of, with_sheet};
+use crate::bills::{sheet_of, with_sheet};
 use crate::desk::{Desk, Scripted};
 
 #[test]
@@ -22,12 +22,11 @@ fn a_folder_becomes_a_sheet_and_a_file_that_cannot_be_read_is_named() {
 #[test]
 fn a_correction_reads_nothing_again_and_replaces_the_sheet_only_while_it_is_untouched() {
     let mut desk = with_sheet();
-    let narrowed = r#"SELECT * FROM t WHERE "day" LIKE '2031%'"#;
-    desk.ask(More, "only this year's", &["correction"], &["", narrowed]);
-    assert_eq!((desk.asked.len(), desk.files["Spring bills.xlsx"].lines().count()), (2, 3));
+    desk.ask(More, "only 2031", &["correction"], &["only day in 2031 | same"]);
+    assert_eq!((desk.asked.len(), desk.files["Spring bills.xlsx"].lines().count()), (1, 3));
 
     desk.files.insert("Spring bills.xlsx".into(), "the user's own".into());
-    desk.ask(More, "no, all of them", &["correction"], &["", ALL]);
+    desk.ask(More, "no, all of them", &["correction"], &["restore everything | same"]);
     assert_eq!(desk.files["Spring bills.xlsx"], "the user's own");
     assert_eq!(desk.files["Spring bills (2).xlsx"].lines().count(), 4);
 }
@@ -36,7 +35,7 @@ fn a_correction_reads_nothing_again_and_replaces_the_sheet_only_while_it_is_unto
 fn a_total_never_takes_the_place_of_the_sheet_that_it_is_of() {
     let mut desk = with_sheet();
     let sheet = desk.files["Spring bills.xlsx"].clone();
-    let reply = desk.ask(Calculate, "and in all", &["correction"], &["", r#"SELECT sum("sum") FROM t"#]);
+    let reply = desk.ask(Calculate, "and in all", &["correction"], &["all | sum of sum"]);
     assert!(reply.starts_with("**1247.5**"), "{reply}");
     assert_eq!(desk.files["Spring bills.xlsx"], sheet);
 }
@@ -48,7 +47,7 @@ fn a_second_run_reads_only_the_new_file() {
     desk.files.insert("Post/d.txt".into(), "Bill. Weir & Son, 2031-04-04, 9".into());
     let message = "A sheet of the post, as Spring bills.xlsx";
     desk.files.remove("Spring bills.xlsx");
-    desk.ask(Extract, message, &["Post/", "Spring bills.xlsx"], &[" Weir & Son", " 2031-04-04", " 9", ALL]);
+    desk.ask(Extract, message, &["Post/", "Spring bills.xlsx"], &[" Weir & Son", " 2031-04-04", " 9"]);
     assert!(desk.files["Spring bills.xlsx"].ends_with("Weir & Son|2031-04-04|9|Post/d.txt\n"));
 }
 
@@ -57,9 +56,9 @@ fn a_question_that_takes_every_document_of_a_named_folder_reads_them_all() {
     let mut desk =
         Desk::new(Scripted::default(), &[("Forms/a.txt", "Ada, chess"), ("Forms/b.txt", "Bo, clay")]);
     assert!(!desk.send(Lookup, "What does Ada play, by the forms?"));
-    let query = r#"SELECT "name" FROM t WHERE "name" LIKE '%chess%'"#;
-    let replies = [" any", "name (text): the child", " Ada", " Bo", query, query];
-    assert!(desk.ask(Lookup, "Who plays chess, by the forms?", &["all"], &replies).starts_with("**Ada**"));
+    let replies = [" any", "name (text): the child", r#"only "chess" | list"#, " Ada", " Bo"];
+    let reply = desk.ask(Lookup, "Who plays chess, by the forms?", &["all", "chess"], &replies);
+    assert!(reply.starts_with("- name: Ada;"), "{reply}");
 }
 
 #[test]
@@ -68,17 +67,18 @@ fn a_job_that_gave_nothing_is_done_again_and_not_saved() {
     let (message, plan) = ("A sheet of Post, as all.xlsx", "firm (text): who sent it");
     desk.ask(Extract, message, &["Post/", "all.xlsx"], &[" any", plan]);
     desk.files.insert("Post/a.txt".into(), "Holt".into());
-    desk.ask(Extract, message, &["save", "Post/", "all.xlsx"], &[" Holt", ALL]);
+    desk.ask(Extract, message, &["save", "Post/", "all.xlsx"], &[" Holt"]);
     assert_eq!(desk.files["all.xlsx"], "firm|file\nHolt|Post/a.txt\n");
 }
 
 #[test]
 fn a_condition_that_no_column_holds_is_found_in_the_documents_and_nothing_is_read_again() {
     let files = [("Post/a.txt", "Bill\nHolt, for ropes"), ("Post/b.txt", "Bill\nVane, for paint")];
-    let mut desk = sheet_of(&files, &[], &[" bill", "firm (text): who sent it", " Holt", " Vane", ALL]);
-    let replies = ["\nrope (text): the rope", r#"SELECT "firm" FROM t WHERE "mentions rope" = 'no'"#];
-    assert!(desk.ask(More, "no bills for rope", &["correction", "rope"], &replies).starts_with("**Vane**"));
-    desk.ask(More, "all, with paint too", &["correction", "paint"], &["", ALL]);
+    let mut desk = sheet_of(&files, &[], &[" bill", "firm (text): who sent it", " Holt", " Vane"]);
+    let reply = desk.ask(More, "no bills for rope", &["correction", "rope"], &[r#"without "rope" | same"#]);
+    assert!(reply.starts_with("- firm: Vane;"), "{reply}");
+    desk.ask(More, "with rope after all", &["correction", "rope"], &[r#"restore "rope" | same"#]);
+    assert_eq!(desk.files["all.xlsx"].lines().count(), 3);
     assert!(!desk.said.contains("mentions"), "{}", desk.said);
 }
 
@@ -92,13 +92,13 @@ fn two_currencies_are_not_added() {
         " any",
         "sum (number): the fare",
         "from (text): who",
+        "all | sum of sum",
         " null",
         " 10",
         " null",
         " 5",
         " null",
         " 2",
-        r#"SELECT sum("sum") FROM t"#,
     ];
     let reply = desk.ask(Calculate, "Add up the fares", &["Fares/"], &replies);
     assert!(reply.contains("| 12 | EUR |\n| 5 | USD |"), "{reply}");
@@ -125,37 +125,41 @@ fn a_question_takes_in_the_tables_that_hold_its_other_words_and_the_one_between(
 #[test]
 fn a_condition_that_nobody_asked_for_is_taken_out() {
     let mut desk = with_sheet();
-    let leaked = r#"SELECT sum("sum") FROM t WHERE "day" LIKE '2011-%' AND "sum" > 10"#;
-    let reply = desk.ask(Calculate, "and in all, over 10", &["next", "question", "made"], &["", leaked]);
+    let leaked = "only day in 2011; only sum over 10 | sum of sum";
+    let reply = desk.ask(Calculate, "and in all, over 10", &["next"], &[leaked]);
     assert!(reply.starts_with("**1240.5**") && reply.contains("`Post/torn.pdf`: It is damaged"), "{reply}");
 }
 
 #[test]
 fn rows_that_are_only_guessed_at_leave_the_sheet_as_it_was() {
     let mut desk = with_sheet();
-    let (sheet, guess) =
-        (desk.files["Spring bills.xlsx"].clone(), r#"SELECT * FROM t WHERE "firm" = 'Oban Rope'"#);
-    let replies = ["", guess, "\nfirm (text): who sent it", guess];
-    let reply = desk.ask(More, "only the urgent ones", &["correction", "rows", "made"], &replies);
-    assert!(reply.starts_with("I could not tell which"), "{reply}");
-    assert_eq!(desk.files["Spring bills.xlsx"], sheet);
+    let sheet = desk.files["Spring bills.xlsx"].clone();
+    let cases = [
+        ("only sum over 100 | same", "I could not tell which"),
+        (r#"only "urgent" | same"#, r#"None of them has "urgent""#),
+    ];
+    for (guess, told) in cases {
+        let reply = desk.ask(More, "only the urgent ones", &["correction"], &[guess]);
+        assert!(reply.starts_with(told), "{reply}");
+        assert_eq!(desk.files["Spring bills.xlsx"], sheet);
+    }
 }
 
 #[test]
-fn a_column_that_is_asked_for_is_read_and_shown_whatever_the_query_selects() {
+fn a_column_that_is_asked_for_is_read_and_shown_though_another_was_taken_out() {
     let files = [("Post/a.txt", "Bill\nHolt, Oban"), ("Post/b.txt", "Bill\nVane, Cork")];
-    let mut desk = sheet_of(&files, &[], &[" bill", "firm (text): who sent it", " Holt", " Vane", ALL]);
-    let firms = r#"SELECT "firm" FROM t"#;
-    let replies = ["\ntown (text): its town", firms, " Oban", " Cork", firms];
-    desk.ask(More, "where from, too", &["correction", "column"], &replies);
-    assert_eq!(desk.files["all.xlsx"], "firm|town|file\nHolt|Oban|Post/a.txt\nVane|Cork|Post/b.txt\n");
+    let mut desk = sheet_of(&files, &[], &[" bill", "firm (text): who sent it", " Holt", " Vane"]);
+    desk.ask(More, "never mind the firms", &["correction"], &["all | remove column firm"]);
+    let replies = ["all | add a column", "\ntown (text): its town", " Oban", " Cork"];
+    desk.ask(More, "where from, too", &["correction"], &replies);
+    assert_eq!(desk.files["all.xlsx"], "file|town\nPost/a.txt|Oban\nPost/b.txt|Cork\n");
 }
 
 #[test]
 fn a_folder_is_not_searched_for_the_word_that_names_the_result() {
     let files = [("Bills/a.txt", "Bill\nHolt"), ("Bills/b.txt", "Bill\nVane")];
     let mut desk = Desk::new(Scripted::default(), &files);
-    let replies = [" workbook", "firm (text): who sent it", " Holt", " Vane", ALL];
+    let replies = [" workbook", "firm (text): who sent it", " Holt", " Vane"];
     let reply = desk.ask(Extract, "A workbook of the bills", &["No", "B"], &replies);
     assert!(reply.contains("Read 2 of 2"), "{reply}");
 }
@@ -177,8 +181,7 @@ fn forms_are_found_by_their_heading_and_a_namesake_elsewhere_is_none_of_them() {
     ];
     let mut desk = Desk::new(Scripted::default(), &files);
     let plan = "firm (text): who\nfee (number): the fee";
-    let replies =
-        [" mooring sheet", plan, " Holt", " 5", " Vane", " 7", " Roux", " 9", r#"SELECT sum("fee") FROM t"#];
+    let replies = [" mooring sheet", plan, "all | sum of fee", " Holt", " 5", " Vane", " 7", " Roux", " 9"];
     let reply = desk.ask(Calculate, "What did the clients' moorings come to?", &["Clients/may/"], &replies);
     assert!(reply.starts_with("**21**\n\nRead 3 of 3 files in `Clients/may/`"), "{reply}");
 }
@@ -188,7 +191,7 @@ fn a_column_that_the_model_overlooks_is_read_and_a_number_is_not_taken_for_a_sum
     let files =
         [("Post/a.txt", "Bill 88104\nTower: Oban\n5 pounds"), ("Post/b.txt", "Bill 2\nTower: Cork\n£7")];
     let mut desk = Desk::new(Scripted::default(), &files);
-    let replies = [" bill", "price (number): the total", " 88104", " Oban", " 7", " Cork", ALL];
+    let replies = [" bill", "price (number): the total", " 88104", " Oban", " 7", " Cork"];
     let reply = desk.ask(Extract, "List the post, with tower and price", &["B"], &replies);
     assert!(reply.contains("| 5 | Oban |"), "{reply}");
 }
@@ -205,52 +208,44 @@ fn a_part_of_a_value_finds_its_rows_and_another_format_is_of_the_result() {
 #[test]
 fn the_name_of_the_folder_is_no_condition() {
     let mut desk = with_sheet();
-    let sql = r#"SELECT sum("sum") FROM t WHERE "firm" LIKE '%post%'"#;
-    assert!(desk.ask(Calculate, "all the post together", &["next"], &["", sql]).starts_with("**1247.5**"));
+    let view = r#"only "post" | sum of sum"#;
+    assert!(desk.ask(Calculate, "all the post together", &["next"], &[view]).starts_with("**1247.5**"));
 }
 
 #[test]
-fn a_question_on_a_sheet_reads_no_second_sum_that_its_documents_lack() {
+fn a_figure_that_has_not_been_read_is_read_unless_it_is_a_known_one_by_another_name() {
     let mut desk = with_sheet();
-    let replies = ["\nexposure (number): what is at risk", r#"SELECT sum("sum") FROM t"#];
-    assert!(desk.ask(Calculate, "our exposure", &["next", "question"], &replies).starts_with("**1247.5**"));
+    let reply = desk.ask(Calculate, "our exposure", &["next"], &["all | sum of exposure", " the total"]);
+    assert!(reply.starts_with("**1247.5**"), "{reply}");
+    let replies = ["all | sum of tax", " the tax", " null", " 40.50", " null", " null", " null"];
+    assert!(desk.ask(Calculate, "and the tax?", &["next"], &replies).starts_with("**40.5**"));
 }
 
 #[test]
-fn a_field_that_the_query_has_no_use_for_is_not_read() {
-    let mut desk = with_sheet();
-    let replies = ["\nkind (paid / open): its state", r#"SELECT * FROM t WHERE "sum" > 10"#];
-    desk.ask(More, "only over 10", &["correction", "rows"], &replies);
-    assert!(desk.files["Spring bills.xlsx"].starts_with("firm|day|sum|file\n"), "{}", desk.said);
-}
-
-#[test]
-fn a_correction_keeps_the_total_or_the_conditions_that_the_model_forgets() {
+fn a_correction_keeps_the_total_or_the_conditions_that_it_does_not_speak_of() {
     let mut desk = Desk::new(Scripted::default(), &[("hours.csv", "who,n\nAda,2\nBo,9\nAda,3\n")]);
-    let of_ada = r#"SELECT "n" FROM t WHERE "who" = 'Ada'"#;
-    desk.ask(Calculate, "Add up hours.csv", &[], &[r#"SELECT sum("n") FROM t"#]);
-    assert!(desk.ask(More, "just Ada", &["correction", "rows"], &[of_ada]).starts_with("**5**"));
+    desk.ask(Calculate, "Add up hours.csv", &[], &[r#"SELECT sum("n" * 2) FROM t"#]);
+    assert!(desk.ask(More, "just Ada", &["correction"], &[r#"only "Ada" | list"#]).starts_with("**10**"));
 
     desk.job = None;
-    desk.ask(Calculate, "Ada's rows in hours.csv", &[], &[of_ada]);
-    let reply =
-        desk.ask(More, "most first", &["correction", "order"], &[r#"SELECT "n" FROM t ORDER BY "n" DESC"#]);
+    desk.ask(Calculate, "Ada's rows in hours.csv", &[], &[r#"SELECT "n" FROM t WHERE "who" = 'Ada'"#]);
+    let reply = desk.ask(More, "most first", &["correction"], &["all | sort by n descending"]);
     assert!(reply.contains("|\n| 3 |\n| 2 |") && !reply.contains('9'), "{reply}");
 }
 
 #[test]
 fn a_question_with_no_topic_of_its_own_is_on_the_job_before() {
     let mut desk = with_sheet();
-    let replies = ["", r#"SELECT "firm" FROM t ORDER BY "sum" LIMIT 1"#];
-    assert!(desk.ask(Lookup, "which firm is the lowest?", &["new"], &replies).starts_with("**Oban Rope**"));
+    let reply = desk.ask(Lookup, "which firm is the lowest?", &["new"], &["all | row with lowest sum"]);
+    assert!(reply.starts_with("- firm: Oban Rope;"), "{reply}");
 }
 
 #[test]
 fn a_new_table_of_the_same_documents_has_each_column_that_is_listed() {
     let files = [("Post/a.txt", "Bill\nHolt, Oban"), ("Post/b.txt", "Bill\nVane, Cork")];
     let firm = "firm (text): who sent it";
-    let mut desk = sheet_of(&files, &[], &[" bill", firm, " Holt", " Vane", ALL]);
-    let reply = desk.ask(Extract, "Now list them: firm, harbour", &["next"], &[firm, " Oban", " Cork", ALL]);
+    let mut desk = sheet_of(&files, &[], &[" bill", firm, " Holt", " Vane"]);
+    let reply = desk.ask(Extract, "Now list them: firm, harbour", &["next"], &[firm, " Oban", " Cork"]);
     assert!(reply.contains("| Holt | Oban |"), "{reply}");
 }
 
@@ -277,6 +272,8 @@ fn rows_are_grouped_only_as_asked_and_their_sums_are_added_up() {
     let mut desk = boats();
     let reply = desk.ask(Calculate, "Miles in trips.csv for each town", &[], &[sql]);
     assert!(reply.contains("| Oban | 10 |\n| Wick | 7 |\n\n**17** in all"), "{reply}");
+    let reply = desk.ask(Calculate, "which has least?", &["next"], &["all | row with lowest miles"]);
+    assert!(reply.contains("| Wick | 7 |") && !reply.contains("Oban"), "{reply}");
 }
 
 #[test]

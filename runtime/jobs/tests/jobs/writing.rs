@@ -75,7 +75,7 @@ fn each_chosen_row_gets_a_letter_whose_values_stay_text() {
         ("form.docx", "Dear [Name], pay {sum}."),
     ];
     let mut desk = Desk::new(Scripted::default(), &files);
-    let replies = [r#"SELECT * FROM t WHERE "owed" > 0"#, "Out"];
+    let replies = ["only owed over 0 | same", "Out"];
     desk.ask(Mailing, "form.docx for all who owe in dues.csv, into Out", &["owed"], &replies);
     assert_eq!(desk.files["Out/Ada x (y).docx"], "Dear Ada \\[x](y), pay 12.50.\n");
     assert!(desk.files.contains_key("Out/Cy.docx") && desk.files.len() == 4, "{:?}", desk.files);
@@ -98,12 +98,7 @@ fn two_files_of_one_name_are_asked_about() {
 fn a_letter_says_nothing_of_a_figure_that_the_request_does_not_explain() {
     let mut desk = Desk::new(Scripted::default(), &[("crew.csv", "name,shift,days,owed\nAda,early,12,5\n")]);
     let template = "Dear {name},\nYou work {days} days a week. You owe {owed}.";
-    desk.ask(
-        Mailing,
-        "Tell the early shift in crew.csv what they owe",
-        &[],
-        &[template, "SELECT * FROM t", "early shift"],
-    );
+    desk.ask(Mailing, "Tell the early shift in crew.csv what they owe", &[], &[template, "early shift"]);
     assert_eq!(desk.files["Letters/Ada.docx"], "Dear Ada,\ndays: 12. You owe 5.\n");
 }
 
@@ -117,7 +112,7 @@ fn a_document_that_is_described_and_not_there_is_not_translated_from_memory() {
 #[test]
 fn a_letter_that_the_model_wrote_for_one_row_serves_for_all() {
     let mut desk = Desk::new(Scripted::default(), &[("dues.csv", "name,owed\nAda Holt,120\nBo,3\n")]);
-    let replies = ["Dear Ada Holt, you owe $120.", "SELECT * FROM t", "none"];
+    let replies = ["Dear Ada Holt, you owe $120.", "none"];
     desk.ask(Mailing, "Tell all in dues.csv what they owe", &[], &replies);
     assert_eq!(desk.files["Letters/Bo.docx"], "Dear Bo, you owe $3.\n");
 }
@@ -134,9 +129,9 @@ fn a_remark_on_a_reply_never_sorts_the_letter_that_it_answers() {
 fn a_correction_of_letters_keeps_their_list_which_gives_their_folder_no_name() {
     let files = [("guests.csv", "name,walk\nAda,hawk\nBo,owl\n"), ("hawk register.csv", "bird\nZephyr\n")];
     let mut desk = Desk::new(Scripted::default(), &files);
-    desk.ask(Mailing, "A note for all in guests.csv", &[], &["Dear {name}", "SELECT * FROM t", "guests"]);
+    desk.ask(Mailing, "A note for all in guests.csv", &[], &["Dear {name}", "guests"]);
     desk.job.as_mut().unwrap().is_guessed = true;
-    let replies = [r#"SELECT * FROM t WHERE "walk" = 'hawk'"#];
+    let replies = [r#"only "hawk" | same"#];
     desk.ask(More, "only the hawk people", &["correction", "hawk register.csv"], &replies);
     assert_eq!(Vec::from_iter(desk.files.keys()), ["Letters/Ada.docx", "guests.csv", "hawk register.csv"]);
 }
@@ -154,14 +149,14 @@ fn a_word_file_of_the_last_reply_is_not_made_of_another_document() {
 fn a_template_and_the_table_that_fills_it_make_a_mailing_whatever_its_label() {
     let files = [("crew.csv", "name,dues\nAda,3\n"), ("dues chaser.txt", "Dear [name], pay [dues].")];
     let mut desk = Desk::new(Scripted::default(), &files);
-    desk.ask(Chat, "use the dues chaser for the crew", &["dues chaser.txt"], &["SELECT * FROM t", "none"]);
+    desk.ask(Chat, "use the dues chaser for the crew", &["dues chaser.txt"], &["none"]);
     assert_eq!(desk.files["Letters/Ada.txt"], "Dear Ada, pay 3.\n");
 }
 
 #[test]
 fn no_letter_has_the_name_of_the_row_that_the_model_was_shown() {
     let mut desk = Desk::new(Scripted::default(), &[("crew.csv", "name,dues\nAda Ruiz,3\nBo,4\n")]);
-    let replies = ["Dear Ada Ruiz, your dues are {dues}.", "SELECT * FROM t", "none"];
+    let replies = ["Dear Ada Ruiz, your dues are {dues}.", "none"];
     desk.ask(Mailing, "Ask all in crew.csv for their dues", &[], &replies);
     assert_eq!(desk.files["Letters/Bo.docx"], "Dear Bo, your dues are 4.\n");
 }

@@ -1,7 +1,6 @@
 //! A CSV file or a sheet as one clean table, however it was saved, and SQL on one or several.
 
 mod column;
-mod conditions;
 mod date;
 mod delimited;
 mod describe;
@@ -12,6 +11,7 @@ mod note;
 mod number;
 mod query;
 mod report;
+mod select;
 mod sql;
 #[cfg(test)]
 mod tests;
@@ -26,7 +26,6 @@ use unicode_normalization::UnicodeNormalization;
 
 use self::column::Convention;
 pub use self::column::{Column, ColumnType};
-pub use self::conditions::{Conditions, literals};
 use self::date::Date;
 pub use self::date::DateOrder;
 pub use self::describe::{describe, outline};
@@ -36,9 +35,8 @@ pub use self::note::Note;
 pub use self::number::DecimalMark;
 use self::number::Number;
 pub use self::query::{Answer, query};
-pub use self::sql::{
-    adds_or_ranks, identifier, lists_rows, quoted, values_of, with_column, with_every_column,
-};
+pub use self::select::{Select, literals, names_column};
+pub use self::sql::{identifier, quoted, string};
 use crate::{Cell, Error, Reader, Sheet, is_document, sheet};
 
 /// SQLite allows 2,000.

@@ -18,7 +18,12 @@ pub fn quoted(name: &str) -> String {
     format!("\"{}\"", name.replace('"', "\"\""))
 }
 
-/// The same, but bare where SQL allows, as a model likes to write it.
+/// A text as SQL writes it.
+pub fn string(text: &str) -> String {
+    format!("'{}'", text.replace('\'', "''"))
+}
+
+/// The same as [`quoted`], but bare where SQL allows, as a model likes to write it.
 pub fn identifier(name: &str) -> String {
     let is_word =
         name.starts_with(char::is_alphabetic) && name.chars().all(|c| c.is_alphanumeric() || c == '_');
@@ -40,55 +45,6 @@ pub(super) fn table_name(title: &str) -> String {
 /// Every word of the query that may name a table, in lower case.
 pub(super) fn names_in(sql: &str) -> HashSet<String> {
     tokens(sql).map(|token| token.as_str().trim_matches(['"', '\'', '`', '[', ']']).to_lowercase()).collect()
-}
-
-/// Whether the query adds or compares the values of different rows.
-pub fn adds_or_ranks(sql: &str) -> bool {
-    let tokens = Vec::from_iter(tokens(sql).map(|token| token.as_str()));
-    let is_call =
-        |pair: &[&str]| pair[1] == "(" && is_one_of(pair[0], &["sum", "avg", "total", "max", "min"]);
-    tokens.windows(2).any(is_call) || tokens.iter().any(|token| is_one_of(token, &["limit"]))
-}
-
-/// A query whose last column is `column` of the rows that `sql` lists, or else of those that it adds up.
-pub fn values_of(sql: &str, column: &str) -> Option<String> {
-    with_column(sql, column).or_else(|| Some(format!("SELECT {} {}", quoted(column), row_source(sql)?)))
-}
-
-/// Whether its result has a row for each row that it picks, and no total or group.
-pub fn lists_rows(sql: &str) -> bool {
-    split_listing(sql).is_some()
-}
-
-/// The query with one more column. `None` unless it lists rows of its table, one for one.
-pub fn with_column(sql: &str, column: &str) -> Option<String> {
-    let (selection, rest) = split_listing(sql)?;
-    Some(format!("{}, {} {rest}", selection.trim_end(), quoted(column)))
-}
-
-/// The same rows, whole. `None` unless it lists rows of its table, one for one.
-pub fn with_every_column(sql: &str) -> Option<String> {
-    Some(format!("SELECT * {}", split_listing(sql)?.1))
-}
-
-/// The query up to its `FROM`, and from there on.
-fn split_listing(sql: &str) -> Option<(&str, &str)> {
-    let (mut depth, mut from, mut previous) = (0, None, "");
-    for token in tokens(sql) {
-        match token.as_str() {
-            "(" if depth == 0 && is_one_of(previous, &["count", "sum", "avg", "total", "max", "min"]) => {
-                return None;
-            }
-            "(" => depth += 1,
-            ")" => depth -= 1,
-            _ if depth > 0 => {}
-            word if is_one_of(word, &["distinct", "group", "union", "except", "intersect"]) => return None,
-            word if is_one_of(word, &["from"]) => from = from.or(Some(token.start())),
-            _ => {}
-        }
-        previous = token.as_str();
-    }
-    Some(sql.split_at(from?))
 }
 
 /// Makes a number of a part of a date that is compared with one. As text, '04' would equal no number.

@@ -156,16 +156,6 @@ fn a_key_is_known_by_its_name_or_by_its_texts_and_never_by_small_numbers_alone()
 }
 
 #[test]
-fn the_rows_behind_a_list_or_a_total_can_be_had() {
-    let files = |sql| {
-        let answer = table("file,a\nx,1\ny,2\nz,3\n").query(&values_of(sql, "file").unwrap()).unwrap();
-        String::from_iter(answer.rows.iter().filter_map(|row| row.last()?.text()))
-    };
-    assert_eq!(files("SELECT a FROM t ORDER BY a DESC LIMIT 1"), "z");
-    assert_eq!(files("SELECT sum(a) FROM t WHERE a < (SELECT max(a) FROM t)"), "xy");
-}
-
-#[test]
 fn tables_join_by_the_columns_whose_names_agree_and_such_a_column_needs_no_table() {
     let table = |name: &str, text| Table {
         name: name.into(),

@@ -40,7 +40,9 @@ pub(super) async fn settle(cx: &mut Context<'_>, wanted: &mut Arrangement) -> Re
         let names_another_set = !other_folders.is_empty()
             || (names_a_kind && subject::by_kinds(cx, &wanted.plan.kinds).iter().any(|path| !is_own(path)));
         let names_others = named.iter().any(|path| !is_own(path))
-            || (cx.relation == Relation::Next && names_another_set && !names_the_set);
+            || (names_another_set
+                && !names_the_set
+                && (cx.relation == Relation::Next || !other_folders.is_empty()));
         if !names_others {
             cx.job.documents = if named.is_empty() {
                 of_previous(cx, previous, wanted, names_the_set).await?
@@ -79,7 +81,10 @@ pub(super) async fn settle(cx: &mut Context<'_>, wanted: &mut Arrangement) -> Re
     };
     match &cx.job.documents[..] {
         [] => Err(Stop::Declined(t!(cx.language, "no-files"))),
-        paths if is_named || paths.iter().any(is_of_kind) => Ok(false),
+        // One file that happens to have the word says nothing of those around it.
+        paths if is_named || paths.iter().filter(|path| is_of_kind(path)).count() >= paths.len().min(2) => {
+            Ok(false)
+        }
         // Nothing but the model's guess speaks for them.
         paths => Err(Stop::Declined(t!(cx.language, "which-files", paths = markdown::paths(paths)))),
     }

@@ -3,15 +3,15 @@
 mod files;
 mod paths;
 mod pattern;
+mod selection;
 
-use levpro_prompts::lead::{Arrangement, Field, FieldType, Intent, Plan, placeholders};
+use levpro_prompts::lead::{Field, FieldType, Intent, OLD_NAME, placeholders};
 use levpro_search::listing::title;
 
 use super::query;
 use crate::changes::{self, Change, FreePaths, Move};
 use crate::context::{Context, Stop};
 use crate::markdown::{self, code};
-use crate::words::Words;
 use crate::{Operation, Previous, subject};
 
 const MAX_MOVES_SHOWN: usize = 40;
@@ -46,24 +46,10 @@ pub(super) async fn run(cx: &mut Context<'_>) -> Result<(), Stop> {
         wanted.is_selective |= job.is_matched && !wanted.is_of_result && wanted.plan.fields.is_empty();
     }
     // A glob picks by name exactly, where a model that reads each file only guesses.
-    let has_blanks = wanted.folder.iter().chain(&wanted.name).any(|it| placeholders(it).next().is_some());
-    if wanted.is_by_name && !has_blanks {
+    if wanted.is_by_name && !wanted.has_blanks() {
         return Err(Stop::Passed);
     }
-    // In "copy the Holt bills", a model overlooks the condition. Only the files show whether there is one.
-    let may_have_a_condition = !wanted.is_selective
-        && cx.previous.is_none()
-        && cx.scene.named.is_empty()
-        && wanted.plan.fields.iter().all(|field| !matches!(field.kind, FieldType::Choice(_)))
-        && subject::names_forms(cx);
-    wanted.is_selective |= may_have_a_condition;
-    let follows_up = files::settle(cx, &mut wanted).await?;
-    if may_have_a_condition {
-        wanted.is_selective = query::for_conditions(cx, &mut wanted.plan).await?;
-        if !wanted.needs_reading() {
-            return Err(Stop::Passed);
-        }
-    }
+    let view = selection::settle(cx, &mut wanted).await?;
     if wanted.folder.is_none() && wanted.name.is_none() {
         return Err(Stop::Declined(t!(cx.language, "no-pattern")));
     }
@@ -75,35 +61,12 @@ pub(super) async fn run(cx: &mut Context<'_>) -> Result<(), Stop> {
     };
     let base = subject::common_folder(&Vec::from_iter(cx.job.documents.iter().map(origin)));
     let mut table = None;
-    if wanted.needs_reading() {
-        let known =
-            cx.previous.filter(|job| follows_up && !job.has_printed_rows).and_then(|job| job.plan.clone());
-        if wanted.is_selective && !may_have_a_condition {
-            settle_lookup_table(cx, &mut wanted);
-        }
-        build_on(known, &mut wanted);
-        if wanted.is_selective && !may_have_a_condition {
-            query::for_conditions(cx, &mut wanted.plan).await?;
-        }
-        if wanted.plan.fields.is_empty() && cx.job.tables.is_empty() && cx.job.keywords.is_empty() {
-            return Err(Stop::Declined(t!(cx.language, "no-condition")));
-        }
+    if view.is_some() || !wanted.plan.fields.is_empty() {
         table = Some(query::table_of_documents(cx, wanted.plan.clone()).await?);
     }
-    let rows = match &table {
-        Some(table) if wanted.is_selective => {
-            let sql = query::for_rows(cx, table).await?;
-            // A condition that the model could not put into its query would send every file to the one folder.
-            if !has_blanks && !sql.contains(" WHERE ") && !sql.contains(" LIMIT ") {
-                return Err(Stop::Declined(t!(cx.language, "no-condition")));
-            }
-            let rows = query::pick_rows(cx, table, &sql)?;
-            // "Them" is these from now on.
-            cx.job.listed = rows.iter().map(|row| cx.job.documents[*row].clone()).collect();
-            cx.job.query = Some(sql);
-            rows
-        }
-        _ => (0..cx.job.documents.len()).collect(),
+    let rows = match view.zip(table.as_ref()) {
+        Some((view, table)) => selection::rows(cx, &view, table)?,
+        None => (0..cx.job.documents.len()).collect(),
     };
     if rows.is_empty() {
         return Err(Stop::Declined(t!(cx.language, "none-to-move")));
@@ -112,7 +75,10 @@ pub(super) async fn run(cx: &mut Context<'_>) -> Result<(), Stop> {
     let (mut moves, mut free, mut left) = (Vec::new(), FreePaths::default(), Vec::new());
     for &row in &rows {
         let from = cx.job.documents[row].clone();
-        let values = |name: &str| paths::value(table.as_ref()?, &wanted.plan, name, row);
+        let values = |name: &str| match name {
+            OLD_NAME => Some(title(&from).to_owned()),
+            _ => paths::value(table.as_ref()?, &wanted.plan, name, row),
+        };
         match paths::destination(cx, &wanted, &base, &from, values) {
             Some(to) if to == from => {}
             Some(to) => moves.push(Move { to: free.take(cx, &to), from }),
@@ -154,41 +120,4 @@ fn report(cx: &mut Context, made: &[Change], is_copy: bool) {
         t!(cx.language, "moved", count = made.len())
     };
     cx.report(format!("{heading}\n{}", markdown::list(lines)));
-}
-
-/// The fields that were read before come first, so that they are not read again.
-fn build_on(known: Option<Plan>, wanted: &mut Arrangement) {
-    let Some(mut plan) = known else { return };
-    if plan.kinds.is_empty() {
-        plan.kinds.clone_from(&wanted.plan.kinds);
-    }
-    for field in std::mem::take(&mut wanted.plan.fields) {
-        if let Some(same) = plan.like(&field) {
-            for pattern in wanted.folder.iter_mut().chain(&mut wanted.name) {
-                *pattern = pattern.replace(&format!("{{{}}}", field.name), &format!("{{{}}}", same.name));
-            }
-            continue;
-        }
-        match plan.fields.iter_mut().find(|known| known.name.to_lowercase() == field.name.to_lowercase()) {
-            Some(known) if known.kind != field.kind => *known = field,
-            _ => plan.add(field),
-        }
-    }
-    wanted.plan = plan;
-}
-
-/// Whether a bill is paid stands in a table, and not in the bill, where a model would guess at it.
-fn settle_lookup_table(cx: &mut Context, wanted: &mut Arrangement) {
-    let words = subject::free_words(cx.scene);
-    let described =
-        subject::likely(cx, |path| subject::is_table(path) && words.shares_any(&Words::of(title(path))));
-    let is_output =
-        |path: &String| cx.previous.is_some_and(|job| job.outputs.iter().any(|it| it.path == *path));
-    let is_kind = |path: &String| Words::of(&wanted.plan.kinds.join(" ")).shares_any(&Words::of(title(path)));
-    let named = cx.scene.named.iter().filter(|path| subject::is_table(path));
-    let matched = cx.previous.filter(|job| job.is_matched).and_then(|job| job.tables.last());
-    let described = described.iter().filter(|path| !is_output(path) && !is_kind(path));
-    let Some(path) = named.chain(matched).chain(described).next().cloned() else { return };
-    cx.job.tables = vec![path];
-    pattern::keep_fields_of_patterns(wanted);
 }

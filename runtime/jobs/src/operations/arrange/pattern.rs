@@ -1,7 +1,10 @@
 //! Has the model say where the files go, and keeps that to what was asked.
 
 use levpro_prompts::hints;
-use levpro_prompts::lead::{Arrangement, Field, FieldType, Form, is_request_word, placeholders};
+use levpro_prompts::lead::{
+    Arrangement, Field, FieldType, Form, Plan, Relation, is_request_word, placeholders,
+};
+use levpro_search::listing::extension;
 
 use crate::context::{Context, Stop};
 use crate::words::Words;
@@ -21,7 +24,8 @@ pub(super) async fn settle(cx: &mut Context<'_>) -> Result<Arrangement, Stop> {
 /// Shown a correction beside its request, a model may answer the request again. So it answers each in turn.
 async fn ask(cx: &mut Context<'_>) -> Result<Arrangement, Stop> {
     let requests = cx.job.requests.clone();
-    let mut form = Form::arrangement(hints::request(&requests[0]));
+    let known = cx.previous.filter(|_| cx.relation == Relation::Next).and_then(|job| job.plan.as_ref());
+    let mut form = Form::arrangement(&requests[0], known.map_or(&[], |plan| &plan.fields));
     let mut reply = cx.fill(&form, MAX_TOKENS, Reuse::Keep).await?;
     for correction in &requests[1..] {
         form.follow_with(reply.trim_end(), hints::correction(correction));
@@ -33,9 +37,12 @@ async fn ask(cx: &mut Context<'_>) -> Result<Arrangement, Stop> {
 /// A word of a pattern that the user never wrote has leaked from an example.
 fn keep_to_request(cx: &Context, wanted: &mut Arrangement) {
     give_folders_the_spare_field(wanted);
-    // "That one" is no kind of file.
+    // "That one" is no kind of file, and "the PDFs" are those of the job before.
     if cx.previous.is_some() {
-        wanted.plan.kinds.retain(|kind| !kind.contains(' ') || !kind.split(' ').all(is_request_word));
+        let is_a_format =
+            |kind: &str| cx.scene.files.iter().any(|path| extension(path).starts_with(&kind.to_lowercase()));
+        let only_points = |kind: &str| kind.contains(' ') && kind.split(' ').all(is_request_word);
+        wanted.plan.kinds.retain(|kind| !only_points(kind) && !is_a_format(kind));
     }
     let said = Words::of(&cx.job.requests.join(" "));
     let is_founded = |part: &&str| {
@@ -117,4 +124,25 @@ pub(super) fn keep_fields_of_patterns(Arrangement { plan, folder, name, .. }: &m
     let used =
         Vec::from_iter(folder.iter().chain(&*name).flat_map(|it| placeholders(it)).map(str::to_lowercase));
     plan.fields.retain(|field| used.contains(&field.name.to_lowercase()));
+}
+
+/// The fields that were read before come first, so that they are not read again.
+pub(super) fn build_on(known: &Plan, wanted: &mut Arrangement) {
+    let mut plan = known.clone();
+    if plan.kinds.is_empty() {
+        plan.kinds.clone_from(&wanted.plan.kinds);
+    }
+    for field in std::mem::take(&mut wanted.plan.fields) {
+        if let Some(same) = known.like(&field) {
+            for pattern in wanted.folder.iter_mut().chain(&mut wanted.name) {
+                *pattern = pattern.replace(&format!("{{{}}}", field.name), &format!("{{{}}}", same.name));
+            }
+            continue;
+        }
+        match plan.fields.iter_mut().find(|known| known.name.to_lowercase() == field.name.to_lowercase()) {
+            Some(known) if known.kind != field.kind => *known = field,
+            _ => plan.add(field),
+        }
+    }
+    wanted.plan = plan;
 }

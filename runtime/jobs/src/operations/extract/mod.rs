@@ -1,5 +1,6 @@
 //! Reads the same fields from each of many documents, into a table, and says what was left out.
 
+mod dates;
 mod document;
 mod doubts;
 mod labels;
@@ -89,6 +90,7 @@ pub(super) async fn run(cx: &mut Context<'_>, plan: &Plan) -> Result<Extracted, 
     (cx.job.documents, cx.job.plan) = (read, Some(plan.clone()));
     cx.job.unread.extend(failures.into_iter().map(|(path, _)| path));
     doubts::mend(cx, plan, &mut rows).await?;
+    dates::settle(cx, plan, &mut rows);
     note_empty_cells(cx, plan, &rows);
     Ok(table_of(cx, plan, rows, &cx.job.documents))
 }

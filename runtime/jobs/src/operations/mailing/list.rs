@@ -1,6 +1,6 @@
 //! The rows that each get a letter: those of a table, or of the result before.
 
-use levpro_documents::table::Table;
+use levpro_documents::table::{Select, Table};
 use levpro_prompts::lead::{Relation, Role};
 use levpro_search::listing::title;
 
@@ -50,7 +50,7 @@ fn job_with_the_rows<'a>(cx: &Context<'a>) -> Option<&'a Job> {
     };
     let names_another =
         cx.scene.named.iter().any(|path| subject::is_table(path) && !job.tables.contains(path));
-    let lists_rows = job.query.as_deref().is_some_and(levpro_documents::table::lists_rows);
+    let lists_rows = job.query.as_deref().and_then(Select::parse).is_some_and(|it| it.lists_rows());
     (job.operation == Operation::Query && lists_rows && !names_another).then_some(job)
 }
 

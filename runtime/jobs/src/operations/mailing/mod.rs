@@ -4,7 +4,7 @@ mod list;
 mod template;
 
 use levpro_documents::Cell;
-use levpro_documents::table::{Column, ColumnType, Table};
+use levpro_documents::table::{Column, ColumnType, Select, Table};
 use levpro_documents::write::is_writable;
 use levpro_prompts::lead::{Choice, Form, Revision, Saving};
 use levpro_search::listing::{extension, split_path};
@@ -24,32 +24,35 @@ pub(super) async fn run(cx: &mut Context<'_>) -> Result<(), Stop> {
     let table = list::settle(cx).await?;
     let mut template = template::settle(cx, &table).await?;
     let earlier = cx.corrected().filter(|job| !job.outputs.is_empty() && job.tables == cx.job.tables);
-    if let Some(job) = earlier {
-        let choice = Choice::revision_of_letters(&job.requests.join(". "), &cx.scene.message);
-        cx.revision = Some(cx.choose(choice).await?);
-    }
-    let earlier_query = earlier.and_then(|job| job.query.clone());
-    let sql = match &earlier_query {
-        Some(sql) if cx.revision != Some(Revision::Rows) => sql.clone(),
-        // The result before has picked its rows.
-        None if cx.job.rows_of.is_some() => query::WHOLE_TABLE.to_owned(),
-        _ => query::for_rows(cx, &table).await?,
+    let revision = match earlier {
+        Some(job) => Some(cx.choose(Choice::revision(&job.requests.join(". "), &cx.scene.message)).await?),
+        None => None,
     };
-    let rows = query::pick_rows(cx, &table, &sql)?;
+    let earlier_query = earlier.and_then(|job| job.query.clone());
+    let select = match earlier_query.as_deref().and_then(Select::parse) {
+        Some(select) if revision != Some(Revision::Rows) => select,
+        // The result before has picked its rows.
+        None if cx.job.rows_of.is_some() => Select::whole_table(),
+        _ => {
+            let view = query::view::of_tables(cx, std::slice::from_ref(&table)).await?;
+            query::view::rows(cx, &view, &table, earlier_query.as_deref())?
+        }
+    };
+    let (rows, sql) = (query::pick_rows(cx, &table, &select)?, select.to_string());
     if rows.is_empty() || rows.len() > MAX_LETTERS {
         let reason = t!(cx.language, "too-many-letters", rows = rows.len(), limit = MAX_LETTERS);
         return Err(Stop::Declined(reason));
     }
     // A correction that was taken for one of the rows, and leaves them as they were, is about what the letters say.
     let has_same_text = earlier.is_some_and(|job| job.documents == cx.job.documents);
-    if has_same_text && cx.revision != Some(Revision::Files) && earlier_query.as_ref() == Some(&sql) {
+    if has_same_text && revision != Some(Revision::Files) && earlier_query.as_ref() == Some(&sql) {
         template = template::reworded(cx, &template).await?;
     }
     let is_the_users = cx.job.documents.len() == 1 && earlier.is_none();
     (cx.job.query, cx.job.template) = (Some(sql), Some(template.clone()));
 
     let columns = template::columns_for(cx, &template, &table).await?;
-    let (folder, format) = (folder(cx, &table).await?, format(cx).await?);
+    let (folder, format) = (folder(cx, &table, revision).await?, format(cx).await?);
     let is_text = |column: &&Column| column.kind == ColumnType::Text;
     let naming =
         columns.iter().map(|(_, column)| *column).find(is_text).or(table.columns.iter().find(is_text));
@@ -93,9 +96,9 @@ async fn format(cx: &mut Context<'_>) -> Result<String, Stop> {
 }
 
 /// With its final slash: the one that the message names, or that of the letters that are being corrected.
-async fn folder(cx: &mut Context<'_>, table: &Table) -> Result<String, Stop> {
+async fn folder(cx: &mut Context<'_>, table: &Table, revision: Option<Revision>) -> Result<String, Stop> {
     let earlier = cx.corrected().and_then(|job| job.outputs.first()).map(|output| split_path(&output.path).0);
-    if let Some(earlier) = earlier.filter(|_| cx.revision.is_some_and(|it| it != Revision::Files)) {
+    if let Some(earlier) = earlier.filter(|_| revision.is_some_and(|it| it != Revision::Files)) {
         return Ok(earlier.to_owned());
     }
     let reply = cx.fill(&Form::new_folder(&cx.request()), MAX_FOLDER_TOKENS, Reuse::Discard).await?;

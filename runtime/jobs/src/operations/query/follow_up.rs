@@ -1,17 +1,13 @@
 //! Settles what a follow-up is asked of: the sources of the job before, and any that it adds.
 
-use levpro_documents::table::{Conditions, lists_rows};
-use levpro_prompts::lead::{Choice, Intent, Plan, Relation, Revision, Role};
+use levpro_prompts::lead::{Intent, Plan, Relation, Role};
 
 use super::plan;
 use super::sources::{documents, named};
-use crate::context::{Context, Stop, weigh};
+use crate::Job;
+use crate::context::{Context, Stop};
 use crate::subject::{self, Set, is_document, is_table, still_there};
 use crate::words::Words;
-use crate::{Job, Reuse};
-
-/// A column too many costs some reading, and one too few the whole correction.
-const MIN_SHARE_OF_COLUMN: f32 = 0.2;
 
 /// A question on one document, such as a letter that was just translated, is answered from its text.
 pub(super) fn goes_on_with(cx: &Context, previous: &Job) -> bool {
@@ -71,56 +67,9 @@ pub(super) async fn settle(cx: &mut Context<'_>, previous: &Job) -> Result<Optio
         }
     }
     cx.job.keywords.clone_from(&previous.keywords);
-    let is_a_new_table = cx.relation == Relation::Next && cx.scene.verdict.intent == Intent::Extract;
-    if previous.query.is_some() && !is_reconciling && !is_a_new_table {
-        cx.revision = Some(revision(cx, previous).await?);
-    }
-    plan::fields(cx, previous.plan.clone().unwrap_or_default()).await.map(Some)
-}
-
-async fn revision(cx: &mut Context<'_>, previous: &Job) -> Result<Revision, Stop> {
-    if let Some(revision) = cx.revision {
-        return Ok(revision);
-    }
-    let choice = Choice::revision_of_table(&previous.requests.join(". "), &cx.scene.message);
-    let shares = weigh(cx.host, choice, Reuse::Discard).await?;
-    let column = shares.iter().find(|(it, share)| *it == Revision::Column && *share > MIN_SHARE_OF_COLUMN);
-    Ok(column.unwrap_or(&shares[0]).0)
-}
-
-/// Whether the message asks for some of the rows of the result before.
-pub(super) async fn is_on_rows(cx: &mut Context<'_>) -> Result<bool, Stop> {
-    Ok(match cx.corrected().filter(|job| job.query.is_some()) {
-        Some(previous) => revision(cx, previous).await? == Revision::Rows,
-        None => cx.revision == Some(Revision::Rows),
-    })
-}
-
-/// A correction changes one thing, but a model writes the whole query anew, and forgets its total or its conditions.
-/// Asked for the dearest first, it gives only the dearest.
-pub(super) async fn with_the_rest(cx: &mut Context<'_>, sql: &str) -> Result<Option<String>, Stop> {
-    let Some((previous, earlier)) = cx.corrected().and_then(|job| Some((job, job.query.as_deref()?))) else {
-        return Ok(None);
-    };
-    let (mut old, mut new) = (Conditions::of(earlier), Conditions::of(sql));
-    let asks_for_a_list =
-        matches!(cx.scene.verdict.intent, Intent::Extract | Intent::Where | Intent::Collect);
-    let has_a_total = !lists_rows(earlier) && !asks_for_a_list;
-    if lists_rows(sql)
-        && !earlier.contains(" LIMIT ")
-        && sql.ends_with(" LIMIT 1")
-        && cx.revision == Some(Revision::Order)
-    {
-        return Ok(sql.strip_suffix(" LIMIT 1").map(str::to_owned));
-    }
-    if new.parts.is_empty() && !old.parts.is_empty() {
-        new.parts = old.parts;
-        let keeps_rows = matches!(revision(cx, previous).await?, Revision::Order | Revision::Column);
-        Ok(keeps_rows.then(|| new.query()))
-    } else if has_a_total && new.parts != old.parts {
-        old.parts = new.parts;
-        Ok((revision(cx, previous).await? == Revision::Rows).then(|| old.query()))
-    } else {
-        Ok(None)
+    match previous.plan.clone() {
+        // What else it takes, its view will show.
+        Some(known) if !is_reconciling && !previous.has_printed_rows => Ok(Some(known)),
+        known => plan::fields(cx, known.unwrap_or_default()).await.map(Some),
     }
 }

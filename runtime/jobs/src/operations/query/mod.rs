@@ -1,32 +1,29 @@
-//! Questions on tables, and on many documents as if they were one. The model writes SQL, and the host states the result.
+//! Questions on tables, and on many documents as if they were one. Each is a query, whose result the host states.
 
-mod added;
-mod conditions;
 mod follow_up;
 mod groups;
-mod keywords;
-mod period;
 mod plan;
 mod reconcile;
 mod sources;
 mod span;
 mod sql;
 mod statement;
+mod strays;
 mod tables;
 mod values;
+pub(super) mod view;
 
-use levpro_documents::table::{self, ColumnType, Table};
-use levpro_prompts::lead::{FieldType, Intent, Plan, QueryKind, Revision};
+use levpro_documents::table::{self, Select, Table};
+use levpro_prompts::lead::{Effect, Filter, Intent, Measure, Plan, QueryKind, Relation, Shown, Test, View};
 
-pub(super) use self::plan::for_conditions;
-pub(super) use self::sql::{for_rows, pick_rows};
+use self::sql::Written;
+pub(super) use self::sql::pick_rows;
 pub(super) use self::tables::open;
 use super::extract::{self, Extracted};
 use crate::context::{Context, Stop};
 use crate::markdown::code;
 use crate::{Job, Operation, subject};
 
-pub(super) const WHOLE_TABLE: &str = "SELECT * FROM t";
 /// Who a document is from stands within its first page.
 const MATCHED_TOKENS: usize = 300;
 
@@ -50,97 +47,113 @@ pub(super) async fn on_tables(cx: &mut Context<'_>) -> Result<(), Stop> {
 }
 
 async fn answer(cx: &mut Context<'_>, mut plan: Option<Plan>) -> Result<(), Stop> {
-    let first_try = match &mut plan {
-        Some(plan) => added::keep_needed(cx, plan).await?,
-        None => None,
+    let mut view = match &mut plan {
+        Some(plan) if !cx.job.has_printed_rows => {
+            let (message, is_follow_up) = (&cx.scene.message, cx.previous.is_some());
+            Some(view::of_documents(cx, plan, message, is_follow_up).await?)
+        }
+        _ => None,
     };
-    let documents = cx.job.documents.clone();
+    if view.as_ref().is_some_and(|view| is_on_files(cx, view)) {
+        cx.start_as_next_step();
+        return Err(Stop::Instead(Operation::Arrange));
+    }
     let mut data = load(cx, plan.as_ref()).await?;
-    let wants_a_file = matches!(cx.scene.verdict.intent, Intent::Convert | Intent::Create);
+    let earlier = earlier_query(cx);
+    // A first question on a table may take any query.
+    if view.is_none() && (plan.is_some() || cx.job.is_matched || earlier.is_some()) {
+        view = Some(view::of_tables(cx, &data.tables).await?);
+    }
+    if let Some(mut view) = view {
+        weigh_with_label(cx, &mut view, earlier.is_some());
+        let chart = if let Shown::Measure { chart, .. } = view.shown { chart } else { None };
+        if let Some(select) =
+            view::query(cx, &view, &data.tables, earlier.unwrap_or_else(Select::whole_table))
+        {
+            view::drop_unused(cx, &mut data.tables[0], &select.to_string());
+            if let Ok(written) = Written::run(&data.tables, &select.to_string(), chart) {
+                return statement::tell(cx, &data, written).await;
+            }
+        }
+    }
+    by_models_query(cx, &data).await
+}
+
+/// Files are moved only if the message's label says so too.
+fn is_on_files(cx: &Context, view: &View) -> bool {
+    let changes_nothing = view.filters.is_empty() && matches!(view.shown, Shown::Same | Shown::List);
+    cx.corrected().is_some()
+        && Operation::of(cx.scene.verdict.intent) == Some(Operation::Arrange)
+        && (view.shown == Shown::Files || changes_nothing)
+}
+
+/// That of the job before, if this one is on the same rows.
+fn earlier_query(cx: &Context) -> Option<Select> {
+    let job = cx.previous?;
+    let has_same_rows = match &cx.job.plan {
+        Some(_) => job.plan.is_some() && job.documents.iter().any(|path| cx.job.documents.contains(path)),
+        None => {
+            job.operation == Operation::Query
+                && job.tables.first().is_some_and(|it| cx.job.tables.contains(it))
+        }
+    };
+    Select::parse(job.query.as_deref().filter(|_| has_same_rows)?)
+}
+
+/// The message's label and its view are two opinions on what it wants, and each is the better in some things.
+fn weigh_with_label(cx: &mut Context, view: &mut View, follows_up: bool) {
+    let verdict = cx.scene.verdict;
+    let asks_for_a_list = matches!(verdict.intent, Intent::Extract | Intent::Where | Intent::Collect);
+    let is_one_total = matches!(view.shown, Shown::Measure { per: None, measure: Measure::Total(_), .. });
+    // With a column called "total", a model would add the rows up.
+    if verdict.intent == Intent::Extract && is_one_total && !verdict.may_be_calculation {
+        view.shown = Shown::List;
+    }
+    // "And the roof ones?" is the same question on other rows.
+    if cx.corrected().is_some() && view.shown == Shown::List && !view.filters.is_empty() && !asks_for_a_list {
+        view.shown = Shown::Same;
+    }
+    if (asks_for_a_list || verdict.intent == Intent::Reconcile)
+        && view.shown == Shown::Same
+        && cx.corrected().is_none()
+    {
+        view.shown = Shown::List;
+    }
+    // Whoever has rows checked against a table wants to know which it lacks.
+    let is_newly_matched = cx.job.is_matched && cx.previous.is_none_or(|job| !job.is_matched);
+    if is_newly_matched && view.filters.is_empty() && matches!(view.shown, Shown::List | Shown::Same) {
+        view.filters.push(Filter { effect: Effect::Only, test: Test::IsFound(false) });
+    }
+    let changes_the_table =
+        matches!(view.shown, Shown::AddColumn | Shown::RemoveColumn(_) | Shown::Sorted { .. });
+    if follows_up && changes_the_table && cx.relation == Relation::Next && !cx.scene.is_question() {
+        cx.relate(Relation::Correction);
+    }
+}
+
+async fn by_models_query(cx: &mut Context<'_>, data: &Data) -> Result<(), Stop> {
+    let intent = cx.scene.verdict.intent;
+    let wants_a_file = matches!(intent, Intent::Convert | Intent::Create);
     let is_question = data.file_column.is_none() && !wants_a_file && cx.job.requests.len() == 1;
-    let lists_documents = data.file_column.is_some()
-        && matches!(cx.scene.verdict.intent, Intent::Extract | Intent::Reconcile)
-        && cx.previous.is_none_or(|job| job.operation != Operation::Query);
-    let kind = match data.tables.len() {
-        // With a column called "total", a model would add the rows up.
-        _ if lists_documents && !cx.scene.verdict.may_be_calculation => QueryKind::Rows,
-        1 if is_question => QueryKind::AnyOrProgram,
-        _ => QueryKind::Any,
-    };
-    let mut written = sql::write(cx, &data.tables, data.file_column.as_deref(), kind, first_try).await?;
-    // A further field is read at most once. Words that a query seeks in vain cost no reading.
-    for may_widen in [true, false] {
-        let Some(plan) = plan.as_mut().filter(|plan| lacks_a_column(plan, written.as_ref())) else { break };
-        let in_vain = written.as_ref().filter(|query| query.is_empty()).map_or("", |query| &query.answer.sql);
-        match keywords::add_sought(cx, in_vain).await {
-            true => {}
-            false if may_widen => *plan = plan::widened(cx, plan).await?,
-            false => break,
-        }
-        cx.start_over(documents.clone());
-        data = load(cx, Some(plan)).await?;
-        written = sql::write(cx, &data.tables, data.file_column.as_deref(), kind, None).await?;
-    }
-    // Without its condition, the result before would be given for the new one.
-    if let Some(query) = written.as_ref().filter(|query| query.has_lost_a_guess)
-        && (cx.previous.is_some_and(|job| {
-            job.query.as_ref() == Some(&query.answer.sql) && !table::lists_rows(&query.answer.sql)
-        }) || follow_up::is_on_rows(cx).await?)
-    {
-        return Err(Stop::Declined(t!(cx.language, "no-such-rows")));
-    }
-    if let Some(query) = &written
-        && let Some(sql) = follow_up::with_the_rest(cx, &query.answer.sql).await?
-        && let Ok(whole) = sql::Written::run(&data.tables, &sql, query.chart)
-    {
-        written = Some(whole);
-    }
-    if let Some(query) = &written {
-        let sql = with_added_columns(cx, &query.answer);
-        if keywords::drop_unused(cx, &mut data.tables[0], &sql) || sql != query.answer.sql {
-            written = sql::Written::run(&data.tables, &sql, query.chart).ok();
-        }
-    }
-    let is_lookup = cx.scene.verdict.intent == Intent::Lookup && cx.job.requests.len() == 1;
-    // A fact may be there under words that only a search finds, or in a part of a document that no column holds.
-    // But from passages, a model would make up a total.
-    let is_for_search = match &written {
-        Some(query) if is_question => is_lookup && query.is_empty(),
-        Some(query) => is_lookup && query.is_empty() && query.seeks_a_fact() && !cx.job.is_matched,
-        None => is_question && !cx.job.is_matched && (is_lookup || data.tables.len() == 1),
-    };
+    let kind = if is_question && data.tables.len() == 1 { QueryKind::AnyOrProgram } else { QueryKind::Any };
+    let written = sql::write(cx, &data.tables, data.file_column.as_deref(), kind).await?;
+    // A fact may be there under words that only a search finds. But from passages, a model would make up a total.
+    let is_for_search = is_question
+        && match &written {
+            Some(query) => intent == Intent::Lookup && query.is_empty(),
+            None => !cx.job.is_matched && (intent == Intent::Lookup || data.tables.len() == 1),
+        };
     match written {
         _ if is_for_search => Err(Stop::Passed),
-        Some(query) => statement::tell(cx, &data, query).await,
+        Some(query) => statement::tell(cx, data, query).await,
         None => Err(Stop::Declined(t!(cx.language, "no-query"))),
     }
-}
-
-/// Then a model fails, guesses at the rows, seeks the condition's words in another column, or ranks by a name.
-fn lacks_a_column(plan: &Plan, written: Option<&sql::Written>) -> bool {
-    let has_only_texts = plan.fields.iter().all(|field| field.kind == FieldType::Text);
-    let Some(query) = written else { return has_only_texts };
-    let sql = query.answer.sql.to_lowercase();
-    query.has_lost_a_guess
-        || (query.is_empty() && (query.seeks_words() || sql.contains(" = '")) && !sql.contains("= 'no'"))
-        || (has_only_texts && table::adds_or_ranks(&sql))
-}
-
-/// A model that is to add a column may write its earlier query again.
-fn with_added_columns(cx: &Context, answer: &table::Answer) -> String {
-    let known = cx.previous.and_then(|job| job.plan.as_ref());
-    let (Some(Revision::Column), Some(known), Some(plan)) = (cx.revision, known, &cx.job.plan) else {
-        return answer.sql.clone();
-    };
-    let names = plan.fields.iter().map(|field| &field.name);
-    let lacking = names.filter(|name| known.field(name).is_none() && !answer.columns.contains(name));
-    lacking.fold(answer.sql.clone(), |sql, name| table::with_column(&sql, name).unwrap_or(sql))
 }
 
 /// What the job's documents say, with a column for whether its table has each, if it has a table.
 pub(super) async fn table_of_documents(cx: &mut Context<'_>, mut plan: Plan) -> Result<Table, Stop> {
     if let Some(path) = cx.job.tables.last().cloned() {
-        (plan, cx.job.is_matched) = (plan::for_matching(cx, plan, &path).await?, true);
+        plan = plan::for_matching(cx, plan, &path).await?;
     }
     Ok(load(cx, Some(&plan)).await?.tables.swap_remove(0))
 }
@@ -150,7 +163,7 @@ pub(super) async fn save_again(cx: &mut Context<'_>) -> Result<(), Stop> {
     let job = cx.job.clone();
     cx.job.documents = subject::still_there(cx, &job, &job.documents);
     let data = load(cx, job.plan.as_ref()).await?;
-    let query = sql::Written::run(&data.tables, &job.query.unwrap_or_default(), None);
+    let query = Written::run(&data.tables, &job.query.unwrap_or_default(), None);
     statement::tell(cx, &data, query.map_err(|_| Stop::Declined(t!(cx.language, "no-query")))?).await
 }
 
@@ -160,8 +173,9 @@ pub(super) async fn result_of(cx: &mut Context<'_>, job: &Job) -> Result<Table, 
     let own = std::mem::replace(&mut cx.job, Job { documents, ..job.clone() });
     let data = load(cx, job.plan.as_ref()).await;
     cx.job = own;
-    let (data, sql) = (data?, job.query.as_deref().unwrap_or(WHOLE_TABLE));
-    let answer = table::with_every_column(sql).and_then(|sql| table::query(&data.tables, &sql).ok());
+    let (data, select) = (data?, job.query.as_deref().and_then(Select::parse));
+    let whole_rows = select.map(|select| Select { columns: vec!["*".to_owned()], ..select }.to_string());
+    let answer = whole_rows.and_then(|sql| table::query(&data.tables, &sql).ok());
     let answer = answer.ok_or_else(|| Stop::Declined(t!(cx.language, "no-query")))?;
     let known = Vec::from_iter(data.tables.iter().flat_map(|table| &table.columns));
     let is_read = |name: &str| job.plan.as_ref().is_none_or(|plan| plan.field(name).is_some());
@@ -176,10 +190,7 @@ async fn load(cx: &mut Context<'_>, plan: Option<&Plan>) -> Result<Data, Stop> {
     let mut data = Data { tables: Vec::new(), file_column: None, currencies: None };
     if let Some(plan) = plan {
         let Extracted { mut table, file_column, currencies } = extract::run(cx, plan).await?;
-        if cx.scene.verdict.intent == Intent::Calculate {
-            drop_repeated_columns(&mut table);
-        }
-        keywords::mark(cx, &mut table, &file_column).await;
+        view::mark(cx, &mut table, &file_column).await;
         data = Data { tables: vec![table], file_column: Some(file_column), currencies };
     }
     if cx.job.is_matched {
@@ -216,11 +227,4 @@ async fn load(cx: &mut Context<'_>, plan: Option<&Plan>) -> Result<Data, Stop> {
         data.tables = tables::needed(cx).await?;
     }
     Ok(data)
-}
-
-/// A plan for a total may have a field for the total too, which repeats the amounts and misleads the query.
-fn drop_repeated_columns(table: &mut Table) {
-    table.columns.dedup_by(|next, first| {
-        next.kind == ColumnType::Number && next.cells.len() > 2 && next.cells == first.cells
-    });
 }

@@ -1,11 +1,11 @@
 //! Settles what is to be read from each of the job's documents.
 
-use levpro_documents::table::ColumnType;
+use levpro_documents::table::{ColumnType, find};
 use levpro_prompts::hints;
-use levpro_prompts::lead::{Field, FieldType, Form, Intent, Plan, Relation, Revision, is_request_word};
+use levpro_prompts::lead::{Field, FieldType, Form, Intent, Plan, Relation, is_request_word};
 use levpro_search::words::is_cyrillic;
 
-use super::{keywords, open, period};
+use super::open;
 use crate::context::{Context, Stop};
 use crate::words::Words;
 use crate::{Reuse, subject, text};
@@ -37,85 +37,103 @@ pub(super) async fn fields(cx: &mut Context<'_>, known: Plan) -> Result<Plan, St
     {
         return for_matching(cx, known, &path).await;
     }
-    // A column that is to go takes no new field.
-    if cx.revision == Some(Revision::Column)
-        && !known.fields.is_empty()
-        && (cx.scene.verdict.intent == Intent::Delete)
-    {
-        return Ok(known);
-    }
-    let mut requests = cx.job.requests.clone();
-    // "And the smallest?" needs the message before it. A new table does not, and it would only distract.
-    let is_a_new_table = cx.relation == Relation::Next && cx.scene.verdict.intent == Intent::Extract;
-    let leans_on_previous = !known.fields.is_empty() && cx.relation == Relation::Next && !is_a_new_table;
-    if let Some(previous) = cx.previous
-        && leans_on_previous
-    {
-        requests.splice(..0, previous.requests.clone());
-    }
-    let (request, sample) = (hints::corrected_request(&requests), sample(cx, &known).await);
+    let sample = sample(cx, &known).await;
     // Shown the fields of the job before, a model takes them for all that a new table needs.
-    let start =
-        if is_a_new_table { Plan { kinds: known.kinds.clone(), fields: Vec::new() } } else { known.clone() };
-    let has_keywords = !cx.job.has_printed_rows && cx.revision != Some(Revision::Order);
-    if has_keywords && !known.fields.is_empty() {
-        keywords::settle(cx, &known).await?;
+    if !known.fields.is_empty() && !is_for_a_new_table(cx) {
+        return widened(cx, &known, false).await;
     }
-    let form = match cx.revision {
-        // Left the choice, a model mostly adds nothing.
-        Some(Revision::Column) if !names_a_field(cx, &known) => {
-            Form::missing_columns(&request, &sample, &start)
-        }
-        _ => Form::columns(&request, &sample, &start),
-    };
-    let mut plan = known.clone().with_fields_of(&cx.fill(&form, MAX_PLAN_TOKENS, Reuse::Keep).await?);
-    if start.fields.is_empty() && !cx.job.has_printed_rows {
-        add_overlooked(cx, &mut plan, &sample);
+    let bare = Plan { kinds: known.kinds.clone(), fields: Vec::new() };
+    let reply = cx.fill(&Form::columns(&cx.request(), &sample, &bare), MAX_PLAN_TOKENS, Reuse::Keep).await?;
+    let mut plan = with_new_fields(&known, &reply);
+    if cx.job.has_printed_rows {
+        return Ok(plan);
     }
-    if has_keywords && known.fields.is_empty() {
-        keywords::settle(cx, &plan).await?;
-    }
-    if !known.fields.is_empty() {
-        // A model gives a known field a second name, or makes a field of the request's condition.
-        let keywords = Words::of(&cx.job.keywords.join(" "));
-        let (said, printed) = (subject::free_words(cx.scene), Words::of(&sample));
-        let wants_columns = matches!(cx.revision, None | Some(Revision::Column));
-        let is_new = |field: &Field| {
-            let name = Words::of(&field.name);
-            let has_its_type = known.fields.iter().any(|own| own.kind == field.kind);
-            known.like(field).is_none()
-                && (wants_columns || !has_its_type || (said.shares_any(&name) && printed.shares_any(&name)))
-                && !field.meaning.contains(char::is_numeric)
-                && !keywords.shares_any(&name)
-        };
-        plan.fields.retain(|field| known.field(&field.name).is_some() || is_new(field));
-    }
+    add_overlooked(cx, &mut plan, &sample);
     if known.fields.is_empty() && cx.scene.verdict.intent == Intent::Calculate {
         keep_one_sum(cx, &mut plan);
     }
-    if !cx.job.has_printed_rows {
-        period::plan_for(cx, &mut plan).await?;
+    // Whoever names no column for a sheet of bills wants their dates and their sums.
+    let said = subject::free_words(cx.scene);
+    let names_none = cx.previous.is_none()
+        && !cx.scene.message.contains([',', ':', '，', '：'])
+        && !plan.fields.iter().any(|field| said.shares_any(&Words::of(&field.name)));
+    let is_a_bill = subject::has_a_sum(&sample) && !find::days(&sample).is_empty();
+    if names_none && cx.scene.verdict.intent == Intent::Extract && !cx.scene.is_question() && is_a_bill {
+        plan = with_date_and_amount(cx, &plan);
     }
-    // Without it, "which?" is answered with the names of files.
-    if !cx.job.has_printed_rows && plan.fields.iter().all(|field| field.kind != FieldType::Text) {
-        plan.fields.insert(0, party(cx, &known).await?);
+    // Without it, "which?" is answered with the names of files, or with their numbers.
+    let is_a_name = |field: &Field| {
+        field.kind == FieldType::Text
+            && (cx.scene.verdict.intent == Intent::Extract || !field.meaning.contains("number"))
+    };
+    if !plan.fields.iter().any(is_a_name) {
+        let party = party(cx, &known).await?;
+        plan.fields.retain(|field| !field.name.eq_ignore_ascii_case(&party.name));
+        plan.fields.insert(0, party);
     }
     Ok(plan)
 }
 
-fn names_a_field(cx: &Context, plan: &Plan) -> bool {
-    let said = subject::free_words(cx.scene);
-    plan.fields.iter().any(|field| said.has_all(&Words::of(&field.name)))
+/// Nearly any form has both, so a request may go by them though they have not been read.
+pub(super) fn with_date_and_amount(cx: &Context, plan: &Plan) -> Plan {
+    let mut offered = plan.clone();
+    if !plan.fields.iter().any(is_date) {
+        offered.add(Field::date(t!(cx.language, "column-date")));
+    }
+    if plan.fields.iter().all(|field| field.kind != FieldType::Number) {
+        offered.add(Field::amount(t!(cx.language, "column-amount")));
+    }
+    offered
 }
 
-/// Adds what it takes to tell the documents that the message wants from the rest. Returns whether the host found any
-/// such condition.
-pub(in crate::operations) async fn for_conditions(
+pub(super) fn is_date(field: &Field) -> bool {
+    matches!(field.kind, FieldType::Date | FieldType::Month | FieldType::Year)
+}
+
+pub(super) fn is_for_a_new_table(cx: &Context) -> bool {
+    cx.relation == Relation::Next && cx.scene.verdict.intent == Intent::Extract
+}
+
+/// With what else the message needs. Left the choice, a model mostly adds nothing.
+pub(super) async fn widened(cx: &mut Context<'_>, known: &Plan, lacks_one: bool) -> Result<Plan, Stop> {
+    // "And the smallest?" needs the message before it.
+    let before = cx.previous.filter(|_| cx.relation == Relation::Next).map_or(&[][..], |job| &job.requests);
+    let request = hints::corrected_request(&[before, &cx.job.requests].concat());
+    let (said, sample) = (subject::free_words(cx.scene), sample(cx, known).await);
+    let names_a_field = known.fields.iter().any(|field| said.has_all(&Words::of(&field.name)));
+    let form = if lacks_one && !names_a_field {
+        Form::missing_columns(&request, &sample, known)
+    } else {
+        Form::columns(&request, &sample, known)
+    };
+    Ok(with_new_fields(known, &cx.fill(&form, MAX_PLAN_TOKENS, Reuse::Keep).await?))
+}
+
+/// A model gives a known field a second name, or makes a field of the request's limit.
+fn with_new_fields(known: &Plan, reply: &str) -> Plan {
+    let mut plan = known.clone().with_fields_of(reply);
+    let is_new = |field: &Field| known.like(field).is_none() && !field.meaning.contains(char::is_numeric);
+    plan.fields
+        .retain(|field| known.fields.is_empty() || known.field(&field.name).is_some() || is_new(field));
+    plan
+}
+
+/// Adds the field that the user calls so, unless the plan has it under another name. Returns the plan's name for it.
+pub(super) async fn add_named(
     cx: &mut Context<'_>,
     plan: &mut Plan,
-) -> Result<bool, Stop> {
-    keywords::settle(cx, plan).await?;
-    Ok(period::plan_for(cx, plan).await? || !cx.job.keywords.is_empty())
+    name: &str,
+    kind: FieldType,
+) -> Result<String, Stop> {
+    let sample = sample(cx, plan).await;
+    let reply =
+        cx.fill(&Form::meaning(&cx.request(), &sample, name, &kind), MAX_PLAN_TOKENS, Reuse::Keep).await?;
+    let field = Field { name: name.to_owned(), kind, meaning: reply.trim().to_owned() };
+    if let Some(known) = plan.like(&field) {
+        return Ok(known.name.clone());
+    }
+    plan.add(field);
+    Ok(name.to_owned())
 }
 
 /// "Add them up" is about their totals. Shown the net sums and the tax beside those, a model may add any of them.
@@ -154,12 +172,6 @@ fn add_overlooked(cx: &Context, plan: &mut Plan, sample: &str) {
             plan.add(Field { meaning: format!("the {name}"), name, kind: FieldType::Text });
         }
     }
-}
-
-/// With at least one more field.
-pub(super) async fn widened(cx: &mut Context<'_>, plan: &Plan) -> Result<Plan, Stop> {
-    let form = Form::missing_columns(&cx.request(), &sample(cx, plan).await, plan);
-    Ok(plan.clone().with_fields_of(&cx.fill(&form, MAX_PLAN_TOKENS, Reuse::Keep).await?))
 }
 
 /// Documents are matched by what the table has: a name, a date and an amount.

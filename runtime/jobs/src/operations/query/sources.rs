@@ -37,7 +37,7 @@ pub(super) async fn settle(cx: &mut Context<'_>) -> Result<Option<Plan>, Stop> {
                 && !wants_a_table(cx.scene)
                 && previous.text.is_some() =>
         {
-            return Err(Stop::PassedAs(Intent::Lookup));
+            return Err(Stop::Instead(Operation::Summarise));
         }
         Some(previous) if follow_up::goes_on_with(cx, previous) => follow_up::settle(cx, previous).await?,
         // A question that names both a table and a folder of forms is on how they agree.
@@ -78,8 +78,8 @@ async fn to_reconcile(cx: &mut Context<'_>) -> Result<Option<Plan>, Stop> {
     if tables.is_empty() {
         tables.extend(subject::pick(cx, Role::Lookup, is_table).await?);
     }
-    if tables.is_empty() {
-        tables.extend(table_with_their_names(cx).await?);
+    if let (true, Some(set)) = (tables.is_empty(), subject::sets(cx).first()) {
+        tables.extend(table_with_their_names(cx, &set.files).await?);
     }
     let Some(first) = tables.first().cloned() else { return first_message(cx).await };
     let mut sets = Vec::new();
@@ -126,13 +126,19 @@ fn are_versions(cx: &Context, one: &str, other: &str) -> bool {
 }
 
 /// "Which bills are unpaid?" names no statement. It is among the tables that have the bills' own words.
-async fn table_with_their_names(cx: &mut Context<'_>) -> Result<Option<String>, Stop> {
-    let Some(set) = subject::sets(cx).into_iter().next() else { return Ok(None) };
+pub(super) async fn table_with_their_names(
+    cx: &mut Context<'_>,
+    documents: &[String],
+) -> Result<Option<String>, Stop> {
     let openings =
-        Vec::from_iter(set.files.iter().take(MAX_SAMPLED).filter_map(|path| cx.host.opening(path)));
+        Vec::from_iter(documents.iter().take(MAX_SAMPLED).filter_map(|path| cx.host.opening(path)));
     let words = Words::of(&openings.join(" ")).without_numbers();
     let shared = |path: &String| Words::of(&cx.host.opening(path).unwrap_or_default()).among(&words).len();
-    let tables = cx.scene.files.iter().filter(|path| is_table(path));
+    // A sheet that was made of them has them all.
+    let is_their_sheet = |path: &String| {
+        cx.host.opening(path).is_some_and(|rows| documents.iter().any(|document| rows.contains(document)))
+    };
+    let tables = cx.scene.files.iter().filter(|path| is_table(path) && !is_their_sheet(path));
     let mut ranked =
         Vec::from_iter(tables.map(|path| (shared(path), path)).filter(|(shared, _)| *shared > 1));
     ranked.sort_by_key(|(shared, _)| std::cmp::Reverse(*shared));
@@ -294,6 +300,11 @@ pub(super) async fn documents(cx: &mut Context<'_>, chosen: Option<&Set>) -> Res
     {
         return Err(Stop::PassedAs(Intent::Lookup));
     }
+    if let ([only], Intent::Extract) = (&paths[..], cx.scene.verdict.intent)
+        && chosen.is_none()
+    {
+        return one_document(cx, only.clone()).await;
+    }
     cx.job.documents = paths;
     match cx.scene.verdict.intent {
         _ if !cx.job.documents.is_empty() => plan::fields(cx, plan).await,
@@ -304,7 +315,7 @@ pub(super) async fn documents(cx: &mut Context<'_>, chosen: Option<&Set>) -> Res
 }
 
 fn wants_a_table(scene: &Scene) -> bool {
-    scene.verdict.intent == Intent::Extract && !scene.message.contains(['?', '？'])
+    scene.verdict.intent == Intent::Extract && !scene.is_question()
 }
 
 /// A new table out of several that the message describes takes a program.

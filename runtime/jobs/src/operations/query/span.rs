@@ -4,7 +4,7 @@ use levpro_prompts::lead::{Choice, Intent};
 use levpro_search::listing::{split_path, title};
 use levpro_search::words::tokens_in;
 
-use super::sources::MIN_FIT;
+use super::sources::{MIN_FIT, table_with_their_names};
 use crate::Reuse;
 use crate::context::{Context, Stop, share_of_yes};
 use crate::subject::{self, Set, is_document};
@@ -35,6 +35,13 @@ pub(super) async fn set_of_question(cx: &mut Context<'_>) -> Result<Option<Set>,
     let Some(set) = sets.into_iter().next().or_else(|| folder_of_tie(cx)) else { return Ok(None) };
     if !set.is_named(cx) && are_long(cx, &set.files).await {
         return Ok(None);
+    }
+    // Whether a bill was paid stands in no passage of it.
+    if cx.scene.verdict.may_be_match
+        && set.is_of_forms(cx)
+        && table_with_their_names(cx, &set.files).await?.is_some()
+    {
+        return Ok(Some(set));
     }
     let is_a_series = (set.is_named(cx) && set.files.len() > 2) || set.is_of_forms(cx);
     let least =

@@ -3,12 +3,12 @@
 use std::collections::HashSet;
 
 use levpro_documents::Cell;
-use levpro_documents::table::{self, Answer, Conditions, Table, quoted};
+use levpro_documents::table::{self, Answer, Select, Table, quoted};
 use levpro_prompts::hints;
 use levpro_prompts::lead::{Attempts, Form, Query, QueryKind, Relation};
 use levpro_search::listing::split_path;
 
-use super::{conditions, groups, keywords, period, values};
+use super::{groups, strays, values};
 use crate::context::{Context, Stop};
 
 const MAX_TOKENS: u32 = 250;
@@ -20,37 +20,17 @@ const MAX_BARE_NUMBERS: usize = 12;
 pub(super) struct Written {
     pub(super) answer: Answer,
     pub(super) chart: Option<&'static str>,
-    /// The model picked rows by a condition of its own, which was taken out. It may lack the column for the true one.
-    pub(super) has_lost_a_guess: bool,
 }
 
 impl Written {
     pub(super) fn run(tables: &[Table], sql: &str, chart: Option<&'static str>) -> Result<Self, String> {
         let answer = table::query(tables, sql).map_err(|error| error.to_string())?;
-        Ok(Self { answer, chart, has_lost_a_guess: false })
-    }
-
-    pub(super) fn seeks_words(&self) -> bool {
-        self.answer.sql.contains("LIKE '%")
-    }
-
-    pub(super) fn seeks_a_fact(&self) -> bool {
-        self.seeks_words() && !table::adds_or_ranks(&self.answer.sql)
+        Ok(Self { answer, chart })
     }
 
     pub(super) fn is_empty(&self) -> bool {
         self.answer.rows_used == Some(0) || self.answer.rows.iter().flatten().all(Cell::is_empty)
     }
-}
-
-/// The model's reply, which has not been run.
-pub(super) async fn first_try(
-    cx: &mut Context<'_>,
-    tables: &[Table],
-    file_column: Option<&str>,
-) -> Result<Option<String>, Stop> {
-    let reply = cx.try_fill(form(cx, tables, file_column, QueryKind::Any), MAX_TOKENS).await?;
-    Ok(reply.map(|reply| reply.trim_end().to_owned()))
 }
 
 /// `None` if SQL did not do it.
@@ -59,20 +39,11 @@ pub(super) async fn write(
     tables: &[Table],
     file_column: Option<&str>,
     kind: QueryKind,
-    mut first_try: Option<String>,
 ) -> Result<Option<Written>, Stop> {
     let form = form(cx, tables, file_column, kind);
     // A join has more ways to fail, and each error names its cause.
     let (mut attempts, mut best) = (Attempts::new(form, ATTEMPTS + usize::from(tables.len() > 1)), None);
-    loop {
-        let (given, model) = (first_try.take(), &mut *cx);
-        let fill = |form| async move {
-            match given {
-                None => model.try_fill(form, MAX_TOKENS).await,
-                given => Ok(given),
-            }
-        };
-        let Some(reply) = attempts.next(fill).await? else { break };
+    while let Some(reply) = attempts.next(|form| cx.try_fill(form, MAX_TOKENS)).await? {
         let Some(query) = Query::read(&reply) else { break };
         let query = query.with_chart_named_in(&cx.scene.message);
         let feedback = match Written::run(tables, query.sql, query.chart) {
@@ -97,60 +68,20 @@ pub(super) async fn write(
         };
         attempts.reject(feedback);
     }
-    // On a table that it is shown for the first time, a model's conditions are seldom its own.
-    let is_plain_question = cx.job.plan.is_none() && cx.previous.is_none() && kind != QueryKind::Rows;
-    match best {
-        // Where the model fails at a correction, the host may know its one condition.
-        None if kind != QueryKind::Rows
-            && let Some(earlier) = cx.corrected().and_then(|job| job.query.as_ref()) =>
-        {
-            let Ok(written) = Written::run(tables, earlier, None) else { return Ok(None) };
-            let narrowed = with_conditions_of_request(cx, tables, written, kind).await?;
-            Ok(narrowed.filter(|it| it.answer.sql != *earlier))
-        }
-        Some(written) if !is_plain_question || conditions::stray_name(cx, &written.answer.sql).is_some() => {
-            with_conditions_of_request(cx, tables, written, kind).await
-        }
-        best => Ok(best),
-    }
+    Ok(best.and_then(|written| match strays::without(cx, &written.answer.sql) {
+        Some(founded) => Written::run(tables, &founded.to_string(), written.chart).ok(),
+        None => Some(written),
+    }))
 }
 
-/// Takes out the conditions that the model made up, and puts in those that it overlooked.
-async fn with_conditions_of_request(
-    cx: &mut Context<'_>,
-    tables: &[Table],
-    written: Written,
-    kind: QueryKind,
-) -> Result<Option<Written>, Stop> {
-    let (mut sql, mut has_lost_a_guess) = (written.answer.sql.clone(), false);
-    if let Some(founded) = conditions::asked_for(cx, tables, &sql, !written.is_empty()).await? {
-        has_lost_a_guess = !written.is_empty();
-        // Its limit is no better founded.
-        sql = if kind == QueryKind::Rows { Conditions::of(&founded).without_tail() } else { founded };
-    }
-    if let Some(dated) = period::applied(cx, tables, &sql).await? {
-        (sql, has_lost_a_guess) = (dated, false);
-    }
-    if let Some(narrowed) = keywords::applied(cx, &tables[0], &sql).await? {
-        (sql, has_lost_a_guess) = (narrowed, false);
-    }
-    let sql = conditions::with_right_half(cx, sql).await?;
-    Ok(Written::run(tables, &sql, written.chart).ok().map(|it| Written { has_lost_a_guess, ..it }))
-}
-
-/// The query for the rows that the request is about.
-pub(in crate::operations) async fn for_rows(cx: &mut Context<'_>, table: &Table) -> Result<String, Stop> {
-    let written = write(cx, std::slice::from_ref(table), None, QueryKind::Rows, None).await?;
-    Ok(written.map(|written| written.answer.sql).unwrap_or_default())
-}
-
-/// The positions of the rows that such a query picks.
+/// The positions of the rows that a query picks.
 pub(in crate::operations) fn pick_rows(
     cx: &mut Context,
     table: &Table,
-    sql: &str,
+    select: &Select,
 ) -> Result<Vec<usize>, Stop> {
-    let numbered = table::query(std::slice::from_ref(table), &sql.replacen("SELECT *", "SELECT rowid", 1));
+    let numbers = Select { columns: vec!["rowid".to_owned()], ..select.clone() };
+    let numbered = table::query(std::slice::from_ref(table), &numbers.to_string());
     let numbered = numbered.map_err(|_| Stop::Declined(t!(cx.language, "no-query")))?;
     let numbers = numbered.rows.iter().filter_map(|row| row.first()?.number());
     let rows = Vec::from_iter(
@@ -162,7 +93,7 @@ pub(in crate::operations) fn pick_rows(
             "picked-rows",
             rows = rows.len(),
             total = table.row_count(),
-            query = crate::markdown::code(sql)
+            query = crate::markdown::code(&select.to_string())
         ));
     }
     Ok(rows)
@@ -183,9 +114,7 @@ fn form(cx: &Context, tables: &[Table], file_column: Option<&str>, kind: QueryKi
     }];
     lines.extend(cx.scene.briefing.iter().cloned());
     let mut message = cx.scene.message.clone();
-    // Shown the query for the unpaid bills, a model writes it again for the paid ones.
-    let picks_anew = kind == QueryKind::Rows && cx.relation == Relation::Next;
-    match cx.previous.and_then(|job| job.query.as_ref()).filter(|_| !picks_anew) {
+    match cx.previous.and_then(|job| job.query.as_ref()) {
         Some(sql) => lines.push(hints::previous_query(&earlier, sql)),
         None if cx.relation == Relation::Correction => message = cx.job.requests.join(". "),
         None => {}
@@ -214,7 +143,7 @@ fn doubt(cx: &Context, tables: &[Table], written: &Written, is_of_documents: boo
     let number = rows.first().and_then(|row| row.iter().rposition(|cell| cell.number().is_some()));
     if written.is_empty() {
         Some(hints::NO_ROWS.to_owned())
-    } else if let Some(name) = conditions::stray_name(cx, &written.answer.sql).filter(|_| !is_of_documents) {
+    } else if let Some(name) = strays::find(cx, &written.answer.sql).filter(|_| !is_of_documents) {
         Some(hints::not_asked_for(name, &cx.scene.message))
     } else if let Some(name) = counted_quantity(&cx.scene.message, tables, &sql) {
         Some(hints::counted_rows(&quoted(name)))

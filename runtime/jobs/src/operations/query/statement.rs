@@ -3,17 +3,17 @@
 use std::collections::BTreeSet;
 
 use levpro_documents::Cell;
-use levpro_documents::table::{self, Answer, Table};
+use levpro_documents::table::{self, Answer, Select, quoted};
 use levpro_documents::write::is_writable;
 use levpro_prompts::lead::{FieldType, Intent, Relation};
 use levpro_search::listing::{extension, title};
 
 use super::sql::Written;
-use super::{Data, WHOLE_TABLE};
+use super::{Data, view};
 use crate::changes::Content;
 use crate::context::{Context, Stop};
 use crate::markdown::{self, code, literal};
-use crate::{subject, target};
+use crate::{Job, subject, target};
 
 const MAX_ROWS_SHOWN: usize = 100;
 /// Beside a file that holds them all.
@@ -23,32 +23,34 @@ pub(super) async fn tell(cx: &mut Context<'_>, data: &Data, written: Written) ->
     let (is_empty, chart) = (written.is_empty(), written.chart);
     let mut answer = written.answer;
     cx.job.query = Some(answer.sql.clone());
-    note_source(cx, &answer);
+    // A compound query has no clauses of its own, and so is taken neither for a list nor for a total.
+    let select = Select::parse(&answer.sql).unwrap_or_default();
+    note_source(cx, &answer, &select);
     if let Some(column) = &data.file_column {
-        cx.job.listed = listed_files(data, &answer, column);
-        if let Some(currencies) = data.currencies.as_ref().filter(|_| table::adds_or_ranks(&answer.sql)) {
+        cx.job.listed = listed_files(data, &answer, &select, column);
+        if let Some(currencies) = data.currencies.as_ref().filter(|_| select.adds_or_ranks()) {
             answer = for_each_currency(cx, data, currencies, answer);
         } else if answer.columns.len() > 1 {
-            answer = with_sources(cx, data, column, answer);
+            answer = with_sources(cx, data, column, &select).unwrap_or(answer);
         }
     }
     let header = Vec::from_iter(answer.columns.iter().map(|name| Cell::from_text(&name.replace('"', ""))));
     let rows: Vec<Vec<Cell>> = Vec::from_iter([header].into_iter().chain(std::mem::take(&mut answer.rows)));
     if is_empty {
         let has_rows = answer.rows_used != Some(0) && rows.len() > 1;
-        cx.report(if has_rows { t!(cx.language, "no-values") } else { t!(cx.language, "no-rows") });
+        cx.report(match cx.job.tables.last() {
+            _ if has_rows => t!(cx.language, "no-values"),
+            Some(path) if view::seeks_only_missing(cx, &select) => {
+                t!(cx.language, "all-found", path = code(path))
+            }
+            _ => t!(cx.language, "no-rows"),
+        });
         return Ok(());
     }
 
-    // A total or a single row answers a question on the earlier sheet, and must not take its place.
-    let earlier = cx.corrected().map(|job| &job.outputs).filter(|outputs| !outputs.is_empty());
-    let is_question = cx.scene.message.contains(['?', '？']) && cx.scene.verdict.intent != Intent::Extract;
-    let path = match earlier {
-        Some(outputs)
-            if rows.len() == 2
-                && (is_question || table::adds_or_ranks(&answer.sql) || rows[1].len() == 1) =>
-        {
-            cx.job.outputs.clone_from(outputs);
+    let path = match cx.corrected().filter(|job| !job.outputs.is_empty()) {
+        Some(job) if is_question_on_sheet(cx, job, &select, &rows) => {
+            cx.job.outputs.clone_from(&job.outputs);
             None
         }
         _ => destination(cx, data).await?,
@@ -72,7 +74,8 @@ pub(super) async fn tell(cx: &mut Context<'_>, data: &Data, written: Written) ->
                 (rows.len() - 1).min(if path.is_some() { MAX_SAVED_ROWS_SHOWN } else { MAX_ROWS_SHOWN });
             cx.report(markdown::table(&rows[..=shown]));
             let is_narrowed = cx.job.is_matched || rows.len() <= answer.table_rows;
-            let summed = summed_groups(&answer).or_else(|| amounts(cx, &rows[0]).filter(|_| is_narrowed));
+            let wants_a_total = is_narrowed || cx.scene.verdict.intent == Intent::Calculate;
+            let summed = summed_groups(&select).or_else(|| amounts(cx, &rows[0]).filter(|_| wants_a_total));
             if let Some(at) = summed.filter(|_| data.currencies.is_none()) {
                 tell_total(cx, &rows[1..], at);
             }
@@ -90,20 +93,30 @@ pub(super) async fn tell(cx: &mut Context<'_>, data: &Data, written: Written) ->
                 && cx.job.plan.is_none()
                 && extension(source).eq_ignore_ascii_case("csv") =>
         {
-            Content::Copy { source: source.clone(), sql: (answer.sql != WHOLE_TABLE).then_some(answer.sql) }
+            Content::Copy {
+                source: source.clone(),
+                sql: (select != Select::whole_table()).then_some(answer.sql),
+            }
         }
         _ => target::rows_for(&path, rows),
     };
     target::save(cx, &path, content).await
 }
 
+/// A total or a single row must not take the place of the sheet that it is of.
+fn is_question_on_sheet(cx: &Context, earlier: &Job, select: &Select, rows: &[Vec<Cell>]) -> bool {
+    let was_a_list = earlier.query.as_deref().and_then(Select::parse).is_some_and(|it| it.lists_rows());
+    let is_question = cx.scene.is_question() && cx.scene.verdict.intent != Intent::Extract;
+    (was_a_list && !select.lists_rows())
+        || (rows.len() == 2 && (is_question || select.adds_or_ranks() || rows[1].len() == 1))
+}
+
 /// The column of each group's sum. A model groups rows even where one figure is asked for.
-fn summed_groups(answer: &Answer) -> Option<usize> {
-    let sql = answer.sql.to_lowercase();
-    let has_all_groups = sql.contains(" group by ") && !sql.contains(" limit ");
-    let is_a_sum = |name: &String| name.to_lowercase().starts_with("sum(") && name.matches('(').count() == 1;
-    let mut sums = (0..answer.columns.len()).filter(|&at| is_a_sum(&answer.columns[at]));
-    sums.next().filter(|&at| has_all_groups && answer.columns[at].ends_with(')') && sums.next().is_none())
+fn summed_groups(select: &Select) -> Option<usize> {
+    let is_a_sum =
+        |column: &String| column.to_lowercase().starts_with("sum(") && column.matches('(').count() == 1;
+    let mut sums = (0..select.columns.len()).filter(|&at| is_a_sum(&select.columns[at]));
+    sums.next().filter(|_| !select.groups.is_empty() && select.limit.is_empty() && sums.next().is_none())
 }
 
 /// Whoever asks for some of the bills, such as the unpaid ones, wants to know how much that is.
@@ -146,7 +159,7 @@ async fn destination(cx: &mut Context<'_>, data: &Data) -> Result<Option<String>
 }
 
 /// The query is how a person sees that the wrong column was added.
-fn note_source(cx: &mut Context, answer: &Answer) {
+fn note_source(cx: &mut Context, answer: &Answer, select: &Select) {
     let used =
         |rows: usize| format!(" ({})", t!(cx.language, "rows-used", rows = rows, total = answer.table_rows));
     let used = answer.rows_used.map(used).unwrap_or_default();
@@ -158,7 +171,7 @@ fn note_source(cx: &mut Context, answer: &Answer) {
             used = used,
             query = code(&answer.sql)
         ));
-    } else if answer.sql != WHOLE_TABLE {
+    } else if *select != Select::whole_table() {
         cx.note(t!(cx.language, "from-documents", used = used, query = code(&answer.sql)));
     }
     for note in &answer.notes {
@@ -167,48 +180,27 @@ fn note_source(cx: &mut Context, answer: &Answer) {
 }
 
 /// The documents behind a list of rows or some of their groups, or else those that a total was taken over.
-fn listed_files(data: &Data, answer: &Answer, column: &str) -> Vec<String> {
-    if answer.sql.contains(" GROUP BY ") && [" LIMIT ", " HAVING "].iter().any(|it| answer.sql.contains(it)) {
-        return files_of_groups(&data.tables[0], answer, column);
+fn listed_files(data: &Data, answer: &Answer, select: &Select, column: &str) -> Vec<String> {
+    let key = select.columns.first().filter(|_| !select.groups.is_empty());
+    let with_files = select
+        .with_column(column)
+        .unwrap_or_else(|| select.of_its_rows(key.into_iter().cloned().chain([quoted(column)]).collect()));
+    let mut rows = table::query(&data.tables, &with_files.to_string()).map(|it| it.rows).unwrap_or_default();
+    if key.is_some() {
+        rows.retain(|row| answer.rows.iter().any(|group| group.first() == row.first()));
     }
-    let found = table::values_of(&answer.sql, column).and_then(|sql| table::query(&data.tables, &sql).ok());
-    let rows = found.map(|found| found.rows).unwrap_or_default();
     rows.iter().filter_map(|row| Some(row.last()?.text()?.to_owned())).collect()
 }
 
-/// Those whose rows have a group's name, if the query has no condition that could leave some of them out.
-fn files_of_groups(table: &Table, answer: &Answer, file_column: &str) -> Vec<String> {
-    let column = |name: &str| table.columns.iter().find(|own| own.name == name.trim_matches('"'));
-    let (Some(key), Some(files)) =
-        (answer.columns.first().and_then(|name| column(name)), column(file_column))
-    else {
-        return Vec::new();
-    };
-    if answer.sql.contains(" WHERE ") {
-        return Vec::new();
-    }
-    let is_shown = |name: &Cell| answer.rows.iter().any(|row| row.first() == Some(name));
-    key.cells
-        .iter()
-        .zip(&files.cells)
-        .filter(|(name, _)| is_shown(name))
-        .map(|(_, file)| file.to_string())
-        .collect()
-}
-
-/// A row is checked by its file, and an amount means nothing without its currency, whatever the model has selected.
-fn with_sources(cx: &Context, data: &Data, file_column: &str, mut answer: Answer) -> Answer {
+/// A row is checked by its file, and an amount means nothing without its currency, whatever has been selected.
+fn with_sources(cx: &Context, data: &Data, file_column: &str, select: &Select) -> Option<Answer> {
     let currency = data.currencies.as_ref().map(|_| t!(cx.language, "column-currency"));
-    for column in currency.iter().map(String::as_str).chain([file_column]) {
-        let wider =
-            table::with_column(&answer.sql, column).and_then(|sql| table::query(&data.tables, &sql).ok());
-        if let Some(wider) = wider
-            && !answer.columns.iter().any(|own| own == column)
-        {
-            answer = wider;
-        }
-    }
-    answer
+    let is_selected =
+        |name: &str| select.columns.iter().any(|own| own == "*" || table::names_column(own, name));
+    let mut lacking =
+        currency.iter().map(String::as_str).chain([file_column]).filter(|name| !is_selected(name));
+    let wider = lacking.try_fold(select.clone(), |select, name| select.with_column(name))?;
+    table::query(&data.tables, &wider.to_string()).ok()
 }
 
 /// Amounts in different currencies are neither added nor ranked together.

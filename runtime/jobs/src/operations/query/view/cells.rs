@@ -1,0 +1,126 @@
+//! Finds a request's words in the cells of a table.
+
+use std::collections::BTreeSet;
+
+use levpro_documents::Cell;
+use levpro_documents::table::{Column, ColumnType, Table, quoted, string};
+use levpro_prompts::lead::{Filter, is_request_word};
+
+use super::filters::{self, Finding};
+use crate::context::{Context, Stop};
+use crate::subject;
+use crate::words::{Words, is_ideograph};
+
+/// With more spellings, a query is easier to read by the word itself.
+const MAX_LISTED_VALUES: usize = 3;
+
+/// Those that a query can name without their table. A document is not judged by its file's name.
+pub(super) fn columns<'a>(cx: &Context, tables: &'a [Table]) -> impl Iterator<Item = &'a Column> + use<'a> {
+    let all = move || tables.iter().flat_map(|table| &table.columns);
+    let file = cx.job.plan.as_ref().map(|_| t!(cx.language, "column-file"));
+    all().filter(move |column| {
+        let namesakes = all().filter(|other| other.name.to_lowercase() == column.name.to_lowercase());
+        namesakes.count() == 1 && Some(&column.name) != file.as_ref()
+    })
+}
+
+pub(super) fn column<'a>(cx: &Context, tables: &'a [Table], name: &str) -> Option<&'a Column> {
+    columns(cx, tables).find(|column| column.name.to_lowercase() == name.to_lowercase())
+}
+
+/// Each different text of a column.
+struct Values<'a> {
+    column: &'a Column,
+    texts: Vec<(&'a str, Words)>,
+}
+
+impl<'a> Values<'a> {
+    fn of(cx: &Context, tables: &'a [Table]) -> Vec<Self> {
+        let values = |column: &'a Column| {
+            let texts = BTreeSet::from_iter(column.cells.iter().filter_map(Cell::text));
+            Self { column, texts: texts.into_iter().map(|text| (text, Words::of(text))).collect() }
+        };
+        columns(cx, tables).filter(|column| column.kind == ColumnType::Text).map(values).collect()
+    }
+
+    /// Those that have the word.
+    fn with(&self, word: &str) -> Vec<&'a str> {
+        let (lower, terms) = (word.to_lowercase(), Words::of(word));
+        let held =
+            self.texts.iter().filter(|(text, own)| own.has_all(&terms) || text.to_lowercase() == lower);
+        held.map(|(text, _)| *text).collect()
+    }
+
+    fn count_rows(&self, texts: &[&str]) -> usize {
+        let texts = BTreeSet::from_iter(texts);
+        self.column.cells.iter().filter_map(Cell::text).filter(|text| texts.contains(text)).count()
+    }
+
+    fn tells_apart(&self, word: &str) -> bool {
+        (1..self.column.cells.len()).contains(&self.count_rows(&self.with(word)))
+    }
+
+    fn has_exactly(&self, word: &str) -> bool {
+        self.texts.iter().any(|(text, _)| text.to_lowercase() == word.to_lowercase())
+    }
+
+    /// As a column "vegetarian" of yes and no does.
+    fn answers(&self, word: &str) -> bool {
+        Words::of(&self.column.name).has_all(&Words::of(word)) && self.has_exactly("yes")
+    }
+}
+
+/// The message's words that only some rows have.
+pub(super) fn in_message(cx: &Context, tables: &[Table]) -> Vec<String> {
+    let (values, free) = (Values::of(cx, tables), subject::free_text(cx.scene));
+    let spaced = cx.scene.message.split(|letter: char| !letter.is_alphabetic() || is_ideograph(letter));
+    let texts = values.iter().flat_map(|values| &values.texts).map(|(text, _)| *text);
+    let unspaced = texts.filter(|text| text.contains(is_ideograph));
+    let is_telling = |word: &&str| {
+        let may_be_a_value = |own: &&Values| !is_request_word(word) || own.has_exactly(word);
+        word.chars().count() > 1
+            && free.contains(&word.to_lowercase())
+            && values.iter().filter(may_be_a_value).any(|own| own.tells_apart(word) || own.answers(word))
+    };
+    spaced.chain(unspaced).filter(is_telling).map(str::to_owned).collect()
+}
+
+/// Returns whether it took out a word that was made up.
+pub(super) fn settle(cx: &mut Context, tables: &[Table], filters: &mut Vec<Filter>) -> Result<bool, Stop> {
+    let values = Values::of(cx, tables);
+    let names = tables.iter().flat_map(|table| &table.columns).map(|column| &column.name);
+    let names = Words::of(&Vec::from_iter(names.chain(cx.job.files()).cloned()).join(" "));
+    filters::keep_found(cx, filters, |phrase| {
+        let is_in_some = |word: &&str| values.iter().any(|own| own.tells_apart(word) || own.answers(word));
+        let is_in_all =
+            names.shares_any(&Words::of(phrase)) || values.iter().any(|own| !own.with(phrase).is_empty());
+        match filters::readings(phrase).find(is_in_some) {
+            Some(word) => Finding::InSome(word.to_owned()),
+            None if is_in_all => Finding::InAll,
+            None => Finding::InNone,
+        }
+    })
+}
+
+/// On the column that has the word most often. A firm may have it in its name too.
+pub(super) fn condition(cx: &Context, tables: &[Table], word: &str) -> Option<String> {
+    let values = Values::of(cx, tables);
+    if let Some(own) = values.iter().find(|own| own.answers(word)) {
+        return Some(format!("{} = 'yes'", quoted(&own.column.name)));
+    }
+    let held = values.iter().rev().map(|own| (own, own.with(word)));
+    let (own, texts) = held.max_by_key(|(own, texts)| own.count_rows(texts))?;
+    let (name, lower) = (quoted(&own.column.name), word.to_lowercase());
+    let alike = own.texts.iter().map(|(text, _)| *text).filter(|text| text.to_lowercase().contains(&lower));
+    Some(match texts[..] {
+        [] => format!("{name} = {}", string(word)),
+        [only] => format!("{name} = {}", string(only)),
+        _ if texts.len() > MAX_LISTED_VALUES
+            && alike.eq(texts.iter().copied())
+            && !word.contains(['%', '_']) =>
+        {
+            format!("{name} LIKE {}", string(&format!("%{word}%")))
+        }
+        _ => format!("{name} IN ({})", Vec::from_iter(texts.into_iter().map(string)).join(", ")),
+    })
+}

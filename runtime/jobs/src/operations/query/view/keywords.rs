@@ -1,0 +1,189 @@
+//! A condition on what documents mention, as in "only the ones for diesel". The host finds the word itself.
+
+use std::collections::{BTreeSet, HashMap};
+
+use levpro_documents::Cell;
+use levpro_documents::table::{Column, ColumnType, Table, find, quoted};
+use levpro_prompts::lead::{Choice, FieldType, Filter, Plan, Test, is_request_word};
+
+use super::filters::{self, Finding};
+use crate::context::{Context, Stop, weigh};
+use crate::words::{Words, is_ideograph};
+use crate::{Reuse, SURE, subject, text};
+
+const MAX_WORDS_OF_A_LABEL: usize = 2;
+const MAX_WORDS_OF_A_VALUE: usize = 4;
+/// Of the second opinion on a word, where the message is known to pick some.
+const MIN_SHARE_OF_EXPECTED: f32 = 0.2;
+
+/// The message's words that may pick out some of the documents.
+pub(super) struct Mentions {
+    pub(super) words: Vec<String>,
+    /// What stands after a label, or in the result before. Any other word may be in some documents by chance.
+    values: Words,
+    /// What says only what all the documents are.
+    names: Words,
+}
+
+pub(super) async fn in_message(cx: &mut Context<'_>, plan: &Plan, message: &str) -> Mentions {
+    // Of "the Holt invoices", only the last word is their kind.
+    let kinds = plan.kinds.iter().filter_map(|kind| kind.split_whitespace().last());
+    let (folder, choices) = (subject::common_folder(&cx.job.documents), choices(plan));
+    let paths = cx.job.tables.iter().chain([&folder]).map(String::as_str);
+    let names = Words::of(&Vec::from_iter(paths.chain(kinds)).join(" "));
+
+    let openings = Vec::from_iter(cx.job.documents.iter().filter_map(|path| cx.host.opening(path)));
+    let labelled =
+        openings.iter().flat_map(|text| text.lines()).filter_map(|line| line.split_once([':', '：']));
+    let (labels, values): (BTreeSet<&str>, BTreeSet<&str>) =
+        labelled.map(|(label, value)| (label, value.trim())).unzip();
+    let short = |texts: BTreeSet<&str>, limit| {
+        Vec::from_iter(
+            texts.into_iter().filter(|it| it.split_whitespace().count() <= limit).map(str::to_owned),
+        )
+    };
+    let (labels, mut values) = (short(labels, MAX_WORDS_OF_A_LABEL), short(values, MAX_WORDS_OF_A_VALUE));
+    // Chinese has no spaces, so there the documents' values show where a word is.
+    let unspaced = values.iter().filter(|value| value.contains(is_ideograph) && message.contains(*value));
+    let spaced = message.split(|letter: char| !letter.is_alphabetic() || is_ideograph(letter));
+    let mut words = Vec::from_iter(spaced.map(str::to_owned).chain(unspaced.cloned()));
+    values.extend(cx.previous.filter(|job| job.query.is_some()).map(|_| cx.scene.last_result().to_owned()));
+    let (labels, values) = (Words::of(&labels.join(" ")), Words::of(&values.join(" ")));
+
+    let headings = Vec::from_iter(openings.iter().map(|text| Words::of(text::heading(text))));
+    let labels_most = |word: &Words| {
+        let holders = openings.iter().filter(|text| Words::of(text).has_all(word)).count();
+        labels.has_all(word) && !values.has_all(word) && holders * 2 > openings.len()
+    };
+    words.retain(|word| {
+        let terms = Words::of(word);
+        let heads_most = headings.iter().filter(|own| own.shares_any(&terms)).count() * 2 > headings.len();
+        // Only some documents spell their month out.
+        let is_plain = is_request_word(word) || !find::months(word).is_empty() || terms.is_empty();
+        choices.has_all(&terms)
+            || !(is_plain || heads_most || names.shares_any(&terms) || labels_most(&terms))
+    });
+    let found = mentions(cx, &words).await;
+    let is_telling =
+        |(word, found): &(String, Vec<bool>)| is_in_some(found) || choices.has_all(&Words::of(word));
+    let words = words.into_iter().zip(found).filter(is_telling).map(|(word, _)| word).collect();
+    Mentions { words, values, names }
+}
+
+/// The words of the fields that a model judges, and does not copy.
+fn choices(plan: &Plan) -> Words {
+    let words = plan.fields.iter().filter_map(|field| match &field.kind {
+        FieldType::Choice(labels) if labels.iter().any(|label| label == "yes") => Some(field.name.clone()),
+        FieldType::Choice(labels) => Some(labels.join(" ")),
+        _ => None,
+    });
+    Words::of(&Vec::from_iter(words).join(" "))
+}
+
+/// Keeps of the filters' words those that tell the documents apart, and makes them the job's keywords. Returns whether
+/// it took out one that was made up.
+pub(super) async fn settle(
+    cx: &mut Context<'_>,
+    plan: &Plan,
+    Mentions { values, names, .. }: &Mentions,
+    filters: &mut Vec<Filter>,
+    picks_some: bool,
+) -> Result<bool, Stop> {
+    let phrases = filters.iter().flat_map(words_of);
+    let words = Vec::from_iter(phrases.flat_map(|phrase| filters::readings(phrase)).map(str::to_owned));
+    let mut found =
+        HashMap::<String, Vec<bool>>::from_iter(words.iter().cloned().zip(mentions(cx, &words).await));
+    let (choices, least) = (choices(plan), if picks_some { MIN_SHARE_OF_EXPECTED } else { SURE });
+    for word in &words {
+        let terms = Words::of(word);
+        let is_a_name = word.starts_with(char::is_uppercase) && !cx.scene.message.starts_with(word);
+        let is_by_chance = is_in_some(&found[word])
+            && (names.has_all(&terms)
+                || (!is_a_name && !values.has_all(&terms) && share_as_condition(cx, word).await? < least));
+        if is_by_chance {
+            found.entry(word.clone()).or_default().fill(true);
+        }
+    }
+    let has_lost = filters::keep_found(cx, filters, |phrase| {
+        let is_telling = |word: &&str| choices.has_all(&Words::of(word)) || is_in_some(&found[*word]);
+        let is_in_all = |word: &str| {
+            names.has_all(&Words::of(word)) || plan.field(word).is_some() || found[word].contains(&true)
+        };
+        match filters::readings(phrase).find(is_telling) {
+            Some(word) => Finding::InSome(word.to_owned()),
+            None if is_in_all(phrase) || filters::readings(phrase).skip(1).any(is_in_all) => Finding::InAll,
+            None => Finding::InNone,
+        }
+    })?;
+    for word in filters.iter().flat_map(words_of) {
+        if !choices.has_all(&Words::of(word)) && !cx.job.keywords.contains(word) {
+            cx.job.keywords.push(word.clone());
+        }
+    }
+    Ok(has_lost)
+}
+
+fn words_of(filter: &Filter) -> &[String] {
+    match &filter.test {
+        Test::Words(words) => words,
+        _ => &[],
+    }
+}
+
+async fn share_as_condition(cx: &mut Context<'_>, word: &str) -> Result<f32, Stop> {
+    let choice = Choice::condition(&cx.request(), &[word.to_owned()]);
+    let shares = weigh(cx.host, choice, Reuse::Discard).await?;
+    Ok(shares.iter().filter(|(picked, _)| picked.is_some()).map(|(_, share)| share).sum())
+}
+
+fn is_in_some(found: &[bool]) -> bool {
+    found.contains(&true) && found.contains(&false)
+}
+
+fn column_for(cx: &Context, keyword: &str) -> String {
+    t!(cx.language, "column-mentions", word = keyword)
+}
+
+/// Adds a column of yes and no for each keyword, unless a column of text has it for the same documents.
+pub(in crate::operations::query) async fn mark(cx: &mut Context<'_>, table: &mut Table, file_column: &str) {
+    let keywords = cx.job.keywords.clone();
+    for (keyword, found) in keywords.iter().zip(mentions(cx, &keywords).await) {
+        let word = Words::of(keyword);
+        let holds = |column: &Column| {
+            let cells =
+                column.cells.iter().map(|cell| Words::of(cell.text().unwrap_or_default()).has_all(&word));
+            column.name != file_column && cells.eq(found.iter().copied())
+        };
+        if found.len() == table.row_count() && !table.columns.iter().any(holds) {
+            let cells = found.iter().map(|found| Cell::from_text(if *found { "yes" } else { "no" }));
+            table.push(Column::of_type(column_for(cx, keyword), ColumnType::Text, cells.collect()));
+        }
+    }
+}
+
+/// Removes the columns that the query has no use for, which would clutter the user's sheet.
+pub(in crate::operations::query) fn drop_unused(cx: &mut Context, table: &mut Table, sql: &str) {
+    for keyword in std::mem::take(&mut cx.job.keywords) {
+        let name = column_for(cx, &keyword);
+        if sql.contains(&quoted(&name)) {
+            cx.job.keywords.push(keyword);
+        } else {
+            table.columns.retain(|column| column.name != name);
+        }
+    }
+}
+
+/// For each word, whether each of the job's documents has it.
+async fn mentions(cx: &mut Context<'_>, words: &[String]) -> Vec<Vec<bool>> {
+    let mut found = vec![Vec::new(); words.len()];
+    if words.is_empty() {
+        return found;
+    }
+    for path in &cx.job.documents {
+        let own = Words::of(&text::without_addresses(&cx.host.read(path).await.unwrap_or_default()));
+        for (found, word) in found.iter_mut().zip(words) {
+            found.push(own.has_all(&Words::of(word)));
+        }
+    }
+    found
+}
