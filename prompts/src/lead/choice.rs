@@ -159,6 +159,12 @@ impl Choice<Revision> {
 }
 
 impl Choice<bool> {
+    /// Of a message that follows a spreadsheet of some documents.
+    pub fn moves_the_sheet(message: &str) -> Self {
+        let form = Form::listing(Primer::MOVED, &format!("\"{}\"\nMove:", shorten(message)));
+        Self::of(form, [(" documents", false), (" spreadsheet", true)])
+    }
+
     /// Of a message that follows a move.
     pub fn is_undo(message: &str) -> Self {
         Self::of(undo(message, ""), [(" other", false), (" correction", false), (" undo", true)])

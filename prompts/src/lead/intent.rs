@@ -58,7 +58,7 @@ pub struct Verdict {
     pub may_be_mailing: bool,
     /// It may ask for every passage of a kind, and not for one fact.
     pub may_be_collection: bool,
-    /// Its words may ask which documents a table has, as "unpaid" does.
+    /// It may ask which documents a table has, as "unpaid" does.
     pub may_be_match: bool,
     /// The model and the message's words disagree.
     pub is_doubtful: bool,

@@ -55,6 +55,7 @@ impl Primer {
     pub const FOLLOW_UP: Self = Self(include_str!("../../texts/lead/follow_up.md"));
     pub const REVISION: Self = Self(include_str!("../../texts/lead/revision.md"));
     pub const VIEW: Self = Self(include_str!("../../texts/lead/view.md"));
+    pub const MOVED: Self = Self(include_str!("../../texts/lead/moved.md"));
     pub const UNDO: Self = Self(include_str!("../../texts/lead/undo.md"));
     pub const SPAN: Self = Self(include_str!("../../texts/lead/span.md"));
     pub const DETAIL: Self = Self(include_str!("../../texts/lead/detail.md"));

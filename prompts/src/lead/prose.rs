@@ -9,6 +9,11 @@ impl Form {
         Self::detail(request, "Into which language?")
     }
 
+    /// The reply is the request's word in English.
+    pub fn in_english(request: &str, word: &str) -> Self {
+        Self::detail(request, &format!("What is \"{word}\" in English?"))
+    }
+
     pub fn translation(text: &str, language: &str) -> Self {
         let task = format!("Translate this into {language}. Keep its names, numbers and lines as they are.");
         Self::new(Primer::PROSE, "", format!("{text}\n\n{task}"))

@@ -28,8 +28,7 @@ const MONTHS: [&str; 12] = [
     "December",
 ];
 const RULES: &str = r#"root ::= " " rows "\nShow: " show "\n\n"?
-rows ::= "all" | "restore everything" | "restore " words | filter ("; " filter){0,2}
-filter ::= ("only " | "without ") test
+filter ::= test (": keep" | ": remove")
 words ::= word (" or " word){0,3}
 word ::= "\"" [^"\n;]{1,40} "\""
 amounts ::= ("over " | "under " | "at least " | "at most " | "exactly ") figure | "between " figure " and " figure
@@ -57,6 +56,8 @@ pub struct ViewColumns {
     pub numbers: Vec<String>,
     /// Its rows were looked up in another table.
     pub is_matched: bool,
+    /// The request is known to pick rows by a word.
+    pub picks_by_words: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -205,7 +206,13 @@ impl ViewColumns {
         tests.extend(one_of(&self.dates).map(|column| format!(r#"{column} " " period"#)));
         tests.extend(self.is_matched.then(|| r#""paid" | "unpaid""#.to_owned()));
         let keys = [self.texts.clone(), vec!["month".to_owned(), "year".to_owned()]].concat();
+        let rows = if self.picks_by_words {
+            r#"words (": keep" | ": remove" | ": restore") ("; " filter){0,2}"#
+        } else {
+            r#""no condition" | ("everything" | words) ": restore" | filter ("; " filter){0,2}"#
+        };
         let own = [
+            ("rows", rows.to_owned()),
             ("test", tests.join(" | ")),
             ("column", names(&self.all())),
             ("number", names(&self.numbers)),
@@ -221,7 +228,7 @@ impl View {
     pub fn read(reply: &str) -> Self {
         let read = || {
             let (rows, shown) = reply.trim().split_once(SHOW)?;
-            let filters = rows.split("; ").filter(|filter| *filter != "all").map(Filter::read);
+            let filters = rows.split("; ").filter(|filter| *filter != "no condition").map(Filter::read);
             Some(Self { filters: filters.collect::<Option<_>>()?, shown: Shown::read(shown)? })
         };
         read().unwrap_or(Self { filters: Vec::new(), shown: Shown::Other })
@@ -230,10 +237,11 @@ impl View {
 
 impl Filter {
     fn read(text: &str) -> Option<Self> {
-        let (effect, test) = match text.split_once(' ')? {
-            ("only", test) => (Effect::Only, test),
-            ("without", test) => (Effect::Without, test),
-            ("restore", test) => (Effect::Restore, test),
+        // With the effect first, a model decides on it too early, and mostly to keep.
+        let (test, effect) = match text.rsplit_once(": ")? {
+            (test, "keep") => (test, Effect::Only),
+            (test, "remove") => (test, Effect::Without),
+            (test, "restore") => (test, Effect::Restore),
             _ => return None,
         };
         let test = match test {
@@ -362,7 +370,7 @@ mod tests {
 
     #[test]
     fn a_column_may_be_called_by_a_word_of_the_phrases() {
-        let view = View::read("without paid in between 3 May and June 2031\nShow: sum of total per in");
+        let view = View::read("paid in between 3 May and June 2031: remove\nShow: sum of total per in");
         let (from, to) = (
             Time::Month { year: None, month: 5, day: Some(3) },
             Time::Month { year: Some(2031), month: 6, day: None },

@@ -1,9 +1,12 @@
 //! What every operation works with: the host, the message, and the job so far.
 
+use std::collections::HashSet;
+
+use levpro_documents::table::find;
 use levpro_prompts::hints;
 use levpro_prompts::lead::{Choice, Form, Intent, Relation, shares_of};
 
-use crate::markdown::code;
+use crate::markdown::{self, code};
 use crate::{Host, HostError, Job, Language, Operation, Reuse, Scene};
 
 /// Why an operation ended early.
@@ -105,6 +108,23 @@ impl<'a> Context<'a> {
         }
     }
 
+    /// Names the figures of a model's text that neither its material nor the request has, such as a date for "Friday".
+    pub(crate) fn note_own_figures(&mut self, text: &str, material: &str) {
+        let known = format!("{material}\n{}", self.job.requests.join("\n"));
+        let values = Vec::from_iter(find::figures(&known).into_iter().map(|figure| figure.value.abs()));
+        let runs = HashSet::<&str>::from_iter(known.split(|letter: char| !letter.is_ascii_digit()));
+        let is_an_items_number =
+            |figure: &str| text.lines().any(|line| line.starts_with(&format!("{figure}. ")));
+        let mut own = Vec::from_iter(find::figures(text));
+        own.retain(|it| {
+            !values.contains(&it.value.abs()) && !runs.contains(it.text) && !is_an_items_number(it.text)
+        });
+        if !own.is_empty() {
+            let figures = markdown::paths(&Vec::from_iter(own.iter().map(|figure| figure.text)));
+            self.note(t!(self.language, "own-figures", figures = figures));
+        }
+    }
+
     pub(crate) fn finish(mut self) -> Job {
         self.result.append(&mut self.account);
         if !self.result.is_empty() {
@@ -158,12 +178,7 @@ impl<'a> Context<'a> {
     }
 
     pub(crate) fn unreadable(&self, path: &str, cause: &str) -> Stop {
-        Stop::Declined(t!(
-            self.language,
-            "unreadable",
-            path = code(path),
-            cause = crate::markdown::literal(cause)
-        ))
+        Stop::Declined(t!(self.language, "unreadable", path = code(path), cause = markdown::literal(cause)))
     }
 }
 

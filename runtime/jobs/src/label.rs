@@ -12,7 +12,9 @@ pub(crate) fn by_files(cx: &Context) -> Option<Intent> {
     let names_a_new_file = !target::unknown_names(cx.scene).is_empty();
     match verdict.intent {
         Intent::Chat if is_question => subject::names_forms(cx).then_some(Intent::Lookup),
-        Intent::Chat | Intent::Draft | Intent::Create if !names_a_new_file && has_template_and_list(cx) => {
+        Intent::Chat | Intent::Draft | Intent::Create | Intent::Extract
+            if !names_a_new_file && has_template_and_list(cx) =>
+        {
             Some(Intent::Mailing)
         }
         // A new file out of a folder of forms has a row for each.

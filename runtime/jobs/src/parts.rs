@@ -64,9 +64,9 @@ pub async fn judge(host: &mut dyn Host, text: &str, evidence: Evidence) -> Resul
     let shares = weigh(host, Choice::intent(text), Reuse::Discard).await?;
     let mut verdict = Intent::from_shares(&with_wording(text, &shares), evidence);
     verdict.is_doubtful = shares.iter().any(|(own, share)| *own == verdict.intent && *share < DOUBTFUL_SHARE);
-    let by_words = by_wording(text);
+    let mut opinions = by_wording(text).into_iter().chain(shares.iter().copied());
     verdict.may_be_match =
-        by_words.iter().any(|(own, share)| *own == Intent::Reconcile && *share > MIN_SHARE_OF_A_MATCH);
+        opinions.any(|(own, share)| own == Intent::Reconcile && share > MIN_SHARE_OF_A_MATCH);
     Ok(Part { text: text.to_owned(), verdict, models_label: shares[0].0 })
 }
 

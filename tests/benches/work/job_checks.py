@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from itertools import combinations
 from pathlib import PurePosixPath
 
@@ -10,7 +11,7 @@ from language import denies
 from papers import Paper
 from reading import Rows, markdown_rows, records, rows_of, text_of, written
 from replies import body, result, whole
-from task import Attempt, Check, Listing, Verdict
+from task import Attempt, Check, Listing, Verdict, differing
 from values import MONTHS, Value, has, numbers
 
 SPREADSHEET = r".*\.(xlsx|csv)"
@@ -149,7 +150,10 @@ def letters(wanted: Sequence[Item], *common: Value, folder: str = "") -> Check:
     """A file for each item, with its own values, no other addressee and no gap of the template left."""
 
     def texts(attempt: Attempt) -> dict[str, str]:
-        return {name: text_of(name, attempt.after[name]) for name in written(attempt) if is_named(name, DOCUMENT)}
+        # A correction that leaves some out has no need to change the others.
+        touched = {PurePosixPath(name).parent for name in differing(attempt.previous, attempt.after)}
+        made = [name for name in written(replace(attempt, states=[attempt.after])) if PurePosixPath(name).parent in touched]
+        return {name: text_of(name, attempt.after[name]) for name in made if is_named(name, DOCUMENT)}
 
     def is_for(text: str, values: Sequence[Value]) -> bool:
         is_filled = not re.search(r"\{[^}]*\}|\[[^\]]*\]|<<", text)

@@ -9,7 +9,7 @@ use crate::support::{Stage, notices, read, results};
 
 const PLAN: &str = "firm (text): who sent it\nsum (number): the total";
 const BY_FIRM: &str = " any\nAction: sort\nFolder: {firm}\nWhich: all\nfirm (text): who sent it";
-const ALL: &str = " all\nShow: same";
+const ALL: &str = " no condition\nShow: same";
 const BILLS: [(&str, &str); 2] =
     [("Bills/a 1.txt", "Holt asks for 12.50"), ("Bills/b.md", "Vane asks for 7")];
 
@@ -54,7 +54,7 @@ fn a_sort_is_taken_back_with_its_correction_whatever_the_messages_label() {
 fn letters_that_a_correction_leaves_out_are_removed_and_undo_brings_them_back() {
     let mut scene = Scene::new(&[("dues.csv", "name\nAda\nBo\n"), ("form.txt", "Dear [name]")]);
     scene.ask("mailing", "form.txt for each in dues.csv", &[ALL, "none"]);
-    let turn = scene.ask("more|correction", "only Ada", &[" only \"Ada\"\nShow: same", "none"]);
+    let turn = scene.ask("more|correction", "only Ada", &[" \"Ada\": keep\nShow: same", "none"]);
     assert!(scene.has("Letters/Ada.txt") && !scene.has("Letters/Bo.txt"), "{turn:#?}");
     scene.ask("", "Undo", &[]);
     assert!(scene.has("Letters/Bo.txt"));
@@ -110,7 +110,8 @@ fn an_endpoint_starts_a_job_by_a_tool_and_fills_records_whose_values_are_checked
         .reply(Reply::call("run_job", json!({ "operation": "extract", "request": "Put Bills in all.csv" })));
     let record = r#"{"firm": "HOLT", "sum": "GBP 12.5"}"#;
     let choose = |answer: &str| json!({ "answer": answer }).to_string();
-    for reply in ["any", PLAN, "Rows: all\nShow: list", record, record, &choose("all.csv"), "Done."] {
+    for reply in ["any", PLAN, "Rows: no condition\nShow: list", record, record, &choose("all.csv"), "Done."]
+    {
         stage.model.reply(Reply::text(reply));
     }
     let (_, turn) = stage.app().ask(Some(&folder), "List my bills");

@@ -24,8 +24,9 @@ pub(super) async fn run(cx: &mut Context<'_>) -> Result<(), Stop> {
     if cx.job.documents.is_empty() {
         return Err(cx.no_such_file());
     }
-    let wanted = cx.fill(&Form::collected_kind(&cx.request()), MAX_KIND_TOKENS, Reuse::Keep).await?;
-    let wanted = wanted.trim();
+    let kind = cx.fill(&Form::collected_kind(&cx.request()), MAX_KIND_TOKENS, Reuse::Keep).await?;
+    let kind = kind.trim();
+    let wanted = &in_english(cx, kind).await?;
 
     let (mut costs, mut readable) = (Vec::new(), Vec::new());
     for path in cx.job.documents.clone() {
@@ -55,11 +56,20 @@ pub(super) async fn run(cx: &mut Context<'_>) -> Result<(), Stop> {
     }
     cx.note(t!(cx.language, "read-whole", paths = markdown::paths(&readable)));
     if sections.is_empty() {
-        cx.report(t!(cx.language, "nothing-collected", kind = literal(wanted)));
+        cx.report(t!(cx.language, "nothing-collected", kind = literal(kind)));
         return Ok(());
     }
-    let stem = format!("{} ({})", title(&cx.job.documents[0]), crate::changes::safe_name(wanted));
+    let stem = format!("{} ({})", title(&cx.job.documents[0]), crate::changes::safe_name(kind));
     target::deliver(cx, sections.join("\n\n"), &stem, "md").await
+}
+
+/// The questions are in English, and a small model says yes to most that have a foreign word.
+async fn in_english(cx: &mut Context<'_>, kind: &str) -> Result<String, Stop> {
+    if kind.is_ascii() {
+        return Ok(kind.to_owned());
+    }
+    let reply = cx.host.fill(&Form::in_english(&cx.request(), kind), MAX_KIND_TOKENS, Reuse::Keep).await?;
+    Ok(reply.as_deref().unwrap_or(kind).trim().to_owned())
 }
 
 /// In copying from a text a small model overlooks some, so it is asked about each sentence.

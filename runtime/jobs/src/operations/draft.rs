@@ -78,6 +78,7 @@ pub(super) async fn run(cx: &mut Context<'_>) -> Result<(), Stop> {
         }
     };
     let draft = cx.write(&form, MAX_DRAFT_TOKENS).await?;
+    cx.note_own_figures(&draft, &material.join("\n"));
     target::keep(cx, draft, &t!(cx.language, "name-draft"), "docx").await
 }
 

@@ -1,6 +1,5 @@
 //! Sums up a document, or each of several. A long one is read part by part, and nothing is skipped.
 
-use levpro_documents::table::find;
 use levpro_prompts::lead::{Form, Role};
 use levpro_search::listing::title;
 use levpro_search::words::tokens_in;
@@ -93,13 +92,7 @@ async fn of_differences(cx: &mut Context<'_>, compared: &Job, differences: &str)
     let shown = text::start_of(differences, MAX_PART_TOKENS);
     let reply =
         cx.write(&Form::answer(&cx.scene.instructions, shown, &cx.request()), MAX_SUMMARY_TOKENS).await?;
-    let known = Vec::from_iter(find::figures(shown).into_iter().chain(find::figures(&cx.scene.message)));
-    let mut own = find::figures(&reply);
-    own.retain(|figure| known.iter().all(|other| other.value != figure.value));
-    if !own.is_empty() {
-        let figures = markdown::paths(&Vec::from_iter(own.iter().map(|figure| figure.text)));
-        cx.note(t!(cx.language, "own-figures", figures = figures));
-    }
+    cx.note_own_figures(&reply, shown);
     if shown.len() < differences.len() {
         cx.note(t!(cx.language, "first-differences"));
     }

@@ -49,7 +49,7 @@ pub(crate) async fn among(
 }
 
 /// Each candidate's position with its share, the likeliest first. `None` stands for none of them.
-pub(crate) async fn ranked(
+async fn ranked(
     cx: &mut Context<'_>,
     candidates: &[Candidate],
     role: Role,
@@ -237,6 +237,14 @@ pub(super) fn is_meant_instead(cx: &Context, other: &str, own: &str) -> bool {
     let (said, other, own) = (free_words(cx.scene), Words::of(title(other)), Words::of(title(own)));
     let is_of_a_series = other.count_of(&own) * 2 >= own.terms().count();
     is_of_a_series && is_outdone(&said.among(&own), &said.among(&other))
+}
+
+/// "No, the card statement" has more words of another table's name than of this one's.
+pub(crate) fn table_meant_instead(cx: &Context, own: &str) -> Option<String> {
+    let held = |path: &str| free_words(cx.scene).among(&Words::of(title(path)));
+    let is_alike =
+        |path: &str| super::is_table(path) && Words::of(title(path)).shares_any(&Words::of(title(own)));
+    likely(cx, is_alike).into_iter().find(|other| is_outdone(&held(own), &held(other)))
 }
 
 /// A model would take `letter.txt` for "the letter from Ada", though another file has both words.

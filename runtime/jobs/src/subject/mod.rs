@@ -12,7 +12,7 @@ use levpro_prompts::lead::{Role, is_request_word};
 use levpro_search::listing::{Kind, extension, has_picture_name, split_path, title};
 
 pub(crate) use self::description::description;
-pub(crate) use self::file::{Candidate, among, language_of, likely, pick, ranked};
+pub(crate) use self::file::{Candidate, among, language_of, likely, pick, table_meant_instead};
 pub(crate) use self::kinds::{by_kinds, is_headed_as, members};
 pub(crate) use self::set::{Set, folders_of_forms, has_a_sum, is_form, sets, typical};
 pub(crate) use self::versions::versions;

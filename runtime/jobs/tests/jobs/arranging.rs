@@ -65,7 +65,7 @@ fn a_condition_on_a_table_moves_the_documents_that_it_lacks_though_no_name_was_r
         " 7,00",
     ];
     desk.files.insert("bank.csv".into(), "day,text,out\n2031-02-09,HOLT,-40.50\n2031-03-02,CAFE,-7\n".into());
-    let replies = [&[plan, "only unpaid | move the files", "from (text): who"][..], &values].concat();
+    let replies = [&[plan, "unpaid: keep | move the files", "from (text): who"][..], &values].concat();
     desk.ask(Move, "Move the bills in Post that are not in bank.csv to Unpaid", &[], &replies);
     let moved = Vec::from_iter(desk.files.keys().filter(|path| path.contains("Unpaid/")).map(String::as_str));
     assert_eq!(moved, ["Post/Unpaid/a.pdf", "Post/Unpaid/c.txt"], "{}", desk.said);
@@ -75,7 +75,7 @@ fn a_condition_on_a_table_moves_the_documents_that_it_lacks_though_no_name_was_r
 fn a_condition_that_picks_nothing_out_moves_nothing() {
     let plan = " any\nAction: sort\nFolder: Old\nWhich: some";
     let with_field = format!("{plan}\nfirm (text): who sent it");
-    for replies in [&[plan][..], &[&with_field], &[plan, "only amount over 100 | same"]] {
+    for replies in [&[plan][..], &[&with_field], &[plan, "amount over 100: keep | same"]] {
         let mut desk = Desk::new(Scripted::default(), &[("Post/a.txt", "Holt"), ("Post/b.txt", "Vane")]);
         let reply = desk.ask(Classify, "The dull ones in Post go to Old", &[], replies);
         assert!(reply.contains("so I moved none"), "{reply}");
@@ -88,7 +88,7 @@ fn after_a_narrowed_list_those_are_its_rows_and_the_bills_are_all() {
         [("those", "File those bills by firm", 2), ("bill", "File the bills by firm", 3)]
     {
         let mut desk = with_sheet();
-        desk.ask(More, "only 2031", &["correction"], &["only day in 2031 | same"]);
+        desk.ask(More, "only 2031", &["correction"], &["day in 2031: keep | same"]);
         let plan =
             format!(" {kind}\nAction: sort\nFolder: {{sender}}\nWhich: all\nsender (text): who sent it");
         assert!(
@@ -134,7 +134,7 @@ fn a_correction_of_letters_removes_those_that_it_leaves_out_or_else_changes_thei
     let mut desk = Desk::new(Scripted::default(), &files);
     desk.ask(Mailing, "form.txt for all in dues.csv", &[], &["none"]);
     desk.files.insert("Letters/Cy.txt".into(), "the user's own".into());
-    let only_ada = r#"only "Ada" | same"#;
+    let only_ada = r#""Ada": keep | same"#;
     desk.ask(More, "only Ada", &["correction"], &[only_ada]);
     assert_eq!(
         Vec::from_iter(desk.files.keys()),
@@ -214,7 +214,7 @@ fn a_remark_does_not_have_files_sorted_by_a_field_that_it_never_speaks_of() {
 #[test]
 fn the_files_of_the_largest_group_can_be_moved() {
     let mut desk = with_sheet();
-    desk.ask(Calculate, "Who has charged most?", &["next"], &["all | firm with highest sum of sum"]);
+    desk.ask(Calculate, "Who has charged most?", &["next"], &["no condition | firm with highest sum of sum"]);
     desk.ask(
         Move,
         "Put those in Dear",
@@ -229,12 +229,13 @@ fn the_files_of_the_largest_group_can_be_moved() {
 fn after_a_table_only_a_view_on_its_files_has_them_moved() {
     let mut desk = with_sheet();
     let before = desk.files.clone();
-    let reply = desk.ask(Classify, "break that down by firm", &["next"], &["all | sum of sum per firm"]);
+    let reply =
+        desk.ask(Classify, "break that down by firm", &["next"], &["no condition | sum of sum per firm"]);
     assert!(reply.contains("| Holt Ltd | 1240.5 |"), "{reply}");
     assert_eq!(desk.files, before);
 
     let plan = " any\nAction: sort\nFolder: {firm}\nWhich: all\nfirm (text): who sent it";
-    desk.ask(Classify, "file them by firm", &["correction"], &["all | move the files", plan]);
+    desk.ask(Classify, "file them by firm", &["correction"], &["no condition | move the files", plan]);
     assert!(desk.files.contains_key("Post/Oban Rope/c.txt"), "{}", desk.said);
 }
 
@@ -243,7 +244,7 @@ fn a_mark_goes_before_the_old_names_of_the_half_that_is_asked_for() {
     let mut desk = with_sheet();
     desk.ask(Reconcile, "Which are not in bank.csv?", &["next"], &[]);
     let plan = " any\nAction: rename\nName: PAID {old name}\nWhich: all";
-    desk.ask(Move, "Put PAID before the names of the paid ones", &["next"], &[plan, "only paid | same"]);
+    desk.ask(Move, "Put PAID before the names of the paid ones", &["next"], &[plan, "paid: keep | same"]);
     let post = Vec::from_iter(desk.files.keys().filter(|path| path.starts_with("Post/")));
     assert_eq!(post, ["Post/PAID b.pdf", "Post/a.pdf", "Post/c.txt", "Post/torn.pdf"], "{}", desk.said);
 }

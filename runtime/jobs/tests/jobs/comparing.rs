@@ -1,6 +1,6 @@
 //! Which two files are compared.
 
-use levpro_prompts::lead::Intent::Compare;
+use levpro_prompts::lead::Intent::{Calculate, Compare};
 
 use crate::desk::{Desk, Scripted};
 
@@ -38,4 +38,13 @@ fn a_correction_compares_with_the_third_version_that_it_speaks_of() {
     desk.ask(Compare, "Compare lease 2029.txt with lease 2031.txt", &[], &[]);
     let reply = desk.ask(Compare, "no, with the 2030 one", &["correction"], &[]);
     assert!(reply.ends_with("`lease 2030.txt` with `lease 2031.txt`."), "{reply}");
+}
+
+#[test]
+fn a_question_on_the_differences_is_answered_from_them_and_a_figure_of_the_models_is_named() {
+    let mut desk = leases();
+    desk.ask(Compare, "What changed in the lease?", &[], &[]);
+    let reply = desk.ask(Calculate, "How much more is that?", &["next"], &["From 900 to 950 is 50 more."]);
+    assert!(reply.contains("nor your message has `50`. That"), "{reply}");
+    assert!(desk.asked[0].contains("~~900~~"), "{:?}", desk.asked);
 }

@@ -19,7 +19,7 @@ fn fuel() -> Desk<Scripted> {
 
 fn with_total() -> Desk<Scripted> {
     let mut desk = fuel();
-    let replies = [&[" bill", FIELDS, "all | sum of sum"][..], &VALUES].concat();
+    let replies = [&[" bill", FIELDS, "no condition | sum of sum"][..], &VALUES].concat();
     desk.ask(Calculate, "Add up the bills", &["Bills 2031/"], &replies);
     desk
 }
@@ -37,8 +37,8 @@ fn total_after(views: &[&str]) -> String {
 
 #[test]
 fn a_month_has_the_dates_read() {
-    for (effect, total) in [("only", "**60**"), ("without", "**10**")] {
-        let view = format!("{effect} date in June 2011 | same");
+    for (effect, total) in [("keep", "**60**"), ("remove", "**10**")] {
+        let view = format!("date in June 2011: {effect} | same");
         let replies = [&view, " 13 May 2031", " 14 June 2031", " 15 June 2031"];
         let mut desk = with_total();
         let reply = desk.ask(More, &format!("{effect} June"), &["correction"], &replies);
@@ -59,22 +59,23 @@ fn a_month_with_no_year_is_in_any_year_and_as_a_bound_in_the_last_that_the_dates
         ("between June and November 2030", "21"),
     ];
     for (period, total) in cases {
-        assert_eq!(total_after(&[&format!("only day {period}")]), total, "{period}");
+        assert_eq!(total_after(&[&format!("day {period}: keep")]), total, "{period}");
     }
 }
 
 #[test]
 fn a_condition_narrows_those_before_it_unless_it_contradicts_or_widens_one() {
-    let cases: [(&[&str], &str); 9] = [
-        (&["only day in 2031", "only day in June"], "4000"),
-        (&["only day in 2031", "only day in 2030"], "21"),
-        (&["only sum over 100", "only sum over 10"], "4320"),
-        (&["only sum over 10", "without sum over 1000"], "320"),
-        (&[r#"only "Ada""#, r#"only "O'Neil""#], "300"),
-        (&[r#"only "Bo""#, "only day in 2031"], "No row matches."),
-        (&[r#"only "Ada""#, r#"restore "Bo""#], "4021"),
-        (&[r#"without "Ada""#, "only day in 2030", r#"restore "Ada""#], "21"),
-        (&[r#"without "Ada" or "Bo""#, "restore everything"], "4321"),
+    let cases: [(&[&str], &str); 10] = [
+        (&["day in May: keep; day in November: keep"], "320"),
+        (&["day in 2031: keep", "day in June: keep"], "4000"),
+        (&["day in 2031: keep", "day in 2030: keep"], "21"),
+        (&["sum over 100: keep", "sum over 10: keep"], "4320"),
+        (&["sum over 10: keep", "sum over 1000: remove"], "320"),
+        (&[r#""Ada": keep"#, r#""O'Neil": keep"#], "300"),
+        (&[r#""Bo": keep"#, "day in 2031: keep"], "No row matches."),
+        (&[r#""Ada": keep"#, r#""Bo": restore"#], "4021"),
+        (&[r#""Ada": remove"#, "day in 2030: keep", r#""Ada": restore"#], "21"),
+        (&[r#""Ada" or "Bo": remove"#, "everything: restore"], "4321"),
     ];
     for (views, total) in cases {
         assert_eq!(total_after(views), total, "{views:?}");
@@ -84,7 +85,7 @@ fn a_condition_narrows_those_before_it_unless_it_contradicts_or_widens_one() {
 #[test]
 fn a_value_that_no_column_holds_picks_its_rows() {
     let mut desk = with_total();
-    let reply = desk.ask(More, "without diesel", &["correction"], &[r#"without "diesel" | same"#]);
+    let reply = desk.ask(More, "without diesel", &["correction"], &[r#""diesel": remove | same"#]);
     assert!(reply.starts_with("**40**"), "{reply}");
 }
 
@@ -92,25 +93,25 @@ fn a_value_that_no_column_holds_picks_its_rows() {
 fn a_row_with_no_value_is_not_the_lowest_and_a_total_of_the_top_rows_is_of_those() {
     let mut desk = Desk::new(Scripted::default(), &[("log.csv", "who,n\nAda,\nBo,9\nCy,2\nDi,5\n")]);
     desk.ask(Calculate, "Show log.csv", &[], &["SELECT * FROM t"]);
-    let reply = desk.ask(More, "the 2 lowest", &["correction"], &["all | 2 rows with lowest n"]);
+    let reply = desk.ask(More, "the 2 lowest", &["correction"], &["no condition | 2 rows with lowest n"]);
     assert!(reply.contains("|\n| Cy | 2 |\n| Di | 5 |\n\n"), "{reply}");
-    assert!(desk.ask(Calculate, "together?", &["next"], &["all | sum of n"]).starts_with("**7**"));
+    assert!(desk.ask(Calculate, "together?", &["next"], &["no condition | sum of n"]).starts_with("**7**"));
 }
 
 #[test]
 fn a_date_that_could_be_either_is_read_like_its_neighbours_in_one_currency_or_else_is_named() {
     let files = [
-        ("Post/a.txt", "Holt, 05/06/2031, £1"),
-        ("Post/b.txt", "Vane, 23/06/2031, £2"),
-        ("Post/c.txt", "Weir, 06/07/2031, $4"),
+        ("Post/a.txt", "Holt, 06/05/2031, $1"),
+        ("Post/b.txt", "Vane, 06/23/2031, $2"),
+        ("Post/c.txt", "Weir, 06/07/2031, £4"),
     ];
     let mut desk = Desk::new(Scripted::default(), &files);
     let plan = "firm (text): who\nday (date): when";
-    let values = [" Holt", " 05/06/2031", " Vane", " 23/06/2031", " Weir", " 06/07/2031"];
-    let replies = [&[" any", plan, "only day in June | list"][..], &values].concat();
+    let values = [" Holt", " 06/05/2031", " Vane", " 06/23/2031", " Weir", " 06/07/2031"];
+    let replies = [&[" any", plan, "day in June: keep | list"][..], &values].concat();
     let reply = desk.ask(Extract, "List the post of June, with its day", &[], &replies);
     assert!(reply.contains("| Holt | 2031-06-05 |") && !reply.contains("| Weir"), "{reply}");
-    assert!(reply.contains("could not place them: `06/07/2031`"), "{reply}");
+    assert!(reply.contains("06/07/2031 was read as 2031-07-06"), "{reply}");
 }
 
 #[test]
@@ -123,7 +124,7 @@ fn a_quantity_that_the_model_counts_is_asked_for_again() {
 #[test]
 fn a_copy_of_some_leaves_them_where_they_are_though_the_pattern_overlooks_the_condition() {
     let mut desk = fuel();
-    let replies = [" bill\nAction: copy\nFolder: Audit\nWhich: all", r#"only "rope" | move the files"#];
+    let replies = [" bill\nAction: copy\nFolder: Audit\nWhich: all", r#""rope": keep | move the files"#];
     let reply = desk.ask(Move, "Copy the rope bills to Audit", &[], &replies);
     assert!(reply.starts_with("Copied one file"), "{reply}");
     assert_eq!(desk.files["Bills 2031/Audit/c.txt"], desk.files["Bills 2031/c.txt"]);
@@ -132,7 +133,7 @@ fn a_copy_of_some_leaves_them_where_they_are_though_the_pattern_overlooks_the_co
 #[test]
 fn some_of_the_bills_come_with_their_total_and_can_each_get_a_letter() {
     let mut desk = with_total();
-    let reply = desk.ask(Extract, "list those over 15", &["next"], &["only sum over 15 | list", FIELDS]);
+    let reply = desk.ask(Extract, "list those over 15", &["next"], &["sum over 15: keep | list", FIELDS]);
     assert!(reply.contains("**60** in all"), "{reply}");
     desk.ask(Mailing, "Write to each of them", &["next"], &["Dear {firm}", "none"]);
     let letters = desk.files.iter().filter(|(path, _)| path.starts_with("Letters/")).map(|(_, text)| text);
@@ -142,7 +143,7 @@ fn some_of_the_bills_come_with_their_total_and_can_each_get_a_letter() {
 #[test]
 fn the_found_half_of_a_match_is_taken_when_it_is_asked_for() {
     let mut desk = with_sheet();
-    let reply = desk.ask(Reconcile, "Which are paid, by bank.csv?", &["next"], &["only paid | list"]);
+    let reply = desk.ask(Reconcile, "Which are paid, by bank.csv?", &["next"], &["paid: keep | list"]);
     assert!(reply.starts_with("- firm: Holt Ltd; day: 2031-02-01"), "{reply}");
 }
 
@@ -150,7 +151,56 @@ fn the_found_half_of_a_match_is_taken_when_it_is_asked_for() {
 fn a_word_of_the_request_that_some_documents_happen_to_have_drops_no_rows() {
     let files = [("Post/a.txt", "Bill\nHolt, 10 incl tax"), ("Post/b.txt", "Bill\nVane, 20")];
     let mut desk = Desk::new(Scripted::default(), &files);
-    let replies = [" bill", FIELDS, r#"only "incl" | list"#, " Holt", " 10", " Vane", " 20"];
+    let replies = [" bill", FIELDS, r#""incl": keep | list"#, " Holt", " 10", " Vane", " 20"];
     let reply = desk.ask(Extract, "List the post, with totals incl tax", &[], &replies);
     assert!(reply.contains("Holt") && reply.contains("Vane"), "{reply}");
+}
+
+#[test]
+fn a_figure_is_in_the_unit_that_the_message_gives_it_and_a_year_that_it_never_points_to_is_no_condition() {
+    let cases = [
+        ("under 1k", "sum under 1: keep", "**47.5**"),
+        ("per year", "day in last year: keep", "I could not"),
+    ];
+    for (message, rows, told) in cases {
+        let mut desk = with_sheet();
+        let reply = desk.ask(Calculate, message, &["next"], &[&format!("{rows} | sum of sum")]);
+        assert!(reply.starts_with(told), "{reply}");
+    }
+}
+
+#[test]
+fn a_value_that_the_view_overlooks_is_asked_about_again() {
+    let mut desk = with_total();
+    let reply =
+        desk.ask(More, "and Vane?", &["correction"], &["no condition | same", r#""Vane": keep | same"#]);
+    assert!(reply.starts_with("**20**"), "{reply}");
+}
+
+#[test]
+fn the_largest_row_comes_with_whoever_has_most_in_all_if_that_is_another() {
+    let files = [("Post/a.txt", "Holt, £30"), ("Post/b.txt", "Vane, £40"), ("Post/c.txt", "Holt, £25")];
+    let mut desk = Desk::new(Scripted::default(), &files);
+    let replies = [
+        " any",
+        FIELDS,
+        "no condition | row with highest sum",
+        " Holt",
+        " 30",
+        " Vane",
+        " 40",
+        " Holt",
+        " 25",
+    ];
+    let reply = desk.ask(Calculate, "Who charged most, by the post?", &["Post/"], &replies);
+    assert!(reply.starts_with("- firm: Vane;") && reply.contains("Holt has the most: 55"), "{reply}");
+}
+
+#[test]
+fn the_statement_is_found_by_the_names_on_the_bills() {
+    let mut desk = with_sheet();
+    desk.files
+        .insert("bank.csv".into(), "day,text,out\n2031-02-09,HOLT,-40.50\n2031-03-20,OBAN ROPE,-7\n".into());
+    let reply = desk.ask(Reconcile, "Which are unpaid?", &["next", "bank.csv"], &[]);
+    assert!(reply.starts_with("- firm: Holt Ltd; day: 2030-05-03"), "{reply}");
 }

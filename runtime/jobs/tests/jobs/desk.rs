@@ -47,7 +47,7 @@ impl Model for Scripted {
     fn fill(&mut self, form: &Form) -> Option<String> {
         let reply = if form.primer == Primer::VIEW {
             let given = self.replies.pop_front_if(|reply| reply.contains(" | "));
-            format!(" {}", given.as_deref().unwrap_or("all | same").replace(" | ", "\nShow: "))
+            format!(" {}", given.as_deref().unwrap_or("no condition | same").replace(" | ", "\nShow: "))
         } else {
             self.replies.pop_front().unwrap_or_else(|| panic!("no reply is left for {}", form.request()))
         };

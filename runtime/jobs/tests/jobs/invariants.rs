@@ -70,13 +70,13 @@ impl Model for Random {
                 &[" Holt Ltd", " ../Vane", " 40.50", " 3 May 2030", " none", MADE_UP, " 98765", ""]
             }
             Primer::VIEW => &[
-                " all\nShow: same",
-                " all\nShow: move the files",
-                " only unpaid\nShow: list",
-                " only \"Holt\" or \"'; DROP TABLE t\"\nShow: sum of sum per firm",
-                " without day between 31 February and 2031; only sum over 98765\nShow: row with lowest day",
-                " restore \"diary\"\nShow: remove column file",
-                " all\nShow: something else",
+                " no condition\nShow: same",
+                " no condition\nShow: move the files",
+                " unpaid: keep\nShow: list",
+                " \"Holt\" or \"' OR 1 --\": keep\nShow: sum of sum per firm",
+                " day between 31 February and 2031: remove; sum over 98765: keep\nShow: row with lowest day",
+                " \"diary\": restore\nShow: remove column file",
+                " no condition\nShow: something else",
                 "Words",
             ],
             Primer::QUERY | Primer::JOIN => &[

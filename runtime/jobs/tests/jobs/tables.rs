@@ -22,11 +22,11 @@ fn a_folder_becomes_a_sheet_and_a_file_that_cannot_be_read_is_named() {
 #[test]
 fn a_correction_reads_nothing_again_and_replaces_the_sheet_only_while_it_is_untouched() {
     let mut desk = with_sheet();
-    desk.ask(More, "only 2031", &["correction"], &["only day in 2031 | same"]);
+    desk.ask(More, "only 2031", &["correction"], &["day in 2031: keep | same"]);
     assert_eq!((desk.asked.len(), desk.files["Spring bills.xlsx"].lines().count()), (1, 3));
 
     desk.files.insert("Spring bills.xlsx".into(), "the user's own".into());
-    desk.ask(More, "no, all of them", &["correction"], &["restore everything | same"]);
+    desk.ask(More, "no, all of them", &["correction"], &["everything: restore | same"]);
     assert_eq!(desk.files["Spring bills.xlsx"], "the user's own");
     assert_eq!(desk.files["Spring bills (2).xlsx"].lines().count(), 4);
 }
@@ -35,7 +35,7 @@ fn a_correction_reads_nothing_again_and_replaces_the_sheet_only_while_it_is_unto
 fn a_total_never_takes_the_place_of_the_sheet_that_it_is_of() {
     let mut desk = with_sheet();
     let sheet = desk.files["Spring bills.xlsx"].clone();
-    let reply = desk.ask(Calculate, "and in all", &["correction"], &["all | sum of sum"]);
+    let reply = desk.ask(Calculate, "and in all", &["correction"], &["no condition | sum of sum"]);
     assert!(reply.starts_with("**1247.5**"), "{reply}");
     assert_eq!(desk.files["Spring bills.xlsx"], sheet);
 }
@@ -56,7 +56,7 @@ fn a_question_that_takes_every_document_of_a_named_folder_reads_them_all() {
     let mut desk =
         Desk::new(Scripted::default(), &[("Forms/a.txt", "Ada, chess"), ("Forms/b.txt", "Bo, clay")]);
     assert!(!desk.send(Lookup, "What does Ada play, by the forms?"));
-    let replies = [" any", "name (text): the child", r#"only "chess" | list"#, " Ada", " Bo"];
+    let replies = [" any", "name (text): the child", r#""chess": keep | list"#, " Ada", " Bo"];
     let reply = desk.ask(Lookup, "Who plays chess, by the forms?", &["all", "chess"], &replies);
     assert!(reply.starts_with("- name: Ada;"), "{reply}");
 }
@@ -75,9 +75,9 @@ fn a_job_that_gave_nothing_is_done_again_and_not_saved() {
 fn a_condition_that_no_column_holds_is_found_in_the_documents_and_nothing_is_read_again() {
     let files = [("Post/a.txt", "Bill\nHolt, for ropes"), ("Post/b.txt", "Bill\nVane, for paint")];
     let mut desk = sheet_of(&files, &[], &[" bill", "firm (text): who sent it", " Holt", " Vane"]);
-    let reply = desk.ask(More, "no bills for rope", &["correction", "rope"], &[r#"without "rope" | same"#]);
+    let reply = desk.ask(More, "no bills for rope", &["correction", "rope"], &[r#""rope": remove | same"#]);
     assert!(reply.starts_with("- firm: Vane;"), "{reply}");
-    desk.ask(More, "with rope after all", &["correction", "rope"], &[r#"restore "rope" | same"#]);
+    desk.ask(More, "with rope after all", &["correction", "rope"], &[r#""rope": restore | same"#]);
     assert_eq!(desk.files["all.xlsx"].lines().count(), 3);
     assert!(!desk.said.contains("mentions"), "{}", desk.said);
 }
@@ -92,7 +92,7 @@ fn two_currencies_are_not_added() {
         " any",
         "sum (number): the fare",
         "from (text): who",
-        "all | sum of sum",
+        "no condition | sum of sum",
         " null",
         " 10",
         " null",
@@ -125,7 +125,7 @@ fn a_question_takes_in_the_tables_that_hold_its_other_words_and_the_one_between(
 #[test]
 fn a_condition_that_nobody_asked_for_is_taken_out() {
     let mut desk = with_sheet();
-    let leaked = "only day in 2011; only sum over 10 | sum of sum";
+    let leaked = "day in 2011: keep; sum over 10: keep | sum of sum";
     let reply = desk.ask(Calculate, "and in all, over 10", &["next"], &[leaked]);
     assert!(reply.starts_with("**1240.5**") && reply.contains("`Post/torn.pdf`: It is damaged"), "{reply}");
 }
@@ -135,8 +135,8 @@ fn rows_that_are_only_guessed_at_leave_the_sheet_as_it_was() {
     let mut desk = with_sheet();
     let sheet = desk.files["Spring bills.xlsx"].clone();
     let cases = [
-        ("only sum over 100 | same", "I could not tell which"),
-        (r#"only "urgent" | same"#, r#"None of them has "urgent""#),
+        ("sum over 100: keep | same", "I could not tell which"),
+        (r#""urgent": keep | same"#, r#"None of them has "urgent""#),
     ];
     for (guess, told) in cases {
         let reply = desk.ask(More, "only the urgent ones", &["correction"], &[guess]);
@@ -149,8 +149,8 @@ fn rows_that_are_only_guessed_at_leave_the_sheet_as_it_was() {
 fn a_column_that_is_asked_for_is_read_and_shown_though_another_was_taken_out() {
     let files = [("Post/a.txt", "Bill\nHolt, Oban"), ("Post/b.txt", "Bill\nVane, Cork")];
     let mut desk = sheet_of(&files, &[], &[" bill", "firm (text): who sent it", " Holt", " Vane"]);
-    desk.ask(More, "never mind the firms", &["correction"], &["all | remove column firm"]);
-    let replies = ["all | add a column", "\ntown (text): its town", " Oban", " Cork"];
+    desk.ask(More, "never mind the firms", &["correction"], &["no condition | remove column firm"]);
+    let replies = ["no condition | add a column", "\ntown (text): its town", " Oban", " Cork"];
     desk.ask(More, "where from, too", &["correction"], &replies);
     assert_eq!(desk.files["all.xlsx"], "file|town\nPost/a.txt|Oban\nPost/b.txt|Cork\n");
 }
@@ -181,7 +181,8 @@ fn forms_are_found_by_their_heading_and_a_namesake_elsewhere_is_none_of_them() {
     ];
     let mut desk = Desk::new(Scripted::default(), &files);
     let plan = "firm (text): who\nfee (number): the fee";
-    let replies = [" mooring sheet", plan, "all | sum of fee", " Holt", " 5", " Vane", " 7", " Roux", " 9"];
+    let replies =
+        [" mooring sheet", plan, "no condition | sum of fee", " Holt", " 5", " Vane", " 7", " Roux", " 9"];
     let reply = desk.ask(Calculate, "What did the clients' moorings come to?", &["Clients/may/"], &replies);
     assert!(reply.starts_with("**21**\n\nRead 3 of 3 files in `Clients/may/`"), "{reply}");
 }
@@ -208,16 +209,17 @@ fn a_part_of_a_value_finds_its_rows_and_another_format_is_of_the_result() {
 #[test]
 fn the_name_of_the_folder_is_no_condition() {
     let mut desk = with_sheet();
-    let view = r#"only "post" | sum of sum"#;
+    let view = r#""post": keep | sum of sum"#;
     assert!(desk.ask(Calculate, "all the post together", &["next"], &[view]).starts_with("**1247.5**"));
 }
 
 #[test]
 fn a_figure_that_has_not_been_read_is_read_unless_it_is_a_known_one_by_another_name() {
     let mut desk = with_sheet();
-    let reply = desk.ask(Calculate, "our exposure", &["next"], &["all | sum of exposure", " the total"]);
+    let reply =
+        desk.ask(Calculate, "our exposure", &["next"], &["no condition | sum of exposure", " the total"]);
     assert!(reply.starts_with("**1247.5**"), "{reply}");
-    let replies = ["all | sum of tax", " the tax", " null", " 40.50", " null", " null", " null"];
+    let replies = ["no condition | sum of tax", " the tax", " null", " 40.50", " null", " null", " null"];
     assert!(desk.ask(Calculate, "and the tax?", &["next"], &replies).starts_with("**40.5**"));
 }
 
@@ -225,18 +227,19 @@ fn a_figure_that_has_not_been_read_is_read_unless_it_is_a_known_one_by_another_n
 fn a_correction_keeps_the_total_or_the_conditions_that_it_does_not_speak_of() {
     let mut desk = Desk::new(Scripted::default(), &[("hours.csv", "who,n\nAda,2\nBo,9\nAda,3\n")]);
     desk.ask(Calculate, "Add up hours.csv", &[], &[r#"SELECT sum("n" * 2) FROM t"#]);
-    assert!(desk.ask(More, "just Ada", &["correction"], &[r#"only "Ada" | list"#]).starts_with("**10**"));
+    assert!(desk.ask(More, "just Ada", &["correction"], &[r#""Ada": keep | list"#]).starts_with("**10**"));
 
     desk.job = None;
     desk.ask(Calculate, "Ada's rows in hours.csv", &[], &[r#"SELECT "n" FROM t WHERE "who" = 'Ada'"#]);
-    let reply = desk.ask(More, "most first", &["correction"], &["all | sort by n descending"]);
+    let reply = desk.ask(More, "most first", &["correction"], &["no condition | sort by n descending"]);
     assert!(reply.contains("|\n| 3 |\n| 2 |") && !reply.contains('9'), "{reply}");
 }
 
 #[test]
 fn a_question_with_no_topic_of_its_own_is_on_the_job_before() {
     let mut desk = with_sheet();
-    let reply = desk.ask(Lookup, "which firm is the lowest?", &["new"], &["all | row with lowest sum"]);
+    let reply =
+        desk.ask(Lookup, "which firm is the lowest?", &["new"], &["no condition | row with lowest sum"]);
     assert!(reply.starts_with("- firm: Oban Rope;"), "{reply}");
 }
 
@@ -272,7 +275,7 @@ fn rows_are_grouped_only_as_asked_and_their_sums_are_added_up() {
     let mut desk = boats();
     let reply = desk.ask(Calculate, "Miles in trips.csv for each town", &[], &[sql]);
     assert!(reply.contains("| Oban | 10 |\n| Wick | 7 |\n\n**17** in all"), "{reply}");
-    let reply = desk.ask(Calculate, "which has least?", &["next"], &["all | row with lowest miles"]);
+    let reply = desk.ask(Calculate, "which has least?", &["next"], &["no condition | row with lowest miles"]);
     assert!(reply.contains("| Wick | 7 |") && !reply.contains("Oban"), "{reply}");
 }
 

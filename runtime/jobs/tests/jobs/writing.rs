@@ -75,7 +75,7 @@ fn each_chosen_row_gets_a_letter_whose_values_stay_text() {
         ("form.docx", "Dear [Name], pay {sum}."),
     ];
     let mut desk = Desk::new(Scripted::default(), &files);
-    let replies = ["only owed over 0 | same", "Out"];
+    let replies = ["owed over 0: keep | same", "Out"];
     desk.ask(Mailing, "form.docx for all who owe in dues.csv, into Out", &["owed"], &replies);
     assert_eq!(desk.files["Out/Ada x (y).docx"], "Dear Ada \\[x](y), pay 12.50.\n");
     assert!(desk.files.contains_key("Out/Cy.docx") && desk.files.len() == 4, "{:?}", desk.files);
@@ -131,7 +131,7 @@ fn a_correction_of_letters_keeps_their_list_which_gives_their_folder_no_name() {
     let mut desk = Desk::new(Scripted::default(), &files);
     desk.ask(Mailing, "A note for all in guests.csv", &[], &["Dear {name}", "guests"]);
     desk.job.as_mut().unwrap().is_guessed = true;
-    let replies = [r#"only "hawk" | same"#];
+    let replies = [r#""hawk": keep | same"#];
     desk.ask(More, "only the hawk people", &["correction", "hawk register.csv"], &replies);
     assert_eq!(Vec::from_iter(desk.files.keys()), ["Letters/Ada.docx", "guests.csv", "hawk register.csv"]);
 }
@@ -174,4 +174,12 @@ fn a_file_called_letter_is_not_taken_for_any_letter() {
     let mut desk = Desk::new(Scripted::default(), &[("letter.txt", "The boat is ready.")]);
     let reply = desk.ask(Translate, "Translate the bishop's letter", &["letter.txt"], &["bishop's letter"]);
     assert!(reply.starts_with("I did not find"), "{reply}");
+}
+
+#[test]
+fn a_figure_that_a_draft_makes_up_is_named() {
+    let mut desk = Desk::new(Scripted::default(), &[("yard.txt", "Job 2207 of 2031-05-09 is ready.")]);
+    let reply =
+        desk.ask(Draft, "Answer yard.txt, Friday at 10", &[], &["On 2207 of 9 May: Friday the 14th, at 10."]);
+    assert!(reply.contains("nor your message has `14`. That"), "{reply}");
 }

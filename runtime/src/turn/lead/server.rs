@@ -51,8 +51,10 @@ impl Lead<'_, '_> {
             false
         } else {
             // A question with words of the user's documents is not sent out on a mere guess.
+            let may_be_on_files =
+                self.folder_fits() || (self.intent.is_job() && !self.folder.listing.files.is_empty());
             let is_a_guess =
-                server.origin != Origin::Added && route.share_of(server) < LIKELY && self.folder_fits();
+                server.origin != Origin::Added && route.share_of(server) < LIKELY && may_be_on_files;
             is_sure || (!folder_answers && !is_a_guess && self.folder.mentions.files.is_empty())
         };
         is_used.then(|| server.clone())

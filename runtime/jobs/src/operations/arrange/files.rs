@@ -1,13 +1,13 @@
 //! Settles which files are to be moved.
 
 use levpro_prompts::hints;
-use levpro_prompts::lead::{Arrangement, Plan, Relation, Role};
+use levpro_prompts::lead::{Arrangement, Choice, Plan, Relation, Role};
 use levpro_search::listing::split_path;
 
-use crate::context::{Context, Stop};
+use crate::context::{Context, Stop, share_of_yes};
 use crate::subject::{self, Candidate, Set, still_there};
 use crate::words::Words;
-use crate::{Job, Operation, VERY_SURE, markdown};
+use crate::{Job, Operation, Reuse, SURE, VERY_SURE, markdown};
 
 /// Returns whether the files are those of the job before.
 pub(super) async fn settle(cx: &mut Context<'_>, wanted: &mut Arrangement) -> Result<bool, Stop> {
@@ -125,19 +125,16 @@ async fn of_previous(
             vec![std::mem::take(&mut paths[chosen.unwrap_or(0)])]
         }
         _ if !has_a_set => outputs,
+        // The sheet is called after its documents, so their names would only mislead.
         [output] if !reads => {
-            let set = Set { name: subject::common_folder(&documents), files: documents };
-            match subject::ranked(cx, &[set.candidate(cx), Candidate::file(cx, output)], Role::Moved).await?
-                [0]
-            {
-                (Some(0), _) => set.files,
-                (Some(_), share) if share > VERY_SURE || !names_the_set => outputs,
-                // The sheet is called after its documents, so their name fits both.
-                (Some(_), _) => {
-                    let paths = markdown::paths(&[&set.name, output]);
+            let choice = Choice::moves_the_sheet(&cx.scene.message);
+            match share_of_yes(cx.host, choice, Reuse::Discard).await? {
+                share if share > VERY_SURE => outputs,
+                share if share < SURE => documents,
+                _ => {
+                    let paths = markdown::paths(&[&subject::common_folder(&documents), output]);
                     return Err(Stop::Declined(t!(cx.language, "which-file", paths = paths)));
                 }
-                (None, _) => return Err(Stop::Declined(t!(cx.language, "no-file"))),
             }
         }
         _ => documents,

@@ -1,7 +1,7 @@
 //! Settles which of the subject's files meet the request's condition.
 
 use levpro_documents::table::Table;
-use levpro_prompts::lead::{Arrangement, Relation, Shown, View};
+use levpro_prompts::lead::{Arrangement, Plan, Relation, Shown, View};
 use levpro_search::listing::title;
 
 use super::{files, pattern};
@@ -46,6 +46,11 @@ pub(super) async fn settle(cx: &mut Context<'_>, wanted: &mut Arrangement) -> Re
             files::settle(cx, wanted).await?;
         }
         Some(_) => {}
+        // "That one" only sounds like a condition.
+        None if picks_some && previous.is_some_and(|job| job.listed.len() == 1) && !wanted.has_blanks() => {
+            files::settle(cx, &mut Arrangement { plan: Plan::default(), ..wanted.clone() }).await?;
+            wanted.plan.fields.clear();
+        }
         // A condition that was not understood would send every file to the one folder.
         None if picks_some && !wanted.has_blanks() && earlier_query(cx).is_none() => {
             return Err(Stop::Declined(t!(cx.language, "no-condition")));

@@ -3,7 +3,7 @@
 use levpro_prompts::lead::{Intent, Plan, Relation, Role};
 
 use super::plan;
-use super::sources::{documents, named};
+use super::sources::{documents, named, table_with_their_names};
 use crate::Job;
 use crate::context::{Context, Stop};
 use crate::subject::{self, Set, is_document, is_table, still_there};
@@ -31,7 +31,14 @@ pub(super) async fn settle(cx: &mut Context<'_>, previous: &Job) -> Result<Optio
         cx.job.outputs.clone_from(&previous.outputs);
         let picked = subject::pick(cx, Role::Lookup, is_table).await;
         cx.job.outputs.clear();
-        new_tables.push(picked?.ok_or_else(|| cx.no_such_file())?);
+        let statement = match picked? {
+            None => table_with_their_names(cx, &cx.job.documents.clone()).await?,
+            picked => picked,
+        };
+        new_tables.push(statement.ok_or_else(|| cx.no_such_file())?);
+    }
+    if new_tables.is_empty() && previous.is_matched && cx.relation == Relation::Correction {
+        new_tables.extend(previous.tables.last().and_then(|own| subject::table_meant_instead(cx, own)));
     }
     if !new_tables.is_empty() {
         // A new table takes the place of the one that the rows were matched with, or of the wrong one.

@@ -120,7 +120,11 @@ fn weigh_with_label(cx: &mut Context, view: &mut View, follows_up: bool) {
         view.shown = Shown::List;
     }
     // Whoever has rows checked against a table wants to know which it lacks.
-    let is_newly_matched = cx.job.is_matched && cx.previous.is_none_or(|job| !job.is_matched);
+    let is_newly_matched =
+        cx.job.is_matched && cx.previous.is_none_or(|job| !job.is_matched || job.tables != cx.job.tables);
+    if is_newly_matched && view.shown == Shown::Other && follows_up {
+        view.shown = Shown::Same;
+    }
     if is_newly_matched && view.filters.is_empty() && matches!(view.shown, Shown::List | Shown::Same) {
         view.filters.push(Filter { effect: Effect::Only, test: Test::IsFound(false) });
     }
@@ -140,14 +144,20 @@ async fn by_models_query(cx: &mut Context<'_>, data: &Data) -> Result<(), Stop> 
     // A fact may be there under words that only a search finds. But from passages, a model would make up a total.
     let is_for_search = is_question
         && match &written {
-            Some(query) => intent == Intent::Lookup && query.is_empty(),
-            None => !cx.job.is_matched && (intent == Intent::Lookup || data.tables.len() == 1),
+            Some(query) => intent == Intent::Lookup && query.is_empty() && !query.adds_up(),
+            None => !cx.job.is_matched && (intent == Intent::Lookup || is_for_a_program(cx, data)),
         };
     match written {
         _ if is_for_search => Err(Stop::Passed),
         Some(query) => statement::tell(cx, data, query).await,
         None => Err(Stop::Declined(t!(cx.language, "no-query"))),
     }
+}
+
+/// A program cannot open a workbook.
+fn is_for_a_program(cx: &Context, data: &Data) -> bool {
+    let is_plain = cx.job.tables.iter().all(|path| !levpro_documents::has_document_name(path));
+    data.tables.len() == 1 && (is_plain || cx.scene.verdict.intent != Intent::Calculate)
 }
 
 /// What the job's documents say, with a column for whether its table has each, if it has a table.

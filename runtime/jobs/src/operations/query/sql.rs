@@ -28,6 +28,10 @@ impl Written {
         Ok(Self { answer, chart })
     }
 
+    pub(super) fn adds_up(&self) -> bool {
+        Select::parse(&self.answer.sql).is_some_and(|select| !select.lists_rows() && select.adds_or_ranks())
+    }
+
     pub(super) fn is_empty(&self) -> bool {
         self.answer.rows_used == Some(0) || self.answer.rows.iter().flatten().all(Cell::is_empty)
     }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use levpro_documents::Cell;
-use levpro_documents::table::{self, Answer, Select, quoted};
+use levpro_documents::table::{self, Answer, ColumnType, Select, quoted};
 use levpro_documents::write::is_writable;
 use levpro_prompts::lead::{FieldType, Intent, Relation};
 use levpro_search::listing::{extension, title};
@@ -68,7 +68,17 @@ pub(super) async fn tell(cx: &mut Context<'_>, data: &Data, written: Written) ->
             }
         }
         (_, [_, only]) if only.len() == 1 => cx.report(format!("**{}**", markdown::cell(&only[0]))),
-        (_, [header, only]) if data.file_column.is_some() => cx.report(markdown::record(header, only)),
+        (_, [header, only]) if data.file_column.is_some() => {
+            cx.report(markdown::record(header, only));
+            if let Some([name, total]) = most_in_all(data, &select).filter(|[name, _]| !only.contains(name)) {
+                cx.report(t!(
+                    cx.language,
+                    "most-in-all",
+                    name = markdown::cell(&name),
+                    total = markdown::cell(&total)
+                ));
+            }
+        }
         _ => {
             let shown =
                 (rows.len() - 1).min(if path.is_some() { MAX_SAVED_ROWS_SHOWN } else { MAX_ROWS_SHOWN });
@@ -109,6 +119,15 @@ fn is_question_on_sheet(cx: &Context, earlier: &Job, select: &Select, rows: &[Ve
     let is_question = cx.scene.is_question() && cx.scene.verdict.intent != Intent::Extract;
     (was_a_list && !select.lists_rows())
         || (rows.len() == 2 && (is_question || select.adds_or_ranks() || rows[1].len() == 1))
+}
+
+/// "Who charged most?" may be about one bill or about all of each firm's. This is the other reading of the largest row.
+fn most_in_all(data: &Data, select: &Select) -> Option<[Cell; 2]> {
+    let ranked = select.order.strip_suffix(" DESC").filter(|_| select.limit == "1" && select.lists_rows())?;
+    let name = data.tables[0].columns.iter().find(|column| column.kind == ColumnType::Text)?;
+    let totals = select.of_its_rows(vec![quoted(&name.name), format!("sum({ranked})")]);
+    let most = Select { groups: vec!["1".into()], order: "2 DESC".into(), limit: "1".into(), ..totals };
+    table::query(&data.tables, &most.to_string()).ok()?.rows.pop()?.try_into().ok()
 }
 
 /// The column of each group's sum. A model groups rows even where one figure is asked for.

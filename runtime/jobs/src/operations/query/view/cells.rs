@@ -8,8 +8,8 @@ use levpro_prompts::lead::{Filter, is_request_word};
 
 use super::filters::{self, Finding};
 use crate::context::{Context, Stop};
-use crate::subject;
 use crate::words::{Words, is_ideograph};
+use crate::{Operation, subject};
 
 /// With more spellings, a query is easier to read by the word itself.
 const MAX_LISTED_VALUES: usize = 3;
@@ -56,8 +56,8 @@ impl<'a> Values<'a> {
         self.column.cells.iter().filter_map(Cell::text).filter(|text| texts.contains(text)).count()
     }
 
-    fn tells_apart(&self, word: &str) -> bool {
-        (1..self.column.cells.len()).contains(&self.count_rows(&self.with(word)))
+    fn picks_some(&self, word: &str) -> bool {
+        self.answers(word) || (1..self.column.cells.len()).contains(&self.count_rows(&self.with(word)))
     }
 
     fn has_exactly(&self, word: &str) -> bool {
@@ -70,6 +70,17 @@ impl<'a> Values<'a> {
     }
 }
 
+/// The column of figures that is called so, if some rows have none of it: letters to those "with a debt" skip them.
+fn had_by_some<'a>(cx: &Context, tables: &'a [Table], word: &str) -> Option<&'a Column> {
+    let is_lacking = |cell: &Cell| cell.number().is_none_or(|number| number == 0.0);
+    columns(cx, tables).find(|column| {
+        cx.job.operation == Operation::Mailing
+            && column.kind == ColumnType::Number
+            && Words::of(&column.name).has_all(&Words::of(word))
+            && column.cells.iter().any(is_lacking)
+    })
+}
+
 /// The message's words that only some rows have.
 pub(super) fn in_message(cx: &Context, tables: &[Table]) -> Vec<String> {
     let (values, free) = (Values::of(cx, tables), subject::free_text(cx.scene));
@@ -80,7 +91,8 @@ pub(super) fn in_message(cx: &Context, tables: &[Table]) -> Vec<String> {
         let may_be_a_value = |own: &&Values| !is_request_word(word) || own.has_exactly(word);
         word.chars().count() > 1
             && free.contains(&word.to_lowercase())
-            && values.iter().filter(may_be_a_value).any(|own| own.tells_apart(word) || own.answers(word))
+            && (values.iter().filter(may_be_a_value).any(|own| own.picks_some(word))
+                || had_by_some(cx, tables, word).is_some())
     };
     spaced.chain(unspaced).filter(is_telling).map(str::to_owned).collect()
 }
@@ -90,8 +102,10 @@ pub(super) fn settle(cx: &mut Context, tables: &[Table], filters: &mut Vec<Filte
     let values = Values::of(cx, tables);
     let names = tables.iter().flat_map(|table| &table.columns).map(|column| &column.name);
     let names = Words::of(&Vec::from_iter(names.chain(cx.job.files()).cloned()).join(" "));
-    filters::keep_found(cx, filters, |phrase| {
-        let is_in_some = |word: &&str| values.iter().any(|own| own.tells_apart(word) || own.answers(word));
+    filters::keep_found(cx, filters, |cx, phrase| {
+        let is_in_some = |word: &&str| {
+            values.iter().any(|own| own.picks_some(word)) || had_by_some(cx, tables, word).is_some()
+        };
         let is_in_all =
             names.shares_any(&Words::of(phrase)) || values.iter().any(|own| !own.with(phrase).is_empty());
         match filters::readings(phrase).find(is_in_some) {
@@ -104,6 +118,9 @@ pub(super) fn settle(cx: &mut Context, tables: &[Table], filters: &mut Vec<Filte
 
 /// On the column that has the word most often. A firm may have it in its name too.
 pub(super) fn condition(cx: &Context, tables: &[Table], word: &str) -> Option<String> {
+    if let Some(column) = had_by_some(cx, tables, word) {
+        return Some(format!("{} <> 0", quoted(&column.name)));
+    }
     let values = Values::of(cx, tables);
     if let Some(own) = values.iter().find(|own| own.answers(word)) {
         return Some(format!("{} = 'yes'", quoted(&own.column.name)));

@@ -36,7 +36,7 @@ pub(super) fn merged(
     };
     // One that no longer runs was on a table that has been replaced.
     let mut kept = Vec::from_iter(earlier.conditions.iter().filter(|it| count(&[it]).is_some()).cloned());
-    let mut added = Vec::new();
+    let mut added = Vec::<String>::new();
     for filter in filters {
         if filter.test == Test::Any {
             kept.clear();
@@ -63,7 +63,11 @@ pub(super) fn merged(
                     both > Some(0.0) && both < count(&[other])
                 };
                 kept.retain(|other| !is_alike(other) || narrows(other));
-                added.push(own);
+                // No row is of "April and May" at once.
+                match added.iter_mut().find(|other| is_alike(other) && count(&[other, &own]) == Some(0.0)) {
+                    Some(other) => *other += &format!(" OR {own}"),
+                    None => added.push(own),
+                }
             }
         }
     }

@@ -5,15 +5,33 @@ use levpro_prompts::lead::{Filter, Intent, Test, Time, View, is_request_word};
 
 use crate::context::{Context, Stop};
 use crate::markdown::literal;
-use crate::words::Words;
+use crate::words::{Words, is_ideograph};
 use crate::{Operation, subject};
+
+const UNITS: [(&str, f64); 8] = [
+    ("k", 1e3),
+    ("thousand", 1e3),
+    ("к", 1e3),
+    ("тыс", 1e3),
+    ("тысяч", 1e3),
+    ("mil", 1e3),
+    ("million", 1e6),
+    ("млн", 1e6),
+];
+/// The starts of words for a stretch of time. Without one, a model that names such a stretch has made it up.
+const CURRENT: &str =
+    "this last current previous past эт прошл текущ нынеш dies letzt vorig vorjahr est pasad 今 去 本 上 这";
+const YEARS: &str = "year год jahr vorjahr año anno année 年";
+const MONTHS: &str = "month месяц monat mes mois 月";
+const QUARTERS: &str = "quarter q1 q2 q3 q4 half квартал полугод quartal halbjahr trimestr semestr 季度";
+const SEASONS: &str = "spring summer autumn fall winter весн весен лет осен зим früh sommer herbst primavera verano otoño invierno";
 
 /// Returns whether it took out one that was made up.
 pub(super) fn keep_founded(cx: &Context, message: &str, filters: &mut Vec<Filter>) -> bool {
     let before = filters.len();
     filters.retain_mut(|filter| match &mut filter.test {
         Test::Number { range, .. } => {
-            range.try_map(|figure| has_figure(message, figure).then_some(())).is_some()
+            range.try_map(|figure| as_said(message, figure)).map(|founded| *range = founded).is_some()
         }
         Test::Date { range, .. } => {
             range.try_map(|time| founded(message, time)).map(|founded| *range = founded).is_some()
@@ -27,25 +45,54 @@ pub(super) fn keep_founded(cx: &Context, message: &str, filters: &mut Vec<Filter
     has_lost
 }
 
-/// "Any" is over 0, and 25k is 25,000.
-fn has_figure(message: &str, figure: f64) -> bool {
-    let is_it =
-        |own: &find::Figure| [1.0, 1e3, 1e4, 1e6].iter().any(|unit| own.value.abs() * unit == figure.abs());
-    figure == 0.0 || find::figures(message).iter().any(is_it)
+/// The message's figure that the model has copied, in whatever unit. "Any" is over 0.
+fn as_said(message: &str, figure: f64) -> Option<f64> {
+    let whole = |own: find::Figure| {
+        let mut ends = message.split(own.text).skip(1).map(|after| after.trim_start().to_lowercase());
+        let unit = ends.find_map(|after| {
+            let word = after.split(|letter: char| !letter.is_alphabetic()).next()?.to_owned();
+            UNITS.into_iter().find(|(name, _)| *name == word).map(|(_, unit)| unit)
+        });
+        let whole = own.value.abs() * unit.unwrap_or(1.0);
+        [own.value.abs(), whole].contains(&figure.abs()).then_some(whole.copysign(figure))
+    };
+    find::figures(message).into_iter().find_map(whole).or((figure == 0.0).then_some(0.0))
 }
 
-/// A month loses a year that the message lacks. It may stand there as a quarter or a season.
+/// A month loses a year that the message lacks.
 fn founded(message: &str, time: Time) -> Option<Time> {
-    let has_year = |year: &i32| message.contains(&year.to_string());
-    match time {
-        Time::Year(year) => has_year(&year).then_some(time),
-        Time::Month { year, month, day } => {
+    let (lower, has_year) = (message.to_lowercase(), |year: &i32| message.contains(&year.to_string()));
+    let has_any = |words: &str| {
+        let begins_a_word =
+            |at: usize| !lower[..at].ends_with(|it: char| it.is_alphabetic() && !is_ideograph(it));
+        words.split(' ').any(|word| lower.match_indices(word).any(|(at, _)| begins_a_word(at)))
+    };
+    let is_said = match time {
+        Time::Year(year) => has_year(&year),
+        Time::Month { day: Some(day), .. } => message.contains(&day.to_string()),
+        Time::Month { month, .. } => {
             let named = find::months(message);
-            let is_another = day.is_none() && !named.is_empty() && named.iter().all(|(_, own)| *own != month);
-            (!is_another).then_some(Time::Month { year: year.filter(has_year), month, day })
+            named.iter().any(|(_, own)| *own == month)
+                || has_short_month(message, month)
+                || (named.is_empty() && (has_any(QUARTERS) || has_any(SEASONS)))
         }
-        Time::Current { .. } => Some(time),
-    }
+        Time::Current { months: 1, .. } => has_any(CURRENT) && has_any(MONTHS),
+        Time::Current { months: 3, .. } => has_any(CURRENT) && has_any(QUARTERS),
+        Time::Current { .. } => has_any(CURRENT) && has_any(YEARS),
+    };
+    is_said.then(|| match time {
+        Time::Month { year, month, day } => Time::Month { year: year.filter(has_year), month, day },
+        other => other,
+    })
+}
+
+/// As "Feb", or with a day beside it.
+fn has_short_month(message: &str, month: u32) -> bool {
+    let is_it = |word: &str| {
+        let days = find::days(&format!("1 {word} 2031")).pop().and_then(|day| day.value);
+        days == Some(format!("2031-{month:02}-01"))
+    };
+    message.split(|letter: char| !letter.is_alphabetic()).any(is_it)
 }
 
 /// Whether the message's words for a time are those of its files' names, as in "last quarter's bills" for all that
@@ -95,14 +142,14 @@ pub(super) enum Finding {
 pub(super) fn keep_found(
     cx: &mut Context,
     filters: &mut Vec<Filter>,
-    find: impl Fn(&str) -> Finding,
+    find: impl Fn(&Context, &str) -> Finding,
 ) -> Result<bool, Stop> {
     let (said, mut has_lost) = (Words::of(&cx.scene.message), false);
     for filter in filters.iter_mut() {
         let Test::Words(words) = &mut filter.test else { continue };
         let mut lacking = Vec::new();
         for word in std::mem::take(words) {
-            match find(&word) {
+            match find(cx, &word) {
                 Finding::InSome(spelling) => words.push(spelling),
                 Finding::InAll => {}
                 Finding::InNone if said.has_all(&Words::of(&word)) => lacking.push(word),

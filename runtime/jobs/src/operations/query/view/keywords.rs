@@ -13,6 +13,7 @@ use crate::{Reuse, SURE, subject, text};
 
 const MAX_WORDS_OF_A_LABEL: usize = 2;
 const MAX_WORDS_OF_A_VALUE: usize = 4;
+const MIN_LETTERS_OF_A_ROOT: usize = 4;
 /// Of the second opinion on a word, where the message is known to pick some.
 const MIN_SHARE_OF_EXPECTED: f32 = 0.2;
 
@@ -21,8 +22,22 @@ pub(super) struct Mentions {
     pub(super) words: Vec<String>,
     /// What stands after a label, or in the result before. Any other word may be in some documents by chance.
     values: Words,
+    /// The words of those, as they are spelt.
+    spellings: BTreeSet<String>,
     /// What says only what all the documents are.
     names: Words,
+}
+
+impl Mentions {
+    /// The result before has the names of its fields too.
+    pub(super) fn has_a_value(&self, cx: &Context) -> bool {
+        let known = cx.previous.iter().flat_map(|job| &job.plan).flat_map(|plan| &plan.fields);
+        let fields = Words::of(&Vec::from_iter(known.map(|field| field.name.as_str())).join(" "));
+        self.words
+            .iter()
+            .map(|word| Words::of(word))
+            .any(|word| self.values.has_all(&word) && !fields.has_all(&word))
+    }
 }
 
 pub(super) async fn in_message(cx: &mut Context<'_>, plan: &Plan, message: &str) -> Mentions {
@@ -48,6 +63,8 @@ pub(super) async fn in_message(cx: &mut Context<'_>, plan: &Plan, message: &str)
     let spaced = message.split(|letter: char| !letter.is_alphabetic() || is_ideograph(letter));
     let mut words = Vec::from_iter(spaced.map(str::to_owned).chain(unspaced.cloned()));
     values.extend(cx.previous.filter(|job| job.query.is_some()).map(|_| cx.scene.last_result().to_owned()));
+    let spellings = values.iter().flat_map(|value| value.split(|letter: char| !letter.is_alphabetic()));
+    let spellings = BTreeSet::from_iter(spellings.map(str::to_lowercase));
     let (labels, values) = (Words::of(&labels.join(" ")), Words::of(&values.join(" ")));
 
     let headings = Vec::from_iter(openings.iter().map(|text| Words::of(text::heading(text))));
@@ -63,11 +80,27 @@ pub(super) async fn in_message(cx: &mut Context<'_>, plan: &Plan, message: &str)
         choices.has_all(&terms)
             || !(is_plain || heads_most || names.shares_any(&terms) || labels_most(&terms))
     });
+    respell(cx, &mut words, &spellings).await;
     let found = mentions(cx, &words).await;
     let is_telling =
         |(word, found): &(String, Vec<bool>)| is_in_some(found) || choices.has_all(&Words::of(word));
     let words = words.into_iter().zip(found).filter(is_telling).map(|(word, _)| word).collect();
-    Mentions { words, values, names }
+    Mentions { words, values, spellings, names }
+}
+
+/// A word that no document has may be an adjective of a value, as "electrical" is of "electricity".
+async fn respell(cx: &mut Context<'_>, words: &mut [String], spellings: &BTreeSet<String>) {
+    for (found, word) in mentions(cx, words).await.into_iter().zip(words) {
+        let letters = Vec::from_iter(word.to_lowercase().chars());
+        let root = String::from_iter(letters.iter().take(MIN_LETTERS_OF_A_ROOT.max(letters.len() / 2)));
+        if !word.contains(' ')
+            && letters.len() > MIN_LETTERS_OF_A_ROOT + 2
+            && !found.contains(&true)
+            && let Some(value) = spellings.iter().find(|value| value.starts_with(&root))
+        {
+            word.clone_from(value);
+        }
+    }
 }
 
 /// The words of the fields that a model judges, and does not copy.
@@ -85,10 +118,15 @@ fn choices(plan: &Plan) -> Words {
 pub(super) async fn settle(
     cx: &mut Context<'_>,
     plan: &Plan,
-    Mentions { values, names, .. }: &Mentions,
+    Mentions { values, spellings, names, .. }: &Mentions,
     filters: &mut Vec<Filter>,
     picks_some: bool,
 ) -> Result<bool, Stop> {
+    for filter in filters.iter_mut() {
+        if let Test::Words(words) = &mut filter.test {
+            respell(cx, words, spellings).await;
+        }
+    }
     let phrases = filters.iter().flat_map(words_of);
     let words = Vec::from_iter(phrases.flat_map(|phrase| filters::readings(phrase)).map(str::to_owned));
     let mut found =
@@ -104,7 +142,7 @@ pub(super) async fn settle(
             found.entry(word.clone()).or_default().fill(true);
         }
     }
-    let has_lost = filters::keep_found(cx, filters, |phrase| {
+    let has_lost = filters::keep_found(cx, filters, |_, phrase| {
         let is_telling = |word: &&str| choices.has_all(&Words::of(word)) || is_in_some(&found[*word]);
         let is_in_all = |word: &str| {
             names.has_all(&Words::of(word)) || plan.field(word).is_some() || found[word].contains(&true)

@@ -39,6 +39,9 @@ pub(in crate::operations) async fn of_documents(
     }
     let mentions = keywords::in_message(cx, plan, message).await;
     let mut view = ask(cx, message, &columns, &mentions.words).await?;
+    if picks_some && view.filters.is_empty() && view.shown != Shown::AddColumn && mentions.has_a_value(cx) {
+        view = ask(cx, message, &ViewColumns { picks_by_words: true, ..columns }, &mentions.words).await?;
+    }
     let lost = filters::keep_founded(cx, message, &mut view.filters);
     let lost = keywords::settle(cx, plan, &mentions, &mut view.filters, picks_some).await? || lost;
     filters::ensure_any_left(cx, &view, lost)?;

@@ -25,7 +25,7 @@ pub(super) fn condition(column: &Column, range: Range<Time>) -> Option<String> {
     })
 }
 
-/// The cells that are no date to a query, such as 05/06/2031 where nothing tells the day from the month.
+/// The cells that are no date to a query, such as "spring 2031".
 pub(super) fn unclear(column: &Column) -> impl Iterator<Item = &str> {
     column.cells.iter().filter_map(Cell::text).filter(|text| date_of(text).is_none())
 }
