@@ -22,7 +22,7 @@ mod web;
 use std::sync::Arc;
 
 use levpro_jobs::{Outcome, Part};
-use levpro_prompts::lead::{Choice, Form, Intent, Primer, Verdict};
+use levpro_prompts::lead::{Choice, Form, Intent, Primer, Verdict, ViewColumns};
 use levpro_prompts::{Prompt, hints};
 use serde_json::{Value, json};
 
@@ -135,6 +135,7 @@ pub(super) fn prefixes(model: &LocalModel, instructions: &str) -> Result<Vec<Pro
         [Primer::CALL, Primer::DETAIL, Primer::PICK].map(|primer| Form::new(primer, "", String::new())),
     );
     forms.extend([Choice::relation("", "").form, Choice::saving("").form, Choice::spans_documents("").form]);
+    forms.push(Form::view("", &ViewColumns::default(), &[]));
     forms.iter().map(|form| Ok(form.prompt(model.format())?)).collect()
 }
 

@@ -6,7 +6,7 @@ use levpro_documents::Cell;
 use levpro_documents::table::{Column, ColumnType, Table, quoted, string};
 use levpro_prompts::lead::{Filter, is_request_word};
 
-use super::filters::{self, Finding};
+use super::filters::{self, HeldBy};
 use crate::context::{Context, Stop};
 use crate::words::{Words, is_ideograph};
 use crate::{Operation, subject};
@@ -109,9 +109,9 @@ pub(super) fn settle(cx: &mut Context, tables: &[Table], filters: &mut Vec<Filte
         let is_in_all =
             names.shares_any(&Words::of(phrase)) || values.iter().any(|own| !own.with(phrase).is_empty());
         match filters::readings(phrase).find(is_in_some) {
-            Some(word) => Finding::InSome(word.to_owned()),
-            None if is_in_all => Finding::InAll,
-            None => Finding::InNone,
+            Some(word) => HeldBy::Some(word.to_owned()),
+            None if is_in_all => HeldBy::All,
+            None => HeldBy::None,
         }
     })
 }

@@ -130,19 +130,20 @@ fn not_in_any(cx: &Context, words: &[String]) -> Stop {
     Stop::Declined(t!(cx.language, "in-no-row", words = literal(&words.join(", "))))
 }
 
-/// What is known of a word that a view picks rows by.
-pub(super) enum Finding {
-    InSome(String),
+/// Which rows have a word that a view picks by.
+pub(super) enum HeldBy {
+    /// With the word as it was found.
+    Some(String),
     /// It says what they all are.
-    InAll,
-    InNone,
+    All,
+    None,
 }
 
 /// Keeps of each filter the words that some rows have. Returns whether it took out one that was made up.
 pub(super) fn keep_found(
     cx: &mut Context,
     filters: &mut Vec<Filter>,
-    find: impl Fn(&Context, &str) -> Finding,
+    find: impl Fn(&Context, &str) -> HeldBy,
 ) -> Result<bool, Stop> {
     let (said, mut has_lost) = (Words::of(&cx.scene.message), false);
     for filter in filters.iter_mut() {
@@ -150,10 +151,10 @@ pub(super) fn keep_found(
         let mut lacking = Vec::new();
         for word in std::mem::take(words) {
             match find(cx, &word) {
-                Finding::InSome(spelling) => words.push(spelling),
-                Finding::InAll => {}
-                Finding::InNone if said.has_all(&Words::of(&word)) => lacking.push(word),
-                Finding::InNone => has_lost = true,
+                HeldBy::Some(spelling) => words.push(spelling),
+                HeldBy::All => {}
+                HeldBy::None if said.has_all(&Words::of(&word)) => lacking.push(word),
+                HeldBy::None => has_lost = true,
             }
         }
         if !lacking.is_empty() && words.is_empty() {

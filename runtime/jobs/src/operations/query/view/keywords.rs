@@ -6,7 +6,7 @@ use levpro_documents::Cell;
 use levpro_documents::table::{Column, ColumnType, Table, find, quoted};
 use levpro_prompts::lead::{Choice, FieldType, Filter, Plan, Test, is_request_word};
 
-use super::filters::{self, Finding};
+use super::filters::{self, HeldBy};
 use crate::context::{Context, Stop, weigh};
 use crate::words::{Words, is_ideograph};
 use crate::{Reuse, SURE, subject, text};
@@ -125,6 +125,7 @@ pub(super) async fn settle(
     for filter in filters.iter_mut() {
         if let Test::Words(words) = &mut filter.test {
             respell(cx, words, spellings).await;
+            words.iter_mut().for_each(|phrase| keep_values(phrase, values));
         }
     }
     let phrases = filters.iter().flat_map(words_of);
@@ -148,9 +149,9 @@ pub(super) async fn settle(
             names.has_all(&Words::of(word)) || plan.field(word).is_some() || found[word].contains(&true)
         };
         match filters::readings(phrase).find(is_telling) {
-            Some(word) => Finding::InSome(word.to_owned()),
-            None if is_in_all(phrase) || filters::readings(phrase).skip(1).any(is_in_all) => Finding::InAll,
-            None => Finding::InNone,
+            Some(word) => HeldBy::Some(word.to_owned()),
+            None if is_in_all(phrase) || filters::readings(phrase).skip(1).any(is_in_all) => HeldBy::All,
+            None => HeldBy::None,
         }
     })?;
     for word in filters.iter().flat_map(words_of) {
@@ -159,6 +160,15 @@ pub(super) async fn settle(
         }
     }
     Ok(has_lost)
+}
+
+/// Of "rated poor", only some of those that are poor have the first word.
+fn keep_values(phrase: &mut String, values: &Words) {
+    let words = phrase.split([' ', ',']).filter(|word| values.has_all(&Words::of(word)));
+    let own = Vec::from_iter(words).join(" ");
+    if !own.is_empty() {
+        *phrase = own;
+    }
 }
 
 fn words_of(filter: &Filter) -> &[String] {
