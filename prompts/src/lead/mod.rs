@@ -26,7 +26,7 @@ pub use query::{Query, QueryKind};
 pub use record::{Record, RecordForm};
 pub use steps::{Step, StepChoices, Text};
 pub use structured::chosen;
-pub use view::{Effect, Filter, Measure, Range, Shown, Test, Time, View, ViewColumns};
+pub use view::{Effect, Filter, Measure, PicksBy, Range, Shown, Test, Time, View, ViewColumns};
 pub use wording::{Halves, by_wording, is_request_word, shares_of, with_wording};
 
 use serde_json::Value;

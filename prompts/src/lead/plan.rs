@@ -242,6 +242,15 @@ impl Arrangement {
         self.folder.iter().chain(&self.name).any(|pattern| placeholders(pattern).next().is_some())
     }
 
+    /// Whether what a file says decides where it goes.
+    pub fn uses_fields(&self) -> bool {
+        self.folder
+            .iter()
+            .chain(&self.name)
+            .flat_map(|pattern| placeholders(pattern))
+            .any(|name| name != OLD_NAME)
+    }
+
     /// A name in braces that the model did not define becomes a field of text.
     pub fn read(reply: &str) -> Self {
         let pattern = |key| value_of(reply, key).map(str::to_owned);

@@ -56,8 +56,14 @@ pub struct ViewColumns {
     pub numbers: Vec<String>,
     /// Its rows were looked up in another table.
     pub is_matched: bool,
-    /// The request is known to pick rows by a word.
-    pub picks_by_words: bool,
+    /// What the request is known to pick rows by.
+    pub picks_by: Option<PicksBy>,
+}
+
+#[derive(Clone, Copy)]
+pub enum PicksBy {
+    Words,
+    Dates,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -206,15 +212,16 @@ impl ViewColumns {
         tests.extend(one_of(&self.dates).map(|column| format!(r#"{column} " " period"#)));
         tests.extend(self.is_matched.then(|| r#""paid" | "unpaid""#.to_owned()));
         let keys = [self.texts.clone(), vec!["month".to_owned(), "year".to_owned()]].concat();
-        let rows = if self.picks_by_words {
-            r#"words (": keep" | ": remove" | ": restore") ("; " filter){0,2}"#
-        } else {
-            r#""no condition" | ("everything" | words) ": restore" | filter ("; " filter){0,2}"#
+        let rows = match self.picks_by {
+            Some(PicksBy::Words) => r#"words (": keep" | ": remove" | ": restore") ("; " filter){0,2}"#,
+            Some(PicksBy::Dates) => r#"date " " period (": keep" | ": remove") ("; " filter){0,2}"#,
+            None => r#""no condition" | ("everything" | words) ": restore" | filter ("; " filter){0,2}"#,
         };
         let own = [
             ("rows", rows.to_owned()),
             ("test", tests.join(" | ")),
             ("column", names(&self.all())),
+            ("date", names(&self.dates)),
             ("number", names(&self.numbers)),
             ("key", names(&keys)),
             ("month", names(&MONTHS.map(str::to_owned))),

@@ -91,6 +91,7 @@ no-condition = I did not understand which of the files you mean, so I moved none
 no-values-to-move = I did not find { $fields } in enough of those files, so I moved none. Say what they call it.
 none-to-move = None of the files is one of those, so I moved none.
 nothing-to-move = No file needed moving.
+which-table = I found no such documents, so I wrote nothing. The nearest is the table { $path }: do you mean that one?
 which-list = I wrote nothing yet. Do you want a letter for each row of { $path }?
 no-blanks = { $path } has no blanks to fill, so I wrote nothing. Mark them like {"[Name]"}.
 no-columns = None of the letter's blanks fits a column, so I wrote nothing. Name them after { $columns }.

@@ -265,3 +265,37 @@ fn the_same_for_another_folder_leaves_the_first_as_it_was_sorted() {
     let sorted = ["Permits/Oban/c.txt", "Permits/Wick/d.txt", "Post/Holt/a.txt", "Post/Vane/b.txt"];
     assert_eq!(Vec::from_iter(desk.files.keys()), sorted);
 }
+
+#[test]
+fn no_file_is_marked_for_a_condition_that_was_not_understood() {
+    let mut desk = with_sheet();
+    let plan = " any\nAction: rename\nName: LATE {old name}\nWhich: some";
+    let reply = desk.ask(Move, "Put LATE before the names of the late ones", &["next"], &[plan]);
+    assert!(reply.starts_with("I did not understand which"), "{reply}");
+}
+
+#[test]
+fn the_label_that_files_are_sorted_by_leaves_none_of_them_out() {
+    let files = [
+        ("Post/a.txt", "Holt\nBoat: Sula"),
+        ("Post/b.txt", "Vane, of Tern"),
+        ("Post/c.txt", "Weir, of Wren"),
+    ];
+    let mut desk = Desk::new(Scripted::default(), &files);
+    let plan = " any\nAction: sort\nFolder: {boat}\nWhich: all\nboat (text): its name";
+    let replies = [plan, r#""boat": keep | move the files"#, " Sula", " Tern", " Wren"];
+    let reply = desk.ask(Classify, "File the post by boat", &["boat"], &replies);
+    assert!(reply.starts_with("Moved 3 files"), "{reply}");
+}
+
+#[test]
+fn the_documents_are_moved_by_their_name_though_their_sheet_has_it_too() {
+    let mut desk = with_sheet();
+    desk.ask(
+        Move,
+        "Put the bills in Done",
+        &["next", "chat", "spreadsheet"],
+        &[" any\nAction: sort\nFolder: Done\nWhich: all"],
+    );
+    assert!(desk.files.contains_key("Post/Done/a.pdf"), "{}", desk.said);
+}

@@ -204,3 +204,23 @@ fn the_statement_is_found_by_the_names_on_the_bills() {
     let reply = desk.ask(Reconcile, "Which are unpaid?", &["next", "bank.csv"], &[]);
     assert!(reply.starts_with("- firm: Holt Ltd; day: 2030-05-03"), "{reply}");
 }
+
+#[test]
+fn a_month_that_the_view_overlooks_is_asked_about_again_and_a_day_may_stand_in_quotes() {
+    let mut desk = with_total();
+    desk.files.insert("Bills 2031/a.txt".into(), "Bill\nFrom: Holt\n«13» мая 2031 г., £10".into());
+    let views = ["no condition | same", "date in May: keep | same"];
+    let replies =
+        [&views[..], &[" Holt", " 10", " «13» мая 2031 г.", " 14 June 2031", " 15 June 2031"]].concat();
+    let reply = desk.ask(More, "those dated May", &["correction"], &replies);
+    assert!(reply.starts_with("**10**"), "{reply}");
+}
+
+#[test]
+fn beside_a_name_a_word_of_the_reason_removes_no_rows() {
+    let mut desk = with_total();
+    desk.files.insert("Bills 2031/a.txt".into(), "Bill\nFrom: Holt\nWe take no cash. £10".into());
+    let replies = [r#""Vane" or "cash": remove | same"#, " Holt", " 10"];
+    let reply = desk.ask(More, "strike Vane, they had cash", &["correction", "cash"], &replies);
+    assert!(reply.starts_with("**50**"), "{reply}");
+}

@@ -61,6 +61,8 @@ impl Model for Scripted {
 pub(crate) struct Desk<M> {
     pub(crate) model: M,
     pub(crate) files: BTreeMap<String, String>,
+    /// What a search for the message would find.
+    pub(crate) matches: Vec<(String, f32)>,
     pub(crate) said: String,
     pub(crate) job: Option<Job>,
     /// What the host was told to do with the last message that was no job.
@@ -77,6 +79,7 @@ impl<M: Model> Desk<M> {
         Self {
             model,
             files: files.iter().map(|(path, text)| ((*path).to_owned(), (*text).to_owned())).collect(),
+            matches: Vec::new(),
             said: String::new(),
             job: None,
             passed_as: None,
@@ -102,7 +105,7 @@ impl<M: Model> Desk<M> {
             briefing: Vec::new(),
             files: self.files.keys().cloned().collect(),
             named: named.into_iter().map(|(_, path)| path).collect(),
-            matches: Vec::new(),
+            matches: self.matches.clone(),
             matching_rows: 0,
             previous: self.job.clone().map(Previous::LastTurn),
             recent_files: Vec::new(),

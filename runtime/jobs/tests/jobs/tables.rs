@@ -289,3 +289,15 @@ fn two_price_lists_are_compared_where_a_match_would_lose_a_changed_item() {
     let reply = desk.ask(Reconcile, "Check prices May.csv against prices June.csv", &["prices May.csv"], &[]);
     assert!(reply.starts_with("- Changed") && reply.contains("rope"), "{reply}");
 }
+
+#[test]
+fn no_sheet_is_made_of_a_table_that_only_has_a_word_of_the_missing_documents() {
+    let mut desk =
+        Desk::new(Scripted::default(), &[("waste.csv", "day,sheets spoilt\n2031-05-13,2\n2031-05-14,3\n")]);
+    desk.matches = vec![("waste.csv".into(), 0.6)];
+    let preferred = ["waste.csv", "spreadsheet"];
+    let files = [("Post/a.txt", "3 May 2031"), ("Post/b.txt", "4 May 2031"), ("Post/c.txt", "5 May 2031")];
+    desk.files.extend(files.map(|(path, text)| (path.to_owned(), text.to_owned())));
+    let reply = desk.ask(Extract, "Put the route sheets in a workbook", &preferred, &["SELECT * FROM t"]);
+    assert!(reply.starts_with("I found no such documents"), "{reply}");
+}

@@ -101,10 +101,13 @@ impl Lead<'_, '_> {
             _ => None,
         });
         let spoken_of = if mentions.files.is_empty() { &mentions.described } else { &mentions.files };
+        // Unable to choose between two, a model runs their paths together.
+        let has_its_name = |path: &str, other: &str| {
+            let (own, name) = (path.to_lowercase(), title(other).to_lowercase());
+            title(&own) == name || (!self.folder.listing.has_file(path) && own.contains(&format!("{name}.")))
+        };
         changed.find_map(|path| {
-            let alike = Vec::from_iter(
-                spoken_of.iter().filter(|other| title(other).to_lowercase() == title(path).to_lowercase()),
-            );
+            let alike = Vec::from_iter(spoken_of.iter().filter(|other| has_its_name(path, other)));
             let says_type =
                 |path: &str| stems(self.message).any(|word| word == extension(path).to_lowercase());
             let marks: [&dyn Fn(&String) -> bool; 3] =

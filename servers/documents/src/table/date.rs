@@ -22,7 +22,7 @@ const PIVOT_YEAR: u32 = 69;
 
 /// Three parts, of which the first or the second may be a month's name.
 pub(super) const DAY: &str = concat!(
-    r"([0-9]{1,4}|\p{L}{3,10})(?:st|nd|rd|th|er)?(?:\sde\s|[-./\s年]+)",
+    r"([0-9]{1,4}|\p{L}{3,10})(?:st|nd|rd|th|er)?(?:\sde\s|[-./\s年»”]+)",
     r"([0-9]{1,4}|\p{L}{3,10})(?:st|nd|rd|th)?(?:\sdel?\s|[-./,\s月]+)([0-9]{1,4})日?",
 );
 

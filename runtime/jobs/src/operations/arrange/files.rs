@@ -1,13 +1,13 @@
 //! Settles which files are to be moved.
 
 use levpro_prompts::hints;
-use levpro_prompts::lead::{Arrangement, Choice, Plan, Relation, Role};
+use levpro_prompts::lead::{Arrangement, Choice, Plan, Relation, Role, Saving};
 use levpro_search::listing::split_path;
 
 use crate::context::{Context, Stop, share_of_yes};
 use crate::subject::{self, Candidate, Set, still_there};
 use crate::words::Words;
-use crate::{Job, Operation, Reuse, SURE, VERY_SURE, markdown};
+use crate::{Job, Operation, Reuse, SURE, VERY_SURE, markdown, target};
 
 /// Returns whether the files are those of the job before.
 pub(super) async fn settle(cx: &mut Context<'_>, wanted: &mut Arrangement) -> Result<bool, Stop> {
@@ -127,6 +127,9 @@ async fn of_previous(
         _ if !has_a_set => outputs,
         // The sheet is called after its documents, so their names would only mislead.
         [output] if !reads => {
+            if names_the_set && !matches!(target::saving(cx).await?, Saving::As("xlsx" | "csv")) {
+                return Ok(documents);
+            }
             let choice = Choice::moves_the_sheet(&cx.scene.message);
             match share_of_yes(cx.host, choice, Reuse::Discard).await? {
                 share if share > VERY_SURE => outputs,

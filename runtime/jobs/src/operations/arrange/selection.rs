@@ -47,12 +47,12 @@ pub(super) async fn settle(cx: &mut Context<'_>, wanted: &mut Arrangement) -> Re
         }
         Some(_) => {}
         // "That one" only sounds like a condition.
-        None if picks_some && previous.is_some_and(|job| job.listed.len() == 1) && !wanted.has_blanks() => {
+        None if picks_some && previous.is_some_and(|job| job.listed.len() == 1) && !wanted.uses_fields() => {
             files::settle(cx, &mut Arrangement { plan: Plan::default(), ..wanted.clone() }).await?;
             wanted.plan.fields.clear();
         }
-        // A condition that was not understood would send every file to the one folder.
-        None if picks_some && !wanted.has_blanks() && earlier_query(cx).is_none() => {
+        // A condition that was not understood would send every file to the one folder, or mark them all.
+        None if picks_some && !wanted.uses_fields() && earlier_query(cx).is_none() => {
             return Err(Stop::Declined(t!(cx.language, "no-condition")));
         }
         None if !follows_up && wanted.plan.fields.is_empty() && !wanted.has_blanks() => {

@@ -13,6 +13,7 @@ use super::{Data, view};
 use crate::changes::Content;
 use crate::context::{Context, Stop};
 use crate::markdown::{self, code, literal};
+use crate::words::Words;
 use crate::{Job, subject, target};
 
 const MAX_ROWS_SHOWN: usize = 100;
@@ -55,6 +56,9 @@ pub(super) async fn tell(cx: &mut Context<'_>, data: &Data, written: Written) ->
         }
         _ => destination(cx, data).await?,
     };
+    if let Some(table) = guessed_table(cx).filter(|_| path.is_some()) {
+        return Err(Stop::Declined(t!(cx.language, "which-table", path = code(table))));
+    }
     match (chart, &rows[..]) {
         _ if path.as_ref().is_some_and(|path| is_picture(path)) || cx.relation == Relation::Save => {}
         (Some(kind), _) if path.is_none() => {
@@ -111,6 +115,17 @@ pub(super) async fn tell(cx: &mut Context<'_>, data: &Data, written: Written) ->
         _ => target::rows_for(&path, rows),
     };
     target::save(cx, &path, content).await
+}
+
+/// Asked for a sheet of documents that are not there, a model takes any table with one of their words.
+fn guessed_table<'a>(cx: &'a Context) -> Option<&'a String> {
+    let said = subject::free_words(cx.scene);
+    let is_meant = |path: &String| cx.scene.named.contains(path) || said.shares_any(&Words::of(title(path)));
+    let is_a_guess = cx.scene.verdict.intent == Intent::Extract
+        && cx.previous.is_none()
+        && cx.job.plan.is_none()
+        && !cx.job.tables.iter().any(is_meant);
+    cx.job.tables.first().filter(|_| is_a_guess)
 }
 
 /// A total or a single row must not take the place of the sheet that it is of.

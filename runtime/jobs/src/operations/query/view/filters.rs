@@ -86,6 +86,15 @@ fn founded(message: &str, time: Time) -> Option<Time> {
     })
 }
 
+/// One in the name of the job's table only says which that is, and "may" in lower case is mostly a verb.
+pub(super) fn names_a_month(cx: &Context, message: &str) -> bool {
+    let tables = cx.job.tables.join(" ");
+    let in_paths = find::months(&tables);
+    find::months(message)
+        .iter()
+        .any(|(word, month)| *word != "may" && in_paths.iter().all(|(_, own)| own != month))
+}
+
 /// As "Feb", or with a day beside it.
 fn has_short_month(message: &str, month: u32) -> bool {
     let is_it = |word: &str| {

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use levpro_documents::Cell;
 use levpro_documents::table::{Column, ColumnType, Table, find, quoted};
-use levpro_prompts::lead::{Choice, FieldType, Filter, Plan, Test, is_request_word};
+use levpro_prompts::lead::{Choice, Field, FieldType, Filter, Plan, Test, is_request_word};
 
 use super::filters::{self, HeldBy};
 use crate::context::{Context, Stop, weigh};
@@ -125,7 +125,7 @@ pub(super) async fn settle(
     for filter in filters.iter_mut() {
         if let Test::Words(words) = &mut filter.test {
             respell(cx, words, spellings).await;
-            words.iter_mut().for_each(|phrase| keep_values(phrase, values));
+            keep_values(words, values);
         }
     }
     let phrases = filters.iter().flat_map(words_of);
@@ -136,8 +136,13 @@ pub(super) async fn settle(
     for word in &words {
         let terms = Words::of(word);
         let is_a_name = word.starts_with(char::is_uppercase) && !cx.scene.message.starts_with(word);
+        // "By vehicle" means them all, though only some have that label.
+        let names_a_field =
+            |field: &Field| field.kind == FieldType::Text && Words::of(&field.name).has_all(&terms);
+        let is_a_label = plan.fields.iter().any(names_a_field) && !values.has_all(&terms);
         let is_by_chance = is_in_some(&found[word])
             && (names.has_all(&terms)
+                || is_a_label
                 || (!is_a_name && !values.has_all(&terms) && share_as_condition(cx, word).await? < least));
         if is_by_chance {
             found.entry(word.clone()).or_default().fill(true);
@@ -162,12 +167,16 @@ pub(super) async fn settle(
     Ok(has_lost)
 }
 
-/// Of "rated poor", only some of those that are poor have the first word.
-fn keep_values(phrase: &mut String, values: &Words) {
-    let words = phrase.split([' ', ',']).filter(|word| values.has_all(&Words::of(word)));
-    let own = Vec::from_iter(words).join(" ");
+/// Of "rated poor", only some of those that are poor have the first word. Beside a value, any other is such a word.
+fn keep_values(phrases: &mut Vec<String>, values: &Words) {
+    let of_phrase = |phrase: &String| {
+        Vec::from_iter(phrase.split([' ', ',']).filter(|word| values.has_all(&Words::of(word)))).join(" ")
+    };
+    let own = Vec::from_iter(phrases.iter().map(of_phrase).filter(|own| !own.is_empty()));
     if !own.is_empty() {
-        *phrase = own;
+        // A name may stand only in the running text, or be one that no document has.
+        phrases.retain(|phrase| of_phrase(phrase).is_empty() && phrase.starts_with(char::is_uppercase));
+        phrases.extend(own);
     }
 }
 

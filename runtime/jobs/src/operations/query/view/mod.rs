@@ -5,17 +5,20 @@ mod cells;
 mod conditions;
 mod filters;
 mod keywords;
+mod label;
 mod period;
 mod shape;
 
 use levpro_documents::table::{ColumnType, Select, Table};
-use levpro_prompts::lead::{FieldType, Form, Intent, Measure, Plan, Shown, Test, View, ViewColumns};
+use levpro_prompts::lead::{FieldType, Form, Intent, Measure, PicksBy, Plan, Shown, Test, View, ViewColumns};
 
 pub(super) use self::conditions::seeks_only_missing;
 pub(super) use self::keywords::{drop_unused, mark};
+pub(super) use self::label::{is_on_files, weigh_with_label};
 use super::{plan, sources};
-use crate::Reuse;
 use crate::context::{Context, Stop};
+use crate::operations::extract::column_type;
+use crate::{Operation, Reuse};
 
 const MAX_TOKENS: u32 = 80;
 
@@ -35,12 +38,20 @@ pub(in crate::operations) async fn of_documents(
     let mut columns =
         ViewColumns { is_matched: cx.job.is_matched || statement.is_some(), ..ViewColumns::default() };
     for field in &offered.fields {
-        add_column(&mut columns, &field.name, crate::operations::extract::column_type(&field.kind));
+        add_column(&mut columns, &field.name, column_type(&field.kind));
     }
     let mentions = keywords::in_message(cx, plan, message).await;
     let mut view = ask(cx, message, &columns, &mentions.words).await?;
-    if picks_some && view.filters.is_empty() && view.shown != Shown::AddColumn && mentions.has_a_value(cx) {
-        view = ask(cx, message, &ViewColumns { picks_by_words: true, ..columns }, &mentions.words).await?;
+    if picks_some && view.filters.is_empty() && view.shown != Shown::AddColumn {
+        // A model overlooks a condition. The host sees that the message has a month, or a value of these documents.
+        columns.picks_by = if filters::names_a_month(cx, message) {
+            Some(PicksBy::Dates)
+        } else {
+            mentions.has_a_value(cx).then_some(PicksBy::Words)
+        };
+        if columns.picks_by.is_some() {
+            view = ask(cx, message, &columns, &mentions.words).await?;
+        }
     }
     let lost = filters::keep_founded(cx, message, &mut view.filters);
     let lost = keywords::settle(cx, plan, &mentions, &mut view.filters, picks_some).await? || lost;
@@ -58,7 +69,7 @@ pub(in crate::operations) async fn of_documents(
             offered.field(column).into_iter().for_each(|field| plan.add(field.clone()));
         }
     }
-    if cx.job.operation == crate::Operation::Query {
+    if cx.job.operation == Operation::Query {
         read_for_shown(cx, plan, &offered, &mut view.shown).await?;
     }
     Ok(view)
