@@ -89,6 +89,10 @@ async fn is_saved(cx: &mut Context<'_>, previous: &Job, shares: &Shares) -> Resu
     {
         return Ok(false);
     }
+    // It is in a file already, so another takes a name or a format.
+    if !previous.outputs.is_empty() && !speaks_of_a_file(cx).await? {
+        return Ok(false);
+    }
     // Another format, and no file to be turned into it: then the result is meant.
     let is_converted = intent == Convert && !subject::is_any_named(cx, previous);
     let is_labelled_so =

@@ -301,3 +301,10 @@ fn no_sheet_is_made_of_a_table_that_only_has_a_word_of_the_missing_documents() {
     let reply = desk.ask(Extract, "Put the route sheets in a workbook", &preferred, &["SELECT * FROM t"]);
     assert!(reply.starts_with("I found no such documents"), "{reply}");
 }
+
+#[test]
+fn a_sheet_is_not_saved_twice_for_a_message_that_only_sounds_like_saving() {
+    let mut desk = with_sheet();
+    desk.ask(Create, "keep it to Oban", &["save"], &[r#""Oban": keep | same"#]);
+    assert!(!desk.said.contains("Post.xlsx") && desk.said.contains("rows used: 1 of 3"), "{}", desk.said);
+}
