@@ -224,3 +224,11 @@ fn beside_a_name_a_word_of_the_reason_removes_no_rows() {
     let reply = desk.ask(More, "strike Vane, they had cash", &["correction", "cash"], &replies);
     assert!(reply.starts_with("**50**"), "{reply}");
 }
+
+#[test]
+fn a_name_picks_its_bills_though_the_model_takes_it_for_their_kind() {
+    let mut desk = fuel();
+    let replies = [&[" Holt, bill", FIELDS, r#""Holt": keep | sum of sum"#][..], &VALUES].concat();
+    let reply = desk.ask(Calculate, "Add up the Holt bills", &["Bills 2031/"], &replies);
+    assert!(reply.starts_with("**50**"), "{reply}");
+}

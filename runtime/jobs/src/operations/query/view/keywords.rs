@@ -44,6 +44,11 @@ pub(super) async fn in_message(cx: &mut Context<'_>, plan: &Plan, message: &str)
     // Of "the Holt invoices", only the last word is their kind.
     let kinds = plan.kinds.iter().filter_map(|kind| kind.split_whitespace().last());
     let (folder, choices) = (subject::common_folder(&cx.job.documents), choices(plan));
+    // A model may give "Holt" itself for their kind. Before the folder's own word, it says which of them.
+    let (said, noun) = (Vec::from_iter(message.split_whitespace()), Words::of(subject::folder_name(&folder)));
+    let is_before_noun =
+        |word: &str| said.windows(2).any(|pair| pair[0] == word && noun.has_all(&Words::of(pair[1])));
+    let kinds = kinds.filter(|kind| !is_before_noun(kind));
     let paths = cx.job.tables.iter().chain([&folder]).map(String::as_str);
     let names = Words::of(&Vec::from_iter(paths.chain(kinds)).join(" "));
 
