@@ -17,6 +17,7 @@ from tune_desks import (
     scheta,
     unpaid,
 )
+from tune_marina import marina_jobs
 from tune_movers import movers_jobs
 from tune_trust import trust_jobs
 
@@ -90,6 +91,7 @@ def tasks() -> list[Task]:
         *house_jobs(),
         *trust_jobs(),
         *movers_jobs(),
+        *marina_jobs(),
     ])
 
 

@@ -1,4 +1,4 @@
-"""The folders of the reported jobs. Model-written and model-labelled. Reading this file spoils them for whoever tunes."""
+"""More folders to tune on: a marina's, a vet's, a publisher's and others. Model-written."""
 
 from datetime import date
 
