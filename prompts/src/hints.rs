@@ -215,6 +215,10 @@ pub fn only_this_part(part: &str) -> String {
     format!("Now only this part of my message: {part}")
 }
 
+pub fn language_of_request(language: &str) -> String {
+    format!("Write it in {language}, unless the request names another language.")
+}
+
 pub fn write_again(correction: &str) -> String {
     format!("Write all of it again, with this change: {correction}")
 }

@@ -40,6 +40,8 @@ pub enum Undo {
     LastTurn,
     /// The job and its corrections.
     WholeJob,
+    /// Only some of the files that were moved.
+    SomeFiles,
 }
 
 /// Where a result is to go.
@@ -79,6 +81,12 @@ impl Form {
     /// The reply is the folder that the request names for its results, or "none".
     pub fn new_folder(request: &str) -> Self {
         Self::detail(request, "Into which folder do the results go?")
+    }
+
+    /// The reply is a question such as "and for May?", with all that it leaves out.
+    pub fn whole_question(before: &str, message: &str) -> Self {
+        let case = format!("Before: \"{}\"\nNow: \"{}\"\nIn full:", shorten(before), shorten(message));
+        Self { stop: Some("\n"), ..Self::listing(Primer::WHOLE_QUESTION, &case) }
     }
 
     /// The reply is a word or a few.
@@ -179,7 +187,10 @@ impl Choice<bool> {
 
 impl Choice<Undo> {
     pub fn extent_of_undo(message: &str) -> Self {
-        Self::of(undo(message, " undo"), [("\n\n", Undo::LastTurn), (" everything", Undo::WholeJob)])
+        Self::of(
+            undo(message, " undo"),
+            [("\n\n", Undo::LastTurn), (" everything", Undo::WholeJob), (" one", Undo::SomeFiles)],
+        )
     }
 }
 

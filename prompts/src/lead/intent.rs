@@ -56,6 +56,10 @@ pub struct Verdict {
     pub may_span_files: bool,
     /// It may ask for a letter for each row, and not for one.
     pub may_be_mailing: bool,
+    /// The model would have files moved, whatever the message's words say.
+    pub may_be_move: bool,
+    /// It may ask for a piece of writing.
+    pub may_be_draft: bool,
     /// It may ask for every passage of a kind, and not for one fact.
     pub may_be_collection: bool,
     /// It may ask which documents a table has, as "unpaid" does.
@@ -157,6 +161,7 @@ impl Intent {
             may_be_change: intent.changes_files() || (intent.only_answers() && odds > DOUBTFUL_ODDS),
             may_be_calculation: weight(&|intent| intent == Self::Calculate) > NEGLIGIBLE,
             may_be_mailing: weight(&|intent| intent == Self::Mailing) > WORTH_A_LOOK * weight(&|_| true),
+            may_be_draft: weight(&|intent| intent == Self::Draft) > WORTH_A_LOOK * weight(&|_| true),
             may_be_collection: weight(&|intent| intent == Self::Collect) > NEGLIGIBLE,
             may_span_files: weight(&spans_files) > least_to_span * weight(&|_| true),
             ..Verdict::default()

@@ -23,7 +23,7 @@ pub use copy::NO_VALUE;
 pub use intent::{Evidence, Intent, Verdict};
 pub use plan::{Arrangement, Field, FieldType, OLD_NAME, Plan, placeholders};
 pub use query::{Query, QueryKind};
-pub use record::{Record, RecordForm};
+pub use record::{Example, Record, RecordForm};
 pub use steps::{Step, StepChoices, Text};
 pub use structured::chosen;
 pub use view::{Effect, Filter, Measure, PicksBy, Range, Shown, Test, Time, View, ViewColumns};
@@ -57,6 +57,7 @@ impl Primer {
     pub const VIEW: Self = Self(include_str!("../../texts/lead/view.md"));
     pub const MOVED: Self = Self(include_str!("../../texts/lead/moved.md"));
     pub const UNDO: Self = Self(include_str!("../../texts/lead/undo.md"));
+    pub const WHOLE_QUESTION: Self = Self(include_str!("../../texts/lead/whole_question.md"));
     pub const SPAN: Self = Self(include_str!("../../texts/lead/span.md"));
     pub const DETAIL: Self = Self(include_str!("../../texts/lead/detail.md"));
     pub const PICK: Self = Self(include_str!("../../texts/lead/pick.md"));

@@ -197,6 +197,11 @@ impl Field {
         }
     }
 
+    pub fn addressee(name: String) -> Self {
+        let meaning = "the full name of the customer that it is addressed to".to_owned();
+        Self { name, kind: FieldType::Text, meaning }
+    }
+
     pub fn date(name: String) -> Self {
         Self { name, kind: FieldType::Date, meaning: "the date of issue".to_owned() }
     }

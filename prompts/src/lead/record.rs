@@ -1,15 +1,15 @@
 //! The form in which a model copies the fields of one document, as a JSON object.
 //!
-//! Models have seen so many of these that worked examples only make them worse. A local model is given each key and
-//! writes its value, and an endpoint writes the whole object. No prompt holds the file's name, so a file that is
-//! moved is not read again.
+//! A fixed example only makes a model worse, but one from the same folder shows it what each field is. A local model is
+//! given each key and writes its value, and an endpoint writes the whole object. No prompt holds the file's name, so a
+//! file that is moved is not read again.
 
 use serde_json::{Map, Value, json};
 
 use super::steps::one_of;
 use super::structured::{object, object_in};
 use super::{Choice, Field, FieldType, Form, NO_VALUE, Plan, Primer};
-use crate::{hints, json};
+use crate::{Message, hints, json};
 
 const IS_OF_KIND: &str = "is_of_kind";
 
@@ -18,6 +18,13 @@ pub struct RecordForm<'a> {
     text: &'a str,
     plan: &'a Plan,
     filled: String,
+    example: Option<&'a Example>,
+}
+
+/// A record that was filled in, to be shown before the others.
+pub struct Example {
+    request: String,
+    reply: String,
 }
 
 /// What a model has copied from one document.
@@ -29,7 +36,17 @@ pub struct Record {
 
 impl<'a> RecordForm<'a> {
     pub fn new(text: &'a str, plan: &'a Plan) -> Self {
-        Self { text, plan, filled: "```json\n{\n".to_owned() }
+        Self { text, plan, filled: "```json\n{\n".to_owned(), example: None }
+    }
+
+    pub fn after(self, example: Option<&'a Example>) -> Self {
+        Self { example, ..self }
+    }
+
+    /// Once every field has its answer.
+    pub fn into_example(self) -> Example {
+        let reply = format!("{}\n}}\n```", self.filled.trim_end().trim_end_matches(','));
+        Example { request: self.with_text(&self.task()), reply }
     }
 
     /// All the fields at once, for an endpoint. [`Record::read`] reads the reply.
@@ -117,11 +134,20 @@ impl<'a> RecordForm<'a> {
 
     /// The field again, for a model that has taken the document's reader for its value.
     pub fn field_beside_addressee(&self, field: &Field, addressee: &str) -> Form {
-        let meaning = "who it is addressed to".to_owned();
-        let known = Field { name: "addressee".to_owned(), kind: FieldType::Text, meaning };
+        self.field_beside(field, ("addressee", "who it is addressed to"), addressee)
+    }
+
+    /// The same, for one who wrote it down or dealt with it.
+    pub fn field_beside_colleague(&self, field: &Field, name: &str) -> Form {
+        self.field_beside(field, ("staff", "our member of staff who dealt with it"), name)
+            .going_on_with(" \"", "")
+    }
+
+    fn field_beside(&self, field: &Field, (name, meaning): (&str, &str), value: &str) -> Form {
+        let known = Field { name: name.to_owned(), kind: FieldType::Text, meaning: meaning.to_owned() };
         let plan = Plan { kinds: Vec::new(), fields: vec![known.clone(), field.clone()] };
         let mut form = RecordForm::new(self.text, &plan);
-        form.answer(&known, Some(addressee));
+        form.answer(&known, Some(value));
         Form { identity: None, ..form.field(field, &[]) }
     }
 
@@ -134,15 +160,30 @@ impl<'a> RecordForm<'a> {
     }
 
     fn request(&self) -> Form {
+        self.about(&self.task())
+    }
+
+    fn task(&self) -> String {
         let fields = self.plan.fields.iter().map(|Field { name, kind, meaning }| match kind {
             FieldType::Choice(labels) => format!("\n- {name}: {meaning} ({})", labels.join(" / ")),
             _ => format!("\n- {name}: {meaning}"),
         });
-        self.about(&format!("Extract as JSON, with null for what it lacks:{}", String::from_iter(fields)))
+        format!("Extract as JSON, with null for what it lacks:{}", String::from_iter(fields))
     }
 
+    /// Every question on a document has the example, so that the model reads both only once. Its reply is kept
+    /// whatever the example, which a new file may change.
     fn about(&self, task: &str) -> Form {
-        Form::new(Primer::RECORD, "", format!("{}\n{task}", hints::framed("file", "", self.text)))
+        let mut form = Form::new(Primer::RECORD, "", self.with_text(task));
+        if let Some(Example { request, reply }) = self.example {
+            form.identity = Some(form.cache_key());
+            form.conversation.messages.splice(..0, [Message::user(request), Message::said(reply)]);
+        }
+        form
+    }
+
+    fn with_text(&self, task: &str) -> String {
+        format!("{}\n{task}", hints::framed("file", "", self.text))
     }
 }
 

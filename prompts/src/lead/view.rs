@@ -30,7 +30,7 @@ const MONTHS: [&str; 12] = [
 const RULES: &str = r#"root ::= " " rows "\nShow: " show "\n\n"?
 filter ::= test (": keep" | ": remove")
 words ::= word (" or " word){0,3}
-word ::= "\"" [^"\n;]{1,40} "\""
+word ::= "\"" [^"\n;: ] [^"\n;:]{0,39} "\""
 amounts ::= ("over " | "under " | "at least " | "at most " | "exactly ") figure | "between " figure " and " figure
 figure ::= "-"? [0-9]{1,12} ("." [0-9]{1,2})?
 period ::= ("in " | "since " | "after " | "before " | "until ") time | "between " time " and " time
@@ -40,7 +40,7 @@ new ::= [^\n;,"0-9 ] [^\n;," ]{1,24}
 measure ::= ("sum of " | "average of ") (number | new) | "count"
 grouped ::= (measure | number) " per " (column | key | new)
 end ::= " with " ("highest " | "lowest ")
-show ::= "same" | "list" | measure | (("bar" | "line" | "pie") " chart of ")? grouped | ("row" | [1-9] [0-9]? " rows") end column | key end measure | "sort by " column (" ascending" | " descending") | "add a column" | "remove column " column | ("move" | "rename") " the files" | "something else"
+show ::= "same" | "list" | measure | (("bar" | "line" | "pie") " chart of ")? grouped | ("row" | [1-9] [0-9]? " rows") end (column | new) | key end measure | "sort by " column (" ascending" | " descending") | "add a column" | ("remove" | "replace") " column " column | ("move" | "rename") " the files" | "something else"
 "#;
 
 static RANGE: LazyLock<Option<Regex>> = LazyLock::new(|| {
@@ -154,6 +154,8 @@ pub enum Shown {
     },
     AddColumn,
     RemoveColumn(String),
+    /// Another is to be added in its place.
+    ReplaceColumn(String),
     /// It is the rows' files that are to be moved or renamed.
     Files,
     /// It takes a query of the model's own.
@@ -318,6 +320,9 @@ impl Shown {
     fn read(text: &str) -> Option<Self> {
         if let Some(column) = text.strip_prefix("remove column ") {
             return Some(Self::RemoveColumn(column.to_owned()));
+        }
+        if let Some(column) = text.strip_prefix("replace column ") {
+            return Some(Self::ReplaceColumn(column.to_owned()));
         }
         if let Some((column, order)) = text.strip_prefix("sort by ").and_then(|rest| rest.rsplit_once(' ')) {
             return Some(Self::Sorted { column: column.to_owned(), is_descending: order == "descending" });

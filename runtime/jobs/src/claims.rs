@@ -11,11 +11,12 @@ const ENDS: [char; 4] = ['\n', '。', '！', '？'];
 /// A claim has both: a change that is told as just done, and a word for a file.
 static SIGNS: LazyLock<Option<RegexSet>> = LazyLock::new(|| {
     let done = "saved|wrote|written|created|moved|renamed|copied|filed|converted|exported|added|appended|edited|updated|\
-                changed|replaced|deleted|removed|sorted|stored|put|made";
+                changed|replaced|deleted|removed|sorted|stored|put|made|translated|merged|generated";
     let change = [
         format!(r"(^\W*|\bi(['’]ve| have)?( \w+ly| now| also| just)? )({done})\b"),
+        format!(r"\bi(['’]ve| have)? (\w+ed|read|took|found)\b.*\b(and|then) ({done})\b"),
         format!(r"\b(ha(s|ve)( now)? been|(is|are)( now)?)( \w+ly)? ({done})\b"),
-        r"(^\W*|\bя (\w+ )?)(сохранил|записал|создал|переместил|перен[её]сл?|переименовал|разложил|скопировал|изменил|добавил|обновил|удалил)а?\b".into(),
+        r"(^\W*|\bя (\w+ )?|\bя .* и )(сохранил|записал|создал|переместил|перен[её]сл?|переименовал|разложил|скопировал|изменил|добавил|обновил|удалил)а?\b".into(),
         r"\b(сохран[её]н|записан|создан|перемещ[её]н|переименован|скопирован|обновл[её]н|добавлен|удал[её]н)[аоы]?\b".into(),
         r"\b(ich habe|wurden?)\b.*\b(gespeichert|erstellt|verschoben|umbenannt|geändert|gelöscht|hinzugefügt)\b".into(),
         r"\b(he|se han?) (guardado|creado|movido|renombrado|añadido|actualizado|eliminado)\b".into(),
@@ -73,7 +74,9 @@ impl ClaimFilter {
 mod tests {
     use super::*;
 
-    const CLAIMS: [&str; 9] = [
+    const CLAIMS: [&str; 11] = [
+        "I checked the figures, and saved them as `costs.xlsx`.",
+        "Я перевёл письмо и сохранил его в файл.",
         "I've saved it in the spreadsheet.",
         "I have now added the row to costs.xlsx.",
         "The file has been successfully renamed!",

@@ -80,6 +80,8 @@ pub struct Job {
     pub listed: Vec<String>,
     /// The result, if it is a text.
     pub text: Option<String>,
+    /// What a file of that text is called, without its extension.
+    pub stem: Option<String>,
     /// Of its letters.
     pub template: Option<String>,
     /// The query whose rows got its letters.

@@ -4,7 +4,7 @@ use levpro_prompts::lead::Intent;
 
 use crate::context::Context;
 use crate::operations::has_template_and_list;
-use crate::{subject, target};
+use crate::{Operation, subject, target};
 
 /// `None` if the label stands.
 pub(crate) fn by_files(cx: &Context) -> Option<Intent> {
@@ -17,6 +17,10 @@ pub(crate) fn by_files(cx: &Context) -> Option<Intent> {
         {
             Some(Intent::Mailing)
         }
+        // A list that the host has made cannot be reworded, so "make a letter of that" is a new text.
+        Intent::Edit | Intent::Create | Intent::More if verdict.may_be_draft && follows_a_list(cx) => {
+            Some(Intent::Draft)
+        }
         // A new file out of a folder of forms has a row for each.
         Intent::Create | Intent::Draft
             if verdict.may_span_files && cx.scene.previous.is_none() && subject::names_forms(cx) =>
@@ -25,4 +29,9 @@ pub(crate) fn by_files(cx: &Context) -> Option<Intent> {
         }
         _ => None,
     }
+}
+
+fn follows_a_list(cx: &Context) -> bool {
+    let operation = cx.scene.previous.as_ref().map(|previous| previous.job().operation);
+    matches!(operation, Some(Operation::Collect | Operation::Compare)) && cx.scene.named.is_empty()
 }

@@ -69,6 +69,9 @@ pub async fn run(host: &mut dyn Host, scene: &Scene) -> Result<Outcome, HostErro
 }
 
 async fn settle_and_run(cx: &mut Context<'_>) -> Result<(), Stop> {
+    if cx.scene.verdict.intent == Intent::Undo {
+        return operations::put_back::run(cx).await;
+    }
     let asked_for = Operation::of(cx.scene.verdict.intent);
     let relation = relation::settle(cx).await?;
     cx.relate(relation);

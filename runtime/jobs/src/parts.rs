@@ -34,6 +34,7 @@ const MIN_PART_CHARS: usize = 12;
 /// A longer message is mostly pasted text.
 const MAX_MESSAGE_BYTES: usize = 800;
 const MIN_WORDS_AFTER_A_COMMA: usize = 5;
+const MAX_WORDS_OF_A_REMARK: usize = 2;
 const MAX_PARTS: usize = 3;
 /// How much the model's log-odds of a second job count, beside the gain that the words give a cut.
 const MODELS_WEIGHT: f32 = 3.0;
@@ -63,7 +64,12 @@ pub struct Part {
 pub async fn judge(host: &mut dyn Host, text: &str, evidence: Evidence) -> Result<Part, HostError> {
     let shares = weigh(host, Choice::intent(text), Reuse::Discard).await?;
     let mut verdict = Intent::from_shares(&with_wording(text, &shares), evidence);
-    verdict.is_doubtful = shares.iter().any(|(own, share)| *own == verdict.intent && *share < DOUBTFUL_SHARE);
+    let models_share =
+        |intent| shares.iter().find(|(own, _)| *own == intent).map_or(0.0, |(_, share)| *share);
+    verdict.is_doubtful = models_share(verdict.intent) < DOUBTFUL_SHARE;
+    verdict.may_be_calculation |= models_share(Intent::Calculate) > DOUBTFUL_SHARE;
+    verdict.may_be_move = Operation::of(shares[0].0) == Some(Operation::Arrange);
+    verdict.may_be_draft |= models_share(Intent::Draft) > DOUBTFUL_SHARE;
     let mut opinions = by_wording(text).into_iter().chain(shares.iter().copied());
     verdict.may_be_match =
         opinions.any(|(own, share)| own == Intent::Reconcile && share > MIN_SHARE_OF_A_MATCH);
@@ -72,7 +78,17 @@ pub async fn judge(host: &mut dyn Host, text: &str, evidence: Evidence) -> Resul
 
 /// At least one part.
 pub async fn split(host: &mut dyn Host, message: &str, evidence: Evidence) -> Result<Vec<Part>, HostError> {
-    let whole = judge(host, message, evidence).await?;
+    let mut whole = judge(host, message, evidence).await?;
+    // "Lovely, and one for May" is labelled by its first word.
+    if whole.verdict.intent == Intent::Chat
+        && !evidence.is_first
+        && let Some(rest) = after_a_remark(message)
+    {
+        let request = judge(host, rest, evidence).await?;
+        if request.verdict.intent != Intent::Chat {
+            whole = request;
+        }
+    }
     let (mut parts, mut rest) = (Vec::new(), whole.clone());
     while parts.len() + 1 < MAX_PARTS
         && let Some((first, second)) = cut(host, &rest, evidence).await?
@@ -83,6 +99,15 @@ pub async fn split(host: &mut dyn Host, message: &str, evidence: Evidence) -> Re
     parts.push(rest);
     let is_one_query = evidence.is_on_tables && parts.iter().all(asks_of_rows);
     Ok(if is_one_chore(&parts) || is_one_query { vec![whole] } else { parts })
+}
+
+fn after_a_remark(message: &str) -> Option<&str> {
+    let (remark, rest) = message.split_once(MARKS)?;
+    let is_apart = rest.starts_with(' ') || remark.contains(is_ideograph);
+    (is_apart
+        && remark.split_whitespace().count() <= MAX_WORDS_OF_A_REMARK
+        && rest.contains(char::is_alphabetic))
+    .then_some(rest.trim())
 }
 
 /// The words tell where a second job would begin, and together with the model whether one does.

@@ -74,6 +74,7 @@ fn leans_on(cx: &Context, previous: &Job, shares: &Shares) -> bool {
     let topic = subject::topic_words(cx.scene);
     let may_pick_rows = previous.query.is_some() && !topic.is_empty() && shares.of(Relation::New) < VERY_SURE;
     match cx.scene.verdict.intent {
+        Intent::More if previous.operation != Operation::Query => shares.of(Relation::New) < VERY_SURE,
         Intent::Chat => may_pick_rows && !subject::has_own_topic(cx, previous),
         // So is "drop the diesel", where that is in its rows.
         Intent::Delete => may_pick_rows && topic.shares_any(&Words::of(cx.scene.last_result())),
@@ -85,7 +86,7 @@ async fn is_saved(cx: &mut Context<'_>, previous: &Job, shares: &Shares) -> Resu
     use Intent::*;
     let intent = cx.scene.verdict.intent;
     if !(has_a_table(previous) || previous.text.is_some())
-        || matches!(intent, Classify | Move | Sort | Translate | Reconcile)
+        || matches!(intent, Classify | Move | Sort | Translate | Reconcile | Mailing)
     {
         return Ok(false);
     }

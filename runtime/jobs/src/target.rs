@@ -79,7 +79,10 @@ pub(crate) async fn saving(cx: &mut Context<'_>) -> Result<Saving, Stop> {
         cx.job.tables.iter().flat_map(|path| title(path).split(' ').map(move |word| (word, extension(path))));
     let message =
         spoken.fold(message, |message, (word, format)| message.replace(&format!("{word} {format}"), word));
-    let shares = weigh(cx.host, Choice::saving(&message), Reuse::Discard).await?;
+    let mut choice = Choice::saving(&message);
+    // To a model, any summary or list is a "text".
+    choice.options.retain(|(_, saving)| *saving != Saving::As("txt") || names_format(cx.scene, "txt"));
+    let shares = weigh(cx.host, choice, Reuse::Discard).await?;
     let is_spelled = |format: &str| {
         message.split(|c: char| !c.is_alphanumeric()).any(|word| word.eq_ignore_ascii_case(format))
     };
@@ -128,7 +131,14 @@ pub(crate) async fn find(cx: &mut Context<'_>, stem: &str, usual: &str) -> Resul
     let is_alike = |path: &&String| subject::is_table(path) == (usual == "xlsx");
     let mut named = cx.scene.named.iter().filter(is_spelled_out).filter(is_alike);
     let unread = named.find(|path| !cx.job.files().any(|own| own == *path));
+    // A translation into another language may be wanted as well, so it does not take the first one's place.
+    let is_beside = cx.job.operation == Operation::Translate
+        && cx.corrected().is_some_and(|job| job.stem.as_deref() != Some(stem));
     Ok(match (saving, earlier, unread) {
+        (Saving::Chat | Saving::File, Some(path), _) if is_beside => {
+            Some(format!("{stem}.{}", extension(path)))
+        }
+        (Saving::As(format), Some(_), _) if is_beside => Some(format!("{stem}.{format}")),
         (Saving::As(format), Some(path), _)
             if format != extension(path) && names_format(cx.scene, format) =>
         {
@@ -193,7 +203,7 @@ pub(crate) async fn deliver(cx: &mut Context<'_>, text: String, stem: &str, usua
 
 /// The same for a text that the user has read already.
 pub(crate) async fn keep(cx: &mut Context<'_>, text: String, stem: &str, usual: &str) -> Result<(), Stop> {
-    cx.job.text = Some(text.clone());
+    (cx.job.text, cx.job.stem) = (Some(text.clone()), Some(stem.to_owned()));
     match find(cx, stem, usual).await? {
         Some(path) => save(cx, &path, Content::Text(text + "\n")).await,
         None => Ok(()),

@@ -19,7 +19,7 @@ pub async fn undo_wanted(
     if !is_undo {
         return Ok(None);
     }
-    if last.is_none_or(|job| job.requests.len() < 2) {
+    if last.is_none_or(|job| job.requests.len() < 2 && job.moves.len() < 2) {
         return Ok(Some(Undo::LastTurn));
     }
     Ok(Some(weigh(host, Choice::extent_of_undo(message), Reuse::Discard).await?[0].0))

@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet};
 use levpro_prompts::hints;
 
 use super::hop::Hop;
+use super::link::{self, Line, Link};
 use super::map::{self, View};
 use super::mentions::Mentions;
 use crate::{FolderContext, Source};
@@ -31,6 +32,7 @@ const UNRELATED_COSINE: f32 = 0.82;
 const SAME_COSINE: f32 = 0.94;
 /// For the second document of a question that needs two.
 const HOP_TOKENS: usize = 160;
+const MAX_LINKED_FROM: usize = 3;
 /// No sentence fits in fewer tokens.
 const MIN_PASSAGE_TOKENS: usize = 40;
 
@@ -68,6 +70,7 @@ pub(super) struct Search {
     passages: Vec<Passage>,
     /// Of the files that have a passage.
     texts: HashMap<String, String>,
+    link: Option<Link>,
 }
 
 impl Search {
@@ -85,7 +88,7 @@ impl Search {
         }
         let index = &searcher.index;
         let best = hits.first().map_or(1.0, |hit| hit.score.max(f32::MIN_POSITIVE));
-        let mut search = Self { query, passages: Vec::new(), texts: HashMap::new() };
+        let mut search = Self { query, passages: Vec::new(), texts: HashMap::new(), link: None };
         for hit in hits.into_iter().filter(|hit| !stale.contains(hit.path.as_str())) {
             if !search.texts.contains_key(&hit.path) {
                 let text = index.content(&hit.path)?.and_then(Result::ok).unwrap_or_default();
@@ -100,6 +103,11 @@ impl Search {
             search.passages.push(Passage { hit, score, coverage });
         }
         search.passages.sort_by(|one, other| other.score.total_cmp(&one.score));
+        for Passage { hit, .. } in search.passages.iter().take(MAX_LINKED_FROM) {
+            if search.link.is_none() && Kind::of(&hit.path) != Kind::Table {
+                search.link = link::find(searcher, &search.query, &hit.path, &search.texts[&hit.path])?;
+            }
+        }
         Ok(search)
     }
 
@@ -136,6 +144,18 @@ fn meaning_fit(hit: &Hit) -> f32 {
     hit.cosine.map_or(0.0, |cosine| {
         ((cosine - UNRELATED_COSINE) / (SAME_COSINE - UNRELATED_COSINE)).clamp(0.0, 0.45)
     })
+}
+
+/// The list's one entry takes the place of any more of that list.
+fn follow(Link { from, to }: &Link, passages: &mut Vec<(String, Source)>) {
+    let shown = |Line { path, number, text }: &Line| {
+        (hints::excerpt(path, text), Source { path: path.clone(), line: *number, is_whole: false })
+    };
+    passages.retain(|(_, source)| source.path != to.path);
+    if !passages.iter().any(|(block, _)| block.contains(&from.text)) {
+        passages.insert(0, shown(from));
+    }
+    passages.insert(0, shown(to));
 }
 
 pub(super) struct Gatherer<'a> {
@@ -178,7 +198,10 @@ impl Gatherer<'_> {
         }
         let least = if needs.seeks_fact { MIN_RELATIVE_SCORE_FOR_FACT } else { MIN_RELATIVE_SCORE };
         let mut passages = self.passages(&files, budget, least);
-        if needs.seeks_fact && is_found {
+        let is_asked = needs.seeks_fact || matches!(needs.view, View::Wide);
+        if let Some(link) = self.search.link.as_ref().filter(|_| is_asked && is_found && files.is_empty()) {
+            follow(link, &mut passages);
+        } else if needs.seeks_fact && is_found {
             let first = if files.is_empty() {
                 passages.first().map(|(block, _)| block.clone())
             } else {
@@ -222,7 +245,7 @@ impl Gatherer<'_> {
 
     /// The passage that adds most to `first`, unless its file is shown already.
     fn second_document(&self, first: &str, shown: &[&String]) -> Option<(String, Source)> {
-        let Search { query, passages, texts } = self.search;
+        let Search { query, passages, texts, .. } = self.search;
         let hop = Hop::after(first, query);
         let gains = passages.iter().filter_map(|Passage { hit, .. }| {
             Some((hop.gain(&hit.path, &texts[&hit.path][hit.span.clone()])?, hit))

@@ -4,6 +4,7 @@
 mod context;
 mod hop;
 mod indexer;
+mod link;
 mod map;
 mod mentions;
 mod targets;

@@ -89,6 +89,7 @@ no-chart = I could not draw that. { $cause }
 no-pattern = I did not understand where the files should go, so I moved none. Say it like "a folder for each sender" or "name them by date".
 no-condition = I did not understand which of the files you mean, so I moved none. Ask for a list of them first, and then to move those.
 no-values-to-move = I did not find { $fields } in enough of those files, so I moved none. Say what they call it.
+which-to-put-back = I could not tell which of them are to go back, so I moved none. Name the files, or say "undo" for all.
 none-to-move = None of the files is one of those, so I moved none.
 nothing-to-move = No file needed moving.
 which-table = I found no such documents, so I wrote nothing. The nearest is the table { $path }: do you mean that one?
@@ -105,6 +106,7 @@ not-changed = Not done for { $paths }. { $cause }
 
 column-file = file
 column-party = from
+column-addressee = to
 column-date = date
 column-amount = amount
 column-currency = currency

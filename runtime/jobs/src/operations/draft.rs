@@ -49,7 +49,8 @@ pub(super) async fn run(cx: &mut Context<'_>) -> Result<(), Stop> {
         }
     }
     // With nothing to read and nothing to save, the chat's own history serves better.
-    if cx.job.documents.is_empty() && cx.previous.is_none() && target::find(cx, "", "").await?.is_none() {
+    let has_a_chat = !cx.scene.last_reply.is_empty() && cx.previous.is_none();
+    if cx.job.documents.is_empty() && has_a_chat && target::find(cx, "", "").await?.is_none() {
         return Err(Stop::Passed);
     }
     let mut material = Vec::new();
@@ -74,6 +75,9 @@ pub(super) async fn run(cx: &mut Context<'_>) -> Result<(), Stop> {
         }
         None => {
             material.push(cx.request());
+            // Its examples are in English and Russian, and a model keeps to those.
+            let language = subject::language_of(&cx.scene.message).filter(|own| *own != cx.language.name());
+            material.extend(language.map(hints::language_of_request));
             Form::draft(&cx.scene.instructions, material.join("\n"))
         }
     };

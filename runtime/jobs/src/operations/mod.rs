@@ -7,6 +7,7 @@ mod convert;
 mod draft;
 mod extract;
 mod mailing;
+pub(crate) mod put_back;
 mod query;
 mod summarise;
 mod translate;
@@ -43,7 +44,10 @@ async fn save_result(cx: &mut Context<'_>) -> Result<(), Stop> {
     }
     cx.job.outputs.clear();
     match cx.job.text.clone() {
-        Some(text) => target::keep(cx, text, &t!(cx.language, "name-result"), "docx").await,
+        Some(text) => {
+            let stem = cx.job.stem.clone().unwrap_or_else(|| t!(cx.language, "name-result"));
+            target::keep(cx, text, &stem, "docx").await
+        }
         None if cx.job.operation == Operation::Query && cx.job.query.is_some() => query::save_again(cx).await,
         None => Err(Stop::Passed),
     }

@@ -11,12 +11,16 @@ use crate::words::Words;
 use crate::{Language, Operation, Reuse};
 
 const MAX_DESCRIPTION_TOKENS: u32 = 40;
-/// A request with this many words of a letter is about that letter.
+/// A request with this many words of a letter is about that letter. One of its name counts twice.
 const MIN_SHARED_WORDS: usize = 3;
 
 /// A model picks the nearest file even where the one that is meant is not there. So it quotes how the request
 /// describes the file, and the host looks for those words in it.
-pub(super) async fn verified(cx: &mut Context<'_>, path: String) -> Result<Option<String>, Stop> {
+pub(super) async fn verified(
+    cx: &mut Context<'_>,
+    path: String,
+    is_sure: bool,
+) -> Result<Option<String>, Stop> {
     let whole = cx.host.read(&path).await.unwrap_or_default();
     let language = language_of(&whole).unwrap_or_default();
     let own = Words::of(&format!("{path} {language} {whole}"));
@@ -25,8 +29,9 @@ pub(super) async fn verified(cx: &mut Context<'_>, path: String) -> Result<Optio
         let is_needless = cx.job.operation == Operation::Draft
             && (language == "English" || !free_words(cx.scene).has_all(&Words::of(language)))
             && !names(cx).shares_any(&own)
-            && free_words(cx.scene).count_of(&Words::of(title(&path))) < 2
-            && free_words(cx.scene).among(&own).len() < MIN_SHARED_WORDS;
+            && free_words(cx.scene).among(&own).len()
+                + free_words(cx.scene).count_of(&Words::of(title(&path)))
+                < MIN_SHARED_WORDS;
         return Ok((!is_needless).then_some(path));
     };
     // The model has quoted something else, where the request has a word of this file's name.
@@ -48,9 +53,17 @@ pub(super) async fn verified(cx: &mut Context<'_>, path: String) -> Result<Optio
     // With no word in common, the file may be in another language, or be called by another word.
     let is_in_their_language =
         language_of(&whole).unwrap_or(Language::of(&whole).name()) == cx.language.name();
-    let is_unrelated = is_in_their_language && !own.shares_any(&topic_words(cx.scene));
+    // Its words cannot be looked for, but the request knows what language it is in.
+    if !is_in_their_language && is_sure && free_words(cx.scene).has_all(&Words::of(language)) {
+        return Ok(Some(path));
+    }
+    let is_unrelated = is_in_their_language && !(is_sure && own.shares_any(&topic_words(cx.scene)));
+    // A long text has some of any description's words, so one that is called otherwise must have them all.
+    let label = Words::of(&format!("{path} {language} {}", crate::text::heading(&whole)));
+    let is_only_mentioned = !label.shares_any(&wanted) && !telling.is_empty() && !own.has_all(&telling);
     if (held > 0 || is_unrelated)
         && (held * 2 < total
+            || (is_only_mentioned && cx.job.operation != Operation::Draft)
             || is_only_alike
             || capitalised.any(|name| !own.shares_any(&Words::of(name)) && !Words::of(name).is_empty()))
     {

@@ -10,7 +10,7 @@ use crate::context::{Context, Stop, weigh};
 use crate::markdown::{self, code};
 use crate::target::unknown_names;
 use crate::words::{Words, is_outdone};
-use crate::{Operation, Reuse};
+use crate::{Operation, Reuse, SURE};
 
 /// Each is a wait of half a second.
 const MAX_CANDIDATES: usize = 6;
@@ -194,7 +194,7 @@ async fn choose(
         [(Some(best), _), ..] if best < before.len() || role != Role::Source => {
             Ok(Some(candidates.swap_remove(best).name))
         }
-        [(Some(best), _), ..] => verified(cx, candidates.swap_remove(best).name).await,
+        [(Some(best), share), ..] => verified(cx, candidates.swap_remove(best).name, share > SURE).await,
         _ => Ok(None),
     }
 }
@@ -211,7 +211,9 @@ fn foreign(cx: &Context) -> Vec<String> {
         Vec::from_iter(cx.scene.files.iter().filter(|path| super::is_document(path)).take(MAX_DETECTED));
     let mut by_language = std::collections::BTreeMap::<&str, Vec<String>>::new();
     for path in &documents {
-        if let Some(language) = language_of(&cx.host.opening(path).unwrap_or_default()) {
+        if let Some(language) =
+            language_of(&crate::text::without_addresses(&cx.host.opening(path).unwrap_or_default()))
+        {
             by_language.entry(language).or_default().push((*path).clone());
         }
     }

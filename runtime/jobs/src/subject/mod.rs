@@ -59,7 +59,9 @@ pub(crate) async fn texts(cx: &mut Context<'_>, role: Role) -> Result<Vec<String
         match among(cx, &candidates, role).await? {
             Some(chosen) if chosen < sets.len() => return Ok(sets.swap_remove(chosen).files),
             Some(chosen) if crate::target::unknown_names(cx.scene).is_empty() => {
-                return Ok(Vec::from_iter(description::verified(cx, candidates[chosen].name.clone()).await?));
+                return Ok(Vec::from_iter(
+                    description::verified(cx, candidates[chosen].name.clone(), true).await?,
+                ));
             }
             _ => {}
         }

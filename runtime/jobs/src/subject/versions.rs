@@ -10,7 +10,7 @@ use super::{Candidate, among, likely, pick, topic_words};
 use crate::context::{Context, Stop};
 use crate::markdown::code;
 use crate::words::{Words, likeness};
-use crate::{target, text};
+use crate::{Job, Operation, target, text};
 
 /// Two texts that begin with this share of their words in common may be versions of one.
 const MIN_LIKENESS: f32 = 0.6;
@@ -18,15 +18,24 @@ const MIN_LIKENESS: f32 = 0.6;
 /// The older first, unless the message names them in another order.
 pub(crate) async fn versions(cx: &mut Context<'_>) -> Result<[String; 2], Stop> {
     let unknown = target::unknown_names(cx.scene).len();
+    let best = best_pair(cx);
+    // "The same for the leases" is about another pair, whatever the request before it says.
+    let is_another_pair = |job: &Job| best.iter().flatten().all(|path| !job.documents.contains(path));
     let is_only_described = cx.scene.named.is_empty()
-        && cx.previous.is_none()
+        && cx.previous.is_none_or(|job| best.is_some() && is_another_pair(job))
         && (unknown == 0 || (unknown == 1 && target::is_new_name(cx).await?));
     if let Some(pair) = with_another_version(cx).await? {
         cx.job.documents = pair.to_vec();
         return Ok(pair);
     }
-    match best_pair(cx).filter(|_| is_only_described) {
-        Some(pair) => cx.job.documents = in_order(cx, pair).await?.into(),
+    match best.filter(|_| is_only_described) {
+        Some(pair) => {
+            if cx.corrected().is_some() {
+                cx.start_as_next_step();
+                cx.job.operation = Operation::Compare;
+            }
+            cx.job.documents = in_order(cx, pair).await?.into();
+        }
         None => pick_each(cx).await?,
     }
     let [old, new] = [0, 1].map(|at| cx.job.documents[at].clone());

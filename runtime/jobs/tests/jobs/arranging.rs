@@ -299,3 +299,43 @@ fn the_documents_are_moved_by_their_name_though_their_sheet_has_it_too() {
     );
     assert!(desk.files.contains_key("Post/Done/a.pdf"), "{}", desk.said);
 }
+
+fn with_three_moved() -> Desk<Scripted> {
+    let mut desk = crate::bills::with_sheet();
+    let pattern = " those\nAction: sort\nFolder: Done\nWhich: all";
+    desk.ask(Move, "put those in Done", &["next", "documents"], &[pattern]);
+    desk
+}
+
+#[test]
+fn only_the_file_that_is_spoken_of_goes_back() {
+    let mut desk = with_three_moved();
+    let reply = desk.ask(Undo, "put theirs back", &[], &[]);
+    assert!(reply.starts_with("I could not tell which"), "{reply}");
+    desk.ask(Undo, "Oban has cancelled, put theirs back", &[], &[]);
+    let paths = Vec::from_iter(desk.files.keys().filter(|path| path.starts_with("Post/")));
+    assert_eq!(paths, ["Post/Done/a.pdf", "Post/Done/b.pdf", "Post/c.txt", "Post/torn.pdf"]);
+}
+
+#[test]
+fn one_name_for_all_the_files_is_their_folders() {
+    let mut desk = with_three_moved();
+    let replies =
+        [" those\nAction: sort\nFolder: Done\nWhich: all", " those\nAction: rename\nName: Paid\nWhich: all"];
+    desk.ask(Edit, "it should be called Paid", &["correction"], &replies);
+    assert!(
+        ["a.pdf", "b.pdf", "c.txt"].iter().all(|name| desk.files.contains_key(&format!("Post/Paid/{name}"))),
+        "{}",
+        desk.said
+    );
+}
+
+#[test]
+fn the_unpaid_ones_are_those_that_a_correction_has_left() {
+    let mut desk = crate::bills::with_sheet();
+    desk.ask(Reconcile, "which are not in bank.csv?", &["next"], &["unpaid: keep | list"]);
+    desk.ask(More, "without Oban", &["correction"], &[r#""Oban": remove | same"#]);
+    let replies = [" bill\nAction: sort\nFolder: Due\nWhich: all", "unpaid: keep | move the files"];
+    desk.ask(Move, "move those into Due", &["next"], &replies);
+    assert_eq!(Vec::from_iter(desk.files.keys().filter(|path| path.contains("Due"))), ["Post/Due/a.pdf"]);
+}

@@ -232,3 +232,55 @@ fn a_name_picks_its_bills_though_the_model_takes_it_for_their_kind() {
     let reply = desk.ask(Calculate, "Add up the Holt bills", &["Bills 2031/"], &replies);
     assert!(reply.starts_with("**50**"), "{reply}");
 }
+
+#[test]
+fn a_month_beside_the_documents_name_is_not_overlooked() {
+    let mut desk = fuel();
+    let values =
+        [" Holt", " 10", " 13 May 2031", " Vane", " 20", " 14 June 2031", " Holt", " 40", " 15 June 2031"];
+    let views = ["no condition | sum of sum", "date in June: keep | sum of sum"];
+    let replies = [&[" bill", FIELDS][..], &views, &values].concat();
+    let reply = desk.ask(Calculate, "Add up the June bills", &["Bills 2031/"], &replies);
+    assert!(reply.starts_with("**60**"), "{reply}");
+}
+
+#[test]
+fn how_many_of_a_thing_that_the_documents_count_is_their_sum() {
+    let files = [("Orders/a.txt", "Order from Holt for 3 trays"), ("Orders/b.txt", "Order from Vane, qty 4")];
+    let mut desk = Desk::new(Scripted::default(), &files);
+    let plan = "firm (text): who\nqty (number): the number of trays";
+    let replies = [" order", plan, r#""trays": keep | count"#, " Holt", " 3", " Vane", " 4"];
+    let reply = desk.ask(Calculate, "How many trays are in the orders?", &["Orders/"], &replies);
+    assert!(reply.starts_with("**7**"), "{reply}");
+}
+
+#[test]
+fn a_column_is_read_in_place_of_another() {
+    let mut desk = with_sheet();
+    let replies = ["no condition | replace column day", "\nyear (text): the year", " 2030", " 2031", " 2031"];
+    desk.ask(More, "the year instead of the day", &["correction"], &replies);
+    assert!(
+        desk.files["Spring bills.xlsx"].starts_with("firm|sum|year|file\nHolt Ltd|1200|2030|"),
+        "{}",
+        desk.said
+    );
+}
+
+#[test]
+fn a_column_of_yes_and_no_picks_rows_in_its_own_language() {
+    let mut desk =
+        Desk::new(Scripted::default(), &[("log.csv", "who,renewed,sum\nAda,Да,1\nBo,нет,20\nCy,,300\n")]);
+    desk.ask(Calculate, "Add up log.csv", &[], &[r#"SELECT sum("sum") FROM t"#]);
+    let reply = desk.ask(More, "those not renewed", &["correction"], &[r#""renewed": remove | same"#]);
+    assert!(reply.starts_with("**320**"), "{reply}");
+}
+
+#[test]
+fn the_statement_is_the_table_that_has_the_bills_whichever_the_model_would_pick() {
+    let mut desk = with_sheet();
+    desk.files
+        .insert("bank.csv".into(), "day,text,out\n2031-02-09,DD HOLT,-40.50\n2031-04-02,OBAN,-7.00\n".into());
+    desk.files.insert("unpaid leave.csv".into(), "who,days\nAda,3\n".into());
+    let reply = desk.ask(Reconcile, "which are open?", &["next", "bank.csv"], &[]);
+    assert!(reply.contains("rows of `bank.csv`") && reply.contains("1200"), "{reply}");
+}

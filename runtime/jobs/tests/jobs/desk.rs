@@ -69,6 +69,8 @@ pub(crate) struct Desk<M> {
     pub(crate) passed_as: Option<Intent>,
     /// The requests of the forms that the model has filled.
     pub(crate) asked: Vec<String>,
+    /// Of the last of those, with all that came before its request.
+    pub(crate) last_conversation: String,
     pub(crate) progress: Vec<(usize, usize)>,
     pub(crate) refuses_changes: bool,
     kept: HashMap<String, String>,
@@ -84,6 +86,7 @@ impl<M: Model> Desk<M> {
             job: None,
             passed_as: None,
             asked: Vec::new(),
+            last_conversation: String::new(),
             progress: Vec::new(),
             refuses_changes: false,
             kept: HashMap::new(),
@@ -175,6 +178,7 @@ impl<M: Model> Host for Desk<M> {
             return Ok(Some(reply.clone()));
         }
         self.asked.push(form.request());
+        self.last_conversation = format!("{:?}", form.conversation());
         let reply = self.model.fill(form);
         if reuse == Reuse::Keep {
             self.kept.extend(reply.clone().map(|reply| (form.cache_key(), reply)));

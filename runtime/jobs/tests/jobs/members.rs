@@ -75,3 +75,51 @@ fn a_value_that_repeats_another_field_is_asked_for_again() {
     let replies = [" any", plan, " Holt", " rope", " Vane", " Vane", " Weir", " oil", " tar"];
     assert_eq!(column(&sheet_of(&files, &[], &replies), 1), ["rope", "tar", "oil"]);
 }
+
+#[test]
+fn a_form_with_labels_is_read_first_and_shown_before_the_others() {
+    let files =
+        [("Post/a.txt", "Vane rang about a bill"), ("Post/b.txt", "Bill\nSeller: Holt\nFor: tar\nNo.: 4")];
+    let desk = sheet_of(&files, &[], &[" any", FIRM, " Holt", " Vane"]);
+    assert_eq!(column(&desk, 0), ["Vane", "Holt"]);
+    assert!(desk.last_conversation.contains(r#"\"firm\": \"Holt\""#), "{}", desk.last_conversation);
+}
+
+#[test]
+fn a_first_name_that_the_users_other_files_have_is_asked_for_again() {
+    let files = [
+        ("Post/a.txt", "From Holt Rope"),
+        ("Post/b.txt", "From Vane Tar"),
+        ("Post/c.txt", "Weir Oil rang. Ada"),
+        ("Notes/1.txt", "Ada is away"),
+        ("Notes/2.txt", "Ask Ada"),
+        ("Notes/3.txt", "Ada has the key"),
+    ];
+    let desk = sheet_of(&files, &[], &[" any", FIRM, " Holt Rope", " Vane Tar", " Ada", "Weir Oil"]);
+    assert_eq!(column(&desk, 0), ["Holt Rope", "Vane Tar", "Weir Oil"]);
+}
+
+#[test]
+fn bills_that_one_firm_has_sent_out_are_told_apart_by_whom_they_went_to() {
+    let files = [
+        ("Bills/a.txt", "Quay Ltd bills Holt £7"),
+        ("Bills/b.txt", "Quay Ltd bills Vane £9"),
+        ("Bills/c.txt", "Quay Ltd bills Weir £2"),
+    ];
+    let mut desk = Desk::new(Scripted::default(), &files);
+    let (plan, view) = ("sum (number): the total", "no condition | row with highest sum");
+    let replies = [" bill", plan, FIRM, " Quay Ltd", " Holt", view, " 7", " Vane", " 9", " Weir", " 2"];
+    let reply = desk.ask(Calculate, "Which of the bills is largest?", &["Bills/"], &replies);
+    assert!(reply.starts_with("- to: Vane; sum: 9"), "{reply}");
+}
+
+#[test]
+fn files_that_share_only_a_word_with_the_request_and_lack_a_field_make_no_sheet() {
+    let files = [("van 1.txt", "Holt drove"), ("van 2.txt", "Vane drove"), ("van 3.txt", "Weir drove")];
+    let mut desk = Desk::new(Scripted::default(), &files);
+    let plan = "firm (text): who\nlitres (number): the fuel";
+    let replies = [" any", plan, " Holt", " null", " Vane", " null", " Weir", " null"];
+    let reply = desk.ask(Extract, "The van fuel receipts, as all.xlsx", &["*van*", "all.xlsx"], &replies);
+    assert!(reply.starts_with("I did not find those files"), "{reply}");
+    assert_eq!(desk.files.len(), 3);
+}

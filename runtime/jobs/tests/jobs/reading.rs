@@ -132,3 +132,24 @@ fn a_point_before_three_digits_groups_thousands_in_euros_or_where_the_model_read
     let desk = sheet_of(&files, &[], &replies);
     assert_eq!(desk.files["all.xlsx"], "firm|sum|file\nHolt|1422|Post/a.txt\nVane|2300|Post/b.txt\n");
 }
+
+#[test]
+fn a_collected_list_is_narrowed_without_reading_again() {
+    let mut desk =
+        Desk::new(Scripted::default(), &[("minutes.txt", "Ada will row. Bo will steer. It rained.")]);
+    desk.model.affirmed = Some(" will ");
+    desk.ask(Collect, "List the tasks in minutes.txt", &[], &["tasks"]);
+    let replies = ["no condition | same", r#""Ada": keep | same"#];
+    let reply = desk.ask(More, "only Ada's", &["correction"], &replies);
+    assert!(reply.starts_with("- Ada will row.\n\n"), "{reply}");
+}
+
+#[test]
+fn a_text_that_only_mentions_some_words_of_a_description_is_not_taken_for_it() {
+    let report = "Cheese losses\nOur inspection of the cellar found a fault. This report is final.";
+    let mut desk = Desk::new(Scripted::default(), &[("losses.txt", report)]);
+    desk.matches = vec![("losses.txt".into(), 0.4)];
+    let replies = ["cellar fire inspection"];
+    let reply = desk.ask(Summary, "Sum up the cellar fire inspection", &["losses.txt"], &replies);
+    assert!(reply.starts_with("I did not find"), "{reply}");
+}

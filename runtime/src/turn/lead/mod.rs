@@ -22,7 +22,7 @@ mod web;
 use std::sync::Arc;
 
 use levpro_jobs::{Outcome, Part};
-use levpro_prompts::lead::{Choice, Form, Intent, Primer, Verdict, ViewColumns};
+use levpro_prompts::lead::{Choice, Form, Intent, Primer, Undo, Verdict, ViewColumns};
 use levpro_prompts::{Prompt, hints};
 use serde_json::{Value, json};
 
@@ -91,7 +91,7 @@ pub(super) async fn run<'t>(
     let parts = judge::parts(tools, &folder).await?;
     let mut wants_change = false;
     for (done, Part { text, verdict, .. }) in parts.iter().enumerate() {
-        if parts.len() > 1 {
+        if *text != cx.message {
             folder = folder::look(cx, model, text).await?;
         }
         let mut lead = Lead {
@@ -159,6 +159,11 @@ impl Lead<'_, '_> {
                 JobHost::new(self.tools, &self.folder).undo_wanted(self.message, self.intent).await?
         {
             self.wants_change = false;
+            if extent == Undo::SomeFiles
+                && let Some(ending) = self.run_job(Verdict { intent: Intent::Undo, ..verdict }).await?
+            {
+                return Ok(ending);
+            }
             return undo::run_command(self.cx.request, self.cx.recorder, extent).await.map(Ending::Done);
         }
         if let Some(reason) = self.use_other_source(may_change).await? {
@@ -167,7 +172,7 @@ impl Lead<'_, '_> {
         if !is_in_words && let Some(ending) = self.run_job(verdict).await? {
             return Ok(ending);
         }
-        if is_one_of_several {
+        if self.message != self.cx.message {
             self.cx.recorder.emit(TurnEvent::Hint(hints::only_this_part(self.message)));
             if !self.cx.recorder.turn().reply().is_empty() {
                 self.cx.say("\n\n".to_owned());

@@ -72,6 +72,10 @@ pub(super) async fn run(cx: &mut Context<'_>) -> Result<(), Stop> {
         return Err(Stop::Declined(t!(cx.language, "none-to-move")));
     }
 
+    if rows.len() > 1 && wanted.name.is_some() && !wanted.has_blanks() {
+        return Err(Stop::Declined(t!(cx.language, "no-pattern")));
+    }
+
     let (mut moves, mut free, mut left) = (Vec::new(), FreePaths::default(), Vec::new());
     for &row in &rows {
         let from = cx.job.documents[row].clone();
@@ -107,7 +111,7 @@ pub(super) async fn run(cx: &mut Context<'_>) -> Result<(), Stop> {
     Ok(())
 }
 
-fn report(cx: &mut Context, made: &[Change], is_copy: bool) {
+pub(super) fn report(cx: &mut Context, made: &[Change], is_copy: bool) {
     let lines = made.iter().take(MAX_MOVES_SHOWN).filter_map(|change| match change {
         Change::Move(Move { from, to }) | Change::Copy(Move { from, to }) => {
             Some(format!("{} → {}", code(from), code(to)))

@@ -68,6 +68,11 @@ fn keep_to_request(cx: &Context, wanted: &mut Arrangement) {
     if wanted.name.as_deref().is_some_and(|name| !is_founded(&name) && placeholders(name).next().is_none()) {
         wanted.name = None;
     }
+    // Several files cannot all have one name, so it is their folder that is to be called otherwise.
+    let has_one_folder = cx.corrected().is_some_and(|job| job.moves.len() > 1 && job.folders.len() == 1);
+    if has_one_folder && !wanted.has_blanks() && wanted.folder.is_none() {
+        wanted.folder = wanted.name.take();
+    }
     // A document does not say what its file is called.
     let is_own_name = |field: &Field| field.meaning.ends_with("name of the file");
     if wanted.plan.fields.iter().any(|it| is_own_name(it) && wanted.name == Some(format!("{{{}}}", it.name)))
@@ -84,9 +89,12 @@ fn keep_to_request(cx: &Context, wanted: &mut Arrangement) {
             field.meaning = Field::date(String::new()).meaning;
         }
     }
-    if !wanted.is_selective {
-        keep_fields_of_patterns(wanted);
-    }
+    // A condition on figures or dates needs its field. The host finds a word by itself.
+    let compared =
+        wanted.plan.fields.iter().filter(|field| wanted.is_selective && field.kind != FieldType::Text);
+    let compared = Vec::from_iter(compared.cloned());
+    keep_fields_of_patterns(wanted);
+    compared.into_iter().for_each(|field| wanted.plan.add(field));
 }
 
 /// Given a remark in place of a correction, a model still thinks of something new to sort by.

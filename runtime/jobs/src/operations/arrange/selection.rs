@@ -7,8 +7,8 @@ use levpro_search::listing::title;
 use super::{files, pattern};
 use crate::context::{Context, Stop};
 use crate::operations::query;
-use crate::subject;
 use crate::words::Words;
+use crate::{Operation, subject};
 
 /// Puts the files into the job. Returns the view that picks among them, unless all are meant.
 pub(super) async fn settle(cx: &mut Context<'_>, wanted: &mut Arrangement) -> Result<Option<View>, Stop> {
@@ -37,6 +37,19 @@ pub(super) async fn settle(cx: &mut Context<'_>, wanted: &mut Arrangement) -> Re
     if may_pick {
         let request = without_destination(cx, wanted);
         view = Some(query::view::of_documents(cx, &mut wanted.plan, &request, picks_some).await?);
+    }
+    // "The unpaid ones" that were just listed are those, without any that a correction has taken out.
+    let means_the_listed = previous.zip(view.as_ref()).is_some_and(|(job, view)| {
+        job.operation == Operation::Query && query::view::only_repeats(cx, view, job)
+    });
+    if means_the_listed {
+        (wanted.is_selective, wanted.is_of_result) = (false, true);
+        (cx.job.tables, cx.job.is_matched) = (Vec::new(), false);
+        files::settle(cx, wanted).await?;
+        if !wanted.uses_fields() {
+            wanted.plan.fields.clear();
+        }
+        return Ok(None);
     }
     let view = view.filter(|view| !view.filters.is_empty() || matches!(view.shown, Shown::TopRows { .. }));
     wanted.is_selective = view.is_some();

@@ -3,7 +3,7 @@
 use chrono::NaiveDate;
 use levpro_documents::Cell;
 use levpro_documents::table::find::{self, Day, Figure};
-use levpro_prompts::lead::{Field, FieldType, Form, NO_VALUE, Plan, Record, RecordForm};
+use levpro_prompts::lead::{Example, Field, FieldType, Form, NO_VALUE, Plan, Record, RecordForm};
 use levpro_search::excerpt;
 use levpro_search::words::{Query, tokens_in};
 
@@ -13,6 +13,8 @@ use crate::{Reuse, SURE, text};
 
 /// About three pages. Of a longer document, the start and the passages on the fields are read.
 pub(super) const MAX_TOKENS: usize = 1600;
+/// A longer example slows the reading of every other document.
+const MAX_EXAMPLE_TOKENS: usize = 500;
 const MAX_VALUE_TOKENS: u32 = 100;
 /// Writing a value takes as long as reading this many tokens.
 const FIELD_COST: usize = 45;
@@ -54,9 +56,22 @@ pub(super) fn cost(cx: &Context, plan: &Plan, whole: &str) -> usize {
     }
 }
 
+/// A form with labels is read rightly, and shows the model what to look for in a note or a mail that has none.
+/// `None` unless the document gave every value.
+pub(super) async fn example(cx: &mut Context<'_>, plan: &Plan, whole: &str) -> Result<Option<Example>, Stop> {
+    if cx.host.records_at_once().is_some() || tokens_in(whole) > MAX_EXAMPLE_TOKENS {
+        return Ok(None);
+    }
+    let source = shown_part(whole, plan);
+    let mut record = RecordForm::new(&source, plan);
+    let row = read_by_fields(cx, plan, &source, &mut record).await?;
+    Ok((!row.cells.iter().any(Cell::is_empty)).then(|| record.into_example()))
+}
+
 pub(super) async fn read_all(
     cx: &mut Context<'_>,
     plan: &Plan,
+    example: Option<&Example>,
     texts: &[(&str, Strictness)],
 ) -> Result<Vec<Reading>, Stop> {
     let shown =
@@ -64,8 +79,9 @@ pub(super) async fn read_all(
     let mut readings = Vec::new();
     if cx.host.records_at_once().is_none() {
         for (source, strictness) in &shown {
-            readings.push(if is_of_kind(cx, plan, source, *strictness).await? {
-                Reading::Row(read_by_fields(cx, plan, source).await?)
+            readings.push(if is_of_kind(cx, plan, example, source, *strictness).await? {
+                let mut record = RecordForm::new(source, plan).after(example);
+                Reading::Row(read_by_fields(cx, plan, source, &mut record).await?)
             } else {
                 Reading::OtherKind
             });
@@ -85,6 +101,13 @@ pub(super) async fn read_all(
     Ok(readings)
 }
 
+pub(super) async fn read_one(cx: &mut Context<'_>, field: &Field, whole: &str) -> Result<Option<Cell>, Stop> {
+    let plan = Plan { kinds: Vec::new(), fields: vec![field.clone()] };
+    let source = shown_part(whole, &plan);
+    let copied = value(cx, &RecordForm::new(&source, &plan).field(field, &[])).await?;
+    Ok(copied.and_then(|copied| cell_for(field, &copied, &source, &mut None)))
+}
+
 pub(super) fn checked(fields: &[Field], mut values: Vec<Option<String>>, source: &str) -> Row {
     values.resize(fields.len(), None);
     let mut row = Row::default();
@@ -102,6 +125,8 @@ pub(super) fn checked(fields: &[Field], mut values: Vec<Option<String>>, source:
 pub(super) enum Clue {
     /// This is no value of it, but the name of their reader.
     Addressee(String),
+    /// The same, for one of the reader's own people.
+    Colleague(String),
     Example(String),
     /// The same, where a whole phrase was read around the value.
     Shorter(String),
@@ -119,6 +144,7 @@ pub(super) async fn read_again(
     let record = RecordForm::new(&source, plan);
     let form = match clue {
         Clue::Addressee(name) => record.field_beside_addressee(field, name),
+        Clue::Colleague(name) => record.field_beside_colleague(field, name),
         Clue::Example(value) | Clue::Shorter(value) => {
             record.field_like(field, value, &printed_values(field, &source))
         }
@@ -126,8 +152,13 @@ pub(super) async fn read_again(
     Ok(value(cx, &form).await?.and_then(|copied| cell_for(field, &copied, &source, currency)))
 }
 
-async fn read_by_fields(cx: &mut Context<'_>, plan: &Plan, source: &str) -> Result<Row, Stop> {
-    let (mut record, mut row) = (RecordForm::new(source, plan), Row::default());
+async fn read_by_fields(
+    cx: &mut Context<'_>,
+    plan: &Plan,
+    source: &str,
+    record: &mut RecordForm<'_>,
+) -> Result<Row, Stop> {
+    let mut row = Row::default();
     for field in &plan.fields {
         let mut copied = value(cx, &record.field(field, &first_choices(field, source))).await?;
         if copied.is_none()

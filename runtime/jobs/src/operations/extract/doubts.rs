@@ -6,6 +6,7 @@ use levpro_prompts::lead::{Field, FieldType, Plan};
 use super::document::{self, Clue, Row};
 use super::labels::Labels;
 use crate::context::{Context, Stop};
+use crate::{subject, text};
 
 /// A name that stands in this many other documents stands in all.
 const WITNESSES: usize = 6;
@@ -15,6 +16,8 @@ const MAX_LAYOUTS: usize = 30;
 const MAX_MISSES: usize = 3;
 /// A value this many times as long as another document's is a sentence around it.
 const MAX_LENGTH_RATIO: usize = 3;
+const MAX_OTHERS: usize = 100;
+const MIN_FILES_OF_A_COLLEAGUE: usize = 3;
 /// A shorter word may be a firm's legal form.
 const MIN_LETTERS_OF_A_NAME: usize = 5;
 
@@ -34,7 +37,12 @@ pub(super) async fn mend(cx: &mut Context<'_>, plan: &Plan, rows: &mut [Row]) ->
         let column = Vec::from_iter(rows.iter().map(|row| &row.cells[at]));
         let values = column.iter().step_by(step).map(|cell| cell.to_string().to_lowercase());
         let witnesses = Vec::from_iter(texts.iter().zip(values).map(|(text, value)| Witness { text, value }));
-        let clues = clues(&column, &strays(rows, at), &witnesses);
+        let mut clues = clues(&column, &strays(rows, at), &witnesses);
+        for (clue, cell) in
+            clues.iter_mut().zip(&column).filter(|(_, cell)| is_a_colleague(cx, cell, &column))
+        {
+            *clue = Some(Clue::Colleague(cell.to_string()));
+        }
         if clues.iter().all(Option::is_none) {
             continue;
         }
@@ -53,6 +61,7 @@ pub(super) async fn mend(cx: &mut Context<'_>, plan: &Plan, rows: &mut [Row]) ->
             let read = row.cells[at].to_string();
             let is_better = |cell: &Cell| {
                 (!matches!(clue, Clue::Shorter(_)) || read.contains(&cell.to_string()))
+                    && (!matches!(clue, Clue::Colleague(_)) || count_words(cell) > 1)
                     && (read.is_empty() || !names_reader(cell, &witnesses))
                     && !repeats(cell, &row.cells[..at])
             };
@@ -65,6 +74,24 @@ pub(super) async fn mend(cx: &mut Context<'_>, plan: &Plan, rows: &mut [Row]) ->
         }
     }
     Ok(())
+}
+
+/// Whether what the typical document has for a field stands in most of the others too. `None` if it has nothing.
+pub(in crate::operations) async fn is_shared(
+    cx: &mut Context<'_>,
+    kinds: &Plan,
+    field: &Field,
+) -> Result<Option<bool>, Stop> {
+    let paths = Vec::from_iter(cx.job.documents.iter().take(WITNESSES).cloned());
+    let typical = subject::typical(cx, &cx.job.documents, &kinds.kinds).cloned();
+    let Some(typical) = typical.filter(|_| paths.len() > 2 && cx.host.records_at_once().is_none()) else {
+        return Ok(None);
+    };
+    let whole = cx.host.read(&typical).await.unwrap_or_default();
+    let Some(Cell::Text(name)) = document::read_one(cx, field, &whole).await? else { return Ok(None) };
+    let holders =
+        paths.iter().filter(|path| text::has_word(&cx.host.opening(path).unwrap_or_default(), &name));
+    Ok(Some(holders.count() * 2 > paths.len()))
 }
 
 /// A document, and what was read from it for one field. Both are in lower case.
@@ -92,19 +119,39 @@ async fn labels<'a>(
 /// documents have may be in the rest, under other words.
 fn clues(column: &[&Cell], strays: &[bool], witnesses: &[Witness]) -> Vec<Option<Clue>> {
     let stands_in_all = |cell: &Cell| names_reader(cell, witnesses);
-    let words = |cell: &Cell| cell.text().map_or(0, |text| text.split_whitespace().count());
     let own = column.iter().zip(strays).filter(|(_, is_stray)| !**is_stray).map(|(cell, _)| cell);
     let mut sound = Vec::from_iter(own.filter(|cell| !cell.is_empty() && !stands_in_all(cell)));
-    sound.sort_by_key(|cell| words(cell));
+    sound.sort_by_key(|cell| count_words(cell));
     let clue = |(cell, is_stray): (&&Cell, &bool)| match sound.first()? {
         example if cell.is_empty() || *is_stray => Some(Clue::Example(example.to_string())),
         _ if stands_in_all(cell) => Some(Clue::Addressee(cell.to_string())),
-        example if words(cell) > MAX_LENGTH_RATIO * words(example) + 1 => {
+        example if count_words(cell) > MAX_LENGTH_RATIO * count_words(example) + 1 => {
             Some(Clue::Shorter(example.to_string()))
         }
         _ => None,
     };
     column.iter().zip(strays).map(clue).collect()
+}
+
+fn count_words(cell: &Cell) -> usize {
+    cell.text().map_or(0, |text| text.split_whitespace().count())
+}
+
+/// A first name among full names, which the user's other files have too, is that of whoever wrote or got the note.
+fn is_a_colleague(cx: &Context, cell: &Cell, column: &[&Cell]) -> bool {
+    let Some(name) =
+        cell.text().filter(|text| text.starts_with(char::is_uppercase) && count_words(cell) == 1)
+    else {
+        return false;
+    };
+    if column.iter().filter(|other| count_words(other) > 1).count() * 2 < column.len() {
+        return false;
+    }
+    let folder = subject::common_folder(&cx.job.documents);
+    let others =
+        cx.scene.files.iter().filter(|path| subject::is_document(path) && !path.starts_with(&folder));
+    let openings = others.take(MAX_OTHERS).filter_map(|path| cx.host.opening(path));
+    openings.filter(|text| text::has_word(text, name)).nth(MIN_FILES_OF_A_COLLEAGUE - 1).is_some()
 }
 
 /// For each row, whether its text is another field's: it stands in an earlier column too, or is a number among words.

@@ -8,7 +8,7 @@ use levpro_prompts::lead::{Field, FieldType};
 use super::document::cell_for;
 use crate::text;
 
-const SEPARATORS: [&str; 5] = [":", "：", "\t", " | ", " / "];
+const SEPARATORS: [&str; 7] = [":", "：", "\t", " | ", " / ", " — ", "... "];
 const MAX_WORDS_OF_A_LABEL: usize = 4;
 
 pub(super) struct Labels<'a> {
@@ -47,11 +47,15 @@ impl<'a> Labels<'a> {
     }
 }
 
+pub(super) fn count(source: &str) -> usize {
+    labelled(source).count()
+}
+
 /// Each label in lower case, with its value.
 fn labelled(source: &str) -> impl Iterator<Item = (String, &str)> {
     source.lines().filter_map(|line| {
         let (label, value) = SEPARATORS.iter().find_map(|separator| line.split_once(separator))?;
         let is_a_label = (1..=MAX_WORDS_OF_A_LABEL).contains(&label.split_whitespace().count());
-        is_a_label.then(|| (label.trim().to_lowercase(), value.trim()))
+        is_a_label.then(|| (label.trim_matches([' ', '.']).to_lowercase(), value.trim()))
     })
 }

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::hash::{BuildHasher, RandomState};
 
-use levpro_prompts::lead::{Plan, RecordForm, is_request_word};
+use levpro_prompts::lead::{Example, Plan, RecordForm, is_request_word};
 use levpro_search::listing::split_path;
 
 use crate::context::{Context, Stop, share_of_yes};
@@ -62,6 +62,17 @@ pub(super) fn tries(cx: &Context, plan: &Plan) -> Vec<Strictness> {
     tries.into_iter().filter(|(_, applies)| *applies).map(|(strictness, _)| strictness).collect()
 }
 
+/// Whether nothing says that they are meant: not their names, their folder, their headings or the job before.
+pub(super) fn are_a_guess(cx: &Context, plan: &Plan) -> bool {
+    let said = Words::of(&cx.job.requests.join(" "));
+    let is_meant = |path: &String| {
+        cx.scene.named.contains(path)
+            || said.shares_any(&Words::of(split_path(path).0))
+            || subject::is_headed_as(&plan.kinds, path, &cx.host.opening(path).unwrap_or_default())
+    };
+    cx.previous.is_none() && !cx.job.documents.iter().any(is_meant)
+}
+
 /// Whether the job before has taken them all for this kind.
 fn is_sifted(cx: &Context, plan: &Plan) -> bool {
     cx.previous.is_some_and(|job| {
@@ -74,11 +85,12 @@ fn is_sifted(cx: &Context, plan: &Plan) -> bool {
 pub(super) async fn is_of_kind(
     cx: &mut Context<'_>,
     plan: &Plan,
+    example: Option<&Example>,
     source: &str,
     strictness: Strictness,
 ) -> Result<bool, Stop> {
     let start = text::start_of(source, KIND_TOKENS);
-    let record = RecordForm::new(start, plan);
+    let record = RecordForm::new(start, plan).after(example);
     let mut share = async |choice| share_of_yes(cx.host, choice, Reuse::Keep).await;
     Ok(match strictness {
         Strictness::Exact => share(record.is_of_kind()).await? >= MIN_SHARE_OF_KIND,
@@ -114,7 +126,7 @@ pub(super) async fn missing_sort(cx: &mut Context<'_>, plan: &Plan) -> Result<Op
     let plan = Plan { kinds: vec![kind.clone()], fields: Vec::new() };
     for path in paths.iter().step_by(paths.len().div_ceil(MAX_SAMPLED).max(1)) {
         let text = text::without_addresses(&cx.host.read(path).await.unwrap_or_default());
-        if !text.is_empty() && is_of_kind(cx, &plan, &text, Strictness::Exact).await? {
+        if !text.is_empty() && is_of_kind(cx, &plan, None, &text, Strictness::Exact).await? {
             return Ok(None);
         }
     }
@@ -141,7 +153,7 @@ pub(super) async fn overlooked(
     if read.len() > rest.len() && read.iter().any(is_called_so) {
         for path in rest {
             let text = text::without_addresses(&cx.host.read(&path).await.unwrap_or_default());
-            if subject::is_form(&text) && is_of_kind(cx, &plan, &text, Strictness::Exact).await? {
+            if subject::is_form(&text) && is_of_kind(cx, &plan, None, &text, Strictness::Exact).await? {
                 found.push(path);
             }
         }

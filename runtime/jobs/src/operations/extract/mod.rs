@@ -11,11 +11,12 @@ use std::collections::{BTreeSet, HashSet};
 
 use levpro_documents::Cell;
 use levpro_documents::table::{ColumnType, Table};
-use levpro_prompts::lead::{FieldType, Form, Plan};
+use levpro_prompts::lead::{Example, FieldType, Form, Plan};
 use levpro_search::listing::split_path;
 use levpro_search::words::tokens_in;
 
 use self::document::{Reading, Row};
+pub(super) use self::doubts::is_shared;
 use self::members::{MIN_OF_A_KIND, Strictness};
 use crate::context::{Context, Stop};
 use crate::markdown::{self, code, literal};
@@ -24,6 +25,7 @@ use crate::{Reuse, subject, text};
 
 /// Of a printed table.
 const PART_TOKENS: usize = 600;
+const MIN_LABELS_OF_AN_EXAMPLE: usize = 3;
 const MAX_NAMED_OTHERS: usize = 5;
 
 /// A row for each document that was read, in the order of the job's documents.
@@ -90,6 +92,11 @@ pub(super) async fn run(cx: &mut Context<'_>, plan: &Plan) -> Result<Extracted, 
     (cx.job.documents, cx.job.plan) = (read, Some(plan.clone()));
     cx.job.unread.extend(failures.into_iter().map(|(path, _)| path));
     doubts::mend(cx, plan, &mut rows).await?;
+    // Files that only share a word with the request, and lack what it wants of them, are not the ones meant.
+    let is_in_none = |at: usize| rows.iter().all(|row| row.cells[at].is_empty());
+    if (0..plan.fields.len()).any(is_in_none) && members::are_a_guess(cx, plan) {
+        return Err(Stop::Declined(t!(cx.language, "no-files")));
+    }
     dates::settle(cx, plan, &mut rows);
     note_empty_cells(cx, plan, &rows);
     Ok(table_of(cx, plan, rows, &cx.job.documents))
@@ -103,8 +110,9 @@ async fn read(
     of_kind: &[String],
 ) -> Result<Readings, Stop> {
     let paths = cx.job.documents.clone();
-    let (mut meter, mut all) = (Meter::new(costs(cx, plan, &paths).await), Readings::default());
     let (lookalikes, copies) = (members::lookalikes(cx, plan), members::copies(cx).await);
+    let example = example(cx, plan, &lookalikes).await?;
+    let (mut meter, mut all) = (Meter::new(costs(cx, plan, &paths).await), Readings::default());
     for batch in paths.chunks(cx.host.records_at_once().unwrap_or(1)) {
         let mut texts = Vec::new();
         for path in batch {
@@ -125,7 +133,7 @@ async fn read(
         };
         let wholes =
             Vec::from_iter(texts.iter().map(|(path, whole)| (whole.as_str(), strictness_for(path, whole))));
-        let readings = document::read_all(cx, plan, &wholes).await?;
+        let readings = document::read_all(cx, plan, example.as_ref(), &wholes).await?;
         for ((path, whole), reading) in texts.into_iter().zip(readings) {
             match reading {
                 Reading::Failed => all.failures.push((path, t!(cx.language, "no-record"))),
@@ -141,6 +149,17 @@ async fn read(
         }
     }
     Ok(all)
+}
+
+/// Of the most typical document, if that has labels.
+async fn example(cx: &mut Context<'_>, plan: &Plan, lookalikes: &[String]) -> Result<Option<Example>, Stop> {
+    let paths = Vec::from_iter(cx.job.documents.iter().filter(|path| !lookalikes.contains(path)).cloned());
+    let Some(path) = subject::typical(cx, &paths, &plan.kinds) else { return Ok(None) };
+    let whole = cx.host.read(path).await.unwrap_or_default();
+    if paths.len() < 2 || labels::count(&text::without_addresses(&whole)) < MIN_LABELS_OF_AN_EXAMPLE {
+        return Ok(None);
+    }
+    document::example(cx, plan, &whole).await
 }
 
 fn note_readings(

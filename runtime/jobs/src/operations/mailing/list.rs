@@ -16,8 +16,9 @@ const MAX_TABLES: usize = 300;
 
 pub(super) async fn settle(cx: &mut Context<'_>) -> Result<Table, Stop> {
     if let Some(job) = job_with_the_rows(cx) {
+        let job = if cx.corrected().is_some() { job.clone() } else { query::widened(cx, job).await? };
         cx.job.rows_of = Some(Box::new(job.clone()));
-        return query::result_of(cx, job).await;
+        return query::result_of(cx, &job).await;
     }
     // The words that pick some rows may fit another table better.
     let earlier = cx.corrected().filter(|job| !job.outputs.is_empty() && !subject::is_any_named(cx, job));

@@ -13,6 +13,7 @@ pub(crate) use self::list::has_template_and_list;
 use super::query;
 use crate::changes::{self, Change, Content, FreePaths, safe_name};
 use crate::context::{Context, Stop};
+use crate::job::Output;
 use crate::markdown::{self, literal};
 use crate::words::Words;
 use crate::{Reuse, subject, target, text};
@@ -34,7 +35,7 @@ pub(super) async fn run(cx: &mut Context<'_>) -> Result<(), Stop> {
         // The result before has picked its rows.
         None if cx.job.rows_of.is_some() => Select::whole_table(),
         _ => {
-            let view = query::view::of_tables(cx, std::slice::from_ref(&table)).await?;
+            let view = query::view::of_tables(cx, std::slice::from_ref(&table), false).await?;
             query::view::rows(cx, &view, &table, earlier_query.as_deref())?
         }
     };
@@ -43,16 +44,20 @@ pub(super) async fn run(cx: &mut Context<'_>) -> Result<(), Stop> {
         let reason = t!(cx.language, "too-many-letters", rows = rows.len(), limit = MAX_LETTERS);
         return Err(Stop::Declined(reason));
     }
-    // A correction that was taken for one of the rows, and leaves them as they were, is about what the letters say.
+    // A correction that leaves the rows and the files as they were is about what the letters say.
+    let (folder, format) = (folder(cx, &table, revision).await?, format(cx).await?);
     let has_same_text = earlier.is_some_and(|job| job.documents == cx.job.documents);
-    if has_same_text && revision != Some(Revision::Files) && earlier_query.as_ref() == Some(&sql) {
+    let has_other_files = revision == Some(Revision::Files)
+        && earlier
+            .and_then(|job| job.outputs.first())
+            .is_some_and(|Output { path, .. }| split_path(path).0 != folder || extension(path) != format);
+    if has_same_text && !has_other_files && earlier_query.as_ref() == Some(&sql) {
         template = template::reworded(cx, &template).await?;
     }
     let is_the_users = cx.job.documents.len() == 1 && earlier.is_none();
     (cx.job.query, cx.job.template) = (Some(sql), Some(template.clone()));
 
     let columns = template::columns_for(cx, &template, &table).await?;
-    let (folder, format) = (folder(cx, &table, revision).await?, format(cx).await?);
     let is_text = |column: &&Column| column.kind == ColumnType::Text;
     let naming =
         columns.iter().map(|(_, column)| *column).find(is_text).or(table.columns.iter().find(is_text));

@@ -5,14 +5,14 @@ use std::sync::LazyLock;
 use levpro_documents::Cell;
 use levpro_documents::table::{Column, ColumnType, Table};
 use levpro_prompts::lead::{Choice, Form, Role};
-use levpro_search::listing::extension;
+use levpro_search::listing::{extension, title};
 use regex::{Captures, NoExpand, Regex};
 use unicode_segmentation::UnicodeSegmentation;
 
 use crate::context::{Context, Stop};
 use crate::markdown::{self, code, literal};
 use crate::words::Words;
-use crate::{Reuse, subject, text};
+use crate::{Reuse, subject, target, text};
 
 const MAX_TOKENS: u32 = 500;
 
@@ -49,7 +49,13 @@ pub(super) fn format<'a>(cx: &'a Context) -> &'a str {
 }
 
 async fn users_own(cx: &mut Context<'_>) -> Result<Option<String>, Stop> {
-    let Some(path) = subject::pick(cx, Role::Template, subject::is_document).await? else { return Ok(None) };
+    let path = match the_one_with_blanks(cx) {
+        Some(path) => path,
+        None => match subject::pick(cx, Role::Template, subject::is_document).await? {
+            Some(path) => path,
+            None => return Ok(None),
+        },
+    };
     let whole = cx.read(&path).await?;
     let template = Vec::from_iter(whole.lines().filter(|line| !text::is_page_mark(line))).join("\n") + "\n";
     if !names_in(&template).is_empty() {
@@ -62,6 +68,22 @@ async fn users_own(cx: &mut Context<'_>) -> Result<Option<String>, Stop> {
     Ok(None)
 }
 
+/// Of the documents that the request describes. A model would as soon take one that has only a word of it.
+fn the_one_with_blanks(cx: &Context) -> Option<String> {
+    if cx.scene.named.iter().any(|path| subject::is_document(path))
+        || !target::unknown_names(cx.scene).is_empty()
+    {
+        return None;
+    }
+    let said = Words::of(&cx.job.requests.join(" "));
+    let is_a_template = |path: &str| {
+        subject::is_document(path)
+            && said.count_of(&Words::of(title(path))) > 1
+            && names_in(&cx.host.opening(path).unwrap_or_default()).len() > 1
+    };
+    <[String; 1]>::try_from(subject::likely(cx, is_a_template)).ok().map(|[only]| only)
+}
+
 async fn written(cx: &mut Context<'_>, table: &Table) -> Result<String, Stop> {
     let sample = |column: &Column| {
         column.cells.iter().map(Cell::to_string).max_by_key(String::len).unwrap_or_default()
@@ -71,9 +93,12 @@ async fn written(cx: &mut Context<'_>, table: &Table) -> Result<String, Stop> {
     let reply = cx.fill(&form, MAX_TOKENS, Reuse::Discard).await?;
     let said = Words::of(&cx.job.requests.join(" "));
     let reply = with_blanks(reply, &columns, &said);
+    // Told of separate files, a model goes on to a second letter.
+    let greeting = reply.trim().lines().next().unwrap_or_default();
+    let first = reply.trim().lines().enumerate().take_while(|(at, line)| *at == 0 || *line != greeting);
     // A model signs with "[Your Name]".
     let lines =
-        reply.trim().lines().filter(|line| !(line.starts_with('[') && line.trim_end().ends_with(']')));
+        first.map(|(_, line)| line).filter(|line| !(line.starts_with('[') && line.trim_end().ends_with(']')));
     let lines =
         lines.map(|line| String::from_iter(line.split_sentence_bounds().map(|it| founded(it, table, &said))));
     Ok(Vec::from_iter(lines).join("\n").trim_end().to_owned() + "\n")

@@ -2,8 +2,8 @@
 
 use levpro_prompts::lead::{Intent, Plan, Relation, Role};
 
-use super::plan;
-use super::sources::{documents, named, table_with_their_names};
+use super::sources::{documents, named};
+use super::{lookup, plan};
 use crate::Job;
 use crate::context::{Context, Stop};
 use crate::subject::{self, Set, is_document, is_table, still_there};
@@ -29,13 +29,9 @@ pub(super) async fn settle(cx: &mut Context<'_>, previous: &Job) -> Result<Optio
     let mut new_tables = Vec::from_iter(named(cx, is_table).into_iter().filter(is_new));
     if new_tables.is_empty() && is_reconciling && !previous.is_matched {
         cx.job.outputs.clone_from(&previous.outputs);
-        let picked = subject::pick(cx, Role::Lookup, is_table).await;
+        let statement = lookup::settle(cx, &cx.job.documents.clone()).await;
         cx.job.outputs.clear();
-        let statement = match picked? {
-            None => table_with_their_names(cx, &cx.job.documents.clone()).await?,
-            picked => picked,
-        };
-        new_tables.push(statement.ok_or_else(|| cx.no_such_file())?);
+        new_tables.push(statement?.ok_or_else(|| cx.no_such_file())?);
     }
     if new_tables.is_empty() && previous.is_matched && cx.relation == Relation::Correction {
         new_tables.extend(previous.tables.last().and_then(|own| subject::table_meant_instead(cx, own)));

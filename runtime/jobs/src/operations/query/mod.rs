@@ -3,6 +3,7 @@
 mod data;
 mod follow_up;
 mod groups;
+mod lookup;
 mod plan;
 mod reconcile;
 mod sources;
@@ -22,6 +23,7 @@ use self::sql::Written;
 pub(super) use self::sql::pick_rows;
 pub(super) use self::tables::open;
 use crate::context::{Context, Stop};
+use crate::words::Words;
 use crate::{Job, Operation, subject};
 
 pub(super) async fn run(cx: &mut Context<'_>) -> Result<(), Stop> {
@@ -51,7 +53,7 @@ async fn answer(cx: &mut Context<'_>, mut plan: Option<Plan>) -> Result<(), Stop
     let earlier = earlier_query(cx);
     // A first question on a table may take any query.
     if view.is_none() && (plan.is_some() || cx.job.is_matched || earlier.is_some()) {
-        view = Some(view::of_tables(cx, &data.tables).await?);
+        view = Some(view::of_tables(cx, &data.tables, false).await?);
     }
     if let Some(mut view) = view {
         view::weigh_with_label(cx, &mut view, earlier.is_some());
@@ -121,6 +123,20 @@ pub(super) async fn save_again(cx: &mut Context<'_>) -> Result<(), Stop> {
     let data = load(cx, job.plan.as_ref()).await?;
     let query = Written::run(&data.tables, &job.query.unwrap_or_default(), None);
     statement::tell(cx, &data, query.map_err(|_| Stop::Declined(t!(cx.language, "no-query")))?).await
+}
+
+/// An earlier job on documents, with the further fields that the message speaks of.
+pub(super) async fn widened(cx: &mut Context<'_>, job: &Job) -> Result<Job, Stop> {
+    let may_lack_one = !job.has_printed_rows && subject::has_own_topic(cx, job);
+    let Some(known) = job.plan.as_ref().filter(|_| may_lack_one) else { return Ok(job.clone()) };
+    let documents = subject::still_there(cx, job, &job.documents);
+    let own = std::mem::replace(&mut cx.job.documents, documents);
+    let plan = plan::widened(cx, known, true).await;
+    cx.job.documents = own;
+    let (mut plan, said) = (plan?, subject::free_words(cx.scene));
+    plan.fields
+        .retain(|field| known.field(&field.name).is_some() || said.shares_any(&Words::of(&field.name)));
+    Ok(Job { plan: Some(plan), ..job.clone() })
 }
 
 /// The rows that an earlier job has listed, with all their columns but those that the host added.

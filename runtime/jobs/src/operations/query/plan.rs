@@ -1,12 +1,13 @@
 //! Settles what is to be read from each of the job's documents.
 
-use levpro_documents::table::{ColumnType, find};
+use levpro_documents::table::{ColumnType, Select, find, names_column};
 use levpro_prompts::hints;
 use levpro_prompts::lead::{Field, FieldType, Form, Intent, Plan, Relation, is_request_word};
 use levpro_search::words::is_cyrillic;
 
 use super::open;
 use crate::context::{Context, Stop};
+use crate::operations::extract;
 use crate::words::Words;
 use crate::{Reuse, subject, text};
 
@@ -100,7 +101,11 @@ pub(super) async fn widened(cx: &mut Context<'_>, known: &Plan, lacks_one: bool)
     let before = cx.previous.filter(|_| cx.relation == Relation::Next).map_or(&[][..], |job| &job.requests);
     let request = hints::corrected_request(&[before, &cx.job.requests].concat());
     let (said, sample) = (subject::free_words(cx.scene), sample(cx, known).await);
-    let names_a_field = known.fields.iter().any(|field| said.has_all(&Words::of(&field.name)));
+    // "Add the date" may be about one that was read, and is not shown.
+    let shown = cx.previous.and_then(|job| Select::parse(job.query.as_deref()?)).unwrap_or_default().columns;
+    let is_hidden = |name: &str| !shown.iter().any(|own| own == "*" || names_column(own, name));
+    let names_a_field =
+        known.fields.iter().any(|it| said.has_all(&Words::of(&it.name)) && is_hidden(&it.name));
     let form = if lacks_one && !names_a_field {
         Form::missing_columns(&request, &sample, known)
     } else {
@@ -198,8 +203,17 @@ async fn party(cx: &mut Context<'_>, plan: &Plan) -> Result<Field, Stop> {
     let bare = Plan { kinds: plan.kinds.clone(), fields: Vec::new() };
     let form = Form::party(&sample(cx, plan).await, &bare);
     let reply = cx.fill(&form, MAX_PLAN_TOKENS, Reuse::Keep).await?;
-    let own = bare.with_fields_of(&reply).fields.into_iter().find(|field| field.kind == FieldType::Text);
-    Ok(Field::party(own.map_or_else(|| t!(cx.language, "column-party"), |field| field.name)))
+    let own =
+        bare.clone().with_fields_of(&reply).fields.into_iter().find(|field| field.kind == FieldType::Text);
+    let issuer = Field::party(own.map_or_else(|| t!(cx.language, "column-party"), |field| field.name));
+    let addressee = Field::addressee(t!(cx.language, "column-addressee"));
+    // Bills that the user has sent out are all from one firm, and are told apart by whom they went to.
+    if extract::is_shared(cx, &bare, &issuer).await? == Some(true)
+        && extract::is_shared(cx, &bare, &addressee).await? == Some(false)
+    {
+        return Ok(addressee);
+    }
+    Ok(issuer)
 }
 
 /// Without the lines that name the reader of them all, whom a model would make a field of in place of their sender.

@@ -4,7 +4,7 @@ use levpro_prompts::lead::{Intent, Plan, Role, Saving};
 use levpro_search::listing::{Kind, title};
 
 use super::span::{are_long, document_to_go_through, set_of_question};
-use super::{follow_up, plan};
+use super::{follow_up, lookup, plan};
 use crate::context::{Context, Stop};
 use crate::subject::{self, Candidate, Set, is_document, is_table, may_be_document, names_forms};
 use crate::words::Words;
@@ -16,7 +16,6 @@ pub(super) const MIN_FIT: f32 = 0.15;
 const GOOD_FIT: f32 = 0.5;
 /// A table's few words fit worse than a text's many.
 const TABLE_HANDICAP: f32 = 0.7;
-const MAX_SAMPLED: usize = 10;
 /// More rows than this do not all fit in a passage.
 const MAX_ROWS_SHOWN: usize = 2;
 
@@ -76,17 +75,16 @@ pub(super) fn named(cx: &Context, is_of_kind: fn(&str) -> bool) -> Vec<String> {
 async fn to_reconcile(cx: &mut Context<'_>) -> Result<Option<Plan>, Stop> {
     let mut tables = named(cx, is_table);
     if tables.is_empty() {
-        tables.extend(subject::pick(cx, Role::Lookup, is_table).await?);
-    }
-    if let (true, Some(set)) = (tables.is_empty(), subject::sets(cx).first()) {
-        tables.extend(table_with_their_names(cx, &set.files).await?);
+        let documents = subject::sets(cx).into_iter().next().map(|set| set.files).unwrap_or_default();
+        tables.extend(lookup::settle(cx, &documents).await?);
     }
     let Some(first) = tables.first().cloned() else { return first_message(cx).await };
     let mut sets = Vec::new();
     if tables.len() == 1 {
         sets = subject::sets(cx);
         let (words, is_settled) = (subject::free_words(cx.scene), sets.iter().any(|set| set.is_of_forms(cx)));
-        let is_rival = |path: &str| !is_settled || words.has_all(&Words::of(title(path)));
+        let is_named = names_forms(cx);
+        let is_rival = |path: &str| !is_named && (!is_settled || words.has_all(&Words::of(title(path))));
         let rivals = subject::likely(cx, |path| is_table(path) && *path != first && is_rival(path));
         tables.extend(rivals.into_iter().take(2));
     }
@@ -123,28 +121,6 @@ fn are_versions(cx: &Context, one: &str, other: &str) -> bool {
         && headings.has_all(&other_headings)
         && other_headings.has_all(&headings)
         && Words::of(title(one)).without_numbers().shares_any(&Words::of(title(other)))
-}
-
-/// "Which bills are unpaid?" names no statement. It is among the tables that have the bills' own words.
-pub(super) async fn table_with_their_names(
-    cx: &mut Context<'_>,
-    documents: &[String],
-) -> Result<Option<String>, Stop> {
-    let openings =
-        Vec::from_iter(documents.iter().take(MAX_SAMPLED).filter_map(|path| cx.host.opening(path)));
-    let words = Words::of(&openings.join(" ")).without_numbers();
-    let shared = |path: &String| Words::of(&cx.host.opening(path).unwrap_or_default()).among(&words).len();
-    // A sheet that was made of them has them all.
-    let is_their_sheet = |path: &String| {
-        cx.host.opening(path).is_some_and(|rows| documents.iter().any(|document| rows.contains(document)))
-    };
-    let tables = cx.scene.files.iter().filter(|path| is_table(path) && !is_their_sheet(path));
-    let mut ranked =
-        Vec::from_iter(tables.map(|path| (shared(path), path)).filter(|(shared, _)| *shared > 1));
-    ranked.sort_by_key(|(shared, _)| std::cmp::Reverse(*shared));
-    let mut candidates = Vec::from_iter(ranked.iter().take(3).map(|(_, path)| Candidate::file(cx, path)));
-    let chosen = subject::among(cx, &candidates, Role::Lookup).await?;
-    Ok(chosen.map(|chosen| candidates.swap_remove(chosen).name))
 }
 
 async fn first_message(cx: &mut Context<'_>) -> Result<Option<Plan>, Stop> {

@@ -4,7 +4,8 @@ use levpro_prompts::lead::{Choice, Intent};
 use levpro_search::listing::{split_path, title};
 use levpro_search::words::tokens_in;
 
-use super::sources::{MIN_FIT, table_with_their_names};
+use super::lookup;
+use super::sources::MIN_FIT;
 use crate::Reuse;
 use crate::context::{Context, Stop, share_of_yes};
 use crate::subject::{self, Set, is_document};
@@ -39,7 +40,7 @@ pub(super) async fn set_of_question(cx: &mut Context<'_>) -> Result<Option<Set>,
     // Whether a bill was paid stands in no passage of it.
     if cx.scene.verdict.may_be_match
         && set.is_of_forms(cx)
-        && table_with_their_names(cx, &set.files).await?.is_some()
+        && lookup::holding(cx, &set.files).await?.is_some()
     {
         return Ok(Some(set));
     }

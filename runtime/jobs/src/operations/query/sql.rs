@@ -173,7 +173,8 @@ fn counted_quantity<'a>(message: &str, tables: &'a [Table], sql: &str) -> Option
     let message = message.to_lowercase();
     let is_only_counted = |name: &str| {
         let (before, rest) = sql.split_once("count(")?;
-        let is_used = before.contains(name) || rest.split_once(')')?.1.contains(name);
+        let others = format!("{before} {}", rest.split_once(')')?.1);
+        let is_used = table::names_column(&others, name);
         Some(!is_used && message.split(|letter: char| !letter.is_alphanumeric()).any(|word| word == name))
     };
     let numbers =

@@ -1,11 +1,12 @@
 //! Values that a model's query seeks, though nobody has spoken of them. It takes them from its examples or the table.
 
+use chrono::{Local, NaiveDate};
 use levpro_documents::table::{Select, literals};
 
 use crate::context::Context;
 use crate::words::Words;
 
-/// A code that the chat's requests lack, or a name though they have none at all.
+/// A code that the chat's requests lack, or a name or a day though they have none at all.
 pub(super) fn find<'a>(cx: &Context, sql: &'a str) -> Option<&'a str> {
     let request = cx.previous.iter().flat_map(|job| &job.requests).chain(&cx.job.requests).cloned();
     let request = Vec::from_iter(request).join(" ");
@@ -14,6 +15,10 @@ pub(super) fn find<'a>(cx: &Context, sql: &'a str) -> Option<&'a str> {
         value.len() > 2 && value.starts_with(char::is_uppercase) && value.contains(char::is_numeric)
     };
     let is_stray = |value: &&str| {
+        // A model copies the sample of a column of dates, and seeks that one day.
+        if value.parse::<NaiveDate>().is_ok() && sql.contains(&format!(" = '{value}'")) {
+            return !request.contains(char::is_numeric) && !is_near_today(value);
+        }
         ((is_name(value) && !has_a_name) || (is_a_code(value) && cx.scene.briefing.is_empty()))
             && !Words::of(&request).shares_any(&Words::of(value))
     };
@@ -30,4 +35,9 @@ pub(super) fn without(cx: &Context, sql: &str) -> Option<Select> {
 fn is_name(value: &str) -> bool {
     let is_capitalised = |word: &&str| word.trim_start_matches(['«', '"']).starts_with(char::is_uppercase);
     value.split_whitespace().filter(is_capitalised).count() > 1
+}
+
+/// As "yesterday" or "on Friday" is.
+fn is_near_today(day: &str) -> bool {
+    day.parse().is_ok_and(|day: NaiveDate| (day - Local::now().date_naive()).num_days().abs() <= 7)
 }

@@ -13,6 +13,7 @@ use crate::{Operation, subject};
 
 /// With more spellings, a query is easier to read by the word itself.
 const MAX_LISTED_VALUES: usize = 3;
+const YES: [&str; 8] = ["yes", "y", "true", "да", "ja", "sí", "oui", "是"];
 
 /// Those that a query can name without their table. A document is not judged by its file's name.
 pub(super) fn columns<'a>(cx: &Context, tables: &'a [Table]) -> impl Iterator<Item = &'a Column> + use<'a> {
@@ -66,7 +67,12 @@ impl<'a> Values<'a> {
 
     /// As a column "vegetarian" of yes and no does.
     fn answers(&self, word: &str) -> bool {
-        Words::of(&self.column.name).has_all(&Words::of(word)) && self.has_exactly("yes")
+        Words::of(&self.column.name).has_all(&Words::of(word)) && !self.yeses().is_empty()
+    }
+
+    /// As they are spelt.
+    fn yeses(&self) -> Vec<&'a str> {
+        self.texts.iter().map(|(text, _)| *text).filter(|text| YES.contains(&&*text.to_lowercase())).collect()
     }
 }
 
@@ -88,7 +94,8 @@ pub(super) fn in_message(cx: &Context, tables: &[Table]) -> Vec<String> {
     let texts = values.iter().flat_map(|values| &values.texts).map(|(text, _)| *text);
     let unspaced = texts.filter(|text| text.contains(is_ideograph));
     let is_telling = |word: &&str| {
-        let may_be_a_value = |own: &&Values| !is_request_word(word) || own.has_exactly(word);
+        let may_be_a_value =
+            |own: &&Values| !is_request_word(word) || own.has_exactly(word) || own.answers(word);
         word.chars().count() > 1
             && free.contains(&word.to_lowercase())
             && (values.iter().filter(may_be_a_value).any(|own| own.picks_some(word))
@@ -122,11 +129,9 @@ pub(super) fn condition(cx: &Context, tables: &[Table], word: &str) -> Option<St
         return Some(format!("{} <> 0", quoted(&column.name)));
     }
     let values = Values::of(cx, tables);
-    if let Some(own) = values.iter().find(|own| own.answers(word)) {
-        return Some(format!("{} = 'yes'", quoted(&own.column.name)));
-    }
+    let answering = values.iter().find(|own| own.answers(word)).map(|own| (own, own.yeses()));
     let held = values.iter().rev().map(|own| (own, own.with(word)));
-    let (own, texts) = held.max_by_key(|(own, texts)| own.count_rows(texts))?;
+    let (own, texts) = answering.or_else(|| held.max_by_key(|(own, texts)| own.count_rows(texts)))?;
     let (name, lower) = (quoted(&own.column.name), word.to_lowercase());
     let alike = own.texts.iter().map(|(text, _)| *text).filter(|text| text.to_lowercase().contains(&lower));
     Some(match texts[..] {

@@ -1,12 +1,12 @@
 //! Writes a view's filters as conditions, and joins them to those of the query before.
 
 use levpro_documents::table::{self, ColumnType, Select, Table, names_column, quoted};
-use levpro_prompts::lead::{Effect, Filter, Range, Test};
+use levpro_prompts::lead::{Effect, Filter, Range, Shown, Test, View};
 use levpro_search::listing::split_path;
 
 use super::{cells, period};
 use crate::context::Context;
-use crate::markdown;
+use crate::{Job, markdown};
 
 /// The column that says of each row whether the job's last table has it.
 pub(super) fn found_column(cx: &Context) -> Option<String> {
@@ -20,6 +20,16 @@ fn on_match(cx: &Context, is_found: bool) -> Option<String> {
 
 pub(in crate::operations::query) fn seeks_only_missing(cx: &Context, select: &Select) -> bool {
     on_match(cx, false).is_some_and(|missing| select.conditions == [missing])
+}
+
+/// Whether the view picks only by the match, and just as this job has.
+pub(in crate::operations) fn only_repeats(cx: &Context, view: &View, job: &Job) -> bool {
+    let [Filter { effect: Effect::Only, test: Test::IsFound(is_found) }] = view.filters[..] else {
+        return false;
+    };
+    let conditions = job.query.as_deref().and_then(Select::parse).unwrap_or_default().conditions;
+    on_match(cx, is_found).is_some_and(|own| conditions.contains(&own))
+        && !matches!(view.shown, Shown::TopRows { .. })
 }
 
 /// `None` if a filter does not fit the tables.

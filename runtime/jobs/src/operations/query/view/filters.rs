@@ -95,6 +95,16 @@ pub(super) fn names_a_month(cx: &Context, message: &str) -> bool {
         .any(|(word, month)| *word != "may" && in_paths.iter().all(|(_, own)| own != month))
 }
 
+/// As in "the March bills" or "bills for March". One further off may be about anything.
+pub(super) fn has_a_month_beside(message: &str, kinds: &[String]) -> bool {
+    let words = Vec::from_iter(message.split_whitespace());
+    words.windows(3).map(|near| near.join(" ")).any(|near| {
+        !find::months(&near).is_empty()
+            && subject::is_headed_as(kinds, "", &near)
+            && !near.contains(['.', ','])
+    })
+}
+
 /// As "Feb", or with a day beside it.
 fn has_short_month(message: &str, month: u32) -> bool {
     let is_it = |word: &str| {

@@ -53,8 +53,8 @@ pub(super) async fn in_message(cx: &mut Context<'_>, plan: &Plan, message: &str)
     let names = Words::of(&Vec::from_iter(paths.chain(kinds)).join(" "));
 
     let openings = Vec::from_iter(cx.job.documents.iter().filter_map(|path| cx.host.opening(path)));
-    let labelled =
-        openings.iter().flat_map(|text| text.lines()).filter_map(|line| line.split_once([':', '：']));
+    let lines = openings.iter().flat_map(|text| text.lines()).filter(|line| !line.starts_with("Subject: "));
+    let labelled = lines.filter_map(|line| line.split_once([':', '：']));
     let (labels, values): (BTreeSet<&str>, BTreeSet<&str>) =
         labelled.map(|(label, value)| (label, value.trim())).unzip();
     let short = |texts: BTreeSet<&str>, limit| {
@@ -77,15 +77,17 @@ pub(super) async fn in_message(cx: &mut Context<'_>, plan: &Plan, message: &str)
         let holders = openings.iter().filter(|text| Words::of(text).has_all(word)).count();
         labels.has_all(word) && !values.has_all(word) && holders * 2 > openings.len()
     };
-    words.retain(|word| {
+    let may_pick = |word: &String| {
         let terms = Words::of(word);
         let heads_most = headings.iter().filter(|own| own.shares_any(&terms)).count() * 2 > headings.len();
         // Only some documents spell their month out.
         let is_plain = is_request_word(word) || !find::months(word).is_empty() || terms.is_empty();
         choices.has_all(&terms)
             || !(is_plain || heads_most || names.shares_any(&terms) || labels_most(&terms))
-    });
+    };
+    words.retain(may_pick);
     respell(cx, &mut words, &spellings).await;
+    words.retain(may_pick);
     let found = mentions(cx, &words).await;
     let is_telling =
         |(word, found): &(String, Vec<bool>)| is_in_some(found) || choices.has_all(&Words::of(word));
@@ -142,8 +144,13 @@ pub(super) async fn settle(
         let terms = Words::of(word);
         let is_a_name = word.starts_with(char::is_uppercase) && !cx.scene.message.starts_with(word);
         // "By vehicle" means them all, though only some have that label.
-        let names_a_field =
-            |field: &Field| field.kind == FieldType::Text && Words::of(&field.name).has_all(&terms);
+        let names_a_field = |field: &Field| match field.kind {
+            FieldType::Choice(_) => false,
+            FieldType::Number if field.meaning.contains("number of") => {
+                Words::of(&format!("{} {}", field.name, field.meaning)).has_all(&terms)
+            }
+            _ => Words::of(&field.name).has_all(&terms),
+        };
         let is_a_label = plan.fields.iter().any(names_a_field) && !values.has_all(&terms);
         let is_by_chance = is_in_some(&found[word])
             && (names.has_all(&terms)

@@ -12,10 +12,11 @@ mod shape;
 use levpro_documents::table::{ColumnType, Select, Table};
 use levpro_prompts::lead::{FieldType, Form, Intent, Measure, PicksBy, Plan, Shown, Test, View, ViewColumns};
 
+pub(in crate::operations) use self::conditions::only_repeats;
 pub(super) use self::conditions::seeks_only_missing;
 pub(super) use self::keywords::{drop_unused, mark};
 pub(super) use self::label::{is_on_files, weigh_with_label};
-use super::{plan, sources};
+use super::{lookup, plan};
 use crate::context::{Context, Stop};
 use crate::operations::extract::column_type;
 use crate::{Operation, Reuse};
@@ -33,7 +34,7 @@ pub(in crate::operations) async fn of_documents(
 ) -> Result<View, Stop> {
     let (offered, mut statement) = (plan::with_date_and_amount(cx, plan), None);
     if cx.scene.verdict.may_be_match && !cx.job.is_matched {
-        statement = sources::table_with_their_names(cx, &cx.job.documents.clone()).await?;
+        statement = lookup::holding(cx, &cx.job.documents.clone()).await?;
     }
     let mut columns =
         ViewColumns { is_matched: cx.job.is_matched || statement.is_some(), ..ViewColumns::default() };
@@ -42,12 +43,16 @@ pub(in crate::operations) async fn of_documents(
     }
     let mentions = keywords::in_message(cx, plan, message).await;
     let mut view = ask(cx, message, &columns, &mentions.words).await?;
-    if picks_some && view.filters.is_empty() && view.shown != Shown::AddColumn {
+    let may_pick = picks_some || filters::has_a_month_beside(message, &plan.kinds);
+    if may_pick
+        && view.filters.is_empty()
+        && !matches!(view.shown, Shown::AddColumn | Shown::ReplaceColumn(_))
+    {
         // A model overlooks a condition. The host sees that the message has a month, or a value of these documents.
         columns.picks_by = if filters::names_a_month(cx, message) {
             Some(PicksBy::Dates)
         } else {
-            mentions.has_a_value(cx).then_some(PicksBy::Words)
+            (picks_some && mentions.has_a_value(cx)).then_some(PicksBy::Words)
         };
         if columns.picks_by.is_some() {
             view = ask(cx, message, &columns, &mentions.words).await?;
@@ -75,18 +80,32 @@ pub(in crate::operations) async fn of_documents(
     Ok(view)
 }
 
-pub(in crate::operations) async fn of_tables(cx: &mut Context<'_>, tables: &[Table]) -> Result<View, Stop> {
+pub(in crate::operations) async fn of_tables(
+    cx: &mut Context<'_>,
+    tables: &[Table],
+    picks_some: bool,
+) -> Result<View, Stop> {
     let mut columns = ViewColumns { is_matched: cx.job.is_matched, ..ViewColumns::default() };
     let found = conditions::found_column(cx);
     for column in cells::columns(cx, tables).filter(|column| Some(&column.name) != found.as_ref()) {
         add_column(&mut columns, &column.name, column.kind);
     }
     let message = &cx.scene.message;
-    let mut view = ask(cx, message, &columns, &cells::in_message(cx, tables)).await?;
+    let mentions = cells::in_message(cx, tables);
+    let mut view = ask(cx, message, &columns, &mentions).await?;
+    if picks_some && view.filters.is_empty() && !mentions.is_empty() {
+        columns.picks_by = Some(PicksBy::Words);
+        view = ask(cx, message, &columns, &mentions).await?;
+    }
     let lost = filters::keep_founded(cx, message, &mut view.filters);
     let lost = cells::settle(cx, tables, &mut view.filters)? || lost;
     filters::ensure_any_left(cx, &view, lost)?;
     Ok(view)
+}
+
+/// Whether the message has a word that only some of the rows have.
+pub(in crate::operations) fn has_a_value(cx: &Context, table: &Table) -> bool {
+    !cells::in_message(cx, std::slice::from_ref(table)).is_empty()
 }
 
 /// The `earlier` query, changed by the view. `None` if that takes a query of the model's own.
@@ -137,6 +156,10 @@ async fn read_for_shown(
     let (measure, other) = match shown {
         Shown::Measure { measure, per, .. } => (Some(measure), per.as_mut()),
         Shown::TopGroup { measure, per, .. } => (Some(measure), Some(per)),
+        Shown::TopRows { column, .. } if offered.field(column).is_none() => {
+            *column = plan::add_named(cx, plan, column, FieldType::Number).await?;
+            return Ok(());
+        }
         Shown::TopRows { column, .. } | Shown::Sorted { column, .. } => (None, Some(column)),
         Shown::List | Shown::Same | Shown::AddColumn
             if plan::is_for_a_new_table(cx) && !plan.fields.is_empty() =>
@@ -145,8 +168,15 @@ async fn read_for_shown(
             return Ok(());
         }
         // A first message has had its columns planned.
-        Shown::AddColumn | Shown::Other if cx.previous.is_some_and(|job| job.plan.as_ref() == Some(plan)) => {
-            *plan = plan::widened(cx, plan, *shown == Shown::AddColumn).await?;
+        Shown::AddColumn | Shown::ReplaceColumn(_) | Shown::Other
+            if cx.previous.is_some_and(|job| job.plan.as_ref() == Some(plan)) =>
+        {
+            *plan = plan::widened(cx, plan, *shown != Shown::Other).await?;
+            return Ok(());
+        }
+        // No query can rank or add what has no figures.
+        Shown::Other if plan.fields.iter().all(|field| field.kind == FieldType::Text) => {
+            *plan = plan::widened(cx, plan, true).await?;
             return Ok(());
         }
         _ => return Ok(()),

@@ -38,6 +38,10 @@ pub(super) fn shown(cx: &Context, shown: &Shown, tables: &[Table], earlier: Sele
         }
         Shown::List => Select { limit: String::new(), ..listing(earlier) },
         Shown::AddColumn => with_new_fields(cx, listing(earlier))?,
+        Shown::ReplaceColumn(name) => {
+            let wider = with_new_fields(cx, listing(earlier)).filter(|_| cx.job.plan.is_some())?;
+            return self::shown(cx, &Shown::RemoveColumn(name.clone()), tables, wider);
+        }
         Shown::RemoveColumn(name) => {
             let mut select = listing(earlier);
             if select.columns == ["*"] {
