@@ -134,20 +134,11 @@ impl<'a> RecordForm<'a> {
 
     /// The field again, for a model that has taken the document's reader for its value.
     pub fn field_beside_addressee(&self, field: &Field, addressee: &str) -> Form {
-        self.field_beside(field, ("addressee", "who it is addressed to"), addressee)
-    }
-
-    /// The same, for one who wrote it down or dealt with it.
-    pub fn field_beside_colleague(&self, field: &Field, name: &str) -> Form {
-        self.field_beside(field, ("staff", "our member of staff who dealt with it"), name)
-            .going_on_with(" \"", "")
-    }
-
-    fn field_beside(&self, field: &Field, (name, meaning): (&str, &str), value: &str) -> Form {
-        let known = Field { name: name.to_owned(), kind: FieldType::Text, meaning: meaning.to_owned() };
+        let meaning = "who it is addressed to".to_owned();
+        let known = Field { name: "addressee".to_owned(), kind: FieldType::Text, meaning };
         let plan = Plan { kinds: Vec::new(), fields: vec![known.clone(), field.clone()] };
         let mut form = RecordForm::new(self.text, &plan);
-        form.answer(&known, Some(value));
+        form.answer(&known, Some(addressee));
         Form { identity: None, ..form.field(field, &[]) }
     }
 

@@ -22,7 +22,9 @@ const MIN_SHARE_TO_BE_LISTED: f32 = 0.65;
 
 pub(super) async fn run(cx: &mut Context<'_>) -> Result<(), Stop> {
     if let Some(list) = narrowed(cx).await? {
-        return target::deliver(cx, list, &t!(cx.language, "name-result"), "md").await;
+        let stem =
+            cx.previous.and_then(|job| job.stem.clone()).unwrap_or_else(|| t!(cx.language, "name-result"));
+        return target::deliver(cx, list, &stem, "md").await;
     }
     if cx.job.documents.is_empty() {
         cx.job.documents = subject::texts(cx, Role::Source).await?;

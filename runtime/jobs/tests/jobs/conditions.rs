@@ -284,3 +284,13 @@ fn the_statement_is_the_table_that_has_the_bills_whichever_the_model_would_pick(
     let reply = desk.ask(Reconcile, "which are open?", &["next", "bank.csv"], &[]);
     assert!(reply.contains("rows of `bank.csv`") && reply.contains("1200"), "{reply}");
 }
+
+#[test]
+fn all_the_bills_are_all_of_them_again_and_all_those_are_not() {
+    for (message, total) in [("add up all my bills", "**70**"), ("add up all those bills", "**50**")] {
+        let mut desk = with_total();
+        desk.ask(More, "only Holt", &["correction"], &[r#""Holt": keep | same"#]);
+        let reply = desk.ask(Calculate, message, &["next"], &["no condition | sum of sum"]);
+        assert!(reply.starts_with(total), "{reply}");
+    }
+}

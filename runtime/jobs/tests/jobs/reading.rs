@@ -135,13 +135,15 @@ fn a_point_before_three_digits_groups_thousands_in_euros_or_where_the_model_read
 
 #[test]
 fn a_collected_list_is_narrowed_without_reading_again() {
-    let mut desk =
-        Desk::new(Scripted::default(), &[("minutes.txt", "Ada will row. Bo will steer. It rained.")]);
+    let mut desk = Desk::new(
+        Scripted::default(),
+        &[("minutes.txt", "Вадим will row. Вадиму will fall the bailing. Bo will steer. It rained.")],
+    );
     desk.model.affirmed = Some(" will ");
     desk.ask(Collect, "List the tasks in minutes.txt", &[], &["tasks"]);
-    let replies = ["no condition | same", r#""Ada": keep | same"#];
-    let reply = desk.ask(More, "only Ada's", &["correction"], &replies);
-    assert!(reply.starts_with("- Ada will row.\n\n"), "{reply}");
+    let replies = ["no condition | same", r#""Вадиме": keep | same"#];
+    let reply = desk.ask(More, "what is on Вадиме", &["correction"], &replies);
+    assert!(reply.starts_with("- Вадим will row.\n- Вадиму will fall the bailing.\n\n"), "{reply}");
 }
 
 #[test]

@@ -125,7 +125,7 @@ pub(super) fn checked(fields: &[Field], mut values: Vec<Option<String>>, source:
 pub(super) enum Clue {
     /// This is no value of it, but the name of their reader.
     Addressee(String),
-    /// The same, for one of the reader's own people.
+    /// Nor is this, which is the name of one of the reader's own people.
     Colleague(String),
     Example(String),
     /// The same, where a whole phrase was read around the value.
@@ -135,6 +135,7 @@ pub(super) enum Clue {
 pub(super) async fn read_again(
     cx: &mut Context<'_>,
     plan: &Plan,
+    example: Option<&Example>,
     field: &Field,
     whole: &str,
     clue: &Clue,
@@ -144,7 +145,10 @@ pub(super) async fn read_again(
     let record = RecordForm::new(&source, plan);
     let form = match clue {
         Clue::Addressee(name) => record.field_beside_addressee(field, name),
-        Clue::Colleague(name) => record.field_beside_colleague(field, name),
+        // Told who that is, a model finds nobody else. So it is shown the text without them.
+        Clue::Colleague(name) => {
+            RecordForm::new(&source.replace(name, ""), plan).after(example).field_that_is_there(field)
+        }
         Clue::Example(value) | Clue::Shorter(value) => {
             record.field_like(field, value, &printed_values(field, &source))
         }

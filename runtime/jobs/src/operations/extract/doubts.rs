@@ -1,7 +1,7 @@
 //! Asks again where the other rows cast doubt on a cell.
 
 use levpro_documents::Cell;
-use levpro_prompts::lead::{Field, FieldType, Plan};
+use levpro_prompts::lead::{Example, Field, FieldType, Plan};
 
 use super::document::{self, Clue, Row};
 use super::labels::Labels;
@@ -22,7 +22,12 @@ const MIN_FILES_OF_A_COLLEAGUE: usize = 3;
 const MIN_LETTERS_OF_A_NAME: usize = 5;
 
 /// Two rows tell too little, and an endpoint's model needs no such help.
-pub(super) async fn mend(cx: &mut Context<'_>, plan: &Plan, rows: &mut [Row]) -> Result<(), Stop> {
+pub(super) async fn mend(
+    cx: &mut Context<'_>,
+    plan: &Plan,
+    example: Option<&Example>,
+    rows: &mut [Row],
+) -> Result<(), Stop> {
     if rows.len() < 3 || cx.host.records_at_once().is_some() {
         return Ok(());
     }
@@ -56,7 +61,8 @@ pub(super) async fn mend(cx: &mut Context<'_>, plan: &Plan, rows: &mut [Row]) ->
             }
             if found.is_none() && misses < MAX_MISSES {
                 misses += 1;
-                found = document::read_again(cx, plan, field, &whole, &clue, &mut row.currency).await?;
+                found =
+                    document::read_again(cx, plan, example, field, &whole, &clue, &mut row.currency).await?;
             }
             let read = row.cells[at].to_string();
             let is_better = |cell: &Cell| {

@@ -65,13 +65,13 @@ pub(super) async fn run(cx: &mut Context<'_>, plan: &Plan) -> Result<Extracted, 
             path = nearest
         )));
     }
-    let mut readings = Readings::default();
+    let (example, mut readings) = (example(cx, plan).await?, Readings::default());
     let tries = members::tries(cx, plan);
     for strictness in &tries {
-        readings = read(cx, plan, *strictness, &[]).await?;
+        readings = read(cx, plan, example.as_ref(), *strictness, &[]).await?;
         let overlooked = members::overlooked(cx, &readings.read, &readings.other_kinds).await?;
         if !overlooked.is_empty() {
-            readings = read(cx, plan, *strictness, &overlooked).await?;
+            readings = read(cx, plan, example.as_ref(), *strictness, &overlooked).await?;
         }
         // A folder that is called after the kind holds mostly that.
         let least =
@@ -91,7 +91,7 @@ pub(super) async fn run(cx: &mut Context<'_>, plan: &Plan) -> Result<Extracted, 
     }
     (cx.job.documents, cx.job.plan) = (read, Some(plan.clone()));
     cx.job.unread.extend(failures.into_iter().map(|(path, _)| path));
-    doubts::mend(cx, plan, &mut rows).await?;
+    doubts::mend(cx, plan, example.as_ref(), &mut rows).await?;
     // Files that only share a word with the request, and lack what it wants of them, are not the ones meant.
     let is_in_none = |at: usize| rows.iter().all(|row| row.cells[at].is_empty());
     if (0..plan.fields.len()).any(is_in_none) && members::are_a_guess(cx, plan) {
@@ -106,12 +106,12 @@ pub(super) async fn run(cx: &mut Context<'_>, plan: &Plan) -> Result<Extracted, 
 async fn read(
     cx: &mut Context<'_>,
     plan: &Plan,
+    example: Option<&Example>,
     strictness: Strictness,
     of_kind: &[String],
 ) -> Result<Readings, Stop> {
     let paths = cx.job.documents.clone();
     let (lookalikes, copies) = (members::lookalikes(cx, plan), members::copies(cx).await);
-    let example = example(cx, plan, &lookalikes).await?;
     let (mut meter, mut all) = (Meter::new(costs(cx, plan, &paths).await), Readings::default());
     for batch in paths.chunks(cx.host.records_at_once().unwrap_or(1)) {
         let mut texts = Vec::new();
@@ -133,7 +133,7 @@ async fn read(
         };
         let wholes =
             Vec::from_iter(texts.iter().map(|(path, whole)| (whole.as_str(), strictness_for(path, whole))));
-        let readings = document::read_all(cx, plan, example.as_ref(), &wholes).await?;
+        let readings = document::read_all(cx, plan, example, &wholes).await?;
         for ((path, whole), reading) in texts.into_iter().zip(readings) {
             match reading {
                 Reading::Failed => all.failures.push((path, t!(cx.language, "no-record"))),
@@ -152,7 +152,8 @@ async fn read(
 }
 
 /// Of the most typical document, if that has labels.
-async fn example(cx: &mut Context<'_>, plan: &Plan, lookalikes: &[String]) -> Result<Option<Example>, Stop> {
+async fn example(cx: &mut Context<'_>, plan: &Plan) -> Result<Option<Example>, Stop> {
+    let lookalikes = members::lookalikes(cx, plan);
     let paths = Vec::from_iter(cx.job.documents.iter().filter(|path| !lookalikes.contains(path)).cloned());
     let Some(path) = subject::typical(cx, &paths, &plan.kinds) else { return Ok(None) };
     let whole = cx.host.read(path).await.unwrap_or_default();

@@ -5,11 +5,12 @@ use std::collections::BTreeSet;
 use levpro_documents::Cell;
 use levpro_documents::table::{Column, ColumnType, Table, quoted, string};
 use levpro_prompts::lead::{Filter, is_request_word};
+use levpro_search::words::is_cyrillic;
 
 use super::filters::{self, HeldBy};
 use crate::context::{Context, Stop};
 use crate::words::{Words, is_ideograph};
-use crate::{Operation, subject};
+use crate::{Operation, subject, text};
 
 /// With more spellings, a query is easier to read by the word itself.
 const MAX_LISTED_VALUES: usize = 3;
@@ -47,8 +48,12 @@ impl<'a> Values<'a> {
     /// Those that have the word.
     fn with(&self, word: &str) -> Vec<&'a str> {
         let (lower, terms) = (word.to_lowercase(), Words::of(word));
+        // The stemmer takes some Russian names for verbs, and cuts them shorter than their other forms.
+        let has_the_stem =
+            |text: &str| terms.terms().count() == 1 && terms.terms().all(|stem| text::has_word(text, stem));
+        let has_it = |text: &str| text == lower || (word.contains(is_cyrillic) && has_the_stem(text));
         let held =
-            self.texts.iter().filter(|(text, own)| own.has_all(&terms) || text.to_lowercase() == lower);
+            self.texts.iter().filter(|(text, own)| own.has_all(&terms) || has_it(&text.to_lowercase()));
         held.map(|(text, _)| *text).collect()
     }
 

@@ -21,6 +21,8 @@ const UNITS: [(&str, f64); 8] = [
 /// The starts of words for a stretch of time. Without one, a model that names such a stretch has made it up.
 const CURRENT: &str =
     "this last current previous past эт прошл текущ нынеш dies letzt vorig vorjahr est pasad 今 去 本 上 这";
+const ALL: &str = "all every все всех всем alle allen aller todos todas";
+const ARTICLES: &str = "the my our мои моим наши нашим meine unsere los las mis";
 const YEARS: &str = "year год jahr vorjahr año anno année 年";
 const MONTHS: &str = "month месяц monat mes mois 月";
 const QUARTERS: &str = "quarter q1 q2 q3 q4 half квартал полугод quartal halbjahr trimestr semestr 季度";
@@ -102,6 +104,16 @@ pub(super) fn has_a_month_beside(message: &str, kinds: &[String]) -> bool {
         !find::months(&near).is_empty()
             && subject::is_headed_as(kinds, "", &near)
             && !near.contains(['.', ','])
+    })
+}
+
+/// "All my bills" are all of them again, where "all those bills" are the ones just shown.
+pub(super) fn speaks_of_all(message: &str, kinds: &[String]) -> bool {
+    let lower = message.to_lowercase();
+    let is_among = |list: &str, word: &str| list.split(' ').any(|own| own == word);
+    Vec::from_iter(lower.split_whitespace().chain([""])).windows(3).any(|near| {
+        let is_kind = |word: &str| subject::is_headed_as(kinds, "", word);
+        is_among(ALL, near[0]) && (is_kind(near[1]) || (is_among(ARTICLES, near[1]) && is_kind(near[2])))
     })
 }
 

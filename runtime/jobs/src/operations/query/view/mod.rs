@@ -10,7 +10,9 @@ mod period;
 mod shape;
 
 use levpro_documents::table::{ColumnType, Select, Table};
-use levpro_prompts::lead::{FieldType, Form, Intent, Measure, PicksBy, Plan, Shown, Test, View, ViewColumns};
+use levpro_prompts::lead::{
+    Effect, FieldType, Filter, Form, Intent, Measure, PicksBy, Plan, Shown, Test, View, ViewColumns,
+};
 
 pub(in crate::operations) use self::conditions::only_repeats;
 pub(super) use self::conditions::seeks_only_missing;
@@ -56,7 +58,15 @@ pub(in crate::operations) async fn of_documents(
         };
         if columns.picks_by.is_some() {
             view = ask(cx, message, &columns, &mentions.words).await?;
+            // Made to give one condition, a model goes on to another.
+            view.filters.truncate(1);
         }
+    }
+    if cx.job.operation == Operation::Query
+        && cx.previous.is_some()
+        && filters::speaks_of_all(message, &plan.kinds)
+    {
+        view.filters.insert(0, Filter { effect: Effect::Restore, test: Test::Any });
     }
     let lost = filters::keep_founded(cx, message, &mut view.filters);
     let lost = keywords::settle(cx, plan, &mentions, &mut view.filters, picks_some).await? || lost;
