@@ -173,6 +173,11 @@ impl Choice<bool> {
         Self::of(form, [(" documents", false), (" spreadsheet", true)])
     }
 
+    pub fn means_one_file(message: &str) -> Self {
+        let form = Form::listing(Primer::HOW_MANY, &format!("\"{}\"\nFiles:", shorten(message)));
+        Self::of(form, [(" several", false), (" one", true)])
+    }
+
     /// Of a message that follows a move.
     pub fn is_undo(message: &str) -> Self {
         Self::of(undo(message, ""), [(" other", false), (" correction", false), (" undo", true)])

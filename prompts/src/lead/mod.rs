@@ -56,6 +56,7 @@ impl Primer {
     pub const REVISION: Self = Self(include_str!("../../texts/lead/revision.md"));
     pub const VIEW: Self = Self(include_str!("../../texts/lead/view.md"));
     pub const MOVED: Self = Self(include_str!("../../texts/lead/moved.md"));
+    pub const HOW_MANY: Self = Self(include_str!("../../texts/lead/how_many.md"));
     pub const UNDO: Self = Self(include_str!("../../texts/lead/undo.md"));
     pub const WHOLE_QUESTION: Self = Self(include_str!("../../texts/lead/whole_question.md"));
     pub const SPAN: Self = Self(include_str!("../../texts/lead/span.md"));

@@ -22,25 +22,21 @@ impl Form {
     /// Of one part of a text that is too long to read at once.
     pub fn notes(part: &str) -> Self {
         let task = "Note its main points in a few lines, with their names, amounts and dates.";
-        Self::new(Primer::PROSE, "", format!("{}\n{task}", hints::framed("text", "", part)))
+        Self::on_text("", part, task)
     }
 
     pub fn summary(instructions: &str, text: &str, request: &str) -> Self {
         let task = "Write only the summary of this text, with its main amounts and dates, in the language of the request.";
-        Self::new(
-            Primer::PROSE,
-            instructions,
-            format!("{}\n{request}\n{task}", hints::framed("text", "", text)),
-        )
+        Self::on_text(instructions, text, &format!("{request}\n{task}"))
     }
 
     pub fn answer(instructions: &str, text: &str, request: &str) -> Self {
         let task = "Answer briefly, from this text alone. Show any sum that you work out.";
-        Self::new(
-            Primer::PROSE,
-            instructions,
-            format!("{}\n{request}\n{task}", hints::framed("text", "", text)),
-        )
+        Self::on_text(instructions, text, &format!("{request}\n{task}"))
+    }
+
+    fn on_text(instructions: &str, text: &str, task: &str) -> Self {
+        Self::new(Primer::PROSE, instructions, format!("{}\n{task}", hints::framed("text", "", text)))
     }
 
     /// `request` follows the material that the letter draws on.
@@ -50,7 +46,7 @@ impl Form {
 
     pub fn changed_template(template: &str, correction: &str) -> Self {
         let task = "Write this letter again, with its blanks in brackets as they are, and with this change:";
-        Self::new(Primer::PROSE, "", format!("{}\n{task} {correction}", hints::framed("text", "", template)))
+        Self::on_text("", template, &format!("{task} {correction}"))
     }
 
     /// The reply is a letter with names of columns in braces. Each column comes with one of its values.

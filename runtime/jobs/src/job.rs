@@ -1,6 +1,6 @@
 //! What a turn keeps of its job, so that a later message can revise it or work on its result.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use levpro_prompts::lead::{Intent, Plan};
 use serde::{Deserialize, Serialize};
@@ -84,6 +84,8 @@ pub struct Job {
     pub stem: Option<String>,
     /// Of its letters.
     pub template: Option<String>,
+    /// For the rows whose letters were corrected by themselves, by their cells.
+    pub own_templates: BTreeMap<String, String>,
     /// The query whose rows got its letters.
     pub rows_of: Option<Box<Job>>,
     pub outputs: Vec<Output>,

@@ -7,7 +7,7 @@ use levpro_prompts::lead::{Choice, Intent, Relation, Saving};
 
 use crate::context::{Context, Stop, weigh};
 use crate::words::Words;
-use crate::{Job, Operation, Previous, Reuse, SURE, Scene, VERY_SURE, subject, target};
+use crate::{Job, Operation, Previous, Reuse, SURE, Scene, VERY_SURE, operations, subject, target};
 
 /// A correction this likely outweighs a label that only the message's words speak for.
 const MIN_SHARE_AGAINST_A_DOUBT: f32 = 0.3;
@@ -70,6 +70,11 @@ fn has_a_table(job: &Job) -> bool {
 fn leans_on(cx: &Context, previous: &Job, shares: &Shares) -> bool {
     if !cx.scene.named.is_empty() {
         return false;
+    }
+    let is_its_best_match =
+        cx.scene.matches.first().is_some_and(|(path, _)| previous.documents.contains(path));
+    if is_its_best_match && cx.scene.is_question() && operations::is_asked_about(cx, previous) {
+        return true;
     }
     let topic = subject::topic_words(cx.scene);
     let may_pick_rows = previous.query.is_some() && !topic.is_empty() && shares.of(Relation::New) < VERY_SURE;

@@ -33,6 +33,12 @@ enum Difference {
 
 pub(super) async fn run(cx: &mut Context<'_>) -> Result<(), Stop> {
     let [old, new] = subject::versions(cx).await?;
+    // The same list again would be no answer.
+    if cx.scene.is_question()
+        && cx.corrected().is_some_and(|job| job.documents == cx.job.documents && job.text.is_some())
+    {
+        return Err(Stop::Instead(Operation::Summarise));
+    }
     let differences = if is_table(&old) && is_table(&new) {
         let (old, new) = (query::open(cx, &old).await?, query::open(cx, &new).await?);
         // Tables with no column in common are no versions of one, and the message is a question on them.

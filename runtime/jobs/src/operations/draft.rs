@@ -97,7 +97,7 @@ fn is_spoken_of(cx: &Context, path: &str) -> bool {
     subject::topic_words(cx.scene).shares_any(&Words::of(title(path)).without_numbers())
 }
 
-async fn source(cx: &mut Context<'_>, path: &str) -> Result<String, Stop> {
+pub(super) async fn source(cx: &mut Context<'_>, path: &str) -> Result<String, Stop> {
     // Shown a mail's headers, a model writes that mail again.
     let whole = text::without_addresses(&cx.read(path).await?);
     let whole = whole.strip_prefix("Subject: ").unwrap_or(&whole).to_owned();

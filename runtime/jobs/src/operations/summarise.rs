@@ -1,13 +1,15 @@
 //! Sums up a document, or each of several. A long one is read part by part, and nothing is skipped.
 
-use levpro_prompts::lead::{Form, Role};
+use levpro_prompts::hints;
+use levpro_prompts::lead::{Form, Intent, Role};
 use levpro_search::listing::title;
 use levpro_search::words::tokens_in;
 
-use super::query;
+use super::{draft, query};
 use crate::context::{Context, Stop};
 use crate::markdown::{self, code};
 use crate::meter::Meter;
+use crate::words::Words;
 use crate::{Job, Operation, Reuse, subject, target, text};
 
 /// A text up to this length is read at once.
@@ -16,11 +18,8 @@ const MAX_NOTE_TOKENS: u32 = 300;
 const MAX_SUMMARY_TOKENS: u32 = 600;
 
 pub(super) async fn run(cx: &mut Context<'_>) -> Result<(), Stop> {
-    if let Some(job) =
-        cx.previous.filter(|job| job.operation == Operation::Compare && !subject::is_any_named(cx, job))
-        && let Some(differences) = &job.text
-    {
-        return of_differences(cx, job, differences).await;
+    if let Some(job) = cx.previous.filter(|job| is_asked_about(cx, job)) {
+        return answer(cx, job).await;
     }
     if cx.corrected().is_none() {
         cx.job.operation = Operation::Query;
@@ -87,16 +86,32 @@ pub(super) async fn run(cx: &mut Context<'_>) -> Result<(), Stop> {
     target::keep(cx, summaries.join("\n\n"), &stem, "md").await
 }
 
-/// A search would find other files than the two that were compared. They stay the job, for the next question.
-async fn of_differences(cx: &mut Context<'_>, compared: &Job, differences: &str) -> Result<(), Stop> {
-    let shown = text::start_of(differences, MAX_PART_TOKENS);
-    let reply =
-        cx.write(&Form::answer(&cx.scene.instructions, shown, &cx.request()), MAX_SUMMARY_TOKENS).await?;
-    cx.note_own_figures(&reply, shown);
-    if shown.len() < differences.len() {
+/// Whether the message is a question on the one document that a job has read, or on the two that it has compared.
+pub(crate) fn is_asked_about(cx: &Context, job: &Job) -> bool {
+    let is_a_question = cx.scene.is_question()
+        && matches!(cx.scene.verdict.intent, Intent::Lookup | Intent::Calculate | Intent::Extract);
+    let is_on_its_text = job.operation == Operation::Compare
+        || (job.operation == Operation::Summarise && job.documents.len() == 1 && is_a_question);
+    is_on_its_text && job.text.is_some() && !subject::is_any_named(cx, job)
+}
+
+/// A search would find other files. The job stays, for the next question or to have its result saved.
+async fn answer(cx: &mut Context<'_>, job: &Job) -> Result<(), Stop> {
+    let differences = job.text.as_deref().filter(|_| job.operation == Operation::Compare).unwrap_or_default();
+    let mut material = text::start_of(differences, MAX_PART_TOKENS).to_owned();
+    if material.len() < differences.len() {
         cx.note(t!(cx.language, "first-differences"));
     }
-    cx.job = compared.clone();
+    // What has not changed stands only in the newer version.
+    let is_in_differences = Words::of(differences).has_all(&subject::topic_words(cx.scene));
+    let needs_the_text = differences.is_empty() || (cx.scene.is_question() && !is_in_differences);
+    if let Some(path) = job.documents.last().filter(|path| needs_the_text && subject::is_document(path)) {
+        material = format!("{}\n{material}", draft::source(cx, path).await?);
+    }
+    let form = Form::answer(&cx.scene.instructions, material.trim(), &hints::request(&cx.scene.message));
+    let reply = cx.write(&form, MAX_SUMMARY_TOKENS).await?;
+    cx.note_own_figures(&reply, &material);
+    cx.job = job.clone();
     Ok(())
 }
 

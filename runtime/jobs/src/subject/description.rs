@@ -51,10 +51,11 @@ pub(super) async fn verified(
     let is_only_alike =
         !telling.is_empty() && !own.shares_any(&telling) && Words::of(language).among(&wanted).is_empty();
     // With no word in common, the file may be in another language, or be called by another word.
-    let is_in_their_language =
-        language_of(&whole).unwrap_or(Language::of(&whole).name()) == cx.language.name();
-    // Its words cannot be looked for, but the request knows what language it is in.
-    if !is_in_their_language && is_sure && free_words(cx.scene).has_all(&Words::of(language)) {
+    let spoken = language_of(&cx.scene.message).unwrap_or(cx.language.name());
+    let is_in_their_language = language_of(&whole).unwrap_or(Language::of(&whole).name()) == spoken;
+    // Its words cannot be looked for, but the request knows what language it is in, or a name in its title.
+    let is_known = free_words(cx.scene).has_all(&Words::of(language)) || names(cx).shares_any(&name);
+    if !is_in_their_language && is_sure && is_known {
         return Ok(Some(path));
     }
     let is_unrelated = is_in_their_language && !(is_sure && own.shares_any(&topic_words(cx.scene)));

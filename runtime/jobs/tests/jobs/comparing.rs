@@ -1,6 +1,6 @@
 //! Which two files are compared.
 
-use levpro_prompts::lead::Intent::{Calculate, Compare};
+use levpro_prompts::lead::Intent::{Calculate, Compare, More};
 
 use crate::desk::{Desk, Scripted};
 
@@ -47,4 +47,14 @@ fn a_question_on_the_differences_is_answered_from_them_and_a_figure_of_the_model
     let reply = desk.ask(Calculate, "How much more is that?", &["next"], &["From 900 to 950 is 50 more."]);
     assert!(reply.contains("nor your message has `50`. That"), "{reply}");
     assert!(desk.asked[0].contains("~~900~~"), "{:?}", desk.asked);
+}
+
+#[test]
+fn the_same_for_another_pair_leaves_the_first_pair_alone() {
+    let mut desk = leases();
+    desk.files.insert("rules 2030.txt".into(), "Rules\nBoats are back by 8. Oars are dried.".into());
+    desk.files.insert("rules 2031.txt".into(), "Rules\nBoats are back by 9. Oars are dried.".into());
+    desk.ask(Compare, "What changed in the lease?", &[], &[]);
+    let reply = desk.ask(More, "the same for the rules", &["correction"], &[]);
+    assert!(reply.ends_with("`rules 2030.txt` with `rules 2031.txt`."), "{reply}");
 }

@@ -155,3 +155,13 @@ fn a_text_that_only_mentions_some_words_of_a_description_is_not_taken_for_it() {
     let reply = desk.ask(Summary, "Sum up the cellar fire inspection", &["losses.txt"], &replies);
     assert!(reply.starts_with("I did not find"), "{reply}");
 }
+
+#[test]
+fn a_question_after_a_summary_is_answered_from_its_document_and_the_summary_can_still_be_saved() {
+    let mut desk = Desk::new(Scripted::default(), &[("poll.txt", "Most like the oars. 41 replied.")]);
+    desk.ask(Summary, "Sum up poll.txt", &[], &["They like the oars."]);
+    desk.ask(Calculate, "how many sent it back?", &["next"], &["41"]);
+    assert!(desk.asked[0].contains("41 replied"), "{:?}", desk.asked);
+    desk.ask(Create, "Keep the summary as short.txt", &["save", "short.txt"], &[]);
+    assert_eq!(desk.files["short.txt"], "They like the oars.\n");
+}

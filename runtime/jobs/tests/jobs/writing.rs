@@ -183,3 +183,43 @@ fn a_figure_that_a_draft_makes_up_is_named() {
         desk.ask(Draft, "Answer yard.txt, Friday at 10", &[], &["On 2207 of 9 May: Friday the 14th, at 10."]);
     assert!(reply.contains("nor your message has `14`. That"), "{reply}");
 }
+
+#[test]
+fn a_translation_into_another_language_leaves_the_first() {
+    let mut desk = Desk::new(Scripted::default(), &[("menu.txt", "Soup")]);
+    desk.ask(Translate, "Save menu.txt in German", &["file"], &["German", "Suppe"]);
+    desk.ask(More, "and in Spanish too", &["correction"], &["Spanish", "Sopa"]);
+    assert_eq!([&desk.files["menu (German).txt"], &desk.files["menu (Spanish).txt"]], ["Suppe\n", "Sopa\n"]);
+}
+
+#[test]
+fn the_template_is_the_one_with_blanks_and_a_correction_that_changes_no_file_name_changes_its_words() {
+    let files = [
+        ("crew.csv", "name,boat\nAda,Sula\n"),
+        ("crew notice wording.txt", "[name] rows [boat]. Bo"),
+        ("notice board.txt", "Tea is at four."),
+    ];
+    let mut desk = Desk::new(Scripted::default(), &files);
+    desk.ask(Mailing, "A notice to each in crew.csv, in our wording", &["notice board.txt"], &["none"]);
+    assert_eq!(desk.files["Letters/Ada.txt"], "Ada rows Sula. Bo\n");
+    desk.ask(Edit, "Cy signs them", &["correction", "files"], &["none", "[name] rows [boat]. Cy"]);
+    assert_eq!(desk.files["Letters/Ada.txt"], "Ada rows Sula. Cy\n");
+}
+
+#[test]
+fn a_correction_for_one_addressee_leaves_the_other_letters_as_they_were() {
+    let files = [("dues.csv", "name,owed\nAda,12\nBo,3\n"), ("form.txt", "[name] owes [owed].")];
+    let mut desk = Desk::new(Scripted::default(), &files);
+    desk.ask(Mailing, "form.txt for all in dues.csv", &[], &["none"]);
+    desk.ask(Edit, "Ada owes 40 now", &["correction", "wording"], &["<text>\n[name] owes 40.\n</text>"]);
+    assert_eq!(
+        [&desk.files["Letters/Ada.txt"], &desk.files["Letters/Bo.txt"]],
+        ["Ada owes 40.\n", "Bo owes 3.\n"]
+    );
+    let replies = ["[name] owes 40, please.", "[name] owes [owed], please."];
+    desk.ask(Edit, "say please", &["correction", "wording"], &replies);
+    assert_eq!(
+        [&desk.files["Letters/Ada.txt"], &desk.files["Letters/Bo.txt"]],
+        ["Ada owes 40, please.\n", "Bo owes 3, please.\n"]
+    );
+}

@@ -46,7 +46,11 @@ impl Lead<'_, '_> {
             if let Some(path) = self.first_outside_subject(&steps) {
                 return self.end_with(self.cx.language().which_file(&path));
             }
-            if let Some(paths) = self.namesakes(&steps) {
+            let candidates = match self.namesakes(&steps) {
+                Some(paths) => Some(paths.into_iter().cloned().collect()),
+                None => self.several_for_one(&steps).await?,
+            };
+            if let Some(paths) = candidates {
                 let opening = self.cx.language().pick(
                     "I changed nothing yet. Which do you mean",
                     "Пока ничего не менял. Какой из них нужен",

@@ -100,3 +100,14 @@ fn the_host_names_the_closest_match_if_the_model_names_none_that_fits() {
     assert_eq!(reply("It is a.txt."), "It is a.txt.");
     assert_eq!(reply("I did not find it."), "I did not find it.");
 }
+
+#[test]
+fn only_the_entry_that_another_document_names_is_shown_of_a_list() {
+    let mut scene = Scene::new(&[
+        ("boats.txt", "Boats\nThe dinghy lies at North Quay.\nThe yawl lies at Weir Basin."),
+        ("chart.txt", "Soundings\nNorth Quay: 2 metres at low water\nWeir Basin: 3 metres at low water"),
+    ]);
+    let turn = scene.ask("lookup", "How deep does the yawl lie?", &["3 metres."]);
+    let shown = &turn.context().unwrap().text;
+    assert!(shown.contains("Weir Basin: 3") && !shown.contains("North Quay: 2"), "{shown}");
+}

@@ -255,3 +255,12 @@ fn that_is_the_last_answer_and_undo_takes_its_saving_back() {
     scene.ask("chat", "Thanks", &["Welcome."]);
     assert!(scene.last_prompt().contains("were undone"));
 }
+
+#[test]
+fn a_glob_does_not_move_two_files_for_one() {
+    let mut scene = Scene::new(&[("in/lease van.txt", "1"), ("in/lease shed.txt", "2")]);
+    let reply = scene
+        .ask("move|one", "The lease has ended, put it in old", &[r#"move("in/lease*", "old/")"#])
+        .reply();
+    assert!(reply.contains("Which do you mean") && !scene.has("old"), "{reply}");
+}

@@ -16,7 +16,7 @@ use levpro_search::listing::split_path;
 use levpro_search::words::tokens_in;
 
 use self::document::{Reading, Row};
-pub(super) use self::doubts::is_shared;
+pub(super) use self::doubts::count_holders;
 use self::members::{MIN_OF_A_KIND, Strictness};
 use crate::context::{Context, Stop};
 use crate::markdown::{self, code, literal};

@@ -2,9 +2,12 @@
 
 mod list;
 mod template;
+mod wording;
+
+use std::collections::hash_map::{Entry, HashMap};
 
 use levpro_documents::Cell;
-use levpro_documents::table::{Column, ColumnType, Select, Table};
+use levpro_documents::table::{ColumnType, Select, Table};
 use levpro_documents::write::is_writable;
 use levpro_prompts::lead::{Choice, Form, Revision, Saving};
 use levpro_search::listing::{extension, split_path};
@@ -23,7 +26,7 @@ const MAX_LETTERS: usize = 2000;
 
 pub(super) async fn run(cx: &mut Context<'_>) -> Result<(), Stop> {
     let table = list::settle(cx).await?;
-    let mut template = template::settle(cx, &table).await?;
+    let template = template::settle(cx, &table).await?;
     let earlier = cx.corrected().filter(|job| !job.outputs.is_empty() && job.tables == cx.job.tables);
     let revision = match earlier {
         Some(job) => Some(cx.choose(Choice::revision(&job.requests.join(". "), &cx.scene.message)).await?),
@@ -51,35 +54,66 @@ pub(super) async fn run(cx: &mut Context<'_>) -> Result<(), Stop> {
         && earlier
             .and_then(|job| job.outputs.first())
             .is_some_and(|Output { path, .. }| split_path(path).0 != folder || extension(path) != format);
-    if has_same_text && !has_other_files && earlier_query.as_ref() == Some(&sql) {
-        template = template::reworded(cx, &template).await?;
-    }
     let is_the_users = cx.job.documents.len() == 1 && earlier.is_none();
-    (cx.job.query, cx.job.template) = (Some(sql), Some(template.clone()));
+    let blanks = template::columns_for(cx, &template, &table).await?;
+    let names =
+        blanks.iter().map(|(_, column)| *column).chain(&table.columns).find(|it| it.kind == ColumnType::Text);
+    cx.job.template = Some(template.clone());
+    if let Some(job) = earlier.filter(|_| has_same_text) {
+        cx.job.own_templates.clone_from(&job.own_templates);
+    }
+    let changed = if has_same_text && !has_other_files && earlier_query.as_ref() == Some(&sql) {
+        wording::correct(cx, &table, names, &rows).await?
+    } else {
+        rows.clone()
+    };
+    cx.job.query = Some(sql);
 
-    let columns = template::columns_for(cx, &template, &table).await?;
-    let is_text = |column: &&Column| column.kind == ColumnType::Text;
-    let naming =
-        columns.iter().map(|(_, column)| *column).find(is_text).or(table.columns.iter().find(is_text));
+    let templates = Vec::from_iter(changed.iter().map(|&row| wording::of_row(cx, &table, row).to_owned()));
+    let mut columns_of = HashMap::from([(template.as_str(), blanks)]);
+    for own in &templates {
+        if let Entry::Vacant(entry) = columns_of.entry(own) {
+            entry.insert(template::columns_for(cx, own, &table).await?);
+        }
+    }
     let (mut free, mut letters, mut incomplete) = (FreePaths::default(), Vec::new(), Vec::new());
+    let mut first_letter = None;
     for &row in &rows {
         let name =
-            naming.map(|column| safe_name(&column.cells[row].to_string())).filter(|name| !name.is_empty());
+            names.map(|column| safe_name(&column.cells[row].to_string())).filter(|name| !name.is_empty());
         let path =
             free.take(cx, &format!("{folder}{}.{format}", name.unwrap_or_else(|| (row + 1).to_string())));
+        if !changed.contains(&row) {
+            continue;
+        }
+        let template = wording::of_row(cx, &table, row);
+        let columns = &columns_of[template];
         if columns.iter().any(|(_, column)| column.cells[row].is_empty()) {
             incomplete.push(path.clone());
         }
-        let text = template::filled(&template, &columns, row, is_writable(&path));
+        first_letter.get_or_insert_with(|| template::filled(template, columns, row, false));
+        let text = template::filled(template, columns, row, is_writable(&path));
         letters.push(Change::Write { path, content: Content::Text(text) });
     }
     changes::apply(cx, letters).await?;
+    // The user has not seen a text that the model wrote or changed.
+    report(cx, first_letter.filter(|_| !is_the_users), &incomplete);
+    if changed == rows {
+        return remove_stale(cx).await;
+    }
+    let others = earlier
+        .iter()
+        .flat_map(|job| &job.outputs)
+        .filter(|old| cx.job.outputs.iter().all(|new| new.path != old.path));
+    cx.job.outputs.extend(Vec::from_iter(others.cloned()));
+    Ok(())
+}
+
+fn report(cx: &mut Context, first_letter: Option<String>, incomplete: &[String]) {
     let written = Vec::from_iter(cx.job.outputs.iter().map(|output| output.path.clone()));
     cx.report(t!(cx.language, "wrote-many", count = written.len(), paths = markdown::paths(&written)));
-    // The user has not seen a text that the model wrote or changed.
-    if !is_the_users {
-        let first = template::filled(&template, &columns, rows[0], false);
-        let quoted = Vec::from_iter(first.lines().map(|line| format!("> {}", literal(line)))).join("\n");
+    if let Some(letter) = first_letter {
+        let quoted = Vec::from_iter(letter.lines().map(|line| format!("> {}", literal(line)))).join("\n");
         cx.report(format!("{}\n{quoted}", t!(cx.language, "first-letter")));
     }
     let sources = [&cx.job.tables[..], &cx.job.documents].concat();
@@ -87,9 +121,8 @@ pub(super) async fn run(cx: &mut Context<'_>) -> Result<(), Stop> {
         cx.note(t!(cx.language, "read-whole", paths = markdown::paths(&sources)));
     }
     if !incomplete.is_empty() {
-        cx.note(t!(cx.language, "blanks-left", paths = markdown::paths(&incomplete)));
+        cx.note(t!(cx.language, "blanks-left", paths = markdown::paths(incomplete)));
     }
-    remove_stale(cx, &written).await
 }
 
 async fn format(cx: &mut Context<'_>) -> Result<String, Stop> {
@@ -126,7 +159,8 @@ async fn folder(cx: &mut Context<'_>, table: &Table, revision: Option<Revision>)
 }
 
 /// A letter that the correction has left out might still be sent. One that the user has touched is theirs.
-async fn remove_stale(cx: &mut Context<'_>, written: &[String]) -> Result<(), Stop> {
+async fn remove_stale(cx: &mut Context<'_>) -> Result<(), Stop> {
+    let written = Vec::from_iter(cx.job.outputs.iter().map(|output| &output.path));
     let earlier = cx.corrected().into_iter().flat_map(|job| &job.outputs).map(|output| &output.path);
     let stale = earlier.filter(|path| !written.contains(path) && cx.host.exists(path)).cloned();
     let (own, touched): (Vec<_>, Vec<_>) = stale.partition(|path| changes::is_own(cx, path));

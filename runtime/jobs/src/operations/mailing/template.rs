@@ -34,8 +34,9 @@ pub(super) async fn settle(cx: &mut Context<'_>, table: &Table) -> Result<String
 pub(super) async fn reworded(cx: &mut Context<'_>, template: &str) -> Result<String, Stop> {
     let form = Form::changed_template(template, &cx.scene.message);
     let reply = cx.fill(&form, MAX_TOKENS, Reuse::Discard).await?;
-    // A model ends with a remark of its own, such as "[The rest is unchanged]".
-    let is_a_remark = |line: &str| line.starts_with('[') && line.ends_with(']') && !template.contains(line);
+    // A model ends with a remark of its own, such as "[The rest is unchanged]", or copies the tags around the text.
+    let is_a_remark =
+        |line: &str| line.starts_with(['[', '<']) && line.ends_with([']', '>']) && !template.contains(line);
     let lines = Vec::from_iter(reply.lines().filter(|line| !is_a_remark(line.trim())));
     Ok(lines.join("\n").trim().to_owned() + "\n")
 }

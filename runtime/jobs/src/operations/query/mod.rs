@@ -6,6 +6,7 @@ mod groups;
 mod lookup;
 mod plan;
 mod reconcile;
+mod sides;
 mod sources;
 mod span;
 mod sql;

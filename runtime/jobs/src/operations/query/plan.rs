@@ -146,6 +146,10 @@ fn keep_one_sum(cx: &Context, plan: &mut Plan) {
     let said = subject::free_words(cx.scene);
     let is_total = |field: &Field| field.kind == FieldType::Number && field.meaning.starts_with("the total");
     let is_named = |field: &Field| said.shares_any(&Words::of(&field.name));
+    let sums = Vec::from_iter(plan.fields.iter().filter(|field| field.kind == FieldType::Number));
+    if sums.len() > 1 && !sums.iter().any(|field| is_total(field) || is_named(field)) {
+        plan.add(Field::amount(t!(cx.language, "column-amount")));
+    }
     if plan.fields.iter().any(is_total) {
         plan.fields.retain(|field| field.kind != FieldType::Number || is_total(field) || is_named(field));
     }
@@ -208,8 +212,8 @@ async fn party(cx: &mut Context<'_>, plan: &Plan) -> Result<Field, Stop> {
     let issuer = Field::party(own.map_or_else(|| t!(cx.language, "column-party"), |field| field.name));
     let addressee = Field::addressee(t!(cx.language, "column-addressee"));
     // Bills that the user has sent out are all from one firm, and are told apart by whom they went to.
-    if extract::is_shared(cx, &bare, &issuer).await? == Some(true)
-        && extract::is_shared(cx, &bare, &addressee).await? == Some(false)
+    if let Some(senders @ 2..) = extract::count_holders(cx, &bare, &issuer).await?
+        && extract::count_holders(cx, &bare, &addressee).await?.is_some_and(|readers| readers < senders)
     {
         return Ok(addressee);
     }

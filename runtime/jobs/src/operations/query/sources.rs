@@ -4,8 +4,9 @@ use levpro_prompts::lead::{Intent, Plan, Role, Saving};
 use levpro_search::listing::{Kind, title};
 
 use super::span::{are_long, document_to_go_through, set_of_question};
-use super::{follow_up, lookup, plan};
+use super::{follow_up, plan, sides};
 use crate::context::{Context, Stop};
+use crate::operations::is_asked_about;
 use crate::subject::{self, Candidate, Set, is_document, is_table, may_be_document, names_forms};
 use crate::words::Words;
 use crate::{Operation, Scene, target};
@@ -29,13 +30,7 @@ pub(super) async fn settle(cx: &mut Context<'_>) -> Result<Option<Plan>, Stop> {
             let set = set_of_question(cx).await?.ok_or(Stop::Passed)?;
             Some(documents(cx, Some(&set)).await?)
         }
-        // The differences that were just shown have its answer.
-        Some(previous)
-            if previous.operation == Operation::Compare
-                && !subject::is_any_named(cx, previous)
-                && !wants_a_table(cx.scene)
-                && previous.text.is_some() =>
-        {
+        Some(previous) if is_asked_about(cx, previous) && !wants_a_table(cx.scene) => {
             return Err(Stop::Instead(Operation::Summarise));
         }
         Some(previous) if follow_up::goes_on_with(cx, previous) => follow_up::settle(cx, previous).await?,
@@ -44,9 +39,9 @@ pub(super) async fn settle(cx: &mut Context<'_>) -> Result<Option<Plan>, Stop> {
             && named(cx, is_table).len() == 1
             && names_forms(cx) =>
         {
-            to_reconcile(cx).await?
+            sides::settle(cx).await?
         }
-        _ if cx.scene.verdict.intent == Intent::Reconcile => to_reconcile(cx).await?,
+        _ if cx.scene.verdict.intent == Intent::Reconcile => sides::settle(cx).await?,
         _ => first_message(cx).await?,
     };
     cx.job.is_matched |= plan.is_some() && !cx.job.tables.is_empty();
@@ -71,59 +66,7 @@ pub(super) fn named(cx: &Context, is_of_kind: fn(&str) -> bool) -> Vec<String> {
     cx.scene.named.iter().filter(|path| is_of_kind(path)).cloned().collect()
 }
 
-/// The rows that are asked for, and the table in which they are to be looked up.
-async fn to_reconcile(cx: &mut Context<'_>) -> Result<Option<Plan>, Stop> {
-    let mut tables = named(cx, is_table);
-    if tables.is_empty() {
-        let documents = subject::sets(cx).into_iter().next().map(|set| set.files).unwrap_or_default();
-        tables.extend(lookup::settle(cx, &documents).await?);
-    }
-    let Some(first) = tables.first().cloned() else { return first_message(cx).await };
-    let mut sets = Vec::new();
-    if tables.len() == 1 {
-        sets = subject::sets(cx);
-        let (words, is_settled) = (subject::free_words(cx.scene), sets.iter().any(|set| set.is_of_forms(cx)));
-        let is_named = names_forms(cx);
-        let is_rival = |path: &str| !is_named && (!is_settled || words.has_all(&Words::of(title(path))));
-        let rivals = subject::likely(cx, |path| is_table(path) && *path != first && is_rival(path));
-        tables.extend(rivals.into_iter().take(2));
-    }
-    let files = tables.iter().map(|path| Candidate::file(cx, path));
-    let candidates = Vec::from_iter(sets.iter().map(|set| set.candidate(cx)).chain(files));
-    let has_a_choice = sets.len() > 1 || tables.len() > 1;
-    let chosen = if has_a_choice { subject::among(cx, &candidates, Role::Rows).await? } else { None };
-    match chosen.and_then(|chosen| tables.get(chosen.checked_sub(sets.len())?)) {
-        Some(rows) if tables.len() > 1 => {
-            let other = tables.iter().find(|other| *other != rows).unwrap_or(&first);
-            if are_versions(cx, rows, other) {
-                return Err(Stop::Instead(Operation::Compare));
-            }
-            (cx.job.tables, cx.job.is_matched) = (vec![rows.clone(), other.clone()], true);
-            Ok(None)
-        }
-        _ => {
-            cx.job.tables = vec![first];
-            let set = chosen.and_then(|chosen| sets.get(chosen)).or(sets.first());
-            match documents(cx, set).await {
-                // With nothing to match it with, it is a question on that table alone.
-                Err(Stop::Passed) => Ok(None),
-                plan => plan.map(Some),
-            }
-        }
-    }
-}
-
-/// Two price lists are called and headed alike. Matched by amount, an item whose price has changed would be missing.
-fn are_versions(cx: &Context, one: &str, other: &str) -> bool {
-    let (headings, other_headings) = (subject::headings(cx, one), subject::headings(cx, other));
-    let has_figures = cx.host.opening(one).is_some_and(|rows| rows.contains(char::is_numeric));
-    has_figures
-        && headings.has_all(&other_headings)
-        && other_headings.has_all(&headings)
-        && Words::of(title(one)).without_numbers().shares_any(&Words::of(title(other)))
-}
-
-async fn first_message(cx: &mut Context<'_>) -> Result<Option<Plan>, Stop> {
+pub(super) async fn first_message(cx: &mut Context<'_>) -> Result<Option<Plan>, Stop> {
     let verdict = cx.scene.verdict;
     let (tables, named_documents) = (named(cx, is_table), named(cx, may_be_document));
     let lists = matches!(verdict.intent, Intent::Extract | Intent::Reconcile)
