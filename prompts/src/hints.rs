@@ -227,6 +227,10 @@ pub fn counted_rows(column: &str) -> String {
     format!("That counts rows. If the request is about how much {column} there is, use sum.")
 }
 
+pub fn no_such_join(equation: &str) -> String {
+    format!("{equation} is not among the joins that are listed.")
+}
+
 pub fn not_asked_for(name: &str, message: &str) -> String {
     format!("Nobody asked about {name}. Take all the rows.\n{}", request(message))
 }

@@ -34,6 +34,16 @@ pub enum Revision {
     Files,
 }
 
+/// What a word of a request is there for.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Purpose {
+    Filter,
+    /// It names a column, or all the documents. A model says so of many a filter too.
+    Field,
+    /// Small talk, such as the name of whoever wants the result.
+    Remark,
+}
+
 /// How much a message wants taken back.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Undo {
@@ -87,6 +97,12 @@ impl Form {
     pub fn whole_question(before: &str, message: &str) -> Self {
         let case = format!("Before: \"{}\"\nNow: \"{}\"\nIn full:", shorten(before), shorten(message));
         Self { stop: Some("\n"), ..Self::listing(Primer::WHOLE_QUESTION, &case) }
+    }
+
+    /// The reply is the message without its greetings and reasons. It may lack what "it" stands for.
+    pub fn bare_request(message: &str) -> Self {
+        let case = format!("\"{}\"\nRequest:", shorten(message));
+        Self { stop: Some("\n"), ..Self::listing(Primer::BARE_REQUEST, &case) }
     }
 
     /// The reply is a word or a few.
@@ -187,6 +203,14 @@ impl Choice<bool> {
     pub fn spans_documents(question: &str) -> Self {
         let form = Form::listing(Primer::SPAN, &format!("\"{}\"\nRead:", shorten(question)));
         Self::of(form, [(" one", false), (" all", true)])
+    }
+}
+
+impl Choice<Purpose> {
+    pub fn purpose(message: &str, word: &str) -> Self {
+        use Purpose::*;
+        let form = Form::listing(Primer::PURPOSE, &format!("\"{}\"\n\"{word}\" is a:", shorten(message)));
+        Self::of(form, [(" filter", Filter), (" field", Field), (" remark", Remark)])
     }
 }
 

@@ -48,6 +48,8 @@ pub enum Intent {
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Verdict {
     pub intent: Intent,
+    /// Without the message's words. Of several jobs it is mostly the first.
+    pub models_label: Intent,
     /// True also for a message that was taken for a question only narrowly.
     pub may_be_change: bool,
     /// A calculation is not ruled out.
@@ -56,7 +58,7 @@ pub struct Verdict {
     pub may_span_files: bool,
     /// It may ask for a letter for each row, and not for one.
     pub may_be_mailing: bool,
-    /// The model would have files moved, whatever the message's words say.
+    /// The model may want files moved, whatever the message's words say.
     pub may_be_move: bool,
     /// It may ask for a piece of writing.
     pub may_be_draft: bool,

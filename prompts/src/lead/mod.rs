@@ -18,7 +18,7 @@ mod view;
 mod wording;
 
 pub use attempts::Attempts;
-pub use choice::{Choice, Relation, Revision, Role, Saving, Undo};
+pub use choice::{Choice, Purpose, Relation, Revision, Role, Saving, Undo};
 pub use copy::NO_VALUE;
 pub use intent::{Evidence, Intent, Verdict};
 pub use plan::{Arrangement, Field, FieldType, OLD_NAME, Plan, placeholders};
@@ -57,6 +57,8 @@ impl Primer {
     pub const VIEW: Self = Self(include_str!("../../texts/lead/view.md"));
     pub const MOVED: Self = Self(include_str!("../../texts/lead/moved.md"));
     pub const HOW_MANY: Self = Self(include_str!("../../texts/lead/how_many.md"));
+    pub const BARE_REQUEST: Self = Self(include_str!("../../texts/lead/bare_request.md"));
+    pub const PURPOSE: Self = Self(include_str!("../../texts/lead/purpose.md"));
     pub const UNDO: Self = Self(include_str!("../../texts/lead/undo.md"));
     pub const WHOLE_QUESTION: Self = Self(include_str!("../../texts/lead/whole_question.md"));
     pub const SPAN: Self = Self(include_str!("../../texts/lead/span.md"));

@@ -13,6 +13,9 @@ const WORDS: &str = "\
 /// Without a column of dates, a model would take a limit such as 2000 for a year.
 const DATE_WORDS: &str = "strftime julianday date";
 const CHART: &str = r#"("BAR " | "LINE " | "PIE ")?"#;
+/// A model may begin each on a line of its own.
+const CLAUSES: &str =
+    r#""FROM" | "JOIN" | "LEFT" | "INNER" | "WHERE" | "GROUP" | "HAVING" | "ORDER" | "LIMIT""#;
 const CHARTS: [(&str, &str); 3] = [("BAR ", "bar"), ("LINE ", "line"), ("PIE ", "pie")];
 /// "Bar", "line" and "pie" alone may be what the table is about.
 const CHART_NAMES: [(&str, [&str; 4]); 3] = [
@@ -64,7 +67,9 @@ impl Form {
 
     /// The reply is a query on several tables. A grammar of their names would cut across the model's aliases.
     pub fn join(instructions: &str, request: String) -> Self {
-        let grammar = format!(r#"root ::= {CHART} "SELECT " [^;\n]+ ";"? "\n"?"#) + "\n";
+        let grammar =
+            format!(r#"root ::= {CHART} "SELECT " [^;\n]+ ("\n" ({CLAUSES}) " " [^;\n]+)* ";"? "\n"?"#)
+                + "\n";
         Self { grammar: Some(grammar), ..Self::new(Primer::JOIN, instructions, request) }
     }
 }

@@ -64,6 +64,8 @@ pub struct ViewColumns {
 pub enum PicksBy {
     Words,
     Dates,
+    /// Whether the other table has them.
+    Match,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -217,6 +219,7 @@ impl ViewColumns {
         let rows = match self.picks_by {
             Some(PicksBy::Words) => r#"words (": keep" | ": remove" | ": restore") ("; " filter){0,2}"#,
             Some(PicksBy::Dates) => r#"date " " period (": keep" | ": remove") ("; " filter){0,2}"#,
+            Some(PicksBy::Match) => r#"("paid" | "unpaid") ": keep""#,
             None => r#""no condition" | ("everything" | words) ": restore" | filter ("; " filter){0,2}"#,
         };
         let own = [

@@ -71,14 +71,17 @@ pub struct Halves {
 }
 
 impl Halves {
-    pub fn of(first: &str, second: &str) -> Self {
+    /// With the `labels`, or else those that suit them best.
+    pub fn of(first: &str, second: &str, labels: Option<[Intent; 2]>) -> Self {
         let (first, second) = (likelihoods(first), likelihoods(second));
-        let best = |scores: ByLabel| {
+        let best = |scores: ByLabel, given: Option<Intent>| {
             let labelled = LABELS.iter().map(|(_, intent)| *intent).zip(scores);
-            labelled.max_by(|one, other| one.1.total_cmp(&other.1)).unwrap_or_default()
+            let open = labelled.filter(|(intent, _)| given.is_none_or(|given| given == *intent));
+            open.max_by(|one, other| one.1.total_cmp(&other.1)).unwrap_or_default()
         };
-        let (_, as_one) = best(std::array::from_fn(|label| first[label] + second[label]));
-        let ((first, one), (second, other)) = (best(first), best(second));
+        let (_, as_one) = best(std::array::from_fn(|label| first[label] + second[label]), None);
+        let (first, one) = best(first, labels.map(|[label, _]| label));
+        let (second, other) = best(second, labels.map(|[_, label]| label));
         Self { first, second, gain: one + other - as_one }
     }
 }

@@ -16,6 +16,8 @@ static SIGNS: LazyLock<Option<RegexSet>> = LazyLock::new(|| {
         format!(r"(^\W*|\bi(['’]ve| have)?( \w+ly| now| also| just)? )({done})\b"),
         format!(r"\bi(['’]ve| have)? (\w+ed|read|took|found)\b.*\b(and|then) ({done})\b"),
         format!(r"\b(ha(s|ve)( now)? been|(is|are)( now)?)( \w+ly)? ({done})\b"),
+        // Nothing comes of a promise either, since the turn ends with it.
+        r"\bi(['’]ll| will)( now)? (save|move|rename|copy|convert|delete|remove|put)\b".into(),
         r"(^\W*|\bя (\w+ )?|\bя .* и )(сохранил|записал|создал|переместил|перен[её]сл?|переименовал|разложил|скопировал|изменил|добавил|обновил|удалил)а?\b".into(),
         r"\b(сохран[её]н|записан|создан|перемещ[её]н|переименован|скопирован|обновл[её]н|добавлен|удал[её]н)[аоы]?\b".into(),
         r"\b(ich habe|wurden?)\b.*\b(gespeichert|erstellt|verschoben|umbenannt|geändert|gelöscht|hinzugefügt)\b".into(),
@@ -74,7 +76,8 @@ impl ClaimFilter {
 mod tests {
     use super::*;
 
-    const CLAIMS: [&str; 11] = [
+    const CLAIMS: [&str; 12] = [
+        "I'll move the guides into the Handover folder.",
         "I checked the figures, and saved them as `costs.xlsx`.",
         "Я перевёл письмо и сохранил его в файл.",
         "I've saved it in the spreadsheet.",

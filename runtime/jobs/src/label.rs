@@ -17,6 +17,12 @@ pub(crate) fn by_files(cx: &Context) -> Option<Intent> {
         {
             Some(Intent::Mailing)
         }
+        // "Put it in a folder called Old" has the words of making one.
+        Intent::Create
+            if verdict.models_label == Intent::Move && !names_a_new_file && follows_documents(cx) =>
+        {
+            Some(Intent::Move)
+        }
         // A list that the host has made cannot be reworded, so "make a letter of that" is a new text.
         Intent::Edit | Intent::Create | Intent::More if verdict.may_be_draft && follows_a_list(cx) => {
             Some(Intent::Draft)
@@ -34,4 +40,8 @@ pub(crate) fn by_files(cx: &Context) -> Option<Intent> {
 fn follows_a_list(cx: &Context) -> bool {
     let operation = cx.scene.previous.as_ref().map(|previous| previous.job().operation);
     matches!(operation, Some(Operation::Collect | Operation::Compare)) && cx.scene.named.is_empty()
+}
+
+fn follows_documents(cx: &Context) -> bool {
+    cx.scene.previous.as_ref().is_some_and(|previous| !previous.job().listed.is_empty())
 }

@@ -75,6 +75,9 @@ async fn settle_and_run(cx: &mut Context<'_>) -> Result<(), Stop> {
     let asked_for = Operation::of(cx.scene.verdict.intent);
     let relation = relation::settle(cx).await?;
     cx.relate(relation);
+    if saves_what_failed(cx) {
+        return Err(Stop::Declined(t!(cx.language, "no-result")));
+    }
     cx.job.operation = match (cx.relation, cx.previous) {
         (Relation::Save, Some(previous)) => previous.operation,
         (Relation::Correction, Some(previous)) if previous.operation != Operation::Call => previous.operation,
@@ -91,6 +94,14 @@ async fn settle_and_run(cx: &mut Context<'_>) -> Result<(), Stop> {
         }
         outcome => outcome,
     }
+}
+
+/// "As a CSV, please" would have some file of the job that failed converted.
+fn saves_what_failed(cx: &Context) -> bool {
+    let has_no_result = |job: &Job| job.is_declined && job.query.is_none() && job.text.is_none();
+    cx.relation == Relation::Next
+        && matches!(cx.scene.verdict.intent, Intent::Convert | Intent::Create)
+        && cx.previous.is_some_and(|job| has_no_result(job) && !subject::is_any_named(cx, job))
 }
 
 fn revises_a_query(cx: &Context) -> bool {

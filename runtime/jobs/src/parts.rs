@@ -1,11 +1,11 @@
 //! What a message wants done, and its parts if it asks for several things.
 
-use levpro_prompts::lead::{Choice, Evidence, Halves, Intent, Verdict, by_wording, with_wording};
+use levpro_prompts::lead::{Choice, Evidence, Form, Halves, Intent, Verdict, by_wording, with_wording};
 
 use crate::context::{share_of_yes, weigh};
 use crate::markdown::literal;
 use crate::words::is_ideograph;
-use crate::{Host, HostError, Language, Operation, Reuse};
+use crate::{Host, HostError, Language, Operation, Reuse, SURE};
 
 /// A second job can begin only after one of these, or after a punctuation mark.
 const CONJUNCTIONS: [&str; 19] = [
@@ -33,12 +33,16 @@ const MARKS: [char; 9] = ['.', ',', ';', '?', '!', '，', '。', '；', '？'];
 const MIN_PART_CHARS: usize = 12;
 /// A longer message is mostly pasted text.
 const MAX_MESSAGE_BYTES: usize = 800;
+const MAX_REQUEST_BYTES: usize = 400;
+const MAX_REQUEST_TOKENS: u32 = 100;
 const MIN_WORDS_AFTER_A_COMMA: usize = 5;
 const MAX_WORDS_OF_A_REMARK: usize = 2;
+const WORDS_OF_AN_OPENING: usize = 5;
 const MAX_PARTS: usize = 3;
 /// How much the model's log-odds of a second job count, beside the gain that the words give a cut.
 const MODELS_WEIGHT: f32 = 3.0;
 const MIN_EVIDENCE: f32 = 8.0;
+const MIN_GAIN_OF_TWO_OPINIONS: f32 = 5.0;
 /// The columns of a table, or where to look for it, are easily taken for a further question.
 const MIN_EVIDENCE_OF_A_QUESTION: f32 = 15.0;
 /// Words cannot tell two questions from one, so there the model must be this sure.
@@ -51,29 +55,60 @@ const NEAR_TIE: f32 = 2.0;
 const DOUBTFUL_SHARE: f32 = 0.15;
 /// A match is then offered to the model, which must still ask for it.
 const MIN_SHARE_OF_A_MATCH: f32 = 0.05;
+/// Files are then moved if the model asks for that a second time.
+const MIN_SHARE_OF_A_MOVE: f32 = 0.1;
 
 /// In the message's own words.
 #[derive(Clone)]
 pub struct Part {
     pub text: String,
     pub verdict: Verdict,
-    /// Of several jobs a model names the first, where the words may speak more of a later one.
-    models_label: Intent,
 }
 
+/// A greeting or a reason sways the label. So where that is in doubt, the request is labelled by itself.
 pub async fn judge(host: &mut dyn Host, text: &str, evidence: Evidence) -> Result<Part, HostError> {
+    let whole = label(host, text, evidence).await?;
+    let is_unclear = whole.verdict.intent == Intent::Chat || whole.verdict.is_doubtful;
+    if !is_unclear || !has_a_request_among_clauses(text) {
+        return Ok(whole);
+    }
+    let reply = host.fill(&Form::bare_request(text), MAX_REQUEST_TOKENS, Reuse::Discard).await?;
+    let Some(bare) = reply.as_deref().map(str::trim).filter(|bare| (1..text.len()).contains(&bare.len()))
+    else {
+        return Ok(whole);
+    };
+    let request = label(host, bare, evidence).await?;
+    let is_chat_by_words_alone = whole.verdict.intent == Intent::Chat && whole.verdict.is_doubtful;
+    let is_clearer =
+        request.verdict.intent != Intent::Chat && (!request.verdict.is_doubtful || is_chat_by_words_alone);
+    Ok(if is_clearer { Part { text: whole.text, ..request } } else { whole })
+}
+
+/// Mere small talk is not worth the wait.
+fn has_a_request_among_clauses(text: &str) -> bool {
+    let clauses = Vec::from_iter(text.split_inclusive(MARKS).filter(|it| it.contains(char::is_alphabetic)));
+    let is_a_request = |clause: &&str| {
+        let (intent, share) = by_wording(clause)[0];
+        intent != Intent::Chat && share > SURE
+    };
+    text.len() <= MAX_REQUEST_BYTES && clauses.len() > 1 && clauses.iter().any(is_a_request)
+}
+
+async fn label(host: &mut dyn Host, text: &str, evidence: Evidence) -> Result<Part, HostError> {
     let shares = weigh(host, Choice::intent(text), Reuse::Discard).await?;
     let mut verdict = Intent::from_shares(&with_wording(text, &shares), evidence);
     let models_share =
         |intent| shares.iter().find(|(own, _)| *own == intent).map_or(0.0, |(_, share)| *share);
     verdict.is_doubtful = models_share(verdict.intent) < DOUBTFUL_SHARE;
     verdict.may_be_calculation |= models_share(Intent::Calculate) > DOUBTFUL_SHARE;
-    verdict.may_be_move = Operation::of(shares[0].0) == Some(Operation::Arrange);
+    let moves = shares.iter().filter(|(own, _)| Operation::of(*own) == Some(Operation::Arrange));
+    verdict.may_be_move = moves.map(|(_, share)| share).sum::<f32>() > MIN_SHARE_OF_A_MOVE;
+    verdict.models_label = shares[0].0;
     verdict.may_be_draft |= models_share(Intent::Draft) > DOUBTFUL_SHARE;
     let mut opinions = by_wording(text).into_iter().chain(shares.iter().copied());
     verdict.may_be_match =
         opinions.any(|(own, share)| own == Intent::Reconcile && share > MIN_SHARE_OF_A_MATCH);
-    Ok(Part { text: text.to_owned(), verdict, models_label: shares[0].0 })
+    Ok(Part { text: text.to_owned(), verdict })
 }
 
 /// At least one part.
@@ -116,24 +151,42 @@ async fn cut(
     whole: &Part,
     evidence: Evidence,
 ) -> Result<Option<(Part, Part)>, HostError> {
-    let Some((first, rest, halves)) = best_break(&whole.text) else { return Ok(None) };
-    let choice = Choice::has_second_job(&whole.text, whole.models_label);
+    // Where the model and the words disagree, each may have named one of two jobs.
+    let opinions = [by_wording(&whole.text)[0].0, whole.verdict.models_label];
+    let by_opinions = best_break(&whole.text, Some(opinions)).filter(|(.., halves)| {
+        halves.gain > MIN_GAIN_OF_TWO_OPINIONS && !is_alike(halves.first, halves.second)
+    });
+    let first_label = if by_opinions.is_some() { opinions[0] } else { whole.verdict.models_label };
+    let Some((first, rest, halves)) = by_opinions.or_else(|| best_break(&whole.text, None)) else {
+        return Ok(None);
+    };
+    let choice = Choice::has_second_job(&whole.text, first_label);
     if !are_two(&halves, share_of_yes(host, choice, Reuse::Discard).await?) {
         return Ok(None);
     }
+    let later = Evidence { is_first: true, ..evidence };
+    let (mut first, mut second) = (first, judge(host, rest, later).await?);
+    // That was a closing remark, so the second job begins before it.
+    if second.verdict.intent == Intent::Chat {
+        let Some((shorter, between, _)) = best_break(first, None) else { return Ok(None) };
+        let text = whole.text[first.len() - between.len()..].to_owned();
+        (first, second) = (shorter, Part { text, ..judge(host, between, later).await? });
+    }
     let mut first = judge(host, first.trim(), evidence).await?;
     // Only the rest may show that a list is to be checked.
-    if whole.models_label == Intent::Reconcile
+    if whole.verdict.models_label == Intent::Reconcile
         && Operation::of(first.verdict.intent) == Some(Operation::Query)
     {
         first.verdict.intent = Intent::Reconcile;
     }
     // A remark that only leads up to the request must not become a change of its own.
     let own = first.verdict.intent;
-    if own.changes_files() && !is_alike(own, whole.models_label) && !is_alike(own, whole.verdict.intent) {
+    if own.changes_files()
+        && !is_alike(own, whole.verdict.models_label)
+        && !is_alike(own, whole.verdict.intent)
+    {
         return Ok(None);
     }
-    let mut second = judge(host, rest, Evidence { is_first: true, ..evidence }).await?;
     // One pattern both sorts and renames, and a sentence before it mostly says why.
     if own == Intent::Classify && second.verdict.intent == Intent::Classify {
         return Ok(None);
@@ -145,7 +198,7 @@ async fn cut(
     Ok(Some((first, second)))
 }
 
-fn best_break(text: &str) -> Option<(&str, &str, Halves)> {
+fn best_break(text: &str, labels: Option<[Intent; 2]>) -> Option<(&str, &str, Halves)> {
     if text.len() > MAX_MESSAGE_BYTES {
         return None;
     }
@@ -153,11 +206,17 @@ fn best_break(text: &str) -> Option<(&str, &str, Halves)> {
     let is_afterthought = |&(end, start): &(usize, usize)| {
         text[end..start].trim() == "," && text[start..].split_whitespace().count() < MIN_WORDS_AFTER_A_COMMA
     };
+    // A job is known by its first words. What only ends like one is a reason or a thank-you.
+    let begins_a_job = |rest: &str| {
+        let opening = Vec::from_iter(rest.split_whitespace().take(WORDS_OF_AN_OPENING)).join(" ");
+        labels.is_none_or(|[_, second]| is_alike(by_wording(&opening)[0].0, second))
+    };
     let cuts = breaks(text)
         .into_iter()
         .filter(|it| !is_afterthought(it))
         .map(|(end, start)| (&text[..end], &text[start..]));
-    cuts.map(|(first, rest)| (first, rest, Halves::of(first, rest)))
+    cuts.filter(|(_, rest)| begins_a_job(rest))
+        .map(|(first, rest)| (first, rest, Halves::of(first, rest, labels)))
         .filter(|(.., halves)| may_be_two(halves))
         .reduce(|best, next| if next.2.gain > best.2.gain - NEAR_TIE { next } else { best })
 }

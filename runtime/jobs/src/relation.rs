@@ -71,9 +71,10 @@ fn leans_on(cx: &Context, previous: &Job, shares: &Shares) -> bool {
     if !cx.scene.named.is_empty() {
         return false;
     }
-    let is_its_best_match =
-        cx.scene.matches.first().is_some_and(|(path, _)| previous.documents.contains(path));
-    if is_its_best_match && cx.scene.is_question() && operations::is_asked_about(cx, previous) {
+    if cx.scene.is_question()
+        && operations::fits_best(cx, previous)
+        && operations::is_asked_about(cx, previous)
+    {
         return true;
     }
     let topic = subject::topic_words(cx.scene);

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use levpro_documents::Cell;
 use levpro_documents::write::is_writable;
 use levpro_prompts::hints;
-use levpro_prompts::lead::{Choice, Relation, Saving};
+use levpro_prompts::lead::{Choice, Form, Relation, Saving};
 use levpro_search::listing::{extension, split_path, title};
 use regex::Regex;
 
@@ -13,8 +13,9 @@ use crate::changes::{self, Change, Content, FreePaths, safe_name};
 use crate::context::{Context, Stop, weigh};
 use crate::markdown::{self, code};
 use crate::words::{Words, is_ideograph};
-use crate::{Operation, Reuse, Scene, VERY_SURE, subject};
+use crate::{Operation, Reuse, Scene, VERY_SURE, subject, text};
 
+const MAX_FOLDER_TOKENS: u32 = 20;
 const MAX_WORDS_OF_A_NAME: usize = 5;
 /// A format that the message spells out is meant, unless the model rules that out, as for "the PDF folder".
 const MIN_SHARE_OF_SPELLED: f32 = 0.05;
@@ -114,6 +115,13 @@ pub(crate) async fn new_name(cx: &mut Context<'_>) -> Result<Option<String>, Sto
     let name = &readings[chosen.unwrap_or(0)];
     let path = Vec::from_iter(name.split('/').map(safe_name).filter(|part| !part.is_empty())).join("/");
     Ok(Some(if path.contains('/') { path } else { subject::named_destination(cx) + &path }))
+}
+
+/// The name of the folder that the request gives its results.
+pub(crate) async fn new_folder(cx: &mut Context<'_>) -> Result<Option<String>, Stop> {
+    let reply = cx.fill(&Form::new_folder(&cx.request()), MAX_FOLDER_TOKENS, Reuse::Discard).await?;
+    let named = text::quotation(&cx.job.requests.join(" "), &reply).map(|name| safe_name(&name));
+    Ok(named.filter(|name| !name.is_empty()))
 }
 
 /// The file that the result is to be saved as, if any. Without a name it is called `stem`, and without a format `usual`.

@@ -97,6 +97,11 @@ pub(crate) fn is_same(one: &str, other: &str) -> bool {
     if one.contains(char::is_numeric) || other.contains(char::is_numeric) {
         return false;
     }
+    // The stemmer leaves the plural of an abbreviation, such as "CVs".
+    let is_plural = |word: &str, of: &str| of.len() > 1 && word.strip_suffix('s') == Some(of);
+    if is_plural(one, other) || is_plural(other, one) {
+        return true;
+    }
     let (length, other_length) = (one.chars().count(), other.chars().count());
     let shared = one.chars().zip(other.chars()).take_while(|(one, other)| one == other).count();
     let (shorter, longer) = (length.min(other_length), length.max(other_length));
@@ -122,6 +127,7 @@ mod tests {
         assert!(speaks_of("в правилах", "правила") && speaks_of("проект устава", "устав"));
         assert!(speaks_of("штрафы Белова", "Белов") && speaks_of("по отзыву", "отзыв"));
         assert!(speaks_of("alle Aufträge", "Auftrag") && speaks_of("la habitacion", "Habitación"));
+        assert!(speaks_of("all the CVs", "CV") && speaks_of("each PO", "POs"));
         assert!(!speaks_of("report 2031", "report 2032") && !speaks_of("the bill", "billiards"));
     }
 }

@@ -30,7 +30,9 @@ impl Mentions {
 
     pub(super) fn find(message: &str, listing: &Listing) -> Self {
         let lower = message.to_lowercase();
-        let words: HashSet<String> = stems(message).collect();
+        // "A folder called Old" does not describe `call.txt`.
+        let said = lower.replace(" called ", " ").replace(" named ", " ");
+        let words: HashSet<String> = stems(&said).collect();
         let files = spelled_out(&lower, listing);
 
         let is_known =
@@ -134,6 +136,13 @@ mod tests {
         assert_eq!(named("Read the old plan, please"), ["old plan.md"]);
         assert_eq!(named("请读list.txt然后"), ["list.txt"]);
         assert!(named("Read my-list.txt and list.txt.bak").is_empty());
+    }
+
+    #[test]
+    fn the_word_before_a_name_describes_no_file() {
+        assert!(
+            Mentions::find("put it in a folder called Old", &listing(&["call.txt"])).described.is_empty()
+        );
     }
 
     #[test]

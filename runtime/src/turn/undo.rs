@@ -41,10 +41,14 @@ pub(super) async fn run_command(
     Ok(EndReason::Stop)
 }
 
-/// The one that began it, and those that corrected it.
+/// The one that began it, and those that corrected it or put some of its files back.
 fn turns_of_last_job(turns: &[Turn]) -> &[Turn] {
-    let count = turns.last().and_then(Turn::job).map_or(0, |job| job.requests.len());
-    &turns[turns.len().saturating_sub(count)..]
+    fn first_request(turn: &Turn) -> Option<&String> {
+        turn.job()?.requests.first()
+    }
+    let Some(first) = turns.last().and_then(first_request) else { return &[] };
+    let count = turns.iter().rev().take_while(|turn| first_request(turn) == Some(first)).count();
+    &turns[turns.len() - count..]
 }
 
 /// Takes back the latest of the turns whose changes still stand. `None` if there is none.

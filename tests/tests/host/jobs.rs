@@ -51,6 +51,16 @@ fn a_sort_is_taken_back_with_its_correction_whatever_the_messages_label() {
 }
 
 #[test]
+fn a_sort_is_taken_back_whole_after_one_of_its_files_was_put_back() {
+    let mut scene = Scene::new(&BILLS);
+    scene.ask("classify", "File the bills by firm", &[BY_FIRM, ALL, " Holt", " Vane"]);
+    scene.ask("undo|one", "put Vane's back", &[]);
+    assert!(scene.has("Bills/b.md") && scene.has("Bills/Holt"));
+    let turn = scene.ask("undo|everything", "and the rest as well", &[]);
+    assert!(scene.has("Bills/b.md") && !scene.has("Bills/Holt") && !scene.has("Bills/Vane"), "{turn:#?}");
+}
+
+#[test]
 fn letters_that_a_correction_leaves_out_are_removed_and_undo_brings_them_back() {
     let mut scene = Scene::new(&[("dues.csv", "name\nAda\nBo\n"), ("form.txt", "Dear [name]")]);
     scene.ask("mailing", "form.txt for each in dues.csv", &[ALL, "none"]);

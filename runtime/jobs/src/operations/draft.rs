@@ -1,19 +1,23 @@
 //! Writes a letter or a message, having read what it answers. It stays in the chat unless a file is asked for.
 
+use levpro_documents::Cell;
+use levpro_documents::table::Select;
 use levpro_prompts::hints;
 use levpro_prompts::lead::{Form, Relation, Role};
 use levpro_search::excerpt;
 use levpro_search::listing::title;
 use levpro_search::words::{Query, tokens_in};
 
+use super::query;
 use crate::context::{Context, Stop};
-use crate::markdown::code;
+use crate::markdown::{self, code};
 use crate::words::Words;
 use crate::{Job, Operation, subject, target, text};
 
 /// Of each file that a draft draws on.
 const MAX_SOURCE_TOKENS: usize = 2500;
 const MAX_RESULT_TOKENS: usize = 800;
+const MAX_ROWS_OF_A_TOTAL: usize = 12;
 const MAX_DRAFT_TOKENS: u32 = 900;
 
 pub(super) async fn run(cx: &mut Context<'_>) -> Result<(), Stop> {
@@ -60,7 +64,8 @@ pub(super) async fn run(cx: &mut Context<'_>) -> Result<(), Stop> {
     if builds_on_result {
         // Shown the host's account that follows a result, a model writes one of its own.
         let result = cx.previous.and_then(|job| job.text.as_deref()).unwrap_or(cx.scene.last_result());
-        material.push(hints::result(text::start_of(result, MAX_RESULT_TOKENS)));
+        let result = format!("{}{result}", rows_behind_total(cx).await?.unwrap_or_default());
+        material.push(hints::result(text::start_of(&result, MAX_RESULT_TOKENS)));
     }
     material.extend(cx.scene.briefing.iter().cloned());
 
@@ -84,6 +89,21 @@ pub(super) async fn run(cx: &mut Context<'_>) -> Result<(), Stop> {
     let draft = cx.write(&form, MAX_DRAFT_TOKENS).await?;
     cx.note_own_figures(&draft, &material.join("\n"));
     target::keep(cx, draft, &t!(cx.language, "name-draft"), "docx").await
+}
+
+/// A letter on a total may have to say whose it is. `None` if the result before is none, or is of too many rows.
+async fn rows_behind_total(cx: &mut Context<'_>) -> Result<Option<String>, Stop> {
+    let Some(job) = cx.previous.filter(|job| job.operation == Operation::Query) else { return Ok(None) };
+    let select = job.query.as_deref().and_then(Select::parse);
+    if !select.is_some_and(|it| it.groups.is_empty() && !it.lists_rows() && !it.conditions.is_empty()) {
+        return Ok(None);
+    }
+    let table = query::result_of(cx, job).await?;
+    let row = |at: usize| Vec::from_iter(table.columns.iter().map(|column| column.cells[at].clone()));
+    let header = Vec::from_iter(table.columns.iter().map(|column| Cell::from_text(&column.name)));
+    let rows = Vec::from_iter([header].into_iter().chain((0..table.row_count()).map(row)));
+    Ok((table.row_count() <= MAX_ROWS_OF_A_TOTAL)
+        .then(|| format!("{}\n{}\n", job.requests.join(". "), markdown::table(&rows))))
 }
 
 /// Whether the message has a word of the name of a document that this job has not read.

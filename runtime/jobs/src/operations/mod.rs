@@ -15,7 +15,7 @@ mod translate;
 use levpro_prompts::lead::Relation;
 
 pub(crate) use self::mailing::has_template_and_list;
-pub(crate) use self::summarise::is_asked_about;
+pub(crate) use self::summarise::{fits_best, is_asked_about};
 use crate::context::{Context, Stop};
 use crate::{Operation, target};
 

@@ -92,7 +92,15 @@ pub(crate) fn is_asked_about(cx: &Context, job: &Job) -> bool {
         && matches!(cx.scene.verdict.intent, Intent::Lookup | Intent::Calculate | Intent::Extract);
     let is_on_its_text = job.operation == Operation::Compare
         || (job.operation == Operation::Summarise && job.documents.len() == 1 && is_a_question);
-    is_on_its_text && job.text.is_some() && !subject::is_any_named(cx, job)
+    // Any word of it may be some file's name.
+    let is_elsewhere = subject::is_any_named(cx, job) && !(is_a_question && fits_best(cx, job));
+    is_on_its_text && job.text.is_some() && !is_elsewhere
+}
+
+/// Whether no file fits the message better than one of the job's.
+pub(crate) fn fits_best(cx: &Context, job: &Job) -> bool {
+    cx.scene.named.is_empty()
+        && cx.scene.matches.first().is_some_and(|(path, _)| job.documents.contains(path))
 }
 
 /// A search would find other files. The job stays, for the next question or to have its result saved.

@@ -24,7 +24,12 @@ pub(super) async fn verified(
     let whole = cx.host.read(&path).await.unwrap_or_default();
     let language = language_of(&whole).unwrap_or_default();
     let own = Words::of(&format!("{path} {language} {whole}"));
-    let Some(description) = description(cx).await? else {
+    // "A short note" is what is to be written.
+    let is_of_the_draft = |words: &String| words.split_whitespace().all(is_request_word);
+    let described = description(cx)
+        .await?
+        .filter(|words| cx.job.operation != Operation::Draft || !is_of_the_draft(words));
+    let Some(description) = described else {
         // A letter need not answer any.
         let is_needless = cx.job.operation == Operation::Draft
             && (language == "English" || !free_words(cx.scene).has_all(&Words::of(language)))
@@ -58,6 +63,14 @@ pub(super) async fn verified(
     if !is_in_their_language && is_sure && is_known {
         return Ok(Some(path));
     }
+    // In English, they can.
+    if !is_in_their_language && language == "English" && held == 0 {
+        let form = Form::in_english(&cx.request(), &description);
+        let english = cx.try_fill(form, MAX_DESCRIPTION_TOKENS).await?.unwrap_or_default();
+        if !own.shares_any(&Words::of(&english)) {
+            return Err(only_a_guess(cx, &description, path));
+        }
+    }
     let is_unrelated = is_in_their_language && !(is_sure && own.shares_any(&topic_words(cx.scene)));
     // A long text has some of any description's words, so one that is called otherwise must have them all.
     let label = Words::of(&format!("{path} {language} {}", crate::text::heading(&whole)));
@@ -68,16 +81,16 @@ pub(super) async fn verified(
             || is_only_alike
             || capitalised.any(|name| !own.shares_any(&Words::of(name)) && !Words::of(name).is_empty()))
     {
-        let reason = t!(
-            cx.language,
-            "only-a-guess",
-            description = markdown::literal(&description),
-            path = code(&path)
-        );
-        (cx.job.documents, cx.job.is_guessed) = (vec![path], false);
-        return Err(Stop::Declined(reason));
+        return Err(only_a_guess(cx, &description, path));
     }
     Ok(Some(path))
+}
+
+fn only_a_guess(cx: &mut Context, description: &str, path: String) -> Stop {
+    let reason =
+        t!(cx.language, "only-a-guess", description = markdown::literal(description), path = code(&path));
+    (cx.job.documents, cx.job.is_guessed) = (vec![path], false);
+    Stop::Declined(reason)
 }
 
 /// The request's own words for the document that it wants read.

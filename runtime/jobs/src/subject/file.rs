@@ -5,7 +5,7 @@ use levpro_prompts::lead::{Choice, Relation, Role};
 use levpro_search::listing::{split_path, title};
 
 use super::description::verified;
-use super::{free_words, still_there};
+use super::{free_words, still_there, topic_words};
 use crate::context::{Context, Stop, weigh};
 use crate::markdown::{self, code};
 use crate::target::unknown_names;
@@ -18,6 +18,7 @@ const OPENING_CHARS: usize = 70;
 const MIN_FIT: f32 = 0.1;
 /// A runner-up with this much of the winner's probability leaves real doubt.
 const DOUBTFUL_RATIO: f32 = 0.75;
+const MIN_WORDS_OF_A_TOPIC: usize = 2;
 const MAX_TYPOS: usize = 2;
 const MAX_DETECTED: usize = 1000;
 
@@ -116,7 +117,10 @@ pub(crate) async fn pick(
         return Ok(before.into_iter().next());
     }
     before.truncate(2);
-    let mut paths = likely(cx, suits);
+    let mut paths = likely(cx, |path| suits(path) && !is_called_like_the_draft(cx, path));
+    if paths.is_empty() {
+        paths = likely(cx, suits);
+    }
     paths.retain(|path| !before.contains(path));
     if cx.corrected().is_some() {
         before.retain(|own| !paths.iter().any(|other| is_meant_instead(cx, other, own)));
@@ -140,6 +144,17 @@ pub(crate) async fn pick(
     foreign.retain(|path| !paths.contains(path) && !before.contains(path));
     paths.splice(..0, foreign);
     choose(cx, role, &before, &paths).await
+}
+
+/// `reply.eml` has a word of any request for a reply, and is seldom what is to be answered.
+fn is_called_like_the_draft(cx: &Context, path: &str) -> bool {
+    if cx.job.operation != Operation::Draft {
+        return false;
+    }
+    let (name, topic) = (Words::of(title(path)), topic_words(cx.scene));
+    free_words(cx.scene).shares_any(&name)
+        && !topic.shares_any(&name)
+        && topic.among(&Words::of(&cx.host.opening(path).unwrap_or_default())).len() < MIN_WORDS_OF_A_TOPIC
 }
 
 /// The first file that is named, unless others have its name and the message does not tell them apart.

@@ -339,3 +339,60 @@ fn the_unpaid_ones_are_those_that_a_correction_has_left() {
     desk.ask(Move, "move those into Due", &["next"], &replies);
     assert_eq!(Vec::from_iter(desk.files.keys().filter(|path| path.contains("Due"))), ["Post/Due/a.pdf"]);
 }
+
+#[test]
+fn a_folder_is_spelt_as_the_user_wrote_it() {
+    let mut desk = with_sheet();
+    desk.ask(Move, "Put those in Receipts", &["next"], &[" any\nAction: sort\nFolder: Receipt\nWhich: all"]);
+    assert!(desk.files.contains_key("Post/Receipts/a.pdf"), "{}", desk.said);
+}
+
+#[test]
+fn a_word_that_the_user_never_said_picks_no_file() {
+    let mut desk = with_sheet();
+    desk.ask(Reconcile, "Which are not in bank.csv?", &["next"], &[]);
+    let replies = [" any\nAction: sort\nFolder: Chase\nWhich: all", r#""Holt": keep | move the files"#];
+    desk.ask(Move, "shift them to Chase", &["next"], &replies);
+    let moved = Vec::from_iter(desk.files.keys().filter(|path| path.contains("Chase/")).map(String::as_str));
+    assert_eq!(moved, ["Post/Chase/a.pdf", "Post/Chase/c.txt"]);
+}
+
+#[test]
+fn the_columns_of_the_result_before_make_no_pattern_for_a_message_that_names_a_folder() {
+    let mut desk = with_sheet();
+    desk.ask(Calculate, "the dearest?", &["next"], &["no condition | row with highest sum"]);
+    let replies = [" bill\nAction: rename\nName: {firm} {sum}\nWhich: all", "Query"];
+    desk.ask(Move, "its bill goes in Query", &["next"], &replies);
+    assert!(
+        desk.files.contains_key("Post/Query/a.pdf") && desk.files.contains_key("Post/b.pdf"),
+        "{}",
+        desk.said
+    );
+}
+
+#[test]
+fn a_month_that_the_model_overlooks_picks_the_files_and_no_word_near_it() {
+    let mut desk = with_sheet();
+    let views = [r#""due": keep | move the files"#, "day in March: keep | move the files"];
+    let replies = [&[" bill\nAction: sort\nFolder: Old\nWhich: some"][..], &views].concat();
+    desk.ask(Move, "the bills due in March go in Old", &["next", "due"], &replies);
+    let moved = Vec::from_iter(desk.files.keys().filter(|path| path.contains("Old/")).map(String::as_str));
+    assert_eq!(moved, ["Post/Old/c.txt"]);
+}
+
+#[test]
+fn a_folder_that_a_reason_happens_to_name_is_not_moved_for_them() {
+    let mut desk = with_sheet();
+    desk.files.extend(["Board/a.txt", "Board/b.txt"].map(|path| (path.to_owned(), "Agenda".to_owned())));
+    desk.ask(
+        Move,
+        "before the board meets, move them to Read",
+        &["next"],
+        &[" any\nAction: sort\nFolder: Read\nWhich: all"],
+    );
+    assert!(
+        desk.files.contains_key("Post/Read/a.pdf") && desk.files.contains_key("Board/a.txt"),
+        "{}",
+        desk.said
+    );
+}

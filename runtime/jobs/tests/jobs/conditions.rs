@@ -65,7 +65,8 @@ fn a_month_with_no_year_is_in_any_year_and_as_a_bound_in_the_last_that_the_dates
 
 #[test]
 fn a_condition_narrows_those_before_it_unless_it_contradicts_or_widens_one() {
-    let cases: [(&[&str], &str); 10] = [
+    let cases: [(&[&str], &str); 11] = [
+        (&[r#""Ada": keep"#, r#""Ada" or "Bo": remove"#], "20"),
         (&["day in May: keep; day in November: keep"], "320"),
         (&["day in 2031: keep", "day in June: keep"], "4000"),
         (&["day in 2031: keep", "day in 2030: keep"], "21"),
@@ -293,4 +294,33 @@ fn all_the_bills_are_all_of_them_again_and_all_those_are_not() {
         let reply = desk.ask(Calculate, message, &["next"], &["no condition | sum of sum"]);
         assert!(reply.starts_with(total), "{reply}");
     }
+}
+
+#[test]
+fn whoever_wants_the_result_does_not_pick_the_documents_that_mention_them() {
+    let mut desk = with_total();
+    desk.files
+        .get_mut("Bills 2031/c.txt")
+        .unwrap()
+        .push_str("\nIt was left at the gate, as we agreed with Noreen");
+    let view = r#""Noreen" or "diesel": keep | same"#;
+    let reply = desk.ask(More, "just diesel, for Noreen", &["correction", "remark"], &[view, " Holt", " 40"]);
+    assert!(reply.starts_with("**30**"), "{reply}");
+}
+
+#[test]
+fn a_question_on_a_match_is_asked_again_for_its_side() {
+    let mut desk = with_sheet();
+    let views = ["no condition | list", "paid: keep | list"];
+    let reply = desk.ask(Reconcile, "Which has bank.csv got?", &["next"], &views);
+    assert!(reply.contains("Post/b.pdf") && !reply.contains("Post/a.pdf"), "{reply}");
+}
+
+#[test]
+fn a_word_that_only_some_documents_call_themselves_by_does_not_pick_them() {
+    let mut desk = with_total();
+    desk.files.insert("Bills 2031/c.txt".into(), "Invoice\nFrom: Holt\nFor: rope\n15 June 2031, £40".into());
+    let replies = [r#""invoice": keep | row with lowest sum"#, " Holt", " 40"];
+    let reply = desk.ask(Calculate, "the smallest invoice?", &["next", "field", "invoice"], &replies);
+    assert!(reply.contains("sum: 10"), "{reply}");
 }

@@ -9,6 +9,8 @@ mod conditions;
 mod desk;
 mod invariants;
 mod members;
+mod parts;
+mod queries;
 mod reading;
 mod tables;
 mod writing;

@@ -123,3 +123,24 @@ fn files_that_share_only_a_word_with_the_request_and_lack_a_field_make_no_sheet(
     assert!(reply.starts_with("I did not find those files"), "{reply}");
     assert_eq!(desk.files.len(), 3);
 }
+
+#[test]
+fn a_question_on_a_folder_that_has_next_to_none_of_its_kind_is_left_to_the_search() {
+    let files =
+        [("Crew/a.txt", "Roster\nAda"), ("Crew/b.txt", "Tea is at four"), ("Crew/c.txt", "Mind the step")];
+    let mut desk = Desk::new(Scripted::default(), &files);
+    desk.model.preferred = ["all", "No", "B"].map(str::to_owned).into();
+    desk.model.replies = [" roster", "name (text): who", " Ada"].map(str::to_owned).into();
+    assert!(!desk.send(Lookup, "Who leads the crew?"));
+    assert_eq!((desk.passed_as, desk.model.replies.len()), (Some(Lookup), 0));
+}
+
+#[test]
+fn no_sheet_is_made_of_empty_cells_and_nothing_else_is_saved_in_its_place() {
+    let files = [("Post/a.txt", "Bill"), ("Post/b.txt", "A bill")];
+    let replies = [" bill", "firm (text): who\ntown (text): where", " null", " null", " null", " null"];
+    let mut desk = sheet_of(&files, &[], &replies);
+    assert!(desk.said.starts_with("I did not find those files"), "{}", desk.said);
+    assert!(desk.ask(Convert, "as a csv then", &["next"], &[]).starts_with("The last job came to no result"));
+    assert_eq!(desk.files.len(), 2);
+}

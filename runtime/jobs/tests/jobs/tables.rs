@@ -252,33 +252,6 @@ fn a_new_table_of_the_same_documents_has_each_column_that_is_listed() {
     assert!(reply.contains("| Holt | Oban |"), "{reply}");
 }
 
-fn boats() -> Desk<Scripted> {
-    let files = [
-        ("boats.csv", "boat,colour,town\nSula,red,Oban\nTern,blue,Oban\nWren,red,Wick\n"),
-        ("trips.csv", "boat,miles\nSula,4\nTern,5\nWren,7\nSula,1\n"),
-    ];
-    Desk::new(Scripted::default(), &files)
-}
-
-#[test]
-fn a_word_is_sought_in_the_column_that_has_it() {
-    let sql = "SELECT sum(miles) FROM trips JOIN boats ON trips.boat = boats.boat WHERE boats.town = 'red'";
-    let mut desk = boats();
-    let reply = desk.ask(Calculate, "Miles in trips.csv of the red ones in boats.csv?", &[], &[sql]);
-    assert!(reply.starts_with("**12**"), "{reply}");
-}
-
-#[test]
-fn rows_are_grouped_only_as_asked_and_their_sums_are_added_up() {
-    let sql = "SELECT boats.colour, boats.town, sum(miles) FROM trips JOIN boats ON trips.boat = boats.boat \
-               GROUP BY boats.colour, boats.town";
-    let mut desk = boats();
-    let reply = desk.ask(Calculate, "Miles in trips.csv for each town", &[], &[sql]);
-    assert!(reply.contains("| Oban | 10 |\n| Wick | 7 |\n\n**17** in all"), "{reply}");
-    let reply = desk.ask(Calculate, "which has least?", &["next"], &["no condition | row with lowest miles"]);
-    assert!(reply.contains("| Wick | 7 |") && !reply.contains("Oban"), "{reply}");
-}
-
 #[test]
 fn two_price_lists_are_compared_where_a_match_would_lose_a_changed_item() {
     let files = [

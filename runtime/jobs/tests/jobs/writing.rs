@@ -223,3 +223,11 @@ fn a_correction_for_one_addressee_leaves_the_other_letters_as_they_were() {
         ["Ada owes 40, please.\n", "Bo owes 3, please.\n"]
     );
 }
+
+#[test]
+fn a_letter_on_a_total_is_shown_the_rows_behind_it() {
+    let mut desk = Desk::new(Scripted::default(), &[("dues.csv", "name,owed\nAda,12\nBo,0\nCy,3\n")]);
+    desk.ask(Calculate, "Add up dues.csv", &[], &[r#"SELECT sum("owed") FROM t WHERE "owed" > 0"#]);
+    desk.ask(Draft, "tell the treasurer who that is", &["next"], &["Ada and Cy owe 15."]);
+    assert!(desk.asked[0].contains("| Ada | 12 |\n| Cy | 3 |"), "{:?}", desk.asked);
+}

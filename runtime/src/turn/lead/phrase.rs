@@ -48,8 +48,11 @@ pub(super) fn support(message: &str, destination: &str, own: &str) -> Support {
     let count = |phrase: &[Word], kind| phrase.iter().filter(|word| **word == kind).count();
     let phrases = words.split(|word| *word == Word::Joint);
     let counts = phrases.map(|phrase| (count(phrase, Word::Held), count(phrase, Word::Lacking)));
+    let lacks_a_phrase = counts.clone().any(|(held, lacking)| held == 0 && lacking > 1);
     match counts.max_by_key(|&(held, lacking)| (held, std::cmp::Reverse(lacking))).unwrap_or_default() {
         (0, _) if words.contains(&Word::Lacking) => Support::Little,
+        // That one word may be a name from the reason, and the other phrase what is meant.
+        (1, 0) if lacks_a_phrase => Support::Half,
         (held, lacking) if lacking == 0 || held > lacking => Support::Most,
         (held, lacking) if held == lacking => Support::Half,
         _ => Support::Little,
@@ -59,6 +62,12 @@ pub(super) fn support(message: &str, destination: &str, own: &str) -> Support {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn one_word_does_not_outweigh_a_whole_phrase_that_the_file_lacks() {
+        let message = "Tariq is after the asbestos survey, put it in Compliance";
+        assert_eq!(support(message, "Compliance", "call.txt Taken by Tariq"), Support::Half);
+    }
 
     #[test]
     fn only_the_words_beside_those_that_a_file_has_count_against_it() {

@@ -43,9 +43,6 @@ impl Lead<'_, '_> {
                 .iter()
                 .filter_map(|step| if let Step::Read { path } = step { Some(path.clone()) } else { None });
             let unseen: Vec<String> = unseen.filter(|path| self.folder.listing.has_file(path)).collect();
-            if let Some(path) = self.first_outside_subject(&steps) {
-                return self.end_with(self.cx.language().which_file(&path));
-            }
             let candidates = match self.namesakes(&steps) {
                 Some(paths) => Some(paths.into_iter().cloned().collect()),
                 None => self.several_for_one(&steps).await?,
@@ -56,6 +53,9 @@ impl Lead<'_, '_> {
                     "Пока ничего не менял. Какой из них нужен",
                 );
                 return self.end_with(format!("{opening}: {}?", levpro_jobs::markdown::paths(&paths)));
+            }
+            if let Some(path) = self.first_outside_subject(&steps) {
+                return self.end_with(self.cx.language().which_file(&path));
             }
             match &steps[..] {
                 [] => break,

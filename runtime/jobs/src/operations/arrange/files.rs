@@ -32,9 +32,13 @@ pub(super) async fn settle(cx: &mut Context<'_>, wanted: &mut Arrangement) -> Re
         let is_own = |path: &String| previous.files().any(|own| own == path);
         let (said, kinds) = (subject::free_words(cx.scene), |plan: &Plan| Words::of(&plan.kinds.join(" ")));
         let own_kinds = previous.plan.as_ref().map(kinds).unwrap_or_default();
-        let (own_folders, other_folders): (Vec<_>, Vec<_>) =
+        let (own_folders, mut other_folders): (Vec<_>, Vec<_>) =
             sets.iter().filter(|set| set.is_named(cx)).partition(|set| set.files.iter().any(is_own));
         let names_a_kind = said.shares_any(&kinds(&wanted.plan));
+        // "Before the board meets, move them" is not about the folder Board.
+        if cx.relation == Relation::Next && !names_a_kind {
+            other_folders.retain(|set| cx.scene.message.contains(subject::folder_name(&set.name)));
+        }
         let names_the_set =
             said.shares_any(&own_kinds) || !own_folders.is_empty() || (names_a_kind && own_kinds.is_empty());
         let names_another_set = !other_folders.is_empty()
@@ -90,6 +94,14 @@ pub(super) async fn settle(cx: &mut Context<'_>, wanted: &mut Arrangement) -> Re
     }
 }
 
+/// After "who paid most?", "file their form" has the word for them all, and means one.
+async fn means_the_one_listed(cx: &mut Context<'_>, previous: &Job) -> Result<bool, Stop> {
+    if previous.listed.len() != 1 || cx.relation != Relation::Next {
+        return Ok(false);
+    }
+    Ok(share_of_yes(cx.host, Choice::means_one_file(&cx.scene.message), Reuse::Discard).await? > VERY_SURE)
+}
+
 /// "Them" is the rows that were just listed, and "it" may be the file that was just written.
 async fn of_previous(
     cx: &mut Context<'_>,
@@ -107,6 +119,7 @@ async fn of_previous(
     let may_be_all = !wanted.is_of_result || (is_sorted && previous.listed.len() < 2);
     let is_of_all =
         reads && may_be_all && (names_the_set || wanted.is_selective || previous.listed.len() < 2);
+    let is_of_all = is_of_all && !means_the_one_listed(cx, previous).await?;
     let is_narrowed = previous.query.is_some() && !is_of_all;
     let documents =
         still_there(cx, previous, if is_narrowed { &previous.listed } else { &previous.documents });

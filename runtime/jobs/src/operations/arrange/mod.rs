@@ -5,7 +5,7 @@ mod paths;
 mod pattern;
 mod selection;
 
-use levpro_prompts::lead::{Field, FieldType, Intent, OLD_NAME, placeholders};
+use levpro_prompts::lead::{Field, FieldType, Intent, OLD_NAME, Test, placeholders};
 use levpro_search::listing::title;
 
 use super::query;
@@ -49,6 +49,7 @@ pub(super) async fn run(cx: &mut Context<'_>) -> Result<(), Stop> {
     if wanted.is_by_name && !wanted.has_blanks() {
         return Err(Stop::Passed);
     }
+    let picks_some = wanted.is_selective;
     let view = selection::settle(cx, &mut wanted).await?;
     if wanted.folder.is_none() && wanted.name.is_none() {
         return Err(Stop::Declined(t!(cx.language, "no-pattern")));
@@ -64,6 +65,10 @@ pub(super) async fn run(cx: &mut Context<'_>) -> Result<(), Stop> {
     if view.is_some() || !wanted.plan.fields.is_empty() {
         table = Some(query::table_of_documents(cx, wanted.plan.clone()).await?);
     }
+    let is_by_word_or_date = view
+        .iter()
+        .flat_map(|view| &view.filters)
+        .any(|it| matches!(it.test, Test::Words(_) | Test::Date { .. }));
     let rows = match view.zip(table.as_ref()) {
         Some((view, table)) => selection::rows(cx, &view, table)?,
         None => (0..cx.job.documents.len()).collect(),
@@ -72,6 +77,15 @@ pub(super) async fn run(cx: &mut Context<'_>) -> Result<(), Stop> {
         return Err(Stop::Declined(t!(cx.language, "none-to-move")));
     }
 
+    // A condition that leaves no file out was misread.
+    if is_by_word_or_date
+        && picks_some
+        && rows.len() > 2
+        && rows.len() == cx.job.documents.len()
+        && cx.corrected().is_none()
+    {
+        return Err(Stop::Declined(t!(cx.language, "no-condition")));
+    }
     if rows.len() > 1 && wanted.name.is_some() && !wanted.has_blanks() {
         return Err(Stop::Declined(t!(cx.language, "no-pattern")));
     }

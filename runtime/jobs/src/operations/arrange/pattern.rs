@@ -8,12 +8,18 @@ use levpro_search::listing::extension;
 
 use crate::context::{Context, Stop};
 use crate::words::Words;
-use crate::{Reuse, subject};
+use crate::{Reuse, subject, target, text};
 
 const MAX_TOKENS: u32 = 200;
 
 pub(super) async fn settle(cx: &mut Context<'_>) -> Result<Arrangement, Stop> {
     let mut wanted = ask(cx).await?;
+    if only_repeats_the_columns(cx, &wanted)
+        && let Some(folder) = target::new_folder(cx).await?
+        && folder.starts_with(char::is_uppercase)
+    {
+        wanted = Arrangement { folder: Some(folder), is_of_result: true, ..Arrangement::default() };
+    }
     keep_to_request(cx, &mut wanted);
     if has_a_made_up_field(cx, &wanted) {
         return Err(Stop::Declined(t!(cx.language, "no-pattern")));
@@ -32,6 +38,16 @@ async fn ask(cx: &mut Context<'_>) -> Result<Arrangement, Stop> {
         reply = cx.fill(&form, MAX_TOKENS, Reuse::Keep).await?;
     }
     Ok(Arrangement::read(&reply))
+}
+
+/// Shown the columns of the result before, a model may make a pattern of them, though the message has none.
+fn only_repeats_the_columns(cx: &Context, wanted: &Arrangement) -> bool {
+    let known = cx.previous.filter(|_| cx.relation == Relation::Next).and_then(|job| job.plan.as_ref());
+    let said = subject::free_words(cx.scene);
+    let is_repeated =
+        |name: &str| known.is_some_and(|it| it.field(name).is_some()) && !said.shares_any(&Words::of(name));
+    wanted.has_blanks()
+        && wanted.folder.iter().chain(&wanted.name).flat_map(|it| placeholders(it)).all(is_repeated)
 }
 
 /// A word of a pattern that the user never wrote has leaked from an example.
@@ -62,7 +78,7 @@ fn keep_to_request(cx: &Context, wanted: &mut Arrangement) {
     };
     let folder = wanted.folder.as_ref().map(|folder| {
         let parts = folder.split('/').enumerate().filter(is_a_folder).map(|(_, part)| part);
-        Vec::from_iter(parts.filter(is_founded)).join("/")
+        Vec::from_iter(parts.filter(is_founded).map(|part| as_written(cx, part))).join("/")
     });
     wanted.folder = folder.filter(|folder| !folder.is_empty());
     if wanted.name.as_deref().is_some_and(|name| !is_founded(&name) && placeholders(name).next().is_none()) {
@@ -97,6 +113,18 @@ fn keep_to_request(cx: &Context, wanted: &mut Arrangement) {
     compared.into_iter().for_each(|field| wanted.plan.add(field));
 }
 
+/// A model puts a folder's name into another case or number. The user's own spelling begins with a capital.
+fn as_written<'a>(cx: &'a Context, folder: &'a str) -> &'a str {
+    let (message, name) = (&cx.scene.message, Words::of(folder));
+    let words = message.split(|letter: char| !letter.is_alphanumeric()).skip(1);
+    let is_it = |word: &&str| word.starts_with(char::is_uppercase) && Words::of(word).has_all(&name);
+    if text::has_word(message, folder) || folder.contains('{') {
+        folder
+    } else {
+        words.filter(is_it).last().unwrap_or(folder)
+    }
+}
+
 /// Given a remark in place of a correction, a model still thinks of something new to sort by.
 fn has_a_made_up_field(cx: &Context, wanted: &Arrangement) -> bool {
     let Some(known) = cx.corrected().filter(|job| !job.moves.is_empty()).and_then(|job| job.plan.as_ref())
@@ -108,10 +136,11 @@ fn has_a_made_up_field(cx: &Context, wanted: &Arrangement) -> bool {
         // Any meaning has some of a message's small words.
         let telling =
             Vec::from_iter(field.meaning.split(' ').filter(|word| !is_request_word(word))).join(" ");
+        let head = field.meaning.split_once(" of ").map_or("", |(head, _)| head);
         field.kind == FieldType::Text
             && known.field(&field.name).is_none()
             && known.like(field).is_none()
-            && !said.shares_any(&Words::of(&format!("{} {telling}", field.name)))
+            && !said.shares_any(&Words::of(&format!("{} {head} {telling}", field.name)))
     };
     !wanted.is_selective && wanted.plan.fields.iter().any(is_made_up)
 }

@@ -106,8 +106,10 @@ fn without_destination(cx: &Context, wanted: &Arrangement) -> String {
 /// Whether a bill is paid stands in a table, and not in the bill, where a model would guess at it.
 fn settle_lookup_table(cx: &mut Context, wanted: &mut Arrangement) {
     let words = subject::free_words(cx.scene);
+    let is_spoken_of =
+        |name: &Words| words.has_all(name) || (cx.scene.verdict.may_be_match && words.shares_any(name));
     let described =
-        subject::likely(cx, |path| subject::is_table(path) && words.shares_any(&Words::of(title(path))));
+        subject::likely(cx, |path| subject::is_table(path) && is_spoken_of(&Words::of(title(path))));
     let is_output =
         |path: &String| cx.previous.is_some_and(|job| job.outputs.iter().any(|it| it.path == *path));
     let is_kind = |path: &String| Words::of(&wanted.plan.kinds.join(" ")).shares_any(&Words::of(title(path)));

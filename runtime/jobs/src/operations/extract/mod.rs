@@ -11,7 +11,7 @@ use std::collections::{BTreeSet, HashSet};
 
 use levpro_documents::Cell;
 use levpro_documents::table::{ColumnType, Table};
-use levpro_prompts::lead::{Example, FieldType, Form, Plan};
+use levpro_prompts::lead::{Example, FieldType, Form, Intent, Plan};
 use levpro_search::listing::split_path;
 use levpro_search::words::tokens_in;
 
@@ -80,6 +80,11 @@ pub(super) async fn run(cx: &mut Context<'_>, plan: &Plan) -> Result<Extracted, 
             break;
         }
     }
+    // A question that was taken for one on a whole folder, which has next to none of its kind, is for a search.
+    let is_a_stray = readings.read.len() <= MIN_OF_A_KIND && readings.read.len() < readings.other_kinds.len();
+    if is_a_stray && cx.scene.verdict.intent == Intent::Lookup && cx.job.tables.is_empty() {
+        return Err(Stop::PassedAs(Intent::Lookup));
+    }
     // Where nothing but the model's guess speaks for a folder, a few documents that it lets pass are no such files.
     if tries == [Strictness::Exact] && readings.read.len() <= readings.other_kinds.len() {
         return Err(Stop::Declined(t!(cx.language, "no-files")));
@@ -94,7 +99,8 @@ pub(super) async fn run(cx: &mut Context<'_>, plan: &Plan) -> Result<Extracted, 
     doubts::mend(cx, plan, example.as_ref(), &mut rows).await?;
     // Files that only share a word with the request, and lack what it wants of them, are not the ones meant.
     let is_in_none = |at: usize| rows.iter().all(|row| row.cells[at].is_empty());
-    if (0..plan.fields.len()).any(is_in_none) && members::are_a_guess(cx, plan) {
+    let empty = (0..plan.fields.len()).filter(|&at| is_in_none(at)).count();
+    if (empty > 0 && members::are_a_guess(cx, plan)) || (empty > 1 && empty == plan.fields.len()) {
         return Err(Stop::Declined(t!(cx.language, "no-files")));
     }
     dates::settle(cx, plan, &mut rows);

@@ -1,7 +1,7 @@
 //! The rows that each get a letter: those of a table, or of the result before.
 
 use levpro_documents::table::{Select, Table};
-use levpro_prompts::lead::{Relation, Role};
+use levpro_prompts::lead::{Intent, Relation, Role};
 use levpro_search::listing::title;
 
 use super::template::names_in;
@@ -27,7 +27,14 @@ pub(super) async fn settle(cx: &mut Context<'_>) -> Result<Table, Stop> {
     let known = earlier.or_else(|| of_template(cx).filter(|_| !names_a_table));
     let path = match &known {
         Some(path) => path.clone(),
-        None => subject::pick(cx, Role::Rows, subject::is_table).await?.ok_or_else(|| cx.no_such_file())?,
+        None => match subject::pick(cx, Role::Rows, subject::is_table).await? {
+            Some(path) => path,
+            // With no list to go by, it is one letter.
+            None if cx.scene.verdict.models_label == Intent::Draft => {
+                return Err(Stop::Instead(Operation::Draft));
+            }
+            None => return Err(cx.no_such_file()),
+        },
     };
     // A message that was only taken for a mailing would have letters written to whatever list there is.
     let is_meant = known.is_some()

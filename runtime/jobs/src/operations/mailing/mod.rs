@@ -9,27 +9,27 @@ use std::collections::hash_map::{Entry, HashMap};
 use levpro_documents::Cell;
 use levpro_documents::table::{ColumnType, Select, Table};
 use levpro_documents::write::is_writable;
-use levpro_prompts::lead::{Choice, Form, Revision, Saving};
+use levpro_prompts::lead::{Choice, Intent, Revision, Saving};
 use levpro_search::listing::{extension, split_path};
 
 pub(crate) use self::list::has_template_and_list;
 use super::query;
 use crate::changes::{self, Change, Content, FreePaths, safe_name};
-use crate::context::{Context, Stop};
+use crate::context::{Context, Stop, weigh};
 use crate::job::Output;
 use crate::markdown::{self, literal};
 use crate::words::Words;
-use crate::{Reuse, subject, target, text};
+use crate::{Job, Reuse, subject, target};
 
-const MAX_FOLDER_TOKENS: u32 = 20;
 const MAX_LETTERS: usize = 2000;
+const MIN_SHARE_OF_A_REMOVAL: f32 = 0.2;
 
 pub(super) async fn run(cx: &mut Context<'_>) -> Result<(), Stop> {
     let table = list::settle(cx).await?;
     let template = template::settle(cx, &table).await?;
     let earlier = cx.corrected().filter(|job| !job.outputs.is_empty() && job.tables == cx.job.tables);
     let revision = match earlier {
-        Some(job) => Some(cx.choose(Choice::revision(&job.requests.join(". "), &cx.scene.message)).await?),
+        Some(job) => Some(revision(cx, job).await?),
         None => None,
     };
     let earlier_query = earlier.and_then(|job| job.query.clone());
@@ -63,7 +63,7 @@ pub(super) async fn run(cx: &mut Context<'_>) -> Result<(), Stop> {
         cx.job.own_templates.clone_from(&job.own_templates);
     }
     let changed = if has_same_text && !has_other_files && earlier_query.as_ref() == Some(&sql) {
-        wording::correct(cx, &table, names, &rows).await?
+        wording::correct(cx, &table, &rows).await?
     } else {
         rows.clone()
     };
@@ -109,6 +109,15 @@ pub(super) async fn run(cx: &mut Context<'_>) -> Result<(), Stop> {
     Ok(())
 }
 
+/// A message that asks to remove something is mostly about a letter, even where a model thinks that it is to be reworded.
+async fn revision(cx: &mut Context<'_>, earlier: &Job) -> Result<Revision, Stop> {
+    let choice = Choice::revision(&earlier.requests.join(". "), &cx.scene.message);
+    let shares = weigh(cx.host, choice, Reuse::Discard).await?;
+    let may_be_rows =
+        shares.iter().any(|(own, share)| *own == Revision::Rows && *share > MIN_SHARE_OF_A_REMOVAL);
+    Ok(if may_be_rows && cx.scene.verdict.intent == Intent::Delete { Revision::Rows } else { shares[0].0 })
+}
+
 fn report(cx: &mut Context, first_letter: Option<String>, incomplete: &[String]) {
     let written = Vec::from_iter(cx.job.outputs.iter().map(|output| output.path.clone()));
     cx.report(t!(cx.language, "wrote-many", count = written.len(), paths = markdown::paths(&written)));
@@ -139,15 +148,14 @@ async fn folder(cx: &mut Context<'_>, table: &Table, revision: Option<Revision>)
     if let Some(earlier) = earlier.filter(|_| revision.is_some_and(|it| it != Revision::Files)) {
         return Ok(earlier.to_owned());
     }
-    let reply = cx.fill(&Form::new_folder(&cx.request()), MAX_FOLDER_TOKENS, Reuse::Discard).await?;
-    let named = text::quotation(&cx.job.requests.join(" "), &reply).map(|name| safe_name(&name));
+    let named = target::new_folder(cx).await?;
     // A model takes the words for the list, or for its rows, for a folder's name.
     let is_a_value = |name: &str| {
         let words = Words::of(name);
         let mut values = table.columns.iter().flat_map(|column| &column.cells).filter_map(Cell::text);
         Words::of(&table.name).has_all(&words) || values.any(|value| words.has_all(&Words::of(value)))
     };
-    Ok(match (named.filter(|name| !name.is_empty() && !is_a_value(name)), earlier) {
+    Ok(match (named.filter(|name| !is_a_value(name)), earlier) {
         (Some(name), _) => {
             let existing =
                 subject::folders(cx.scene).into_iter().find(|folder| subject::folder_name(folder) == name);

@@ -1,4 +1,4 @@
-//! Asked for a sum for each town, a model may group by the street too, and so gives no town's sum.
+//! Mends the groups of a model's query.
 
 use levpro_documents::table::{Select, Table};
 
@@ -6,6 +6,7 @@ use super::sql::Written;
 use crate::context::Context;
 use crate::words::Words;
 
+/// Asked for a sum for each town, a model may group by the street too, and so gives no town's sum.
 /// If the requests name some of the columns that the query groups by, it loses the others.
 pub(super) fn as_asked(cx: &Context, tables: &[Table], written: Written) -> Written {
     let Some(mut select) = Select::parse(&written.answer.sql) else { return written };
@@ -23,6 +24,22 @@ pub(super) fn as_asked(cx: &Context, tables: &[Table], written: Written) -> Writ
     }
     select.columns.retain(|column| !others.contains(column));
     select.groups = named;
+    Written::run(tables, &select.to_string(), written.chart).unwrap_or(written)
+}
+
+/// Figures that do not say whose they are get their groups' keys.
+pub(super) fn labelled(tables: &[Table], written: Written) -> Written {
+    let Some(mut select) = Select::parse(&written.answer.sql) else { return written };
+    let is_bare =
+        matches!(&select.columns[..], [only] if only.contains('(') && !select.groups.contains(only));
+    let counts_columns = |clause: &String| clause.starts_with(char::is_numeric);
+    if !is_bare
+        || written.answer.rows.len() < 2
+        || select.groups.iter().chain([&select.order]).any(counts_columns)
+    {
+        return written;
+    }
+    select.columns.splice(..0, select.groups.clone());
     Written::run(tables, &select.to_string(), written.chart).unwrap_or(written)
 }
 

@@ -3,6 +3,7 @@
 mod data;
 mod follow_up;
 mod groups;
+mod joins;
 mod lookup;
 mod plan;
 mod reconcile;
@@ -24,7 +25,6 @@ use self::sql::Written;
 pub(super) use self::sql::pick_rows;
 pub(super) use self::tables::open;
 use crate::context::{Context, Stop};
-use crate::words::Words;
 use crate::{Job, Operation, subject};
 
 pub(super) async fn run(cx: &mut Context<'_>) -> Result<(), Stop> {
@@ -126,18 +126,15 @@ pub(super) async fn save_again(cx: &mut Context<'_>) -> Result<(), Stop> {
     statement::tell(cx, &data, query.map_err(|_| Stop::Declined(t!(cx.language, "no-query")))?).await
 }
 
-/// An earlier job on documents, with the further fields that the message speaks of.
+/// An earlier job on documents, with whose each is and the further fields that the message speaks of.
 pub(super) async fn widened(cx: &mut Context<'_>, job: &Job) -> Result<Job, Stop> {
-    let may_lack_one = !job.has_printed_rows && subject::has_own_topic(cx, job);
-    let Some(known) = job.plan.as_ref().filter(|_| may_lack_one) else { return Ok(job.clone()) };
-    let documents = subject::still_there(cx, job, &job.documents);
+    let Some(known) = job.plan.as_ref().filter(|_| !job.has_printed_rows) else { return Ok(job.clone()) };
+    let (documents, has_own_topic) =
+        (subject::still_there(cx, job, &job.documents), subject::has_own_topic(cx, job));
     let own = std::mem::replace(&mut cx.job.documents, documents);
-    let plan = plan::widened(cx, known, true).await;
+    let plan = plan::for_letters(cx, known, has_own_topic).await;
     cx.job.documents = own;
-    let (mut plan, said) = (plan?, subject::free_words(cx.scene));
-    plan.fields
-        .retain(|field| known.field(&field.name).is_some() || said.shares_any(&Words::of(&field.name)));
-    Ok(Job { plan: Some(plan), ..job.clone() })
+    Ok(Job { plan: Some(plan?), ..job.clone() })
 }
 
 /// The rows that an earlier job has listed, with all their columns but those that the host added.

@@ -114,6 +114,27 @@ pub(super) async fn widened(cx: &mut Context<'_>, known: &Plan, lacks_one: bool)
     Ok(with_new_fields(known, &cx.fill(&form, MAX_PLAN_TOKENS, Reuse::Keep).await?))
 }
 
+/// A letter needs someone to go to, and perhaps further fields that the message speaks of.
+pub(super) async fn for_letters(
+    cx: &mut Context<'_>,
+    known: &Plan,
+    may_lack_one: bool,
+) -> Result<Plan, Stop> {
+    let mut plan = if may_lack_one { widened(cx, known, true).await? } else { known.clone() };
+    let said = subject::free_words(cx.scene);
+    // No document has the letter that is to be written.
+    let is_wanted =
+        |field: &Field| said.shares_any(&Words::of(&field.name)) && !field.meaning.contains("letter");
+    plan.fields.retain(|field| known.field(&field.name).is_some() || is_wanted(field));
+    let is_a_kind =
+        |field: &Field| ["type of", "kind of", "category"].iter().any(|it| field.meaning.contains(it));
+    if plan.fields.iter().all(|field| field.kind != FieldType::Text || is_a_kind(field)) {
+        let party = party(cx, known).await?;
+        plan.fields.insert(0, party);
+    }
+    Ok(plan)
+}
+
 /// A model gives a known field a second name, or makes a field of the request's limit.
 fn with_new_fields(known: &Plan, reply: &str) -> Plan {
     let mut plan = known.clone().with_fields_of(reply);

@@ -1,9 +1,9 @@
 //! Settles what a question is asked of: tables, many documents, or both.
 
 use levpro_prompts::lead::{Intent, Plan, Role, Saving};
-use levpro_search::listing::{Kind, title};
+use levpro_search::listing::{Kind, split_path, title};
 
-use super::span::{are_long, document_to_go_through, set_of_question};
+use super::span::{are_long, described_document, document_to_go_through, set_of_question};
 use super::{follow_up, plan, sides};
 use crate::context::{Context, Stop};
 use crate::operations::is_asked_about;
@@ -103,6 +103,8 @@ pub(super) async fn first_message(cx: &mut Context<'_>) -> Result<Option<Plan>, 
         return documents(cx, Some(&set)).await.map(Some);
     }
     let takes_all = lists || verdict.intent == Intent::Calculate;
+    // A question that describes one document is not on a folder that nothing points to.
+    let has_a_document = !lists && described_document(cx).is_some();
     let may_be_on_a_set = lists || (tables.is_empty() && (takes_all || verdict.may_span_files));
     let mut sets = if may_be_on_a_set { subject::sets(cx) } else { Vec::new() };
     if may_be_on_a_set && !sets.iter().any(|set| set.is_named(cx) || (set.is_folder() && set.is_of_forms(cx)))
@@ -111,9 +113,11 @@ pub(super) async fn first_message(cx: &mut Context<'_>) -> Result<Option<Plan>, 
             !tables.is_empty() || best(cx.scene, is_table).is_some_and(|(_, fit)| fit >= GOOD_FIT);
         let mut folders = subject::folders_of_forms(cx);
         folders.retain(|folder| sets.iter().all(|set| set.name != folder.name));
-        folders.retain(|folder| (takes_all && !has_a_table) || folder.has_a_best_match(cx));
+        folders
+            .retain(|folder| (takes_all && !has_a_table && !has_a_document) || folder.has_a_best_match(cx));
         sets.extend(folders);
     }
+    drop_by_chance(cx, &mut sets);
     if !sets.is_empty() || (lists && tables.is_empty()) {
         let mut files = tables.clone();
         if files.is_empty() {
@@ -162,9 +166,23 @@ pub(super) async fn first_message(cx: &mut Context<'_>) -> Result<Option<Plan>, 
     }
     // A sum with no figures in the message and no text on it can only be over files that are called otherwise.
     let has_no_other_source = verdict.intent == Intent::Calculate
+        && !has_a_document
         && !cx.scene.message.contains(char::is_numeric)
         && best(cx.scene, is_document).is_none_or(|(_, fit)| fit < GOOD_FIT);
     if lists || has_no_other_source { documents(cx, None).await.map(Some) } else { Err(Stop::Passed) }
+}
+
+/// A folder of odds and ends may have one word of any message. A model would take it, though another has several.
+fn drop_by_chance(cx: &Context, sets: &mut Vec<Set>) {
+    let words = subject::free_words(cx.scene);
+    let held = |name: &str| words.among(&Words::of(name).without_numbers()).len();
+    let is_spelled = |path: &&String| {
+        cx.scene.named.contains(path) || (words.has_all(&Words::of(title(path))) && held(title(path)) > 1)
+    };
+    let tables = cx.scene.files.iter().filter(|path| is_table(path)).filter(is_spelled).count();
+    if tables > 1 || sets.iter().any(|set| held(&set.name) > 1 && set.is_of_forms(cx)) {
+        sets.retain(|set| held(&set.name) > 1 || (tables < 2 && set.is_named(cx) && set.is_of_forms(cx)));
+    }
 }
 
 /// A spreadsheet of one document has the rows that are printed in it. Any other list of it is one of passages.
@@ -262,10 +280,20 @@ fn suits_sql(scene: &Scene, table: &String) -> bool {
     let spans_rows = scene.matching_rows > MAX_ROWS_SHOWN
         && scene.matches.first().is_some_and(|(best, fit)| best == table && *fit >= GOOD_FIT);
     match scene.verdict.intent {
-        Intent::Lookup => is_named || scene.verdict.may_be_calculation || spans_rows,
+        Intent::Lookup => {
+            is_named || scene.verdict.may_be_calculation || spans_rows || spans_tables(scene, table)
+        }
         // A question on all the rows sounds like a request for a summary.
         Intent::Summary => scene.verdict.may_be_calculation || (!is_named && scene.message.contains('?')),
         Intent::More => false,
         _ => true,
     }
+}
+
+/// Whether the message speaks of several of the tables beside this one. No passage joins them.
+fn spans_tables(scene: &Scene, table: &str) -> bool {
+    let words = subject::topic_words(scene);
+    let beside =
+        scene.files.iter().filter(|path| is_table(path) && split_path(path).0 == split_path(table).0);
+    beside.filter(|path| words.has_all(&Words::of(title(path)))).count() > 1
 }

@@ -62,15 +62,18 @@ pub(super) async fn are_long(cx: &mut Context<'_>, paths: &[String]) -> bool {
 
 /// The document that the question describes, if its answer is every passage of a kind, and not the best one.
 pub(super) async fn document_to_go_through(cx: &mut Context<'_>) -> Result<Option<String>, Stop> {
-    let Some((best, _)) = cx.scene.matches.first() else { return Ok(None) };
-    let title = Words::of(title(best)).without_numbers();
-    let is_described = cx.scene.named == [best.clone()] || subject::free_words(cx.scene).count_of(&title) > 1;
-    if !is_document(best) || !is_described {
-        return Ok(None);
-    }
+    let Some(best) = described_document(cx) else { return Ok(None) };
     let span = share_of_yes(cx.host, Choice::spans_documents(&cx.scene.message), Reuse::Discard).await?;
     let least = if cx.scene.verdict.may_be_collection { MIN_SPAN_OF_COLLECTION } else { MIN_SPAN };
     Ok((span > least).then(|| best.clone()))
+}
+
+/// The best match, if the message names it or has several words of its name.
+pub(super) fn described_document<'a>(cx: &Context<'a>) -> Option<&'a String> {
+    let (best, _) = cx.scene.matches.first()?;
+    let title = Words::of(title(best)).without_numbers();
+    let is_described = cx.scene.named == [best.clone()] || subject::free_words(cx.scene).count_of(&title) > 1;
+    (is_document(best) && is_described).then_some(best)
 }
 
 /// The folder of two documents that fit the message alike, and better than any other file.

@@ -8,7 +8,7 @@ use levpro_prompts::hints;
 use levpro_prompts::lead::{Attempts, Form, Query, QueryKind, Relation};
 use levpro_search::listing::split_path;
 
-use super::{groups, strays, values};
+use super::{groups, joins, strays, values};
 use crate::context::{Context, Stop};
 
 const MAX_TOKENS: u32 = 250;
@@ -48,11 +48,17 @@ pub(super) async fn write(
     // A join has more ways to fail, and each error names its cause.
     let (mut attempts, mut best) = (Attempts::new(form, ATTEMPTS + usize::from(tables.len() > 1)), None);
     while let Some(reply) = attempts.next(|form| cx.try_fill(form, MAX_TOKENS)).await? {
+        let reply = reply.replace('\n', " ");
         let Some(query) = Query::read(&reply) else { break };
         let query = query.with_chart_named_in(&cx.scene.message);
-        let feedback = match Written::run(tables, query.sql, query.chart) {
+        let outcome = match joins::unfounded(tables, query.sql) {
+            Some(equation) => Err(hints::no_such_join(equation)),
+            None => Written::run(tables, query.sql, query.chart),
+        };
+        let feedback = match outcome {
             Ok(written) => {
                 let written = groups::as_asked(cx, tables, values::placed(tables, written));
+                let written = groups::labelled(tables, written);
                 // Asked again, a model finds rows by asking something else. Of documents, it has seen how all are spelt.
                 let is_final = written.is_empty() && (cx.job.plan.is_some() || cx.job.is_matched);
                 let doubt = if is_final || best.is_some() {

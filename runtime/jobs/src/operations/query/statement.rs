@@ -174,7 +174,7 @@ fn is_picture(path: &str) -> bool {
 async fn destination(cx: &mut Context<'_>, data: &Data) -> Result<Option<String>, Stop> {
     let is_plain_question = matches!(
         cx.scene.verdict.intent,
-        Intent::Lookup | Intent::Calculate | Intent::Summary | Intent::Classify
+        Intent::Chat | Intent::Lookup | Intent::Calculate | Intent::Summary | Intent::Classify
     ) && cx.relation != Relation::Save
         && cx.corrected().is_none_or(|job| job.outputs.is_empty());
     // "Could I have a workbook of them?" is put like a question.

@@ -52,6 +52,7 @@ pub(super) fn merged(
             kept.clear();
             continue;
         }
+        let filter = as_swap(cx, filter, tables, &kept, count).unwrap_or_else(|| filter.clone());
         let own = condition(cx, &filter.test, tables)?;
         let is_alike = |other: &str| topic(cx, tables, other) == topic(cx, tables, &own);
         match filter.effect {
@@ -82,6 +83,25 @@ pub(super) fn merged(
         }
     }
     Some([kept, added].concat())
+}
+
+/// For "not Ada, I meant Bo" a model may remove both. But Bo's rows are not among those that were picked, and Ada's are all of them.
+fn as_swap(
+    cx: &Context,
+    filter: &Filter,
+    tables: &[Table],
+    kept: &[String],
+    count: impl Fn(&[&String]) -> Option<f64>,
+) -> Option<Filter> {
+    let (Effect::Without, Test::Words(words)) = (filter.effect, &filter.test) else { return None };
+    let picked = |word: &String| {
+        let own = cells::condition(cx, tables, word)?;
+        count(&Vec::from_iter(kept.iter().chain([&own])))
+    };
+    let all = count(&Vec::from_iter(kept));
+    let others = Vec::from_iter(words.iter().filter(|word| picked(word) == Some(0.0)).cloned());
+    (!others.is_empty() && words.iter().any(|word| picked(word) == all))
+        .then_some(Filter { effect: Effect::Only, test: Test::Words(others) })
 }
 
 fn condition(cx: &mut Context, test: &Test, tables: &[Table]) -> Option<String> {

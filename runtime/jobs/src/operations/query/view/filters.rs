@@ -1,4 +1,4 @@
-//! Keeps a view to the figures and dates that the request has. A small model adds others, out of its examples.
+//! Keeps a view to the words, figures and dates that the request has. A small model adds others, out of its examples.
 
 use levpro_documents::table::find;
 use levpro_prompts::lead::{Filter, Intent, Test, Time, View, is_request_word};
@@ -6,8 +6,9 @@ use levpro_prompts::lead::{Filter, Intent, Test, Time, View, is_request_word};
 use crate::context::{Context, Stop};
 use crate::markdown::literal;
 use crate::words::{Words, is_ideograph};
-use crate::{Operation, subject};
+use crate::{Operation, subject, text};
 
+pub(super) const MIN_LETTERS_OF_A_ROOT: usize = 4;
 const UNITS: [(&str, f64); 8] = [
     ("k", 1e3),
     ("thousand", 1e3),
@@ -31,7 +32,12 @@ const SEASONS: &str = "spring summer autumn fall winter весн весен ле
 /// Returns whether it took out one that was made up.
 pub(super) fn keep_founded(cx: &Context, message: &str, filters: &mut Vec<Filter>) -> bool {
     let before = filters.len();
+    let request = cx.job.requests.join(" ").to_lowercase();
     filters.retain_mut(|filter| match &mut filter.test {
+        Test::Words(phrases) => {
+            phrases.retain(|phrase| phrase.split_whitespace().any(|word| is_said(&request, word)));
+            !phrases.is_empty()
+        }
         Test::Number { range, .. } => {
             range.try_map(|figure| as_said(message, figure)).map(|founded| *range = founded).is_some()
         }
@@ -45,6 +51,16 @@ pub(super) fn keep_founded(cx: &Context, message: &str, filters: &mut Vec<Filter
         filters.retain(|filter| !matches!(filter.test, Test::Date { .. }));
     }
     has_lost
+}
+
+/// In any form, or by its root. `request` is in lower case.
+fn is_said(request: &str, word: &str) -> bool {
+    let lower = word.to_lowercase();
+    let root = String::from_iter(lower.chars().take(MIN_LETTERS_OF_A_ROOT));
+    let may_be_a_part = root.chars().count() == MIN_LETTERS_OF_A_ROOT || root.contains(is_ideograph);
+    text::has_word(request, &lower)
+        || Words::of(request).has_all(&Words::of(word))
+        || (may_be_a_part && request.contains(&root))
 }
 
 /// The message's figure that the model has copied, in whatever unit. "Any" is over 0.
@@ -69,7 +85,7 @@ fn founded(message: &str, time: Time) -> Option<Time> {
             |at: usize| !lower[..at].ends_with(|it: char| it.is_alphabetic() && !is_ideograph(it));
         words.split(' ').any(|word| lower.match_indices(word).any(|(at, _)| begins_a_word(at)))
     };
-    let is_said = match time {
+    let is_spoken = match time {
         Time::Year(year) => has_year(&year),
         Time::Month { day: Some(day), .. } => message.contains(&day.to_string()),
         Time::Month { month, .. } => {
@@ -82,7 +98,7 @@ fn founded(message: &str, time: Time) -> Option<Time> {
         Time::Current { months: 3, .. } => has_any(CURRENT) && has_any(QUARTERS),
         Time::Current { .. } => has_any(CURRENT) && has_any(YEARS),
     };
-    is_said.then(|| match time {
+    is_spoken.then(|| match time {
         Time::Month { year, month, day } => Time::Month { year: year.filter(has_year), month, day },
         other => other,
     })

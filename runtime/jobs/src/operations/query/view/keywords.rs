@@ -4,16 +4,16 @@ use std::collections::{BTreeSet, HashMap};
 
 use levpro_documents::Cell;
 use levpro_documents::table::{Column, ColumnType, Table, find, quoted};
-use levpro_prompts::lead::{Choice, Field, FieldType, Filter, Plan, Test, is_request_word};
+use levpro_prompts::lead::{Choice, Field, FieldType, Filter, Plan, Purpose, Test, is_request_word};
 
-use super::filters::{self, HeldBy};
+use super::filters::{self, HeldBy, MIN_LETTERS_OF_A_ROOT};
 use crate::context::{Context, Stop, weigh};
+use crate::markdown::literal;
 use crate::words::{Words, is_ideograph};
-use crate::{Reuse, SURE, subject, text};
+use crate::{Job, Operation, Reuse, SURE, VERY_SURE, subject, text};
 
 const MAX_WORDS_OF_A_LABEL: usize = 2;
 const MAX_WORDS_OF_A_VALUE: usize = 4;
-const MIN_LETTERS_OF_A_ROOT: usize = 4;
 /// Of the second opinion on a word, where the message is known to pick some.
 const MIN_SHARE_OF_EXPECTED: f32 = 0.2;
 
@@ -29,6 +29,16 @@ pub(super) struct Mentions {
 }
 
 impl Mentions {
+    /// Whether the filter picks by words of which none is a value or a name.
+    pub(super) fn has_only_words(&self, cx: &Context, filter: &Filter) -> bool {
+        let is_a_name =
+            |word: &str| word.starts_with(char::is_uppercase) && !cx.scene.message.starts_with(word);
+        let is_plain = |word: &String| {
+            !find::months(word).is_empty() || !(self.values.shares_any(&Words::of(word)) || is_a_name(word))
+        };
+        matches!(&filter.test, Test::Words(words) if words.iter().all(is_plain))
+    }
+
     /// The result before has the names of its fields too.
     pub(super) fn has_a_value(&self, cx: &Context) -> bool {
         let known = cx.previous.iter().flat_map(|job| &job.plan).flat_map(|plan| &plan.fields);
@@ -67,7 +77,7 @@ pub(super) async fn in_message(cx: &mut Context<'_>, plan: &Plan, message: &str)
     let unspaced = values.iter().filter(|value| value.contains(is_ideograph) && message.contains(*value));
     let spaced = message.split(|letter: char| !letter.is_alphabetic() || is_ideograph(letter));
     let mut words = Vec::from_iter(spaced.map(str::to_owned).chain(unspaced.cloned()));
-    values.extend(cx.previous.filter(|job| job.query.is_some()).map(|_| cx.scene.last_result().to_owned()));
+    values.extend(cx.previous.filter(|job| job.query.is_some()).map(|_| cells_of_result(cx)));
     let spellings = values.iter().flat_map(|value| value.split(|letter: char| !letter.is_alphabetic()));
     let spellings = BTreeSet::from_iter(spellings.map(str::to_lowercase));
     let (labels, values) = (Words::of(&labels.join(" ")), Words::of(&values.join(" ")));
@@ -93,6 +103,15 @@ pub(super) async fn in_message(cx: &mut Context<'_>, plan: &Plan, message: &str)
         |(word, found): &(String, Vec<bool>)| is_in_some(found) || choices.has_all(&Words::of(word));
     let words = words.into_iter().zip(found).filter(is_telling).map(|(word, _)| word).collect();
     Mentions { words, values, spellings, names }
+}
+
+/// The result before, without the names of its columns and its files, which say nothing of their rows.
+fn cells_of_result(cx: &Context) -> String {
+    let result = cx.scene.last_result();
+    let rows =
+        result.strip_prefix('|').and_then(|table| table.split_once('\n')).map_or(result, |(_, rows)| rows);
+    let paths = cx.job.documents.iter().map(|path| literal(path)).filter(|path| rows.contains(path));
+    paths.fold(rows.to_owned(), |rows, path| rows.replace(&path, ""))
 }
 
 /// A word that no document has may be an adjective of a value, as "electrical" is of "electricity".
@@ -153,9 +172,12 @@ pub(super) async fn settle(
         };
         let is_a_label = plan.fields.iter().any(names_a_field) && !values.has_all(&terms);
         let is_by_chance = is_in_some(&found[word])
-            && (names.has_all(&terms)
-                || is_a_label
-                || (!is_a_name && !values.has_all(&terms) && share_as_condition(cx, word).await? < least));
+            && match (names.has_all(&terms) || is_a_label, values.has_all(&terms)) {
+                (true, _) => true,
+                // A colleague's name may be a value too, as of who took the order.
+                (_, true) => word.starts_with(char::is_uppercase) && is_surely_a_remark(cx, word).await?,
+                _ => !is_a_condition(cx, word, is_a_name, least).await?,
+            };
         if is_by_chance {
             found.entry(word.clone()).or_default().fill(true);
         }
@@ -199,10 +221,34 @@ fn words_of(filter: &Filter) -> &[String] {
     }
 }
 
-async fn share_as_condition(cx: &mut Context<'_>, word: &str) -> Result<f32, Stop> {
+async fn is_surely_a_remark(cx: &mut Context<'_>, word: &str) -> Result<bool, Stop> {
+    let shares = weigh(cx.host, Choice::purpose(&cx.scene.message, word), Reuse::Discard).await?;
+    Ok(matches!(shares[0], (Purpose::Remark, share) if share > VERY_SURE))
+}
+
+/// Of a word that some documents have in their running text. `least` is the share that any but a name needs.
+async fn is_a_condition(cx: &mut Context<'_>, word: &str, is_a_name: bool, least: f32) -> Result<bool, Stop> {
+    // Only some bills may call themselves one.
+    let heads_any = cx.job.documents.iter().any(|path| {
+        let opening = cx.host.opening(path).unwrap_or_default();
+        let first_word =
+            text::heading(&opening).split(|letter: char| !letter.is_alphabetic()).find(|it| !it.is_empty());
+        Words::of(first_word.unwrap_or_default()).has_all(&Words::of(word))
+    });
+    // After a list of some of them, "their bills" are those.
+    let is_narrowed = |job: &Job| (1..job.documents.len()).contains(&job.listed.len());
+    if heads_any && cx.job.operation == Operation::Arrange && cx.previous.is_some_and(is_narrowed) {
+        return Ok(false);
+    }
+    match cx.choose(Choice::purpose(&cx.scene.message, word)).await? {
+        Purpose::Remark => return Ok(false),
+        _ if is_a_name => return Ok(true),
+        Purpose::Field if heads_any => return Ok(false),
+        Purpose::Field | Purpose::Filter => {}
+    }
     let choice = Choice::condition(&cx.request(), &[word.to_owned()]);
     let shares = weigh(cx.host, choice, Reuse::Discard).await?;
-    Ok(shares.iter().filter(|(picked, _)| picked.is_some()).map(|(_, share)| share).sum())
+    Ok(shares.iter().any(|(picked, share)| picked.is_some() && *share >= least))
 }
 
 fn is_in_some(found: &[bool]) -> bool {

@@ -45,6 +45,15 @@ pub(in crate::operations) async fn of_documents(
     }
     let mentions = keywords::in_message(cx, plan, message).await;
     let mut view = ask(cx, message, &columns, &mentions.words).await?;
+    let mut lost = filters::keep_founded(cx, message, &mut view.filters);
+    // The words for a new column stand in some of the documents, as its label.
+    // And a model that overlooks a month picks by some word near it.
+    let overlooks_a_month = picks_some
+        && filters::names_a_month(cx, message)
+        && !view.filters.iter().any(|filter| matches!(filter.test, Test::Date { .. }));
+    if overlooks_a_month || matches!(view.shown, Shown::AddColumn | Shown::ReplaceColumn(_)) {
+        view.filters.retain(|filter| !mentions.has_only_words(cx, filter));
+    }
     let may_pick = picks_some || filters::has_a_month_beside(message, &plan.kinds);
     if may_pick
         && view.filters.is_empty()
@@ -59,8 +68,15 @@ pub(in crate::operations) async fn of_documents(
         if columns.picks_by.is_some() {
             view = ask(cx, message, &columns, &mentions.words).await?;
             // Made to give one condition, a model goes on to another.
-            view.filters.truncate(1);
+            let is_a_date = |filter: &&Filter| matches!(filter.test, Test::Date { .. });
+            view.filters.truncate(view.filters.iter().take_while(is_a_date).count().max(1));
         }
+    }
+    let is_newly_matched = cx.job.is_matched && cx.previous.is_none_or(|job| !job.is_matched);
+    if is_newly_matched && view.filters.is_empty() && view.shown == Shown::List && cx.scene.is_question() {
+        // A question on a match asks for one of its sides.
+        columns.picks_by = Some(PicksBy::Match);
+        view.filters = ask(cx, message, &columns, &mentions.words).await?.filters;
     }
     if cx.job.operation == Operation::Query
         && cx.previous.is_some()
@@ -68,8 +84,8 @@ pub(in crate::operations) async fn of_documents(
     {
         view.filters.insert(0, Filter { effect: Effect::Restore, test: Test::Any });
     }
-    let lost = filters::keep_founded(cx, message, &mut view.filters);
-    let lost = keywords::settle(cx, plan, &mentions, &mut view.filters, picks_some).await? || lost;
+    lost |= filters::keep_founded(cx, message, &mut view.filters);
+    lost |= keywords::settle(cx, plan, &mentions, &mut view.filters, picks_some).await?;
     filters::ensure_any_left(cx, &view, lost)?;
 
     let asks_for_a_match = view.filters.iter().any(|filter| matches!(filter.test, Test::IsFound(_)));

@@ -5,6 +5,8 @@ use levpro_prompts::lead::{Measure, Shown};
 
 use super::cells;
 use crate::context::Context;
+use crate::operations::query::plan;
+use crate::subject;
 
 /// With how many letters of a date each begins.
 const PERIODS: [(&str, usize); 2] = [("month", "2031-05".len()), ("year", "2031".len())];
@@ -33,6 +35,15 @@ pub(super) fn shown(cx: &Context, shown: &Shown, tables: &[Table], earlier: Sele
         // In a table, "how many" may as well be the sum of a quantity.
         Shown::Measure { measure: Measure::Count, .. }
             if cx.job.plan.is_none() && earlier.adds_or_ranks() =>
+        {
+            return None;
+        }
+        // After one total, a new sheet may be of other totals.
+        Shown::List
+            if cx.job.plan.is_none()
+                && plan::is_for_a_new_table(cx)
+                && earlier.adds_or_ranks()
+                && cx.previous.is_some_and(|job| subject::has_own_topic(cx, job)) =>
         {
             return None;
         }
