@@ -24,7 +24,7 @@ mod text;
 mod undo;
 mod words;
 
-use levpro_prompts::lead::{Intent, Relation, Verdict};
+use levpro_prompts::lead::{Intent, Relation, Saving, Verdict};
 
 pub use self::changes::{Change, Content, Move};
 pub use self::claims::ClaimFilter;
@@ -78,6 +78,12 @@ async fn settle_and_run(cx: &mut Context<'_>) -> Result<(), Stop> {
     if saves_what_failed(cx) {
         return Err(Stop::Declined(t!(cx.language, "no-result")));
     }
+    if may_mean_the_documents(cx).await? {
+        // The result stays the job, for the answer.
+        cx.job = cx.previous.cloned().unwrap_or_default();
+        cx.report(t!(cx.language, "save-or-move"));
+        return Ok(());
+    }
     cx.job.operation = match (cx.relation, cx.previous) {
         (Relation::Save, Some(previous)) => previous.operation,
         (Relation::Correction, Some(previous)) if previous.operation != Operation::Call => previous.operation,
@@ -102,6 +108,16 @@ fn saves_what_failed(cx: &Context) -> bool {
     cx.relation == Relation::Next
         && matches!(cx.scene.verdict.intent, Intent::Convert | Intent::Create)
         && cx.previous.is_some_and(|job| has_no_result(job) && !subject::is_any_named(cx, job))
+}
+
+/// "Put those in a folder" is labelled like saving them, and names no file or format.
+async fn may_mean_the_documents(cx: &mut Context<'_>) -> Result<bool, Stop> {
+    let verdict = cx.scene.verdict;
+    Ok(verdict.intent == Intent::Create
+        && verdict.may_be_move
+        && cx.previous.is_some_and(|job| !job.listed.is_empty())
+        && target::unknown_names(cx.scene).is_empty()
+        && target::saving(cx).await? == Saving::File)
 }
 
 fn revises_a_query(cx: &Context) -> bool {

@@ -19,8 +19,11 @@ pub async fn undo_wanted(
     if !is_undo {
         return Ok(None);
     }
-    if last.is_none_or(|job| job.requests.len() < 2 && job.moves.len() < 2) {
+    let Some(job) = last.filter(|job| job.requests.len() > 1 || !job.moves.is_empty()) else {
         return Ok(Some(Undo::LastTurn));
-    }
-    Ok(Some(weigh(host, Choice::extent_of_undo(message), Reuse::Discard).await?[0].0))
+    };
+    Ok(Some(match weigh(host, Choice::extent_of_undo(message), Reuse::Discard).await?[0].0 {
+        Undo::SomeFiles if job.moves.len() < 2 => Undo::LastTurn,
+        extent => extent,
+    }))
 }

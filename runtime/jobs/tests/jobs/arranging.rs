@@ -396,3 +396,17 @@ fn a_folder_that_a_reason_happens_to_name_is_not_moved_for_them() {
         desk.said
     );
 }
+
+#[test]
+fn a_message_that_may_mean_the_files_or_their_table_is_asked_about_and_the_answer_moves_them() {
+    let mut desk = with_sheet();
+    desk.ask(Calculate, "the dearest?", &["next"], &["no condition | row with highest sum"]);
+    let before = desk.files.clone();
+    desk.may_be_move = true;
+    assert!(
+        desk.ask(Create, "Put that in a folder called Check", &["next", "file"], &[]).contains("Do you mean")
+    );
+    assert_eq!(desk.files, before);
+    desk.ask(Move, "move it to Check", &["next"], &[" those\nAction: sort\nFolder: Check\nWhich: all"]);
+    assert!(desk.files.contains_key("Post/Check/a.pdf"), "{}", desk.said);
+}

@@ -73,6 +73,8 @@ pub(crate) struct Desk<M> {
     pub(crate) last_conversation: String,
     pub(crate) progress: Vec<(usize, usize)>,
     pub(crate) refuses_changes: bool,
+    /// Whether the model half thinks that each message asks for a move.
+    pub(crate) may_be_move: bool,
     kept: HashMap<String, String>,
 }
 
@@ -89,6 +91,7 @@ impl<M: Model> Desk<M> {
             last_conversation: String::new(),
             progress: Vec::new(),
             refuses_changes: false,
+            may_be_move: false,
             kept: HashMap::new(),
         }
     }
@@ -103,7 +106,12 @@ impl<M: Model> Desk<M> {
         named.sort();
         let scene = Scene {
             message: message.to_owned(),
-            verdict: Verdict { intent, may_span_files: intent == Intent::Calculate, ..Verdict::default() },
+            verdict: Verdict {
+                intent,
+                may_span_files: intent == Intent::Calculate,
+                may_be_move: self.may_be_move,
+                ..Verdict::default()
+            },
             instructions: String::new(),
             briefing: Vec::new(),
             files: self.files.keys().cloned().collect(),
