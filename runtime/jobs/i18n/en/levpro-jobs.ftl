@@ -86,6 +86,7 @@ no-query = I could not work that out from the table. Put it another way, and nam
 in-no-row = None of them has "{ $words }", so I did nothing. Use a word that stands in them, or ask me to add a column for it.
 no-result = The last job came to no result, so I saved nothing. Ask for it again, with the name of its files or their folder.
 save-or-move = I changed nothing yet. Do you mean the files or the table? Say "move those files to" and the folder, or "save it as a spreadsheet".
+no-folder = This chat has no files to read, so I did nothing. Open their folder, or attach them.
 no-such-rows = I could not tell which of them you mean, so I changed nothing. Ask me to add the column that tells them apart, and then to keep those rows.
 no-chart = I could not draw that. { $cause }
 no-pattern = I did not understand where the files should go, so I moved none. Say it like "a folder for each sender" or "name them by date".

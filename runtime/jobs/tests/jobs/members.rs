@@ -144,3 +144,19 @@ fn no_sheet_is_made_of_empty_cells_and_nothing_else_is_saved_in_its_place() {
     assert!(desk.ask(Convert, "as a csv then", &["next"], &[]).starts_with("The last job came to no result"));
     assert_eq!(desk.files.len(), 2);
 }
+
+#[test]
+fn a_note_that_passes_for_a_bill_and_has_none_of_the_values_gets_no_row() {
+    let files =
+        [("Post/a.txt", "Bill\nHolt, Oban"), ("Post/b.txt", "Bill\nVane, Wick"), ("Post/c.txt", "Buy tea")];
+    let plan = "firm (text): who\ntown (text): where";
+    let desk = sheet_of(&files, &[], &[" bill", plan, " Holt", " Oban", " Vane", " Wick", " null", " null"]);
+    assert_eq!(column(&desk, 0), ["Holt", "Vane"]);
+    assert!(desk.said.contains("as no bill: `Post/c.txt`"), "{}", desk.said);
+}
+
+#[test]
+fn a_sheet_in_a_chat_with_no_files_says_how_to_give_them() {
+    let mut desk = Desk::new(Scripted::default(), &[]);
+    assert!(desk.ask(Extract, "A sheet of the receipts", &[], &[]).contains("Open their folder"));
+}

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::hash::{BuildHasher, RandomState};
 
+use levpro_documents::Cell;
 use levpro_prompts::lead::{Example, Plan, RecordForm, is_request_word};
 use levpro_search::listing::split_path;
 
@@ -101,6 +102,15 @@ pub(super) async fn is_of_kind(
         Strictness::Related => share(record.is_related()).await? >= MIN_SHARE_OF_RELATED,
         Strictness::Any => true,
     })
+}
+
+/// A note among the bills that the model has let pass. It would be an empty row, and be counted.
+pub(super) fn is_a_stray(plan: &Plan, path: &str, whole: &str, cells: &[Cell]) -> bool {
+    !plan.kinds.is_empty()
+        && cells.len() > 1
+        && cells.iter().all(Cell::is_empty)
+        && !subject::is_form(whole)
+        && !subject::is_headed_as(&plan.kinds, path, whole)
 }
 
 /// The request's words for its documents, such as "water bills", if these are bills of another sort.

@@ -144,6 +144,9 @@ async fn read(
             match reading {
                 Reading::Failed => all.failures.push((path, t!(cx.language, "no-record"))),
                 Reading::OtherKind => all.other_kinds.push(path),
+                Reading::Row(row) if members::is_a_stray(plan, &path, &whole, &row.cells) => {
+                    all.other_kinds.push(path)
+                }
                 Reading::Row(row) => {
                     if tokens_in(&whole) > document::MAX_TOKENS || text::has_unread_pages(&whole) {
                         all.in_part.push(path.clone());

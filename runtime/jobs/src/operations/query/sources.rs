@@ -219,6 +219,12 @@ fn names_a_new_sheet(scene: &Scene) -> bool {
 /// Plans what to read, and takes as the subject the folder that was chosen, or else all documents of the plan's kind.
 pub(super) async fn documents(cx: &mut Context<'_>, chosen: Option<&Set>) -> Result<Plan, Stop> {
     if chosen.is_none() && !cx.scene.files.iter().any(|path| is_document(path)) {
+        // Its material may also be pasted, or stand in the chat.
+        let has_nothing =
+            cx.scene.files.is_empty() && cx.scene.named.is_empty() && cx.scene.last_reply.is_empty();
+        if has_nothing && wants_a_table(cx.scene) && !cx.scene.message.contains(['\n', ':']) {
+            return Err(Stop::Declined(t!(cx.language, "no-folder")));
+        }
         return Err(Stop::Passed);
     }
     let mut plan = plan::kinds(cx).await?;
