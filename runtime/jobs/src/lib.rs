@@ -22,6 +22,7 @@ mod subject;
 mod target;
 mod text;
 mod undo;
+mod verdict;
 mod words;
 
 use levpro_prompts::lead::{Intent, Relation, Saving, Verdict};
@@ -32,8 +33,9 @@ use self::context::{Context, Stop};
 pub use self::host::{Host, HostError, Previous, Progress, Reuse, Scene};
 pub use self::job::{Job, Operation};
 pub use self::language::Language;
-pub use self::parts::{Part, judge, not_done, split};
+pub use self::parts::{not_done, split};
 pub use self::undo::undo_wanted;
+pub use self::verdict::{Part, judge};
 
 /// More likely than all the other answers together.
 const SURE: f32 = 0.5;

@@ -1,11 +1,12 @@
-//! What a message wants done, and its parts if it asks for several things.
+//! Splits a message that asks for several things.
 
-use levpro_prompts::lead::{Choice, Evidence, Form, Halves, Intent, Verdict, by_wording, with_wording};
+use levpro_prompts::lead::{Choice, Evidence, Halves, Intent, by_wording};
 
-use crate::context::{share_of_yes, weigh};
+use crate::context::share_of_yes;
 use crate::markdown::literal;
+use crate::verdict::{MARKS, Part, judge};
 use crate::words::is_ideograph;
-use crate::{Host, HostError, Language, Operation, Reuse, SURE};
+use crate::{Host, HostError, Language, Operation, Reuse};
 
 /// A second job can begin only after one of these, or after a punctuation mark.
 const CONJUNCTIONS: [&str; 19] = [
@@ -29,12 +30,9 @@ const CONJUNCTIONS: [&str; 19] = [
     "并且",
     "再",
 ];
-const MARKS: [char; 9] = ['.', ',', ';', '?', '!', '，', '。', '；', '？'];
 const MIN_PART_CHARS: usize = 12;
 /// A longer message is mostly pasted text.
 const MAX_MESSAGE_BYTES: usize = 800;
-const MAX_REQUEST_BYTES: usize = 400;
-const MAX_REQUEST_TOKENS: u32 = 100;
 const MIN_WORDS_AFTER_A_COMMA: usize = 5;
 const MAX_WORDS_OF_A_REMARK: usize = 2;
 const WORDS_OF_AN_OPENING: usize = 5;
@@ -51,65 +49,6 @@ const MIN_CHANCE_OF_TWO_QUESTIONS: f32 = 0.9;
 const MIN_CHANCE: f32 = 0.35;
 /// A later break that gains nearly as much wins, since an earlier one only takes along the end of the first part.
 const NEAR_TIE: f32 = 2.0;
-/// A label of which the model thinks less than this has won by the message's words alone.
-const DOUBTFUL_SHARE: f32 = 0.15;
-/// A match is then offered to the model, which must still ask for it.
-const MIN_SHARE_OF_A_MATCH: f32 = 0.05;
-/// Files are then moved if the model asks for that a second time.
-const MIN_SHARE_OF_A_MOVE: f32 = 0.1;
-
-/// In the message's own words.
-#[derive(Clone)]
-pub struct Part {
-    pub text: String,
-    pub verdict: Verdict,
-}
-
-/// A greeting or a reason sways the label. So where that is in doubt, the request is labelled by itself.
-pub async fn judge(host: &mut dyn Host, text: &str, evidence: Evidence) -> Result<Part, HostError> {
-    let whole = label(host, text, evidence).await?;
-    let is_unclear = whole.verdict.intent == Intent::Chat || whole.verdict.is_doubtful;
-    if !is_unclear || !has_a_request_among_clauses(text) {
-        return Ok(whole);
-    }
-    let reply = host.fill(&Form::bare_request(text), MAX_REQUEST_TOKENS, Reuse::Discard).await?;
-    let Some(bare) = reply.as_deref().map(str::trim).filter(|bare| (1..text.len()).contains(&bare.len()))
-    else {
-        return Ok(whole);
-    };
-    let request = label(host, bare, evidence).await?;
-    let is_chat_by_words_alone = whole.verdict.intent == Intent::Chat && whole.verdict.is_doubtful;
-    let is_clearer =
-        request.verdict.intent != Intent::Chat && (!request.verdict.is_doubtful || is_chat_by_words_alone);
-    Ok(if is_clearer { Part { text: whole.text, ..request } } else { whole })
-}
-
-/// Mere small talk is not worth the wait.
-fn has_a_request_among_clauses(text: &str) -> bool {
-    let clauses = Vec::from_iter(text.split_inclusive(MARKS).filter(|it| it.contains(char::is_alphabetic)));
-    let is_a_request = |clause: &&str| {
-        let (intent, share) = by_wording(clause)[0];
-        intent != Intent::Chat && share > SURE
-    };
-    text.len() <= MAX_REQUEST_BYTES && clauses.len() > 1 && clauses.iter().any(is_a_request)
-}
-
-async fn label(host: &mut dyn Host, text: &str, evidence: Evidence) -> Result<Part, HostError> {
-    let shares = weigh(host, Choice::intent(text), Reuse::Discard).await?;
-    let mut verdict = Intent::from_shares(&with_wording(text, &shares), evidence);
-    let models_share =
-        |intent| shares.iter().find(|(own, _)| *own == intent).map_or(0.0, |(_, share)| *share);
-    verdict.is_doubtful = models_share(verdict.intent) < DOUBTFUL_SHARE;
-    verdict.may_be_calculation |= models_share(Intent::Calculate) > DOUBTFUL_SHARE;
-    let moves = shares.iter().filter(|(own, _)| Operation::of(*own) == Some(Operation::Arrange));
-    verdict.may_be_move = moves.map(|(_, share)| share).sum::<f32>() > MIN_SHARE_OF_A_MOVE;
-    verdict.models_label = shares[0].0;
-    verdict.may_be_draft |= models_share(Intent::Draft) > DOUBTFUL_SHARE;
-    let mut opinions = by_wording(text).into_iter().chain(shares.iter().copied());
-    verdict.may_be_match =
-        opinions.any(|(own, share)| own == Intent::Reconcile && share > MIN_SHARE_OF_A_MATCH);
-    Ok(Part { text: text.to_owned(), verdict })
-}
 
 /// At least one part.
 pub async fn split(host: &mut dyn Host, message: &str, evidence: Evidence) -> Result<Vec<Part>, HostError> {

@@ -39,7 +39,7 @@ fn prefixes_used(is_led: bool, tasks: &[(&str, Option<&str>, bool)]) -> usize {
 fn a_led_model_has_read_the_router_and_each_job() {
     assert_eq!(
         prefixes_used(true, &[("lookup", None, true), ("chat", None, false), ("move", None, true)]),
-        5
+        6
     );
 }
 

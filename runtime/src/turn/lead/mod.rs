@@ -135,7 +135,7 @@ pub(super) fn prefixes(model: &LocalModel, instructions: &str) -> Result<Vec<Pro
         [Primer::CALL, Primer::DETAIL, Primer::PICK].map(|primer| Form::new(primer, "", String::new())),
     );
     forms.extend([Choice::relation("", "").form, Choice::saving("").form, Choice::spans_documents("").form]);
-    forms.push(Form::view("", &ViewColumns::default(), &[]));
+    forms.extend([Form::view("", &ViewColumns::default(), &[]), Form::bare_request("")]);
     forms.iter().map(|form| Ok(form.prompt(model.format())?)).collect()
 }
 

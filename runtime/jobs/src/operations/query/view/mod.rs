@@ -7,6 +7,7 @@ mod filters;
 mod keywords;
 mod label;
 mod period;
+mod purpose;
 mod shape;
 
 use levpro_documents::table::{ColumnType, Select, Table};
