@@ -35,7 +35,7 @@ pub use self::job::{Job, Operation};
 pub use self::language::Language;
 pub use self::parts::{not_done, split};
 pub use self::undo::undo_wanted;
-pub use self::verdict::{Part, judge};
+pub use self::verdict::{Part, judge, means_one_file};
 
 /// More likely than all the other answers together.
 const SURE: f32 = 0.5;

@@ -2,7 +2,7 @@
 
 use levpro_prompts::lead::{Choice, Evidence, Form, Intent, Verdict, by_wording, with_wording};
 
-use crate::context::weigh;
+use crate::context::{share_of_yes, weigh};
 use crate::{Host, HostError, Operation, Reuse, SURE};
 
 /// Each ends a clause.
@@ -67,4 +67,9 @@ async fn label(host: &mut dyn Host, text: &str, evidence: Evidence) -> Result<Pa
     verdict.may_be_match =
         opinions.any(|(own, share)| own == Intent::Reconcile && share > MIN_SHARE_OF_A_MATCH);
     Ok(Part { text: text.to_owned(), verdict })
+}
+
+/// Whether the message speaks of one file, and not of several.
+pub async fn means_one_file(host: &mut dyn Host, message: &str) -> Result<bool, HostError> {
+    Ok(share_of_yes(host, Choice::means_one_file(message), Reuse::Discard).await? > SURE)
 }

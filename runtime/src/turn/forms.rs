@@ -1,7 +1,7 @@
 //! Puts a form to the model, for a turn.
 
 use levpro_prompts::Piece;
-use levpro_prompts::lead::{Choice, Form, Primer, chosen, shares_of};
+use levpro_prompts::lead::{Form, Primer, chosen};
 
 use super::context::TurnContext;
 use super::model::TurnModel;
@@ -76,17 +76,6 @@ pub(super) async fn rank(
         Vec::from_iter(options.iter().zip(scores.iter().map(|score| score.exp())))
     );
     Ok(scores)
-}
-
-/// The likeliest option.
-pub(super) async fn choose<T>(
-    cx: &TurnContext<'_>,
-    model: &TurnModel<'_>,
-    choice: Choice<T>,
-) -> Result<Option<T>, Error> {
-    let (texts, meanings): (Vec<String>, Vec<T>) = choice.options.into_iter().unzip();
-    let scores = rank(cx, model, &choice.form, &texts, Watching::Progress).await?;
-    Ok(shares_of(meanings.into_iter().zip(scores).collect()).into_iter().next().map(|(best, _)| best))
 }
 
 /// All at once. A server may spend any number of tokens on thinking, so only the user's limit holds.

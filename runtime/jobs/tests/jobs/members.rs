@@ -160,3 +160,16 @@ fn a_sheet_in_a_chat_with_no_files_says_how_to_give_them() {
     let mut desk = Desk::new(Scripted::default(), &[]);
     assert!(desk.ask(Extract, "A sheet of the receipts", &[], &[]).contains("Open their folder"));
 }
+
+#[test]
+fn bills_of_several_firms_go_by_their_senders_however_their_reader_is_spelt() {
+    let files = [
+        ("Post/a.txt", "Bill from Holt for Mrs Ada Quill, £1"),
+        ("Post/b.txt", "Bill from Holt for Mrs Quill, £2"),
+        ("Post/c.txt", "Bill from Vane, £3"),
+        ("Post/d.txt", "Bill from Weir, £4"),
+    ];
+    let values = [" 1", " Holt", " 2", " Vane", " 3", " Weir", " 4"];
+    let replies = [&[" bill", "sum (number): the total", FIRM, " Holt"][..], &values].concat();
+    assert_eq!(column(&sheet_of(&files, &[], &replies), 0), ["Holt", "Holt", "Vane", "Weir"]);
+}

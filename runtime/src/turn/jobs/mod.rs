@@ -23,6 +23,10 @@ impl JobHost<'_, '_> {
         levpro_jobs::judge(self, message, evidence).await.map_err(own_error)
     }
 
+    pub(super) async fn means_one_file(&mut self, message: &str) -> Result<bool, Error> {
+        levpro_jobs::means_one_file(self, message).await.map_err(own_error)
+    }
+
     pub(super) async fn undo_wanted(&mut self, message: &str, intent: Intent) -> Result<Option<Undo>, Error> {
         let last = self.cx.earlier.last().and_then(Turn::job);
         levpro_jobs::undo_wanted(self, message, intent, last).await.map_err(own_error)

@@ -5,7 +5,7 @@
 
 use std::collections::HashSet;
 
-use levpro_prompts::lead::{Choice, Intent, Step};
+use levpro_prompts::lead::{Intent, Step};
 use levpro_search::words::stems;
 
 use super::Lead;
@@ -13,7 +13,7 @@ use super::choices::is_editable;
 use super::phrase::{Support, support};
 use crate::Error;
 use crate::folder::{extension, split_path, title};
-use crate::turn::forms;
+use crate::turn::jobs::JobHost;
 
 /// Fewer are a value that is being corrected.
 const MIN_LOST_WORDS: usize = 4;
@@ -121,7 +121,7 @@ impl Lead<'_, '_> {
     }
 
     /// The files of a glob, where the message speaks of only one.
-    pub(super) async fn several_for_one(&self, steps: &[Step]) -> Result<Option<Vec<String>>, Error> {
+    pub(super) async fn several_for_one(&mut self, steps: &[Step]) -> Result<Option<Vec<String>>, Error> {
         let mut moved = steps.iter().filter_map(|step| match step {
             Step::Move { source, .. } if source.contains('*') => self.cx.workspace.matching(source).ok(),
             _ => None,
@@ -130,8 +130,8 @@ impl Lead<'_, '_> {
         if files.is_none() || self.intent != Intent::Move || self.speaks_of_all() {
             return Ok(None);
         }
-        let means_one = forms::choose(self.cx, self.model, Choice::means_one_file(self.message)).await?;
-        Ok(if means_one == Some(true) { files } else { None })
+        let means_one = JobHost::new(self.tools, &self.folder).means_one_file(self.message).await?;
+        Ok(if means_one { files } else { None })
     }
 
     /// Whether each file was picked for a word or two, though the message says more of it that is not so.

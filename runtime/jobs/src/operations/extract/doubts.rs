@@ -82,12 +82,12 @@ pub(super) async fn mend(
     Ok(())
 }
 
-/// How many of the first documents hold what the typical one has for a field. `None` if it has nothing.
-pub(in crate::operations) async fn count_holders(
+/// Whether what the typical document has for a field stands in most of the others too. `None` if it has nothing.
+pub(in crate::operations) async fn is_shared(
     cx: &mut Context<'_>,
     kinds: &Plan,
     field: &Field,
-) -> Result<Option<usize>, Stop> {
+) -> Result<Option<bool>, Stop> {
     let paths = Vec::from_iter(cx.job.documents.iter().take(WITNESSES).cloned());
     let typical = subject::typical(cx, &cx.job.documents, &kinds.kinds).cloned();
     let Some(typical) = typical.filter(|_| paths.len() > 2 && cx.host.records_at_once().is_none()) else {
@@ -97,7 +97,7 @@ pub(in crate::operations) async fn count_holders(
     let Some(Cell::Text(name)) = document::read_one(cx, field, &whole).await? else { return Ok(None) };
     let holders =
         paths.iter().filter(|path| text::has_word(&cx.host.opening(path).unwrap_or_default(), &name));
-    Ok(Some(holders.count()))
+    Ok(Some(holders.count() * 2 > paths.len()))
 }
 
 /// A document, and what was read from it for one field. Both are in lower case.

@@ -16,7 +16,7 @@ use levpro_search::listing::split_path;
 use levpro_search::words::tokens_in;
 
 use self::document::{Reading, Row};
-pub(super) use self::doubts::count_holders;
+pub(super) use self::doubts::is_shared;
 use self::members::{MIN_OF_A_KIND, Strictness};
 use crate::context::{Context, Stop};
 use crate::markdown::{self, code, literal};
@@ -81,8 +81,8 @@ pub(super) async fn run(cx: &mut Context<'_>, plan: &Plan) -> Result<Extracted, 
         }
     }
     // A question that was taken for one on a whole folder, which has next to none of its kind, is for a search.
-    let is_a_stray = readings.read.len() <= MIN_OF_A_KIND && readings.read.len() < readings.other_kinds.len();
-    if is_a_stray && cx.scene.verdict.intent == Intent::Lookup && cx.job.tables.is_empty() {
+    let has_few = readings.read.len() <= MIN_OF_A_KIND && readings.read.len() < readings.other_kinds.len();
+    if has_few && cx.scene.verdict.intent == Intent::Lookup && cx.job.tables.is_empty() {
         return Err(Stop::PassedAs(Intent::Lookup));
     }
     // Where nothing but the model's guess speaks for a folder, a few documents that it lets pass are no such files.

@@ -233,8 +233,8 @@ async fn party(cx: &mut Context<'_>, plan: &Plan) -> Result<Field, Stop> {
     let issuer = Field::party(own.map_or_else(|| t!(cx.language, "column-party"), |field| field.name));
     let addressee = Field::addressee(t!(cx.language, "column-addressee"));
     // Bills that the user has sent out are all from one firm, and are told apart by whom they went to.
-    if let Some(senders @ 2..) = extract::count_holders(cx, &bare, &issuer).await?
-        && extract::count_holders(cx, &bare, &addressee).await?.is_some_and(|readers| readers < senders)
+    if extract::is_shared(cx, &bare, &issuer).await? == Some(true)
+        && extract::is_shared(cx, &bare, &addressee).await? == Some(false)
     {
         return Ok(addressee);
     }
